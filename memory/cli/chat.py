@@ -1,0 +1,128 @@
+"""The terminal chat: read a line, answer it, and carry on whatever happens."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from memory import commands
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import Exchange
+from memory.models.local import SMOLLM, LocalResponder
+from memory.models.responder import ignore
+from memory.text_files import decode
+
+
+def chat(conversation: Conversation, session_id: str, *, as_json: bool) -> int:
+    """Returns the exit status, which is 1 if any line of piped input was refused or failed."""
+    if isinstance(conversation.responder, LocalResponder):
+        _wait_for_model()
+    _aside(f"Answered by {conversation.responder.name}. Type /help for the commands.")
+    failed = False
+    for line in _lines():
+        command = commands.parse(line)
+        if command and command.name == "exit":
+            break
+        charged = len(conversation.history.charges)
+        result = _command(command, conversation) if command else _message(line, conversation, as_json)
+        if as_json:
+            print(json.dumps(result | {"session_id": session_id or None}), flush=True)
+        elif result.get("message"):
+            _write(result["message"] + "\n")
+        if result["error"]:
+            failed = True
+            _aside(result["error"])
+        elif not command:
+            conversation.refresh_if_due()
+        tried = len(conversation.history.charges) > charged
+        if tried and conversation.history.warning not in ("", result["error"]):
+            _aside(conversation.history.warning)
+    return int(failed and not sys.stdin.isatty())
+
+
+def _command(command: commands.Command, conversation: Conversation) -> dict[str, Any]:
+    try:
+        return {"command": command.name, "message": commands.run(command, conversation), "error": None}
+    except LabError as error:
+        return {"command": command.name, "message": None, "error": str(error)}
+
+
+def _message(text: str, conversation: Conversation, as_json: bool) -> dict[str, Any]:
+    charged = len(conversation.history.charges)
+    try:
+        exchange = conversation.reply(text, conversation.learn(text), ignore if as_json else _write)
+    except LabError as error:
+        calls = [c.call for c in conversation.history.charges[charged:] if c.call.context.purpose == "reply"]
+        return {"request": calls[-1].context.as_json() if calls else [], "reply": None, "error": str(error)}
+    finally:
+        if not as_json:
+            _write("\n")
+    for remark in _remarks(exchange, conversation):
+        _aside(remark)
+    call = exchange.call
+    return {
+        "request": call.context.as_json(),
+        "reply": exchange.turn.reply,
+        "error": None,
+        "turn": exchange.turn.id,
+        "responder": call.responder,
+        "usage": asdict(call.usage) | {"accuracy": call.accuracy},
+        "reused": call.answer.reused,
+    }
+
+
+def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
+    learned = exchange.learned
+    yield from filter(None, (exchange.call.answer.warning, learned.warning))
+    for edit in learned.edits:
+        yield f"({'No longer' if edit.proposal.retracts else 'Stored'} {edit.fact.line})"
+    for declined in learned.declined:
+        yield f"(Not stored: “{declined.words}”. {declined.reason})"
+    if learned.erased:
+        yield f"(Forgotten. {commands.survivors(conversation, learned.erased)})"
+    if (scores := exchange.selection.scores) and not scores.by_meaning:
+        yield "(Facts were chosen by keywords only, because the embedding model could not be fetched.)"
+
+
+def _lines() -> Iterator[str]:
+    """Piped input may be a file that was saved in any encoding."""
+    if sys.stdin.isatty():
+        while True:
+            print("> ", end="", file=sys.stderr, flush=True)
+            if not (line := sys.stdin.readline()):
+                return
+            if line.strip():
+                yield line.rstrip("\n")
+    for data in sys.stdin.buffer:
+        if b"\0" in data:  # In UTF-16 a line does not end where its newline byte is.
+            data += sys.stdin.buffer.read()
+        try:
+            yield from (line for line in decode(data)[0].split("\n") if line.strip())
+        except LabError:
+            yield data.decode("utf-8", "surrogateescape")  # The conversation refuses it, and goes on.
+
+
+def _wait_for_model() -> None:
+    shown = "Loading"
+    while SMOLLM.running:
+        SMOLLM.join(2)
+        if SMOLLM.running and shown != (shown := SMOLLM.stage):
+            _aside(f"{SMOLLM.name}: {shown}")
+    if SMOLLM.error:
+        raise LabError(f"{SMOLLM.error} Meanwhile, --provider quote needs no download.")
+
+
+def _write(text: str) -> None:
+    print(_printable(text), end="", flush=True)
+
+
+def _aside(text: str) -> None:
+    print(_printable(text), file=sys.stderr, flush=True)
+
+
+def _printable(text: str) -> str:
+    """Text stays text: an escape character in a reply must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)

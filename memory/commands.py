@@ -1,0 +1,109 @@
+"""The slash commands, which are the same in the terminal and in the web chat."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import cast
+
+from memory.conversation import Conversation
+from memory.erasing import audit, erase
+from memory.errors import LabError
+from memory.history import History
+from memory.long_term.forgetting import forget
+from memory.long_term.learning import Learned
+from memory.long_term.store import Snapshot
+from memory.models.responder import OnText, ignore
+from memory.settings import STRATEGIES, Strategy
+
+HELP = f"""\
+/state           show what the model will see next
+/strategy NAME   switch to one of: {", ".join(STRATEGIES)}
+/compact         summarize the waiting turns now
+/forget KEY      erase a stored fact
+/erase PHRASE    erase a phrase from the chat, the summary and the saved requests
+/reset           clear the chat and keep the stored facts
+/help            show this list
+/exit            end the chat"""
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    argument: str = ""
+
+
+def parse(line: str) -> Command | None:
+    """
+    >>> parse("/strategy trim"), parse("/usr/bin is a folder")
+    (Command(name='strategy', argument='trim'), None)
+    """
+    if line.strip().lower() in ("exit", "quit", "/quit"):
+        return Command("exit")
+    match = re.fullmatch(r"/([A-Za-z]+)(?:\s+(.*))?", line.strip(), re.DOTALL)
+    return Command(match[1].lower(), match[2] or "") if match else None
+
+
+def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> str:
+    """Carry out a command, and say what happened."""
+    match command:
+        case Command("help"):
+            return HELP
+        case Command("state"):
+            return describe_next(chat)
+        case Command("strategy", name):
+            if chat.switch(replace(chat.settings, strategy=cast(Strategy, name.lower()))):
+                chat.refresh(on_progress=on_progress)
+            return f"The strategy is now {chat.settings.strategy}."
+        case Command("compact"):
+            return compact(chat, on_progress)
+        case Command("forget", key) if key:
+            erased = forget_now(chat, key)
+            return f"Forgotten: {key}. {survivors(chat, erased)}"
+        case Command("erase", phrase) if phrase:
+            erase([phrase], [chat], chat.store)
+            return "Erased from the chat, the summary, the saved requests and the store."
+        case Command("forget" | "erase" as name):
+            raise LabError(f"Say what to {name}, as in /forget diet or /erase vegetarian.")
+        case Command("reset"):
+            chat.history = History()
+            return "The chat and its summary are cleared. Stored facts are kept."
+    raise LabError(f"There is no command /{command.name}. Type /help for the list.")
+
+
+def describe_next(chat: Conversation) -> str:
+    context = chat.build_context()
+    lines = [
+        f"Next request: {chat.settings.strategy}, {context.tokens:,} tokens ({context.counter.accuracy})"
+    ]
+    for block in context.blocks():
+        label = block.label if block.turn_id is None else f"{block.source}, {block.label}"
+        lines += [f"[{block.role} · {label} · {block.tokens}]", block.text or "(your next message)"]
+    return "\n".join(lines)
+
+
+def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
+    if chat.settings.strategy != "summarize":
+        raise LabError("Only the summarize strategy has a summary. Switch with /strategy summarize.")
+    if not chat.waiting():
+        return "No turn is waiting for the summary."
+    chat.refresh(on_progress=on_progress)
+    if chat.history.warning:
+        raise LabError(chat.history.warning)
+    return f"The summary now stands in for everything up to turn {chat.history.summary.covers}."
+
+
+def forget_now(chat: Conversation, key: str) -> tuple[str, ...]:
+    """Erase a fact from the store, and return the values that it held."""
+    if isinstance(chat.store, Snapshot):
+        raise LabError("This chat has no memory file. Start it with --memory FILE.")
+    facts = chat.store.load()
+    if not (erased := forget(facts, key)[1]):
+        keys = ", ".join(list(dict.fromkeys(fact.key for fact in facts))[:12]) or "none"
+        raise LabError(f"No stored fact matches “{key}”. Stored keys: {keys}.")
+    Learned(forgets=(key,)).commit(chat.store, chat.clock())
+    return erased
+
+
+def survivors(chat: Conversation, erased: tuple[str, ...]) -> str:
+    if places := audit(chat.history, erased):
+        return f"It survives in: {'; '.join(places)}. Use /erase PHRASE to erase it there too."
+    return "No copy survives in this chat."

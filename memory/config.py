@@ -1,0 +1,75 @@
+"""How this installation is set up: a flag, else the environment, else `.env`, else the default."""
+
+import io
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import platformdirs
+from dotenv import dotenv_values
+
+from memory.errors import LabError
+from memory.text_files import decode
+
+PROVIDERS = ("local", "openai", "quote")
+
+
+@dataclass(frozen=True)
+class Config:
+    provider: str
+    api_key: str = field(repr=False)
+    base_url: str = field(repr=False)
+    model: str
+    summary_model: str
+    max_turns: int
+    refresh_every: int
+    context_limit: int  # Zero leaves it to the responder.
+    session_id: str
+    home: Path
+
+    @property
+    def has_server(self) -> bool:
+        return bool(self.api_key or self.base_url)
+
+
+def load_config(flags: Mapping[str, object] | None = None) -> Config:
+    """`flags` uses the names of the environment, such as {"MODEL": "smol"}. A blank value counts as unset."""
+    values: dict[str, str] = {}
+    for layer in (_dotenv(), os.environ, flags or {}):
+        values |= {k: text for k, v in layer.items() if v is not None and (text := str(v).strip())}
+
+    def number(name: str, default: int, least: int) -> int:
+        text = values.get(name, "")
+        if text and not (text.isdecimal() and len(text) < 10 and int(text) >= least):
+            raise LabError(f"{name} must be a whole number, {least} or more, and not “{text}”.")
+        return int(text or default)
+
+    api_key, base_url = values.get("OPENAI_API_KEY", ""), values.get("OPENAI_BASE_URL", "")
+    provider = values.get("PROVIDER", "auto").lower()
+    if provider == "auto":
+        provider = "openai" if api_key or base_url else "local"
+    if provider not in PROVIDERS:
+        raise LabError(f"PROVIDER must be auto, local, openai or quote, and not “{provider}”.")
+    home = values.get("MEMORY_HOME") or platformdirs.user_data_dir("memory-lab", appauthor=False)
+    return Config(
+        provider=provider,
+        api_key=api_key,
+        base_url=base_url,
+        model=values.get("MODEL", "gpt-5.4-mini"),
+        summary_model=values.get("SUMMARY_MODEL", ""),
+        max_turns=number("MAX_TURNS", default=2, least=0),
+        refresh_every=number("REFRESH_EVERY", default=2, least=1),
+        context_limit=number("CONTEXT_LIMIT", default=0, least=64),
+        session_id=values.get("SESSION_ID", ""),
+        home=Path(home).expanduser().absolute(),
+    )
+
+
+def _dotenv() -> Mapping[str, str | None]:
+    if not (path := Path(".env")).is_file():
+        return {}
+    try:
+        return dotenv_values(stream=io.StringIO(decode(path.read_bytes())[0]))
+    except (LabError, OSError) as error:
+        raise LabError(f"The .env file could not be read. {error}") from None

@@ -1,0 +1,143 @@
+"""One turn, from start to end:
+
+learn facts → build the context → ask the model → append the turn → refresh the summary
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from memory import limits
+from memory.context import Context, Note
+from memory.errors import LabError
+from memory.history import Exchange, History
+from memory.long_term.facts import Facts, current, utc_now
+from memory.long_term.learning import Learned, learn
+from memory.long_term.selection import Selection, select
+from memory.long_term.store import Snapshot, Store
+from memory.models.responder import Call, OnText, Responder, ask, ignore
+from memory.relevance import FindEmbed, minilm
+from memory.settings import Settings
+from memory.short_term.strategies import STRATEGY
+from memory.short_term.summarizer import refreshed
+from memory.transcript import Transcript
+
+
+@dataclass
+class Conversation:
+    """
+    >>> from memory.models.quote import QuoteResponder
+    >>> chat = Conversation(QuoteResponder(), Settings(strategy="trim", max_turns=1))
+    >>> for line in ["The code is 4471.", "Nice day.", "What is the code?"]:
+    ...     exchange = chat.send(line)
+    >>> exchange.turn.reply
+    'Nothing in my request matches that.'
+    """
+
+    responder: Responder
+    settings: Settings = field(default_factory=Settings)
+    store: Store = field(default_factory=Snapshot)
+    history: History = field(default_factory=History)
+    clock: Callable[[], datetime] = utc_now
+    embed: FindEmbed = minilm
+
+    def send(self, text: str, on_text: OnText = ignore) -> Exchange:
+        exchange = self.reply(text, self.learn(text), on_text)
+        self.refresh_if_due()
+        return exchange
+
+    def learn(self, text: str) -> Learned:
+        """Find the facts in a message. They are only staged: `reply` saves them, if it succeeds."""
+        limits.check_message(text, len(self.history.transcript))
+        learned = learn(text, self.stored_facts(), self.settings, self.responder, self.clock())
+        if learned.call:
+            self.history = self.history.with_charge(self.next_turn_id, learned.call)
+        return learned
+
+    def reply(self, text: str, learned: Learned, on_text: OnText = ignore) -> Exchange:
+        """If this raises, there is no new turn and no new fact."""
+        now = replace(self)  # The settings and the responder may be changed while this reply is on its way.
+        selection = now.select_facts(text, learned.facts)
+        context = now.build_context(text, selection)
+        if now._needs_room(context):
+            self.refresh(text, selection)
+            if not self.history.warning:
+                return self.reply(text, learned, on_text)
+        limits.check_size(context, now.settings, now.responder)
+
+        call = self._ask(now.responder, context, self.next_turn_id, on_text)
+        if call.error:
+            raise LabError(call.error)
+
+        learned.commit(self.store, self.clock())
+        self.history = self.history.with_turn(call, now.settings, selection, learned)
+        return self.history.exchanges[-1]
+
+    def build_context(self, question: str = "", selection: Selection | None = None) -> Context:
+        """The one place where a request is made. With no question, it is what the panel calls "next"."""
+        settings, history = self.settings, self.history
+        selection = selection or self.select_facts(question, self.stored_facts())
+        instructions = Note("instructions", "instructions", "Sent with every request.", settings.instructions)
+        context = Context((instructions,), (), question, self.responder.counter)
+        if selection.sent:
+            context = context.with_note(selection.as_note())
+        return STRATEGY[settings.strategy](context, history.transcript, history.summary, settings)
+
+    def refresh_if_due(self, on_progress: OnText = ignore) -> None:
+        if len(self.history.transcript) - self.history.refreshed_after >= self.settings.refresh_every:
+            self.refresh(on_progress=on_progress)
+
+    def refresh(
+        self, question: str = "", selection: Selection | None = None, on_progress: OnText = ignore
+    ) -> None:
+        """Fold the waiting turns into the summary. If that fails, they go on waiting and nothing is lost."""
+        if not (waiting := self.waiting(question, selection)):
+            return
+        responder, turns = self.responder, len(self.history.transcript)
+
+        def summarize(context: Context) -> Call:
+            on_progress(f"Summarizing turn {self.history.summary.covers + 1} of {waiting[-1].id}")
+            return self._ask(responder, context, turns)
+
+        try:
+            for summary in refreshed(self.history.summary, waiting, self.settings, responder, summarize):
+                self.history = self.history.with_summary(summary)
+            self.history = replace(self.history, refreshed_after=turns, warning="")
+        except LabError as error:
+            warning = f"The summary was not refreshed, so its turns are still sent in full. {error}"
+            self.history = replace(self.history, warning=warning)
+
+    def switch(self, settings: Settings) -> bool:
+        """Change the settings. Returns whether a refresh should follow, as it does on a switch to summarize."""
+        before, self.settings = self.settings, settings
+        return before.strategy != settings.strategy == "summarize"
+
+    def fork(self, settings: Settings | None = None) -> "Conversation":
+        """The same past, with a future of its own. It can read the stored facts, and cannot change them."""
+        return replace(self, settings=settings or self.settings, store=Snapshot(self.stored_facts()))
+
+    def waiting(self, question: str = "", selection: Selection | None = None) -> Transcript:
+        if self.settings.strategy != "summarize":
+            return self.history.transcript[:0]
+        return self.build_context(question, selection).turns_from("waiting")
+
+    def stored_facts(self) -> Facts:
+        return self.store.load() if self.settings.long_term else ()
+
+    def select_facts(self, question: str, facts: Facts) -> Selection:
+        choice, counter = self.settings.send_facts, self.responder.counter
+        return select(current(facts, self.clock()), question, choice, counter, self.embed)
+
+    @property
+    def next_turn_id(self) -> int:
+        return len(self.history.transcript) + 1
+
+    def _needs_room(self, context: Context) -> bool:
+        """Whether the request is too big, and summarizing early could make it fit."""
+        limit = limits.max_request_tokens(self.settings, self.responder)
+        return bool(context.turns_from("waiting")) and context.without_past().tokens <= limit < context.tokens
+
+    def _ask(self, responder: Responder, context: Context, turn_id: int, on_text: OnText = ignore) -> Call:
+        call = ask(responder, context, on_text)
+        self.history = self.history.with_charge(turn_id, call)
+        return call

@@ -1,0 +1,129 @@
+"""Forgetting a fact does not unsay it. Find where a value survives, and erase it there too."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, is_dataclass, replace
+from functools import cache
+from typing import Any, Literal, TypeVar, cast, get_origin, get_type_hints
+
+from memory.conversation import Conversation
+from memory.history import History
+from memory.log import Log
+from memory.long_term.facts import Earlier, Fact, Facts
+from memory.long_term.store import Store
+from memory.models.caches import clear_caches
+from memory.transcript import name_turns
+from memory.words import phrase_pattern
+
+ERASED = "[erased]"
+T = TypeVar("T")
+
+
+def audit(history: History, phrases: Sequence[str]) -> list[str]:
+    """Every place in a conversation that still holds one of the phrases."""
+    pattern, eraser = phrase_pattern(*phrases), _Eraser(phrases)
+    turns, exchanges = history.transcript, history.exchanges
+    places = {
+        "your message": [turn.id for turn in turns if _found(pattern, turn.question)],
+        "the reply": [turn.id for turn in turns if _found(pattern, turn.reply)],
+        "the saved request": [
+            charge.turn_id
+            for charge in history.charges
+            if any(_found(pattern, message.text) for message in charge.call.context.request())
+        ],
+        "the lab's note of what was stored": [
+            exchange.turn.id
+            for exchange in exchanges
+            if eraser.changes(exchange.learned) or eraser.changes(exchange.selection)
+        ],
+    }
+    found = [f"{place} at {_ranges(ids)}" for place, ids in places.items() if ids]
+    if _found(pattern, "\n".join(history.summary.lines)):
+        found.insert(0, "the summary")
+    elif any(eraser.changes((s.notes, s.carried, s.dropped)) for s in history.summaries):
+        found.append("an earlier version of the summary")
+    return found
+
+
+def audit_store(facts: Facts, phrases: Sequence[str]) -> list[str]:
+    eraser = _Eraser(phrases)
+    return [f"the stored fact “{fact.key}”" for fact in facts if eraser.fact(fact) != fact]
+
+
+def erase(phrases: Sequence[str], conversations: Iterable[Conversation], store: Store) -> None:
+    """Put [erased] in place of each phrase, in the store and in every part of the conversations."""
+    eraser = _Eraser(phrases)
+    store.update(lambda facts: tuple(map(eraser.fact, facts)), erase=True)
+    for conversation in conversations:
+        conversation.history = eraser.clean(conversation.history)
+        conversation.store = eraser.clean(conversation.store)  # A fork's snapshot.
+    clear_caches()
+
+
+class _Eraser:
+    """Walks any of our frozen values, so a field that is added later is erased without anyone remembering to."""
+
+    def __init__(self, phrases: Sequence[str]) -> None:
+        self._pattern = phrase_pattern(ERASED, *phrases)
+        self._done: dict[int, tuple[Any, Any]] = {}  # What was shared before is still shared afterwards.
+        self._lists: dict[int, Any] = {}
+
+    def changes(self, value: object) -> bool:
+        return self.clean(value) is not value
+
+    def fact(self, fact: Fact) -> Fact:
+        history = tuple(Earlier(self.clean(old.value), old.timestamp) for old in fact.history)
+        value, words, extra = self.clean((fact.value, fact.words, fact.extra))
+        return replace(fact, value=value, words=words, extra=extra, history=history)
+
+    def clean(self, value: T) -> T:
+        """The value with the phrases erased. If it had none, it is the very same object."""
+        if id(value) not in self._done:
+            self._done[id(value)] = value, self._cleaned(value)
+        return cast(T, self._done[id(value)][1])
+
+    def _cleaned(self, value: Any) -> Any:
+        new: Any
+        if isinstance(value, str):
+            new = self._pattern.sub(ERASED, value)
+            return value if new == value else new
+        if isinstance(value, Log):
+            return value.rewritten(self.clean, self._lists)
+        if isinstance(value, Fact):
+            new = self.fact(value)
+            return value if new == value else new
+        if isinstance(value, tuple | list):
+            return type(value)(map(self.clean, value)) if any(map(self.changes, value)) else value
+        if isinstance(value, dict):
+            changed = any(map(self.changes, value.values()))
+            return {key: self.clean(item) for key, item in value.items()} if changed else value
+        if is_dataclass(value) and not isinstance(value, type):
+            parts = {name: getattr(value, name) for name in _free_fields(type(value))}
+            new = {name: self.clean(part) for name, part in parts.items() if self.changes(part)}
+            return replace(value, **new) if new else value
+        return value
+
+
+@cache
+def _free_fields(kind: Any) -> list[str]:
+    """A field with fixed choices is ours: erasing the word "user" must not touch a role."""
+    hints = get_type_hints(kind)
+    return [f.name for f in fields(kind) if get_origin(hints[f.name]) is not Literal]
+
+
+def _found(pattern: re.Pattern[str], text: str) -> bool:
+    return pattern.search(text.replace(ERASED, "")) is not None
+
+
+def _ranges(ids: Iterable[int]) -> str:
+    """
+    >>> _ranges([1, 2, 3, 7])
+    'turns 1–3, turn 7'
+    """
+    runs: list[list[int]] = []
+    for id in sorted(set(ids)):
+        if runs and runs[-1][1] == id - 1:
+            runs[-1][1] = id
+        else:
+            runs.append([id, id])
+    return ", ".join(name_turns(first, last) for first, last in runs)

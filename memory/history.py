@@ -1,0 +1,59 @@
+"""Everything that has happened in a conversation, as one value that is replaced and never changed.
+
+So a page can draw it while a reply is on its way, and a fork costs nothing.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from memory.log import Log
+from memory.long_term.learning import Learned
+from memory.long_term.selection import Selection
+from memory.models.responder import Call
+from memory.settings import Settings
+from memory.short_term.summary import Summary
+from memory.transcript import Transcript, Turn, turn_of
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """How one turn came about: enough to explain it, or to ask it again another way."""
+
+    turn: Turn
+    call: Call
+    settings: Settings
+    summary: Summary
+    selection: Selection
+    learned: Learned
+
+
+@dataclass(frozen=True)
+class Charge:
+    """A model call of any kind, failed or not, and the turn that it was made for."""
+
+    turn_id: int
+    call: Call
+
+
+@dataclass(frozen=True)
+class History:
+    transcript: Transcript = field(default_factory=Log)
+    exchanges: Log[Exchange] = field(default_factory=Log)
+    summaries: Log[Summary] = field(default_factory=Log)
+    charges: Log[Charge] = field(default_factory=Log)
+    refreshed_after: int = 0  # How many turns there were at the last refresh that worked.
+    warning: str = ""  # Why the last refresh failed, if it did.
+
+    @property
+    def summary(self) -> Summary:
+        return self.summaries[-1] if self.summaries else Summary()
+
+    def with_turn(self, call: Call, settings: Settings, selection: Selection, learned: Learned) -> "History":
+        turn = turn_of(len(self.transcript) + 1, call.context.question, call.answer.text.strip())
+        exchange = Exchange(turn, call, settings, self.summary, selection, learned)
+        return replace(self, transcript=self.transcript.plus(turn), exchanges=self.exchanges.plus(exchange))
+
+    def with_summary(self, summary: Summary) -> "History":
+        return replace(self, summaries=self.summaries.plus(replace(summary, after_turn=len(self.transcript))))
+
+    def with_charge(self, turn_id: int, call: Call) -> "History":
+        return replace(self, charges=self.charges.plus(Charge(turn_id, call)))

@@ -1,0 +1,138 @@
+"""Follow a phrase through the requests that were really sent.
+
+Matching ignores case and spacing and respects word boundaries. It does not see paraphrase.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from memory.context import Context
+from memory.history import Exchange, History
+from memory.long_term.facts import Fact, as_text
+from memory.short_term.statements import exact_values
+from memory.words import keywords, mentions, phrase_pattern, sentences
+
+Place = Literal[
+    "question", "window", "waiting", "summary", "facts", "instructions", "reply", "gone", "unsaid"
+]
+PLACES: dict[Place, str] = {  # A phrase that is in several places is reported in the first of these.
+    "question": "in the message",
+    "window": "in the window",
+    "waiting": "waiting",
+    "summary": "in the summary",
+    "facts": "in the store",
+    "instructions": "in the instructions",
+    "reply": "only in a reply",
+    "gone": "gone",
+    "unsaid": "not said yet",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    place: Place
+    used: bool  # Whether the reply has the phrase.
+    reason: str
+    failed: Literal["the session", "the long-term store", "the model", ""] = ""
+    invented: tuple[str, ...] = ()  # Names and numbers in the reply that are nowhere in its request.
+
+    @property
+    def sent(self) -> bool:
+        return self.place not in ("gone", "unsaid")
+
+
+def place_in(context: Context, phrase: str) -> Place | None:
+    pattern = phrase_pattern(phrase)
+    found: set[str] = {note.source for note in context.notes if pattern.search(note.text)}
+    for span in context.spans:
+        for turn in span.turns:
+            found |= {
+                span.source if m.role == "user" else "reply" for m in turn.messages if pattern.search(m.text)
+            }
+    if pattern.search(context.question):
+        found.add("question")
+    return next((place for place in PLACES if place in found), None)
+
+
+def trace(history: History, phrase: str, last: int) -> dict[int, Place]:
+    """Where the phrase was in each of the last few requests, by turn."""
+    said = _turns_saying(history, phrase)
+    return {
+        exchange.turn.id: place_in(exchange.call.context, phrase)
+        or ("gone" if (said and said[0] < exchange.turn.id) or _stored(exchange, phrase) else "unsaid")
+        for exchange in history.exchanges[-last:]
+    }
+
+
+def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
+    """Two separate questions: was the phrase sent, and did the reply use it?"""
+    exchange = history.exchanges[turn_id - 1]
+    context, reply = exchange.call.context, exchange.turn.reply
+    used = mentions(reply, phrase)
+    if place := place_in(context, phrase):
+        return (
+            Verdict(place, used, "sent and used")
+            if used
+            else Verdict(place, used, "sent but ignored", "the model")
+        )
+
+    request = "\n".join(message.text for message in context.request())
+    invented = tuple(value for value in exact_values(reply) if not mentions(request, value))
+    said = [id for id in _turns_saying(history, phrase) if id < turn_id]
+    stored = _stored(exchange, phrase)
+    if used:
+        return Verdict("gone" if said or stored else "unsaid", used, "answered without support", "the model")
+    if stored and not (said and exchange.settings.send_facts == "none"):
+        return Verdict("gone", used, "stored but not selected", "the long-term store", invented)
+    if not said:
+        return Verdict("unsaid", used, "never said", "", invented)
+    return Verdict(
+        "gone", used, _how_it_was_lost(history, exchange, phrase, said[-1]), "the session", invented
+    )
+
+
+def asks_about(history: History, turn_id: int, phrase: str) -> bool:
+    """Whether a turn's message shares a keyword with the sentence or the fact that gave the phrase."""
+    exchange, pattern = history.exchanges[turn_id - 1], phrase_pattern(phrase)
+    if pattern.search(exchange.turn.question):
+        return False
+    earlier = [turn.question for turn in history.transcript[: turn_id - 1] if pattern.search(turn.question)]
+    sources = [s for text in earlier for s in sentences(text)] + [f.line for f in exchange.selection.stored]
+    asked = set(keywords(exchange.turn.question))
+    return any(asked.intersection(keywords(source)) for source in sources if pattern.search(source))
+
+
+def from_the_store(exchange: Exchange) -> list[Fact]:
+    """The facts that the reply used, and that nothing else in its request could have told it."""
+    context, reply = exchange.call.context, exchange.turn.reply.casefold()
+    used = [fact for fact in exchange.selection.sent if as_text(fact.value).casefold() in reply]
+    values = [(fact, as_text(fact.value)) for fact in used]
+    return [fact for fact, value in values if mentions(reply, value) and place_in(context, value) == "facts"]
+
+
+def _how_it_was_lost(history: History, exchange: Exchange, phrase: str, last_said: int) -> str:
+    if exchange.settings.strategy == "summarize":
+        # Go back through the summaries that should have had it, to the first that did not.
+        culprit = None
+        versions = history.summaries[: 1 + [s is exchange.summary for s in history.summaries].index(True)]
+        for summary in reversed(versions):
+            if summary.covers < last_said or mentions(summary.text, phrase):
+                break
+            culprit = summary
+        if culprit:
+            how = "lost by the refresh" if culprit.call else "edited out of the summary"
+            return f"{how} at turn {culprit.after_turn}"
+    turn_id = exchange.turn.id
+    while turn_id - 1 > last_said and not place_in(history.exchanges[turn_id - 2].call.context, phrase):
+        turn_id -= 1
+    return f"dropped from the window at turn {turn_id}"
+
+
+def _turns_saying(history: History, phrase: str) -> list[int]:
+    pattern = phrase_pattern(phrase)
+    return [turn.id for turn in history.transcript if any(pattern.search(m.text) for m in turn.messages)]
+
+
+def _stored(exchange: Exchange, phrase: str) -> bool:
+    pattern = phrase_pattern(phrase)
+    return any(pattern.search(fact.line) for fact in exchange.selection.stored)

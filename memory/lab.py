@@ -1,0 +1,128 @@
+"""Everything that one student has open: a chat, two sets of lanes, and the store that they all share."""
+
+from dataclasses import replace
+
+from memory import commands
+from memory.config import Config
+from memory.conversation import Conversation
+from memory.erasing import audit, audit_store, erase
+from memory.errors import LabError
+from memory.lanes import Lanes
+from memory.lessons.script import load_script
+from memory.long_term.forgetting import forget
+from memory.long_term.learning import Edit, Learned
+from memory.long_term.store import FactFile
+from memory.models.providers import responder_for
+from memory.relevance import minilm
+from memory.settings import Settings
+from memory.worker import Job, Live, Worker
+
+
+class Lab:
+    def __init__(self, config: Config, store: FactFile) -> None:
+        self.config, self.store = config, store
+        self.chat = Worker(Conversation(responder_for(config), store=store, embed=lambda: minilm(wait=False)))
+        self.erasures = 0  # Lets a page know that what it remembers may hold erased words.
+        self._begin()
+
+    def _begin(self) -> None:
+        settings = Settings(max_turns=self.config.max_turns, refresh_every=self.config.refresh_every)
+        pair = [settings, replace(settings, strategy="summarize")]
+        self.chat.conversation.settings = settings
+        self.overview = Lanes(self.chat, map(load_script("secret_code").pin, pair), self._note)
+        self.compare = Lanes(self.chat, pair, self._note)
+        self.what_ifs: list[Worker] = []
+        self.held: list[Edit] = []  # Facts that wait for approval.
+        self.forgotten: tuple[str, ...] = ()  # Values that have left the store and may survive elsewhere.
+
+    @property
+    def workers(self) -> list[Worker]:
+        return [self.chat, *self.overview.workers, *self.compare.workers, *self.what_ifs]
+
+    def use_provider(self, provider: str) -> None:
+        config = replace(self.config, provider=provider)
+        responder, self.config = responder_for(config), config
+        for worker in self.workers:
+            worker.conversation.responder = responder
+
+    def say(self, text: str, lanes: Lanes | None = None) -> None:
+        """A message or a command, for the student's own chat or for a set of lanes."""
+        if command := commands.parse(text):
+            self._command(command, lanes)
+        elif lanes:
+            lanes.send(text)
+        else:
+            self.chat.dismiss()
+            self.chat.send(text, on_turn=self._note)
+
+    def review(self, edit: Edit, *, approve: bool) -> None:
+        if approve:
+            Learned(edits=(edit,)).commit(self.store, self.chat.conversation.clock())
+        self.held = [other for other in self.held if other is not edit]
+
+    def new_session(self) -> None:
+        for worker in self.workers:
+            worker.reset()
+        self.erasures += 1
+        self._begin()
+
+    def erase_store(self) -> None:
+        for worker in self.workers:
+            worker.interrupt()
+        try:
+            erased = forget(self.store.load(), "everything")[1]
+        except LabError:  # A broken file can be erased too.
+            erased = ()
+        self.store.start_afresh((), erase=True)
+        self.held = []
+        self._note(Learned(erased=erased))
+
+    def survivors(self) -> list[str]:
+        """The forget audit: where the forgotten values can still be found."""
+        groups = {"Chat": [self.chat], "Overview": self.overview.workers}
+        groups["Compare"] = [*self.compare.workers, *self.what_ifs]
+        found = [
+            f"{name}: {place}"
+            for name, workers in groups.items()
+            for worker in workers
+            for place in audit(worker.conversation.history, self.forgotten)
+        ]
+        return [*dict.fromkeys(found), *audit_store(self.chat.conversation.stored_facts(), self.forgotten)]
+
+    def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
+        for worker in self.workers:
+            worker.interrupt()
+        erase(phrases, [worker.conversation for worker in self.workers], self.store)
+        for lanes in (self.overview, self.compare):
+            lanes.said = [turn.question for turn in lanes.workers[0].conversation.history.transcript]
+        self.what_ifs, self.held, self.forgotten = [], [], ()
+        self.erasures += 1
+
+    def _note(self, learned: Learned) -> None:
+        fresh = [e for e in learned.held if all(e.proposal != other.proposal for other in self.held)]
+        self.held = [edit for edit in (*self.held, *fresh) if str(edit.fact.value) not in learned.erased]
+        self.forgotten = tuple(dict.fromkeys((*self.forgotten, *learned.erased)))
+
+    def _command(self, command: commands.Command, lanes: Lanes | None) -> None:
+        """Most commands wait their turn. A reset or an erase does not: it discards what is in flight."""
+        workers = lanes.workers if lanes else [self.chat]
+
+        def forget_fact(chat: Conversation, live: Live) -> str:
+            self._note(Learned(erased=commands.forget_now(self.chat.conversation, command.argument)))
+            return f"Forgotten: {command.argument}."
+
+        if command.name == "reset" and lanes:
+            lanes.restart()
+        elif command.name == "reset":
+            self.chat.reset()
+        elif command.name == "erase" and command.argument:
+            self.erase_everywhere((command.argument,))
+        elif command.name == "forget" and command.argument:
+            workers[0].submit(Job(forget_fact))
+        elif command.name == "exit":
+            workers[0].notice = "To leave, close this tab. Your stored facts are saved; this chat is not."
+        elif command.name == "strategy" and lanes:
+            workers[0].notice = "Each lane here has a strategy of its own. /strategy is for the single chat."
+        else:
+            for worker in workers:
+                worker.submit(Job(lambda chat, live: commands.run(command, chat, live.set_status)))

@@ -1,0 +1,84 @@
+"""Several forks of one conversation, fed by one input. Each keeps its own replies."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from memory.conversation import Conversation
+from memory.history import History
+from memory.long_term.learning import Learned
+from memory.long_term.store import Snapshot
+from memory.settings import Settings
+from memory.worker import Worker
+
+OnLearned = Callable[[Learned], None]
+
+
+class Lanes:
+    def __init__(self, home: Worker, settings: Iterable[Settings], on_learned: OnLearned) -> None:
+        """`home` is the student's own chat. It lends its responder, its store and its way of learning."""
+        self.home, self._on_learned = home, on_learned
+        self.workers = [Worker(self._fork(History(), each)) for each in settings]
+        self.said: list[str] = []
+
+    def send(self, text: str) -> None:
+        message = _SharedMessage(self.home, self._on_learned)
+        self.said.append(text)
+        for worker in self.workers:
+            worker.retry()  # A lane that failed catches up first, so that all lanes hear the same things.
+            worker.send(text, message.learn, message.commit)
+
+    def restart(self, history: History | None = None) -> None:
+        """Start every lane afresh: empty, or from the given past."""
+        self.said = [turn.question for turn in history.transcript] if history else []
+        for worker in self.workers:
+            settings = worker.conversation.settings
+            worker.interrupt()
+            worker.conversation = self._fork(history or History(), replace(settings, strategy="none"))
+            worker.change(settings)
+
+    def add(self, settings: Settings) -> None:
+        """A new lane starts from the first lane's past."""
+        worker = Worker(self._fork(self.workers[0].conversation.history, replace(settings, strategy="none")))
+        worker.change(settings)
+        self.workers.append(worker)
+
+    def remove_last(self) -> None:
+        self.workers.pop().interrupt()
+
+    def follow_home(self) -> None:
+        """Pick up the responder and the facts as they are now."""
+        home = self.home.conversation
+        for worker in self.workers:
+            worker.conversation.responder = home.responder
+        facts = home.stored_facts()
+        for worker in self.workers:
+            worker.conversation.store = Snapshot(facts)
+
+    def _fork(self, history: History, settings: Settings) -> Conversation:
+        return replace(self.home.conversation, history=history, settings=settings, store=Snapshot())
+
+
+class _SharedMessage:
+    """One message, learned from once however many lanes hear it, and saved when the first of them replies."""
+
+    def __init__(self, home: Worker, on_learned: OnLearned) -> None:
+        self._home, self._on_learned = home, on_learned
+        self._lock = threading.Lock()
+        self._learned: Learned | None = None
+        self._committed = False
+
+    def learn(self, lane: Conversation, text: str) -> Learned:
+        with self._lock:
+            if self._learned is None:
+                self._learned = replace(self._home.conversation, history=History()).learn(text)
+        if call := self._learned.call:  # Any one lane would have paid for this, so each is charged.
+            lane.history = lane.history.with_charge(lane.next_turn_id, call)
+        return self._learned
+
+    def commit(self, learned: Learned) -> None:
+        with self._lock:
+            if not self._committed:
+                learned.commit(self._home.conversation.store, self._home.conversation.clock())
+                self._committed = True
+                self._on_learned(learned)

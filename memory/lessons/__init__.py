@@ -1,0 +1,1 @@
+"""Scripts: lines of real input that Overview and Compare can play."""

@@ -1,0 +1,1 @@
+"""Long-term memory: facts about the user that are kept in a file and outlive the session."""

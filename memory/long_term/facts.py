@@ -1,0 +1,101 @@
+"""A fact, and the two things that can happen to one short of being erased: a correction and a retraction."""
+
+import json
+import uuid
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from memory.long_term.keys import canonical, kind_of
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A value that a fact used to have, and since when."""
+
+    value: Any
+    timestamp: str
+
+
+@dataclass(frozen=True)
+class Fact:
+    id: str
+    type: str
+    key: str
+    value: Any  # Anything that JSON can hold.
+    source: str
+    timestamp: str
+    words: str = ""  # The user's words that it came from.
+    confidence: float | None = None
+    expires: datetime | None = None
+    history: tuple[Earlier, ...] = ()
+    extra: dict[str, Any] = field(default_factory=dict)  # Fields that a student added to the record.
+
+    @property
+    def line(self) -> str:
+        """The fact as the model reads it."""
+        extra = "".join(f" ({name}: {as_text(value)})" for name, value in self.extra.items())
+        return f"{self.key.replace('_', ' ')}: {as_text(self.value)}{extra}"
+
+    def has_key(self, key: str) -> bool:
+        return canonical(self.key) == canonical(key)
+
+    def has_value(self, value: Any) -> bool:
+        return as_text(self.value).casefold() == as_text(value).casefold()
+
+    def is_current(self, now: datetime) -> bool:
+        return self.expires is None or now < self.expires
+
+
+Facts = tuple[Fact, ...]
+
+
+def new_fact(key: str, value: Any, source: str, now: datetime, **details: Any) -> Fact:
+    details.setdefault("type", kind_of(key).type)
+    return Fact(id=uuid.uuid4().hex[:8], key=key, value=value, source=source, timestamp=stamp(now), **details)
+
+
+def current(facts: Facts, now: datetime) -> Facts:
+    kept = tuple(fact for fact in facts if fact.is_current(now))
+    return facts if len(kept) == len(facts) else kept  # One shared tuple, while nothing has expired.
+
+
+def remember(facts: Facts, new: Fact, now: datetime, *, another: bool = False) -> Facts:
+    """A repeat changes nothing, a new value for a key corrects it, and anything else is added."""
+    same_key = [fact for fact in facts if fact.has_key(new.key)]
+    old = next((fact for fact in same_key if fact.has_value(new.value)), None)
+    if old and old.is_current(now):
+        return facts
+    if old is None and same_key and not (another or kind_of(new.key).many):
+        old = same_key[-1]
+    if old is None:
+        return (*facts, new)
+    return tuple(corrected(old, new) if fact is old else fact for fact in facts)
+
+
+def corrected(old: Fact, new: Fact) -> Fact:
+    """The same record with a new value. The old value moves to its history."""
+    history = old.history if old.has_value(new.value) else (*old.history, Earlier(old.value, old.timestamp))
+    return replace(new, id=old.id, type=old.type, key=old.key, history=history, extra=old.extra)
+
+
+def retract(facts: Facts, untrue: Fact, now: datetime) -> Facts:
+    """The user says that this no longer holds. It expires now: still on record, but never sent."""
+    return tuple(
+        replace(fact, expires=now.replace(microsecond=0))
+        if fact.has_key(untrue.key) and fact.has_value(untrue.value) and fact.is_current(now)
+        else fact
+        for fact in facts
+    )
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,100 @@
+"""Forgetting on request. A correction keeps a history; this keeps nothing."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from memory.long_term import rules
+from memory.long_term.clauses import clauses
+from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.keys import canonical, kind_of
+from memory.words import keywords, phrase_pattern, sentences
+
+_POLITE = r"(?:(?:can|could|would|will) you (?:please )?|i(?: want|'d like| need| would like) you to )?"
+_REQUEST = re.compile(
+    rf"(?P<polite>{_POLITE})(?:forget(?: about)?|(?:delete|erase|remove|clear|wipe)(?= (?:my|all|everything)\b)) "
+    r"(?P<target>.+?)(?: from (?:your |the )?memory)?(?:,? please)?$",
+    re.IGNORECASE,
+)
+_EVERYTHING = re.compile(
+    r"(?:all about )?me|(?:everything|all(?: of)?(?: (?:my|the|your))?(?: (?:data|facts|memories|information))?)"
+    r"(?: (?:that )?(?:you know|you remember|you(?:'ve| have) (?:learned|stored)|i(?:'ve| have)? (?:told you|said)))?"
+    r"(?: about me)?|(?:what you know|what you remember) about me|my (?:data|profile|memory)",
+    re.IGNORECASE,
+)
+_FILLER = frozenset(keywords("preference setting fact information info detail stored saved current old like"))
+
+
+def requests(message: str) -> list[str]:
+    """What the message asks us to forget. "I always forget my keys" asks nothing.
+
+    >>> requests("Thanks. Please forget my diet preference.")
+    ['my diet preference']
+    """
+    found = []
+    for sentence in sentences(message):
+        # "Forget my name and my city" would otherwise be cut before the second "my".
+        listed = re.sub(
+            r"(?i)(?:,| and|, and) my (?=[\w' ]+(?:[,.!?]|$))(?![\w' ]* (?:is|are) )", " + my ", sentence
+        )
+        for clause in clauses(listed):
+            match = _REQUEST.match(clause.text)
+            if match and (not clause.objection or (match["polite"] and "question" in clause.objection)):
+                found += re.split(r" \+ |,? and |, ", match["target"])
+    return found
+
+
+def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
+    """The facts without `target`, and every value that went with it."""
+    doomed = {fact.id for fact in _named(facts, target)}
+    erased = [
+        v for fact in facts if fact.id in doomed for v in (fact.value, *(e.value for e in fact.history))
+    ]
+    if not erased:  # "Forget Ghent", when Ghent is only an earlier value.
+        wanted = set(keywords(target))
+        earlier = [(fact, old.value) for fact in facts for old in fact.history]
+        erased = [
+            v for fact, v in earlier if set(keywords(as_text(v))) & wanted and wanted <= _words(fact, v)
+        ]
+    phrases = tuple(dict.fromkeys(phrase for value in erased for phrase in _phrases(value)))
+    pattern = phrase_pattern(*phrases)
+    kept = tuple(
+        replace(
+            fact,
+            words=pattern.sub("[erased]", fact.words),
+            history=tuple(old for old in fact.history if not pattern.fullmatch(as_text(old.value))),
+        )
+        for fact in facts
+        if fact.id not in doomed
+    )
+    return kept, phrases
+
+
+def _named(facts: Facts, target: str) -> list[Fact]:
+    if _EVERYTHING.fullmatch(target):
+        return list(facts)
+    key = canonical(re.sub(r"(?i)^(?:all )?(?:my|the) ", "", target))
+    if exact := [fact for fact in facts if canonical(fact.key) == key]:
+        return exact
+    if key == "preferences":
+        return [fact for fact in facts if fact.type == "preference"]
+    stated = rules.extract(re.sub(r"(?i)^(?:the fact )?that (?:i (?:said|told you) )?", "", target))
+    if told := [fact for fact in facts for p in stated if fact.has_key(p.key) and fact.has_value(p.value)]:
+        return told
+    wanted = set(keywords(re.sub(r"(?i)^everything", "", target))) - _FILLER
+    if same_key := [fact for fact in facts if wanted and wanted == set(keywords(fact.key))]:
+        return same_key
+    # "Forget my name" must not take the dog's name when the user's own is not stored.
+    wanted_more = wanted - set(keywords("name"))
+    return [fact for fact in facts if wanted_more and wanted <= _words(fact, fact.value)]
+
+
+def _words(fact: Fact, value: Any) -> set[str]:
+    return set(keywords(f"{fact.key} {kind_of(fact.key).also_called} {as_text(value)}"))
+
+
+def _phrases(value: Any) -> list[str]:
+    """The pieces of a value that could turn up in a conversation."""
+    if isinstance(value, dict | list):
+        return [p for item in (value.values() if isinstance(value, dict) else value) for p in _phrases(item)]
+    return [as_text(value)]

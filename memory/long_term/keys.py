@@ -1,0 +1,68 @@
+"""What we know about the usual keys. Any other key works too; it only gets no help from this table."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Kind:
+    type: str = "profile"
+    also_called: str = ""  # Words that a user might say for it, as in "forget where I live".
+    matters_for: str = ""  # What it bears on. "diet: vegetarian" by itself is not much like "dinner".
+    many: bool = False  # A second value is added, and does not replace the first.
+    always: bool = False  # It bears on every answer, whatever the question.
+
+
+_FOOD = "food to eat, cook or order: meals, recipes, breakfast, lunch, dinner, snacks, dessert, restaurants"
+_PET = Kind(also_called="pet", matters_for="pets and animals: feeding, walks, the vet")
+KINDS = {
+    "name": Kind(also_called="first full who", always=True),
+    "explanation_style": Kind("preference", "answer reply response", always=True),
+    "diet": Kind("preference", "dietary food eat eating restriction", _FOOD),
+    "allergy": Kind(also_called="food", matters_for=_FOOD, many=True),
+    "favourite_language": Kind(
+        "preference",
+        "programming coding",
+        "programming: writing code, a script, a function, a software library",
+    ),
+    "city": Kind(
+        also_called="live location home town address",
+        matters_for="where they live: the weather, places nearby, local events, time zone, travel from home",
+    ),
+    "job": Kind(
+        also_called="work occupation profession career living",
+        matters_for="their work: career, profession, colleagues, salary, CV, interviews",
+    ),
+    "pet": Kind(also_called="animal", matters_for=_PET.matters_for, many=True),
+    "note": Kind("note", many=True),
+}
+PETS = "dog|cat|puppy|kitten|rabbit|bunny|hamster|parrot|bird|horse|fish|goldfish|turtle|tortoise|snake|guinea pig"
+_SPELLINGS = {
+    "allergies": "allergy",
+    "allergic_to": "allergy",
+    "pets": "pet",
+    "notes": "note",
+    "style": "explanation_style",
+    "favourite_programming_language": "favourite_language",
+    "favourite_coding_language": "favourite_language",
+}
+
+
+def canonical(key: str) -> str:
+    """One spelling for keys that mean the same.
+
+    >>> canonical("Favorite Color"), canonical("favoriteColor"), canonical("allergies")
+    ('favourite_colour', 'favourite_colour', 'allergy')
+    """
+    key = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_-]+", "_", key.strip()).casefold()
+    key = re.sub(r"^fav(orite|e)?_", "favourite_", key).replace("color", "colour")
+    return _SPELLINGS.get(key, key)
+
+
+def kind_of(key: str) -> Kind:
+    key = canonical(key)
+    if key in KINDS:
+        return KINDS[key]
+    if re.fullmatch(f"({PETS}|pet) name", key.replace("_", " ")):
+        return _PET
+    return Kind("preference") if key.startswith("favourite_") else Kind()

@@ -1,0 +1,119 @@
+"""From a user's message to changes in the store. Changes are staged first, and saved only with the turn."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from memory.errors import LabError
+from memory.long_term import forgetting, naive, policy, rules
+from memory.long_term.facts import Fact, Facts, new_fact, remember, retract
+from memory.long_term.proposals import Proposal
+from memory.long_term.store import Store
+from memory.models.responder import Call, Responder, ask
+from memory.settings import Settings
+
+
+@dataclass(frozen=True)
+class Edit:
+    proposal: Proposal
+    fact: Fact
+
+    def apply(self, facts: Facts, now: datetime) -> Facts:
+        if self.proposal.retracts:
+            return retract(facts, self.fact, now)
+        return remember(facts, self.fact, now, another=self.proposal.another)
+
+
+@dataclass(frozen=True)
+class Declined:
+    words: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What one message did to long-term memory."""
+
+    facts: Facts = ()  # The store as it will be once this is committed.
+    edits: tuple[Edit, ...] = ()
+    held: tuple[Edit, ...] = ()  # Waiting for the user's approval.
+    declined: tuple[Declined, ...] = ()
+    forgets: tuple[str, ...] = ()
+    erased: tuple[str, ...] = ()  # The values that the forgets took away.
+    call: Call | None = None
+    warning: str = ""
+
+    def commit(self, store: Store, now: datetime) -> None:
+        """Replay the changes on the store as it is now, since another tab may have written to it."""
+
+        def change(facts: Facts) -> Facts:
+            for target in self.forgets:
+                facts, _ = forgetting.forget(facts, target)
+            for edit in self.edits:
+                facts = edit.apply(facts, now)
+            return facts
+
+        if self.edits or self.forgets:
+            store.update(change, erase=bool(self.forgets))
+
+
+def learn(message: str, facts: Facts, settings: Settings, responder: Responder, now: datetime) -> Learned:
+    """Only the user's words come here. A reply that repeats a fact, or invents one, teaches us nothing."""
+    learned = Learned(facts)
+    if not settings.long_term:
+        return learned
+    targets = forgetting.requests(message)
+    for target in targets:
+        learned = _forget(learned, target)
+    # Only the careful rules can tell "forget that I am vegan" from "I am vegan".
+    if targets or settings.extractor == "careful":
+        proposals = rules.extract(message)
+    elif settings.extractor == "naive":
+        proposals = naive.extract(message)
+    else:
+        proposals, learned = _ask_model(message, responder, learned)
+    for proposal in proposals:
+        learned = _consider(learned, proposal, settings, now)
+    return learned
+
+
+def _consider(learned: Learned, proposal: Proposal, settings: Settings, now: datetime) -> Learned:
+    if objection := policy.objection(proposal, settings):
+        return _decline(learned, proposal.words, objection)
+    details = {"words": proposal.words, "confidence": proposal.confidence}
+    edit = Edit(proposal, new_fact(proposal.key, proposal.value, "user_message", now, **details))
+    if (facts := edit.apply(learned.facts, now)) == learned.facts:
+        return _decline(
+            learned, proposal.words, "It is negated." if proposal.retracts else "It was already there."
+        )
+    if settings.review:
+        return replace(learned, held=(*learned.held, edit))
+    return replace(learned, facts=facts, edits=(*learned.edits, edit))
+
+
+def _forget(learned: Learned, target: str) -> Learned:
+    facts, erased = forgetting.forget(learned.facts, target)
+    if not erased:
+        return _decline(learned, f"forget {target}", "Nothing stored matches it.")
+    return replace(learned, facts=facts, forgets=(*learned.forgets, target), erased=learned.erased + erased)
+
+
+def _decline(learned: Learned, words: str, reason: str) -> Learned:
+    return replace(learned, declined=(*learned.declined, Declined(words, reason)))
+
+
+def _ask_model(message: str, responder: Responder, learned: Learned) -> tuple[list[Proposal], Learned]:
+    from memory.long_term import model_extraction  # It brings in pydantic, which is slow to import.
+
+    try:
+        if not responder.can_extract:
+            raise LabError("Model extraction needs the openai responder.")
+        context = model_extraction.request(message, responder)
+        if context.tokens > responder.room:
+            raise LabError("The message is too long for the model.")
+        call = ask(responder, context)
+        learned = replace(learned, call=call)
+        if call.error:
+            raise LabError(call.error)
+        return model_extraction.proposals(call.answer.text, message), learned
+    except LabError as error:
+        return [], replace(learned, warning=f"No facts were learned from this message. {error}")

@@ -1,0 +1,179 @@
+"""The careful rules: patterns that find facts with no model call. When unsure, they store nothing."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from memory.long_term import values
+from memory.long_term.clauses import Clause, clauses
+from memory.long_term.keys import PETS, canonical
+from memory.long_term.policy import SECRET_LABEL
+from memory.long_term.proposals import Proposal
+from memory.long_term.vocabulary import DIETS, JOBS, LANGUAGES, MOODS, STYLES
+
+
+@dataclass(frozen=True)
+class Rule:
+    key: str  # "{what}" stands for the pattern's group of that name.
+    pattern: str  # Its group "value" is the value, or the text that starts with it.
+    cut: Callable[[str], str | list[str]] = values.trimmed
+    confidence: float = 0.95
+
+
+ADVERBS = (
+    r"(?:(?:also|actually|now|currently|really|still|just|recently|always|definitely|much|very|severely) )*"
+)
+NOT = r"(?P<not>not |no longer |don't |do not )?"
+I_AM = rf"(?:i'm|i am|im|am) {ADVERBS}{NOT}{ADVERBS}"
+I_DO = rf"(?:i |i've |i have |we )?{ADVERBS}{NOT}{ADVERBS}"
+IS = rf"(?: is|'s|:) {ADVERBS}"
+REST = r"(?P<value>.+)"
+ENDS = r"(?=$|[,(]| (?:and|with|since|for|who|at|in|from|by|over|to|not|rather than|living|based)\b)"
+LIKE = rf"(?:i|i'd|i would) {ADVERBS}{NOT}(?:like|love|prefer|enjoy|want)"
+TAKE_UP = r"(?:been|went|gone|became|become|turned|(?:only )?eat|keep)"
+ANSWERS = r"(?:explanations|answers|replies|responses)"
+FAVOURITE = r"my (?:all-time |new |absolute )?fav(?:ou?rite|e)? (?P<what>\w+(?: \w+){0,2}?)"
+PET = rf"(?:pet |other |new )?(?P<what>{PETS})"
+
+RULES = (
+    Rule(
+        "name", rf"(?:my (?:first |full |real )?name{IS}|(?:the )?name's )(?P<not>not )?{REST}", values.name
+    ),
+    Rule(
+        "name",
+        rf"(?:(?:you can|you may|people|friends|my friends) (?:just )?call|everyone calls) me {REST}",
+        values.name,
+    ),
+    Rule("name", rf"(?:call me|i go by|i'm called|i am called) {REST}", values.name, 0.9),
+    Rule("name", rf"{I_AM}{REST}", values.capitalised_name, 0.8),
+    Rule("diet", rf"(?:{I_AM}|my diet is )(?:an? )?(?:strict |strictly |fully )?(?P<value>{DIETS}){ENDS}"),
+    Rule("diet", rf"{I_DO}{TAKE_UP} (?:an? )?(?P<value>{DIETS})(?: food)?{ENDS}"),
+    Rule(
+        "diet", rf"(?:i {ADVERBS}(?:follow|eat)|i'm on|i am on) an? (?:strict )?(?P<value>{DIETS}) diet{ENDS}"
+    ),
+    Rule("diet", rf"i (?P<not>stopped|quit|gave up) being (?:an? )?(?P<value>{DIETS}){ENDS}"),
+    Rule(
+        "explanation_style", rf"{LIKE} (?:more |very )?(?P<value>{STYLES})(?:,? (?:and )?[\w-]+)? {ANSWERS}"
+    ),
+    Rule(
+        "explanation_style",
+        rf"(?:{LIKE}|(?:always )?keep) (?:my |your |the )?{ANSWERS} (?:to be )?(?P<value>{STYLES})\b",
+    ),
+    Rule("explanation_style", rf"always (?:give me |be )(?P<value>{STYLES})(?: {ANSWERS}|$)"),
+    Rule("explanation_style", r"be (?P<value>concise|brief|succinct)$", confidence=0.7),
+    Rule(
+        "favourite_language",
+        rf"{LIKE} (?:(?:coding|programming|to code) in )?(?P<value>{LANGUAGES}){ENDS}",
+        confidence=0.8,
+    ),
+    Rule("favourite_language", rf"my preferred (?:programming )?language{IS}{REST}", values.phrase),
+    Rule("favourite_{what}", rf"{FAVOURITE}(?:{IS}| are )(?P<not>not |no longer )?{REST}", values.phrase),
+    Rule("favourite_{what}", rf"(?P<value>\S+(?: \S+){{0,3}}?) is {FAVOURITE}$", values.subject),
+    Rule("city", rf"(?=i |live |we ){I_DO}live in {REST}", values.place),
+    Rule("city", rf"{I_AM}(?:living|based) in {REST}", values.place),
+    Rule(
+        "city",
+        rf"(?=i|we ){I_DO}(?:moved|relocated) (?:back )?(?:from \S+(?: \S+)? )?to {REST}",
+        values.place,
+        0.85,
+    ),
+    Rule("city", rf"my (?:home )?city{IS}{REST}", values.place),
+    Rule("job", rf"{I_DO}work (?:(?:at|for|in) \S+(?: \S+){{0,2}} )?as an? {REST}", values.job),
+    Rule("job", rf"{I_AM}(?:working|employed) as an? {REST}", values.job),
+    Rule("job", rf"my (?:job title|occupation|profession){IS}(?:an? )?{REST}", values.job),
+    Rule(
+        "job", rf"(?:{I_AM}|my job is )an? (?P<value>(?:[\w-]+ ){{0,2}}(?:{JOBS})){ENDS}", values.title, 0.85
+    ),
+    Rule(
+        "allergy", rf"(?:(?:{I_AM})?(?:highly |mildly )?allergic|i have an allergy) to {REST}", values.items
+    ),
+    Rule(
+        "allergy",
+        rf"(?=i|have){I_DO}(?:have|got) an? (?:severe |mild |bad )?(?P<value>\w+(?: \w+)?) allergy",
+        values.allergen,
+    ),
+    Rule("{what}_name", rf"(?:my|our) {PET}(?:'s name{IS}|{IS}(?:called|named) ){REST}", values.name),
+    Rule(
+        "{what}_name",
+        rf"{I_DO}(?:have|got|adopted|own) (?:an?|another) {PET},? (?:called|named) {REST}",
+        values.name,
+    ),
+    Rule("{what}_name", rf"(?:my|our) {PET} is {REST}", values.capitalised_name, 0.8),
+    Rule("pet", rf"(?=i ){I_DO}(?:have|own) an? (?:pet )?(?P<value>{PETS})$", confidence=0.8),
+    # These two are proposed so that the policy can be seen to decline them.
+    Rule("{what}", rf"(?:my|our|the) (?P<what>(?:[\w-]+ ){{0,2}}?(?:{SECRET_LABEL})){IS}{REST}"),
+    Rule("mood", rf"{I_AM}(?:so |feeling |a bit )?(?P<value>{MOODS})$"),
+)
+_COMPILED = [(rule, re.compile(rf"\b(?:{rule.pattern})", re.IGNORECASE)) for rule in RULES]
+_LONGEST_CLAUSE = 300
+_NOT_A_NOTE = re.compile(r"(?i)(?:to|when|how|what|me|time|day|the time|if|you|it|this|that)\b")
+
+
+def extract(message: str) -> list[Proposal]:
+    """
+    >>> [(p.key, p.value) for p in extract("My name is Priya and I am learning Python")]
+    [('name', 'Priya')]
+    """
+    return [proposal for clause in clauses(message) for proposal in _from_clause(clause)]
+
+
+def _from_clause(clause: Clause) -> Iterator[Proposal]:
+    if len(clause.text) > _LONGEST_CLAUSE and not clause.to_remember:
+        return
+    found = list(_matches(clause))
+    if (
+        not found
+        and clause.to_remember
+        and len(clause.text.split()) > 2
+        and not _NOT_A_NOTE.match(clause.text)
+    ):
+        found = [Proposal("note", clause.text, clause.text)]
+    for proposal in found:
+        yield replace(
+            proposal,
+            objection=clause.objection,
+            confidence=0.4 if clause.hedged else proposal.confidence,
+            passing=proposal.key == "mood" or (clause.passing and not _lasts(proposal)),
+        )
+
+
+def _matches(clause: Clause) -> Iterator[Proposal]:
+    text = values.trimmed(clause.text[:_LONGEST_CLAUSE])
+    # In a clause that will be declined anyway we look everywhere, to show the student what was passed over.
+    anywhere = bool(clause.objection or clause.passing)
+    for rule, pattern in _COMPILED:
+        match = pattern.match(text) or (anywhere and _later(pattern, text, clause))
+        if not match or not (cut := rule.cut(match["value"])):
+            continue
+        groups = match.groupdict()
+        for value in [cut] if isinstance(cut, str) else cut:
+            end = match.start("value") + match["value"].find(value) + len(value)
+            end += text[end : end + 1] in ("'", '"', "”")
+            yield Proposal(
+                key=canonical(rule.key.format(**groups)),
+                value=value,
+                words=text[match.start() : end if match.end("value") == match.end() else match.end()],
+                confidence=rule.confidence,
+                retracts=bool(groups.get("not")),
+                another="_name" in rule.key and bool(re.search(r"(?i)\b(?:also|other|another)\b", match[0])),
+            )
+        if re.match(I_AM, text, re.IGNORECASE) and rule.key != "allergy":
+            yield from _said_in_the_same_breath(text[end:])
+        return
+
+
+def _said_in_the_same_breath(rest: str) -> Iterator[Proposal]:
+    """“I'm Bo, a nurse” and “I'm a nurse living in Oslo” say two things with one “I'm”."""
+    if more := re.match(r",? (?:and )?((?:an? |living in |based in ).+|[a-z-]+$)", rest):
+        for proposal in _matches(Clause(f"I'm {more[1]}")):
+            yield replace(proposal, words=proposal.words.removeprefix("I'm "))
+
+
+def _later(pattern: re.Pattern[str], text: str, clause: Clause) -> re.Match[str] | None:
+    match = pattern.search(text)
+    return match if match and (clause.objection or "moved" not in match[0]) else None
+
+
+def _lasts(proposal: Proposal) -> bool:
+    """“I moved to Porto this week” and “remember that the exam is today” are not passing remarks."""
+    return proposal.key == "note" or "moved" in proposal.words

@@ -1,0 +1,68 @@
+"""Which facts to send. All of them while they are few; after that, those that bear on the question."""
+
+from dataclasses import dataclass
+
+from memory import prompts
+from memory.context import Note, TokenCounter, as_data
+from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.keys import kind_of
+from memory.models.caches import cached
+from memory.relevance import FindEmbed, Scores, score
+from memory.settings import FactChoice
+
+MAX_FACT_TOKENS = 250
+MAX_RELEVANT = 10
+MIN_SCORE = 0.2
+_kind = cached(kind_of)
+
+
+@dataclass(frozen=True)
+class Selection:
+    stored: Facts = ()
+    sent: Facts = ()
+    why: str = ""
+    scores: Scores | None = None  # In the order of `stored`. None if nothing had to be chosen.
+
+    def as_note(self) -> Note:
+        text = as_data(prompts.FACTS_HEADING, (fact.line for fact in self.sent))
+        diets = [as_text(fact.value).lower() for fact in self.sent if fact.has_key("diet")]
+        # Only our own words become advice. What a user stored is never sent as an instruction.
+        if diet := next((diet for diet in prompts.DIET_FOODS if diet in diets), None):
+            text += "\n" + prompts.DIET_ADVICE.format(diet=diet, foods=prompts.DIET_FOODS[diet])
+        return Note("facts", f"facts, {len(self.sent):,} of {len(self.stored):,}", self.why, text)
+
+
+def select(
+    facts: Facts, question: str, choice: FactChoice, counter: TokenCounter, embed: FindEmbed
+) -> Selection:
+    if choice == "none" or not facts:
+        return Selection(facts, (), "No facts are sent.")
+    if choice == "all" or (choice == "auto" and len(_within_budget(facts, counter)) == len(facts)):
+        return Selection(facts, facts, "Every stored fact is sent.")
+
+    always = [fact for fact in facts if _kind(fact.key).always]
+    if not question.strip():
+        return Selection(facts, _within_budget(tuple(always), counter), "The rest depend on the question.")
+    scores = score([describe(fact) for fact in facts], question, embed())
+    ranked = sorted(zip(scores.values, facts, strict=True), key=lambda pair: -pair[0])
+    least = MIN_SCORE if scores.by_meaning else 0
+    best = [fact for value, fact in ranked if value > least and not _kind(fact.key).always][:MAX_RELEVANT]
+    chosen = {fact.id for fact in _within_budget((*always, *best), counter)}
+    why = "Chosen by meaning and keywords." if scores.by_meaning else "Chosen by keywords only."
+    return Selection(facts, tuple(fact for fact in facts if fact.id in chosen), why, scores)
+
+
+def describe(fact: Fact) -> str:
+    """The text that is scored. By itself, "diet: vegetarian" is no closer to "dinner" than a pet's name is."""
+    matters_for = _kind(fact.key).matters_for
+    return f"My {fact.line}. This matters for {matters_for}." if matters_for else f"My {fact.line}."
+
+
+def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:
+    """The first fact that would go over the budget is skipped, not cut, and later ones may still fit."""
+    kept, left = [], MAX_FACT_TOKENS
+    for fact in facts[:MAX_FACT_TOKENS]:
+        if (tokens := counter.text(fact.line) + 2) <= left:
+            kept.append(fact)
+            left -= tokens
+    return tuple(kept)

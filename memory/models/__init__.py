@@ -1,0 +1,1 @@
+"""The three responders, token counting and embeddings."""

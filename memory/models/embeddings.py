@@ -1,0 +1,43 @@
+"""Texts as vectors, so that "dinner" can find a fact about food. MiniLM, on the CPU, fetched on first use."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.models.caches import cached
+from memory.models.download import Download, Report, fetch
+
+REPO = "Xenova/all-MiniLM-L6-v2"
+Vector = NDArray[np.float32]
+
+
+class MiniLM:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+        tokenizer.padding, tokenizer.truncation = None, Truncation(256)
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # More threads would spin while idle, and slow the language model.
+        self._session = onnxruntime.InferenceSession(str(folder / "model_quantized.onnx"), options)
+        self.embed = cached(self._embed)
+
+    def _embed(self, text: str) -> Vector:
+        """One text at a time: in a batch, this 8-bit model's vectors depend on the other texts."""
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vector: Vector = self._session.run(None, inputs)[0][0].mean(axis=0)
+        vector /= np.linalg.norm(vector)
+        return vector
+
+
+def _build(downloads: Path, target: Path, report: Report) -> None:
+    for filename in ("tokenizer.json", "onnx/model_quantized.onnx"):
+        shutil.copy(fetch(REPO, filename, downloads, report), target)
+
+
+MINILM = Download("all-MiniLM-L6-v2", _build, MiniLM)

@@ -1,0 +1,77 @@
+"""The responder that needs no key: SmolLM2-360M-Instruct, in this process, on the CPU."""
+
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memory.context import Context, TokenCounter
+from memory.models.caches import cleared_on_erase
+from memory.models.download import Download, Report
+from memory.models.estimate import ESTIMATE
+from memory.models.responder import Answer, OnText, Responder
+from memory.models.reuse import SharedAnswers
+
+if TYPE_CHECKING:
+    from memory.models.smollm import SmolLM
+
+
+# These two import late, so that a start does not wait for libraries that it may never use.
+def _build(downloads: Path, target: Path, report: Report) -> None:
+    from memory.models.convert import build
+
+    build(downloads, target, report)
+
+
+def _load(folder: Path) -> "SmolLM":
+    from memory.models.smollm import SmolLM
+
+    return SmolLM(folder)
+
+
+SMOLLM = Download("SmolLM2-360M-Instruct", _build, _load)
+_answers = SharedAnswers()
+cleared_on_erase(_answers.clear)
+
+
+class LocalResponder(Responder):
+    name = "SmolLM2, on this computer"
+    takes_opening = True
+
+    def __init__(self, context_limit: int = 2048) -> None:
+        self.context_limit, self.reply_tokens = context_limit, min(200, context_limit // 4)
+        SMOLLM.start()
+
+    @property
+    def counter(self) -> TokenCounter:
+        return SMOLLM.loaded.counter if SMOLLM.loaded else ESTIMATE
+
+    @property
+    def preparing(self) -> bool:
+        return SMOLLM.running
+
+    def options(self, context: Context) -> dict[str, Any]:
+        opening = {"answer_starts_with": context.opening} if context.opening else {}
+        return {"model": SMOLLM.name, "max_output_tokens": self.reply_tokens, **opening}
+
+    def answer(self, context: Context, on_text: OnText) -> Answer:
+        model = SMOLLM.wait()
+        prompt, limit = model.prompt(context), self.reply_tokens
+        pieces, reused = _answers.read(
+            (prompt, limit), lambda: until_repeat(context.opening, model.generate(prompt, limit)), on_text
+        )
+        text = "".join(pieces)
+        warning = f"The answer stopped at the limit of {limit} tokens." if len(pieces) >= limit else ""
+        return Answer(context.opening + text if text.strip() else "", reused=reused, warning=warning)
+
+
+def until_repeat(opening: str, pieces: Generator[str, None, None]) -> Generator[str, None, None]:
+    """A small greedy model that repeats a line will repeat it for ever, so stop there."""
+    text = opening
+    with closing(pieces):
+        for piece in pieces:
+            text += piece
+            *earlier, last = [line for line in text.split("\n")[:-1] if line.strip()] or [""]
+            if "\n" in piece and len(last.split()) > 3 and last in earlier:
+                return
+            yield piece

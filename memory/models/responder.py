@@ -1,0 +1,103 @@
+"""What the engine needs from a model, and the record it keeps of each call."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from memory.context import Context, TokenCounter
+from memory.errors import LabError
+
+OnText = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    usage: Usage | None = None  # As a server reported it.
+    reused: bool = False  # An identical request had already been computed.
+    warning: str = ""
+
+
+class Responder(ABC):
+    """Turns a context into text. It keeps nothing from one call to the next that could change an answer."""
+
+    name: str  # As shown on screen.
+    context_limit: int
+    reply_tokens: int  # The part of the limit that is kept free for the answer.
+    takes_opening = False
+    can_extract = False
+
+    @abstractmethod
+    def answer(self, context: Context, on_text: OnText) -> Answer:
+        """Pass each piece of the answer to `on_text` as it comes. Raise LabError if there is no answer."""
+
+    @abstractmethod
+    def options(self, context: Context) -> dict[str, Any]:
+        """What goes with the messages: `model` at the least."""
+
+    @property
+    @abstractmethod
+    def counter(self) -> TokenCounter: ...
+
+    @property
+    def preparing(self) -> bool:
+        """Whether an answer would have to wait for a download."""
+        return False
+
+    @property
+    def room(self) -> int:
+        """The largest request it takes, in tokens."""
+        return self.context_limit - self.reply_tokens
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call to a model, kept so that it can be inspected as it was sent."""
+
+    context: Context
+    responder: str
+    options: dict[str, Any]
+    answer: Answer
+    error: str
+    seconds: float
+    usage: Usage  # What the server reported, or else our own count.
+
+    @property
+    def model(self) -> str:
+        return str(self.options["model"])
+
+    @property
+    def accuracy(self) -> str:
+        return "reported" if self.answer.usage else self.context.counter.accuracy
+
+
+def raw_request(context: Context, options: dict[str, Any]) -> dict[str, Any]:
+    """The request in the one shape that OpenAI, Ollama, llama.cpp and vLLM all accept."""
+    return options | {"input": [{"type": "message", **message} for message in context.as_json()]}
+
+
+def ignore(_: str) -> None:
+    """An `OnText` for callers that only want the finished answer."""
+
+
+def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Call:
+    """Call the model. A failure comes back as `Call.error`, because failed calls are worth inspecting too."""
+    started = time.perf_counter()
+    try:
+        answer, error = responder.answer(context, on_text), ""
+        if not answer.text.strip():
+            error = "The model sent an empty answer. Try again, or reword the message."
+    except LabError as failure:
+        answer, error = Answer(""), str(failure)
+    on_text("")  # A last chance for the caller to give up, before anything is saved.
+    counted = Usage(0, 0) if error else Usage(context.tokens, context.counter.text(answer.text))
+    seconds, options = time.perf_counter() - started, responder.options(context)
+    return Call(context, responder.name, options, answer, error, seconds, answer.usage or counted)

@@ -1,0 +1,83 @@
+"""Compute each distinct request once, even when its twins arrive while it is still being computed.
+
+This is sound only for a greedy model, whose answer depends on nothing but the request.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Generator, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from memory.errors import LabError
+from memory.models.responder import OnText
+
+Produce = Callable[[], Generator[str, None, None]]
+
+
+@dataclass
+class _Job:
+    pieces: list[str] = field(default_factory=list)
+    readers: int = 0
+    done: bool = False
+    error: Exception | None = None
+
+
+class SharedAnswers:
+    def __init__(self, max_answers: int = 256) -> None:
+        self._max_answers = max_answers
+        self._jobs: OrderedDict[Hashable, _Job] = OrderedDict()
+        self._changed = threading.Condition()
+        # One at a time, first come first served: on a CPU, batching is slower and changes the answers.
+        self._model = ThreadPoolExecutor(max_workers=1)
+
+    def read(self, key: Hashable, produce: Produce, on_text: OnText) -> tuple[list[str], bool]:
+        """Stream the answer for `key` to `on_text`. Returns its pieces, and whether they were reused."""
+        with self._changed:
+            reused = key in self._jobs
+            job = self._jobs.setdefault(key, _Job())
+            job.readers += 1
+            self._jobs.move_to_end(key)
+            if len(self._jobs) > self._max_answers:
+                self._jobs.popitem(last=False)
+        if not reused:
+            self._model.submit(self._compute, job, produce)
+        try:
+            self._follow(job, on_text)
+        finally:
+            with self._changed:
+                job.readers -= 1
+                unwanted = not job.readers and not job.done
+                if (unwanted or job.error) and self._jobs.get(key) is job:
+                    del self._jobs[key]
+        if job.error:
+            raise LabError(f"The local model failed ({job.error}). Try again.") from job.error
+        return job.pieces, reused
+
+    def clear(self) -> None:
+        with self._changed:
+            self._jobs.clear()
+
+    def _follow(self, job: _Job, on_text: OnText) -> None:
+        seen, done = 0, False
+        while not done:
+            with self._changed:
+                if len(job.pieces) == seen and not job.done:
+                    self._changed.wait(0.5)
+                fresh, done = job.pieces[seen:], job.done
+            seen += len(fresh)
+            on_text("".join(fresh))  # Called even with nothing new, so that a waiting reader can give up.
+
+    def _compute(self, job: _Job, produce: Produce) -> None:
+        try:
+            with closing(produce()) as pieces:
+                while job.readers and (piece := next(pieces, None)) is not None:
+                    with self._changed:
+                        job.pieces.append(piece)
+                        self._changed.notify_all()
+        except Exception as error:  # Handed to the readers, who are in other threads.
+            job.error = error
+        with self._changed:
+            job.done = True
+            self._changed.notify_all()

@@ -1,0 +1,46 @@
+"""Everything about one conversation that can be changed while it is going on."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from memory import prompts
+from memory.errors import LabError
+
+Strategy = Literal["none", "full", "trim", "summarize"]
+Extractor = Literal["careful", "model", "naive"]
+FactChoice = Literal["auto", "all", "relevant", "none"]
+STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+_LEAST = {"max_turns": 0, "max_messages": 0, "max_tokens": 1, "refresh_every": 1, "max_summary_tokens": 40}
+
+
+@dataclass(frozen=True)
+class Settings:
+    instructions: str = prompts.INSTRUCTIONS
+
+    # Short-term memory. The window is deliberately tiny, so that forgetting shows within a minute.
+    strategy: Strategy = "trim"
+    max_turns: int | None = 2
+    max_messages: int | None = None
+    max_tokens: int | None = None  # A budget for the whole request.
+
+    # The summary.
+    refresh_every: int = 2
+    max_summary_tokens: int = 300
+    summary_prompt: str = prompts.SUMMARY_STYLES["bullets"]
+    guard: bool = True
+
+    # Long-term memory.
+    long_term: bool = True
+    extractor: Extractor = "careful"
+    send_facts: FactChoice = "auto"
+    review: bool = False
+    keep_secrets: bool = False
+    min_confidence: float = 0.6
+
+    def __post_init__(self) -> None:
+        for name, kind in (("strategy", Strategy), ("extractor", Extractor), ("send_facts", FactChoice)):
+            if (value := getattr(self, name)) not in get_args(kind):
+                raise LabError(f"There is no {name} “{value}”. Choose from {', '.join(get_args(kind))}.")
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) is not None and value < least:
+                raise LabError(f"{name} must be {least} or more, and not {value}.")

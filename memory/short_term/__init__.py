@@ -1,0 +1,1 @@
+"""Short-term memory: which of this session's turns reach the model, and in what form."""

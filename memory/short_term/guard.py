@@ -1,0 +1,86 @@
+"""Check a fresh summary against what was really said, and hold it to its cap.
+
+A summarizer loses some details and invents others. Code can catch both for exact values,
+though not for meaning: "Alex likes Madrid" passes if both names were said.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from memory.short_term.statements import Statement, exact_values, newest, stems
+from memory.short_term.summary import Dropped, Summary
+from memory.words import keywords, mentions
+
+T = TypeVar("T")
+Fits = Callable[[Summary], bool]
+OVER_CAP = "No room under the cap."
+
+
+def guarded(notes: Sequence[str], said: Sequence[Statement], source: str, fits: Fits) -> Summary:
+    """`said` is what must survive, oldest first. `source` is all that the summarizer was shown."""
+    standing, replaced = newest(said)
+    dropped = [
+        Dropped(n, why) for n in notes if (why := _invented(n, source) or _stale(n, replaced, standing))
+    ]
+    notes = [note for note in notes if all(note != drop.text for drop in dropped)]
+
+    # Room goes first to exact values, newest first: in a note if one has it, or else in the user's own words.
+    summary = Summary()
+    for statement in sorted(standing[::-1], key=lambda statement: not statement.values):
+        if not any(statement.survives_in(line) for line in summary.lines):
+            holding = _notes_holding(statement, notes)
+            options = [replace(summary, notes=_in_order(notes, *summary.notes, *holding))] if holding else []
+            options.append(replace(summary, carried=_in_order(standing, *summary.carried, statement)))
+            if (roomy := next(filter(fits, options), None)) is None:
+                dropped.append(Dropped(statement.quoted, OVER_CAP))
+                continue
+            summary = roomy
+        summary = replace(summary, watched=_in_order(standing, *summary.watched, statement))
+    return capped(notes, fits, replace(summary, dropped=tuple(dropped)))
+
+
+def capped(notes: Sequence[str], fits: Fits, summary: Summary) -> Summary:
+    """Add as many of the notes as fit, newest first."""
+    for note in reversed(notes):
+        if fits(longer := replace(summary, notes=_in_order(notes, *summary.notes, note))):
+            summary = longer
+        else:
+            summary = replace(summary, dropped=(*summary.dropped, Dropped(note, OVER_CAP)))
+    if notes and not summary.lines:  # Even one note is too long. Its start is better than nothing.
+        start = notes[0][:4000]
+        while start and not fits(replace(summary, notes=(f"{start}…",))):
+            start = start[: len(start) * 9 // 10].rsplit(" ", 1)[0]
+        summary = replace(summary, notes=(f"{start}…",) if start else ())
+    return summary
+
+
+def _notes_holding(statement: Statement, notes: Sequence[str]) -> list[str]:
+    """One note that has the whole statement, or else two in a row that have it between them."""
+    near = [i for i, note in enumerate(notes) if statement.points & stems(note)]
+    candidates = [
+        notes[max(0, i - back) : i + ahead] for back, ahead in ((0, 1), (0, 2), (1, 1)) for i in near
+    ]
+    return next((list(some) for some in candidates if statement.survives_in(" ".join(some))), [])
+
+
+def _invented(note: str, source: str) -> str:
+    for value in [*exact_values(note), *re.findall(r"\[[\w ]+\]", note)]:
+        if not mentions(source, value) and not all(
+            mentions(source, part) for part in re.split("[ /]", value)
+        ):
+            return f"Nobody said “{value}”."
+    return ""
+
+
+def _stale(note: str, replaced: Sequence[Statement], standing: Sequence[Statement]) -> str:
+    outdated = any(old.subject & set(keywords(note)) and old.survives_in(note) for old in replaced)
+    if outdated and not any(statement.survives_in(note) for statement in standing):
+        return "The user has given a newer value."
+    return ""
+
+
+def _in_order(order: Sequence[T], *chosen: T) -> tuple[T, ...]:
+    wanted = set(chosen)
+    return tuple(item for item in order if item in wanted)

@@ -1,0 +1,124 @@
+"""Refreshing the summary. The summarizer reads the old notes and the waiting turns, and nothing else."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from memory import prompts
+from memory.context import Context, Note, as_data
+from memory.errors import LabError
+from memory.models.responder import Call, Responder
+from memory.settings import Settings
+from memory.short_term.guard import capped, guarded
+from memory.short_term.statements import statements
+from memory.short_term.summary import Summary
+from memory.transcript import Message, Transcript
+
+MAX_PIECE_TOKENS = 4000  # Even a model that could read more at once keeps more of a short piece.
+Said = tuple[int, Message]  # A message, and the id of its turn.
+
+
+def refreshed(
+    summary: Summary,
+    waiting: Transcript,
+    settings: Settings,
+    responder: Responder,
+    ask: Callable[[Context], Call],
+) -> Iterator[Summary]:
+    """Each new version. There is more than one when the waiting turns do not fit the model at once."""
+    unread = deque((turn.id, message) for turn in waiting for message in turn.messages)
+    while unread:
+        room = min(responder.room - _request(summary, [], settings, responder).tokens, MAX_PIECE_TOKENS)
+        piece = _take(unread, room, responder)
+        call = ask(_request(summary, piece, settings, responder))
+        if call.error or not (notes := read_notes(call.answer.text)):
+            raise LabError(call.error or "The model sent an empty summary.")
+        summary = _checked(notes, summary, piece, settings, responder)
+        if not summary.lines:
+            raise LabError("Nothing in the model's summary had been said.")
+        last_id = piece[-1][0]
+        if not unread or unread[0][0] != last_id:  # Only whole turns count as covered.
+            yield replace(summary, covers=last_id, call=call)
+
+
+def edited(summary: Summary, text: str, settings: Settings, responder: Responder) -> Summary:
+    """A version that a person wrote. What they took out stays out: the guard stops watching it."""
+    if not (notes := read_notes(text)):
+        raise LabError("An empty summary would drop its turns. Write at least one line.")
+    watched = tuple(statement for statement in summary.watched if statement.survives_in(text))
+    result = Summary(summary.covers, tuple(notes), watched=watched)
+    if (tokens := responder.counter.text(result.text)) > cap(settings):
+        raise LabError(f"This summary is {tokens:,} tokens, and the cap is {cap(settings):,}.")
+    return result
+
+
+def read_notes(text: str) -> list[str]:
+    """One flat list with no repeats, whatever bullets or numbers the writer used."""
+    lines = (re.sub(r"^(?:[-*•#]+|\d+[.)])(?: |$)", "", " ".join(line.split())) for line in text.split("\n"))
+    return list(dict.fromkeys(line for line in lines if re.search(r"\w", line)))
+
+
+def cap(settings: Settings) -> int:
+    """Under a token budget, the summary must leave room for the rest of the request."""
+    if settings.max_tokens is None:
+        return settings.max_summary_tokens
+    return min(settings.max_summary_tokens, max(40, settings.max_tokens // 3))
+
+
+def _request(summary: Summary, piece: list[Said], settings: Settings, responder: Responder) -> Context:
+    parts = [as_data("Notes so far:", summary.lines)] if summary.lines else []
+    parts.append("\n".join(["Conversation:", *(_line(message) for _, message in piece)]))
+    parts.append(re.sub(r"\n\s*\n", "\n", settings.summary_prompt.strip()))
+    task = Note("instructions", "instructions", "Sets the summarizer's task.", prompts.SUMMARIZER)
+    first_heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
+    opening = (first_heading[0] if first_heading else "- The user") if responder.takes_opening else ""
+    return Context((task,), (), "\n\n".join(parts), responder.counter, purpose="summary", opening=opening)
+
+
+def _line(message: Message) -> str:
+    return f"{message.role.capitalize()}: {' '.join(message.text.split())}"
+
+
+def _take(unread: deque[Said], room: int, responder: Responder) -> list[Said]:
+    """As many messages as fit, ending on a whole turn where it can. One that is too long by itself is halved."""
+    piece: list[Said] = []
+    while unread:
+        turn_id, message = unread[0]
+        tokens = responder.counter.text(_line(message)) + 2
+        if tokens <= room:
+            piece.append(unread.popleft())
+            room -= tokens
+        elif piece:
+            while piece[0][0] != turn_id and piece[-1][0] == turn_id:
+                unread.appendleft(piece.pop())
+            break
+        elif room < 32:
+            raise LabError("The summary leaves no room to read more. Lower its cap, or raise CONTEXT_LIMIT.")
+        else:
+            half = len(message.text) // 2
+            cut = next(
+                (at + 1 for gap in (". ", " ") if (at := message.text.rfind(gap, half // 2, half)) > 0), half
+            )
+            unread.popleft()
+            unread.extendleft(
+                (turn_id, Message(message.role, t)) for t in (message.text[cut:], message.text[:cut])
+            )
+    return piece
+
+
+def _checked(
+    notes: list[str], old: Summary, piece: list[Said], settings: Settings, responder: Responder
+) -> Summary:
+    limit = min(cap(settings), responder.room // 3)
+
+    def fits(summary: Summary) -> bool:
+        return responder.counter.text(summary.text) <= limit
+
+    if not settings.guard:
+        return capped(notes, fits, Summary())
+    said = [s for turn_id, m in piece if m.role == "user" for s in statements(m.text, turn_id)]
+    source = "\n".join([*old.lines, *(_line(message) for _, message in piece), settings.summary_prompt])
+    # A summarizer that copies a carried line has not made it its own note.
+    notes = [note for note in notes if note not in {statement.quoted for statement in old.carried}]
+    return guarded(notes, [*old.watched, *said], source, fits)

@@ -1,0 +1,38 @@
+"""The running summary: notes that stand in for a known range of older turns."""
+
+from dataclasses import dataclass
+
+from memory import prompts
+from memory.context import Note, as_data
+from memory.models.responder import Call
+from memory.short_term.statements import Statement
+from memory.transcript import name_turns
+
+
+@dataclass(frozen=True)
+class Dropped:
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    covers: int = 0  # It stands in for turns 1 to this one.
+    notes: tuple[str, ...] = ()
+    carried: tuple[Statement, ...] = ()  # The user's own words, for values that the notes lost.
+    watched: tuple[Statement, ...] = ()  # Every statement that the next refresh must not lose.
+    dropped: tuple[Dropped, ...] = ()
+    after_turn: int = 0  # When this version was made.
+    call: Call | None = None  # How it was made. None if a person wrote it.
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return (*self.notes, *(statement.quoted for statement in self.carried))
+
+    @property
+    def text(self) -> str:
+        return as_data(prompts.SUMMARY_HEADING, self.lines)
+
+    def as_note(self) -> Note:
+        turns = name_turns(1, self.covers)
+        return Note("summary", f"summary of {turns}", f"Stands in for {turns}.", self.text, self.covers)

@@ -1,0 +1,166 @@
+"""Runs a conversation's commands in order, in a thread of its own.
+
+Streamlit stops a page's script whenever a control is touched. A reply that was being produced in that
+script would be lost, so it is produced here, and the page only watches.
+"""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import History
+from memory.long_term.learning import Learned
+from memory.settings import Settings
+
+
+class Discarded(Exception):
+    """Raised inside a job whose result is no longer wanted."""
+
+
+@dataclass
+class Live:
+    """What the worker is doing right now."""
+
+    question: str = ""
+    reply: str = ""
+    status: str = ""
+    discarded: bool = False
+
+    def add_text(self, piece: str) -> None:
+        self.check()
+        self.reply += piece
+
+    def set_status(self, status: str) -> None:
+        self.check()
+        self.status = status
+
+    def check(self) -> None:
+        if self.discarded:
+            raise Discarded
+
+
+@dataclass(frozen=True)
+class Job:
+    run: Callable[[Conversation, Live], str | None]  # It may return a notice for the user.
+    text: str = ""  # What the user typed, which is given back if the job fails.
+
+
+@dataclass
+class Worker:
+    conversation: Conversation
+    live: Live | None = None
+    notice: str = ""
+    error: str = ""
+    unsent: tuple[Job, ...] = ()  # The message that failed, and those that were queued behind it.
+    _queue: deque[Job] = field(default_factory=deque)
+    _changed: threading.Condition = field(default_factory=threading.Condition)
+
+    @property
+    def busy(self) -> bool:
+        return self.live is not None
+
+    def send(
+        self,
+        text: str,
+        learn: Callable[[Conversation, str], Learned] = Conversation.learn,
+        on_turn: Callable[[Learned], None] = lambda learned: None,
+    ) -> None:
+        def turn(chat: Conversation, live: Live) -> None:
+            _until_ready(chat, live)
+            exchange = chat.reply(text, learn(chat, text), live.add_text)
+            live.question = live.reply = ""
+            on_turn(exchange.learned)
+            chat.refresh_if_due(live.set_status)
+
+        self.submit(Job(turn, text))
+
+    def change(self, settings: Settings) -> None:
+        """Takes effect at once. A reply that is on its way keeps the request that it was sent."""
+
+        def catch_up(chat: Conversation, live: Live) -> None:
+            if chat.history.transcript:
+                _until_ready(chat, live)
+                chat.refresh(on_progress=live.set_status)
+
+        if self.conversation.switch(settings):
+            self.submit(Job(catch_up))
+
+    def submit(self, job: Job) -> None:
+        with self._changed:
+            self._queue.append(job)
+            self.notice = ""
+            if not self.unsent:
+                self.error = ""
+            if self.live is None:
+                self._start_next()
+
+    def retry(self, *, skip_first: bool = False) -> None:
+        with self._changed:
+            jobs, self.unsent, self.error = self.unsent[skip_first:], (), ""
+            for job in jobs:
+                self.submit(job)
+
+    def dismiss(self) -> None:
+        self.unsent, self.error, self.notice = (), "", ""
+
+    def interrupt(self) -> None:
+        """Discard what is in flight and what is queued."""
+        with self._changed:
+            if self.live:
+                self.live.discarded = True
+            # The old thread may be stuck on the network. It keeps the old object, where it can do no harm.
+            self.conversation, self.live = replace(self.conversation), None
+            self._queue.clear()
+            self.dismiss()
+            self._changed.notify_all()
+
+    def reset(self) -> None:
+        self.interrupt()
+        self.conversation.history = History()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Wait until there is nothing left to do. Returns False if the time ran out first."""
+        with self._changed:
+            return self._changed.wait_for(lambda: self.live is None, seconds)
+
+    def _start_next(self) -> None:
+        if self._queue:
+            job = self._queue.popleft()
+            self.live = Live(job.text)
+            threading.Thread(target=self._do, args=(job, self.conversation, self.live), daemon=True).start()
+        else:
+            self.live = None
+            self._changed.notify_all()
+
+    def _do(self, job: Job, chat: Conversation, live: Live) -> None:
+        notice, error = None, ""
+        try:
+            notice = job.run(chat, live)
+        except Discarded:
+            pass
+        except LabError as failure:
+            error = str(failure)
+        except Exception as bug:  # Nobody else would see it, and the page would wait for ever.
+            logging.getLogger(__name__).exception("A job failed")
+            error = f"Memory Lab hit a fault of its own ({type(bug).__name__}). The terminal has the details."
+        with self._changed:
+            if live.discarded:
+                return
+            self.notice, self.error = notice or self.notice, error or self.error
+            if error and live.question:
+                self.unsent = (job, *(queued for queued in self._queue if queued.text))
+                self._queue = deque(queued for queued in self._queue if not queued.text)
+            self._start_next()
+
+
+def _until_ready(chat: Conversation, live: Live) -> None:
+    """Looks at the responder afresh each time, so choosing another one ends the wait."""
+    while chat.responder.preparing:
+        live.set_status("Waiting for the model to be ready")
+        time.sleep(0.1)
+    live.set_status("")

@@ -1,0 +1,81 @@
+"""Overview: the whole idea on one screen. One input, two strategies, and only one of them remembers."""
+
+import json
+
+import streamlit as st
+
+from memory.errors import LabError
+from memory.insight.tracer import asks_about, verdict
+from memory.lessons.script import load_script
+from memory.long_term.facts import current, utc_now
+from memory.long_term.profile import to_profile
+from pages.panels import audit, chat, controls, frame, lane, playing, responder, state
+from pages.panels.markup import heading, message, show, tag, text
+from pages.panels.navigation import FOLDER
+
+page = frame.begin()
+lanes = page.lab.overview
+script = load_script("secret_code")
+code, code_binding = state.remembered("secret_code", script.trace)
+script = script.with_phrase(code.strip() or script.trace)
+phrase = playing.phrase_to_trace(lanes, script)
+
+with frame.toolbar("overview"):
+    playing.script_buttons(lanes, script, "Play the Secret Code")
+    st.button("Start over", on_click=lanes.restart)
+    st.markdown("Code word", width="content")
+    st.text_input("Code word", width=190, max_chars=80, label_visibility="collapsed", **code_binding)
+responder.download_banner(page)
+
+trim = lanes.workers[0]
+history = trim.conversation.history
+left, right = st.columns(2, gap="xsmall")
+
+with left, frame.panel("overview_window"):
+    show(heading("Short-term window", text(f"the last {controls.describe_window(trim)} before the question")))
+    with frame.scrolling("window", from_end=True):
+        if history.exchanges:
+            show(
+                *chat.turns(
+                    history, history.exchanges[-1].call.context, last=12, highlight=phrase, brief=True
+                )
+            )
+        else:
+            idea = "A model remembers nothing. It knows only what the app sends with each question. "
+            show(
+                tag(
+                    "intro", idea, "Press <b>Play</b>: two apps are told a code, and only one still sends it."
+                )
+            )
+
+with right, frame.panel("overview_store"):
+    with frame.toolbar("store"):
+        show(heading("Long-term store", "not sent to the two lanes below"))
+        st.page_link(FOLDER / "long_term.py", label="Edit", icon=":material/edit:")
+    with frame.scrolling("store"):
+        audit.prompts(page.lab)
+        try:
+            profile = to_profile(current(page.lab.store.load(), utc_now()))
+            show(tag("raw", text(json.dumps(profile, ensure_ascii=False)), name="pre"))
+        except LabError as error:
+            show(message(str(error), "error"))
+        learned = [e.learned for e in history.exchanges[-12:] if e.learned.edits or e.learned.declined]
+        show(*(chat.learned_chips(learned[-1]) if learned else ()))
+
+for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=True):
+    name, past = worker.conversation.settings.strategy, worker.conversation.history
+    turn_id = len(past.transcript)
+    with column, frame.panel(f"overview_lane_{name}"):
+        title = f"{name.capitalize()} sent this" if turn_id else f"{name.capitalize()} will send this"
+        show(heading(title, lane.status(worker, turn_id, phrase)))
+        lane.request_and_reply(page, worker, name, turn_id, phrase)
+        asked = (
+            turn_id
+            and phrase
+            and not (worker.live and worker.live.question)
+            and asks_about(past, turn_id, phrase)
+        )
+        show(lane.verdict_line(verdict(past, turn_id, phrase)) if asked else "")
+
+chat.message_box(page, "Or tell both lanes a secret of your own, chat a little, then ask for it", lanes)
+page.finish()

@@ -1,0 +1,64 @@
+"""Questions for the student: approve this fact? Erase the copies of that one too?"""
+
+from functools import partial
+
+import streamlit as st
+
+from memory.errors import LabError
+from memory.lab import Lab
+from pages.panels.frame import attempt, optional, toolbar
+from pages.panels.markup import chip, show, tag, text
+
+
+def prompts(lab: Lab) -> None:
+    if slot := optional(lab.held):
+        with slot:
+            _review(lab)
+    if slot := optional(lab.forgotten):
+        with slot:
+            _forget_audit(lab)
+
+
+def _review(lab: Lab) -> None:
+    edit, more = lab.held[0], len(lab.held) - 1
+    question = "Mark this as no longer true?" if edit.proposal.retracts else "Store this fact?"
+    show(
+        tag(
+            "message notice",
+            text(f"{question} "),
+            chip(edit.fact.line, "facts"),
+            f" ({more} more)" if more else "",
+        )
+    )
+    with toolbar("review"):
+        st.button("Approve", type="primary", on_click=attempt(partial(lab.review, edit, approve=True)))
+        st.button("Discard", on_click=partial(lab.review, edit, approve=False))
+
+
+def _forget_audit(lab: Lab) -> None:
+    values = ", ".join(f"“{value}”" for value in lab.forgotten[:4]) + (
+        " and more" if lab.forgotten[4:] else ""
+    )
+    try:
+        places = lab.survivors()
+    except LabError as error:
+        places = [str(error)]
+    verdict = "but it survives here:" if places else "and no copy survives."
+    items = "".join(f"<li>{text(place)}</li>" for place in places)
+    show(
+        tag(
+            "message warning",
+            "<b>Forget audit.</b> ",
+            text(f"{values} left the store, {verdict}"),
+            f"<ul>{items}</ul>",
+        )
+    )
+    with toolbar("audit"):
+        erase = attempt(lambda: lab.erase_everywhere(lab.forgotten))
+        st.button("Erase these too", type="primary", on_click=erase, disabled=not places)
+        st.button(
+            "Leave them" if places else "Close",
+            key="audit_close",
+            on_click=setattr,
+            args=(lab, "forgotten", ()),
+        )

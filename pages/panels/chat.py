@@ -1,0 +1,151 @@
+"""The conversation: where the window starts, what became of older turns, and the box to type in."""
+
+from collections.abc import Iterator, Sequence
+
+import streamlit as st
+
+from memory.context import Context
+from memory.errors import LabError
+from memory.history import Exchange, History
+from memory.insight.tracer import from_the_store
+from memory.lanes import Lanes
+from memory.long_term.learning import Learned
+from memory.models.responder import Call
+from memory.worker import Worker
+from pages.panels import audit, responder, state
+from pages.panels.frame import Page, attempt, optional, scrolling, toolbar
+from pages.panels.markup import chip, heading, message, show, tag, text
+
+TURNS_SHOWN = 40
+
+
+def next_context(worker: Worker, question: str = "") -> tuple[Context, str]:
+    """The next request. If the memory file is broken, the request without it, and the error."""
+    try:
+        return worker.conversation.build_context(question), ""
+    except LabError as error:
+        chat = worker.conversation
+        return chat.build_context(question, chat.select_facts(question, ())), str(error)
+
+
+def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversation") -> None:
+    worker = page.lab.chat
+    history = worker.conversation.history
+    shown, _ = state.remembered("turns_shown", TURNS_SHOWN)
+    show(
+        heading(title, text(f"{len(history.transcript):,} turn{'' if len(history.transcript) == 1 else 's'}"))
+    )
+    with scrolling("chat", from_end=True):
+        if slot := optional(len(history.transcript) > shown):
+            slot.button(
+                "Show earlier turns",
+                type="tertiary",
+                on_click=state.remember,
+                args=("turns_shown", shown * 4),
+            )
+        show(*turns(history, next_context(worker)[0], shown))
+        page.live(lambda: in_flight(worker, history))
+        outcome(worker, "chat")
+        audit.prompts(page.lab)
+        said = {turn.question for turn in history.transcript[-TURNS_SHOWN:]}
+        following = [line for line in suggestions if line not in said]
+        following_on = not said or history.transcript[-1].question in suggestions
+        if slot := optional(following and following_on and not (worker.busy or worker.error)):
+            with slot:
+                show(tag("hint", "Try this next:" if said else "Type a message below, or try this:"))
+                st.button(
+                    following[0], key="suggestion", on_click=page.lab.say, args=(following[0],), wrap=True
+                )
+
+
+def turns(
+    history: History, context: Context, last: int, highlight: str = "", brief: bool = False
+) -> Iterator[str]:
+    """`context` decides what is drawn as sent. With `brief`, only the user's side is drawn."""
+    source_of = {turn.id: span.source for span in context.spans for turn in span.turns[-last:]}
+    window = context.turns_from("window")
+    for exchange in history.exchanges[-last:]:
+        turn, source = exchange.turn, source_of.get(exchange.turn.id)
+        if window and turn.id == window[0].id:
+            yield tag("edge", "window starts here")
+        fates = [chip("waiting", "waiting")] if source == "waiting" else []
+        if turn.id <= context.summarized:
+            fates.append(chip("also in summary" if source else "in summary", "summary"))
+        fate = "".join(fates) or ("" if source else chip("not sent"))
+        body = [tag("said", tag("fate", fate, name="span"), text(turn.question, highlight))]
+        if not brief:
+            body += [tag("reply", text(turn.reply, highlight)), *_remarks(exchange, history.exchanges[-1])]
+        yield tag(f"turn {source or 'dropped'}", tag("number", str(turn.id)), tag("body", *body))
+
+
+def learned_chips(learned: Learned) -> Iterator[str]:
+    for edit in learned.edits:
+        verb = "No longer true" if edit.proposal.retracts else "Stored"
+        yield tag(
+            "remark", chip(f"{verb} · {edit.fact.line}", "facts"), text(f" from “{edit.proposal.words}”")
+        )
+    for edit in learned.held:
+        yield tag("remark", chip(f"Held for review · {edit.fact.line}", "waiting"))
+    for declined in learned.declined:
+        yield tag("remark", chip("Not stored"), text(f" “{declined.words}”. {declined.reason}"))
+    if learned.forgets:
+        yield tag("remark", chip("Forgotten", "facts"), text(f" {', '.join(learned.forgets)}"))
+    yield message(learned.warning, "warning")
+
+
+def receipt(call: Call) -> str:
+    """Who answered, and what it took."""
+    parts = [call.responder, f"{call.context.tokens:,} tokens sent ({call.context.counter.accuracy})"]
+    if usage := call.answer.usage:
+        parts.append(f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)")
+    parts.append("reused from an identical request" if call.answer.reused else f"{call.seconds:.1f} s")
+    return tag("receipt", text(" · ".join(parts)))
+
+
+def in_flight(worker: Worker, drawn: History) -> str:
+    live = worker.live
+    if live is None or len(worker.conversation.history.transcript) != len(drawn.transcript):
+        return ""
+    status = tag("hint working", text(live.status)) if live.status else ""
+    if not live.question:
+        return status
+    body = tag("body", tag("said", text(live.question)), tag("reply working", text(live.reply)), status)
+    return tag("turn question", tag("number", str(len(drawn.transcript) + 1)), body)
+
+
+def outcome(worker: Worker, key: str, input_key: str = "message") -> None:
+    """What the last command said, or why the last message failed, with its text kept."""
+    warning = (
+        worker.conversation.history.warning if worker.conversation.settings.strategy == "summarize" else ""
+    )
+    unsent = [tag("unsent", text(job.text)) for job in worker.unsent]
+    show(message(warning, "warning"), message(worker.notice), *unsent, message(worker.error, "error"))
+
+    def take_back() -> None:
+        state.set_widget(input_key, worker.unsent[0].text)
+        worker.retry(skip_first=True)
+
+    if slot := optional(worker.unsent):
+        with slot, toolbar(f"failed_{key}"):
+            st.button("Try again", key=f"retry_{key}", type="primary", on_click=worker.retry)
+            st.button("Edit it", key=f"edit_{key}", on_click=lambda: take_back() if worker.unsent else None)
+
+
+def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> None:
+    # Inside a container the box stays where it is put, and the page does not jump to its end.
+    with toolbar("message"):
+        st.chat_input(
+            placeholder,
+            key="message",
+            on_submit=attempt(lambda: page.lab.say(state.widget("message"), lanes)),
+        )
+        responder.picker(page)
+
+
+def _remarks(exchange: Exchange, latest: Exchange) -> Iterator[str]:
+    yield from learned_chips(exchange.learned)
+    for fact in from_the_store(exchange):
+        yield tag("remark", chip(f"From the store, not the window · {fact.line}", "facts"))
+    yield message(exchange.call.answer.warning, "warning")
+    if exchange is latest or exchange.call.answer.usage or exchange.call.responder != latest.call.responder:
+        yield receipt(exchange.call)

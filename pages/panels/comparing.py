@@ -1,0 +1,134 @@
+"""The Compare page's controls: its script, its lanes, and what to trace."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from memory.lab import Lab
+from memory.lanes import Lanes
+from memory.lessons.script import Script, experiments, fillers
+from memory.settings import STRATEGIES
+from memory.short_term.statements import statements
+from memory.worker import Worker
+from pages.panels import controls, playing, state
+from pages.panels.frame import toolbar
+from pages.panels.markup import heading, show
+
+LETTERS = "ABCD"
+
+
+def named(lanes: Lanes) -> dict[str, Worker]:
+    pairs = zip(LETTERS, lanes.workers, strict=False)
+    return {
+        f"{letter} · {worker.conversation.settings.strategy.capitalize()}": worker for letter, worker in pairs
+    }
+
+
+def script_controls(lanes: Lanes) -> Script:
+    scripts = experiments()
+    name, binding = state.remembered("script", "secret_code")
+    st.selectbox(
+        "Script",
+        scripts,
+        format_func=lambda key: scripts[key].title,
+        width=185,
+        label_visibility="collapsed",
+        **binding,
+    )
+    playing.script_buttons(lanes, scripts[name], "Play", pin=state.remembered("pin", True)[0])
+    count = state.remembered("fillers", 4)[0]
+
+    def add_fillers() -> None:
+        for line in fillers(count, lanes.said):
+            lanes.send(line)
+
+    st.button(
+        f"+{count} fillers",
+        key="add_fillers",
+        on_click=add_fillers,
+        help="Small talk, to push old turns out.",
+    )
+    return scripts[name]
+
+
+def lane_options(lab: Lab) -> None:
+    lanes = lab.compare
+
+    def resize(count: int) -> None:
+        while len(lanes.workers) > count:
+            lanes.remove_last()
+        while len(lanes.workers) < count:
+            taken = [worker.conversation.settings.strategy for worker in lanes.workers]
+            strategy = next(name for name in reversed(STRATEGIES) if name not in taken)
+            lanes.add(replace(lanes.workers[0].conversation.settings, strategy=strategy))
+
+    def restart(from_chat: bool) -> None:
+        lab.what_ifs = []
+        lanes.restart(lab.chat.conversation.history if from_chat else None)
+        state.forget("traced")
+        state.set_widget("lane_options", False)
+
+    with st.popover("Lanes", key="lane_options", on_change="rerun"), st.container(width=360):
+        st.segmented_control(
+            "How many", [2, 3, 4], required=True, **state.bind("lane_count", len(lanes.workers), resize)
+        )
+        with toolbar("restart"):
+            st.button("Start over", on_click=restart, args=(False,))
+            has_chat = bool(lab.chat.conversation.history.transcript)
+            st.button("Start from my chat", on_click=restart, args=(True,), disabled=not has_chat)
+        st.number_input("Filler turns a click", 1, 200, **state.remembered("fillers", 4)[1])
+        st.toggle("A script sets the window and the facts", **state.remembered("pin", True)[1])
+
+
+def lane_controls(worker: Worker, letter: str) -> None:
+    with st.container(width="content"):
+        show(heading(letter))
+    st.selectbox(
+        f"Strategy of lane {letter}",
+        STRATEGIES,
+        format_func=str.capitalize,
+        width=130,
+        label_visibility="collapsed",
+        **controls.setting(worker, "strategy", letter),
+    )
+    with st.popover(controls.describe_window(worker), key=f"settings_{letter}"), st.container(width=440):
+        with toolbar(f"window_{letter}"):
+            controls.window(worker, letter)
+        with toolbar(f"refresh_{letter}"):
+            controls.refresh_interval(worker, letter)
+        controls.rare(worker, letter)
+
+
+def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
+    """The phrase to follow, and the turn to show."""
+    history = max((worker.conversation.history for worker in lanes.workers), key=lambda h: len(h.transcript))
+    phrase, binding = state.remembered("traced", playing.phrase_to_trace(lanes, script) or None)
+    said = [
+        value for line in lanes.said[:200] for statement in statements(line, 0) for value in statement.values
+    ]
+    st.markdown("Trace", width="content")
+    st.selectbox(
+        "Phrase to trace",
+        list(dict.fromkeys(filter(None, [phrase, *said]))),
+        accept_new_options=True,
+        placeholder="Type a phrase",
+        index=None,
+        width=215,
+        label_visibility="collapsed",
+        **binding,
+    )
+    phrase = (phrase or "").strip()
+
+    turns = {turn.id: f"Turn {turn.id}: {turn.question[:60]}" for turn in reversed(history.transcript)}
+    # A new turn makes a new key, which brings the choice back to the latest turn.
+    turn_id, binding = state.remembered(f"turn_of_{len(turns)}", len(turns) or None)
+    st.selectbox(
+        "Turn to show",
+        turns,
+        format_func=turns.__getitem__,
+        placeholder="No turns yet",
+        width=200,
+        label_visibility="collapsed",
+        **binding,
+    )
+    return phrase, turn_id or 0

@@ -1,0 +1,115 @@
+"""The context panel: exactly what the model will see, or did see."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from memory.context import Block, Context
+from memory.history import Charge, History
+from memory.limits import max_request_tokens
+from memory.long_term.records import dump
+from memory.models.responder import Call, raw_request
+from memory.worker import Worker
+from pages.panels import state
+from pages.panels.chat import next_context, receipt
+from pages.panels.frame import scrolling, toolbar
+from pages.panels.markup import heading, message, show, tag, text
+
+NEXT = -1
+NEARLY_FULL = 0.7
+_PURPOSES = {
+    "reply": "Sent for turn",
+    "summary": "Summarizer call after turn",
+    "extraction": "Extractor call for turn",
+}
+
+
+def context_panel(worker: Worker, draft: str = "", footnote: Callable[[], str] = str) -> None:
+    chat, history = worker.conversation, worker.conversation.history
+    chosen, binding = chosen_call(history, "context_call")
+    call = None if chosen == NEXT else history.charges[chosen].call
+    context, error = (call.context, "") if call else next_context(worker, draft)
+    limit = max_request_tokens(chat.settings, chat.responder)
+    size = f"{context.tokens:,} of {limit:,} tokens ({context.counter.accuracy})"
+    show(
+        heading("What the model saw" if call else "What the model will see", text(size)),
+        meter(context, limit),
+    )
+
+    raw, raw_binding = state.remembered("context_raw", False)
+    with scrolling("context"):
+        options = call.options if call else chat.responder.options(context)
+        body = tag("raw", text(dump(raw_request(context, options))), name="pre") if raw else blocks(context)
+        warning = "" if call else fullness(context, limit)
+        show(message(error, "error"), message(warning, "warning"), body, answer(call) if call else footnote())
+    with toolbar("context"):
+        call_picker(history, "Next request", binding)
+        st.toggle("Raw JSON", **raw_binding)
+
+
+def chosen_call(history: History, key: str) -> tuple[int, dict[str, Any]]:
+    if state.remembered(key, NEXT)[0] >= len(history.charges):
+        state.forget(key)
+    return state.remembered(key, NEXT)
+
+
+def call_picker(history: History, first: str, binding: dict[str, Any]) -> None:
+    names = {NEXT: first} | call_names(history)
+    st.selectbox(
+        "Which request", names, format_func=names.__getitem__, label_visibility="collapsed", **binding
+    )
+
+
+def call_names(history: History) -> dict[int, str]:
+    """Newest first. Streamlit tells options apart by their names, so no two may be the same."""
+    names: dict[int, str] = {}
+    taken: dict[str, int] = {}
+    for i, charge in enumerate(history.charges):
+        name = _name(charge)
+        taken[name] = taken.get(name, 0) + 1
+        names[i] = name if taken[name] == 1 else f"{name} ({taken[name]})"
+    return dict(reversed(names.items()))
+
+
+def meter(context: Context, limit: int) -> str:
+    """The request's parts side by side, and under them the whole request against its limit."""
+    parts = context.tokens_by_source()
+    bar = "".join(f'<i class="{source}" style="flex-grow:{tokens}"></i>' for source, tokens in parts.items())
+    used = f'<i style="width:{min(100, 100 * sum(parts.values()) / limit):.1f}%"></i>'
+    legend = [tag(source, text(f"{source} {tokens:,}"), name="span") for source, tokens in parts.items()]
+    return tag(
+        "meter", tag("parts", bar), tag("used", used, title="Share of the limit"), tag("legend", *legend)
+    )
+
+
+def fullness(context: Context, limit: int) -> str:
+    if (share := context.tokens / limit) > 1:
+        return "This is over the limit. It will be refused unless it can be made smaller."
+    return f"This request fills {share:.0%} of its limit." if share >= NEARLY_FULL else ""
+
+
+def blocks(context: Context, highlight: str = "") -> str:
+    return tag("request", *(_block(block, context.summarized, highlight) for block in context.blocks()))
+
+
+def answer(call: Call, highlight: str = "") -> str:
+    said = message(call.error, "error") or tag("reply", text(call.answer.text, highlight))
+    return tag("answer", tag("hint", "It answered:"), said, receipt(call))
+
+
+def _block(block: Block, summarized: int, highlight: str) -> str:
+    name = f"{block.label}, waiting" if block.source == "waiting" else block.label
+    overlap = " · also in summary" if block.turn_id and block.turn_id <= summarized else ""
+    words = text(block.text, highlight)
+    if block.source == "question" and not block.text:
+        words = tag("hint", "Your next message goes here.", name="span")
+    label = tag("label", tag("role", block.role, name="span"), text(f" {name}{overlap}"))
+    size = tag("size", f"{block.tokens:,}", title="Tokens")
+    return tag(f"block {block.source}", label, tag("words", words), size, title=block.why)
+
+
+def _name(charge: Charge) -> str:
+    return (
+        f"{_PURPOSES[charge.call.context.purpose]} {charge.turn_id}{', failed' if charge.call.error else ''}"
+    )

@@ -1,0 +1,159 @@
+"""The store's editor: three views of one file."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import get_args
+
+import streamlit as st
+
+from memory.errors import LabError
+from memory.lab import Lab
+from memory.long_term import editing, table
+from memory.long_term.facts import Facts, as_text, stamp, utc_now
+from memory.long_term.loose_json import JsonError
+from memory.long_term.reader import MAX_BYTES, read_facts
+from memory.text_files import decode
+from pages.panels import state
+from pages.panels.drafts import Draft, Rows, View, open_draft
+from pages.panels.frame import scrolling, toolbar
+from pages.panels.markup import difference, heading, message, show, tag, text
+
+
+@dataclass
+class Desk:
+    """What the editor keeps between runs."""
+
+    drafts: dict[View, Draft] = field(default_factory=dict)
+    report: str = ""  # What the last save did.
+    reported_on: Facts = ()
+    uploads: int = 0
+
+
+def editor(lab: Lab) -> None:
+    desk = state.scratch("desk", Desk)
+    view: View
+    view, view_binding = state.remembered("editor_view", "Profile")
+    draft = desk.drafts[view] = open_draft(lab.store, view, desk.drafts.get(view))
+    with toolbar("views"):
+        show(heading("Store"))
+        st.segmented_control(
+            "View", get_args(View), required=True, label_visibility="collapsed", **view_binding
+        )
+
+    with st.container(key="fill_editor"):
+        if isinstance(draft.content, str):
+            binding = state.bind(f"editor_{view}", draft.content, lambda new: setattr(draft, "content", new))
+            st.text_area("Stored facts, as JSON", label_visibility="collapsed", height="stretch", **binding)
+        else:
+            _table(draft, draft.content)
+    with scrolling("report"):
+        report = desk.report if desk.reported_on == draft.base and not draft.changed else ""
+        unsaved = tag("hint", "Not saved yet.") if draft.changed else ""
+        show(_refusal(draft.error) if draft.error else unsaved or report, _earlier_values(draft.base))
+    with toolbar("editor"):
+        st.button("Save", type="primary", on_click=_save, args=(lab, desk, view))
+        if draft.changed:
+            st.button("Revert", key="undo", on_click=_drop, args=(desk, view), help="Drop what you typed.")
+        else:
+            st.button("Undo", key="undo", on_click=_undo, args=(lab, desk), disabled=not lab.store.can_undo)
+        with st.popover("File"), st.container(width=460):
+            _file_menu(lab, desk)
+
+
+def _table(draft: Draft, rows: Rows) -> None:
+    import pandas as pd  # Slow to import, and only this view needs it.
+
+    # The widget's input must stay the same while it is on screen, or it loses every second edit.
+    inputs: dict[str, Rows] = state.scratch("table_input", dict)
+    key = f"table_{draft.serial}"
+    if state.widget(key) is None or key not in inputs:
+        inputs.clear()
+        inputs[key] = rows
+    edited = st.data_editor(
+        pd.DataFrame(inputs[key], columns=table.COLUMNS, dtype="string"),
+        key=key,
+        num_rows="dynamic",
+        hide_index=True,
+        height="stretch",
+        disabled=[name for name in table.COLUMNS if name not in table.EDITABLE],
+        column_config={"id": None, "expires": st.column_config.TextColumn(help="A date, such as 2027-01-31")},
+    )
+    draft.content = [{str(k): str(v) for k, v in row.items()} for row in edited.fillna("").to_dict("records")]
+
+
+def _save(lab: Lab, desk: Desk, view: View) -> None:
+    draft = desk.drafts[view]
+    try:
+        _saved(lab, desk, view, *draft.save(lab.store))
+    except LabError as error:
+        draft.error = error
+
+
+def _saved(lab: Lab, desk: Desk, view: View, changes: list[tuple[str, str]], tidied: tuple[str, ...]) -> None:
+    words = "Saved. The next request uses it." if changes else "Nothing changed."
+    words += f" Tidied: {', '.join(tidied)}." if tidied else ""
+    _report(lab, desk, words, changes)
+    _drop(desk, view)
+
+
+def _drop(desk: Desk, view: View) -> None:
+    desk.drafts.pop(view, None)
+
+
+def _report(lab: Lab, desk: Desk, words: str, changes: list[tuple[str, str]]) -> None:
+    more = [("kept", f"and {len(changes) - 30:,} more")] if changes[30:] else []
+    desk.report, desk.reported_on = message(words) + difference(changes[:30] + more), lab.store.load()
+
+
+def _undo(lab: Lab, desk: Desk) -> None:
+    try:
+        before = lab.store.load()
+        lab.store.undo()
+        _report(lab, desk, "Undone.", editing.differences(before, lab.store.load()))
+    except LabError as error:
+        desk.report = message(str(error), "error")
+
+
+def _file_menu(lab: Lab, desk: Desk) -> None:
+    show(tag("hint", "Your facts live in this file:"), tag("raw", text(str(lab.store.path)), name="pre"))
+    st.download_button(
+        "Download", lambda: lab.store.raw() or b"{}", "memory.json", "application/json", on_click="ignore"
+    )
+    key = f"upload_{desk.uploads}"
+    st.file_uploader(
+        "Replace your facts with a file's (you can undo it)",
+        key=key,
+        max_upload_size=MAX_BYTES // 1_000_000,
+        on_change=lambda: _upload(lab, desk, state.widget(key).getvalue()),
+    )
+
+
+def _upload(lab: Lab, desk: Desk, data: bytes) -> None:
+    desk.uploads += 1  # A new key empties the widget.
+    view: View = "Records" if state.widget("editor_view") == "Records" else "Profile"
+    state.remember("editor_view", view)
+    fresh = open_draft(lab.store, view)
+    try:
+        reading = read_facts(data)
+        _saved(lab, desk, view, fresh.save_reading(lab.store, reading), reading.tidied)
+    except LabError as error:
+        if isinstance(error, JsonError):  # Open it in the editor, where it can be put right.
+            with suppress(LabError):
+                fresh.content = decode(data)[0]
+        fresh.error, desk.drafts[view] = error, fresh
+
+
+def _refusal(error: LabError) -> str:
+    pointer = tag("raw pointer", text(error.pointer), name="pre") if isinstance(error, JsonError) else ""
+    return message(f"{error} The file is unchanged.", "error") + pointer
+
+
+def _earlier_values(facts: Facts) -> str:
+    lines = []
+    for fact in facts:
+        if fact.history:
+            lines.append(f"{fact.key} was {', then '.join(as_text(old.value) for old in fact.history)}")
+        if fact.expires:
+            tense = "expires" if fact.is_current(utc_now()) else "is not sent: it expired"
+            lines.append(f"{fact.line} {tense} {stamp(fact.expires)}")
+    return "".join(tag("hint", text(f"History: {line}")) for line in lines[-20:])

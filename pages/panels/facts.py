@@ -1,0 +1,96 @@
+"""The controls for learning and choosing facts, and each fact's score."""
+
+import streamlit as st
+
+from memory.errors import LabError
+from memory.long_term.selection import MAX_FACT_TOKENS
+from memory.worker import Worker
+from pages.panels import controls, state
+from pages.panels.markup import chip, table, tag, text
+
+SCORES_SHOWN = 200
+CHOICES = {"auto": "Auto", "all": "All facts", "relevant": "Relevant", "none": "None"}
+EXTRACTORS = {
+    "careful": ("Careful rules", "No model call. When unsure, they store nothing."),
+    "model": ("Ask the model", "One more call a message, checked against your words. OpenAI API only."),
+    "naive": ("Naive keywords (an exhibit)", "Try “My name is Priya and I am learning Python”."),
+}
+
+
+def switches(worker: Worker) -> None:
+    st.toggle("Long-term memory", **controls.setting(worker, "long_term"))
+    st.markdown(
+        "Send",
+        width="content",
+        help=f"**Auto** sends every fact while they fit in {MAX_FACT_TOKENS} tokens, and then only the relevant ones.",
+    )
+    st.segmented_control(
+        "Which facts to send",
+        CHOICES,
+        format_func=CHOICES.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        disabled=not worker.conversation.settings.long_term,
+        **controls.setting(worker, "send_facts"),
+    )
+
+
+def learning_options(worker: Worker) -> None:
+    with st.popover("Learning"), st.container(width=440):
+        st.radio(
+            "How facts are found in your messages",
+            EXTRACTORS,
+            format_func=lambda name: EXTRACTORS[name][0],
+            captions=[caption for _, caption in EXTRACTORS.values()],
+            **controls.setting(worker, "extractor"),
+        )
+        st.toggle("Hold new facts for my approval", **controls.setting(worker, "review"))
+        st.toggle("Store secrets too (to see why not)", **controls.setting(worker, "keep_secrets"))
+        st.slider(
+            "Least confidence to store", 0.0, 1.0, step=0.05, **controls.setting(worker, "min_confidence")
+        )
+
+
+def draft_box() -> str:
+    draft, binding = state.remembered("draft", "")
+    st.text_input(
+        "Preview a question without sending it",
+        placeholder="Preview a question without sending it",
+        icon=":material/visibility:",
+        label_visibility="collapsed",
+        width=400,
+        **binding,
+    )
+    return draft
+
+
+def scores(worker: Worker, draft: str) -> str:
+    """For the draft if there is one, and otherwise for the last turn. Empty while nothing had to be chosen."""
+    chat = worker.conversation
+    try:
+        selection, question = chat.select_facts(draft, chat.stored_facts()), draft
+    except LabError:
+        return ""
+    if not draft and chat.history.exchanges and len(selection.sent) < len(selection.stored):
+        last = chat.history.exchanges[-1]
+        selection, question = last.selection, last.turn.question
+    if selection.scores is None:
+        depends = chat.settings.send_facts != "none" and len(selection.sent) < len(selection.stored)
+        return (
+            tag("hint", "Which facts are sent depends on the question. Preview one above.") if depends else ""
+        )
+
+    sent = {fact.id for fact in selection.sent}
+    ranked = sorted(
+        zip(selection.scores.values, selection.stored, strict=True),
+        key=lambda p: (p[1].id not in sent, -p[0]),
+    )
+    rows = [
+        (f"{score:.2f}", text(fact.line), chip("✓ sent", "facts") if fact.id in sent else "no")
+        for score, fact in ranked[:SCORES_SHOWN]
+    ]
+    about = f"Scores for “{question}”. {selection.why} A name and a style are always sent."
+    if not selection.scores.by_meaning:
+        about += " The embedding model is still downloading, or could not be fetched."
+    more = f"And {len(ranked) - SCORES_SHOWN:,} more that scored lower." if ranked[SCORES_SHOWN:] else ""
+    return tag("scores", tag("hint", text(about)), table(("Score", "Fact", "Sent"), rows), tag("hint", more))

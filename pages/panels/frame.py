@@ -1,0 +1,112 @@
+"""How every page begins and ends."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from memory.errors import LabError
+from memory.lab import Lab
+from pages.panels import identity, markup, state
+from pages.panels.navigation import arrive
+
+STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
+    f".lab .{source} {{ --source: {colour}; }}" for source, colour in markup.COLOURS.items()
+)
+
+
+@dataclass
+class Page:
+    lab: Lab
+    drawn_from: list[object]
+    moving: list[tuple[DeltaGenerator, Callable[[], str]]] = field(default_factory=list)
+
+    def live(self, draw: Callable[[], str]) -> None:
+        """Markup that is redrawn for as long as something is going on, such as a reply that is streaming."""
+        slot = st.empty()
+        slot.html(markup.tag("lab", draw()))
+        self.moving.append((slot, draw))
+
+    def finish(self) -> None:
+        """Watch the workers. Touching a control stops this script, which costs them nothing."""
+        shown = [""] * len(self.moving)
+        while True:
+            # Reading session state is also what gives Streamlit its chance to stop us.
+            busy = any(worker.busy for worker in state.lab().workers)
+            if _signature(self.lab) != self.drawn_from:
+                st.rerun()
+            if not busy:
+                return
+            for i, (slot, draw) in enumerate(self.moving):
+                if shown[i] != (html := draw()):
+                    shown[i] = html
+                    slot.html(markup.tag("lab", html))
+            time.sleep(0.03)
+
+
+def begin() -> Page:
+    arrive()
+    with st.container(key="unseen"):
+        st.html(f"<style>{STYLE}</style>")
+        identity.keep_cookie(state.user())
+    try:
+        lab = state.lab()
+    except LabError as error:
+        markup.show(markup.message(f"{error} Then reload this page.", "error"))
+        st.stop()
+    return Page(lab, _signature(lab))
+
+
+@contextmanager
+def panel(key: str) -> Iterator[None]:
+    """A bordered box. The style sheet gives it a height that fits the screen."""
+    with st.container(border=True, key=f"panel_{key}", gap="xsmall"):
+        yield
+
+
+@contextmanager
+def scrolling(key: str, *, from_end: bool = False) -> Iterator[None]:
+    """The part of a panel that takes the room that is left."""
+    with st.container(key=f"{'tail' if from_end else 'scroll'}_{key}"), st.container(gap="xsmall"):
+        yield
+
+
+def toolbar(key: str) -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"bar_{key}")
+
+
+def optional(shown: object) -> DeltaGenerator | None:
+    """A place for something that comes and goes.
+
+    Streamlit removes leftover elements only when a script ends, and ours keeps running while a reply
+    streams. An empty slot that is always there removes them at once.
+    """
+    if shown:
+        return st.container(gap="xsmall")
+    st.empty()
+    return None
+
+
+def attempt(action: Callable[[], object]) -> Callable[[], None]:
+    """For a callback: a refusal becomes a message in the chat, not a crash."""
+
+    def run() -> None:
+        try:
+            action()
+        except LabError as error:
+            state.lab().chat.error = str(error)
+
+    return run
+
+
+def _signature(lab: Lab) -> list[object]:
+    """Changes whenever there is more to redraw than the streaming text."""
+    return [
+        (len(h.exchanges), len(h.summaries), h.warning, w.busy, w.error, w.notice, w.conversation.settings)
+        for w in lab.workers
+        for h in [w.conversation.history]
+    ] + [lab.forgotten, len(lab.held), lab.chat.conversation.responder.preparing]

@@ -1,0 +1,60 @@
+"""One lane: the exact request for a turn, its reply, and the verdict on a traced phrase."""
+
+from memory.history import History
+from memory.insight.tracer import PLACES, Verdict, from_the_store, place_in
+from memory.worker import Worker
+from pages.panels import chat, context
+from pages.panels.frame import Page, scrolling
+from pages.panels.markup import chip, message, show, tag, text
+
+
+def status(worker: Worker, turn_id: int, phrase: str) -> str:
+    """The request's size, and whether the phrase is in it."""
+    history = worker.conversation.history
+    sent = history.exchanges[turn_id - 1].call.context if turn_id else chat.next_context(worker)[0]
+    size = text(f"{sent.tokens:,} tokens ({sent.counter.accuracy})")
+    if not (turn_id and phrase):
+        return size
+    place = place_in(sent, phrase)
+    return size + (chip(f"✓ {PLACES[place]}", "good") if place else chip("✗ not sent", "bad"))
+
+
+def request_and_reply(page: Page, worker: Worker, key: str, turn_id: int, phrase: str) -> None:
+    """With no turn yet (`turn_id` 0), it shows the next request."""
+    history = worker.conversation.history
+    exchange = history.exchanges[turn_id - 1] if turn_id else None
+    with scrolling(key):
+        show(context.blocks(exchange.call.context if exchange else chat.next_context(worker)[0], phrase))
+    with scrolling(f"reply_{key}"):
+        page.live(lambda: _reply(worker, history, turn_id, phrase))
+        chat.outcome(worker, key)
+
+
+def verdict_line(verdict: Verdict) -> str:
+    sent = chip("✓ Sent", "good") if verdict.sent else chip("✗ Not sent", "bad")
+    used = (
+        chip("✓ Used in the reply", "good" if verdict.sent else "bad")
+        if verdict.used
+        else chip("✗ Not used", "bad")
+    )
+    why = verdict.reason[0].upper() + verdict.reason[1:] + "."
+    if verdict.reason == "sent and used":
+        why = f"It was {PLACES[verdict.place]}."
+    if verdict.failed:
+        why += f" {verdict.failed.capitalize()} failed."
+    if verdict.invented:
+        why += f" Unsupported: “{verdict.invented[0]}” is nowhere in the request."
+    return tag("verdict", sent, used, text(f" {why}"))
+
+
+def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
+    moving = chat.in_flight(worker, history)
+    if not turn_id or (worker.live and worker.live.question and moving):
+        return moving
+    exchange = history.exchanges[turn_id - 1]
+    body = [tag("said", text(exchange.turn.question)), tag("reply", text(exchange.turn.reply, phrase))]
+    body += [
+        tag("remark", chip(f"From the store · {fact.line}", "facts")) for fact in from_the_store(exchange)
+    ]
+    body += [message(exchange.call.answer.warning, "warning"), moving or chat.receipt(exchange.call)]
+    return tag("turn question", tag("number", str(turn_id)), tag("body", *body))

@@ -1,0 +1,85 @@
+"""The one file that owns session state: the student's lab, and what the widgets hold."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import streamlit as st
+
+from memory.config import load_config
+from memory.lab import Lab
+from memory.long_term.store import FactFile
+from pages.panels import identity
+
+T = TypeVar("T")
+
+
+def user() -> str:
+    return _kept("user", identity.user_id)
+
+
+def lab() -> Lab:
+    def open_lab() -> Lab:
+        config = load_config()
+        return Lab(config, _store(identity.facts_path(config.home, user())))
+
+    return _kept("lab", open_lab)
+
+
+def scratch(name: str, make: Callable[[], T]) -> T:
+    """Something that a page keeps between runs, such as a draft. An erase or a new session drops them all."""
+    erasures, things = st.session_state.get("scratch", (None, {}))
+    if erasures != lab().erasures:
+        things = {}
+        st.session_state["scratch"] = (lab().erasures, things)
+    if name not in things:
+        things[name] = make()
+    return cast(T, things[name])
+
+
+def bind(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and report changes.
+
+    The value lives in the lab and not in the widget, so it survives a change of page, and a command or a
+    script can change it too.
+    """
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def remembered(key: str, default: T) -> tuple[T, dict[str, Any]]:
+    """A value that only the page cares about, and the arguments that bind a widget to it."""
+    values: dict[str, Any] = scratch("values", dict)
+    value = values.get(key, default)
+    return value, bind(key, value, lambda new: values.update({key: new}))
+
+
+def remember(key: str, value: Any) -> None:
+    values: dict[str, Any] = scratch("values", dict)
+    values[key] = value
+
+
+def forget(key: str) -> None:
+    values: dict[str, Any] = scratch("values", dict)
+    values.pop(key, None)
+
+
+def widget(key: str) -> Any:
+    return st.session_state.get(key)
+
+
+def set_widget(key: str, value: Any) -> None:
+    st.session_state[key] = value
+
+
+def _kept(name: str, make: Callable[[], T]) -> T:
+    if name not in st.session_state:
+        st.session_state[name] = make()
+    return cast(T, st.session_state[name])
+
+
+@st.cache_resource(max_entries=1000, show_spinner=False)
+def _store(path: Path) -> FactFile:
+    """One object a file, so that a student's tabs share one undo."""
+    return FactFile(path)

@@ -1,0 +1,112 @@
+"""The summary's workshop: each version, what the guard did, and the ways to change it."""
+
+import streamlit as st
+
+from memory import commands, prompts
+from memory.conversation import Conversation
+from memory.insight.what_if import changes
+from memory.short_term.summarizer import edited
+from memory.short_term.summary import Summary
+from memory.transcript import name_turns
+from memory.worker import Job, Live, Worker
+from pages.panels import controls, state
+from pages.panels.frame import optional, toolbar
+from pages.panels.markup import chip, difference, message, show, tag, text
+
+
+def summary_tools(worker: Worker, prefix: str = "chat") -> None:
+    versions, edit, settings = st.tabs(["Versions", "Edit", "Prompt and guard"], key=f"{prefix}_summary_tabs")
+    with versions:
+        _versions(worker, prefix)
+    with edit:
+        _editor(worker, prefix)
+    with settings:
+        _settings(worker, prefix)
+
+
+def _versions(worker: Worker, prefix: str) -> None:
+    summaries = worker.conversation.history.summaries
+    if slot := optional(summaries):
+        with slot:
+            names = {i: _name(i, summary) for i, summary in reversed(list(enumerate(summaries)))}
+            key = f"{prefix}_version_{len(summaries)}"  # A new version brings the list back to the newest.
+            i = st.selectbox(
+                "Version", names, format_func=names.__getitem__, key=key, label_visibility="collapsed"
+            )
+            show(_version(summaries[i], summaries[i - 1] if i else Summary()))
+    waiting = worker.conversation.history.transcript and worker.conversation.settings.strategy == "summarize"
+    show(
+        ""
+        if summaries
+        else tag("hint", "There is no summary yet. One is made when a turn leaves the window.")
+    )
+    job = Job(lambda chat, live: commands.compact(chat, live.set_status))
+    st.button(
+        "Refresh now", key=f"{prefix}_refresh", disabled=not waiting, on_click=worker.submit, args=(job,)
+    )
+
+
+def _version(summary: Summary, before: Summary) -> str:
+    pieces = [difference(changes(before.lines, summary.lines))]
+    for statement in summary.carried:
+        why = f" The notes had lost what turn {statement.turn_id} said, so the guard kept the user's words."
+        pieces.append(tag("remark", chip("Carried", "summary"), text(why)))
+    for dropped in summary.dropped:
+        pieces.append(tag("remark", chip("Dropped"), f" <s>{text(dropped.text)}</s> ", text(dropped.reason)))
+    return "".join(pieces)
+
+
+def _editor(worker: Worker, prefix: str) -> None:
+    history = worker.conversation.history
+    key = f"{prefix}_summary_text_{len(history.summaries)}_{hash(history.summary.lines)}"
+    draft, binding = state.remembered(key, "\n".join(history.summary.lines))
+    st.text_area("One note a line", height=170, disabled=not history.summaries, **binding)
+
+    def save(chat: Conversation, live: Live, draft: str) -> None:
+        # It is the version on screen that was edited. Turns that a newer one covers go back to waiting.
+        chat.history = chat.history.with_summary(
+            edited(history.summary, draft, chat.settings, chat.responder)
+        )
+
+    def submit() -> None:
+        typed = state.widget(key)
+        worker.submit(Job(lambda chat, live: save(chat, live, typed)))
+
+    st.button("Save summary", key=f"{prefix}_save_summary", disabled=not history.summaries, on_click=submit)
+    show(message("" if worker.unsent or draft == "\n".join(history.summary.lines) else worker.error, "error"))
+
+
+def _settings(worker: Worker, prefix: str) -> None:
+    settings = worker.conversation.settings
+    style = next(
+        (name for name, prompt in prompts.SUMMARY_STYLES.items() if prompt == settings.summary_prompt), None
+    )
+
+    def choose(new: str | None) -> None:
+        if new:
+            controls.change(worker, summary_prompt=prompts.SUMMARY_STYLES[new])
+
+    with toolbar(f"{prefix}_style"):
+        st.segmented_control(
+            "Style",
+            list(prompts.SUMMARY_STYLES),
+            format_func={"bullets": "Short bullets", "headings": "Fixed headings"}.__getitem__,
+            **state.bind(f"{prefix}_style", style, choose),
+        )
+        st.number_input(
+            "Cap, in tokens", 40, step=20, width=150, **controls.setting(worker, "max_summary_tokens", prefix)
+        )
+    st.text_area(
+        "What the summarizer is asked", height=110, **controls.setting(worker, "summary_prompt", prefix)
+    )
+    st.toggle(
+        "Guard exact values",
+        help="Keeps the user's own words for a name, code or number that the notes lost, and drops a note "
+        "whose name or number nobody said. Turn it off to see a lossy summary.",
+        **controls.setting(worker, "guard", prefix),
+    )
+
+
+def _name(i: int, summary: Summary) -> str:
+    made = "refreshed" if summary.call else "edited"
+    return f"Version {i + 1}: {name_turns(1, summary.covers)}, {made} after turn {summary.after_turn}"

@@ -1,0 +1,34 @@
+"""Short-term: change the strategy at any moment, and watch the next request change."""
+
+import streamlit as st
+
+from memory.lessons.script import load_script
+from pages.panels import chat, controls, frame, responder
+from pages.panels.context import context_panel
+from pages.panels.resets import resets
+from pages.panels.summary import summary_tools
+
+page = frame.begin()
+worker = page.lab.chat
+
+with frame.toolbar("short_term"):
+    controls.strategy(worker)
+    controls.window(worker)
+    controls.refresh_interval(worker)
+    st.space("stretch")
+    with st.popover("Summary"), st.container(width=560):
+        summary_tools(worker)
+    with st.popover("More"), st.container(width=440):
+        st.caption(controls.STRATEGY_HELP)
+        controls.rare(worker)
+    resets(page.lab)
+responder.download_banner(page)
+
+left, right = st.columns([9, 11], gap="xsmall")
+with left, frame.panel("tall_chat"):
+    chat.conversation(page, load_script("secret_code").lines)
+with right, frame.panel("tall_context"):
+    context_panel(worker)
+
+chat.message_box(page, "Type a message, or /help")
+page.finish()

@@ -1,0 +1,68 @@
+"""Set up and start Memory Lab, with nothing but Python 3.11 or newer.
+
+python run.py         start the app; further options go to Streamlit, as in --server.port 8600
+python run.py test    run the tests; further options go to pytest
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def main(args: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036  (This is the one file that an older Python may run.)
+        sys.exit(f"Memory Lab needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    if args[:1] in (["-h"], ["--help"]):
+        print(__doc__)
+        return 0
+    testing = args[:1] == ["test"]
+    if args and not testing and not args[0].startswith("-"):
+        sys.exit(f"There is no command {args[0]!r}.\n\n{__doc__}")
+    prepare(testing)
+    command = ["pytest", *args[1:]] if testing else ["streamlit", "run", "app.py", *args]
+    os.chdir(ROOT)
+    if os.name != "nt":  # Become the program, so that stopping this process stops it.
+        os.execv(PYTHON, [str(PYTHON), "-m", *command])
+    return subprocess.call([PYTHON, "-m", *command])
+
+
+def prepare(testing: bool) -> None:
+    """Install what is missing. A stamp of the requirements makes the second time instant."""
+    import tomllib
+
+    if not PYTHON.exists() or not any(VENV.glob("*/pip*")):
+        print("Creating .venv ...", flush=True)
+        try:
+            venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
+        except (OSError, subprocess.CalledProcessError) as error:
+            sys.exit(f"Could not create {VENV}: {error}\nOn Debian or Ubuntu, install python3-venv first.")
+    install("app", ["-r", str(ROOT / "requirements.txt")], (ROOT / "requirements.txt").read_text("utf-8"))
+    if testing:
+        tools = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]["test"]
+        install("test", tools, " ".join(tools))
+
+
+def install(name: str, arguments: list[str], wanted: str) -> None:
+    stamp, digest = VENV / f"{name}.stamp", hashlib.sha256(wanted.encode()).hexdigest()
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    print(f"Installing the {name} libraries, once only. This takes a minute or two ...", flush=True)
+    if subprocess.call(
+        [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments]
+    ):
+        sys.exit("The installation failed; pip's reason is above. Check the network, then run this again.")
+    stamp.write_text(digest)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
