@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from memory.conversation import Conversation
+from memory.errors import LabError
 from memory.history import History
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
@@ -47,11 +48,11 @@ class Lanes:
         self.workers.pop().interrupt()
 
     def follow_home(self) -> None:
-        """Pick up the responder and the facts as they are now."""
-        home = self.home.conversation
-        for worker in self.workers:
-            worker.conversation.responder = home.responder
-        facts = home.stored_facts()
+        """Take a new snapshot of the stored facts."""
+        try:
+            facts = self.home.conversation.stored_facts()
+        except LabError:  # The next message will fail, and say what is wrong with the file.
+            facts = ()
         for worker in self.workers:
             worker.conversation.store = Snapshot(facts)
 

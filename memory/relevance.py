@@ -20,16 +20,17 @@ _keyword_set = cached(lambda text: frozenset(keywords(text)))
 
 @dataclass(frozen=True)
 class Scores:
-    values: tuple[float, ...]  # One a text. Near 0 is unrelated; above 0.3 is a good match.
+    values: tuple[float, ...]  # One an item. Near 0 is unrelated; above 0.3 is a good match.
     by_meaning: bool  # False if there were only keywords to go on.
 
 
-def score(texts: Sequence[str], question: str, embed: Embed | None) -> Scores:
-    shared = keyword_scores(texts, question)
+def score(items: Sequence[Sequence[str]], question: str, embed: Embed | None) -> Scores:
+    """Each item is described by one or more texts, and is as similar as the most similar of them."""
+    shared = keyword_scores([" ".join(texts) for texts in items], question)
     if embed is None:
         return Scores(tuple(shared), by_meaning=False)
     wanted = embed(question)
-    similar = [float(embed(text) @ wanted) for text in texts]
+    similar = [max(float(embed(text) @ wanted) for text in texts) for texts in items]
     return Scores(
         tuple(s + KEYWORD_WEIGHT * k for s, k in zip(similar, shared, strict=True)), by_meaning=True
     )

@@ -14,6 +14,7 @@ SOURCE = "editor"
 
 def save(store: FactFile, base: Facts, reading: Reading, now: datetime) -> list[tuple[str, str]]:
     """`base` is what the editor was opened on. Returns what changed."""
+    known = {fact.id: fact for fact in base}
     if reading.is_profile:
         base = tuple(fact for fact in current(base, now) if not is_blank(fact.value))  # All that it showed.
         edited = _from_profile(base, reading.facts, now)
@@ -24,7 +25,8 @@ def save(store: FactFile, base: Facts, reading: Reading, now: datetime) -> list[
     def change(stored: Facts) -> Facts:
         merged = merge(base, edited, stored)
         report.extend(differences(stored, merged))
-        meanwhile = [fact for fact in current(merged, now) if fact in stored and fact not in base + edited]
+        newer = {fact.id: fact for fact in stored if fact != known.get(fact.id)}
+        meanwhile = [fact for fact in current(merged, now) if fact == newer.get(fact.id)]
         report.extend(("kept", f"{fact.line} (stored while you were editing)") for fact in meanwhile)
         return merged
 

@@ -33,9 +33,16 @@ class Fact:
 
     @property
     def line(self) -> str:
-        """The fact as the model reads it."""
         extra = "".join(f" ({name}: {as_text(value)})" for name, value in self.extra.items())
         return f"{self.key.replace('_', ' ')}: {as_text(self.value)}{extra}"
+
+    @property
+    def sentence(self) -> str:
+        """The fact as the model reads it. Given a bare "name: Bo", a small model may take the name for its own."""
+        if self.type == "note":
+            return f"The user asked you to keep this {self.line}"
+        label, value = self.key.replace("_", " "), self.line[len(self.key) + 2 :]
+        return f"The user's {label} is {value.removesuffix('.')}."
 
     def has_key(self, key: str) -> bool:
         return canonical(self.key) == canonical(key)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 class Kind:
     type: str = "profile"
     also_called: str = ""  # Words that a user might say for it, as in "forget where I live".
-    matters_for: str = ""  # What it bears on. "diet: vegetarian" by itself is not much like "dinner".
+    matters_for: str = ""  # The topics that it bears on, with commas between them.
     many: bool = False  # A second value is added, and does not replace the first.
     always: bool = False  # It bears on every answer, whatever the question.
 
 
-_FOOD = "food to eat, cook or order: meals, recipes, breakfast, lunch, dinner, snacks, dessert, restaurants"
-_PET = Kind(also_called="pet", matters_for="pets and animals: feeding, walks, the vet")
+_FOOD = "food to eat, cooking a meal, dinner ideas, lunch, breakfast, a recipe to bake, a restaurant, being hungry"
+_PET = Kind(also_called="pet", matters_for="looking after a pet, the vet")
 KINDS = {
     "name": Kind(also_called="first full who", always=True),
     "explanation_style": Kind("preference", "answer reply response", always=True),
@@ -23,15 +23,15 @@ KINDS = {
     "favourite_language": Kind(
         "preference",
         "programming coding",
-        "programming: writing code, a script, a function, a software library",
+        "programming, writing code, a script or a function, a software library",
     ),
     "city": Kind(
         also_called="live location home town address",
-        matters_for="where they live: the weather, places nearby, local events, time zone, travel from home",
+        matters_for="where I live, the weather forecast, rain or sun, places near me, local events, my time zone",
     ),
     "job": Kind(
         also_called="work occupation profession career living",
-        matters_for="their work: career, profession, colleagues, salary, CV, interviews",
+        matters_for="my work, career advice, my boss and colleagues, salary and promotion, a CV or an interview",
     ),
     "pet": Kind(also_called="animal", matters_for=_PET.matters_for, many=True),
     "note": Kind("note", many=True),

@@ -13,7 +13,7 @@ SECRET_LABEL = (
 )
 _LABEL = rf"\b(?:{SECRET_LABEL}|(?<!zip )(?<!post )(?<!postal )(?<!area )(?<!dress )code(?! editor))s?\b"
 _SECRET = re.compile(
-    rf"{_LABEL}.{{0,40}}(?: is |'s |:|=|\d)|\bis (?:my|our|the) (?:\S+ )?{_LABEL}"
+    rf"{_LABEL}.{{0,40}}(?: is |'s |:|=|\d)|\bis (?:my|our|the) (?:\S+ )?{_LABEL}(?! (?!for|to|at)\w)"
     r"|(?:\d[ -]?){13,19}|\b\d{3}-\d{2}-\d{4}\b"  # A card number, a social security number.
     r"|\b(?:sk|pk|ghp|gho|hf|xox[abp])[-_][\w-]{8,}|\bAKIA\w{12,}"  # Well-known kinds of key.
     r"|\b(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,}",

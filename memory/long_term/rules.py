@@ -36,6 +36,7 @@ FAVOURITE = r"my (?:all-time |new |absolute )?fav(?:ou?rite|e)? (?P<what>\w+(?: 
 PET = rf"(?:pet |other |new )?(?P<what>{PETS})"
 
 RULES = (
+    Rule("name", rf"my name(?: is not| isn't|'s not) \S+, it(?:'s| is) {REST}", values.name),
     Rule(
         "name", rf"(?:my (?:first |full |real )?name{IS}|(?:the )?name's )(?P<not>not )?{REST}", values.name
     ),
@@ -51,6 +52,7 @@ RULES = (
     Rule(
         "diet", rf"(?:i {ADVERBS}(?:follow|eat)|i'm on|i am on) an? (?:strict )?(?P<value>{DIETS}) diet{ENDS}"
     ),
+    Rule("diet", rf"as an? (?P<value>{DIETS})$", confidence=0.7),
     Rule("diet", rf"i (?P<not>stopped|quit|gave up) being (?:an? )?(?P<value>{DIETS}){ENDS}"),
     Rule(
         "explanation_style", rf"{LIKE} (?:more |very )?(?P<value>{STYLES})(?:,? (?:and )?[\w-]+)? {ANSWERS}"
@@ -60,7 +62,7 @@ RULES = (
         rf"(?:{LIKE}|(?:always )?keep) (?:my |your |the )?{ANSWERS} (?:to be )?(?P<value>{STYLES})\b",
     ),
     Rule("explanation_style", rf"always (?:give me |be )(?P<value>{STYLES})(?: {ANSWERS}|$)"),
-    Rule("explanation_style", r"be (?P<value>concise|brief|succinct)$", confidence=0.7),
+    Rule("explanation_style", r"(?:be|keep it) (?P<value>concise|brief|succinct)$", confidence=0.7),
     Rule(
         "favourite_language",
         rf"{LIKE} (?:(?:coding|programming|to code) in )?(?P<value>{LANGUAGES}){ENDS}",

@@ -10,7 +10,7 @@ from memory.models.caches import cached
 from memory.relevance import FindEmbed, Scores, score
 from memory.settings import FactChoice
 
-MAX_FACT_TOKENS = 250
+MAX_FACT_TOKENS = 400
 MAX_RELEVANT = 10
 MIN_SCORE = 0.2
 _kind = cached(kind_of)
@@ -24,11 +24,11 @@ class Selection:
     scores: Scores | None = None  # In the order of `stored`. None if nothing had to be chosen.
 
     def as_note(self) -> Note:
-        text = as_data(prompts.FACTS_HEADING, (fact.line for fact in self.sent))
+        data = as_data(prompts.FACTS_HEADING, (fact.sentence for fact in self.sent))
         diets = [as_text(fact.value).lower() for fact in self.sent if fact.has_key("diet")]
         # Only our own words become advice. What a user stored is never sent as an instruction.
-        if diet := next((diet for diet in prompts.DIET_FOODS if diet in diets), None):
-            text += "\n" + prompts.DIET_ADVICE.format(diet=diet, foods=prompts.DIET_FOODS[diet])
+        advice = [words for diet, words in prompts.DIET_ADVICE.items() if diet in diets][:1]
+        text = "\n".join([data, prompts.FACTS_ADVICE, *advice])
         return Note("facts", f"facts, {len(self.sent):,} of {len(self.stored):,}", self.why, text)
 
 
@@ -52,17 +52,16 @@ def select(
     return Selection(facts, tuple(fact for fact in facts if fact.id in chosen), why, scores)
 
 
-def describe(fact: Fact) -> str:
-    """The text that is scored. By itself, "diet: vegetarian" is no closer to "dinner" than a pet's name is."""
-    matters_for = _kind(fact.key).matters_for
-    return f"My {fact.line}. This matters for {matters_for}." if matters_for else f"My {fact.line}."
+def describe(fact: Fact) -> list[str]:
+    """The texts that a fact is scored by. Alone, "diet: vegetarian" is no closer to "dinner" than a pet is."""
+    return [f"My {fact.line}.", *filter(None, _kind(fact.key).matters_for.split(", "))]
 
 
 def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:
     """The first fact that would go over the budget is skipped, not cut, and later ones may still fit."""
     kept, left = [], MAX_FACT_TOKENS
     for fact in facts[:MAX_FACT_TOKENS]:
-        if (tokens := counter.text(fact.line) + 2) <= left:
+        if (tokens := counter.text(fact.sentence) + 2) <= left:
             kept.append(fact)
             left -= tokens
     return tuple(kept)

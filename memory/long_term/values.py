@@ -79,7 +79,8 @@ def place(rest: str) -> str:
 
 
 def job(rest: str) -> str:
-    return phrase(_END.split(trimmed(rest))[0])
+    value = phrase(_END.split(trimmed(rest))[0])
+    return "" if value.lower() in ("team", "pair", "group", "unit", "rule", "hobby") else value
 
 
 def title(words: str) -> str:

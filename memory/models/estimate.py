@@ -11,9 +11,10 @@ from memory.models.caches import cached
 
 _CHARACTERS_A_TOKEN = {
     "random": 1.6,
-    "word": 8.0,
+    "word": 10.0,
     "digits": 3.0,
-    "ideographs": 1.35,
+    "ideographs": 1.45,
+    "cyrillic": 5.5,
     "letters": 3.0,
     "marks": 3.0,
     "space": 16.0,
@@ -24,6 +25,7 @@ _PIECE = re.compile(
     r"|(?P<word>['_.]?(?:[A-Z]?[a-z]+|[A-Z]+))"
     r"|(?P<digits>[0-9]+)"
     r"|(?P<ideographs>[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef]+)"
+    r"|(?P<cyrillic>[\u0400-\u04ff]+)"
     r"|(?P<letters>[\u00c0-\u1fff]+)"
     r"|(?P<marks>[!-/:-@\[-`{-~\u2010-\u2027]+\n*)"
     r"|(?P<space>\s{2,}|\n| (?=[0-9]))"

@@ -28,7 +28,7 @@ def guarded(notes: Sequence[str], said: Sequence[Statement], source: str, fits: 
 
     # Room goes first to exact values, newest first: in a note if one has it, or else in the user's own words.
     summary = Summary()
-    for statement in sorted(standing[::-1], key=lambda statement: not statement.values):
+    for statement in sorted(standing, key=lambda s: (bool(s.values), s.turn_id), reverse=True):
         if not any(statement.survives_in(line) for line in summary.lines):
             holding = _notes_holding(statement, notes)
             options = [replace(summary, notes=_in_order(notes, *summary.notes, *holding))] if holding else []

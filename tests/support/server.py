@@ -1,0 +1,108 @@
+"""A strict stand-in for the Responses API, on loopback."""
+
+import json
+import threading
+from collections import deque
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from memory.config import load_config
+from memory.models.providers import responder_for
+
+KEY = "sk-test-0123456789"
+
+
+def completed(text="", usage=None, content=None):
+    content = content or [{"type": "output_text", "text": text, "annotations": []}]
+    output = [{"type": "message", "role": "assistant", "content": content}]
+    return {
+        "type": "response.completed",
+        "response": {"status": "completed", "output": output, "usage": usage},
+    }
+
+
+def delta(text):
+    return {"type": "response.output_text.delta", "delta": text}
+
+
+def http_error(status, message="no", code=None):
+    return status, "application/json", json.dumps({"error": {"message": message, "code": code, "type": code}})
+
+
+class Server(ThreadingHTTPServer):
+    """Answers "Noted." unless `script` holds something else: a text, a list of events, or a whole response."""
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.bodies, self.billed, self.fetched, self.script = [], [], [], deque()
+        self.may_finish = threading.Event()  # Clear it to hold a reply half way.
+        self.may_finish.set()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.may_finish.set()
+        self.shutdown()
+        self.server_close()
+
+    @property
+    def env(self):
+        names = {"MODEL": "talker", "SUMMARY_MODEL": "summarizer", "PROVIDER": "openai"}
+        return names | {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": KEY}
+
+    def responder(self, **flags):
+        return responder_for(load_config(self.env | flags))
+
+    def plan(self, body):
+        if problem := malformed(body):
+            return http_error(400, problem)
+        self.bodies.append(body)
+        step = self.script.popleft() if self.script else self.usual(body)
+        if not isinstance(step, str):
+            return step
+        usage = {"input_tokens": len(json.dumps(body["input"])) // 3, "output_tokens": len(step)}
+        self.billed.append(sum(usage.values()))
+        return [delta(step[:3]), delta(step[3:]), completed(step, usage)]
+
+    def usual(self, body):
+        if "text" in body:
+            return '{"facts": []}'
+        return "- The user chatted." if body["model"] == "summarizer" else "Noted."
+
+
+def malformed(body):
+    if body.get("store") is not False or body.get("stream") is not True:
+        return "it must stream, and must not be stored"
+    if extra := set(body) - {"model", "input", "store", "stream", "text"}:
+        return f"unexpected fields {extra}"
+    if any(set(m) != {"type", "role", "content"} or not isinstance(m["content"], str) for m in body["input"]):
+        return "a message has the wrong shape"
+    roles = " ".join(m["role"] for m in body["input"]).removeprefix("system ")
+    return "" if roles.replace("user assistant ", "") == "user" else f"roles out of order: {roles}"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        self.server.fetched.append(self.path)
+        self.send_error(404)
+
+    def do_POST(self):
+        step = self.server.plan(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        status, kind, text = step if isinstance(step, tuple) else (200, "text/event-stream", None)
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("retry-after-ms", "1")
+        self.end_headers()
+        try:
+            for chunk in [text] if text is not None else (f"data: {json.dumps(e)}\n\n" for e in step):
+                self.wfile.write(chunk.encode())
+                self.server.may_finish.wait(30)
+        except ConnectionError:
+            pass  # The client gave up, as it does on a reset.

@@ -1,0 +1,152 @@
+"""The main flows in Chromium at 1280×720, and the faults that only a real browser shows."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from pages.panels.navigation import PAGES
+from tests.conftest import unavailable
+from tests.support.browser import press, running_app, say, settle, visit
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+        try:
+            chromium = playwright.chromium.launch(
+                executable_path=path, args=["--disable-background-networking"]
+            )
+        except Error:
+            unavailable("Chromium is not installed.")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def new_student(browser):
+    def open_page():
+        return browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_student):
+    return new_student()
+
+
+def editor(page):
+    return page.get_by_label("Stored facts, as JSON")
+
+
+def test_one_button_shows_the_secret_code_on_the_real_model(local, page):
+    with running_app(PROVIDER="local") as url:
+        visit(page, url)
+        press(page, "Play the Secret Code")
+        trim, summarize = (
+            page.locator(f".st-key-panel_overview_lane_{name}") for name in ("trim", "summarize")
+        )
+        expect(trim).to_contain_text("Dropped from the window at turn 4")
+        expect(trim).not_to_contain_text("blue-banana-boat")
+        for place in (".block.summary mark", ".reply mark", ".verdict"):
+            expect(summarize.locator(place).first).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("name", list(PAGES)[1:])
+def test_a_link_works_as_the_first_request_and_the_page_fits_the_projector(page, name):
+    with running_app() as url:
+        visit(page, f"{url}/{name}")
+        say(page, "A long message. " * 120)
+        expect(page.get_by_role("link", name="Short-term")).to_be_in_viewport()
+        expect(page.get_by_test_id("stSidebar")).to_have_count(0)
+        expect(page.get_by_test_id("stChatInput")).to_be_in_viewport(ratio=1)
+        assert page.url.endswith(name)
+
+
+def test_switching_strategy_while_a_reply_streams_leaves_one_whole_turn(server, page):
+    with running_app(**server.env) as url:
+        visit(page, f"{url}/short_term")
+        server.may_finish.clear()
+        say(page, "Take your time.", wait=False)
+        expect(page.locator(".reply.working")).to_have_text("Not")
+        expect(page.locator(".st-key-suggestion")).to_have_count(0)
+        page.get_by_text("None", exact=True).first.click()
+        page.get_by_role("link", name="Long-term").click()
+        expect(editor(page)).to_be_visible()
+        server.may_finish.set()
+        expect(page.locator(".turn.dropped .reply")).to_have_text(["Noted."])
+        expect(page.locator(".turn")).to_have_count(1)
+        assert len(server.bodies) == 1
+
+
+def test_text_stays_text(server, page):
+    typed = (
+        f"$HOME/$USER __init__ a -> b :red[x] <b>x</b> ![i]({server.url}/a.png) <img src={server.url}/b.png>"
+    )
+    server.script.append(typed)
+    with running_app(**server.env) as url:
+        visit(page, f"{url}/long_term")
+        say(page, typed)
+        for place in (".said", ".reply", ".block.window .words"):
+            assert page.locator(place).first.inner_text() == typed
+        say(page, f"Remember that {typed}")
+        say(page, "forget everything")
+        press(page, "Compare", "link")
+        say(page, typed)
+    assert (server.bodies[0]["input"][-1]["content"], server.fetched) == (typed, [])
+
+
+def test_a_store_survives_a_reload_and_a_restart_and_is_private(new_student):
+    wren, other = new_student(), new_student()
+    with running_app() as url:
+        visit(wren, f"{url}/long_term")
+        say(wren, "I'm Wren")
+        visit(wren, f"{url}/long_term")
+        expect(wren.locator(".block.facts")).to_contain_text("Wren")
+        other.context.add_cookies([{"name": "memory_lab_user", "value": "../facts/x", "url": url}])
+        visit(other, f"{url}/long_term")
+        say(other, "Who am I? My name is Ash.")
+        expect(other.locator("body")).not_to_contain_text("Wren")
+    with running_app() as url:
+        visit(wren, f"{url}/long_term")
+        expect(wren.locator(".block.facts")).to_contain_text("Wren")
+    saved = [
+        name for _, _, names in os.walk(os.environ["MEMORY_HOME"]) for name in names if name.endswith(".json")
+    ]
+    assert [len(name) for name in saved] == [37, 37]
+
+
+def test_a_stale_editor_does_not_erase_a_fact_from_this_tab_or_another(page):
+    with running_app() as url:
+        visit(page, f"{url}/long_term")
+        editor(page).fill('{"name": "Anika"}')
+        editor(page).blur()
+        say(page, "I live in Porto.")
+        visit(second_tab := page.context.new_page(), f"{url}/long_term")
+        say(second_tab, "I work as a nurse.")
+        press(page, "Save")
+        assert all(value in editor(page).input_value() for value in ("Anika", "Porto", "nurse"))
+
+
+def test_three_table_edits_in_a_row_all_stay(page):
+    with running_app() as url:
+        visit(page, f"{url}/long_term")
+        say(page, "My name is Bo, I live in Oslo and I work as a chef.")
+        page.get_by_text("Table", exact=True).click()
+        settle(page)
+        page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 52})
+        page.keyboard.press("ArrowRight", delay=100)
+        for value in ("Anika", "Porto", "nurse"):
+            page.keyboard.press("Enter", delay=100)
+            page.locator("#portal textarea").fill(value)
+            page.keyboard.press("Enter", delay=100)
+            settle(page)
+        press(page, "Save")
+        assert all(
+            value in page.locator(".block.facts").inner_text() for value in ("Anika", "Porto", "nurse")
+        )

@@ -1,0 +1,36 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+ENGINE = Path(__file__).parent.parent / "memory"
+LAYERS = [  # Each may import from its own line and from the lines below it.
+    ["__main__", "__init__", "cli"],
+    ["lab"],
+    ["lessons", "insight", "lanes", "commands"],
+    ["worker", "erasing"],
+    ["conversation"],
+    ["history", "limits"],
+    ["short_term", "long_term"],
+    ["relevance"],
+    ["models"],
+    ["context", "settings", "config"],
+    ["transcript", "log", "errors", "prompts", "words", "text_files"],
+]
+DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize("path", sorted(ENGINE.rglob("*.py")), ids=lambda path: str(path.relative_to(ENGINE)))
+def test_the_engine_has_no_streamlit_and_imports_only_downwards(path):
+    own = path.relative_to(ENGINE).parts[0].removesuffix(".py")
+    for name in imports(path):
+        assert name[0] not in ("streamlit", "pages")
+        assert name[0] != "memory" or DEPTH[name[1]] >= DEPTH[own], f"{own} imports {name[1]}"

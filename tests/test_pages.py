@@ -1,0 +1,197 @@
+"""The pages, without a browser."""
+
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pages.panels.navigation import PAGES
+from tests.support.fakes import tagged
+from tests.support.server import KEY, http_error
+
+ROOT = Path(__file__).parent.parent
+
+
+def start(page="overview"):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=30).run()
+    return visit(app, page)
+
+
+def visit(app, page):
+    assert not app.switch_page(f"pages/{page}.py").run().exception
+    return app
+
+
+def shown(app):
+    assert not app.exception
+    return "\n".join(html.proto.body for html in app.get("html"))
+
+
+def say(app, *lines):
+    for line in lines:
+        app.chat_input[0].set_value(line).run()
+    return shown(app)
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    return shown(app)
+
+
+def request(app):
+    return next(html.proto.body for html in app.get("html") if 'class="request"' in html.proto.body)
+
+
+@pytest.fixture
+def with_server(server, monkeypatch):
+    for name, value in server.env.items():
+        monkeypatch.setenv(name, value)
+    return server
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_each_page_works_as_the_first_one_opened(page):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=30).switch_page(f"pages/{page}.py").run()
+    assert "Your next message goes here." in shown(app)
+    assert "Hello there" in say(app, "Hello there")
+
+
+def test_the_secret_code_script_pins_its_own_settings(monkeypatch):
+    monkeypatch.setenv("MAX_TURNS", "8")
+    app = start()
+    app.text_input(key="secret_code").set_value("my own word").run()
+    page = press(app, "Play the Secret Code")
+    assert page.index("✗ not sent") < page.index("✓ in the summary")
+    assert "<mark>my own word</mark>" in page
+    assert "Stored facts about" not in page
+
+
+def test_a_secret_typed_by_hand_is_traced_too():
+    page = say(start(), "The door word is zq-77.", "Nice day?", "Lunch?", "What is the door word?")
+    assert "<mark>zq-77</mark>" in page
+    assert "Dropped from the window at turn 4" in page
+
+
+def test_settings_and_context_survive_a_change_of_page():
+    app = start("short_term")
+    app.number_input(key="chat_max_turns").set_value(3).run()
+    say(app, "/strategy summarize", *tagged(6))
+    before = request(app)
+    visit(visit(app, "compare"), "short_term")
+    assert (request(app), app.number_input(key="chat_max_turns").value) == (before, 3)
+    assert app.segmented_control(key="chat_strategy").value == "summarize"
+
+
+def test_looking_is_free(with_server):
+    app = start("short_term")
+    say(app, "/strategy summarize", *tagged(20))
+    calls = len(with_server.bodies)
+    app.number_input(key="chat_max_turns").set_value(0).run()
+    app.selectbox(key="chat_unit").set_value("messages").run()
+    app.number_input(key="chat_refresh_every").set_value(1).run()
+    app.toggle(key="context_raw").set_value(True).run()
+    for page in [*PAGES, "short_term"]:
+        assert KEY not in shown(visit(app, page))
+    app.segmented_control(key="chat_strategy").set_value("trim").run()
+    assert len(with_server.bodies) == calls
+    app.segmented_control(key="chat_strategy").set_value("summarize").run()
+    assert len(with_server.bodies) == calls + 1
+
+
+def test_any_past_call_can_be_inspected():
+    app = start("short_term")
+    say(app, "/strategy summarize", *tagged(3))
+    assert app.selectbox(key="context_call").options[:3] == [
+        "Next request",
+        "Summarizer call after turn 3",
+        "Sent for turn 3",
+    ]
+    app.selectbox(key="context_call").set_value(3).run()
+    assert "User: Here is T1X." in request(app)
+    assert "Your next message" in say(app, "/reset")
+
+
+def test_a_failed_reply_keeps_the_text_and_can_be_retried(with_server):
+    with_server.script.append(http_error(401))
+    app = start("short_term")
+    page = say(app, "My long message")
+    assert ("did not accept the API key" in page, "My long message" in page, "0 turns" in page) == (True,) * 3
+    assert "1 turn<" in press(app, "Try again")
+
+
+def test_a_save_changes_the_very_next_request():
+    app = start("long_term")
+    app.text_area(key="editor_Profile").set_value("{'name': 'Odile',}")
+    assert "Tidied: straightened quotes, dropped a trailing comma" in press(app, "Save")
+    assert "Odile" in request(app)
+    press(app, "Undo")
+    assert "Odile" not in request(app)
+
+
+def test_a_bad_edit_keeps_the_file_and_the_draft_across_pages():
+    app = start("long_term")
+    say(app, "My name is Bo.")
+    app.text_area(key="editor_Profile").set_value('{\n"name": Al}')
+    assert "Line 2, column 9" in press(app, "Save")
+    visit(visit(app, "overview"), "long_term")
+    assert app.text_area(key="editor_Profile").value == '{\n"name": Al}'
+    assert app.session_state["lab"].store.load()[0].value == "Bo"
+
+
+def test_an_upload_is_read_like_any_other_file():
+    app = start("long_term")
+    app.file_uploader[0].upload("me.json", '[{"key": "city", "value": "Łódź"}]'.encode("utf-16")).run()
+    assert ("read as UTF-16" in shown(app), "Łódź" in request(app)) == (True, True)
+    app.file_uploader[0].upload("me.json", b'{"a": 1\n"b": 2}').run()
+    assert ("a comma is missing" in shown(app), "Łódź" in request(app)) == (True, True)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_broken_memory_file_takes_no_page_down(page):
+    app = start("long_term")
+    say(app, "My name is Bo.")
+    app.session_state["lab"].store.path.write_text('{"name": "Bo"')
+    assert "Line 1" in say(visit(app, page), "I'm Yusuf")
+
+
+def test_the_forget_audit_offers_to_erase_the_copies():
+    app = start("long_term")
+    assert "your message at turn 1" in say(app, "I'm pescatarian.", "forget diet")
+    assert "pescatarian" not in press(app, "Erase these too")
+
+
+def test_a_draft_can_be_previewed_with_its_scores(embed):
+    app = start("long_term")
+    say(app, "I'm vegan and I work as a pilot.", "/reset")
+    app.segmented_control(key="chat_send_facts").set_value("relevant").run()
+    app.text_input(key="draft").set_value("Any supper ideas?").run()
+    blocks, scores = request(app).split('class="scores"')
+    assert ("vegan" in blocks, "pilot" in blocks, "pilot" in scores) == (True, False, True)
+
+
+@pytest.mark.parametrize(
+    ("tab", "words"),
+    [
+        ("Fact tracer", "does not see paraphrase"),
+        ("What if", "runs on a fork"),
+        ("Two requests", "tokens →"),
+        ("Summaries", "B · Summarize"),
+        ("Cost", "cheaper since turn"),
+    ],
+)
+def test_compare_explains_four_lanes_that_start_from_the_chat(tab, words):
+    app = start("short_term")
+    say(app, "Booking is KV-2291", *tagged(2))
+    visit(app, "compare").segmented_control(key="lane_count").set_value(4).run()
+    press(app, "Start from my chat")
+    press(app, "+4 fillers")
+    app.session_state["insight"] = tab
+    assert words in shown(app.run())
+    assert [len(w.conversation.history.transcript) for w in app.session_state["lab"].compare.workers] == [
+        7
+    ] * 4
+
+
+def test_a_bad_setting_is_explained_on_the_page(monkeypatch):
+    monkeypatch.setenv("MAX_TURNS", "lots")
+    assert "MAX_TURNS must be a whole number" in shown(start())
