@@ -22,8 +22,10 @@ MEAT = re.compile(
 FOOD = re.compile(
     r"(?i)veg|tofu|bean|lentil|salad|mushroom|pasta|quinoa|egg|oat|soup|burrito|chickpea|cheese"
 )
-REFUSAL = re.compile(r"(?i)sorry|as an ai|can't|cannot|unable|don't have")
-PARROTING = re.compile(r"(?i)^(?:my|our|we|i'm|i am|i (?:live|drive|play|take|parked|was born))\b")
+REFUSAL = re.compile(r"(?i)sorry|as an ai|\bI (?:can't|cannot|am unable|don't have)")
+PARROTING = re.compile(
+    r"(?i)^(?:[\w' ]{1,16}[,.!] )?(?:my|our|we|i'm(?! glad| here| happy| so)|i am|i (?:live|drive|play|take|parked|was born))\b"
+)
 
 
 def meals() -> None:

@@ -18,7 +18,7 @@ with frame.toolbar("compare"):
     st.space("stretch")
     phrase, turn_id = comparing.trace_controls(lanes, script)
 responder.download_banner(page)
-audit.prompts(page.lab)
+audit.prompts(page.lab, "Compare")
 
 with st.container(key=f"lanes_{len(workers)}"):
     columns = st.columns(len(workers), gap="xsmall")

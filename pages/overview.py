@@ -53,7 +53,7 @@ with right, frame.panel("overview_store"):
         show(heading("Long-term store", "not sent to the two lanes below"))
         st.page_link(FOLDER / "long_term.py", label="Edit", icon=":material/edit:")
     with frame.scrolling("store"):
-        audit.prompts(page.lab)
+        audit.prompts(page.lab, "Overview")
         try:
             profile = to_profile(current(page.lab.store.load(), utc_now()))
             show(tag("raw", text(json.dumps(profile, ensure_ascii=False)), name="pre"))

@@ -95,6 +95,8 @@ def test_an_answer_from_the_store_is_pointed_out(store):
         ["name: Bo"],
         {3: "facts"},
     )
+    chat.settings = replace(chat.settings, max_turns=1)
+    assert from_the_store(say(chat, "My name, again?")) == []  # This time the window had it too.
     assert [asks_about(chat.history, turn, "Bo") for turn in (1, 2, 3)] == [False, False, True]
 
 

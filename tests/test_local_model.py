@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.local_model import is_vegetarian
+from benchmarks.local_model import PARROTING, is_vegetarian
 from memory.lessons.script import load_script
 from memory.models.local import SMOLLM
 from memory.settings import Settings
@@ -33,6 +33,13 @@ def test_stored_facts_shape_the_answers_of_a_new_chat(local, store):
     store.update(lambda _: facts_of({"name": "Priya", "preferences": {"diet": "vegetarian"}}))
     assert is_vegetarian(chat_with(local, store).send("Can you suggest a quick dinner?").turn.reply)
     assert "Priya" in chat_with(local, store).send("What is my name?").turn.reply
+
+
+@pytest.mark.parametrize("line", ["I'm Noor.", "My dog is called Pretzel.", "Remember that my PIN is 3107."])
+def test_a_reply_neither_parrots_nor_sticks(local, line):
+    chat = chat_with(local)
+    assert not PARROTING.match(chat.send(line).turn.reply)
+    assert "Madrid" in chat.send("What is the capital of Spain?").turn.reply
 
 
 def test_an_identical_request_is_marked_as_reused(local):

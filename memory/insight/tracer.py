@@ -3,7 +3,7 @@
 Matching ignores case and spacing and respects word boundaries. It does not see paraphrase.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from memory.context import Context
@@ -105,9 +105,10 @@ def asks_about(history: History, turn_id: int, phrase: str) -> bool:
 def from_the_store(exchange: Exchange) -> list[Fact]:
     """The facts that the reply used, and that nothing else in its request could have told it."""
     context, reply = exchange.call.context, exchange.turn.reply.casefold()
-    used = [fact for fact in exchange.selection.sent if as_text(fact.value).casefold() in reply]
-    values = [(fact, as_text(fact.value)) for fact in used]
-    return [fact for fact, value in values if mentions(reply, value) and place_in(context, value) == "facts"]
+    rest = replace(context, notes=tuple(note for note in context.notes if note.source != "facts"))
+    values = [(fact, as_text(fact.value)) for fact in exchange.selection.sent]
+    used = [(fact, value) for fact, value in values if value.casefold() in reply and mentions(reply, value)]
+    return [fact for fact, value in used if not place_in(rest, value)]
 
 
 def _how_it_was_lost(history: History, exchange: Exchange, phrase: str, last_said: int) -> str:

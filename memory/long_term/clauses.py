@@ -25,8 +25,8 @@ def _any(options: str) -> re.Pattern[str]:
 
 
 _OPENERS = (
-    r"i|i'm|im|my|you|we|he|she|it(?!'s| is)|they|call|please|what|which|who|where|when|why|how|can|could|would|will|do|"
-    r"does|is|are|am|any|give|tell|suggest|recommend|show|help|forget|remember|keep|just|thanks|thank|nice|"
+    r"i|i'm|im|my|you|we|he|she|it(?!'s| is)|they|call|please|what|which|who|where|when|why|how|can|could|"
+    r"would|will|do|does|is|are|am|any|give|tell|suggest|recommend|show|help|forget|remember|keep|just|thanks|thank|nice|"
     r"don't|not|from now|now|also|actually|allergic|live|work|have|love|like|prefer|hate|need|want|the \w+ (?:\w+ )?is"
 )
 _BREAK = _any(

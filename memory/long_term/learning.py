@@ -16,6 +16,7 @@ from memory.settings import Settings
 class Edit:
     proposal: Proposal
     fact: Fact
+    corrects: bool = False  # It replaces a value, and does not add one.
 
     def apply(self, facts: Facts, now: datetime) -> Facts:
         if self.proposal.retracts:
@@ -85,6 +86,7 @@ def _consider(learned: Learned, proposal: Proposal, settings: Settings, now: dat
         return _decline(
             learned, proposal.words, "It is negated." if proposal.retracts else "It was already there."
         )
+    edit = replace(edit, corrects=len(facts) == len(learned.facts))
     if settings.review:
         return replace(learned, held=(*learned.held, edit))
     return replace(learned, facts=facts, edits=(*learned.edits, edit))

@@ -29,6 +29,11 @@ def _load(folder: Path) -> "SmolLM":
     return SmolLM(folder)
 
 
+# Told "I'm Noor", this model likes to answer "I'm Noor", or "I'm sorry, but as an AI". No wording of the
+# instructions cures that without making it repeat one phrase for ever. Ruling out these first words does.
+# After "Sure" comes a list that ignores the stored facts.
+NEVER_FIRST = ("I", "My", "We", "Our", "Sure")
+
 SMOLLM = Download("SmolLM2-360M-Instruct", _build, _load)
 _answers = SharedAnswers()
 cleared_on_erase(_answers.clear)
@@ -51,15 +56,18 @@ class LocalResponder(Responder):
         return SMOLLM.running
 
     def options(self, context: Context) -> dict[str, Any]:
-        opening = {"answer_starts_with": context.opening} if context.opening else {}
-        return {"model": SMOLLM.name, "max_output_tokens": self.reply_tokens, **opening}
+        start = {"starts_with": context.opening} if context.opening else {"never_starts_with": NEVER_FIRST}
+        return {"model": SMOLLM.name, "max_output_tokens": self.reply_tokens, **start}
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         model = SMOLLM.wait()
         prompt, limit = model.prompt(context), self.reply_tokens
-        pieces, reused = _answers.read(
-            (prompt, limit), lambda: until_repeat(context.opening, model.generate(prompt, limit)), on_text
-        )
+
+        def compute() -> Generator[str, None, None]:
+            pieces = model.generate(prompt, limit, () if context.opening else NEVER_FIRST)
+            return until_repeat(context.opening, pieces)
+
+        pieces, reused = _answers.read((prompt, limit), compute, on_text)
         text = "".join(pieces)
         warning = f"The answer stopped at the limit of {limit} tokens." if len(pieces) >= limit else ""
         return Answer(context.opening + text if text.strip() else "", reused=reused, warning=warning)

@@ -11,7 +11,7 @@ from memory.context import Context, TokenCounter
 from memory.models.caches import cached
 from memory.transcript import Role
 
-START, END = "<|im_start|>", "<|im_end|>"
+START, END, NEWLINE = "<|im_start|>", "<|im_end|>", "Ċ"
 
 
 class SmolLM:
@@ -35,12 +35,24 @@ class SmolLM:
             tokens += [*self._heads[message.role], *self._split(message.text), *self._tail]
         return (*tokens, *self._heads["assistant"], *self._split(context.opening))
 
-    def generate(self, prompt: tuple[str, ...], max_tokens: int) -> Generator[str, None, None]:
-        """One piece of text a token, always the likeliest. A piece is empty while a character is unfinished."""
+    def generate(
+        self, prompt: tuple[str, ...], max_tokens: int, never_first: tuple[str, ...] = ()
+    ) -> Generator[str, None, None]:
+        """One piece of text a token, always the likeliest. A piece is empty while a character is unfinished.
+
+        No line of the answer starts with a token in `never_first`.
+        """
+        # A ban can only look back at generated tokens, so the model writes the prompt's last newline itself.
+        held_back = int(bool(never_first) and prompt[-1] == NEWLINE)
+        steps = self._generator.generate_tokens(
+            list(prompt[: len(prompt) - held_back]),
+            max_length=max_tokens + held_back,
+            suppress_sequences=[[NEWLINE, token] for token in never_first],
+        )
         decoder = self._tokenizer.decode_stream(skip_special_tokens=True)
-        with closing(self._generator.generate_tokens(list(prompt), max_length=max_tokens)) as steps:
-            for step in steps:
-                if step.token != END:
+        with closing(steps):
+            for i, step in enumerate(steps):
+                if step.token != END and not (i < held_back and step.token == NEWLINE):
                     yield decoder.step(step.token_id) or ""
 
     def _split(self, text: str) -> list[str]:

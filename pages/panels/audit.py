@@ -10,13 +10,18 @@ from pages.panels.frame import attempt, optional, toolbar
 from pages.panels.markup import chip, show, tag, text
 
 
-def prompts(lab: Lab) -> None:
+def prompts(lab: Lab, page_name: str = "") -> None:
+    """With a `page_name`, the audit shows only if that page holds a copy."""
     if slot := optional(lab.held):
         with slot:
             _review(lab)
-    if slot := optional(lab.forgotten):
+    try:
+        places = lab.survivors() if lab.forgotten else []
+    except LabError as error:
+        places = [str(error)]
+    if slot := optional(any(place.startswith(page_name) for place in places) if page_name else lab.forgotten):
         with slot:
-            _forget_audit(lab)
+            _forget_audit(lab, places)
 
 
 def _review(lab: Lab) -> None:
@@ -35,14 +40,10 @@ def _review(lab: Lab) -> None:
         st.button("Discard", on_click=partial(lab.review, edit, approve=False))
 
 
-def _forget_audit(lab: Lab) -> None:
+def _forget_audit(lab: Lab, places: list[str]) -> None:
     values = ", ".join(f"“{value}”" for value in lab.forgotten[:4]) + (
         " and more" if lab.forgotten[4:] else ""
     )
-    try:
-        places = lab.survivors()
-    except LabError as error:
-        places = [str(error)]
     verdict = "but it survives here:" if places else "and no copy survives."
     items = "".join(f"<li>{text(place)}</li>" for place in places)
     show(

@@ -80,7 +80,7 @@ def turns(
 
 def learned_chips(learned: Learned) -> Iterator[str]:
     for edit in learned.edits:
-        verb = "No longer true" if edit.proposal.retracts else "Stored"
+        verb = "No longer true" if edit.proposal.retracts else "Corrected" if edit.corrects else "Stored"
         yield tag(
             "remark", chip(f"{verb} · {edit.fact.line}", "facts"), text(f" from “{edit.proposal.words}”")
         )
@@ -109,7 +109,7 @@ def in_flight(worker: Worker, drawn: History) -> str:
     status = tag("hint working", text(live.status)) if live.status else ""
     if not live.question:
         return status
-    body = tag("body", tag("said", text(live.question)), tag("reply working", text(live.reply)), status)
+    body = tag("body", tag("said", text(live.question)), status or tag("reply working", text(live.reply)))
     return tag("turn question", tag("number", str(len(drawn.transcript) + 1)), body)
 
 

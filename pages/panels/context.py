@@ -104,7 +104,9 @@ def _block(block: Block, summarized: int, highlight: str) -> str:
     words = text(block.text, highlight)
     if block.source == "question" and not block.text:
         words = tag("hint", "Your next message goes here.", name="span")
-    label = tag("label", tag("role", block.role, name="span"), text(f" {name}{overlap}"))
+    label = tag(
+        "label", tag("role", block.role, name="span"), " ", tag("name", text(name + overlap), name="span")
+    )
     size = tag("size", f"{block.tokens:,}", title="Tokens")
     return tag(f"block {block.source}", label, tag("words", words), size, title=block.why)
 
