@@ -24,7 +24,8 @@ FOOD = re.compile(
 )
 REFUSAL = re.compile(r"(?i)sorry|as an ai|\bI (?:can't|cannot|am unable|don't have)")
 PARROTING = re.compile(
-    r"(?i)^(?:[\w' ]{1,16}[,.!] )?(?:my|our|we|i'm(?! glad| here| happy| so)|i am|i (?:live|drive|play|take|parked|was born))\b"
+    r"(?i)^(?:[\w' ]{1,16}[,.!] )?"
+    r"(?:my|our|we|i'm(?! glad| here| happy| so)|i am|i (?:live|drive|play|take|parked|was born))\b"
 )
 
 

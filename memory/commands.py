@@ -8,8 +8,7 @@ from memory.conversation import Conversation
 from memory.erasing import audit, erase
 from memory.errors import LabError
 from memory.history import History
-from memory.long_term.forgetting import forget
-from memory.long_term.learning import Learned
+from memory.long_term.learning import Learned, stage_forgetting
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText, ignore
 from memory.settings import STRATEGIES, Strategy
@@ -95,12 +94,12 @@ def forget_now(chat: Conversation, key: str) -> tuple[str, ...]:
     """Erase a fact from the store, and return the values that it held."""
     if isinstance(chat.store, Snapshot):
         raise LabError("This chat has no memory file. Start it with --memory FILE.")
-    facts = chat.store.load()
-    if not (erased := forget(facts, key)[1]):
-        keys = ", ".join(list(dict.fromkeys(fact.key for fact in facts))[:12]) or "none"
+    staged = stage_forgetting(Learned(chat.store.load()), key, chat.store)
+    if not staged.erased:
+        keys = ", ".join(list(dict.fromkeys(fact.key for fact in staged.facts))[:12]) or "none"
         raise LabError(f"No stored fact matches “{key}”. Stored keys: {keys}.")
-    Learned(forgets=(key,)).commit(chat.store, chat.clock())
-    return erased
+    staged.commit(chat.store, chat.clock())
+    return staged.erased
 
 
 def survivors(chat: Conversation, erased: tuple[str, ...]) -> str:

@@ -11,6 +11,8 @@ STORED = {
     "Please call me Dr. Okafor from now on.": ["name: Dr. Okafor"],
     "I go by Kit these days": ["name: Kit"],
     "Hello! I’m Søren.": ["name: Søren"],
+    "My name is Zoe\u0308.": ["name: Zoë"],
+    "My name is प्रिया.": ["name: प्रिया"],
     "My name is Will.": ["name: Will"],
     "My name is not Ann, it's Anne.": ["name: Anne"],
     "As a vegan, I avoid honey.": ["diet: vegan"],

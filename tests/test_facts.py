@@ -102,6 +102,15 @@ def test_forgetting_reaches_the_history_the_backup_and_undo(store):
     assert ("Ghent" in on_disk(store), "Porto" in on_disk(store), store.can_undo) == (False, False, False)
 
 
+def test_forgetting_reaches_a_fact_that_only_undo_still_has(store):
+    chat = chat_with(store=store)
+    say(chat, "I'm vegan.")
+    store.update(lambda _: ())
+    say(chat, "Forget it.")
+    assert store.can_undo
+    assert (say(chat, "forget diet").learned.erased, store.can_undo) == (("vegan",), False)
+
+
 def test_a_forgotten_fact_is_not_learned_again_and_its_copies_are_listed(store):
     chat = chat_with(QuoteResponder(), store, strategy="summarize")
     erased = say(chat, "I'm allergic to sesame", *tagged(2), "forget my allergy").learned.erased

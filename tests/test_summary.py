@@ -138,7 +138,8 @@ def test_without_the_guard_a_summary_can_lose_and_invent():
 
 
 @pytest.mark.parametrize(
-    "note", ["The flight is from New York.", "The flight number is 1234.", "It is to [city]."]
+    "note",
+    ["The flight is from New York.", "The flight number is 1234.", "It is to [city].", "Maria is flying."],
 )
 def test_a_note_that_nobody_said_is_dropped_and_shown(note):
     chat = summarizing(f"- The flight lands in Osaka.\n- {note}")

@@ -62,6 +62,11 @@ def test_piped_lines_are_read_however_they_were_saved(encoding):
     assert [json.loads(line)["request"][-1]["content"] for line in out.splitlines()] == ["I'm Zoë", "Bye"]
 
 
+def test_a_damaged_line_does_not_swallow_the_next():
+    _, out, _ = memory("chat", "--json", stdin=b"One\0\nZo\xc3\xab \xff\nThree\n")
+    assert [bool(json.loads(line)["error"]) for line in out.splitlines()] == [False, True, False]
+
+
 @pytest.mark.parametrize(
     ("args", "env", "cause"),
     [

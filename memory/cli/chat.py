@@ -96,13 +96,16 @@ def _lines() -> Iterator[str]:
                 return
             if line.strip():
                 yield line.rstrip("\n")
-    for data in sys.stdin.buffer:
-        if b"\0" in data:  # In UTF-16 a line does not end where its newline byte is.
+    for number, data in enumerate(sys.stdin.buffer):
+        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:2]
+        if number == 0 and is_wide:  # In UTF-16 a line does not end where its newline byte is.
             data += sys.stdin.buffer.read()
         try:
             yield from (line for line in decode(data)[0].split("\n") if line.strip())
         except LabError:
-            yield data.decode("utf-8", "surrogateescape")  # The conversation refuses it, and goes on.
+            yield data.decode(
+                "utf-8", "surrogateescape"
+            ).strip()  # Bad bytes are refused, and the chat goes on.
 
 
 def _wait_for_model() -> None:

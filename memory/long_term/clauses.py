@@ -5,6 +5,7 @@ and the clause must not be asked, quoted or supposed.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -69,9 +70,9 @@ def clauses(message: str) -> Iterator[Clause]:
     >>> [(c.text, c.objection) for c in clauses("Hi, I'm Bo and I live in Oslo. Am I vegan?")]
     [("I'm Bo", ''), ('I live in Oslo', ''), ('Am I vegan', 'It is a question.')]
     """
-    text = re.sub(r"[^\S\n]+", " ", message.replace("’", "'").replace("ʼ", "'"))
-    quotations = [m[0] for m in _QUOTATION.finditer(re.sub(r"```.*?```", _one_line, text, flags=re.DOTALL))]
-    text = re.sub(r"```.*?```", _one_line, text, flags=re.DOTALL)
+    text = unicodedata.normalize("NFC", message).replace("’", "'").replace("ʼ", "'")
+    text = re.sub(r"```.*?```", _one_line, re.sub(r"[^\S\n]+", " ", text), flags=re.DOTALL)
+    quotations = [match[0] for match in _QUOTATION.finditer(text)]
     for quotation in filter(_FIRST_PERSON.search, dict.fromkeys(quotations)):
         text = text.replace(quotation, "“”")
         for sentence in sentences(quotation.strip("`\"“”«»'‘> ")):

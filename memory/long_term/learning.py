@@ -57,14 +57,14 @@ class Learned:
             store.update(change, erase=bool(self.forgets))
 
 
-def learn(message: str, facts: Facts, settings: Settings, responder: Responder, now: datetime) -> Learned:
+def learn(message: str, store: Store, settings: Settings, responder: Responder, now: datetime) -> Learned:
     """Only the user's words come here. A reply that repeats a fact, or invents one, teaches us nothing."""
-    learned = Learned(facts)
     if not settings.long_term:
-        return learned
+        return Learned()
+    learned = Learned(store.load())
     targets = forgetting.requests(message)
     for target in targets:
-        learned = _forget(learned, target)
+        learned = stage_forgetting(learned, target, store)
     # Only the careful rules can tell "forget that I am vegan" from "I am vegan".
     if targets or settings.extractor == "careful":
         proposals = rules.extract(message)
@@ -92,8 +92,10 @@ def _consider(learned: Learned, proposal: Proposal, settings: Settings, now: dat
     return replace(learned, facts=facts, edits=(*learned.edits, edit))
 
 
-def _forget(learned: Learned, target: str) -> Learned:
+def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:
     facts, erased = forgetting.forget(learned.facts, target)
+    if not erased:  # It may have been deleted in the editor, and live on in undo.
+        erased = tuple({v: None for copy in store.copies() for v in forgetting.forget(copy, target)[1]})
     if not erased:
         return _decline(learned, f"forget {target}", "Nothing stored matches it.")
     return replace(learned, facts=facts, forgets=(*learned.forgets, target), erased=learned.erased + erased)

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -25,6 +25,9 @@ class Store(Protocol):
     def update(self, change: Change, *, erase: bool = False) -> Facts:
         """Apply `change` to the facts as they are now. With `erase`, keep no way back."""
 
+    def copies(self) -> list[Facts]:
+        """Earlier states that could still be brought back."""
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -37,6 +40,9 @@ class Snapshot:
 
     def update(self, change: Change, *, erase: bool = False) -> Facts:
         return self.facts
+
+    def copies(self) -> list[Facts]:
+        return []
 
 
 class FactFile:
@@ -89,6 +95,13 @@ class FactFile:
             elif self.path.exists():
                 self._keep_original()
             self._write(facts)
+
+    def copies(self) -> list[Facts]:
+        with self._threads:
+            found = list(self._undo)
+        with suppress(LabError):
+            found.append(FactFile(self._beside("original")).load())
+        return found
 
     @property
     def can_undo(self) -> bool:

@@ -1,6 +1,7 @@
 """Where a value ends. Each function takes the rest of a clause, and returns the value or "" if unsure."""
 
 import re
+import unicodedata
 
 from memory.long_term.vocabulary import DIETS, EVERYDAY, LANGUAGES, MOODS, NOT_NAMES, NOT_PLACES
 from memory.words import STOPWORDS
@@ -45,7 +46,7 @@ def name(rest: str) -> str:
         return ""
     value = trimmed(_END.split(trimmed(rest))[0])
     parts = value.split()
-    if not 0 < len(parts) <= 5 or not all(re.fullmatch(r"[^\W\d_]+(?:['.-][^\W\d_]+)*\.?", p) for p in parts):
+    if not 0 < len(parts) <= 5 or not all(map(_is_spelt_like_a_name, parts)):
         return ""
     if parts[0][0].isupper() and not value.isupper():
         looks_right = all(not part[0].islower() or part in _PARTICLES for part in parts[1:-1])
@@ -116,6 +117,11 @@ def items(rest: str) -> list[str]:
     found = [trimmed(item) for item in re.split(r",? (?:and|or|&|as well as) (?:to )?|, ", listed)]
     jokes = r"(?i)(?:mondays?|mornings?|work|meetings?|homework|people|drama|exercise|anything|everything)\b"
     return [i for i in found if 0 < len(i.split()) <= 3 and not (_NOT_A_VALUE.match(i) or re.match(jokes, i))]
+
+
+def _is_spelt_like_a_name(word: str) -> bool:
+    """Letters of any script, with their marks, and the punctuation of O'Neil, Mary-Jane and Dr."""
+    return word[0].isalpha() and all(unicodedata.category(c)[0] in "LM" or c in "'.-" for c in word)
 
 
 def _is_everyday(word: str) -> bool:

@@ -66,7 +66,10 @@ def _notes_holding(statement: Statement, notes: Sequence[str]) -> list[str]:
 
 
 def _invented(note: str, source: str) -> str:
-    for value in [*exact_values(note), *re.findall(r"\[[\w ]+\]", note)]:
+    # A capital proves nothing at the start of a note, unless what follows makes the word a name.
+    subject = re.findall(r"^([A-Z]\w+)(?:['’]s| is| has| lives| works| likes)\b", note)
+    placeholders = re.findall(r"\[[\w ]+\]", note)
+    for value in [*exact_values(note), *filter(keywords, subject), *placeholders]:
         if not mentions(source, value) and not all(
             mentions(source, part) for part in re.split("[ /]", value)
         ):
