@@ -78,9 +78,7 @@ class Conversation:
         settings, history = self.settings, self.history
         selection = selection or self.select_facts(question, self.stored_facts())
         instructions = Note("instructions", "instructions", "Sent with every request.", settings.instructions)
-        context = Context((instructions,), (), question, self.responder.counter)
-        if selection.sent:
-            context = context.with_note(selection.as_note())
+        context = Context((instructions, *selection.as_notes()), (), question, self.responder.counter)
         return STRATEGY[settings.strategy](context, history.transcript, history.summary, settings)
 
     def refresh_if_due(self, on_progress: OnText = ignore) -> None:

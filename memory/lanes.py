@@ -7,7 +7,7 @@ from dataclasses import replace
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
-from memory.long_term.learning import Learned
+from memory.long_term.learning import Learned, only_additions
 from memory.long_term.store import Snapshot
 from memory.settings import Settings
 from memory.worker import Worker
@@ -22,8 +22,8 @@ class Lanes:
         self.workers = [Worker(self._fork(History(), each)) for each in settings]
         self.said: list[str] = []
 
-    def send(self, text: str) -> None:
-        message = _SharedMessage(self.home, self._on_learned)
+    def send(self, text: str, *, scripted: bool = False) -> None:
+        message = _SharedMessage(self.home, self._on_learned, scripted)
         self.said.append(text)
         for worker in self.workers:
             worker.retry()  # A lane that failed catches up first, so that all lanes hear the same things.
@@ -63,8 +63,8 @@ class Lanes:
 class _SharedMessage:
     """One message, learned from once however many lanes hear it, and saved when the first of them replies."""
 
-    def __init__(self, home: Worker, on_learned: OnLearned) -> None:
-        self._home, self._on_learned = home, on_learned
+    def __init__(self, home: Worker, on_learned: OnLearned, scripted: bool) -> None:
+        self._home, self._on_learned, self._scripted = home, on_learned, scripted
         self._lock = threading.Lock()
         self._learned: Learned | None = None
         self._committed = False
@@ -72,7 +72,11 @@ class _SharedMessage:
     def learn(self, lane: Conversation, text: str) -> Learned:
         with self._lock:
             if self._learned is None:
-                self._learned = replace(self._home.conversation, history=History()).learn(text)
+                home = replace(self._home.conversation, history=History())
+                learned = home.learn(text)
+                self._learned = (
+                    only_additions(learned, home.store, home.clock()) if self._scripted else learned
+                )
         if call := self._learned.call:  # Any one lane would have paid for this, so each is charged.
             lane.history = lane.history.with_charge(lane.next_turn_id, call)
         return self._learned

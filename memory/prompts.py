@@ -16,14 +16,13 @@ FACTS_ADVICE = "When the user asks about themselves, tell them these facts."
 
 # A small model does not work out that "vegetarian" rules out chicken, and "no meat" only puts meat on its
 # mind. It does follow a pattern for the answer, and it strays less from vegan dishes than from vegetarian.
-_PLANTS = (
-    'Answer any request for food with "Try a vegan" and one dish of vegetables, tofu, beans or lentils. '
-    "Give one dish only, never a list."
+DIET_ADVICE = (
+    'Answer any request for food with "{start}" and one dish of {foods}. Give one dish only, never a list.'
 )
-DIET_ADVICE = {
-    "vegan": _PLANTS,
-    "vegetarian": _PLANTS,
-    "pescatarian": 'Answer any request for food with "Try" and one dish of fish, vegetables or beans.',
+DIETS = {
+    "vegan": ("Try a vegan", ("vegetables", "tofu", "beans", "lentils")),
+    "vegetarian": ("Try a vegan", ("vegetables", "tofu", "beans", "lentils")),
+    "pescatarian": ("Try", ("vegetables", "fish", "beans")),
 }
 
 # The instruction goes after the conversation. Put first, it makes a small model invent a new conversation.

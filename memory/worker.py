@@ -64,6 +64,12 @@ class Worker:
     def busy(self) -> bool:
         return self.live is not None
 
+    @property
+    def queued(self) -> list[str]:
+        """The messages that wait behind the one being answered."""
+        with self._changed:
+            return [job.text for job in self._queue if job.text]
+
     def send(
         self,
         text: str,

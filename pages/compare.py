@@ -31,7 +31,8 @@ for column, (name, worker) in zip(columns, workers.items(), strict=True):
             show(heading("", lane.status(worker, shown, phrase)))
         lane.request_and_reply(page, worker, letter, shown, phrase)
         judged = phrase and shown and not (worker.live and worker.live.question)
-        show(lane.verdict_line(verdict(history, shown, phrase)) if judged else "")
+        asked = bool(judged) and comparing.is_the_question(history, shown, phrase, script)
+        show(lane.verdict_line(verdict(history, shown, phrase), asked) if judged else "")
 
 chat.message_box(page, "One message, for every lane", lanes)
 

@@ -1,6 +1,7 @@
 """Overview: the whole idea on one screen. One input, two strategies, and only one of them remembers."""
 
 import json
+from dataclasses import replace
 
 import streamlit as st
 
@@ -34,12 +35,13 @@ left, right = st.columns(2, gap="xsmall")
 with left, frame.panel("overview_window"):
     show(heading("Short-term window", text(f"the last {controls.describe_window(trim)} before the question")))
     with frame.scrolling("window", from_end=True):
-        if history.exchanges:
+        if history.exchanges[1:]:
+            before = replace(history, exchanges=history.exchanges[:-1])
             show(
-                *chat.turns(
-                    history, history.exchanges[-1].call.context, last=12, highlight=phrase, brief=True
-                )
+                *chat.turns(before, history.exchanges[-1].call.context, last=12, highlight=phrase, brief=True)
             )
+        elif history.exchanges:
+            show(tag("hint", "Empty: nothing came before the first question."))
         else:
             idea = "A model remembers nothing. It knows only what the app sends with each question. "
             show(

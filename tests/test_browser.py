@@ -107,14 +107,14 @@ def test_a_store_survives_a_reload_and_a_restart_and_is_private(new_student):
         visit(wren, f"{url}/long_term")
         say(wren, "I'm Wren")
         visit(wren, f"{url}/long_term")
-        expect(wren.locator(".block.facts")).to_contain_text("Wren")
+        expect(wren.locator(".block.facts").first).to_contain_text("Wren")
         other.context.add_cookies([{"name": "memory_lab_user", "value": "../facts/x", "url": url}])
         visit(other, f"{url}/long_term")
         say(other, "Who am I? My name is Ash.")
         expect(other.locator("body")).not_to_contain_text("Wren")
     with running_app() as url:
         visit(wren, f"{url}/long_term")
-        expect(wren.locator(".block.facts")).to_contain_text("Wren")
+        expect(wren.locator(".block.facts").first).to_contain_text("Wren")
     saved = [
         name for _, _, names in os.walk(os.environ["MEMORY_HOME"]) for name in names if name.endswith(".json")
     ]
@@ -148,5 +148,30 @@ def test_three_table_edits_in_a_row_all_stay(page):
             settle(page)
         press(page, "Save")
         assert all(
-            value in page.locator(".block.facts").inner_text() for value in ("Anika", "Porto", "nurse")
+            value in page.locator(".block.facts").first.inner_text() for value in ("Anika", "Porto", "nurse")
         )
+
+
+@pytest.mark.parametrize("name", list(PAGES)[1:])
+def test_opening_every_popover_changes_nothing(page, name):
+    with running_app() as url:
+        visit(page, f"{url}/{name}")
+        say(page, "My name is Zoe.")
+        say(page, "/strategy summarize")
+        say(page, "Hello.")
+        before = page.locator(".request").first.inner_text()
+        seen = []
+        for button in page.get_by_test_id("stPopoverButton").all():
+            button.click()
+            settle(page)
+            body = page.get_by_test_id("stPopoverBody")
+            if (tab := body.get_by_role("tab", name="Prompt and guard")).count():
+                tab.click()
+                expect(body.get_by_label("Cap, in tokens")).to_have_value("300")
+            seen += [box.input_value() for box in body.locator("textarea:visible").all()]
+            page.keyboard.press("Escape")
+            settle(page)
+        say(page, "/help")
+        assert page.locator(".request").first.inner_text() == before
+        assert all(seen)
+        expect(page.get_by_test_id("stException")).to_have_count(0)

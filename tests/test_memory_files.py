@@ -165,7 +165,7 @@ def test_a_store_is_never_written_past_what_can_be_read_back(store):
 
 
 WRITER = """
-import itertools, pathlib, sys
+import itertools, pathlib, sys, time
 from memory.long_term.facts import new_fact, utc_now
 from memory.long_term.store import FactFile
 store = FactFile(pathlib.Path(sys.argv[1]))
@@ -173,6 +173,7 @@ for n in itertools.count():
     value = f"{sys.argv[2]}-{n}"
     store.update(lambda facts: (*facts, new_fact("note", value, "test", utc_now())))
     print(value, flush=True)
+    time.sleep(0.003)  # Lets the other writer have the lock.
 """
 
 

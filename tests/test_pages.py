@@ -38,6 +38,10 @@ def press(app, label):
     return shown(app)
 
 
+def control(widgets, name):
+    return next(widget for widget in widgets if (widget.key or "").startswith(f"{name}__"))
+
+
 def request(app):
     return next(html.proto.body for html in app.get("html") if 'class="request"' in html.proto.body)
 
@@ -59,7 +63,7 @@ def test_each_page_works_as_the_first_one_opened(page):
 def test_the_secret_code_script_pins_its_own_settings(monkeypatch):
     monkeypatch.setenv("MAX_TURNS", "8")
     app = start()
-    app.text_input(key="secret_code").set_value("my own word").run()
+    control(app.text_input, "secret_code").set_value("my own word").run()
     page = press(app, "Play the Secret Code")
     assert page.index("✗ not sent") < page.index("✓ in the summary")
     assert "<mark>my own word</mark>" in page
@@ -74,39 +78,39 @@ def test_a_secret_typed_by_hand_is_traced_too():
 
 def test_settings_and_context_survive_a_change_of_page():
     app = start("short_term")
-    app.number_input(key="chat_max_turns").set_value(3).run()
+    control(app.number_input, "chat_max_turns").set_value(3).run()
     say(app, "/strategy summarize", *tagged(6))
     before = request(app)
     visit(visit(app, "compare"), "short_term")
-    assert (request(app), app.number_input(key="chat_max_turns").value) == (before, 3)
-    assert app.segmented_control(key="chat_strategy").value == "summarize"
+    assert (request(app), control(app.number_input, "chat_max_turns").value) == (before, 3)
+    assert control(app.segmented_control, "chat_strategy").value == "summarize"
 
 
 def test_looking_is_free(with_server):
     app = start("short_term")
     say(app, "/strategy summarize", *tagged(20))
     calls = len(with_server.bodies)
-    app.number_input(key="chat_max_turns").set_value(0).run()
-    app.selectbox(key="chat_unit").set_value("messages").run()
-    app.number_input(key="chat_refresh_every").set_value(1).run()
-    app.toggle(key="context_raw").set_value(True).run()
+    control(app.number_input, "chat_max_turns").set_value(0).run()
+    control(app.selectbox, "chat_unit").set_value("messages").run()
+    control(app.number_input, "chat_refresh_every").set_value(1).run()
+    control(app.toggle, "context_raw").set_value(True).run()
     for page in [*PAGES, "short_term"]:
         assert KEY not in shown(visit(app, page))
-    app.segmented_control(key="chat_strategy").set_value("trim").run()
+    control(app.segmented_control, "chat_strategy").set_value("trim").run()
     assert len(with_server.bodies) == calls
-    app.segmented_control(key="chat_strategy").set_value("summarize").run()
+    control(app.segmented_control, "chat_strategy").set_value("summarize").run()
     assert len(with_server.bodies) == calls + 1
 
 
 def test_any_past_call_can_be_inspected():
     app = start("short_term")
     say(app, "/strategy summarize", *tagged(3))
-    assert app.selectbox(key="context_call").options[:3] == [
+    assert control(app.selectbox, "context_call").options[:3] == [
         "Next request",
         "Summarizer call after turn 3",
         "Sent for turn 3",
     ]
-    app.selectbox(key="context_call").set_value(3).run()
+    control(app.selectbox, "context_call").set_value(3).run()
     assert "User: Here is T1X." in request(app)
     assert "Your next message" in say(app, "/reset")
 
@@ -121,7 +125,7 @@ def test_a_failed_reply_keeps_the_text_and_can_be_retried(with_server):
 
 def test_a_save_changes_the_very_next_request():
     app = start("long_term")
-    app.text_area(key="editor_Profile").set_value("{'name': 'Odile',}")
+    control(app.text_area, "editor_Profile").set_value("{'name': 'Odile',}")
     assert "Tidied: straightened quotes, dropped a trailing comma" in press(app, "Save")
     assert "Odile" in request(app)
     press(app, "Undo")
@@ -131,10 +135,10 @@ def test_a_save_changes_the_very_next_request():
 def test_a_bad_edit_keeps_the_file_and_the_draft_across_pages():
     app = start("long_term")
     say(app, "My name is Bo.")
-    app.text_area(key="editor_Profile").set_value('{\n"name": Al}')
+    control(app.text_area, "editor_Profile").set_value('{\n"name": Al}')
     assert "Line 2, column 9" in press(app, "Save")
     visit(visit(app, "overview"), "long_term")
-    assert app.text_area(key="editor_Profile").value == '{\n"name": Al}'
+    assert control(app.text_area, "editor_Profile").value == '{\n"name": Al}'
     assert app.session_state["lab"].store.load()[0].value == "Bo"
 
 
@@ -163,9 +167,9 @@ def test_the_forget_audit_offers_to_erase_the_copies():
 def test_a_draft_can_be_previewed_with_its_scores(embed):
     app = start("long_term")
     say(app, "I'm vegan and I work as a pilot.", "/reset")
-    app.segmented_control(key="chat_send_facts").set_value("relevant").run()
-    app.text_input(key="draft").set_value("Any supper ideas?").run()
-    blocks, scores = request(app).split('class="scores"')
+    control(app.segmented_control, "chat_send_facts").set_value("relevant").run()
+    control(app.text_input, "draft").set_value("Any supper ideas?").run()
+    scores, blocks = request(app).split('class="request"')
     assert ("vegan" in blocks, "pilot" in blocks, "pilot" in scores) == (True, False, True)
 
 
@@ -182,7 +186,7 @@ def test_a_draft_can_be_previewed_with_its_scores(embed):
 def test_compare_explains_four_lanes_that_start_from_the_chat(tab, words):
     app = start("short_term")
     say(app, "Booking is KV-2291", *tagged(2))
-    visit(app, "compare").segmented_control(key="lane_count").set_value(4).run()
+    control(visit(app, "compare").segmented_control, "lane_count").set_value(4).run()
     press(app, "Start from my chat")
     press(app, "+4 fillers")
     app.session_state["insight"] = tab
@@ -190,6 +194,13 @@ def test_compare_explains_four_lanes_that_start_from_the_chat(tab, words):
     assert [len(w.conversation.history.transcript) for w in app.session_state["lab"].compare.workers] == [
         7
     ] * 4
+
+
+def test_compare_blames_nobody_on_a_turn_that_is_not_about_the_phrase():
+    app = start("compare")
+    press(app, "Next line")
+    assert "failed" not in press(app, "Next line")
+    assert "The session failed." in press(app, "Play")
 
 
 def test_a_bad_setting_is_explained_on_the_page(monkeypatch):

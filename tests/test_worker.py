@@ -85,6 +85,14 @@ def test_a_message_to_several_lanes_is_learned_from_once(store):
     assert all("Porto" not in sent(w.conversation.history.exchanges[0]) for w in lanes.workers)
 
 
+def test_a_script_adds_facts_but_replaces_none(store):
+    lanes, _ = two_lanes(store)
+    lanes.send("My name is Zoe.")
+    lanes.send("My name is Alex and I'm vegan.", scripted=True)
+    assert [len(questions(worker)) for worker in lanes.workers] == [2, 2]
+    assert lines(store) == ["name: Zoe", "diet: vegan"]
+
+
 def test_one_lane_can_fail_and_catch_up_without_hearing_the_other(store):
     lanes, _ = two_lanes(store)
     good, bad = lanes.workers

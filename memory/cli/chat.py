@@ -78,11 +78,11 @@ def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
     learned = exchange.learned
     yield from filter(None, (exchange.call.answer.warning, learned.warning))
     for edit in learned.edits:
-        yield f"({'No longer' if edit.proposal.retracts else 'Stored'} {edit.fact.line})"
+        yield f"({edit.verb}: {edit.fact.line})"
     for declined in learned.declined:
         yield f"(Not stored: “{declined.words}”. {declined.reason})"
     if learned.erased:
-        yield f"(Forgotten. {commands.survivors(conversation, learned.erased)})"
+        yield f"(Forgotten: {', '.join(learned.erased[:5])}. {commands.survivors(conversation, learned.erased)})"
     if (scores := exchange.selection.scores) and not scores.by_meaning:
         yield "(Facts were chosen by keywords only, because the embedding model could not be fetched.)"
 

@@ -42,7 +42,8 @@ class Fact:
         if self.type == "note":
             return f"The user asked you to keep this {self.line}"
         label, value = self.key.replace("_", " "), self.line[len(self.key) + 2 :]
-        return f"The user's {label} is {value.removesuffix('.')}."
+        verb = "include" if label.endswith("s") and not label.endswith(("ss", "us", "is")) else "is"
+        return f"The user's {label} {verb} {value.removesuffix('.')}."
 
     def has_key(self, key: str) -> bool:
         return canonical(self.key) == canonical(key)

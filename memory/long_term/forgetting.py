@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from memory.long_term import rules
@@ -40,8 +41,16 @@ def requests(message: str) -> list[str]:
         for clause in clauses(listed):
             match = _REQUEST.match(clause.text)
             if match and (not clause.objection or (match["polite"] and "question" in clause.objection)):
-                found += re.split(r" \+ |,? and |, ", match["target"])
+                found += _targets(match["target"], idiom="forget about" in clause.text.lower())
     return found
+
+
+def _targets(text: str, idiom: bool) -> list[str]:
+    first, *rest = re.split(r" \+ |,? and |, ", text)
+    # "Forget about Rome, let's talk about Paris" changes the subject. "Forget about my city" asks for more.
+    if idiom and not re.search(r"(?i)\b(?:my|me|i|everything|diet|allerg\w+|name|city|job)\b", first):
+        return []
+    return [first, *takewhile(lambda part: len(part.split()) <= 2 or part.lower().startswith("my "), rest)]
 
 
 def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:

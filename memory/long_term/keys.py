@@ -19,6 +19,7 @@ KINDS = {
     "name": Kind(also_called="first full who", always=True),
     "explanation_style": Kind("preference", "answer reply response", always=True),
     "diet": Kind("preference", "dietary food eat eating restriction", _FOOD),
+    "dietary_restriction": Kind("preference", "diet food intolerance", _FOOD, many=True),
     "allergy": Kind(also_called="food", matters_for=_FOOD, many=True),
     "favourite_language": Kind(
         "preference",

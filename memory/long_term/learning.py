@@ -18,6 +18,10 @@ class Edit:
     fact: Fact
     corrects: bool = False  # It replaces a value, and does not add one.
 
+    @property
+    def verb(self) -> str:
+        return "No longer true" if self.proposal.retracts else "Corrected" if self.corrects else "Stored"
+
     def apply(self, facts: Facts, now: datetime) -> Facts:
         if self.proposal.retracts:
             return retract(facts, self.fact, now)
@@ -90,6 +94,17 @@ def _consider(learned: Learned, proposal: Proposal, settings: Settings, now: dat
     if settings.review:
         return replace(learned, held=(*learned.held, edit))
     return replace(learned, facts=facts, edits=(*learned.edits, edit))
+
+
+def only_additions(learned: Learned, store: Store, now: datetime) -> Learned:
+    """For a script's lines: its characters may add to a student's store, but not replace what is there."""
+    result = replace(learned, facts=store.load() if learned.edits else learned.facts, edits=())
+    for edit in learned.edits:
+        if edit.corrects:
+            result = _decline(result, edit.proposal.words, "A script does not replace a fact that you have.")
+        else:
+            result = replace(result, facts=edit.apply(result.facts, now), edits=(*result.edits, edit))
+    return result
 
 
 def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:

@@ -6,7 +6,7 @@ from memory.long_term.proposals import Proposal
 from memory.settings import Settings
 
 SECRET_LABEL = (
-    r"pass(?:word|code|phrase)|pin(?: number| code)?|cvv|cvc|ssn|iban|otp|token|combination|login|"
+    r"pass(?:word|code|phrase)|pin(?: number| code)?|cvv|cvc|ssn|iban|otp|token|combination|login|wi-?fi(?= is)|"
     r"secret(?: code| word)?|(?:door|gate|alarm|access|safe|lock|locker|security|wi-?fi|verification|2fa) code|"
     r"(?:api|secret|private|access|ssh|licen[cs]e|recovery|wi-?fi) key|"
     r"(?:card|account|passport|social security) number|(?:credit|debit) card"

@@ -9,7 +9,7 @@ from memory.long_term.clauses import Clause, clauses
 from memory.long_term.keys import PETS, canonical
 from memory.long_term.policy import SECRET_LABEL
 from memory.long_term.proposals import Proposal
-from memory.long_term.vocabulary import DIETS, JOBS, LANGUAGES, MOODS, STYLES
+from memory.long_term.vocabulary import DIETS, JOBS, LANGUAGES, MOODS, RESTRICTIONS, STYLES
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,11 @@ RULES = (
     Rule("favourite_language", rf"my preferred (?:programming )?language{IS}{REST}", values.phrase),
     Rule("favourite_{what}", rf"{FAVOURITE}(?:{IS}| are )(?P<not>not |no longer )?{REST}", values.phrase),
     Rule("favourite_{what}", rf"(?P<value>\S+(?: \S+){{0,3}}?) is {FAVOURITE}$", values.subject),
-    Rule("city", rf"(?=i |live |we ){I_DO}live in {REST}", values.place),
+    Rule(
+        "city",
+        rf"(?=i |live |we ){I_DO}live in (?:an? (?:\w+ )?(?:flat|apartment|house) in )?{REST}",
+        values.place,
+    ),
     Rule("city", rf"{I_AM}(?:living|based) in {REST}", values.place),
     Rule(
         "city",
@@ -152,7 +156,7 @@ def _matches(clause: Clause) -> Iterator[Proposal]:
             end = match.start("value") + match["value"].find(value) + len(value)
             end += text[end : end + 1] in ("'", '"', "”")
             yield Proposal(
-                key=canonical(rule.key.format(**groups)),
+                key=_key(rule.key.format(**groups), value),
                 value=value,
                 words=text[match.start() : end if match.end("value") == match.end() else match.end()],
                 confidence=rule.confidence,
@@ -162,6 +166,12 @@ def _matches(clause: Clause) -> Iterator[Proposal]:
         if re.match(I_AM, text, re.IGNORECASE) and rule.key != "allergy":
             yield from _said_in_the_same_breath(text[end:])
         return
+
+
+def _key(key: str, value: str) -> str:
+    """Being gluten-free does not stop anyone being vegan, so it has a key of its own."""
+    is_restriction = key == "diet" and re.fullmatch(RESTRICTIONS, value, re.IGNORECASE)
+    return "dietary_restriction" if is_restriction else canonical(key)
 
 
 def _said_in_the_same_breath(rest: str) -> Iterator[Proposal]:

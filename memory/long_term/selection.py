@@ -13,6 +13,7 @@ from memory.settings import FactChoice
 MAX_FACT_TOKENS = 400
 MAX_RELEVANT = 10
 MIN_SCORE = 0.2
+MIN_SHARE_OF_BEST = 0.4
 _kind = cached(kind_of)
 
 
@@ -23,13 +24,21 @@ class Selection:
     why: str = ""
     scores: Scores | None = None  # In the order of `stored`. None if nothing had to be chosen.
 
-    def as_note(self) -> Note:
+    def as_notes(self) -> list[Note]:
+        """The facts, then our advice on using them. What a user stored is never sent as an instruction."""
+        if not self.sent:
+            return []
         data = as_data(prompts.FACTS_HEADING, (fact.sentence for fact in self.sent))
-        diets = [as_text(fact.value).lower() for fact in self.sent if fact.has_key("diet")]
-        # Only our own words become advice. What a user stored is never sent as an instruction.
-        advice = [words for diet, words in prompts.DIET_ADVICE.items() if diet in diets][:1]
-        text = "\n".join([data, prompts.FACTS_ADVICE, *advice])
-        return Note("facts", f"facts, {len(self.sent):,} of {len(self.stored):,}", self.why, text)
+        advice = "\n".join(filter(None, [prompts.FACTS_ADVICE, _diet_advice(self.sent)]))
+        return [
+            Note("facts", f"facts, {len(self.sent):,} of {len(self.stored):,}", self.why, data),
+            Note(
+                "facts",
+                "the app's advice",
+                "Without this, a small model reads the facts and ignores them.",
+                advice,
+            ),
+        ]
 
 
 def select(
@@ -45,7 +54,7 @@ def select(
         return Selection(facts, _within_budget(tuple(always), counter), "The rest depend on the question.")
     scores = score([describe(fact) for fact in facts], question, embed())
     ranked = sorted(zip(scores.values, facts, strict=True), key=lambda pair: -pair[0])
-    least = MIN_SCORE if scores.by_meaning else 0
+    least = max(MIN_SCORE, MIN_SHARE_OF_BEST * ranked[0][0]) if scores.by_meaning else 0
     best = [fact for value, fact in ranked if value > least and not _kind(fact.key).always][:MAX_RELEVANT]
     chosen = {fact.id for fact in _within_budget((*always, *best), counter)}
     why = "Chosen by meaning and keywords." if scores.by_meaning else "Chosen by keywords only."
@@ -55,6 +64,18 @@ def select(
 def describe(fact: Fact) -> list[str]:
     """The texts that a fact is scored by. Alone, "diet: vegetarian" is no closer to "dinner" than a pet is."""
     return [f"My {fact.line}.", *filter(None, _kind(fact.key).matters_for.split(", "))]
+
+
+def _diet_advice(facts: Facts) -> str:
+    diets = [as_text(fact.value).lower() for fact in facts if fact.has_key("diet")]
+    if not (diet := next((diet for diet in prompts.DIETS if diet in diets), None)):
+        return ""
+    start, foods = prompts.DIETS[diet]
+    # We cannot know every name for an allergen, so with any allergy on record we name no particular food.
+    if any("allerg" in fact.key.lower() or fact.has_key("dietary_restriction") for fact in facts):
+        foods = ("vegetables",)
+    listed = " or ".join(filter(None, [", ".join(foods[:-1]), foods[-1]]))
+    return prompts.DIET_ADVICE.format(start=start, foods=listed)
 
 
 def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:

@@ -119,7 +119,7 @@ class FactFile:
     def _locked(self) -> Iterator[None]:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(self._beside("lock"), timeout=10), self._threads:
+            with FileLock(self._beside("lock"), timeout=10, poll_interval=0.01), self._threads:
                 yield
         except Timeout:
             raise LabError("Another program is holding the memory file. Try again.") from None

@@ -9,9 +9,13 @@ def _either(listed: str) -> str:
     )
 
 
-DIETS = _either(
-    """vegetarian vegan pescatarian pescetarian flexitarian keto paleo halal kosher gluten-free gluten_free
-    dairy-free dairy_free plant-based low-carb"""
+RESTRICTIONS = _either(
+    "halal kosher gluten-free gluten_free dairy-free dairy_free low-carb lactose_intolerant lactose-intolerant"
+)
+DIETS = (
+    _either("vegetarian vegan pescatarian pescetarian flexitarian keto paleo plant-based")
+    + "|"
+    + RESTRICTIONS
 )
 STYLES = _either(
     """concise short brief succinct terse detailed thorough long in-depth step-by-step simple technical formal

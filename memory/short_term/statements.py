@@ -122,5 +122,7 @@ def most_code_like(message: str) -> str:
     """The value in a message that is hardest to guess, and so the best one to trace. "" if there is none."""
     told = statements(message, 0)
     values = [value for statement in told for value in statement.values]
-    values += [s.text.split()[-1].strip(".!'\"") for s in told if not s.values and _DEFINES.search(s.text)]
+    values += [
+        _DEFINES.split(s.text)[-1].strip(".!'\"") for s in told if not s.values and _DEFINES.search(s.text)
+    ]
     return max(values, key=lambda v: (bool(_CODE.search(v)), not v[:1].isupper(), len(v)), default="")

@@ -31,7 +31,7 @@ def next_context(worker: Worker, question: str = "") -> tuple[Context, str]:
 def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversation") -> None:
     worker = page.lab.chat
     history = worker.conversation.history
-    shown, _ = state.remembered("turns_shown", TURNS_SHOWN)
+    shown = state.recall("turns_shown", TURNS_SHOWN)
     show(
         heading(title, text(f"{len(history.transcript):,} turn{'' if len(history.transcript) == 1 else 's'}"))
     )
@@ -45,8 +45,7 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
             )
         show(*turns(history, next_context(worker)[0], shown))
         page.live(lambda: in_flight(worker, history))
-        outcome(worker, "chat")
-        audit.prompts(page.lab)
+        show(message(worker.notice))
         said = {turn.question for turn in history.transcript[-TURNS_SHOWN:]}
         following = [line for line in suggestions if line not in said]
         following_on = not said or history.transcript[-1].question in suggestions
@@ -56,6 +55,8 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
                 st.button(
                     following[0], key="suggestion", on_click=page.lab.say, args=(following[0],), wrap=True
                 )
+    trouble(worker, "chat")
+    audit.prompts(page.lab)
 
 
 def turns(
@@ -80,12 +81,11 @@ def turns(
 
 def learned_chips(learned: Learned) -> Iterator[str]:
     for edit in learned.edits:
-        verb = "No longer true" if edit.proposal.retracts else "Corrected" if edit.corrects else "Stored"
         yield tag(
-            "remark", chip(f"{verb} · {edit.fact.line}", "facts"), text(f" from “{edit.proposal.words}”")
+            "remark", chip(f"{edit.verb} · {edit.fact.line}", "facts"), text(f" from “{edit.proposal.words}”")
         )
     for edit in learned.held:
-        yield tag("remark", chip(f"Held for review · {edit.fact.line}", "waiting"))
+        yield tag("remark", chip(f"Sent for your review · {edit.fact.line}", "waiting"))
     for declined in learned.declined:
         yield tag("remark", chip("Not stored"), text(f" “{declined.words}”. {declined.reason}"))
     if learned.forgets:
@@ -107,19 +107,29 @@ def in_flight(worker: Worker, drawn: History) -> str:
     if live is None or len(worker.conversation.history.transcript) != len(drawn.transcript):
         return ""
     status = tag("hint working", text(live.status)) if live.status else ""
+    queued = worker.queued
+    following = (
+        tag("hint", text(f"Next: {queued[0][:80]}" + (f" (+{len(queued) - 1})" if queued[1:] else "")))
+        if queued
+        else ""
+    )
     if not live.question:
-        return status
+        return status + following
     body = tag("body", tag("said", text(live.question)), status or tag("reply working", text(live.reply)))
-    return tag("turn question", tag("number", str(len(drawn.transcript) + 1)), body)
+    return tag("turn question", tag("number", str(len(drawn.transcript) + 1)), body) + following
 
 
-def outcome(worker: Worker, key: str, input_key: str = "message") -> None:
-    """What the last command said, or why the last message failed, with its text kept."""
+def trouble(worker: Worker, key: str, input_key: str = "message") -> None:
+    """Why the last message or refresh failed. The message's text is kept."""
     warning = (
         worker.conversation.history.warning if worker.conversation.settings.strategy == "summarize" else ""
     )
     unsent = [tag("unsent", text(job.text)) for job in worker.unsent]
-    show(message(warning, "warning"), message(worker.notice), *unsent, message(worker.error, "error"))
+    show(
+        message(warning, "warning"),
+        tag("unsent-list", *unsent) if unsent else "",
+        message(worker.error, "error"),
+    )
 
     def take_back() -> None:
         state.set_widget(input_key, worker.unsent[0].text)

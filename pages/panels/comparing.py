@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import streamlit as st
 
+from memory.history import History
+from memory.insight.tracer import asks_about
 from memory.lab import Lab
 from memory.lanes import Lanes
 from memory.lessons.script import Script, experiments, fillers
 from memory.settings import STRATEGIES
 from memory.short_term.statements import statements
 from memory.worker import Worker
-from pages.panels import controls, playing, state
+from pages.panels import controls, playing, state, widgets
 from pages.panels.frame import toolbar
 from pages.panels.markup import heading, show
 
@@ -27,7 +29,7 @@ def named(lanes: Lanes) -> dict[str, Worker]:
 def script_controls(lanes: Lanes) -> Script:
     scripts = experiments()
     name, binding = state.remembered("script", "secret_code")
-    st.selectbox(
+    widgets.select(
         "Script",
         scripts,
         format_func=lambda key: scripts[key].title,
@@ -35,8 +37,8 @@ def script_controls(lanes: Lanes) -> Script:
         label_visibility="collapsed",
         **binding,
     )
-    playing.script_buttons(lanes, scripts[name], "Play", pin=state.remembered("pin", True)[0])
-    count = state.remembered("fillers", 4)[0]
+    playing.script_buttons(lanes, scripts[name], "Play", pin=state.recall("pin", True))
+    count = state.recall("fillers", 4)
 
     def add_fillers() -> None:
         for line in fillers(count, lanes.said):
@@ -69,7 +71,7 @@ def lane_options(lab: Lab) -> None:
         state.set_widget("lane_options", False)
 
     with st.popover("Lanes", key="lane_options", on_change="rerun"), st.container(width=360):
-        st.segmented_control(
+        widgets.segments(
             "How many", [2, 3, 4], required=True, **state.bind("lane_count", len(lanes.workers), resize)
         )
         with toolbar("restart"):
@@ -83,7 +85,7 @@ def lane_options(lab: Lab) -> None:
 def lane_controls(worker: Worker, letter: str) -> None:
     with st.container(width="content"):
         show(heading(letter))
-    st.selectbox(
+    widgets.select(
         f"Strategy of lane {letter}",
         STRATEGIES,
         format_func=str.capitalize,
@@ -91,7 +93,11 @@ def lane_controls(worker: Worker, letter: str) -> None:
         label_visibility="collapsed",
         **controls.setting(worker, "strategy", letter),
     )
-    with st.popover(controls.describe_window(worker), key=f"settings_{letter}"), st.container(width=440):
+    has_window = worker.conversation.settings.strategy not in ("none", "full")
+    with (
+        st.popover(controls.describe_window(worker) if has_window else "More", key=f"settings_{letter}"),
+        st.container(width=440),
+    ):
         with toolbar(f"window_{letter}"):
             controls.window(worker, letter)
         with toolbar(f"refresh_{letter}"):
@@ -107,12 +113,11 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
         value for line in lanes.said[:200] for statement in statements(line, 0) for value in statement.values
     ]
     st.markdown("Trace", width="content")
-    st.selectbox(
+    widgets.select(
         "Phrase to trace",
         list(dict.fromkeys(filter(None, [phrase, *said]))),
         accept_new_options=True,
         placeholder="Type a phrase",
-        index=None,
         width=215,
         label_visibility="collapsed",
         **binding,
@@ -122,7 +127,7 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
     turns = {turn.id: f"Turn {turn.id}: {turn.question[:60]}" for turn in reversed(history.transcript)}
     # A new turn makes a new key, which brings the choice back to the latest turn.
     turn_id, binding = state.remembered(f"turn_of_{len(turns)}", len(turns) or None)
-    st.selectbox(
+    widgets.select(
         "Turn to show",
         turns,
         format_func=turns.__getitem__,
@@ -132,3 +137,9 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
         **binding,
     )
     return phrase, turn_id or 0
+
+
+def is_the_question(history: History, turn_id: int, phrase: str, script: Script) -> bool:
+    """A script ends on its question. For other turns there are only keywords to go by."""
+    ends_script = phrase == script.trace and history.transcript[turn_id - 1].question == script.lines[-1]
+    return ends_script or asks_about(history, turn_id, phrase)

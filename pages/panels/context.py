@@ -11,7 +11,7 @@ from memory.limits import max_request_tokens
 from memory.long_term.records import dump
 from memory.models.responder import Call, raw_request
 from memory.worker import Worker
-from pages.panels import state
+from pages.panels import state, widgets
 from pages.panels.chat import next_context, receipt
 from pages.panels.frame import scrolling, toolbar
 from pages.panels.markup import heading, message, show, tag, text
@@ -25,7 +25,7 @@ _PURPOSES = {
 }
 
 
-def context_panel(worker: Worker, draft: str = "", footnote: Callable[[], str] = str) -> None:
+def context_panel(worker: Worker, draft: str = "", preface: Callable[[], str] = str) -> None:
     chat, history = worker.conversation, worker.conversation.history
     chosen, binding = chosen_call(history, "context_call")
     call = None if chosen == NEXT else history.charges[chosen].call
@@ -42,21 +42,27 @@ def context_panel(worker: Worker, draft: str = "", footnote: Callable[[], str] =
         options = call.options if call else chat.responder.options(context)
         body = tag("raw", text(dump(raw_request(context, options))), name="pre") if raw else blocks(context)
         warning = "" if call else fullness(context, limit)
-        show(message(error, "error"), message(warning, "warning"), body, answer(call) if call else footnote())
+        show(
+            message(error, "error"),
+            message(warning, "warning"),
+            "" if call else preface(),
+            body,
+            answer(call) if call else "",
+        )
     with toolbar("context"):
         call_picker(history, "Next request", binding)
         st.toggle("Raw JSON", **raw_binding)
 
 
 def chosen_call(history: History, key: str) -> tuple[int, dict[str, Any]]:
-    if state.remembered(key, NEXT)[0] >= len(history.charges):
+    if state.recall(key, NEXT) >= len(history.charges):
         state.forget(key)
     return state.remembered(key, NEXT)
 
 
 def call_picker(history: History, first: str, binding: dict[str, Any]) -> None:
     names = {NEXT: first} | call_names(history)
-    st.selectbox(
+    widgets.select(
         "Which request", names, format_func=names.__getitem__, label_visibility="collapsed", **binding
     )
 

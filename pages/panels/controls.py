@@ -7,7 +7,7 @@ import streamlit as st
 
 from memory.settings import STRATEGIES
 from memory.worker import Worker
-from pages.panels import state
+from pages.panels import state, widgets
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
 STRATEGY_HELP = (
@@ -27,7 +27,7 @@ def change(worker: Worker, **values: Any) -> None:
 
 
 def strategy(worker: Worker) -> None:
-    st.segmented_control(
+    widgets.segments(
         "Strategy",
         STRATEGIES,
         required=True,
@@ -56,7 +56,7 @@ def window(worker: Worker, prefix: str = "chat") -> None:
         label_visibility="collapsed",
         **setting(worker, UNITS[unit], prefix),
     )
-    st.selectbox(
+    widgets.select(
         "Window unit",
         UNITS,
         width=125,

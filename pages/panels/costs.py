@@ -92,6 +92,7 @@ def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
         note += (
             f" {reused:,} were reused here and not computed again; they count as a server would bill them."
         )
+    note += " Each lane is set against its own transcript resent in full, as the lanes' replies differ."
     return table(header, rows) + tag("hint", note)
 
 

@@ -13,7 +13,7 @@ from memory.long_term.facts import Facts, as_text, stamp, utc_now
 from memory.long_term.loose_json import JsonError
 from memory.long_term.reader import MAX_BYTES, read_facts
 from memory.text_files import decode
-from pages.panels import state
+from pages.panels import state, widgets
 from pages.panels.drafts import Draft, Rows, View, open_draft
 from pages.panels.frame import scrolling, toolbar
 from pages.panels.markup import difference, heading, message, show, tag, text
@@ -25,7 +25,7 @@ class Desk:
 
     drafts: dict[View, Draft] = field(default_factory=dict)
     report: str = ""  # What the last save did.
-    reported_on: Facts = ()
+    reported_on: tuple[Facts, int] = ((), 0)  # The facts and the turn. It goes when either changes.
     uploads: int = 0
 
 
@@ -36,22 +36,21 @@ def editor(lab: Lab) -> None:
     draft = desk.drafts[view] = open_draft(lab.store, view, desk.drafts.get(view))
     with toolbar("views"):
         show(heading("Store"))
-        st.segmented_control(
-            "View", get_args(View), required=True, label_visibility="collapsed", **view_binding
-        )
+        widgets.segments("View", get_args(View), required=True, label_visibility="collapsed", **view_binding)
 
     with st.container(key="fill_editor"):
+        binding = state.bind(f"editor_{view}", draft.content, lambda new: setattr(draft, "content", new))
         if isinstance(draft.content, str):
-            binding = state.bind(f"editor_{view}", draft.content, lambda new: setattr(draft, "content", new))
             st.text_area("Stored facts, as JSON", label_visibility="collapsed", height="stretch", **binding)
         else:
             _table(draft, draft.content)
     with scrolling("report"):
-        report = desk.report if desk.reported_on == draft.base and not draft.changed else ""
+        is_news = desk.reported_on == (draft.base, lab.chat.conversation.next_turn_id)
+        report = desk.report if is_news and not draft.changed else ""
         unsaved = tag("hint", "Not saved yet.") if draft.changed else ""
         show(_refusal(draft.error) if draft.error else unsaved or report, _earlier_values(draft.base))
     with toolbar("editor"):
-        st.button("Save", type="primary", on_click=_save, args=(lab, desk, view))
+        st.button("Save", type="primary", on_click=_save, args=(lab, desk, view, binding["key"]))
         if draft.changed:
             st.button("Revert", key="undo", on_click=_drop, args=(desk, view), help="Drop what you typed.")
         else:
@@ -81,8 +80,10 @@ def _table(draft: Draft, rows: Rows) -> None:
     draft.content = [{str(k): str(v) for k, v in row.items()} for row in edited.fillna("").to_dict("records")]
 
 
-def _save(lab: Lab, desk: Desk, view: View) -> None:
+def _save(lab: Lab, desk: Desk, view: View, key: str) -> None:
     draft = desk.drafts[view]
+    if isinstance(typed := state.widget(key), str):  # The click can be heard before the last edit is.
+        draft.content = typed
     try:
         _saved(lab, desk, view, *draft.save(lab.store))
     except LabError as error:
@@ -101,8 +102,9 @@ def _drop(desk: Desk, view: View) -> None:
 
 
 def _report(lab: Lab, desk: Desk, words: str, changes: list[tuple[str, str]]) -> None:
-    more = [("kept", f"and {len(changes) - 30:,} more")] if changes[30:] else []
-    desk.report, desk.reported_on = message(words) + difference(changes[:30] + more), lab.store.load()
+    more = [("kept", f"and {len(changes) - 5:,} more")] if changes[5:] else []
+    desk.report = message(words) + difference(changes[:5] + more)
+    desk.reported_on = (lab.store.load(), lab.chat.conversation.next_turn_id)
 
 
 def _undo(lab: Lab, desk: Desk) -> None:
@@ -111,7 +113,7 @@ def _undo(lab: Lab, desk: Desk) -> None:
         lab.store.undo()
         _report(lab, desk, "Undone.", editing.differences(before, lab.store.load()))
     except LabError as error:
-        desk.report = message(str(error), "error")
+        lab.chat.error = str(error)
 
 
 def _file_menu(lab: Lab, desk: Desk) -> None:
@@ -130,7 +132,7 @@ def _file_menu(lab: Lab, desk: Desk) -> None:
 
 def _upload(lab: Lab, desk: Desk, data: bytes) -> None:
     desk.uploads += 1  # A new key empties the widget.
-    view: View = "Records" if state.widget("editor_view") == "Records" else "Profile"
+    view: View = "Records" if state.recall("editor_view", "") == "Records" else "Profile"
     state.remember("editor_view", view)
     fresh = open_draft(lab.store, view)
     try:

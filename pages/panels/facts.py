@@ -5,7 +5,7 @@ import streamlit as st
 from memory.errors import LabError
 from memory.long_term.selection import MAX_FACT_TOKENS
 from memory.worker import Worker
-from pages.panels import controls, state
+from pages.panels import controls, state, widgets
 from pages.panels.markup import chip, table, tag, text
 
 SCORES_SHOWN = 200
@@ -24,7 +24,7 @@ def switches(worker: Worker) -> None:
         width="content",
         help=f"**Auto** sends every fact while they fit in {MAX_FACT_TOKENS} tokens, and then only the relevant ones.",
     )
-    st.segmented_control(
+    widgets.segments(
         "Which facts to send",
         CHOICES,
         format_func=CHOICES.__getitem__,
@@ -37,7 +37,7 @@ def switches(worker: Worker) -> None:
 
 def learning_options(worker: Worker) -> None:
     with st.popover("Learning"), st.container(width=440):
-        st.radio(
+        widgets.radio(
             "How facts are found in your messages",
             EXTRACTORS,
             format_func=lambda name: EXTRACTORS[name][0],

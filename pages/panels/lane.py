@@ -23,14 +23,16 @@ def request_and_reply(page: Page, worker: Worker, key: str, turn_id: int, phrase
     """With no turn yet (`turn_id` 0), it shows the next request."""
     history = worker.conversation.history
     exchange = history.exchanges[turn_id - 1] if turn_id else None
-    with scrolling(key):
+    with scrolling(f"request_{key}"):
         show(context.blocks(exchange.call.context if exchange else chat.next_context(worker)[0], phrase))
     with scrolling(f"reply_{key}"):
         page.live(lambda: _reply(worker, history, turn_id, phrase))
-        chat.outcome(worker, key)
+        show(message(worker.notice))
+    chat.trouble(worker, key)
 
 
-def verdict_line(verdict: Verdict) -> str:
+def verdict_line(verdict: Verdict, asked: bool = True) -> str:
+    """`asked` says whether the turn was about the phrase. If it was not, nothing has failed."""
     sent = chip("✓ Sent", "good") if verdict.sent else chip("✗ Not sent", "bad")
     used = (
         chip("✓ Used in the reply", "good" if verdict.sent else "bad")
@@ -40,6 +42,11 @@ def verdict_line(verdict: Verdict) -> str:
     why = verdict.reason[0].upper() + verdict.reason[1:] + "."
     if verdict.reason == "sent and used":
         why = f"It was {PLACES[verdict.place]}."
+    if not asked and not verdict.used:
+        aside = "This turn does not seem to ask for it."
+        return tag(
+            "verdict", sent, chip("Not used"), text(f" {aside}" if verdict.sent else f" {why} {aside}")
+        )
     if verdict.failed:
         why += f" {verdict.failed.capitalize()} failed."
     if verdict.invented:

@@ -17,7 +17,7 @@ def script_buttons(lanes: Lanes, script: Script, play_label: str, *, pin: bool =
             for worker in lanes.workers if pin else ():
                 worker.change(script.pin(worker.conversation.settings))
         for line in script.lines[done : done + lines]:
-            lanes.send(line)
+            lanes.send(line, scripted=True)
 
     st.button(
         play_label, type="primary", icon=":material/play_arrow:", on_click=advance, args=(len(script.lines),)

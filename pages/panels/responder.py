@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memory.models.local import SMOLLM
-from pages.panels import markup, state
+from pages.panels import markup, state, widgets
 from pages.panels.frame import Page, attempt, optional, toolbar
 
 CHOICES = {
@@ -18,7 +18,7 @@ def picker(page: Page) -> None:
     offered = [name for name in CHOICES if name != "openai" or lab.config.has_server]
     name = markup.label(lab.chat.conversation.responder.name)
     with st.popover(f"Answered by **{name}**", type="tertiary", key="responder"):
-        st.radio(
+        widgets.radio(
             "Who answers",
             offered,
             format_func=lambda name: CHOICES[name][0],

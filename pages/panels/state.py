@@ -1,5 +1,6 @@
 """The one file that owns session state: the student's lab, and what the widgets hold."""
 
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -12,6 +13,7 @@ from memory.long_term.store import FactFile
 from pages.panels import identity
 
 T = TypeVar("T")
+_serials = itertools.count()
 
 
 def user() -> str:
@@ -37,22 +39,35 @@ def scratch(name: str, make: Callable[[], T]) -> T:
     return cast(T, things[name])
 
 
-def bind(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """Arguments that make a widget show `value` and report changes.
 
     The value lives in the lab and not in the widget, so it survives a change of page, and a command or a
-    script can change it too.
+    script can change it too. When one does, the widget is replaced by a new one, under a new key. Writing to
+    its session state is not enough: a widget in a closed popover never hears of that, and later reports its
+    default as if the user had chosen it.
     """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    showing: dict[str, tuple[str, Any]] = scratch("showing", dict)
+    if name not in showing or showing[name][1] != value:
+        showing[name] = (f"{name}__{next(_serials)}", value)
+    key = showing[name][0]
+
+    def changed() -> None:
+        showing[name] = (key, st.session_state[key])
+        on_change(st.session_state[key])
+
+    return {"key": key, "value": value, "on_change": changed}
 
 
 def remembered(key: str, default: T) -> tuple[T, dict[str, Any]]:
     """A value that only the page cares about, and the arguments that bind a widget to it."""
+    value = recall(key, default)
+    return value, bind(key, value, lambda new: remember(key, new))
+
+
+def recall(key: str, default: T) -> T:
     values: dict[str, Any] = scratch("values", dict)
-    value = values.get(key, default)
-    return value, bind(key, value, lambda new: values.update({key: new}))
+    return cast(T, values.get(key, default))
 
 
 def remember(key: str, value: Any) -> None:

@@ -9,7 +9,7 @@ from memory.short_term.summarizer import edited
 from memory.short_term.summary import Summary
 from memory.transcript import name_turns
 from memory.worker import Job, Live, Worker
-from pages.panels import controls, state
+from pages.panels import controls, state, widgets
 from pages.panels.frame import optional, toolbar
 from pages.panels.markup import chip, difference, message, show, tag, text
 
@@ -69,7 +69,7 @@ def _editor(worker: Worker, prefix: str) -> None:
         )
 
     def submit() -> None:
-        typed = state.widget(key)
+        typed = state.widget(binding["key"])
         worker.submit(Job(lambda chat, live: save(chat, live, typed)))
 
     st.button("Save summary", key=f"{prefix}_save_summary", disabled=not history.summaries, on_click=submit)
@@ -87,7 +87,7 @@ def _settings(worker: Worker, prefix: str) -> None:
             controls.change(worker, summary_prompt=prompts.SUMMARY_STYLES[new])
 
     with toolbar(f"{prefix}_style"):
-        st.segmented_control(
+        widgets.segments(
             "Style",
             list(prompts.SUMMARY_STYLES),
             format_func={"bullets": "Short bullets", "headings": "Fixed headings"}.__getitem__,

@@ -1,0 +1,20 @@
+"""Streamlit's choice widgets, taking `value` as its other widgets do, so that `state.bind` fits them all."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+
+def select(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
+    listed = list(options)
+    st.selectbox(label, listed, index=listed.index(value) if value in listed else None, **more)
+
+
+def radio(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
+    listed = list(options)
+    st.radio(label, listed, index=listed.index(value), **more)
+
+
+def segments(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
+    st.segmented_control(label, list(options), default=value, **more)
