@@ -45,6 +45,16 @@ class Lab:
         for worker in self.workers:
             worker.conversation.responder = responder
 
+    def open_copy_of(self, chat: Conversation) -> None:
+        """Carry on from somewhere else, such as a lesson. This replaces the lab's chat and its facts."""
+        self.store.start_afresh(chat.store.load())
+        self.chat.conversation = replace(self.chat.conversation, history=chat.history, settings=chat.settings)
+
+    def open_lanes_of(self, chats: list[Conversation]) -> None:
+        responder = self.chat.conversation.responder
+        self.compare.workers = [Worker(replace(chat, responder=responder)) for chat in chats]
+        self.compare.said = [turn.question for turn in chats[0].history.transcript]
+
     def say(self, text: str, lanes: Lanes | None = None) -> None:
         """A message or a command, for the student's own chat or for a set of lanes."""
         if command := commands.parse(text):

@@ -9,6 +9,10 @@ MAX_CHARACTERS = 100_000
 MAX_TRANSCRIPT_TURNS = 50_000
 
 
+class TooLarge(LabError):
+    """The request does not fit the model or the budget."""
+
+
 def check_message(text: str, turns_so_far: int) -> None:
     if not text.strip():
         raise LabError("The message is empty.")
@@ -40,7 +44,7 @@ def check_size(context: Context, settings: Settings, responder: Responder) -> No
     else:
         kept = f"{responder.context_limit:,}, less {responder.reply_tokens:,} for the reply"
         cause, last_way = f"the model takes {limit:,} ({kept})", "raise CONTEXT_LIMIT"
-    raise LabError(
+    raise TooLarge(
         f"Not sent: the request is {tokens:,} tokens ({context.counter.accuracy}) and {cause}. "
         f"You can {', '.join(ways)}, or {last_way}."
     )

@@ -16,6 +16,7 @@ _LEAST = {"max_turns": 0, "max_messages": 0, "max_tokens": 1, "refresh_every": 1
 @dataclass(frozen=True)
 class Settings:
     instructions: str = prompts.INSTRUCTIONS
+    welcome: str = ""  # Shown to the user above the chat. The model never sees it.
 
     # Short-term memory. The window is deliberately tiny, so that forgetting shows within a minute.
     strategy: Strategy = "trim"

@@ -77,7 +77,7 @@ class Worker:
         on_turn: Callable[[Learned], None] = lambda learned: None,
     ) -> None:
         def turn(chat: Conversation, live: Live) -> None:
-            _until_ready(chat, live)
+            until_ready(chat, live)
             exchange = chat.reply(text, learn(chat, text), live.add_text)
             live.question = live.reply = ""
             on_turn(exchange.learned)
@@ -90,7 +90,7 @@ class Worker:
 
         def catch_up(chat: Conversation, live: Live) -> None:
             if chat.history.transcript:
-                _until_ready(chat, live)
+                until_ready(chat, live)
                 chat.refresh(on_progress=live.set_status)
 
         if self.conversation.switch(settings):
@@ -164,7 +164,7 @@ class Worker:
             self._start_next()
 
 
-def _until_ready(chat: Conversation, live: Live) -> None:
+def until_ready(chat: Conversation, live: Live) -> None:
     """Looks at the responder afresh each time, so choosing another one ends the wait."""
     while chat.responder.preparing:
         live.set_status("Waiting for the model to be ready")

@@ -5,16 +5,19 @@ import streamlit as st
 from memory.insight.tracer import verdict
 from pages.panels import audit, chat, comparing, frame, lane, responder, tracer, what_if
 from pages.panels.markup import heading, show
+from pages.panels.room import room
 from pages.panels.summary import summary_tools
 
 page = frame.begin()
+room(page, "compare")
 lanes = page.lab.compare
 lanes.follow_home()
 workers = comparing.named(lanes)
 
 with frame.toolbar("compare"):
     script = comparing.script_controls(lanes)
-    comparing.lane_options(page.lab)
+    with frame.secondary("lanes"):
+        comparing.lane_options(page.lab)
     st.space("stretch")
     phrase, turn_id = comparing.trace_controls(lanes, script)
 responder.download_banner(page)

@@ -6,6 +6,7 @@ from pages.panels import chat, facts, frame, responder
 from pages.panels.context import context_panel
 from pages.panels.editor import editor
 from pages.panels.resets import resets
+from pages.panels.room import room
 
 SUGGESTIONS = (
     "My name is Priya and I'm vegetarian.",
@@ -15,14 +16,17 @@ SUGGESTIONS = (
 )
 
 page = frame.begin()
+room(page, "long_term")
 worker = page.lab.chat
 
 with frame.toolbar("long_term"):
     facts.switches(worker)
-    facts.learning_options(worker)
+    with frame.secondary("learning"):
+        facts.learning_options(worker)
     resets(page.lab)
     st.space("stretch")
-    draft = facts.draft_box()
+    with frame.secondary("draft"):
+        draft = facts.draft_box()
 responder.download_banner(page)
 
 left, middle, right = st.columns([10, 10, 12], gap="xsmall")

@@ -13,8 +13,10 @@ from memory.long_term.profile import to_profile
 from pages.panels import audit, chat, controls, frame, lane, playing, responder, state
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.navigation import FOLDER
+from pages.panels.room import room
 
 page = frame.begin()
+room(page, "overview")
 lanes = page.lab.overview
 script = load_script("secret_code")
 code, code_binding = state.remembered("secret_code", script.trace)

@@ -6,9 +6,11 @@ from memory.lessons.script import load_script
 from pages.panels import chat, controls, frame, responder
 from pages.panels.context import context_panel
 from pages.panels.resets import resets
+from pages.panels.room import room
 from pages.panels.summary import summary_tools
 
 page = frame.begin()
+room(page, "short_term")
 worker = page.lab.chat
 
 with frame.toolbar("short_term"):
@@ -16,11 +18,12 @@ with frame.toolbar("short_term"):
     controls.window(worker)
     controls.refresh_interval(worker)
     st.space("stretch")
-    with st.popover("Summary"), st.container(width=560):
-        summary_tools(worker)
-    with st.popover("More"), st.container(width=440):
-        st.caption(controls.STRATEGY_HELP)
-        controls.rare(worker)
+    with frame.secondary("short_term"):
+        with st.popover("Summary"), st.container(width=560):
+            summary_tools(worker)
+        with st.popover("More"), st.container(width=440):
+            st.caption(controls.STRATEGY_HELP)
+            controls.rare(worker)
     resets(page.lab)
 responder.download_banner(page)
 

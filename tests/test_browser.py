@@ -6,9 +6,10 @@ import shutil
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-from pages.panels.navigation import PAGES
 from tests.conftest import unavailable
 from tests.support.browser import press, running_app, say, settle, visit
+
+PAGES = ["overview", "short_term", "long_term", "compare"]
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ def test_one_button_shows_the_secret_code_on_the_real_model(local, page):
             expect(summarize.locator(place).first).to_be_in_viewport(ratio=1)
 
 
-@pytest.mark.parametrize("name", list(PAGES)[1:])
+@pytest.mark.parametrize("name", PAGES[1:])
 def test_a_link_works_as_the_first_request_and_the_page_fits_the_projector(page, name):
     with running_app() as url:
         visit(page, f"{url}/{name}")
@@ -152,7 +153,7 @@ def test_three_table_edits_in_a_row_all_stay(page):
         )
 
 
-@pytest.mark.parametrize("name", list(PAGES)[1:])
+@pytest.mark.parametrize("name", PAGES[1:])
 def test_opening_every_popover_changes_nothing(page, name):
     with running_app() as url:
         visit(page, f"{url}/{name}")
@@ -175,3 +176,40 @@ def test_opening_every_popover_changes_nothing(page, name):
         assert page.locator(".request").first.inner_text() == before
         assert all(seen)
         expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_a_link_carries_the_settings_and_not_the_student(new_student):
+    teacher, student = new_student(), new_student()
+    with running_app() as url:
+        visit(teacher, f"{url}/short_term")
+        say(teacher, "I'm Wren")
+        say(teacher, "/strategy summarize")
+        teacher.get_by_text("Presenter").click()
+        press(teacher, "Class")
+        link = teacher.get_by_test_id("stPopoverBody").locator("code").inner_text()
+        assert link == f"{url}/short_term?presenter=1&strategy=summarize&max_turns=2&refresh_every=2"
+        visit(student, link)
+        expect(student.get_by_role("radio", name="Summarize")).to_be_checked()
+        expect(student.get_by_role("button", name="More")).to_be_hidden()
+        expect(student.get_by_test_id("stChatInput")).to_be_in_viewport(ratio=1)
+        expect(student.locator("body")).not_to_contain_text("Wren")
+
+
+def test_a_lesson_opens_by_link_and_progress_survives_a_reload(page):
+    with running_app() as url:
+        page.goto(f"{url}/lessons?lesson=3")
+        press(page, "No", "radio")
+        press(page, "Run")
+        expect(page.locator(".reveal")).to_contain_text("No, as you predicted")
+        page.reload()
+        expect(page.get_by_text("1 of 3 done")).to_be_visible()
+
+
+def test_a_long_chat_shows_its_latest_turn_and_scrolls_back_to_its_first(page):
+    with running_app() as url:
+        visit(page, f"{url}/short_term")
+        for n in range(4):
+            say(page, f"Message {n}. " * 60)
+        expect(page.locator(".receipt").last).to_be_in_viewport(ratio=1)
+        page.locator(".number").first.scroll_into_view_if_needed()
+        expect(page.locator(".number").first).to_be_in_viewport()

@@ -6,11 +6,11 @@ import pytest
 ENGINE = Path(__file__).parent.parent / "memory"
 LAYERS = [  # Each may import from its own line and from the lines below it.
     ["__main__", "__init__", "cli"],
-    ["lab"],
-    ["lessons", "insight", "lanes", "commands"],
+    ["lab", "readiness"],
+    ["lessons", "insight", "lanes", "commands", "links"],
     ["worker", "erasing"],
     ["conversation"],
-    ["history", "limits"],
+    ["history", "limits", "overrides"],
     ["short_term", "long_term"],
     ["relevance"],
     ["models"],

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from pages.panels.navigation import PAGES
 from tests.support.fakes import tagged
 from tests.support.server import KEY, http_error
 
 ROOT = Path(__file__).parent.parent
+PAGES = ["overview", "short_term", "long_term", "compare"]
 
 
 def start(page="overview"):
@@ -206,3 +206,63 @@ def test_compare_blames_nobody_on_a_turn_that_is_not_about_the_phrase():
 def test_a_bad_setting_is_explained_on_the_page(monkeypatch):
     monkeypatch.setenv("MAX_TURNS", "lots")
     assert "MAX_TURNS must be a whole number" in shown(start())
+
+
+def open_lesson(name, **query):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=30).switch_page("pages/lessons.py")
+    app.query_params.update({"lesson": name, **query})
+    return app.run()
+
+
+def predict_and_run(app, name, i, guess):
+    assert app.button(key=f"run_{i}").disabled
+    control(app.segmented_control, f"{name}.{i}").set_value(guess).run()
+    return shown(app.button(key=f"run_{i}").click().run())
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "memory/lessons/course").glob("*.toml")), ids=lambda path: path.stem
+)
+def test_a_link_opens_each_lesson(path):
+    app = open_lesson(path.stem)
+    assert "message error" not in shown(app)
+    assert control(app.selectbox, "lesson").value == path.stem
+
+
+def test_a_lesson_and_its_copy_in_the_lab_leave_the_students_own_memory_alone():
+    app = start("long_term")
+    say(app, "My name is Wren.")
+    own = app.session_state["lab"].store
+    before = own.raw()
+    control(visit(app, "lessons").selectbox, "lesson").set_value("04-lasting").run()
+    page = predict_and_run(app, "04-lasting", 0, "No")
+    assert ("Yes. You predicted No" in page, "Wren" in page) == (True, False)
+    assert "1 of 3 done" in app.get("progress")[0].proto.text
+
+    press(app, "Continue in the lab")
+    assert "Priya" in control(visit(app, "long_term").text_area, "editor_Profile").value
+    say(app, "I live in Oslo.")
+    assert "Wren" in press(app, "Back to my own")
+    assert own.raw() == before
+
+
+def test_an_answer_is_hidden_until_it_is_tried():
+    app = open_lesson("7")
+    assert not [block for block in app.markdown if "Ours:" in block.value]
+    control(app.text_input, "07-check.0").set_value("The window").run()
+    assert len([block for block in app.markdown if "Ours:" in block.value]) == 1
+
+
+def test_the_cost_lesson_runs_on_quote_and_opens_on_compare():
+    app = open_lesson("09-cost")
+    assert "The dearest: full" in predict_and_run(app, "09-cost", 1, "full")
+    app.button(key="lab_1").click().run()
+    assert len(control(visit(app, "compare").selectbox, "turn_of_40").options) == 40
+
+
+def test_an_instructors_broken_lesson_takes_nothing_down(tmp_path):
+    (folder := tmp_path / "home" / "lessons").mkdir(parents=True)
+    (folder / "bad.toml").write_text('title = "Bad"\n[[cell]]\ntitle = oops')
+    (folder / "mine.toml").write_text('title = "Mine"\n[[cell]]\ntitle = "Hello class"')
+    page = shown(open_lesson("mine"))
+    assert ("bad.toml: Line 3" in page, "Hello class" in page) == (True, True)

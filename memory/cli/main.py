@@ -23,7 +23,7 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return _print_facts(args.file) if args.command == "facts" else _chat(args)
+        return {"chat": _chat, "facts": _print_facts, "check": _check}[args.command](args)
     except LabError as error:
         print(error, file=sys.stderr)
         return 1
@@ -55,11 +55,26 @@ def _parser() -> argparse.ArgumentParser:
     add("--session-id", metavar="ID", help="a name for this chat, repeated in the JSON output")
     add("--json", action="store_true", help="print one JSON object a line")
     commands.add_parser("facts", help="print a memory file's current facts").add_argument("file", type=Path)
+    check = commands.add_parser("check", help="fetch the models and try everything, before a class")
+    check.add_argument("--provider", choices=("auto", *PROVIDERS), help="the responder to try")
     return parser
 
 
-def _print_facts(path: Path) -> int:
-    if not path.exists():
+def _check(args: argparse.Namespace) -> int:
+    from memory.readiness import check
+
+    problems = 0
+    for good, line in check(
+        load_config({"PROVIDER": args.provider}), lambda note: print(note, file=sys.stderr)
+    ):
+        problems += not good
+        print(line, flush=True)
+    print("Not ready: see the lines marked ✗." if problems else "Ready for class.")
+    return int(problems > 0)
+
+
+def _print_facts(args: argparse.Namespace) -> int:
+    if not (path := args.file).exists():
         raise LabError(f"{path}: there is no such file.")
     print(dump([to_record(fact) for fact in current(_open(path).load(), utc_now())]))
     return 0

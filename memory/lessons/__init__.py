@@ -1,1 +1,1 @@
-"""Scripts: lines of real input that Overview and Compare can play."""
+"""The course: lessons and scripts, which are data, and the notebook that runs them on the real engine."""

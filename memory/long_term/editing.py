@@ -7,12 +7,12 @@ from memory.long_term.facts import Fact, Facts, as_text, corrected, current, new
 from memory.long_term.keys import kind_of
 from memory.long_term.profile import is_blank, is_preference
 from memory.long_term.reader import Reading
-from memory.long_term.store import FactFile
+from memory.long_term.store import Store
 
 SOURCE = "editor"
 
 
-def save(store: FactFile, base: Facts, reading: Reading, now: datetime) -> list[tuple[str, str]]:
+def save(store: Store, base: Facts, reading: Reading, now: datetime) -> list[tuple[str, str]]:
     """`base` is what the editor was opened on. Returns what changed."""
     known = {fact.id: fact for fact in base}
     if reading.is_profile:

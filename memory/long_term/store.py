@@ -45,6 +45,23 @@ class Snapshot:
         return []
 
 
+@dataclass
+class Scratch:
+    """What a lesson gets: facts that can change, and are never saved."""
+
+    facts: Facts = ()
+
+    def load(self) -> Facts:
+        return self.facts
+
+    def update(self, change: Change, *, erase: bool = False) -> Facts:
+        self.facts = change(self.facts)
+        return self.facts
+
+    def copies(self) -> list[Facts]:
+        return []
+
+
 class FactFile:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()

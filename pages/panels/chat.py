@@ -35,6 +35,7 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
     show(
         heading(title, text(f"{len(history.transcript):,} turn{'' if len(history.transcript) == 1 else 's'}"))
     )
+    show(message(worker.conversation.settings.welcome))
     with scrolling("chat", from_end=True):
         if slot := optional(len(history.transcript) > shown):
             slot.button(
@@ -60,10 +61,17 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
 
 
 def turns(
-    history: History, context: Context, last: int, highlight: str = "", brief: bool = False
+    history: History,
+    context: Context,
+    last: int,
+    highlight: str = "",
+    brief: bool = False,
+    latest_is_question: bool = False,
 ) -> Iterator[str]:
     """`context` decides what is drawn as sent. With `brief`, only the user's side is drawn."""
     source_of = {turn.id: span.source for span in context.spans for turn in span.turns[-last:]}
+    if latest_is_question:
+        source_of[len(history.transcript)] = "question"
     window = context.turns_from("window")
     for exchange in history.exchanges[-last:]:
         turn, source = exchange.turn, source_of.get(exchange.turn.id)

@@ -13,7 +13,7 @@ from memory.models.responder import Call, raw_request
 from memory.worker import Worker
 from pages.panels import state, widgets
 from pages.panels.chat import next_context, receipt
-from pages.panels.frame import scrolling, toolbar
+from pages.panels.frame import scrolling, secondary, toolbar
 from pages.panels.markup import heading, message, show, tag, text
 
 NEXT = -1
@@ -51,7 +51,8 @@ def context_panel(worker: Worker, draft: str = "", preface: Callable[[], str] = 
         )
     with toolbar("context"):
         call_picker(history, "Next request", binding)
-        st.toggle("Raw JSON", **raw_binding)
+        with secondary("raw"):
+            st.toggle("Raw JSON", **raw_binding)
 
 
 def chosen_call(history: History, key: str) -> tuple[int, dict[str, Any]]:

@@ -82,6 +82,7 @@ def rare(worker: Worker, prefix: str = "chat") -> None:
         "Instructions, sent with every request", height=120, **setting(worker, "instructions", prefix)
     )
     settings = worker.conversation.settings
+    st.text_input("Welcome notice, shown to the user and not sent", **setting(worker, "welcome", prefix))
     by_tokens = unit_of(worker) == "tokens"
     st.number_input(
         "Token budget for the whole request (0 for none)",

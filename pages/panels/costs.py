@@ -46,18 +46,18 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
             on_click="ignore",
         )
     with summary_slot:
-        show(_totals(histories, calls))
+        show(totals_table(histories, calls))
     with charts[0]:
         show(heading("Tokens a request, by source"))
         _sources_chart(cost.sources_table(histories), list(histories))
     with charts[1]:
         show(heading("Tokens in all, every call counted", "◆ cheaper than full history from here"))
-        _cumulative_chart(histories, calls)
+        cumulative_chart(histories, calls)
     with gauges_slot:
         show(_gauges(lanes, thresholds))
 
 
-def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
+def totals_table(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
     rows = []
     for name, history in histories.items():
         own = calls[calls["lane"] == name]
@@ -112,7 +112,7 @@ def _sources_chart(sources: pd.DataFrame, order: list[str]) -> None:
     st.altair_chart(chart.properties(width=480 // len(order) - 10, height=170), width="content")
 
 
-def _cumulative_chart(histories: Mapping[str, History], calls: pd.DataFrame) -> None:
+def cumulative_chart(histories: Mapping[str, History], calls: pd.DataFrame) -> None:
     totals = cost.cumulative(calls[calls["lane"].isin(list(histories))])
     totals["even"] = totals["turn"] == totals["lane"].map(
         {n: cost.break_even(h) for n, h in histories.items()}

@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from memory.errors import LabError
 from memory.lab import Lab
+from memory.worker import Worker
 from pages.panels import identity, markup, state
 from pages.panels.navigation import arrive
 
@@ -23,7 +24,13 @@ STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
 class Page:
     lab: Lab
     drawn_from: list[object]
+    helpers: dict[int, tuple[Worker, object]] = field(default_factory=dict)
     moving: list[tuple[DeltaGenerator, Callable[[], str]]] = field(default_factory=list)
+
+    def watch(self, worker: Worker) -> Worker:
+        """Also follow a worker that is not the lab's own, such as a lesson's."""
+        self.helpers[id(worker)] = (worker, _stage(worker))
+        return worker
 
     def live(self, draw: Callable[[], str]) -> None:
         """Markup that is redrawn for as long as something is going on, such as a reply that is streaming."""
@@ -36,8 +43,9 @@ class Page:
         shown = [""] * len(self.moving)
         while True:
             # Reading session state is also what gives Streamlit its chance to stop us.
-            busy = any(worker.busy for worker in state.lab().workers)
-            if _signature(self.lab) != self.drawn_from:
+            busy = any(w.busy for w in (*state.lab().workers, *(w for w, _ in self.helpers.values())))
+            moved_on = any(_stage(worker) != drawn for worker, drawn in self.helpers.values())
+            if moved_on or _signature(self.lab) != self.drawn_from:
                 st.rerun()
             if not busy:
                 return
@@ -79,6 +87,13 @@ def toolbar(key: str) -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"bar_{key}")
 
 
+def secondary(key: str) -> DeltaGenerator:
+    """Controls that the presenter switch hides."""
+    return st.container(
+        horizontal=True, vertical_alignment="center", gap="xsmall", width="content", key=f"secondary_{key}"
+    )
+
+
 def optional(shown: object) -> DeltaGenerator | None:
     """A place for something that comes and goes.
 
@@ -105,8 +120,11 @@ def attempt(action: Callable[[], object]) -> Callable[[], None]:
 
 def _signature(lab: Lab) -> list[object]:
     """Changes whenever there is more to redraw than the streaming text."""
-    return [
-        (len(h.exchanges), len(h.summaries), h.warning, w.busy, w.error, w.notice, w.conversation.settings)
-        for w in lab.workers
-        for h in [w.conversation.history]
-    ] + [lab.forgotten, len(lab.held), lab.chat.conversation.responder.preparing]
+    preparing = lab.chat.conversation.responder.preparing
+    return [*map(_stage, lab.workers), lab.forgotten, len(lab.held), preparing]
+
+
+def _stage(worker: Worker) -> object:
+    history, settings = worker.conversation.history, worker.conversation.settings
+    progress = (len(history.exchanges), len(history.summaries), history.warning)
+    return (*progress, settings, worker.busy, worker.error, worker.notice)

@@ -4,7 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-PAGES = {"overview": "Overview", "short_term": "Short-term", "long_term": "Long-term", "compare": "Compare"}
+PAGES = {
+    "overview": "Overview",
+    "short_term": "Short-term",
+    "long_term": "Long-term",
+    "compare": "Compare",
+    "lessons": "Lessons",
+}
 FOLDER = Path(__file__).parent.parent
 
 
@@ -24,3 +30,5 @@ def arrive() -> None:
     if not st.session_state.pop("navigated", False):
         navigation()
         st.rerun()
+    if name := st.session_state.pop("going_to", None):
+        st.switch_page(FOLDER / f"{name}.py")

@@ -3,13 +3,18 @@
 import itertools
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from memory.config import load_config
+from memory.conversation import Conversation
 from memory.lab import Lab
+from memory.lessons.progress import Progress
 from memory.long_term.store import FactFile
+from memory.worker import Worker
 from pages.panels import identity
 
 T = TypeVar("T")
@@ -25,15 +30,75 @@ def lab() -> Lab:
         config = load_config()
         return Lab(config, _store(identity.facts_path(config.home, user())))
 
-    return _kept("lab", open_lab)
+    return cast(Lab, st.session_state.get("visit", ("", None))[1] or _kept("lab", open_lab))
+
+
+def visit(title: str, page: str) -> Lab:
+    """Set the student's own lab aside, and open one with a store that is thrown away afterwards."""
+    folder = TemporaryDirectory(prefix="memory-lab-")
+    guest = Lab(lab().config, FactFile(Path(folder.name, "lesson-memory.json")))
+    st.session_state["visit"] = (title, guest, folder)  # The folder goes when this does.
+    st.session_state["going_to"] = page  # A callback cannot change page, so `arrive` does.
+    return guest
+
+
+def visiting() -> str:
+    return str(st.session_state.get("visit", ("",))[0])
+
+
+def leave() -> None:
+    for worker in lab().workers if visiting() else ():
+        worker.interrupt()
+    st.session_state.pop("visit", None)
+
+
+def notebooks() -> dict[str, Any]:
+    return _kept("notebooks", dict)
+
+
+def progress() -> Progress:
+    return Progress(lab().config.home / "progress" / f"{identity.facts_path(Path(), user()).stem}.jsonl")
+
+
+def lesson() -> str:
+    return str(st.session_state.get("lesson", ""))
+
+
+def choose_lesson(name: str) -> None:
+    st.session_state["lesson"] = name
+
+
+def new_helper(lab: Lab) -> Worker:
+    """A worker that has nothing of the student's: no turn, and no fact."""
+    chat = lab.chat.conversation
+    return Worker(Conversation(chat.responder, embed=chat.embed))
+
+
+def helper(name: str, lab: Lab) -> Worker:
+    return _kept(f"helper_{name}", lambda: new_helper(lab))
+
+
+def preference(name: str) -> bool:
+    return bool(st.session_state.get(f"prefers_{name}"))
+
+
+def prefer(name: str, on: bool) -> None:
+    st.session_state[f"prefers_{name}"] = on
+
+
+def first_time(name: str) -> bool:
+    seen: set[str] = _kept("seen", set)
+    is_new = name not in seen
+    seen.add(name)
+    return is_new
 
 
 def scratch(name: str, make: Callable[[], T]) -> T:
     """Something that a page keeps between runs, such as a draft. An erase or a new session drops them all."""
-    erasures, things = st.session_state.get("scratch", (None, {}))
-    if erasures != lab().erasures:
-        things = {}
-        st.session_state["scratch"] = (lab().erasures, things)
+    by_lab: WeakKeyDictionary[Lab, tuple[int, dict[str, Any]]] = _kept("scratch", WeakKeyDictionary)
+    if lab() not in by_lab or by_lab[lab()][0] != lab().erasures:
+        by_lab[lab()] = (lab().erasures, {})
+    things = by_lab[lab()][1]
     if name not in things:
         things[name] = make()
     return cast(T, things[name])

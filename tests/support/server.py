@@ -75,8 +75,8 @@ class Server(ThreadingHTTPServer):
 
 
 def malformed(body):
-    if body.get("store") is not False or body.get("stream") is not True:
-        return "it must stream, and must not be stored"
+    if body.get("store") is not False:
+        return "it must not be stored"
     if extra := set(body) - {"model", "input", "store", "stream", "text"}:
         return f"unexpected fields {extra}"
     if any(set(m) != {"type", "role", "content"} or not isinstance(m["content"], str) for m in body["input"]):

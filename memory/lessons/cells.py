@@ -1,0 +1,72 @@
+"""What a lesson is made of. `docs/writing-lessons.md` explains each field."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from memory.settings import Strategy
+
+Check = Literal["sent", "verbatim", "used", "stored", "on_record", "survives", "refused"]
+Goal = Literal["ten_messages", "bullet_points", "welcome_notice", "comes_back"]
+
+
+class Cell(BaseModel):
+    """By itself, something to read."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    title: str = Field(min_length=1)
+    read: str = ""
+    code: str = ""
+
+
+class Step(Cell):
+    """Say some lines, then check one thing about what happened."""
+
+    say: tuple[str, ...] = ()
+    script: str = ""
+    fresh: bool = False
+    settings: dict[str, Any] = {}
+    memory: str = ""
+    quote: bool = False
+    outage: bool = False
+    trace: str = ""
+    check: Check = "sent"
+    goal: Goal | None = None
+    expect: bool | None = None
+    explain: str = ""
+
+
+class Race(Cell):
+    """The same small talk under several strategies, on Quote."""
+
+    strategies: tuple[Strategy, ...] = Field(min_length=2, max_length=4)
+    turns: int = Field(ge=1, le=200)
+    expect: Strategy | None = None
+    explain: str = ""
+
+
+class Sort(Cell):
+    """Statements to sort as the real policy would."""
+
+    sort: tuple[str, ...] = Field(min_length=1)
+
+
+class Question(Cell):
+    answer: str
+
+
+class Files(Cell):
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str  # Its file's name, which is also its link.
+    title: str
+    cells: tuple[Cell, ...]
+
+    @property
+    def tasks(self) -> list[str]:
+        """The titles of the cells that a student can finish."""
+        return [cell.title for cell in self.cells if isinstance(cell, Step | Race | Sort | Question)]

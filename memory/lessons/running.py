@@ -1,0 +1,118 @@
+"""Running a cell on the real engine, with a scratch store in place of the student's own."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from memory import commands
+from memory.context import Context, TokenCounter
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import History
+from memory.lessons.cells import Race, Step
+from memory.lessons.script import fillers
+from memory.limits import TooLarge
+from memory.long_term import editing
+from memory.long_term.learning import learn
+from memory.long_term.reader import read_facts
+from memory.long_term.store import Scratch
+from memory.models.quote import QuoteResponder
+from memory.models.responder import Answer, OnText, Responder
+from memory.overrides import override
+from memory.settings import Settings
+from memory.worker import Live
+
+PILES = ("Keep", "This session only", "Never")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    step: Step
+    chat: Conversation  # As the step left it.
+    refusal: str = ""  # Set if a request was too large to send.
+
+
+def prepare(step: Step, chat: Conversation, before: Outcome | None, responder: Responder) -> None:
+    """Put `chat` where the step starts: after the step before it, or at the very beginning."""
+    chat.history = before.chat.history if before else History()
+    chat.store = Scratch(before.chat.store.load() if before else ())
+    chat.settings = before.chat.settings if before else Settings(long_term=False)
+    chat.responder = QuoteResponder() if step.quote else responder
+    if step.outage:
+        chat.responder = _SummarizerOutage(chat.responder)
+    if step.memory:
+        editing.save(chat.store, chat.store.load(), read_facts(step.memory.encode()), chat.clock())
+
+
+def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
+    if chat.switch(override(chat.settings, step.settings)):
+        chat.refresh(on_progress=live.set_status)
+    for line in _lines(step.say):
+        if command := commands.parse(line):
+            commands.run(command, chat, live.set_status)
+            continue
+        live.question, live.reply, live.status = line, "", ""
+        try:
+            chat.reply(line, chat.learn(line), live.add_text)
+        except TooLarge as refusal:
+            return Outcome(step, replace(chat), str(refusal))
+        finally:
+            live.question = ""
+        chat.refresh_if_due(live.set_status)
+    return Outcome(step, replace(chat))
+
+
+def run_race(race: Race) -> dict[str, Conversation]:
+    chats: dict[str, Conversation] = {}
+    for strategy in race.strategies:
+        chat = chats[strategy] = Conversation(QuoteResponder(), Settings(strategy=strategy, long_term=False))
+        for line in fillers(race.turns, []):
+            chat.send(line)
+    return chats
+
+
+def pile_for(statement: str) -> tuple[str, str]:
+    """Where the real rules and policy put a statement, and why."""
+    chat = Conversation(QuoteResponder())
+    learned = learn(statement, Scratch(), chat.settings, chat.responder, chat.clock())
+    reasons = [declined.reason for declined in learned.declined]
+    if secret := next((reason for reason in reasons if "secret" in reason), None):
+        return "Never", secret
+    if learned.edits:
+        return "Keep", f"Stored as {learned.edits[0].fact.line}."
+    return "This session only", reasons[0] if reasons else "No rule sees a lasting fact in it."
+
+
+def _lines(said: Iterable[str]) -> Iterator[str]:
+    """In a lesson, "/fillers 3" stands for three turns of small talk."""
+    so_far: list[str] = []
+    for line in filter(str.strip, said):
+        count = re.fullmatch(r"/fillers (\d{1,2})", line.strip())
+        lines = fillers(int(count[1]), so_far) if count else [line]
+        so_far += lines
+        yield from lines
+
+
+class _SummarizerOutage(Responder):
+    """A real responder whose summary calls all fail. Its name says so."""
+
+    def __init__(self, real: Responder) -> None:
+        self._real, self.name = real, f"{real.name}, with a simulated summarizer outage"
+        self.context_limit, self.reply_tokens = real.context_limit, real.reply_tokens
+
+    @property
+    def counter(self) -> TokenCounter:
+        return self._real.counter
+
+    @property
+    def preparing(self) -> bool:
+        return self._real.preparing
+
+    def options(self, context: Context) -> dict[str, Any]:
+        return self._real.options(context)
+
+    def answer(self, context: Context, on_text: OnText) -> Answer:
+        if context.purpose == "summary":
+            raise LabError("This lesson has switched the summarizer off.")
+        return self._real.answer(context, on_text)

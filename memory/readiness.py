@@ -1,0 +1,74 @@
+"""The check for the night before a class: fetch what is needed, try it, and say what is wrong."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from memory.config import Config
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.lessons.loading import load_lessons
+from memory.lessons.script import load_script
+from memory.models.download import Download
+from memory.models.embeddings import MINILM
+from memory.models.local import SMOLLM
+from memory.models.providers import responder_for
+from memory.models.responder import OnText
+from memory.settings import Settings
+from memory.words import mentions
+
+
+def check(config: Config, on_progress: OnText) -> Iterator[tuple[bool, str]]:
+    """Each line of the report, and whether it is good news."""
+    checks: dict[str, Callable[[], str]] = {
+        "Saving": lambda: _saving(config),
+        "Lessons": lambda: _lessons(config),
+        "Local model": lambda: _fetched(SMOLLM, on_progress),
+        "Embeddings": lambda: _fetched(MINILM, on_progress),
+        "Responder": lambda: _secret_code(config),
+    }
+    if config.provider == "quote":  # With a server it is still fetched, as the fallback for a dead network.
+        del checks["Local model"]
+    for name, run in checks.items():
+        on_progress(f"Checking: {name.lower()}")
+        try:
+            yield True, f"✓ {name}: {run()}"
+        except LabError as error:
+            yield False, f"✗ {name}: {error}"
+
+
+def _saving(config: Config) -> str:
+    try:
+        config.home.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=config.home).close()
+    except OSError as error:
+        raise LabError(f"{config.home} cannot be written to ({error.strerror}). Set MEMORY_HOME.") from None
+    return f"facts and progress go in {config.home}."
+
+
+def _lessons(config: Config) -> str:
+    lessons, mistakes = load_lessons(config.home)
+    if mistakes:
+        raise LabError(" ".join(mistakes))
+    return f"all {len(lessons)} files load."
+
+
+def _fetched(model: Download[Any], on_progress: OnText) -> str:
+    model.start(retry=True)
+    while model.running:
+        model.join(2)
+        on_progress(f"{model.name}: {model.stage}")
+    model.wait()
+    return f"{model.name} is on this computer, and needs no network."
+
+
+def _secret_code(config: Config) -> str:
+    script = load_script("secret_code")
+    chat = Conversation(responder_for(config), script.pin(Settings(strategy="summarize", long_term=False)))
+    reply = [chat.send(line) for line in script.lines][-1].turn.reply
+    if chat.history.warning:
+        raise LabError(chat.history.warning)
+    if not mentions(reply, script.trace):
+        raise LabError(f"{chat.responder.name} works, but did not give the code under summarize: “{reply}”")
+    seconds = sum(charge.call.seconds for charge in chat.history.charges)
+    return f"{chat.responder.name} remembered the Secret Code under summarize, in {seconds:.1f} s."

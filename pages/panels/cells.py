@@ -1,0 +1,162 @@
+"""A lesson's cells, other than its steps: reading, sorting, questions, races and files."""
+
+import streamlit as st
+
+from memory.insight import cost
+from memory.lessons.cells import Cell, Files, Question, Race, Sort, Step
+from memory.lessons.notebook import Notebook
+from memory.lessons.running import PILES, pile_for, run_race
+from memory.lessons.sources import source_of, takeaway
+from pages.panels import state, widgets
+from pages.panels.frame import Page, optional, toolbar
+from pages.panels.markup import chip, heading, label, show, tag, text
+from pages.panels.steps import answer, step_cell
+
+
+def draw_cell(page: Page, book: Notebook, i: int) -> None:
+    cell = book.cell(i)
+    with st.container(border=True, gap="xsmall", key=f"cell_{i}"):
+        show(heading(cell.title, "" if book.can_run(i) else "Run the step above first"))
+        if slot := optional(book.can_run(i)):
+            with slot:
+                _body(page, book, i, cell)
+
+
+def _body(page: Page, book: Notebook, i: int, cell: Cell) -> None:
+    if cell.read:
+        st.markdown(cell.read)
+    match cell:
+        case Step():
+            step_cell(page, book, i, cell)
+        case Race():
+            _race(book, i, cell)
+        case Sort():
+            _sort(book, i, cell)
+        case Question():
+            _question(book, i, cell)
+        case Files():
+            _files(cell)
+    finished = i in book.outcomes or i in book.revealed or type(cell) is Cell
+    if slot := optional(cell.code and finished):
+        with slot, st.expander(f"The code that did it: `memory/{cell.code}`"):
+            st.code(source_of(cell.code), wrap_lines=True)
+
+
+def _question(book: Notebook, i: int, question: Question) -> None:
+    def tried(typed: str | None) -> None:
+        book.answers[str(i)] = typed
+        if typed and typed.strip():
+            book.reveal(i)
+
+    binding = state.bind(f"{book.lesson.name}.{i}", book.answers.get(str(i), ""), tried)
+    st.text_input(
+        label(question.title), placeholder="Your answer, then Enter", label_visibility="collapsed", **binding
+    )
+    if i in book.revealed:
+        st.markdown(f"**Ours:** {question.answer}")
+
+
+def _sort(book: Notebook, i: int, cell: Sort) -> None:
+    revealed = i in book.revealed
+    for n, statement in enumerate(cell.sort):
+        said, choice, result = st.columns([3, 3, 4], vertical_alignment="center", gap="xsmall")
+        with said:
+            show(tag("said", text(statement)))
+        with choice:
+            binding = answer(book, f"{i}.{n}")
+            widgets.segments(
+                label(statement), PILES, label_visibility="collapsed", disabled=revealed, **binding
+            )
+        with result:
+            pile, why = pile_for(statement) if revealed else ("", "")
+            agreed = pile == binding["value"]
+            show(
+                chip(f"{'✓' if agreed else '✗'} {pile}", "good" if agreed else "bad") + text(f" {why}")
+                if pile
+                else ""
+            )
+    with toolbar(f"sort_{i}"):
+        unsorted = not all(book.answers.get(f"{i}.{n}") for n in range(len(cell.sort)))
+        st.button(
+            "Check",
+            key=f"run_{i}",
+            type="primary",
+            disabled=unsorted or revealed,
+            on_click=book.reveal,
+            args=(i,),
+        )
+        st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
+
+
+def _race(book: Notebook, i: int, race: Race) -> None:
+    def run() -> None:
+        if isinstance(cell := book.cell(i), Race):
+            book.races[i] = run_race(cell)
+            book.reveal(i)
+
+    def to_lab() -> None:
+        if lanes := book.races.get(i):
+            state.visit(f"{book.lesson.title}: {race.title}", "compare").open_lanes_of(list(lanes.values()))
+
+    chats, guess = book.races.get(i), book.answers.get(str(i))
+    with toolbar(f"race_{i}"):
+        show(tag("said", text(f"Predict: after {race.turns} turns, which has cost the most tokens in all?")))
+        widgets.segments(
+            "Your prediction",
+            race.strategies,
+            format_func=str.capitalize,
+            label_visibility="collapsed",
+            disabled=bool(chats),
+            **answer(book, str(i)),
+        )
+        st.button("Run", key=f"run_{i}", type="primary", disabled=not guess, on_click=run)
+        with st.popover("Edit", key=f"edit_{i}"):
+            turns = state.bind(
+                f"{book.lesson.name}.{i}.turns", race.turns, lambda new: book.edit(i, turns=new)
+            )
+            st.number_input("Turns", 1, 200, **turns)
+        st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
+        st.button("Continue in the lab", key=f"lab_{i}", disabled=not chats, on_click=to_lab)
+    show(
+        tag(
+            "hint",
+            "This runs on Quote, which is not a language model, so that it is instant. Tokens are estimated.",
+        )
+    )
+    if not chats:
+        return
+    from pages.panels.costs import cumulative_chart, totals_table  # Altair takes a moment to import.
+
+    histories = {name.capitalize(): chat.history for name, chat in chats.items()}
+    calls = cost.calls_table(histories, {})
+    totals = cost.cumulative(calls).groupby("lane")["tokens"].last()
+    dearest = [str(name).lower() for name in totals[totals == totals.max()].index]
+    verdict = (
+        chip("✓ As you predicted", "good") if guess in dearest else chip(f"You predicted {guess}", "bad")
+    )
+    show(
+        tag(
+            "verdict reveal",
+            verdict,
+            text(f" The dearest: {' and '.join(dearest)}, at {totals.max():,} tokens."),
+        )
+    )
+    if race.expect is None or [race.expect] == dearest:
+        st.markdown(race.explain)
+    show(totals_table(histories, calls))
+    cumulative_chart(histories, calls)
+
+
+def _files(cell: Files) -> None:
+    for name in cell.files:
+        with st.container(horizontal=True):
+            with st.expander(f"Read `{name}`"):
+                st.code(takeaway(name), wrap_lines=True)
+            st.download_button(
+                "Download",
+                takeaway(name),
+                name,
+                "text/x-python",
+                key=f"{cell.title}{name}",
+                on_click="ignore",
+            )

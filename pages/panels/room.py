@@ -1,0 +1,103 @@
+"""For the room: the presenter switch, a link to this page as it is set, and the readiness check."""
+
+from dataclasses import replace
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from memory import links
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.lab import Lab
+from memory.worker import Job, Live, Worker
+from pages.panels import state
+from pages.panels.frame import Page, optional, toolbar
+from pages.panels.markup import message, show, tag, text
+
+LANES = ("a.", "b.", "c.", "d.")
+PRESENTER = """
+html { font-size: 19px !important; }
+:has(> [class*="st-key-secondary_"]), .lab .receipt { display: none; }
+"""
+
+
+def room(page: Page, name: str) -> None:
+    """The corner of the header. Every page calls this first."""
+    if state.first_time("link"):
+        _follow_link(page.lab, name)
+    presenting = state.preference("presenter")
+    with toolbar("room"):
+        st.toggle(
+            "Presenter", **state.bind("presenter", presenting, lambda on: state.prefer("presenter", on))
+        )
+        with st.popover("Class", type="tertiary"), st.container(width=520):
+            show("A link to this page with its settings. It carries no chat, fact, identity or key.")
+            st.code(_link(page.lab, name), language=None, wrap_lines=True)
+            _readiness(page)
+        st.html(f"<style>{PRESENTER if presenting else ''}</style><div class='lab'></div>")
+    if slot := optional(state.visiting()):
+        with slot, toolbar("visit"):
+            show(text(f"This is a copy of “{state.visiting()}”. Your own chat and facts are set aside."))
+            st.button("Back to my own", on_click=state.leave)
+
+
+def _link(lab: Lab, name: str) -> str:
+    query = {"presenter": "1"} if state.preference("presenter") else {}
+    if name == "overview" and (code := state.recall("secret_code", "")):
+        query["code"] = code
+    elif name == "lessons":
+        query["lesson"] = state.lesson()
+    elif name == "compare":
+        for prefix, worker in zip(LANES, lab.compare.workers, strict=False):
+            query |= links.to_query(worker.conversation.settings, prefix)
+    elif name != "overview":
+        query |= links.to_query(lab.chat.conversation.settings)
+    return f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
+
+
+def _follow_link(lab: Lab, name: str) -> None:
+    query = st.query_params.to_dict()
+    state.prefer("presenter", query.get("presenter") == "1")
+    if code := query.get("code"):
+        state.remember("secret_code", " ".join(code.split())[:80])
+    try:
+        usual = lab.chat.conversation.settings
+        lanes = [links.from_query(query, usual, prefix) for prefix in LANES if f"{prefix}strategy" in query]
+        lab.chat.change(links.from_query(query, usual))
+    except LabError as error:
+        worker = lab.compare.workers[0] if name == "compare" else lab.chat
+        worker.error = f"The link's settings were not used. {error}"
+        return
+    if len(lanes) > 1:
+        lab.compare.workers = [
+            Worker(replace(lab.compare.workers[0].conversation, settings=s)) for s in lanes
+        ]
+
+
+def _readiness(page: Page) -> None:
+    worker = page.watch(state.helper("readiness", page.lab))
+    report: list[tuple[bool, str]] = state.scratch("readiness", list)
+    config = page.lab.config
+
+    def run(_: Conversation, live: Live) -> None:
+        from memory.readiness import check
+
+        report.clear()
+        for line in check(config, live.set_status):
+            report.append(line)
+
+    def draw() -> str:
+        lines = "".join(message(line, "notice" if good else "error") for good, line in list(report))
+        return lines + (
+            tag("hint working", text(worker.live.status)) if worker.live else message(worker.error, "error")
+        )
+
+    hint = "Downloads the models if they are missing, then plays the Secret Code on the responder."
+    st.button(
+        "Check that I am ready for class",
+        on_click=worker.submit,
+        args=(Job(run),),
+        disabled=worker.busy,
+        help=hint,
+    )
+    page.live(draw)

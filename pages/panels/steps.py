@@ -1,0 +1,199 @@
+"""A lesson's step: predict, run, see the request, and read the reveal."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.lessons.cells import Step
+from memory.lessons.checks import find, prediction
+from memory.lessons.notebook import Notebook
+from memory.lessons.running import Outcome, prepare
+from memory.long_term.facts import current
+from memory.long_term.profile import to_profile
+from memory.long_term.records import dump
+from memory.overrides import override
+from memory.settings import STRATEGIES
+from pages.panels import chat, context, state, widgets
+from pages.panels.frame import Page, optional, toolbar
+from pages.panels.markup import chip, heading, label, message, show, tag, text
+
+
+def answer(book: Notebook, key: str) -> dict[str, Any]:
+    """Binds a widget to one of the student's answers."""
+    name = f"{book.lesson.name}.{key}"
+    return state.bind(name, book.answers.get(key), lambda new: book.answers.update({key: new}))
+
+
+def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
+    outcome, running = book.outcomes.get(i), book.last_run == i and book.worker.busy
+    start, problem = _starting_point(page, book, i, step)
+    shown = book.worker.conversation if running else outcome.chat if outcome else start
+    history, guess = shown.history, book.answers.get(str(i))
+    # Before the run this is the step above's request. The next one would give the prediction away.
+    last = history.exchanges[-1].call.context if history.exchanges else None
+    request = last or shown.build_context()
+
+    left, right = st.columns(2, gap="small")
+    with left:
+        show(tag("hint", text(_describe(shown))), message(shown.settings.welcome))
+        with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
+            show(*chat.turns(history, request, 8, step.trace, latest_is_question=bool(last)))
+            if running:
+                page.live(lambda: chat.in_flight(book.worker, history))
+            else:
+                show(message(history.warning, "warning") if outcome else _to_be_said(step))
+        with toolbar(f"predict_{i}"):
+            if not step.goal:
+                show(tag("said", text(f"Predict: {prediction(step)}")))
+                locked = bool(outcome or running)
+                widgets.segments(
+                    "Your prediction",
+                    ["Yes", "No"],
+                    label_visibility="collapsed",
+                    disabled=locked,
+                    **answer(book, str(i)),
+                )
+        with toolbar(f"run_{i}"):
+            blocked = bool(problem) or running or not (guess or step.goal)
+            responder = page.lab.chat.conversation.responder
+            words = "Run again" if outcome else "Run"
+            st.button(
+                words,
+                key=f"run_{i}",
+                type="primary",
+                disabled=blocked,
+                on_click=book.run,
+                args=(i, responder),
+            )
+            _editor(book, i, step, start)
+            st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
+            st.button(
+                "Continue in the lab", key=f"lab_{i}", disabled=not outcome, on_click=_to_lab, args=(book, i)
+            )
+    with right:
+        size = text(f"{request.tokens:,} tokens ({request.counter.accuracy})")
+        title = (
+            "The last request"
+            if outcome or running
+            else "The request before this step"
+            if last
+            else "The request so far"
+        )
+        limit = shown.settings.max_tokens or shown.responder.room
+        show(heading(title, size), context.meter(request, limit))
+        with st.container(key=f"scroll_request_step_{i}"):
+            show(context.blocks(request, step.trace))
+        show(_store(shown, step.trace))
+    show(message(problem or (book.worker.error if book.last_run == i else ""), "error"))
+    if (slot := optional(outcome)) and outcome:
+        with slot:
+            _reveal(outcome, guess, edited=i in book.edits)
+
+
+def _starting_point(page: Page, book: Notebook, i: int, step: Step) -> tuple[Conversation, str]:
+    """The conversation as the step will find it. This calls no model."""
+    start = replace(book.worker.conversation)
+    try:
+        prepare(step, start, book.before(i), page.lab.chat.conversation.responder)
+        start.settings = override(start.settings, step.settings)
+    except LabError as error:
+        return start, str(error)
+    return start, ""
+
+
+def _to_lab(book: Notebook, i: int) -> None:
+    if outcome := book.outcomes.get(i):
+        page = "long_term" if outcome.chat.settings.long_term else "short_term"
+        state.visit(f"{book.lesson.title}: {outcome.step.title}", page).open_copy_of(outcome.chat)
+
+
+def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
+    step, finding = outcome.step, find(outcome)
+    if step.goal:
+        verdict = chip("✓ Done", "good") if finding.holds else chip("✗ Not yet", "bad")
+    else:
+        result = "Yes" if finding.holds else "No"
+        verdict = (
+            chip(f"✓ {result}, as you predicted", "good")
+            if guess == result
+            else chip(f"{result}. You predicted {guess}", "bad")
+        )
+    show(tag("verdict reveal", verdict, text(f" {finding.because}")))
+    # The lesson's own comment is about its usual outcome, so it is held back when that did not happen.
+    if step.expect in (None, finding.holds):
+        st.markdown(step.explain)
+    elif not step.goal:
+        cause = "What did your change do?" if edited else "Read the request to see why."
+        st.markdown(f"This step usually goes the other way. {cause}")
+
+
+def _editor(book: Notebook, i: int, step: Step, start: Conversation) -> None:
+    def field(name: str, value: Any, change: Any) -> dict[str, Any]:
+        return state.bind(f"{book.lesson.name}.{i}.{name}", value, change)
+
+    def setting(name: str) -> dict[str, Any]:
+        return field(name, getattr(start.settings, name), lambda new: set_settings({name: new}))
+
+    def set_settings(values: dict[str, Any]) -> None:
+        book.edit(i, settings=now().settings | values)
+
+    def now() -> Step:
+        cell = book.cell(i)
+        return cell if isinstance(cell, Step) else step
+
+    def set_phrase(new: str) -> None:
+        old = now()
+        if new := new.strip():
+            lines = tuple(line.replace(old.trace, new) for line in old.say) if old.script else old.say
+            book.edit(i, trace=new, say=lines)
+
+    unit = "max_messages" if start.settings.max_messages is not None else "max_turns"
+    with st.popover("Edit", key=f"edit_{i}"), st.container(width=760):
+        left, right = st.columns(2)
+        with left:
+            lines = field("say", "\n".join(step.say), lambda new: book.edit(i, say=tuple(new.split("\n"))))
+            st.text_area("Lines to say", height=130, **lines)
+            st.text_input("Phrase to follow", **field("trace", step.trace, set_phrase))
+            st.text_area(
+                "Set the store to this JSON",
+                height=68,
+                **field("memory", step.memory, lambda new: book.edit(i, memory=new)),
+            )
+        with right:
+            widgets.segments(
+                "Strategy", STRATEGIES, required=True, format_func=str.capitalize, **setting("strategy")
+            )
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                st.number_input(f"Window, in {label(unit[4:])}", 0, width=160, **setting(unit))
+                st.toggle("Long-term", **setting("long_term"))
+            st.text_area("Instructions", height=100, **setting("instructions"))
+            st.text_input("Welcome notice", **setting("welcome"))
+
+
+def _describe(chat: Conversation) -> str:
+    settings, parts = chat.settings, [chat.settings.strategy.capitalize()]
+    if settings.strategy in ("trim", "summarize"):
+        size, unit = (
+            (settings.max_turns, "turn")
+            if settings.max_messages is None
+            else (settings.max_messages, "message")
+        )
+        parts += [f"window of {size} {unit}{'' if size == 1 else 's'}"] if size is not None else []
+    parts.append("scratch store on" if settings.long_term else "no stored facts are sent")
+    return " · ".join([*parts, chat.responder.name])
+
+
+def _to_be_said(step: Step) -> str:
+    return tag(
+        "to-say", tag("hint", "This step says:"), *(tag("said", text(line, step.trace)) for line in step.say)
+    )
+
+
+def _store(chat: Conversation, phrase: str) -> str:
+    if not chat.settings.long_term:
+        return ""
+    profile = " ".join(dump(to_profile(current(chat.store.load(), chat.clock()))).split())
+    return tag("remark", chip("Scratch store", "facts"), " ", tag("raw", text(profile, phrase), name="span"))
