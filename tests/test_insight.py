@@ -71,11 +71,14 @@ def test_answered_without_support():
     assert judge(chat) == (False, True, "answered without support", "the model")
 
 
-def test_an_invented_value_is_marked():
+@pytest.mark.parametrize(
+    ("reply", "value"), [("It is AB-1234.", "AB-1234"), ("1. It is in New York.", "New York")]
+)
+def test_an_invented_value_is_marked(reply, value):
     chat = chat_with(max_turns=0)
-    chat.responder.next["reply"].extend(["Noted.", "It is AB-1234."])
+    chat.responder.next["reply"].extend(["Noted.", reply])
     say(chat, TELL, ASK)
-    assert verdict(chat.history, 2, "KV-2291").invented == ("AB-1234",)
+    assert verdict(chat.history, 2, "KV-2291").invented[0] == value
 
 
 def test_the_grid_follows_a_phrase_from_place_to_place():

@@ -148,9 +148,10 @@ def test_a_note_that_nobody_said_is_dropped_and_shown(note):
     assert [(d.text, d.reason.split()[0]) for d in chat.history.summary.dropped] == [(note, "Nobody")]
 
 
-def test_the_newest_value_wins_over_a_stale_note():
+@pytest.mark.parametrize("between", ["\n", " "], ids=["next turn", "same message"])
+def test_the_newest_value_wins_over_a_stale_note(between):
     chat = summarizing(*["- Their locker is 418."] * 2, max_turns=0, refresh_every=1)
-    say(chat, "My locker is 418.", "Sorry, my locker is now 520.")
+    say(chat, *f"My locker is 418.{between}Sorry, my locker is now 520.".split("\n"))
     assert "520" in chat.history.summary.text
     assert "418" not in chat.history.summary.text
 

@@ -3,6 +3,7 @@
 Matching ignores case and spacing and respects word boundaries. It does not see paraphrase.
 """
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -77,7 +78,7 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
         )
 
     request = "\n".join(message.text for message in context.request())
-    invented = tuple(value for value in exact_values(reply) if not mentions(request, value))
+    invented = _unsupported(reply, request)
     said = [id for id in _turns_saying(history, phrase) if id < turn_id]
     stored = _stored(exchange, phrase)
     if used:
@@ -109,6 +110,14 @@ def from_the_store(exchange: Exchange) -> list[Fact]:
     values = [(fact, as_text(fact.value)) for fact in exchange.selection.sent]
     used = [(fact, value) for fact, value in values if value.casefold() in reply and mentions(reply, value)]
     return [fact for fact, value in used if not place_in(rest, value)]
+
+
+def _unsupported(reply: str, request: str) -> tuple[str, ...]:
+    reply = re.sub(r"(?m)^\s*\d+[.)] ", "", reply)  # The numbers of a list claim nothing.
+    values = [value for value in exact_values(reply) if not mentions(request, value)]
+    # "New", "York" and "City" are one name.
+    whole = (re.search(rf"{re.escape(value)}(?: [A-Z]\w+)*", reply) for value in values)
+    return tuple(match[0] for match in whole if match)
 
 
 def _how_it_was_lost(history: History, exchange: Exchange, phrase: str, last_said: int) -> str:

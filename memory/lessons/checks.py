@@ -19,6 +19,11 @@ QUESTIONS: dict[Check, str] = {
     "survives": "Will “{}” survive anywhere in the conversation?",
     "refused": "Will a request be refused as too large?",
 }
+_WHERE = {
+    "facts": "as a stored fact",
+    "waiting": "in a turn that waits for the summary",
+    "reply": "but only in a reply",
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,11 @@ def _in_the_request(outcome: Outcome) -> Finding:
     if not history.exchanges:
         return Finding(False, "No request was sent.")
     found = verdict(history, len(history.transcript), step.trace)
-    where = f"It was sent: {PLACES[found.place]}." if found.sent else f"It was not sent: {found.reason}."
+    where = (
+        f"It was sent, {_WHERE.get(found.place, PLACES[found.place])}."
+        if found.sent
+        else f"It was not sent: {found.reason}."
+    )
     if found.reason == "never said":
         where = "It was not sent: nobody has said it in this session."
     elif (

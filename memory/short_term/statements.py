@@ -96,7 +96,9 @@ def newest(said: Iterable[Statement]) -> tuple[list[Statement], list[Statement]]
     standing: list[Statement] = []
     replaced: list[Statement] = []
     for statement in said:
-        replaced += [old for old in standing if old.turn_id < statement.turn_id and statement.replaces(old)]
+        corrects = _CORRECTS.search(statement.text)  # Without that, two in one message are a list.
+        earlier = [old for old in standing if corrects or old.turn_id < statement.turn_id]
+        replaced += [old for old in earlier if statement.replaces(old)]
         standing = [old for old in standing if old not in replaced and old.text != statement.text]
         standing.append(statement)
     return standing, replaced

@@ -53,7 +53,7 @@ class Page:
                 if shown[i] != (html := draw()):
                     shown[i] = html
                     slot.html(markup.tag("lab", html))
-            time.sleep(0.03)
+            time.sleep(0.05)
 
 
 def begin() -> Page:
