@@ -53,9 +53,11 @@ with frame.toolbar("lessons"):
 responder.download_banner(page)
 show(*(message(mistake, "error") for mistake in mistakes))
 
+frame.start_at_top(names.index(name))
+
 with st.container(key=f"lesson_{names.index(name)}", gap="xsmall"):
     for i in range(len(book.lesson.cells)):
-        draw_cell(page, book, i)
+        draw_cell(page, book, i, (name, book.lesson.cells[i].title) in done)
     if following := names[names.index(name) + 1 :]:
         st.button(
             f"Next: {label(lessons[following[0]].title)}", on_click=state.choose_lesson, args=(following[0],)

@@ -203,6 +203,8 @@ def test_a_lesson_opens_by_link_and_progress_survives_a_reload(page):
         expect(page.locator(".reveal")).to_contain_text("No, as you predicted")
         page.reload()
         expect(page.get_by_text("1 of 3 done")).to_be_visible()
+        press(page, "Next: 4")
+        expect(page.get_by_text("Store three facts")).to_be_in_viewport()
 
 
 def test_a_long_chat_shows_its_latest_turn_and_scrolls_back_to_its_first(page):
@@ -213,3 +215,12 @@ def test_a_long_chat_shows_its_latest_turn_and_scrolls_back_to_its_first(page):
         expect(page.locator(".receipt").last).to_be_in_viewport(ratio=1)
         page.locator(".number").first.scroll_into_view_if_needed()
         expect(page.locator(".number").first).to_be_in_viewport()
+
+
+def test_escape_keeps_what_was_typed_in_a_popover(page):
+    with running_app() as url:
+        visit(page, f"{url}/short_term")
+        press(page, "More")
+        page.get_by_label("Instructions, sent with every request").fill("Answer in French.")
+        page.keyboard.press("Escape")
+        expect(page.locator(".block.instructions .words")).to_have_text("Answer in French.")

@@ -80,6 +80,7 @@ def test_the_sorting_cell_is_marked_by_the_real_policy():
         (0, {"max_turns": 5}),
         (1, {"instructions": "When asked to summarize, use bullet points."}),
         (2, {"welcome": "I forget everything when this session ends."}),
+        (2, {"welcome": "I won't remember anything after this session."}),
         (3, {"max_turns": 4}),
         (3, {"strategy": "summarize"}),
         (3, {"long_term": True}),
@@ -90,6 +91,21 @@ def test_an_exercise_fails_until_it_is_solved(i, settings):
     assert not run(book, i).holds
     book.edit(i, settings=settings)
     assert run(book, i).holds
+
+
+@pytest.mark.parametrize(
+    ("i", "edit"),
+    [
+        (0, {"settings": {"strategy": "full"}}),
+        (1, {"settings": {"instructions": "Never use bullet points when I say summarize."}}),
+        (2, {"settings": {"welcome": "Hello friend, let's chat!"}}),
+        (3, {"say": ("My dog is called Pretzel.", "What is my dog's name?")}),
+    ],
+)
+def test_an_exercise_is_not_fooled_by_a_near_miss(i, edit):
+    book = notebook("exercises")
+    book.edit(i, **edit)
+    assert not run(book, i).holds
 
 
 def test_the_reveal_follows_an_edit_and_later_steps_start_again():
@@ -119,7 +135,9 @@ GOOD = 'title = "Mine"\n\n[[cell]]\ntitle = "Café"\n\n[[cell]]\ntitle = "Two"\n
     [
         ('read = "open', "Line 10: this is not valid TOML"),
         ("read = “curly”", "Line 10.*straight quotes"),
-        ("sya = 1", "Line 10: “sya” is wrong.*no such field"),
+        ("sya = 1", "Line 10: “sya” is wrong.*may mean “say”"),
+        ("expect = True", "Line 10.*lower case"),
+        ('[[cell]]\ntitle = "Three"\nsay = "/filler 2"', "Line 12.*not a command"),
         ('check = "vibes"', "Line 10: “check” is wrong"),
         ('settings = { strategy = "best" }', "Line 10.*“strategy” is wrong"),
         ("[cell.settings]\nwindow = 3", "Line 10.*no setting “window”"),
@@ -139,7 +157,9 @@ def test_a_mistake_in_a_lesson_is_reported_by_line(extra, problem):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_lesson_opens_however_it_was_saved(encoding):
-    assert read_lesson("x", GOOD.replace("\n", "\r\n").encode(encoding)) == read_lesson("x", GOOD.encode())
+    assert read_lesson(
+        "x", GOOD.replace("\n", "\r\n").replace(" =", "\u00a0=").encode(encoding)
+    ) == read_lesson("x", GOOD.encode())
 
 
 def test_progress_survives_a_line_that_was_cut_short(tmp_path):

@@ -255,7 +255,7 @@ def test_an_answer_is_hidden_until_it_is_tried():
 
 def test_the_cost_lesson_runs_on_quote_and_opens_on_compare():
     app = open_lesson("09-cost")
-    assert "The dearest: full" in predict_and_run(app, "09-cost", 1, "full")
+    assert "The most expensive: full" in predict_and_run(app, "09-cost", 1, "full")
     app.button(key="lab_1").click().run()
     assert len(control(visit(app, "compare").selectbox, "turn_of_40").options) == 40
 

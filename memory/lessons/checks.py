@@ -19,11 +19,7 @@ QUESTIONS: dict[Check, str] = {
     "survives": "Will “{}” survive anywhere in the conversation?",
     "refused": "Will a request be refused as too large?",
 }
-_WHERE = {
-    "facts": "as a stored fact",
-    "waiting": "in a turn that waits for the summary",
-    "reply": "but only in a reply",
-}
+_WHERE = {"facts": "as a stored fact", "waiting": "in a turn that waits for the summary"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +59,11 @@ def _in_the_request(outcome: Outcome) -> Finding:
         if found.sent
         else f"It was not sent: {found.reason}."
     )
-    if found.reason == "never said":
+    if found.place == "reply":
+        where = "The message that said it was not sent, but a reply that repeated it was."
+    elif found.reason == "never said" and history.exchanges[-1].settings.long_term:
+        where = "It was not sent: it is not in this session, and not in the store."
+    elif found.reason == "never said":
         where = "It was not sent: nobody has said it in this session."
     elif (
         not found.sent and history.exchanges[-1].settings.strategy == "none" and found.failed == "the session"
@@ -102,19 +102,28 @@ def _goal(outcome: Outcome) -> Finding:
             return Finding(kept == 10 < said, f"The last request kept {kept} of the {said} earlier messages.")
         case "bullet_points":
             asked = all(re.search(word, settings.instructions, re.I) for word in ("summar", "bullet"))
+            asked = asked and not re.search(
+                r"(?i)\b(?:never|no|not|don.t|without|avoid)\b[^.,]*bullet", settings.instructions
+            )
             obeyed = "has" if re.search(r"(?m)^\s*[-*•] ", last.turn.reply) else "does not have"
             told = "ask" if asked else "do not ask"
             return Finding(
                 asked, f"The instructions {told} for bullets in a summary. The reply {obeyed} them."
             )
         case "welcome_notice":
-            ending = r"end|forg[eo]t|clear|lost|lose|only|gone|reset|until|eras|delet"
+            ending = (
+                r"\b(?:end|forg[eo]t|clear|lost|lose|only|gone|reset|until|eras|delet|after|once|wiped|last)"
+            )
             says_it = all(
                 re.search(word, settings.welcome, re.I) for word in ("session|chat|conversation", ending)
             )
             if says_it:
                 return Finding(True, "The notice is above the chat, and not in the request.")
             return Finding(False, "No welcome notice says yet that the memory ends with the session.")
+    if last.turn.id <= 3:
+        return Finding(
+            False, "The chat is too short for the fact to have been forgotten. Keep the lines as they were."
+        )
     if mentions(last.turn.question, outcome.step.trace):
         return Finding(False, "It is in the question itself, which is not remembering.")
     return _in_the_request(outcome)

@@ -1,5 +1,6 @@
 """Reading lesson files. A mistake is reported by file and line, and costs only that lesson."""
 
+import difflib
 import re
 import tomllib
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from memory import commands
 from memory.errors import LabError
 from memory.lessons.cells import Cell, Files, Lesson, Question, Race, Sort, Step
 from memory.lessons.script import experiments
@@ -26,6 +28,10 @@ _KINDS: dict[str, type[Cell]] = {
     "sort": Sort,
     "answer": Question,
     "files": Files,
+}
+_SLIPS = {
+    r"[=\[,]\s*[“”‘]": "Use straight quotes.",
+    r"=\s*(?:True|False)\b": "Write true and false in lower case.",
 }
 
 
@@ -48,16 +54,15 @@ def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
 
 
 def read_lesson(name: str, data: bytes) -> Lesson:
-    text = decode(data)[0]
+    text = decode(data)[0].replace("\u00a0", " ")  # Text copied from a web page has no-break spaces.
     try:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         at = re.search(r"\(at line (\d+)", str(error))
         line = int(at[1]) if at else text.rstrip().count("\n") + 1
-        curly = " Use straight quotes." if re.search(r"[=\[,]\s*[“”‘]", text.split("\n")[line - 1]) else ""
-        raise LabError(
-            f"Line {line}: this is not valid TOML. {str(error).split(' (at ')[0]}.{curly}"
-        ) from None
+        hints = [hint for slip, hint in _SLIPS.items() if re.search(slip, text.split("\n")[line - 1])]
+        cause = str(error).split(" (at ")[0]
+        raise LabError(" ".join([f"Line {line}: this is not valid TOML. {cause}.", *hints])) from None
 
     starts = [match.start() for match in re.finditer(r"(?m)^[ \t]*\[\[ *cell *\]\]", text)]
     with _located(text, 0, len(text)):
@@ -65,6 +70,8 @@ def read_lesson(name: str, data: bytes) -> Lesson:
             raise _Mistake(
                 f"“{key}” does not belong here. A lesson has a title, then [[cell]] sections.", key
             )
+        if isinstance(document.get("cell"), dict):
+            raise _Mistake("write [[cell]], with two pairs of brackets.", "cell")
         if not isinstance(document.get("title"), str) or len(starts) != len(document.get("cell") or [0]):
             raise _Mistake('a lesson needs a title = "…" and at least one [[cell]] section.')
     cells: list[Cell] = []
@@ -84,7 +91,9 @@ def _cell(raw: dict[str, Any]) -> Cell:
         first = error.errors()[0]
         key, problem = str(first["loc"][0]), first["msg"]
         if first["type"] == "extra_forbidden":
-            problem = f"This kind of cell has no such field. It takes {', '.join(kind.model_fields)}"
+            likely = difflib.get_close_matches(key, {*kind.model_fields, *_KINDS}, n=1)
+            fields = f"You may mean “{likely[0]}”" if likely else f"It takes {', '.join(kind.model_fields)}"
+            problem = f"This kind of cell has no such field. {fields}"
         raise _Mistake(f"“{key}” is wrong. {problem.replace('a valid tuple', 'a list')}.", key) from None
     with _about("code"):
         if cell.code:
@@ -107,6 +116,12 @@ def _step(step: Step) -> Step:
         }
         filled = {"say": script.lines + step.say, "trace": script.trace, "settings": pinned | step.settings}
         step = step.model_copy(update=filled)
+    for command in filter(None, map(commands.parse, step.say)):
+        is_filler = command.name == "fillers" and re.fullmatch(r"\d{1,2}", command.argument)
+        if not is_filler and f"/{command.name} " not in commands.HELP.replace("/exit", ""):
+            raise _Mistake(
+                f"“/{command.name} {command.argument}” is not a command. Try /reset or /fillers 3.", "say"
+            )
     with _about("settings"):
         override(Settings(), step.settings)
     with _about("memory"):

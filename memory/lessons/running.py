@@ -31,6 +31,7 @@ class Outcome:
     step: Step
     chat: Conversation  # As the step left it.
     refusal: str = ""  # Set if a request was too large to send.
+    refused: Context | None = None
 
 
 def prepare(step: Step, chat: Conversation, before: Outcome | None, responder: Responder) -> None:
@@ -56,7 +57,7 @@ def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
         try:
             chat.reply(line, chat.learn(line), live.add_text)
         except TooLarge as refusal:
-            return Outcome(step, replace(chat), str(refusal))
+            return Outcome(step, replace(chat), str(refusal), chat.build_context(line))
         finally:
             live.question = ""
         chat.refresh_if_due(live.set_status)

@@ -1,5 +1,6 @@
 """SmolLM2 itself: text to tokens, tokens through the network, tokens to text."""
 
+import atexit
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,8 @@ class SmolLM:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         self._generator = ctranslate2.Generator(str(folder), compute_type="int8")
+        # Its threads must stop while Python is still whole. One that outlives it aborts the process.
+        atexit.register(delattr, self, "_generator")
         roles: tuple[Role, ...] = ("system", "user", "assistant")
         self._heads = {role: [START, *self._split(f"{role}\n")] for role in roles}
         self._tail = [END, *self._split("\n")]

@@ -9,14 +9,20 @@ from memory.lessons.running import PILES, pile_for, run_race
 from memory.lessons.sources import source_of, takeaway
 from pages.panels import state, widgets
 from pages.panels.frame import Page, optional, toolbar
-from pages.panels.markup import chip, heading, label, show, tag, text
+from pages.panels.markup import chip, heading, label, show, table, tag, text
 from pages.panels.steps import answer, step_cell
 
 
-def draw_cell(page: Page, book: Notebook, i: int) -> None:
+def draw_cell(page: Page, book: Notebook, i: int, done: bool) -> None:
     cell = book.cell(i)
     with st.container(border=True, gap="xsmall", key=f"cell_{i}"):
-        show(heading(cell.title, "" if book.can_run(i) else "Run the step above first"))
+        show(
+            heading(
+                cell.title,
+                "" if book.can_run(i) else "Run the step above first",
+                chip("✓ done", "good") if done else "",
+            )
+        )
         if slot := optional(book.can_run(i)):
             with slot:
                 _body(page, book, i, cell)
@@ -70,11 +76,8 @@ def _sort(book: Notebook, i: int, cell: Sort) -> None:
         with result:
             pile, why = pile_for(statement) if revealed else ("", "")
             agreed = pile == binding["value"]
-            show(
-                chip(f"{'✓' if agreed else '✗'} {pile}", "good" if agreed else "bad") + text(f" {why}")
-                if pile
-                else ""
-            )
+            mark = chip("✓ The app agrees", "good") if agreed else chip(f"The app says: {pile}", "bad")
+            show(mark + text(f" {why}") if pile else "")
     with toolbar(f"sort_{i}"):
         unsorted = not all(book.answers.get(f"{i}.{n}") for n in range(len(cell.sort)))
         st.button(
@@ -97,6 +100,7 @@ def _race(book: Notebook, i: int, race: Race) -> None:
     def to_lab() -> None:
         if lanes := book.races.get(i):
             state.visit(f"{book.lesson.title}: {race.title}", "compare").open_lanes_of(list(lanes.values()))
+            state.set_widget("insight", "Cost")
 
     chats, guess = book.races.get(i), book.answers.get(str(i))
     with toolbar(f"race_{i}"):
@@ -125,7 +129,7 @@ def _race(book: Notebook, i: int, race: Race) -> None:
     )
     if not chats:
         return
-    from pages.panels.costs import cumulative_chart, totals_table  # Altair takes a moment to import.
+    from pages.panels.costs import cumulative_chart  # Altair takes a moment to import.
 
     histories = {name.capitalize(): chat.history for name, chat in chats.items()}
     calls = cost.calls_table(histories, {})
@@ -138,12 +142,20 @@ def _race(book: Notebook, i: int, race: Race) -> None:
         tag(
             "verdict reveal",
             verdict,
-            text(f" The dearest: {' and '.join(dearest)}, at {totals.max():,} tokens."),
+            text(f" The most expensive: {' and '.join(dearest)}, at {totals.max():,} tokens."),
         )
     )
     if race.expect is None or [race.expect] == dearest:
         st.markdown(race.explain)
-    show(totals_table(histories, calls))
+    summaries = calls[calls["purpose"] == "summary"]
+    rows = []
+    for name, history in histories.items():
+        spent = summaries[summaries["lane"] == name][["input_tokens", "output_tokens"]].to_numpy().sum()
+        since = f"turn {turn}" if (turn := cost.break_even(history)) else "—"
+        rows.append([name, f"<b>{totals[name]:,}</b>", f"{spent:,}", since])
+    show(
+        table(("Strategy", "Tokens in all", "Of those, on summaries", "Cheaper than full history from"), rows)
+    )
     cumulative_chart(histories, calls)
 
 

@@ -89,7 +89,7 @@ def lane_controls(worker: Worker, letter: str) -> None:
         f"Strategy of lane {letter}",
         STRATEGIES,
         format_func=str.capitalize,
-        width=130,
+        width=150,
         label_visibility="collapsed",
         **controls.setting(worker, "strategy", letter),
     )

@@ -46,7 +46,7 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
             on_click="ignore",
         )
     with summary_slot:
-        show(totals_table(histories, calls))
+        show(_totals(histories, calls))
     with charts[0]:
         show(heading("Tokens a request, by source"))
         _sources_chart(cost.sources_table(histories), list(histories))
@@ -57,7 +57,7 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
         show(_gauges(lanes, thresholds))
 
 
-def totals_table(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
+def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
     rows = []
     for name, history in histories.items():
         own = calls[calls["lane"] == name]
@@ -78,11 +78,11 @@ def totals_table(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
     header = (
         "Lane",
         "Calls",
-        "Replies",
-        "Summarizer",
-        "Extractor",
+        "Tokens on replies",
+        "On summaries",
+        "On extraction",
         "Tokens in all",
-        "Against full history",
+        "Against its own full history",
         "Money",
     )
     made, total = cost.grand_total(calls)

@@ -18,6 +18,13 @@ from pages.panels.navigation import arrive
 STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
     f".lab .{source} {{ --source: {colour}; }}" for source, colour in markup.COLOURS.items()
 )
+# Escape closes a popover without telling us what was typed in it. Leaving the field first saves that.
+KEEP_ON_ESCAPE = """<script>
+window.keepOnEscape ??= (event) => {
+  if (event.key === "Escape" && event.target.matches("textarea, input:not([role=combobox])")) event.target.blur();
+};
+window.addEventListener("keydown", window.keepOnEscape, true);
+</script>"""
 
 
 @dataclass
@@ -60,6 +67,7 @@ def begin() -> Page:
     arrive()
     with st.container(key="unseen"):
         st.html(f"<style>{STYLE}</style>")
+        st.html(KEEP_ON_ESCAPE, unsafe_allow_javascript=True)
         identity.keep_cookie(state.user())
     try:
         lab = state.lab()
@@ -81,6 +89,13 @@ def scrolling(key: str, *, from_end: bool = False) -> Iterator[None]:
     """The part of a panel that takes the room that is left."""
     with st.container(key=f"{'tail' if from_end else 'scroll'}_{key}"), st.container(gap="xsmall"):
         yield
+
+
+def start_at_top(content: int) -> None:
+    """Scroll to the top whenever `content` changes. Streamlit would stay where the reader was."""
+    script = "document.querySelector('[data-testid=stMain]').scrollTop = 0"
+    with st.container(key="unseen_scroll"):
+        st.html(f"<script>/* {content} */ {script}</script>", unsafe_allow_javascript=True)
 
 
 def toolbar(key: str) -> DeltaGenerator:

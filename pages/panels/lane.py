@@ -51,6 +51,8 @@ def verdict_line(verdict: Verdict, asked: bool = True) -> str:
         why += f" {verdict.failed.capitalize()} failed."
     if verdict.invented:
         why += f" Unsupported: “{verdict.invented[0]}” is nowhere in the request."
+    elif not verdict.sent and not verdict.used:
+        why += " Any answer is a guess."
     return tag("verdict", sent, used, text(f" {why}"))
 
 

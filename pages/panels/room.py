@@ -17,6 +17,7 @@ from pages.panels.markup import message, show, tag, text
 LANES = ("a.", "b.", "c.", "d.")
 PRESENTER = """
 html { font-size: 19px !important; }
+.block mark { scroll-initial-target: nearest !important; }
 :has(> [class*="st-key-secondary_"]), .lab .receipt { display: none; }
 """
 
@@ -24,8 +25,14 @@ html { font-size: 19px !important; }
 def room(page: Page, name: str) -> None:
     """The corner of the header. Every page calls this first."""
     if state.first_time("link"):
-        _follow_link(page.lab, name)
-    presenting = state.preference("presenter")
+        _follow_link(page.lab)
+    if presenting := state.preference("presenter"):  # In the address, it survives a reload.
+        st.query_params["presenter"] = "1"
+    elif "presenter" in st.query_params:
+        del st.query_params["presenter"]
+    show(message(state.recall("link_error", ""), "error"))
+    if any(worker.busy for worker in page.lab.workers):
+        state.forget("link_error")
     with toolbar("room"):
         st.toggle(
             "Presenter", **state.bind("presenter", presenting, lambda on: state.prefer("presenter", on))
@@ -38,6 +45,7 @@ def room(page: Page, name: str) -> None:
     if slot := optional(state.visiting()):
         with slot, toolbar("visit"):
             show(text(f"This is a copy of “{state.visiting()}”. Your own chat and facts are set aside."))
+            st.button("Back to the lesson", on_click=state.leave, args=("lessons",))
             st.button("Back to my own", on_click=state.leave)
 
 
@@ -55,7 +63,7 @@ def _link(lab: Lab, name: str) -> str:
     return f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
 
 
-def _follow_link(lab: Lab, name: str) -> None:
+def _follow_link(lab: Lab) -> None:
     query = st.query_params.to_dict()
     state.prefer("presenter", query.get("presenter") == "1")
     if code := query.get("code"):
@@ -65,10 +73,11 @@ def _follow_link(lab: Lab, name: str) -> None:
         lanes = [links.from_query(query, usual, prefix) for prefix in LANES if f"{prefix}strategy" in query]
         lab.chat.change(links.from_query(query, usual))
     except LabError as error:
-        worker = lab.compare.workers[0] if name == "compare" else lab.chat
-        worker.error = f"The link's settings were not used. {error}"
+        state.remember("link_error", f"The link's settings were not used. {error}")
         return
-    if len(lanes) > 1:
+    if len(lanes) == 1:
+        state.remember("link_error", "The link has only one lane, so it may have been cut short.")
+    elif lanes:
         lab.compare.workers = [
             Worker(replace(lab.compare.workers[0].conversation, settings=s)) for s in lanes
         ]

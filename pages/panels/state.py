@@ -46,7 +46,8 @@ def visiting() -> str:
     return str(st.session_state.get("visit", ("",))[0])
 
 
-def leave() -> None:
+def leave(page: str = "") -> None:
+    st.session_state["going_to"] = page
     for worker in lab().workers if visiting() else ():
         worker.interrupt()
     st.session_state.pop("visit", None)

@@ -15,10 +15,12 @@ from memory.long_term.facts import current
 from memory.long_term.profile import to_profile
 from memory.long_term.records import dump
 from memory.overrides import override
-from memory.settings import STRATEGIES
 from pages.panels import chat, context, state, widgets
 from pages.panels.frame import Page, optional, toolbar
-from pages.panels.markup import chip, heading, label, message, show, tag, text
+from pages.panels.markup import chip, heading, message, show, tag, text
+from pages.panels.step_editor import step_editor
+
+_COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
 
 
 def answer(book: Notebook, key: str) -> dict[str, Any]:
@@ -34,17 +36,20 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
     history, guess = shown.history, book.answers.get(str(i))
     # Before the run this is the step above's request. The next one would give the prediction away.
     last = history.exchanges[-1].call.context if history.exchanges else None
-    request = last or shown.build_context()
+    refused = outcome.refused if outcome else None
+    request = refused or last or shown.build_context()
 
     left, right = st.columns(2, gap="small")
     with left:
         show(tag("hint", text(_describe(shown))), message(shown.settings.welcome))
         with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
-            show(*chat.turns(history, request, 8, step.trace, latest_is_question=bool(last)))
+            show(*chat.turns(history, request, 12, step.trace, latest_is_question=bool(last and not refused)))
             if running:
                 page.live(lambda: chat.in_flight(book.worker, history))
             else:
                 show(message(history.warning, "warning") if outcome else _to_be_said(step))
+        has_commands = outcome and any(line.startswith("/") for line in step.say)
+        show(tag("hint", text("This step said: " + "  →  ".join(step.say))) if has_commands else "")
         with toolbar(f"predict_{i}"):
             if not step.goal:
                 show(tag("said", text(f"Predict: {prediction(step)}")))
@@ -68,7 +73,7 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
                 on_click=book.run,
                 args=(i, responder),
             )
-            _editor(book, i, step, start)
+            step_editor(book, i, step, start)
             st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
             st.button(
                 "Continue in the lab", key=f"lab_{i}", disabled=not outcome, on_click=_to_lab, args=(book, i)
@@ -83,7 +88,9 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
             else "The request so far"
         )
         limit = shown.settings.max_tokens or shown.responder.room
-        show(heading(title, size), context.meter(request, limit))
+        show(
+            heading("The request that was refused" if refused else title, size), context.meter(request, limit)
+        )
         with st.container(key=f"scroll_request_step_{i}"):
             show(context.blocks(request, step.trace))
         show(_store(shown, step.trace))
@@ -130,49 +137,6 @@ def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
         st.markdown(f"This step usually goes the other way. {cause}")
 
 
-def _editor(book: Notebook, i: int, step: Step, start: Conversation) -> None:
-    def field(name: str, value: Any, change: Any) -> dict[str, Any]:
-        return state.bind(f"{book.lesson.name}.{i}.{name}", value, change)
-
-    def setting(name: str) -> dict[str, Any]:
-        return field(name, getattr(start.settings, name), lambda new: set_settings({name: new}))
-
-    def set_settings(values: dict[str, Any]) -> None:
-        book.edit(i, settings=now().settings | values)
-
-    def now() -> Step:
-        cell = book.cell(i)
-        return cell if isinstance(cell, Step) else step
-
-    def set_phrase(new: str) -> None:
-        old = now()
-        if new := new.strip():
-            lines = tuple(line.replace(old.trace, new) for line in old.say) if old.script else old.say
-            book.edit(i, trace=new, say=lines)
-
-    unit = "max_messages" if start.settings.max_messages is not None else "max_turns"
-    with st.popover("Edit", key=f"edit_{i}"), st.container(width=760):
-        left, right = st.columns(2)
-        with left:
-            lines = field("say", "\n".join(step.say), lambda new: book.edit(i, say=tuple(new.split("\n"))))
-            st.text_area("Lines to say", height=130, **lines)
-            st.text_input("Phrase to follow", **field("trace", step.trace, set_phrase))
-            st.text_area(
-                "Set the store to this JSON",
-                height=68,
-                **field("memory", step.memory, lambda new: book.edit(i, memory=new)),
-            )
-        with right:
-            widgets.segments(
-                "Strategy", STRATEGIES, required=True, format_func=str.capitalize, **setting("strategy")
-            )
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                st.number_input(f"Window, in {label(unit[4:])}", 0, width=160, **setting(unit))
-                st.toggle("Long-term", **setting("long_term"))
-            st.text_area("Instructions", height=100, **setting("instructions"))
-            st.text_input("Welcome notice", **setting("welcome"))
-
-
 def _describe(chat: Conversation) -> str:
     settings, parts = chat.settings, [chat.settings.strategy.capitalize()]
     if settings.strategy in ("trim", "summarize"):
@@ -187,9 +151,12 @@ def _describe(chat: Conversation) -> str:
 
 
 def _to_be_said(step: Step) -> str:
-    return tag(
-        "to-say", tag("hint", "This step says:"), *(tag("said", text(line, step.trace)) for line in step.say)
-    )
+    def gloss(line: str) -> str:
+        meaning = _COMMANDS.get(line.split(" ")[0], "")
+        return tag("hint", f" ({meaning})", name="span") if meaning else ""
+
+    lines = (tag("said", text(line, step.trace), gloss(line)) for line in step.say)
+    return tag("to-say", tag("hint", "This step says:"), *lines)
 
 
 def _store(chat: Conversation, phrase: str) -> str:
