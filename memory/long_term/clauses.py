@@ -60,7 +60,7 @@ _JOKE = _any(
     r"\b(?:just kidding|only joking|i'm joking|i'm kidding|jk|i lied|said no ?one|that's a lie)\b|[,.…] ?not!*$"
 )
 _QUOTATION = _any(
-    r"```.*?```|`[^`\n]+`|\"[^\"]*\"|“[^“”]*”|«[^«»]*»|(?<!\w)['‘](?:[^'‘]|'(?=\w))*'(?!\w)|(?m:^>.*$)"
+    r"```.*?```|`[^`\n]+`|\"[^\"]*\"|“[^“”]*”|«[^«»]*»|(?<!\w)['‘](?:[^'‘]|'(?=\w)){0,300}'(?!\w)|(?m:^>.*$)"
 )
 _FIRST_PERSON = _any(r"\b(?:i|im|my|me)\b")
 
