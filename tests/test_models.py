@@ -129,7 +129,7 @@ def test_generation_stops_at_the_first_repeated_line():
     ],
 )
 def test_the_estimate_is_fair_to_code_and_to_other_scripts(text, true_count):
-    assert estimate_tokens(text) == pytest.approx(true_count, rel=0.3)
+    assert estimate_tokens(text) == pytest.approx(true_count, rel=0.2)
 
 
 def test_quote_can_only_repeat_its_request():
