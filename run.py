@@ -1,11 +1,13 @@
 """Set up and start Memory Lab, with nothing but Python 3.11 or newer.
 
 python run.py         start the app; further options go to Streamlit, as in --server.port 8600
+python run.py --class serve a whole room, with a link and a join code
 python run.py test    run the tests; further options go to pytest
 """
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -27,6 +29,8 @@ def main(args: list[str]) -> int:
         sys.exit(f"There is no command {args[0]!r}.\n\n{__doc__}")
     prepare(testing)
     command = ["pytest", *args[1:]] if testing else ["streamlit", "run", "app.py", *args]
+    if "--class" in args and not testing:
+        command = ["memory", "class", "serve", *(arg for arg in args if arg != "--class")]
     os.chdir(ROOT)
     if os.name != "nt":  # Become the program, so that stopping this process stops it.
         os.execv(PYTHON, [str(PYTHON), "-m", *command])
@@ -44,8 +48,13 @@ def prepare(testing: bool) -> None:
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"Could not create {VENV}: {error}\nOn Debian or Ubuntu, install python3-venv first.")
     install("app", ["-r", str(ROOT / "requirements.txt")], (ROOT / "requirements.txt").read_text("utf-8"))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    dotenv = (ROOT / ".env").read_bytes().replace(b"\0", b"") if (ROOT / ".env").is_file() else b""
+    if testing or os.environ.get("REDIS_URL") or re.search(rb"(?m)^[^#\n]*REDIS_URL", dotenv):
+        extra = project["project"]["optional-dependencies"]["redis"]
+        install("redis", extra, " ".join(extra))
     if testing:
-        tools = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]["test"]
+        tools = project["dependency-groups"]["test"]
         install("test", tools, " ".join(tools))
 
 

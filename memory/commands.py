@@ -11,6 +11,7 @@ from memory.history import History
 from memory.long_term.learning import Learned, stage_forgetting
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText, ignore
+from memory.sessions import closing, handoff
 from memory.settings import STRATEGIES, Strategy
 
 HELP = f"""\
@@ -20,6 +21,12 @@ HELP = f"""\
 /forget KEY      erase a stored fact
 /erase PHRASE    erase a phrase from the chat, the summary and the saved requests
 /reset           clear the chat and keep the stored facts
+/task NAME       start a task, with a clean state and scratchpad
+/set KEY VALUE   set who, phase or a parameter in the structured state
+/note TEXT       add a line to the scratchpad
+/escalate        write a summary for a person to take over
+/close           offer what is worth keeping, before the transcript is discarded
+/keep WHICH      keep all, outcome, none or some numbers of that offer, and close
 /help            show this list
 /exit            end the chat"""
 
@@ -62,6 +69,16 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             return "Erased from the chat, the summary, the saved requests and the store."
         case Command("forget" | "erase" as name):
             raise LabError(f"Say what to {name}, as in /forget diet or /erase vegetarian.")
+        case Command("task" | "set" | "note"):
+            return change_task(command, chat)
+        case Command("escalate"):
+            return handoff.escalate(chat, on_progress)
+        case Command("close"):
+            return closing.describe_offer(handoff.offer(chat, on_progress))
+        case Command("keep", which):
+            kept = handoff.keep(chat, closing.chosen_by(chat, which))
+            chat.history = History()
+            return closing.describe_kept(kept)
         case Command("reset"):
             chat.history = History()
             return "The chat and its summary are cleared. Stored facts are kept."
@@ -88,6 +105,20 @@ def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
     if chat.history.warning:
         raise LabError(chat.history.warning)
     return f"The summary now stands in for everything up to turn {chat.history.summary.covers}."
+
+
+def change_task(command: Command, chat: Conversation) -> str:
+    task, words = chat.history.task, " ".join(command.argument.split())
+    if command.name == "task":
+        task = task.switched_to(words)
+    elif command.name == "note" and words:
+        task = replace(task, scratchpad=(*task.scratchpad, words))
+    elif pair := re.fullmatch(r"([^:=]+?) ?(?:= ?|: |:$)(.*)", words) or re.fullmatch(r"(\S+) ?(.*)", words):
+        task = task.with_value(pair[1], pair[2])
+    else:
+        raise LabError("Say what to write down, as in /set phase review or /note Ask for photos.")
+    chat.history = replace(chat.history, task=task)
+    return f"State: {'; '.join(task.state) or 'empty'}. Scratchpad: {'; '.join(task.scratchpad) or 'empty'}."
 
 
 def forget_now(chat: Conversation, key: str) -> tuple[str, ...]:

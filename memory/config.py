@@ -27,6 +27,13 @@ class Config:
     context_limit: int  # Zero leaves it to the responder.
     session_id: str
     home: Path
+    idle_minutes: int
+    retention_hours: int
+    redis_url: str = field(repr=False)
+    class_mode: bool
+    join_code: str = field(repr=False)
+    student_tokens: int
+    class_tokens: int
 
     @property
     def has_server(self) -> bool:
@@ -63,6 +70,13 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
         context_limit=number("CONTEXT_LIMIT", default=0, least=64),
         session_id=values.get("SESSION_ID", ""),
         home=Path(home).expanduser().absolute(),
+        idle_minutes=number("IDLE_MINUTES", default=60, least=1),
+        retention_hours=number("RETENTION_HOURS", default=30 * 24, least=1),
+        redis_url=values.get("REDIS_URL", ""),
+        class_mode=values.get("CLASS_MODE", "0").lower() not in ("0", "false", "no", "off"),
+        join_code=values.get("JOIN_CODE", ""),
+        student_tokens=number("STUDENT_TOKENS", default=100_000, least=0),
+        class_tokens=number("CLASS_TOKENS", default=2_000_000, least=0),
     )
 
 

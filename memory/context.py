@@ -10,7 +10,7 @@ from typing import Literal
 from memory.log import Log
 from memory.transcript import Message, Role, Transcript, Turn
 
-Source = Literal["instructions", "facts", "summary", "waiting", "window", "question"]
+Source = Literal["instructions", "facts", "state", "scratchpad", "summary", "waiting", "window", "question"]
 Purpose = Literal["reply", "summary", "extraction"]
 
 

@@ -65,7 +65,7 @@ class Conversation:
                 return self.reply(text, learned, on_text)
         limits.check_size(context, now.settings, now.responder)
 
-        call = self._ask(now.responder, context, self.next_turn_id, on_text)
+        call = self.ask(now.responder, context, self.next_turn_id, on_text)
         if call.error:
             raise LabError(call.error)
 
@@ -78,7 +78,8 @@ class Conversation:
         settings, history = self.settings, self.history
         selection = selection or self.select_facts(question, self.stored_facts())
         instructions = Note("instructions", "instructions", "Sent with every request.", settings.instructions)
-        context = Context((instructions, *selection.as_notes()), (), question, self.responder.counter)
+        notes = (instructions, *selection.as_notes(), *history.task.as_notes())
+        context = Context(notes, (), question, self.responder.counter)
         return STRATEGY[settings.strategy](context, history.transcript, history.summary, settings)
 
     def refresh_if_due(self, on_progress: OnText = ignore) -> None:
@@ -95,7 +96,7 @@ class Conversation:
 
         def summarize(context: Context) -> Call:
             on_progress(f"Summarizing turn {self.history.summary.covers + 1} of {waiting[-1].id}")
-            return self._ask(responder, context, turns)
+            return self.ask(responder, context, turns)
 
         try:
             for summary in refreshed(self.history.summary, waiting, self.settings, responder, summarize):
@@ -113,6 +114,12 @@ class Conversation:
     def fork(self, settings: Settings | None = None) -> "Conversation":
         """The same past, with a future of its own. It can read the stored facts, and cannot change them."""
         return replace(self, settings=settings or self.settings, store=Snapshot(self.stored_facts()))
+
+    def ask(self, responder: Responder, context: Context, turn_id: int, on_text: OnText = ignore) -> Call:
+        """Call the model, and keep the call so that it can be inspected."""
+        call = ask(responder, context, on_text)
+        self.history = self.history.with_charge(turn_id, call)
+        return call
 
     def waiting(self, question: str = "", selection: Selection | None = None) -> Transcript:
         if self.settings.strategy != "summarize":
@@ -134,8 +141,3 @@ class Conversation:
         """Whether the request is too big, and summarizing early could make it fit."""
         limit = limits.max_request_tokens(self.settings, self.responder)
         return bool(context.turns_from("waiting")) and context.without_past().tokens <= limit < context.tokens
-
-    def _ask(self, responder: Responder, context: Context, turn_id: int, on_text: OnText = ignore) -> Call:
-        call = ask(responder, context, on_text)
-        self.history = self.history.with_charge(turn_id, call)
-        return call

@@ -42,7 +42,8 @@ def audit(history: History, phrases: Sequence[str]) -> list[str]:
         found.insert(0, "the summary")
     elif any(eraser.changes((s.notes, s.carried, s.dropped)) for s in history.summaries):
         found.append("an earlier version of the summary")
-    return found
+    others = {"the task": history.task, "the handoff": (history.handoff, history.escalation)}
+    return found + [place for place, value in others.items() if eraser.changes(value)]
 
 
 def audit_store(facts: Facts, phrases: Sequence[str]) -> list[str]:
@@ -58,6 +59,10 @@ def erase(phrases: Sequence[str], conversations: Iterable[Conversation], store: 
         conversation.history = eraser.clean(conversation.history)
         conversation.store = eraser.clean(conversation.store)  # A fork's snapshot.
     clear_caches()
+
+
+def erased(phrases: Sequence[str], value: T) -> T:
+    return _Eraser(phrases).clean(value)
 
 
 class _Eraser:

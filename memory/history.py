@@ -6,11 +6,12 @@ So a page can draw it while a reply is on its way, and a fork costs nothing.
 from dataclasses import dataclass, field, replace
 
 from memory.log import Log
-from memory.long_term.learning import Learned
+from memory.long_term.learning import Edit, Learned
 from memory.long_term.selection import Selection
 from memory.models.responder import Call
 from memory.settings import Settings
 from memory.short_term.summary import Summary
+from memory.short_term.task import Task
 from memory.transcript import Transcript, Turn, turn_of
 
 
@@ -24,6 +25,7 @@ class Exchange:
     summary: Summary
     selection: Selection
     learned: Learned
+    task: Task
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,16 @@ class Charge:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """Something that could outlive the session, if the user chooses to keep it."""
+
+    edit: Edit
+    source: str
+    stored: bool = False  # It was learned as it was said, so discarding it takes it out of the store.
+    doubt: str = ""  # Why it may be better not to keep it.
+
+
+@dataclass(frozen=True)
 class History:
     transcript: Transcript = field(default_factory=Log)
     exchanges: Log[Exchange] = field(default_factory=Log)
@@ -42,6 +54,9 @@ class History:
     charges: Log[Charge] = field(default_factory=Log)
     refreshed_after: int = 0  # How many turns there were at the last refresh that worked.
     warning: str = ""  # Why the last refresh failed, if it did.
+    task: Task = field(default_factory=Task)
+    handoff: tuple[Candidate, ...] = ()  # On offer since the user asked to close.
+    escalation: str = ""  # A summary for a person. Another turn outdates both of these.
 
     @property
     def summary(self) -> Summary:
@@ -49,8 +64,9 @@ class History:
 
     def with_turn(self, call: Call, settings: Settings, selection: Selection, learned: Learned) -> "History":
         turn = turn_of(len(self.transcript) + 1, call.context.question, call.answer.text.strip())
-        exchange = Exchange(turn, call, settings, self.summary, selection, learned)
-        return replace(self, transcript=self.transcript.plus(turn), exchanges=self.exchanges.plus(exchange))
+        exchange = Exchange(turn, call, settings, self.summary, selection, learned, self.task)
+        transcript, exchanges = self.transcript.plus(turn), self.exchanges.plus(exchange)
+        return replace(self, transcript=transcript, exchanges=exchanges, handoff=(), escalation="")
 
     def with_summary(self, summary: Summary) -> "History":
         return replace(self, summaries=self.summaries.plus(replace(summary, after_turn=len(self.transcript))))

@@ -1,5 +1,6 @@
 """Everything that one student has open: a chat, two sets of lanes, and the store that they all share."""
 
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from memory import commands
@@ -7,30 +8,40 @@ from memory.config import Config
 from memory.conversation import Conversation
 from memory.erasing import audit, audit_store, erase
 from memory.errors import LabError
+from memory.history import History
 from memory.lanes import Lanes
 from memory.lessons.script import load_script
 from memory.long_term.forgetting import forget
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.store import FactFile
 from memory.models.providers import responder_for
+from memory.models.responder import Responder
 from memory.relevance import minilm
+from memory.sessions import closing, handoff
+from memory.sessions.journal import Thread, Threads
 from memory.settings import Settings
 from memory.worker import Job, Live, Worker
 
 
 class Lab:
-    def __init__(self, config: Config, store: FactFile) -> None:
-        self.config, self.store = config, store
-        self.chat = Worker(Conversation(responder_for(config), store=store, embed=lambda: minilm(wait=False)))
+    """By itself it saves only facts. `SavedLab` is the one that keeps its sessions too."""
+
+    def __init__(
+        self, config: Config, store: FactFile, responders: Callable[[Config], Responder] = responder_for
+    ) -> None:
+        self.config, self.store, self.responders = config, store, responders
+        chat = Conversation(responders(config), store=store, embed=lambda: minilm(wait=False))
+        self.chat = Worker(chat, self.save)
+        self.overview, self.compare = Lanes(self.chat, self._note), Lanes(self.chat, self._note)
         self.erasures = 0  # Lets a page know that what it remembers may hold erased words.
         self._begin()
 
     def _begin(self) -> None:
         settings = Settings(max_turns=self.config.max_turns, refresh_every=self.config.refresh_every)
-        pair = [settings, replace(settings, strategy="summarize")]
+        pair, script = [settings, replace(settings, strategy="summarize")], load_script("secret_code")
         self.chat.conversation.settings = settings
-        self.overview = Lanes(self.chat, map(load_script("secret_code").pin, pair), self._note)
-        self.compare = Lanes(self.chat, pair, self._note)
+        self.overview.become((History(), script.pin(each)) for each in pair)
+        self.compare.become((History(), each) for each in pair)
         self.what_ifs: list[Worker] = []
         self.held: list[Edit] = []  # Facts that wait for approval.
         self.forgotten: tuple[str, ...] = ()  # Values that have left the store and may survive elsewhere.
@@ -39,9 +50,33 @@ class Lab:
     def workers(self) -> list[Worker]:
         return [self.chat, *self.overview.workers, *self.compare.workers, *self.what_ifs]
 
+    @property
+    def busy(self) -> bool:
+        return any(worker.busy for worker in self.workers)
+
+    def threads(self) -> Threads:
+        """The session, as it is saved."""
+        named = {"chat": self.chat}
+        for page, lanes in (("overview", self.overview), ("compare", self.compare)):
+            named |= {f"{page}.{i}": worker for i, worker in enumerate(lanes.workers)}
+        return {name: Thread(w.conversation.history, w.conversation.settings) for name, w in named.items()}
+
+    def restore(self, threads: Threads) -> None:
+        if chat := threads.get("chat"):
+            self.chat.conversation = replace(
+                self.chat.conversation, history=chat.history, settings=chat.settings
+            )
+        for page, lanes in (("overview", self.overview), ("compare", self.compare)):
+            saved = [(t.history, t.settings) for name, t in threads.items() if name.startswith(page)]
+            if saved[1:]:
+                lanes.become(saved)
+
+    def save(self) -> None:
+        """Called after each change."""
+
     def use_provider(self, provider: str) -> None:
         config = replace(self.config, provider=provider)
-        responder, self.config = responder_for(config), config
+        responder, self.config = self.responders(config), config
         for worker in self.workers:
             worker.conversation.responder = responder
 
@@ -51,9 +86,7 @@ class Lab:
         self.chat.conversation = replace(self.chat.conversation, history=chat.history, settings=chat.settings)
 
     def open_lanes_of(self, chats: list[Conversation]) -> None:
-        responder = self.chat.conversation.responder
-        self.compare.workers = [Worker(replace(chat, responder=responder)) for chat in chats]
-        self.compare.said = [turn.question for turn in chats[0].history.transcript]
+        self.compare.become((chat.history, chat.settings) for chat in chats)
 
     def say(self, text: str, lanes: Lanes | None = None) -> None:
         """A message or a command, for the student's own chat or for a set of lanes."""
@@ -75,6 +108,16 @@ class Lab:
             worker.reset()
         self.erasures += 1
         self._begin()
+
+    def close(self, chosen: Collection[int], outcome: str | None = None) -> None:
+        """Keep the chosen parts of the handoff that is on offer, and discard everything else."""
+        if self.chat.conversation.history.handoff:  # Another tab may have closed it, or carried on.
+            kept = handoff.keep(self.chat.conversation, chosen, outcome)
+            self.discard_session()
+            self.chat.notice = closing.describe_kept(kept)
+
+    def discard_session(self) -> None:
+        self.new_session()
 
     def erase_store(self) -> None:
         for worker in self.workers:
@@ -130,7 +173,11 @@ class Lab:
         elif command.name == "forget" and command.argument:
             workers[0].submit(Job(forget_fact))
         elif command.name == "exit":
-            workers[0].notice = "To leave, close this tab. Your stored facts are saved; this chat is not."
+            workers[0].notice = "To leave, close this tab. To end the session, type /close."
+        elif command.name in ("close", "keep") and lanes:
+            workers[0].notice = "A session is closed from its single chat, on the Sessions page."
+        elif command.name == "keep":
+            self.close(closing.chosen_by(self.chat.conversation, command.argument))
         elif command.name == "strategy" and lanes:
             workers[0].notice = "Each lane here has a strategy of its own. /strategy is for the single chat."
         else:

@@ -16,10 +16,10 @@ OnLearned = Callable[[Learned], None]
 
 
 class Lanes:
-    def __init__(self, home: Worker, settings: Iterable[Settings], on_learned: OnLearned) -> None:
+    def __init__(self, home: Worker, on_learned: OnLearned) -> None:
         """`home` is the student's own chat. It lends its responder, its store and its way of learning."""
         self.home, self._on_learned = home, on_learned
-        self.workers = [Worker(self._fork(History(), each)) for each in settings]
+        self.workers: list[Worker] = []
         self.said: list[str] = []
 
     def send(self, text: str, *, scripted: bool = False) -> None:
@@ -40,9 +40,17 @@ class Lanes:
 
     def add(self, settings: Settings) -> None:
         """A new lane starts from the first lane's past."""
-        worker = Worker(self._fork(self.workers[0].conversation.history, replace(settings, strategy="none")))
+        worker = self._lane(self.workers[0].conversation.history, replace(settings, strategy="none"))
         worker.change(settings)
         self.workers.append(worker)
+
+    def become(self, lanes: Iterable[tuple[History, Settings]]) -> None:
+        """Replace the lanes with these, as they are."""
+        for worker in self.workers:
+            worker.interrupt()
+        self.workers = [self._lane(history, settings) for history, settings in lanes]
+        furthest = max((worker.conversation.history.transcript for worker in self.workers), key=len)
+        self.said = [turn.question for turn in furthest]
 
     def remove_last(self) -> None:
         self.workers.pop().interrupt()
@@ -55,6 +63,9 @@ class Lanes:
             facts = ()
         for worker in self.workers:
             worker.conversation.store = Snapshot(facts)
+
+    def _lane(self, history: History, settings: Settings) -> Worker:
+        return Worker(self._fork(history, settings), self.home.on_change)
 
     def _fork(self, history: History, settings: Settings) -> Conversation:
         return replace(self.home.conversation, history=history, settings=settings, store=Snapshot())

@@ -36,6 +36,10 @@ class Log(Sequence[T]):
                 return self._view(range(self._places.start, end + 1))
         return Log([*self, item])
 
+    def grew_from(self, older: Log[T]) -> bool:
+        """Whether this is surely `older` with items added. It does not compare them, so it is instant."""
+        return not older or (self._items is older._items and self._places[: len(older)] == older._places)
+
     def rewritten(self, change: Callable[[T], T], done: dict[int, Any]) -> Log[T]:
         """A log of changed items. Logs that shared a list, and are given the same `done`, still share one."""
         if id(self._items) not in done:
@@ -65,7 +69,7 @@ class Log(Sequence[T]):
         return len(self._places)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Log) and list(self) == list(other)
+        return isinstance(other, Log) and len(self) == len(other) and list(self) == list(other)
 
     def __hash__(self) -> int:
         return hash(tuple(self))

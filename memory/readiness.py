@@ -15,6 +15,7 @@ from memory.models.local import SMOLLM
 from memory.models.providers import responder_for
 from memory.models.responder import OnText
 from memory.settings import Settings
+from memory.storage.choice import storage_for
 from memory.words import mentions
 
 
@@ -43,7 +44,10 @@ def _saving(config: Config) -> str:
         tempfile.TemporaryFile(dir=config.home).close()
     except OSError as error:
         raise LabError(f"{config.home} cannot be written to ({error.strerror}). Set MEMORY_HOME.") from None
-    return f"facts and progress go in {config.home}."
+    storage_for(config).add("installation", "checks", 1)
+    return (
+        f"facts and sessions go in {'Redis, and your lessons in ' if config.redis_url else ''}{config.home}."
+    )
 
 
 def _lessons(config: Config) -> str:

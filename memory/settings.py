@@ -9,7 +9,9 @@ from memory.errors import LabError
 Strategy = Literal["none", "full", "trim", "summarize"]
 Extractor = Literal["careful", "model", "naive"]
 FactChoice = Literal["auto", "all", "relevant", "none"]
+LearnWhen = Literal["message", "close"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+_CHOICES = {"strategy": Strategy, "extractor": Extractor, "send_facts": FactChoice, "learn_when": LearnWhen}
 _LEAST = {"max_turns": 0, "max_messages": 0, "max_tokens": 1, "refresh_every": 1, "max_summary_tokens": 40}
 
 
@@ -33,13 +35,14 @@ class Settings:
     # Long-term memory.
     long_term: bool = True
     extractor: Extractor = "careful"
+    learn_when: LearnWhen = "message"
     send_facts: FactChoice = "auto"
     review: bool = False
     keep_secrets: bool = False
     min_confidence: float = 0.6
 
     def __post_init__(self) -> None:
-        for name, kind in (("strategy", Strategy), ("extractor", Extractor), ("send_facts", FactChoice)):
+        for name, kind in _CHOICES.items():
             if (value := getattr(self, name)) not in get_args(kind):
                 raise LabError(f"There is no {name} “{value}”. Choose from {', '.join(get_args(kind))}.")
         for name, least in _LEAST.items():

@@ -53,6 +53,7 @@ class Job:
 @dataclass
 class Worker:
     conversation: Conversation
+    on_change: Callable[[], None] = lambda: None  # Called when there may be something new to save.
     live: Live | None = None
     notice: str = ""
     error: str = ""
@@ -79,6 +80,7 @@ class Worker:
         def turn(chat: Conversation, live: Live) -> None:
             until_ready(chat, live)
             exchange = chat.reply(text, learn(chat, text), live.add_text)
+            self.on_change()
             live.question = live.reply = ""
             on_turn(exchange.learned)
             chat.refresh_if_due(live.set_status)
@@ -154,6 +156,7 @@ class Worker:
         except Exception as bug:  # Nobody else would see it, and the page would wait for ever.
             logging.getLogger(__name__).exception("A job failed")
             error = f"Memory Lab hit a fault of its own ({type(bug).__name__}). The terminal has the details."
+        self.on_change()
         with self._changed:
             if live.discarded:
                 return

@@ -1,11 +1,16 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import Error, sync_playwright
 
+from memory.config import load_config
 from memory.long_term.store import FactFile
 from memory.models.embeddings import MINILM
 from memory.models.local import SMOLLM, LocalResponder
+from memory.storage.choice import storage_for
+from tests.support.redis_server import RedisServer
 from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -17,7 +22,18 @@ SETTINGS = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "MODEL", "SUMMARY_MODEL", "MAX_
 @pytest.fixture(autouse=True)
 def own_world(tmp_path, monkeypatch):
     """No test can see the developer's key, .env file or saved facts."""
-    for name in (*SETTINGS, "SESSION_ID", "CONTEXT_LIMIT"):
+    for name in (
+        *SETTINGS,
+        "SESSION_ID",
+        "CONTEXT_LIMIT",
+        "REDIS_URL",
+        "CLASS_MODE",
+        "JOIN_CODE",
+        "IDLE_MINUTES",
+        "RETENTION_HOURS",
+        "STUDENT_TOKENS",
+        "CLASS_TOKENS",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PROVIDER", "quote")
     monkeypatch.setenv("MEMORY_HOME", str(tmp_path / "home"))
@@ -33,6 +49,27 @@ def store(tmp_path):
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    if not shutil.which("redis-server"):
+        unavailable("redis-server is not installed.")
+    with RedisServer(tmp_path / "redis") as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def backend(request, monkeypatch):
+    """The settings of an installation on each kind of storage."""
+    if request.param == "redis":
+        monkeypatch.setenv("REDIS_URL", request.getfixturevalue("redis_server").url)
+    return load_config()
+
+
+@pytest.fixture
+def storage(backend):
+    return storage_for(backend)
 
 
 def unavailable(reason):
@@ -59,3 +96,32 @@ def local():
 @pytest.fixture(scope="session")
 def embed():
     return downloaded(MINILM).embed
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+        try:
+            chromium = playwright.chromium.launch(
+                executable_path=path, args=["--disable-background-networking"]
+            )
+        except Error:
+            unavailable("Chromium is not installed.")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def new_student(browser):
+    def open_page():
+        return browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_student):
+    return new_student()

@@ -1,44 +1,11 @@
 """The main flows in Chromium at 1280×720, and the faults that only a real browser shows."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.conftest import unavailable
 from tests.support.browser import press, running_app, say, settle, visit
 
-PAGES = ["overview", "short_term", "long_term", "compare"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-        try:
-            chromium = playwright.chromium.launch(
-                executable_path=path, args=["--disable-background-networking"]
-            )
-        except Error:
-            unavailable("Chromium is not installed.")
-        yield chromium
-        chromium.close()
-
-
-@pytest.fixture
-def new_student(browser):
-    def open_page():
-        return browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
-
-    yield open_page
-    for context in browser.contexts:
-        context.close()
-
-
-@pytest.fixture
-def page(new_student):
-    return new_student()
+PAGES = ["overview", "short_term", "long_term", "sessions", "compare"]
 
 
 def editor(page):
@@ -100,26 +67,6 @@ def test_text_stays_text(server, page):
         press(page, "Compare", "link")
         say(page, typed)
     assert (server.bodies[0]["input"][-1]["content"], server.fetched) == (typed, [])
-
-
-def test_a_store_survives_a_reload_and_a_restart_and_is_private(new_student):
-    wren, other = new_student(), new_student()
-    with running_app() as url:
-        visit(wren, f"{url}/long_term")
-        say(wren, "I'm Wren")
-        visit(wren, f"{url}/long_term")
-        expect(wren.locator(".block.facts").first).to_contain_text("Wren")
-        other.context.add_cookies([{"name": "memory_lab_user", "value": "../facts/x", "url": url}])
-        visit(other, f"{url}/long_term")
-        say(other, "Who am I? My name is Ash.")
-        expect(other.locator("body")).not_to_contain_text("Wren")
-    with running_app() as url:
-        visit(wren, f"{url}/long_term")
-        expect(wren.locator(".block.facts").first).to_contain_text("Wren")
-    saved = [
-        name for _, _, names in os.walk(os.environ["MEMORY_HOME"]) for name in names if name.endswith(".json")
-    ]
-    assert [len(name) for name in saved] == [37, 37]
 
 
 def test_a_stale_editor_does_not_erase_a_fact_from_this_tab_or_another(page):

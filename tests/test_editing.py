@@ -46,7 +46,7 @@ def test_saving_untouched_changes_nothing(store, view):
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_stale_editor_erases_nothing_learned_and_revives_nothing_forgotten(chat, store, view):
     draft = retype(open_draft(store, view), "Priya", "Anika")
-    say(chat_with(store=FactFile(store.path)), "I'm vegan.", "forget city")
+    say(chat_with(store=FactFile(store.medium.path)), "I'm vegan.", "forget city")
     assert open_draft(store, view, draft) is draft
     draft.save(store)
     assert lines(store) == ["name: Anika", "diet: vegan"]
@@ -88,14 +88,14 @@ def test_undo_steps_back_but_not_over_another_process(chat, store):
     retype(open_draft(store, "Profile"), "Ghent", "Porto").save(store)
     store.undo()
     assert lines(store) == ["name: Priya", "city: Ghent"]
-    say(chat_with(store=FactFile(store.path)), "I'm vegan.")
+    say(chat_with(store=FactFile(store.medium.path)), "I'm vegan.")
     with pytest.raises(LabError, match="nothing to undo"):
         store.undo()
 
 
 def test_a_broken_file_can_be_repaired_and_its_bytes_are_kept(store):
-    store.path.parent.mkdir()
-    store.path.write_text('{"name": "Bo" // mine\n')
+    store.medium.path.parent.mkdir()
+    store.medium.path.write_text('{"name": "Bo" // mine\n')
     draft = open_draft(store, "Profile")
     assert draft.error.line == 1
     draft.content += "}"

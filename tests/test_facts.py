@@ -101,8 +101,8 @@ def test_forgetting_takes_what_was_named_and_no_more(store, message, gone):
 
 
 def test_forgetting_reaches_the_history_the_backup_and_undo(store):
-    store.path.parent.mkdir()
-    store.path.write_text('{"city": "Ghent"} // typed by hand')
+    store.medium.path.parent.mkdir()
+    store.medium.path.write_text('{"city": "Ghent"} // typed by hand')
     chat = chat_with(store=store)
     say(chat, "I moved to Porto.")
     assert ("typed by hand" in on_disk(store), store.can_undo) == (True, True)

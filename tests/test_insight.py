@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from memory.history import History
 from memory.insight import cost, what_if
 from memory.insight.gauges import readings, repeats
 from memory.insight.tracer import asks_about, from_the_store, trace, verdict
@@ -129,7 +130,8 @@ def test_what_if_removes_one_block_and_the_server_still_takes_the_request(server
 
 def test_totals_equal_the_sum_of_the_calls_that_the_server_received(server, store):
     home = Worker(chat_with(server.responder(), store, extractor="model"))
-    lanes = Lanes(home, [Settings(strategy=name) for name in ("full", "trim", "summarize")], lambda _: None)
+    lanes = Lanes(home, lambda _: None)
+    lanes.become((History(), Settings(strategy=name)) for name in ("full", "trim", "summarize"))
     for line in tagged(6):
         lanes.send(line)
     assert all(worker.wait(20) for worker in lanes.workers)

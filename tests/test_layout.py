@@ -6,14 +6,17 @@ import pytest
 ENGINE = Path(__file__).parent.parent / "memory"
 LAYERS = [  # Each may import from its own line and from the lines below it.
     ["__main__", "__init__", "cli"],
+    ["campus"],
+    ["saved_lab", "classroom"],
     ["lab", "readiness"],
     ["lessons", "insight", "lanes", "commands", "links"],
+    ["sessions"],
     ["worker", "erasing"],
     ["conversation"],
     ["history", "limits", "overrides"],
     ["short_term", "long_term"],
     ["relevance"],
-    ["models"],
+    ["models", "storage"],
     ["context", "settings", "config"],
     ["transcript", "log", "errors", "prompts", "words", "text_files"],
 ]

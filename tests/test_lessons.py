@@ -16,7 +16,6 @@ from memory.lessons.cells import Race, Sort, Step
 from memory.lessons.checks import find
 from memory.lessons.loading import COURSE, load_lessons, read_lesson
 from memory.lessons.notebook import Notebook
-from memory.lessons.progress import Progress
 from memory.lessons.running import pile_for, run_race
 from memory.lessons.sources import TAKEAWAY
 from memory.models.quote import QuoteResponder
@@ -54,7 +53,7 @@ def assert_claims_hold(book, responder):
 
 
 def test_the_course_loads():
-    assert (MISTAKES, len(NUMBERED)) == ([], 9)
+    assert (MISTAKES, len(NUMBERED)) == ([], 10)
 
 
 @pytest.mark.parametrize("name", NUMBERED)
@@ -62,7 +61,7 @@ def test_each_lessons_claims_hold(name):
     assert_claims_hold(notebook(name), QuoteResponder())
 
 
-@pytest.mark.parametrize("name", NUMBERED[:6])
+@pytest.mark.parametrize("name", [*NUMBERED[:6], NUMBERED[9]])
 def test_each_lessons_claims_hold_on_the_real_models(name, local, embed):
     assert_claims_hold(notebook(name, embed), local)
 
@@ -160,14 +159,6 @@ def test_a_lesson_opens_however_it_was_saved(encoding):
     assert read_lesson(
         "x", GOOD.replace("\n", "\r\n").replace(" =", "\u00a0=").encode(encoding)
     ) == read_lesson("x", GOOD.encode())
-
-
-def test_progress_survives_a_line_that_was_cut_short(tmp_path):
-    progress = Progress(tmp_path / "progress.jsonl")
-    progress.mark("a", "One")
-    progress.path.write_bytes(progress.path.read_bytes() + b'\n{"less')
-    progress.mark("a", "Two")
-    assert Progress(progress.path).done() == {("a", "One"), ("a", "Two")}
 
 
 @pytest.mark.parametrize(

@@ -131,14 +131,14 @@ def test_anything_a_student_adds_reaches_the_model():
 def test_a_broken_file_is_reported_and_never_overwritten(store):
     chat = chat_with(store=store)
     say(chat, "I live in Ghent.")
-    store.path.write_bytes(broken := store.raw().rstrip()[:-1])
+    store.medium.path.write_bytes(broken := store.raw().rstrip()[:-1])
     with pytest.raises(LabError, match=r"Line \d+"):
         say(chat, "I'm Yusuf")
     assert store.raw() == broken
 
 
 def test_two_tabs_each_add_a_fact(store):
-    first, second = chat_with(store=store), chat_with(store=FactFile(store.path))
+    first, second = chat_with(store=store), chat_with(store=FactFile(store.medium.path))
     staged = first.learn("My name is Bo.")
     say(second, "I live in Oslo.")
     first.reply("My name is Bo.", staged)
@@ -154,14 +154,14 @@ def test_a_full_disk_changes_nothing(store, monkeypatch):
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(LabError, match="No space left"):
         say(chat, "I live in Oslo.")
-    assert (lines(FactFile(store.path)), len(chat.history.transcript)) == (["name: Bo"], 1)
+    assert (lines(FactFile(store.medium.path)), len(chat.history.transcript)) == (["name: Bo"], 1)
 
 
 def test_a_store_is_never_written_past_what_can_be_read_back(store):
     deep = read_facts(b'{"a":' * 32 + b"1" + b"}" * 32).facts
     with pytest.raises(LabError, match="32 levels"):
         store.update(lambda _: deep)
-    assert not store.path.exists()
+    assert not store.medium.path.exists()
 
 
 WRITER = """
@@ -180,7 +180,7 @@ for n in itertools.count():
 def test_killing_writers_at_random_moments_never_loses_a_saved_fact(store):
     moments, saved = random.Random(7), set()
     for round in range(12):
-        commands = [[sys.executable, "-c", WRITER, store.path, f"{round}{name}"] for name in "ab"]
+        commands = [[sys.executable, "-c", WRITER, store.medium.path, f"{round}{name}"] for name in "ab"]
         writers = [
             subprocess.Popen(c, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parent.parent)
             for c in commands
@@ -192,4 +192,4 @@ def test_killing_writers_at_random_moments_never_loses_a_saved_fact(store):
         for writer in writers:
             with writer:
                 saved.update(line.strip() for line in writer.stdout if line.endswith("\n"))
-        assert saved <= {fact.value for fact in FactFile(store.path).load()}
+        assert saved <= {fact.value for fact in FactFile(store.medium.path).load()}

@@ -9,7 +9,7 @@ from tests.support.fakes import tagged
 from tests.support.server import KEY, http_error
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["overview", "short_term", "long_term", "compare"]
+PAGES = ["overview", "short_term", "long_term", "sessions", "compare"]
 
 
 def start(page="overview"):
@@ -154,7 +154,7 @@ def test_an_upload_is_read_like_any_other_file():
 def test_a_broken_memory_file_takes_no_page_down(page):
     app = start("long_term")
     say(app, "My name is Bo.")
-    app.session_state["lab"].store.path.write_text('{"name": "Bo"')
+    app.session_state["lab"].store.medium.path.write_text('{"name": "Bo"')
     assert "Line 1" in say(visit(app, page), "I'm Yusuf")
 
 

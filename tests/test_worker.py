@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from memory.history import History
 from memory.lanes import Lanes
 from memory.settings import Settings
 from memory.worker import Worker
@@ -71,9 +72,9 @@ def test_choosing_another_responder_ends_the_wait_for_a_download():
 
 def two_lanes(store, **home):
     learned = []
-    return Lanes(
-        Worker(chat_with(store=store, **home)), [Settings(), Settings(strategy="full")], learned.append
-    ), learned
+    lanes = Lanes(Worker(chat_with(store=store, **home)), learned.append)
+    lanes.become((History(), Settings(strategy=name)) for name in ("trim", "full"))
+    return lanes, learned
 
 
 def test_a_message_to_several_lanes_is_learned_from_once(store):

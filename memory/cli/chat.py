@@ -4,10 +4,12 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 from memory import commands
+from memory.cli.saving import SavedChat
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange
@@ -16,31 +18,58 @@ from memory.models.responder import ignore
 from memory.text_files import decode
 
 
-def chat(conversation: Conversation, session_id: str, *, as_json: bool) -> int:
+def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool) -> int:
     """Returns the exit status, which is 1 if any line of piped input was refused or failed."""
     if isinstance(conversation.responder, LocalResponder):
         _wait_for_model()
     _aside(f"Answered by {conversation.responder.name}. Type /help for the commands.")
+    if session:
+        turns = len(conversation.history.transcript)
+        _aside(
+            f"Session {session.id}: {f'resumed after turn {turns}' if turns else 'new'}, and saved as you go."
+        )
     failed = False
     for line in _lines():
         command = commands.parse(line)
         if command and command.name == "exit":
             break
+        if session:
+            with suppress(LabError):  # Saving will say what is wrong.
+                session.catch_up(conversation)
         charged = len(conversation.history.charges)
         result = _command(command, conversation) if command else _message(line, conversation, as_json)
+        failed |= not _saved(session, conversation, None if result["error"] else command)
         if as_json:
-            print(json.dumps(result | {"session_id": session_id or None}), flush=True)
+            print(json.dumps(result | {"session_id": session and session.id}), flush=True)
         elif result.get("message"):
             _write(result["message"] + "\n")
         if result["error"]:
             failed = True
             _aside(result["error"])
         elif not command:
+            before = conversation.history
             conversation.refresh_if_due()
+            failed |= conversation.history is not before and not _saved(session, conversation)
         tried = len(conversation.history.charges) > charged
         if tried and conversation.history.warning not in ("", result["error"]):
             _aside(conversation.history.warning)
     return int(failed and not sys.stdin.isatty())
+
+
+def _saved(
+    session: SavedChat | None, conversation: Conversation, done: commands.Command | None = None
+) -> bool:
+    if session is None:
+        return True
+    id = session.id
+    try:
+        session.save(conversation, done)
+    except LabError as error:
+        _aside(f"Not saved. {error}")
+        return False
+    if session.id != id:
+        _aside(f"Session {id} was changed somewhere else too, so this chat goes on as session {session.id}.")
+    return True
 
 
 def _command(command: commands.Command, conversation: Conversation) -> dict[str, Any]:

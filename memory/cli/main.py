@@ -4,26 +4,37 @@ import argparse
 import io
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+from memory.cli import classroom
 from memory.cli.chat import chat
-from memory.config import PROVIDERS, Config, load_config
+from memory.cli.saving import SavedChat
+from memory.config import PROVIDERS, load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
+from memory.history import History
 from memory.long_term.facts import current, utc_now
 from memory.long_term.records import dump, to_record
 from memory.long_term.store import FactFile, Snapshot
 from memory.models.providers import responder_for
+from memory.sessions.journal import Thread
 from memory.settings import STRATEGIES, Settings
 
 
 def main(argv: list[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    parser = _parser()
+    args, unknown = parser.parse_known_args(argv)
+    args.for_streamlit = unknown
+    if args.for_streamlit and getattr(args, "action", "") != "serve":
+        parser.error(f"unrecognized arguments: {' '.join(args.for_streamlit)}")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return {"chat": _chat, "facts": _print_facts, "check": _check}[args.command](args)
+        return {"chat": _chat, "facts": _print_facts, "check": _check, "class": classroom.run}[args.command](
+            args
+        )
     except LabError as error:
         print(error, file=sys.stderr)
         return 1
@@ -38,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m memory", description="Memory Lab in the terminal.")
     commands = parser.add_subparsers(dest="command", required=True)
     add = commands.add_parser("chat", help="chat, one message a line from standard input").add_argument
-    add("--strategy", choices=STRATEGIES, default="trim", help="what to send of the past (default: trim)")
+    add("--strategy", choices=STRATEGIES, help="what to send of the past (default: trim)")
     add("--max-turns", type=int, metavar="N", help="the window, in turns (default: 2)")
     add("--max-messages", type=int, metavar="N", help="the window, in messages")
     add(
@@ -52,11 +63,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--model", metavar="NAME", help="the openai responder's model")
     add("--summary-model", metavar="NAME", help="its model for summaries")
     add("--memory", type=Path, metavar="FILE", help="turn long-term memory on, and keep it in this file")
-    add("--session-id", metavar="ID", help="a name for this chat, repeated in the JSON output")
+    add("--session-id", metavar="ID", help="save the chat under this id, or resume the session that has it")
     add("--json", action="store_true", help="print one JSON object a line")
     commands.add_parser("facts", help="print a memory file's current facts").add_argument("file", type=Path)
     check = commands.add_parser("check", help="fetch the models and try everything, before a class")
     check.add_argument("--provider", choices=("auto", *PROVIDERS), help="the responder to try")
+    classroom.add_commands(commands.add_parser("class", help="serve a class, and look after its data"))
     return parser
 
 
@@ -94,20 +106,21 @@ def _open(path: Path) -> FactFile:
 def _chat(args: argparse.Namespace) -> int:
     names = ("provider", "model", "summary_model", "max_turns", "refresh_every", "session_id")
     config = load_config({name.upper(): getattr(args, name) for name in names})
-    settings = _settings(args, config)
     store = _open(args.memory) if args.memory else Snapshot()
-    return chat(Conversation(responder_for(config), settings, store), config.session_id, as_json=args.json)
+    session = SavedChat(config) if config.session_id else None
+    usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
+    start = (session and session.saved) or Thread(History(), usual)
+    conversation = Conversation(
+        responder_for(config), _with_flags(start.settings, args), store, start.history
+    )
+    return chat(conversation, session, as_json=args.json)
 
 
-def _settings(args: argparse.Namespace, config: Config) -> Settings:
+def _with_flags(settings: Settings, args: argparse.Namespace) -> Settings:
     if args.max_turns is not None and args.max_messages is not None:
         raise LabError("Give --max-turns or --max-messages, not both.")
-    sized_otherwise = args.max_turns is None and (args.max_messages, args.max_tokens) != (None, None)
-    return Settings(
-        strategy=args.strategy,
-        max_turns=None if sized_otherwise else config.max_turns,
-        max_messages=args.max_messages,
-        max_tokens=args.max_tokens,
-        refresh_every=config.refresh_every,
-        long_term=args.memory is not None,
-    )
+    names = ("strategy", "max_turns", "max_messages", "max_tokens", "refresh_every")
+    given = {name: value for name in names if (value := getattr(args, name)) is not None}
+    if given.keys() & {"max_turns", "max_messages", "max_tokens"}:  # Together, these flags size the window.
+        settings = replace(settings, max_turns=None, max_messages=None, max_tokens=None)
+    return replace(settings, long_term=args.memory is not None, **given)

@@ -14,13 +14,25 @@ from memory.short_term.statements import exact_values
 from memory.words import keywords, mentions, phrase_pattern, sentences
 
 Place = Literal[
-    "question", "window", "waiting", "summary", "facts", "instructions", "reply", "gone", "unsaid"
+    "question",
+    "window",
+    "waiting",
+    "summary",
+    "state",
+    "scratchpad",
+    "facts",
+    "instructions",
+    "reply",
+    "gone",
+    "unsaid",
 ]
 PLACES: dict[Place, str] = {  # A phrase that is in several places is reported in the first of these.
     "question": "in the message",
     "window": "in the window",
     "waiting": "waiting",
     "summary": "in the summary",
+    "state": "in the structured state",
+    "scratchpad": "in the scratchpad",
     "facts": "in the store",
     "instructions": "in the instructions",
     "reply": "only in a reply",

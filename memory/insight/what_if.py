@@ -19,9 +19,8 @@ from memory.settings import Strategy
 def rewind(chat: Conversation, turn_id: int) -> Conversation:
     """A fork of the conversation as it was just before that turn. It has been charged for nothing yet."""
     exchange = chat.history.exchanges[turn_id - 1]
-    past = History(
-        chat.history.transcript[: turn_id - 1], chat.history.exchanges[: turn_id - 1], Log([exchange.summary])
-    )
+    transcript, exchanges = chat.history.transcript[: turn_id - 1], chat.history.exchanges[: turn_id - 1]
+    past = History(transcript, exchanges, Log([exchange.summary]), task=exchange.task)
     return replace(chat, history=past, settings=exchange.settings, store=Snapshot(exchange.selection.stored))
 
 

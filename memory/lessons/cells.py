@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from memory.settings import Strategy
 
-Check = Literal["sent", "verbatim", "used", "stored", "on_record", "survives", "refused"]
+Check = Literal["sent", "verbatim", "used", "stored", "on_record", "survives", "refused", "handed_over"]
 Goal = Literal["ten_messages", "bullet_points", "welcome_notice", "comes_back"]
 
 
@@ -26,6 +26,8 @@ class Step(Cell):
     say: tuple[str, ...] = ()
     script: str = ""
     fresh: bool = False
+    after: str = ""
+    away_minutes: int = Field(0, ge=0, le=10**8)
     settings: dict[str, Any] = {}
     memory: str = ""
     quote: bool = False

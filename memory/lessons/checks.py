@@ -18,6 +18,7 @@ QUESTIONS: dict[Check, str] = {
     "on_record": "Will “{}” be anywhere in the store, its history included?",
     "survives": "Will “{}” survive anywhere in the conversation?",
     "refused": "Will a request be refused as too large?",
+    "handed_over": "Will “{}” be in the note for the person?",
 }
 _WHERE = {"facts": "as a stored fact", "waiting": "in a turn that waits for the summary"}
 
@@ -43,6 +44,9 @@ def find(outcome: Outcome) -> Finding:
             return Finding(False, "Every request fitted.")
         case "stored" | "on_record":
             return _in_the_store(outcome)
+        case "handed_over":
+            has_it = mentions(chat.history.escalation, step.trace)
+            return Finding(has_it, f"The note {'has' if has_it else 'does not have'} it.")
         case "survives":
             places = audit(chat.history, [step.trace])
             return Finding(bool(places), f"It is in {'; '.join(places)}." if places else "No copy is left.")

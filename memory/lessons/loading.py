@@ -80,6 +80,9 @@ def read_lesson(name: str, data: bytes) -> Lesson:
             cells.append(cell := _cell(raw))
             if [other.title for other in cells].count(cell.title) > 1:
                 raise _Mistake("another cell has this title.", "title")
+            earlier = [other.title for other in cells[:-1] if isinstance(other, Step)]
+            if isinstance(cell, Step) and cell.after not in ("", *earlier):
+                raise _Mistake(f"no earlier step has the title “{cell.after}”.", "after")
     return Lesson(name, document["title"], tuple(cells))
 
 

@@ -30,7 +30,9 @@ class Notebook:
         """The step whose conversation this one carries on, if any."""
         step = self.cell(i)
         earlier = [j for j in range(i) if isinstance(self.cell(j), Step)]
-        return earlier[-1] if earlier and isinstance(step, Step) and not step.fresh else None
+        if not isinstance(step, Step) or step.fresh:
+            return None
+        return next((j for j in reversed(earlier) if step.after in ("", self.cell(j).title)), None)
 
     def can_run(self, i: int) -> bool:
         return (j := self.builds_on(i)) is None or j in self.outcomes

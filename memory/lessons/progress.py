@@ -1,27 +1,25 @@
-"""Which cells a student has finished. Each is one line added to a file, so tabs cannot overwrite each other."""
+"""Which cells a student has finished."""
 
 import json
 from contextlib import suppress
-from pathlib import Path
+
+from memory.errors import LabError
+from memory.storage.storage import Storage
 
 
 class Progress:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """A lost tick is no reason to stop a lesson, so neither method raises."""
+
+    def __init__(self, storage: Storage, user: str) -> None:
+        self._storage, self._key = storage, f"progress:{user}"
 
     def done(self) -> set[tuple[str, str]]:
         """Pairs of a lesson's name and a cell's title."""
-        found = set()
-        with suppress(OSError):
-            for line in self.path.read_bytes().splitlines():
-                with suppress(ValueError, KeyError, TypeError):  # A line that was cut short costs one tick.
-                    entry = json.loads(line)
-                    found.add((entry["lesson"], entry["cell"]))
-        return found
+        try:
+            return {(lesson, cell) for lesson, cell in map(json.loads, self._storage.read(self._key))}
+        except LabError:
+            return set()
 
     def mark(self, lesson: str, cell: str) -> None:
-        if (lesson, cell) not in self.done():
-            with suppress(OSError):  # A lost tick is no reason to stop a lesson.
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                with self.path.open("a", encoding="utf-8") as file:
-                    file.write("\n" + json.dumps({"version": 1, "lesson": lesson, "cell": cell}))
+        with suppress(LabError):
+            self._storage.write({self._key: {json.dumps([lesson, cell]): ""}})

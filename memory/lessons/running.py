@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from datetime import timedelta
 
 from memory import commands
-from memory.context import Context, TokenCounter
+from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
@@ -18,9 +18,13 @@ from memory.long_term.learning import learn
 from memory.long_term.reader import read_facts
 from memory.long_term.store import Scratch
 from memory.models.quote import QuoteResponder
-from memory.models.responder import Answer, OnText, Responder
+from memory.models.responder import Answer, OnText, Responder, Wrapper
 from memory.overrides import override
+from memory.sessions.journal import Thread
+from memory.sessions.session import Session
+from memory.sessions.shelf import Lifetime, Shelf
 from memory.settings import Settings
+from memory.storage.in_sqlite import SqliteStorage
 from memory.worker import Live
 
 PILES = ("Keep", "This session only", "Never")
@@ -32,6 +36,7 @@ class Outcome:
     chat: Conversation  # As the step left it.
     refusal: str = ""  # Set if a request was too large to send.
     refused: Context | None = None
+    notices: tuple[str, ...] = ()  # What happened that no request shows.
 
 
 def prepare(step: Step, chat: Conversation, before: Outcome | None, responder: Responder) -> None:
@@ -47,11 +52,13 @@ def prepare(step: Step, chat: Conversation, before: Outcome | None, responder: R
 
 
 def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
+    notices = [_come_back(chat, timedelta(minutes=step.away_minutes))] if step.away_minutes else []
     if chat.switch(override(chat.settings, step.settings)):
         chat.refresh(on_progress=live.set_status)
     for line in _lines(step.say):
         if command := commands.parse(line):
-            commands.run(command, chat, live.set_status)
+            notice = commands.run(command, chat, live.set_status)
+            notices += [notice] if command.name in ("escalate", "close", "keep") else []
             continue
         live.question, live.reply, live.status = line, "", ""
         try:
@@ -61,7 +68,7 @@ def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
         finally:
             live.question = ""
         chat.refresh_if_due(live.set_status)
-    return Outcome(step, replace(chat))
+    return Outcome(step, replace(chat), notices=tuple(notices))
 
 
 def run_race(race: Race) -> dict[str, Conversation]:
@@ -85,6 +92,18 @@ def pile_for(statement: str) -> tuple[str, str]:
     return "This session only", reasons[0] if reasons else "No rule sees a lasting fact in it."
 
 
+def _come_back(chat: Conversation, away: timedelta) -> str:
+    """Save the chat in a scratch database, drop it from memory, and see what is there after a while."""
+    shelf = Shelf(SqliteStorage(None), "lesson", Lifetime(idle=timedelta(hours=1), retention=timedelta.max))
+    id = shelf.add({"chat": Thread(chat.history, chat.settings)}, "").id
+    chat.history = History()
+    shelf.skip(away)
+    if shelf.has_ended(shelf.heads()[0]):
+        return "The session had timed out, so a new one began."
+    chat.history = Session.resume(shelf, id)[1]["chat"].history
+    return f"The session was rebuilt from storage, with its {len(chat.history.transcript)} turns."
+
+
 def _lines(said: Iterable[str]) -> Iterator[str]:
     """In a lesson, "/fillers 3" stands for three turns of small talk."""
     so_far: list[str] = []
@@ -95,25 +114,14 @@ def _lines(said: Iterable[str]) -> Iterator[str]:
         yield from lines
 
 
-class _SummarizerOutage(Responder):
+class _SummarizerOutage(Wrapper):
     """A real responder whose summary calls all fail. Its name says so."""
 
     def __init__(self, real: Responder) -> None:
-        self._real, self.name = real, f"{real.name}, with a simulated summarizer outage"
-        self.context_limit, self.reply_tokens = real.context_limit, real.reply_tokens
-
-    @property
-    def counter(self) -> TokenCounter:
-        return self._real.counter
-
-    @property
-    def preparing(self) -> bool:
-        return self._real.preparing
-
-    def options(self, context: Context) -> dict[str, Any]:
-        return self._real.options(context)
+        super().__init__(real)
+        self.name = f"{real.name}, with a simulated summarizer outage"
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         if context.purpose == "summary":
             raise LabError("This lesson has switched the summarizer off.")
-        return self._real.answer(context, on_text)
+        return self.real.answer(context, on_text)

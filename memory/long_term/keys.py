@@ -36,6 +36,7 @@ KINDS = {
     ),
     "pet": Kind(also_called="animal", matters_for=_PET.matters_for, many=True),
     "note": Kind("note", many=True),
+    "session_outcome": Kind("outcome", "last time", "last time, our earlier conversation", many=True),
 }
 PETS = "dog|cat|puppy|kitten|rabbit|bunny|hamster|parrot|bird|horse|fish|goldfish|turtle|tortoise|snake|guinea pig"
 _SPELLINGS = {

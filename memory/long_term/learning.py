@@ -69,6 +69,8 @@ def learn(message: str, store: Store, settings: Settings, responder: Responder, 
     targets = forgetting.requests(message)
     for target in targets:
         learned = stage_forgetting(learned, target, store)
+    if settings.learn_when == "close":  # New facts wait for the handoff. A request to forget does not.
+        return learned
     # Only the careful rules can tell "forget that I am vegan" from "I am vegan".
     if targets or settings.extractor == "careful":
         proposals = rules.extract(message)

@@ -37,6 +37,15 @@ NEVER_FIRST = ("I", "My", "We", "Our", "Sure")
 SMOLLM = Download("SmolLM2-360M-Instruct", _build, _load)
 _answers = SharedAnswers()
 cleared_on_erase(_answers.clear)
+place_in_queue = _answers.place_of
+
+
+def exact_counter() -> TokenCounter:
+    """For a saved request that this model counted. On a computer without the model, it is an estimate."""
+    if SMOLLM.folder.exists():
+        SMOLLM.start()
+        SMOLLM.join()
+    return SMOLLM.loaded.counter if SMOLLM.loaded else ESTIMATE
 
 
 class LocalResponder(Responder):
@@ -56,7 +65,7 @@ class LocalResponder(Responder):
         return SMOLLM.running
 
     def options(self, context: Context) -> dict[str, Any]:
-        start = {"starts_with": context.opening} if context.opening else {"never_starts_with": NEVER_FIRST}
+        start = {"starts_with": context.opening} if context.opening else {"never_starts_with": [*NEVER_FIRST]}
         return {"model": SMOLLM.name, "max_output_tokens": self.reply_tokens, **start}
 
     def answer(self, context: Context, on_text: OnText) -> Answer:

@@ -53,9 +53,34 @@ class Responder(ABC):
         return False
 
     @property
+    def place_in_queue(self) -> int:
+        """Where this user's next request stands among those that wait for a shared model. Zero if none waits."""
+        return 0
+
+    @property
     def room(self) -> int:
         """The largest request it takes, in tokens."""
         return self.context_limit - self.reply_tokens
+
+
+class Wrapper(Responder):
+    """Another responder, with something of its own to add in `answer`."""
+
+    def __init__(self, real: Responder) -> None:
+        self.real, self.name = real, real.name
+        self.context_limit, self.reply_tokens = real.context_limit, real.reply_tokens
+        self.takes_opening, self.can_extract = real.takes_opening, real.can_extract
+
+    @property
+    def counter(self) -> TokenCounter:
+        return self.real.counter
+
+    @property
+    def preparing(self) -> bool:
+        return self.real.preparing
+
+    def options(self, context: Context) -> dict[str, Any]:
+        return self.real.options(context)
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ This is sound only for a greedy model, whose answer depends on nothing but the r
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Generator, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 
 from memory.errors import LabError
+from memory.models.fair_queue import FairQueue, Work, asker
 from memory.models.responder import OnText
 
 Produce = Callable[[], Generator[str, None, None]]
@@ -19,7 +19,7 @@ Produce = Callable[[], Generator[str, None, None]]
 @dataclass
 class _Job:
     pieces: list[str] = field(default_factory=list)
-    readers: int = 0
+    readers: list[str] = field(default_factory=list)  # Who is waiting for it.
     done: bool = False
     error: Exception | None = None
 
@@ -29,25 +29,25 @@ class SharedAnswers:
         self._max_answers = max_answers
         self._jobs: OrderedDict[Hashable, _Job] = OrderedDict()
         self._changed = threading.Condition()
-        # One at a time, first come first served: on a CPU, batching is slower and changes the answers.
-        self._model = ThreadPoolExecutor(max_workers=1)
+        self._queue = FairQueue()
+        self._queued: dict[Work, _Job] = {}
 
     def read(self, key: Hashable, produce: Produce, on_text: OnText) -> tuple[list[str], bool]:
         """Stream the answer for `key` to `on_text`. Returns its pieces, and whether they were reused."""
         with self._changed:
             reused = key in self._jobs
             job = self._jobs.setdefault(key, _Job())
-            job.readers += 1
+            job.readers.append(asker.get())
             self._jobs.move_to_end(key)
             if len(self._jobs) > self._max_answers:
                 self._jobs.popitem(last=False)
         if not reused:
-            self._model.submit(self._compute, job, produce)
+            self._submit(job, produce)
         try:
             self._follow(job, on_text)
         finally:
             with self._changed:
-                job.readers -= 1
+                job.readers.remove(asker.get())
                 unwanted = not job.readers and not job.done
                 if (unwanted or job.error) and self._jobs.get(key) is job:
                     del self._jobs[key]
@@ -55,9 +55,21 @@ class SharedAnswers:
             raise LabError(f"The local model failed ({job.error}). Try again.") from job.error
         return job.pieces, reused
 
+    def place_of(self, reader: str) -> int:
+        """From 1, among the requests that wait. Zero if the reader has none waiting."""
+        jobs = [job for work in self._queue.waiting() if (job := self._queued.get(work)) and job.readers]
+        return next((place for place, job in enumerate(jobs, 1) if reader in job.readers), 0)
+
     def clear(self) -> None:
         with self._changed:
             self._jobs.clear()
+
+    def _submit(self, job: _Job, produce: Produce) -> None:
+        def work() -> None:
+            self._compute(self._queued.pop(work), produce)
+
+        self._queued[work] = job
+        self._queue.submit(work)
 
     def _follow(self, job: _Job, on_text: OnText) -> None:
         seen, done = 0, False

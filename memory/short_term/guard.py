@@ -22,7 +22,7 @@ def guarded(notes: Sequence[str], said: Sequence[Statement], source: str, fits: 
     """`said` is what must survive, oldest first. `source` is all that the summarizer was shown."""
     standing, replaced = newest(said)
     dropped = [
-        Dropped(n, why) for n in notes if (why := _invented(n, source) or _stale(n, replaced, standing))
+        Dropped(n, why) for n in notes if (why := invented(n, source) or _stale(n, replaced, standing))
     ]
     notes = [note for note in notes if all(note != drop.text for drop in dropped)]
 
@@ -65,7 +65,8 @@ def _notes_holding(statement: Statement, notes: Sequence[str]) -> list[str]:
     return next((list(some) for some in candidates if statement.survives_in(" ".join(some))), [])
 
 
-def _invented(note: str, source: str) -> str:
+def invented(note: str, source: str) -> str:
+    """Why the note cannot have come from the source, or "" if it can."""
     # A capital proves nothing at the start of a note, unless what follows makes the word a name.
     subject = re.findall(r"^([A-Z]\w+)(?:['’]s| is| has| lives| works| likes)\b", note)
     placeholders = re.findall(r"\[[\w ]+\]", note)

@@ -12,7 +12,7 @@ from memory.lanes import Lanes
 from memory.long_term.learning import Learned
 from memory.models.responder import Call
 from memory.worker import Worker
-from pages.panels import audit, responder, state
+from pages.panels import audit, responder, saving, state
 from pages.panels.frame import Page, attempt, optional, scrolling, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
 
@@ -32,9 +32,8 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
     worker = page.lab.chat
     history = worker.conversation.history
     shown = state.recall("turns_shown", TURNS_SHOWN)
-    show(
-        heading(title, text(f"{len(history.transcript):,} turn{'' if len(history.transcript) == 1 else 's'}"))
-    )
+    count = f"{len(history.transcript):,} turn{'' if len(history.transcript) == 1 else 's'}"
+    show(heading(title, text(count), saving.status() if history.transcript else ""))
     show(message(worker.conversation.settings.welcome))
     with scrolling("chat", from_end=True):
         if slot := optional(len(history.transcript) > shown):
@@ -114,7 +113,10 @@ def in_flight(worker: Worker, drawn: History) -> str:
     live = worker.live
     if live is None or len(worker.conversation.history.transcript) != len(drawn.transcript):
         return ""
-    status = tag("hint working", text(live.status)) if live.status else ""
+    words = live.status
+    if not live.reply and (place := worker.conversation.responder.place_in_queue):
+        words = f"Waiting for the model: you are number {place} in the queue"
+    status = tag("hint working", text(words)) if words else ""
     queued = worker.queued
     following = (
         tag("hint", text(f"Next: {queued[0][:80]}" + (f" (+{len(queued) - 1})" if queued[1:] else "")))

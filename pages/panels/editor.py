@@ -117,7 +117,8 @@ def _undo(lab: Lab, desk: Desk) -> None:
 
 
 def _file_menu(lab: Lab, desk: Desk) -> None:
-    show(tag("hint", "Your facts live in this file:"), tag("raw", text(str(lab.store.path)), name="pre"))
+    where = "the class's server" if lab.config.class_mode else lab.store.medium.where
+    show(tag("hint", "Your facts live in:"), tag("raw", text(where), name="pre"))
     st.download_button(
         "Download", lambda: lab.store.raw() or b"{}", "memory.json", "application/json", on_click="ignore"
     )

@@ -10,6 +10,7 @@ from pages.panels.markup import chip, table, tag, text
 
 SCORES_SHOWN = 200
 CHOICES = {"auto": "Auto", "all": "All facts", "relevant": "Relevant", "none": "None"}
+WHEN = {"message": "On every message", "close": "Only at close"}
 EXTRACTORS = {
     "careful": ("Careful rules", "No model call. When unsure, they store nothing."),
     "model": ("Ask the model", "One more call a message, checked against your words. OpenAI API only."),
@@ -44,11 +45,17 @@ def learning_options(worker: Worker) -> None:
             captions=[caption for _, caption in EXTRACTORS.values()],
             **controls.setting(worker, "extractor"),
         )
+        learn_when(worker)
         st.toggle("Hold new facts for my approval", **controls.setting(worker, "review"))
         st.toggle("Store secrets too (to see why not)", **controls.setting(worker, "keep_secrets"))
         st.slider(
             "Least confidence to store", 0.0, 1.0, step=0.05, **controls.setting(worker, "min_confidence")
         )
+
+
+def learn_when(worker: Worker) -> None:
+    binding = controls.setting(worker, "learn_when")
+    widgets.segments("When facts are learned", WHEN, format_func=WHEN.__getitem__, required=True, **binding)
 
 
 def draft_box() -> str:

@@ -68,13 +68,15 @@ def begin() -> Page:
     with st.container(key="unseen"):
         st.html(f"<style>{STYLE}</style>")
         st.html(KEEP_ON_ESCAPE, unsafe_allow_javascript=True)
-        identity.keep_cookie(state.user())
+        cookie = st.empty()
     try:
-        lab = state.lab()
+        state.enter(identity.identify(state.campus())).catch_up()
+        with cookie:
+            identity.keep_cookie(state.campus())
     except LabError as error:
         markup.show(markup.message(f"{error} Then reload this page.", "error"))
         st.stop()
-    return Page(lab, _signature(lab))
+    return Page(state.lab(), _signature(state.lab()))
 
 
 @contextmanager
@@ -136,10 +138,10 @@ def attempt(action: Callable[[], object]) -> Callable[[], None]:
 def _signature(lab: Lab) -> list[object]:
     """Changes whenever there is more to redraw than the streaming text."""
     preparing = lab.chat.conversation.responder.preparing
-    return [*map(_stage, lab.workers), lab.forgotten, len(lab.held), preparing]
+    return [*map(_stage, lab.workers), lab.forgotten, len(lab.held), preparing, state.own_lab().problem]
 
 
 def _stage(worker: Worker) -> object:
     history, settings = worker.conversation.history, worker.conversation.settings
-    progress = (len(history.exchanges), len(history.summaries), history.warning)
+    progress = (len(history.exchanges), len(history.summaries), history.warning, history.task)
     return (*progress, settings, worker.busy, worker.error, worker.notice)

@@ -8,6 +8,7 @@ PAGES = {
     "overview": "Overview",
     "short_term": "Short-term",
     "long_term": "Long-term",
+    "sessions": "Sessions",
     "compare": "Compare",
     "lessons": "Lessons",
 }

@@ -13,7 +13,10 @@ def resets(lab: Lab) -> None:
             lab.chat.reset,
             "The turns and the summary go. Your settings and stored facts stay.",
         ),
-        "Start a new session": (lab.new_session, "Every chat, lane and setting goes. Stored facts stay."),
+        "Start a new session": (
+            lab.new_session,
+            "Chat, lanes and settings start afresh. Stored facts stay, and Sessions keeps the old one.",
+        ),
         "Erase long-term memory": (lab.erase_store, "Every stored fact goes, with no undo. The chat stays."),
     }
 

@@ -16,6 +16,8 @@ CHOICES = {
 def picker(page: Page) -> None:
     lab = page.lab
     offered = [name for name in CHOICES if name != "openai" or lab.config.has_server]
+    if lab.config.class_mode:
+        offered = [name for name in offered if name in (state.campus().config.provider, "quote")]
     name = markup.label(lab.chat.conversation.responder.name)
     with st.popover(f"Answered by **{name}**", type="tertiary", key="responder"):
         widgets.radio(
@@ -27,7 +29,7 @@ def picker(page: Page) -> None:
                 "provider", lab.config.provider, lambda new: attempt(lambda: lab.use_provider(new))()
             ),
         )
-        if not lab.config.has_server:
+        if not (lab.config.has_server or lab.config.class_mode):
             st.caption("For a larger model, put `OPENAI_API_KEY` or `OPENAI_BASE_URL` in a `.env` file.")
 
 

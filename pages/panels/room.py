@@ -1,16 +1,17 @@
 """For the room: the presenter switch, a link to this page as it is set, and the readiness check."""
 
-from dataclasses import replace
+from contextlib import suppress
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from memory import links
+from memory.classroom.allowance import Allowance
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.lab import Lab
-from memory.worker import Job, Live, Worker
-from pages.panels import state
+from memory.worker import Job, Live
+from pages.panels import saving, state
 from pages.panels.frame import Page, optional, toolbar
 from pages.panels.markup import message, show, tag, text
 
@@ -40,8 +41,12 @@ def room(page: Page, name: str) -> None:
         with st.popover("Class", type="tertiary"), st.container(width=520):
             show("A link to this page with its settings. It carries no chat, fact, identity or key.")
             st.code(_link(page.lab, name), language=None, wrap_lines=True)
-            _readiness(page)
+            if page.lab.config.class_mode:
+                _allowance()
+            else:  # It shows the host's folders, and starts downloads there.
+                _readiness(page)
         st.html(f"<style>{PRESENTER if presenting else ''}</style><div class='lab'></div>")
+    saving.banner(state.own_lab())
     if slot := optional(state.visiting()):
         with slot, toolbar("visit"):
             show(text(f"This is a copy of “{state.visiting()}”. Your own chat and facts are set aside."))
@@ -68,6 +73,8 @@ def _follow_link(lab: Lab) -> None:
     state.prefer("presenter", query.get("presenter") == "1")
     if code := query.get("code"):
         state.remember("secret_code", " ".join(code.split())[:80])
+    for name in query.keys() - {"presenter", "code", "lesson"}:  # Or a reload would undo later changes.
+        del st.query_params[name]
     try:
         usual = lab.chat.conversation.settings
         lanes = [links.from_query(query, usual, prefix) for prefix in LANES if f"{prefix}strategy" in query]
@@ -77,10 +84,16 @@ def _follow_link(lab: Lab) -> None:
         return
     if len(lanes) == 1:
         state.remember("link_error", "The link has only one lane, so it may have been cut short.")
-    elif lanes:
-        lab.compare.workers = [
-            Worker(replace(lab.compare.workers[0].conversation, settings=s)) for s in lanes
-        ]
+    elif lanes:  # A link changes settings. It takes no turns away.
+        pasts = [worker.conversation.history for worker in lab.compare.workers]
+        lab.compare.become((pasts[i if i < len(pasts) else 0], settings) for i, settings in enumerate(lanes))
+
+
+def _allowance() -> None:
+    campus = state.campus()
+    with suppress(LabError):
+        used = Allowance(campus.config, campus.storage, state.own_lab().shelf.user).used
+        show(tag("said", f"You have used {used:,} of your {campus.config.student_tokens:,} tokens."))
 
 
 def _readiness(page: Page) -> None:

@@ -9,34 +9,49 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
+from memory.campus import Campus, campus_for
 from memory.config import load_config
 from memory.conversation import Conversation
 from memory.lab import Lab
 from memory.lessons.progress import Progress
 from memory.long_term.store import FactFile
+from memory.saved_lab import SavedLab
 from memory.worker import Worker
-from pages.panels import identity
 
 T = TypeVar("T")
 _serials = itertools.count()
 
 
-def user() -> str:
-    return _kept("user", identity.user_id)
+def campus() -> Campus:
+    return _kept("campus", lambda: campus_for(load_config()))
+
+
+def held_pass() -> str:
+    return str(st.session_state.get("pass", ""))
+
+
+def hold_pass(issued: str) -> None:
+    st.session_state["pass"] = issued
+
+
+def enter(user: str) -> SavedLab:
+    """Open this user's lab. Their other tabs on this server have the very same one."""
+    own = st.session_state["lab"] = campus().lab(user)
+    return own
+
+
+def own_lab() -> SavedLab:
+    return cast(SavedLab, st.session_state["lab"])
 
 
 def lab() -> Lab:
-    def open_lab() -> Lab:
-        config = load_config()
-        return Lab(config, _store(identity.facts_path(config.home, user())))
-
-    return cast(Lab, st.session_state.get("visit", ("", None))[1] or _kept("lab", open_lab))
+    return cast(Lab, st.session_state.get("visit", ("", None))[1] or own_lab())
 
 
 def visit(title: str, page: str) -> Lab:
     """Set the student's own lab aside, and open one with a store that is thrown away afterwards."""
     folder = TemporaryDirectory(prefix="memory-lab-")
-    guest = Lab(lab().config, FactFile(Path(folder.name, "lesson-memory.json")))
+    guest = Lab(lab().config, FactFile(Path(folder.name, "lesson-memory.json")), lab().responders)
     st.session_state["visit"] = (title, guest, folder)  # The folder goes when this does.
     st.session_state["going_to"] = page  # A callback cannot change page, so `arrive` does.
     return guest
@@ -58,7 +73,7 @@ def notebooks() -> dict[str, Any]:
 
 
 def progress() -> Progress:
-    return Progress(lab().config.home / "progress" / f"{identity.facts_path(Path(), user()).stem}.jsonl")
+    return Progress(campus().storage, own_lab().shelf.user)
 
 
 def lesson() -> str:
@@ -158,9 +173,3 @@ def _kept(name: str, make: Callable[[], T]) -> T:
     if name not in st.session_state:
         st.session_state[name] = make()
     return cast(T, st.session_state[name])
-
-
-@st.cache_resource(max_entries=1000, show_spinner=False)
-def _store(path: Path) -> FactFile:
-    """One object a file, so that a student's tabs share one undo."""
-    return FactFile(path)

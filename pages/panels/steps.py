@@ -48,6 +48,7 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
                 page.live(lambda: chat.in_flight(book.worker, history))
             else:
                 show(message(history.warning, "warning") if outcome else _to_be_said(step))
+        show(*map(message, outcome.notices if outcome else ()))
         has_commands = outcome and any(line.startswith("/") for line in step.say)
         show(tag("hint", text("This step said: " + "  →  ".join(step.say))) if has_commands else "")
         with toolbar(f"predict_{i}"):

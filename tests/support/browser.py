@@ -15,21 +15,32 @@ ROOT = Path(__file__).parent.parent.parent
 expect.set_options(timeout=20_000)
 
 
-@contextmanager
-def running_app(**env):
+def free_port():
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    options = [f"--server.port={port}", "--server.headless=true"]
+        return free.getsockname()[1]
+
+
+@contextmanager
+def app_process(port=None, **env):
+    """The server's address and its process. It ends with kill -9, so nothing is saved on the way out."""
+    port = port or free_port()
+    options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *options]
     with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.DEVNULL) as process:
         try:
-            yield _when_ready(f"http://127.0.0.1:{port}")
+            yield when_ready(f"http://127.0.0.1:{port}"), process
         finally:
             process.kill()
 
 
-def _when_ready(url):
+@contextmanager
+def running_app(port=None, **env):
+    with app_process(port, **env) as (url, _):
+        yield url
+
+
+def when_ready(url):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     for _ in range(300):
         try:

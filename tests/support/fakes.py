@@ -80,4 +80,4 @@ def lines(store):
 
 
 def on_disk(store):
-    return "".join(path.read_text("utf-8") for path in store.path.parent.iterdir())
+    return "".join(path.read_text("utf-8") for path in store.medium.path.parent.iterdir())

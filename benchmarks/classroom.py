@@ -1,0 +1,167 @@
+"""A class on one real server, each figure beside a lone student's in the same run. Everything is on loopback.
+
+python -m benchmarks.classroom [crowd] [local] [questions]
+"""
+
+import asyncio
+import random
+import re
+import statistics
+import sys
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from html import escape
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks.rig import Student, model_server, streamlit_server
+from memory.config import Config, load_config
+from memory.lessons.script import fillers, load_script
+from memory.models.local import SMOLLM
+from memory.sessions.identity import Passes
+from memory.sessions.shelf import Shelf, lifetime_of
+from memory.storage.choice import storage_for
+
+SCRIPT = load_script("secret_code")
+WORD = re.compile(r"word-\d+-x")
+GAP_SECONDS, REPLY_SECONDS = 5, 0.5
+JOIN_CODE = "BENCH-123"
+
+
+@dataclass
+class Room:
+    config: Config
+    port: int
+    server: psutil.Process
+
+    async def fill(self, count: int) -> dict[str, Student]:
+        """Students who have joined and opened Overview, by user id."""
+        passes = Passes.of(storage_for(self.config))
+        issued = [passes.issue(join_code=JOIN_CODE) for _ in range(count)]
+        students = {each[:32]: Student(self.port, f"{passes.cookie_name}={each}") for each in issued}
+        await asyncio.gather(*(student.arrive() for student in students.values()))
+        return students
+
+    def saved_lines(self, user: str) -> list[list[str]]:
+        shelf = Shelf(storage_for(self.config), user, lifetime_of(self.config))
+        threads = shelf.load(shelf.recall("open"))[1]
+        return [[turn.question for turn in threads[f"overview.{i}"].history.transcript] for i in (0, 1)]
+
+    @property
+    def megabytes(self) -> float:
+        return self.server.memory_info().rss / 1e6
+
+
+@contextmanager
+def room(**env: str) -> Iterator[Room]:
+    with TemporaryDirectory() as home:
+        env |= {"MEMORY_HOME": home, "CLASS_MODE": "1", "JOIN_CODE": JOIN_CODE}
+        with streamlit_server(env) as (port, pid):
+            yield Room(load_config(env), port, psutil.Process(pid))
+
+
+async def crowd(seconds: float) -> None:
+    """Each student types the Secret Code's lines, with their own code word, into Overview's two lanes."""
+    requests: list[set[str]] = []
+
+    def answer(messages: list[str]) -> str:
+        requests.append(set(WORD.findall(" ".join(messages))))
+        return f"This is the reply to {len(messages[-1])} characters, and here it ends."
+
+    async def play(student: Student, word: str, start: float) -> list[float]:
+        waits = []
+        for i, line in enumerate(SCRIPT.with_phrase(word).lines):
+            await asyncio.sleep(start + i * GAP_SECONDS - time.perf_counter())
+            sent, reply = time.perf_counter(), answer([line])
+            await student.say(line)
+            await student.until(lambda reply=reply: lanes_showing(student, reply) == 2)  # type: ignore[misc]
+            waits.append(time.perf_counter() - sent)
+        await student.at_rest()
+        return waits
+
+    async def round_of(count: int, spread: float) -> tuple[float, float]:
+        students, chance = await at.fill(count), random.Random(0)
+        words = {user: f"word-{int(user[:8], 16)}-x" for user in students}
+        starts = {user: time.perf_counter() + chance.uniform(0, spread) for user in students}
+        played = await asyncio.gather(*(play(s, words[user], starts[user]) for user, s in students.items()))
+        for user, student in students.items():
+            assert at.saved_lines(user) == [list(SCRIPT.with_phrase(words[user]).lines)] * 2, (
+                "A turn was lost."
+            )
+            assert set(WORD.findall(" ".join(student.all_seen))) == {words[user]}, "A word crossed over."
+        assert max(map(len, requests)) == 1, "A request held two students' words."
+        waits = [wait for each in played for wait in each]
+        return statistics.quantiles(waits, n=20, method="inclusive")[-1], at.megabytes
+
+    print(f"The responder takes {seconds} s a reply. No turn may be lost, and no word may cross over.")
+    with (
+        model_server(answer, seconds) as url,
+        room(PROVIDER="openai", OPENAI_BASE_URL=url, OPENAI_API_KEY="none") as at,
+    ):
+        await round_of(1, 0)  # The first visit pays for the imports.
+        alone, before = await round_of(1, 0)
+        print(f"    1 student: p95 {alone:.2f} s")
+        for count, spread in ((30, GAP_SECONDS), (30, 0), (100, GAP_SECONDS)):
+            p95, after = await round_of(count, spread)
+            how = f"spread over {spread} s" if spread else "all in the same instant"
+            each = (after - before) / count
+            print(
+                f"  {count:3} students, {how}: p95 {p95:.2f} s, {p95 / alone:.1f} times; {each:.1f} MB each"
+            )
+            before = after
+
+
+def lanes_showing(student: Student, reply: str) -> int:
+    return sum('class="turn question"' in html and reply in html for html in student.screen.values())
+
+
+async def on_local_model(count: int, act: Callable[[Student, int], Awaitable[None]]) -> list[float]:
+    """Each student's time. The server is new, so its cache of answers starts empty."""
+
+    async def timed(student: Student, n: int) -> float:
+        await act(student, n)
+        return time.perf_counter() - start
+
+    with room(PROVIDER="local") as at:
+        (first,) = (await at.fill(1)).values()
+        await ask(first, "Hello.")  # This waits for the model to load.
+        students = await at.fill(count)
+        start = time.perf_counter()
+        return await asyncio.gather(*(timed(student, n) for n, student in enumerate(students.values())))
+
+
+async def press_play(student: Student, _: int) -> None:
+    await student.press("Play the Secret Code")
+    await student.until(lambda: student.count('class="verdict"') == 2)
+
+
+async def ask(student: Student, question: str) -> None:
+    await student.say(question)
+    await student.until(lambda: student.count('class="receipt"') == 2 and student.count(escape(question)))
+
+
+async def main(parts: list[str]) -> None:
+    if "crowd" in parts:
+        await crowd(REPLY_SECONDS)
+        await crowd(0)
+    if {"local", "questions"} & set(parts):
+        SMOLLM.wait()
+    if "local" in parts:
+        alone, together = [max(await on_local_model(count, press_play)) for count in (1, 30)]
+        print(
+            f"The script on the local model: {alone:.1f} s alone, {together:.1f} s for 30, {together / alone:.2f} times"
+        )
+    if "questions" in parts:
+        questions = fillers(30, [])
+        waits = await on_local_model(30, lambda student, n: ask(student, questions[n]))
+        first, median, last = min(waits), statistics.median(waits), max(waits)
+        print(
+            f"30 different questions: the first in {first:.1f} s, half in {median:.0f} s, all in {last:.0f} s"
+        )
+
+
+if __name__ == "__main__":
+    asyncio.run(main(sys.argv[1:] or ["crowd", "local", "questions"]))

@@ -1,0 +1,84 @@
+"""All the labs that one server has open. A user has one, however many tabs they have."""
+
+import threading
+import time
+from contextlib import suppress
+from functools import lru_cache
+from weakref import WeakValueDictionary
+
+from memory.classroom.allowance import Allowance, Metered
+from memory.config import Config
+from memory.errors import LabError
+from memory.long_term.media import InStorage
+from memory.long_term.store import FactFile
+from memory.models.providers import responder_for
+from memory.models.responder import Responder
+from memory.saved_lab import SavedLab
+from memory.sessions.shelf import Shelf, lifetime_of, sweep
+from memory.storage.choice import storage_for
+
+SWEEP_SECONDS = 600
+
+
+class Campus:
+    def __init__(self, config: Config) -> None:
+        self.config, self.storage = config, storage_for(config)
+        # A lab goes when its last tab does. Everything in it is in storage, unless saving has failed.
+        self._labs: WeakValueDictionary[str, SavedLab] = WeakValueDictionary()
+        self._unsaved: set[SavedLab] = set()
+        self._lock = threading.Lock()
+
+    def lab(self, user: str) -> SavedLab:
+        if (lab := self._labs.get(user)) is None:
+            lab = self._open(user)
+        with self._lock:
+            return self._labs.setdefault(user, lab)
+
+    def tidy(self, *, sweeping: bool) -> None:
+        """Try again what could not be saved, and delete the sessions whose time is up."""
+        with self._lock:
+            labs = list(self._labs.values())
+        for lab in labs:
+            if lab.problem:
+                lab.save()
+        self._unsaved = {lab for lab in labs if lab.problem}
+        if sweeping:
+            with suppress(LabError):
+                sweep(self.storage, lifetime_of(self.config))
+
+    def _open(self, user: str) -> SavedLab:
+        config, storage = self.config, self.storage
+
+        def responders(chosen: Config) -> Responder:
+            if not config.class_mode or chosen.provider == "quote":
+                return responder_for(chosen)
+            if chosen != config:
+                raise LabError("In a class, the instructor chooses the model.")
+            return Metered(responder_for(config), Allowance(config, storage, user))
+
+        place = (
+            InStorage(storage, f"facts:{user}")
+            if config.redis_url
+            else config.home / "facts" / f"{user}.json"
+        )
+        return SavedLab(config, FactFile(place), responders, Shelf(storage, user, lifetime_of(config)))
+
+
+@lru_cache(maxsize=1)
+def campus_for(config: Config) -> Campus:
+    campus = Campus(config)
+
+    def caretaker() -> None:
+        swept = -float("inf")
+        while campus is _newest[0]:
+            due = time.monotonic() - swept > SWEEP_SECONDS
+            campus.tidy(sweeping=due)
+            swept = time.monotonic() if due else swept
+            time.sleep(5)
+
+    _newest[:] = [campus]
+    threading.Thread(target=caretaker, daemon=True).start()
+    return campus
+
+
+_newest: list[Campus] = []

@@ -1,0 +1,90 @@
+"""python -m memory class: serve a room, see what it has used, and clear up afterwards."""
+
+import argparse
+import ipaddress
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from memory.classroom import allowance, host
+from memory.classroom.door import join_code
+from memory.config import Config, load_config
+from memory.errors import LabError
+from memory.storage.choice import storage_for
+
+APP = Path(__file__).parents[2] / "app.py"
+
+
+def add_commands(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    actions.add_parser("serve", help="serve the room; further options go to Streamlit")
+    actions.add_parser("usage", help="each student's sessions, turns and tokens, with no chat text")
+    actions.add_parser("renew", help="give everyone their whole allowance again")
+    wipe = actions.add_parser("wipe", help="delete every session, fact and allowance, and the join code")
+    wipe.add_argument("--yes", action="store_true", help="do not ask first")
+
+
+def run(args: argparse.Namespace) -> int:
+    config = load_config({"CLASS_MODE": "1"})
+    storage = storage_for(config)
+    if args.action == "serve":
+        return _serve(config, args.for_streamlit)
+    if args.action == "usage":
+        print(host.usage(config, storage))
+    elif args.action == "renew":
+        storage.write({}, drop=[allowance.KEY])
+        print("Every allowance is whole again.")
+    else:
+        what = f"everyone's sessions, facts and progress in {'Redis' if config.redis_url else config.home}"
+        if not (
+            args.yes or (sys.stdin.isatty() and input(f"Delete {what}? Type yes: ").strip().lower() == "yes")
+        ):
+            raise LabError(f"Nothing was deleted. With --yes, this deletes {what}.")
+        host.wipe(config, storage)
+        print(f"Deleted {what}.")
+    return 0
+
+
+def _serve(config: Config, options: list[str]) -> int:
+    from memory.models.providers import responder_for
+
+    if config.provider == "openai":
+        responder_for(config)  # A bad key or address is the instructor's to hear of, and not the class's.
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    address, port = (os.environ.get(f"STREAMLIT_SERVER_{name}") for name in ("ADDRESS", "PORT"))
+    parser.add_argument("--server.address", dest="address", default=address or "0.0.0.0")
+    parser.add_argument("--server.port", dest="port", default=port or "8501")
+    server, rest = parser.parse_known_args(options)
+    code = join_code(config, storage_for(config))
+    links = "\n".join(f"  Link:       {link}" for link in room_links(server.address, server.port))
+    print(f"\n{links}\n  Join code:  {code}\n\nPress Ctrl+C to stop.", flush=True)
+
+    usual = {"server.address": server.address, "server.port": server.port, "server.headless": "true"}
+    usual |= {"logger.hideWelcomeMessage": "true"}  # It would print a second, different link.
+    if not any(option.startswith("--server.allowedHosts") for option in rest):
+        usual["server.allowedHosts"] = "*"  # The join code keeps strangers out, whatever name they come by.
+    flags = [f"--{name}={value}" for name, value in usual.items()]
+    command = [sys.executable, "-m", "streamlit", "run", str(APP), *flags, *rest]
+    os.environ["CLASS_MODE"] = "1"
+    if os.name != "nt":
+        os.execv(sys.executable, command)
+    return subprocess.call(command)
+
+
+def room_links(address: str, port: str) -> list[str]:
+    """On every interface, there is a link for each network that this computer is on."""
+    hosts = [address]
+    if address in ("0.0.0.0", "::"):
+        import psutil
+
+        up = [name for name, state in psutil.net_if_stats().items() if state.isup]
+        found = [
+            a.address
+            for name in up
+            for a in psutil.net_if_addrs().get(name, ())
+            if a.family.name == "AF_INET"
+        ]
+        usable = [ip for ip in map(ipaddress.ip_address, found) if not (ip.is_loopback or ip.is_link_local)]
+        hosts = [str(ip) for ip in usable] or ["localhost"]
+    return [f"http://{f'[{name}]' if ':' in name else name}:{port}" for name in hosts]

@@ -1,0 +1,43 @@
+"""One model, many askers. They take turns, so ten requests from one student do not hold up the next student."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from itertools import chain, zip_longest
+
+Work = Callable[[], None]
+asker: ContextVar[str] = ContextVar("asker", default="")  # Whose request this thread is making.
+
+
+class FairQueue:
+    def __init__(self) -> None:
+        self._lines: dict[str, deque[Work]] = {}  # One for each asker, in the order that they will be served.
+        self._running: str | None = None
+        self._lock = threading.Lock()
+        # One at a time: on a CPU, batching is slower and changes the answers.
+        self._model = ThreadPoolExecutor(max_workers=1)
+
+    def submit(self, work: Work) -> None:
+        with self._lock:
+            self._lines.setdefault(asker.get(), deque()).append(work)
+        self._model.submit(self._run_next)
+
+    def waiting(self) -> list[Work]:
+        """What has not started, in the order that it will run unless more arrives."""
+        with self._lock:
+            owners = sorted(self._lines, key=lambda owner: owner == self._running)
+            return list(filter(None, chain(*zip_longest(*(self._lines[owner] for owner in owners)))))
+
+    def _run_next(self) -> None:
+        with self._lock:
+            self._running = owner = next(iter(self._lines))
+            work = self._lines[owner].popleft()
+        try:
+            work()
+        finally:
+            with self._lock:
+                self._running = None
+                if rest := self._lines.pop(owner):  # To the back, behind those who came meanwhile.
+                    self._lines[owner] = rest

@@ -1,0 +1,186 @@
+"""A student's lab that outlives the page: it saves each change, and is rebuilt from storage when it must be."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from memory.config import Config
+from memory.errors import LabError
+from memory.lab import Lab
+from memory.lanes import Lanes
+from memory.long_term.store import FactFile
+from memory.models.responder import Responder
+from memory.sessions import copies, files
+from memory.sessions.journal import Threads
+from memory.sessions.session import Session
+from memory.sessions.shelf import Head, Shelf
+from memory.storage.storage import Conflict, Unavailable
+
+
+class SavedLab(Lab):
+    def __init__(
+        self, config: Config, store: FactFile, responders: Callable[[Config], Responder], shelf: Shelf
+    ) -> None:
+        super().__init__(config, store, responders)
+        self.shelf, self._usual_provider = shelf, config.provider
+        self.problem = ""  # Why the last attempt to save or load failed.
+        self.ended: Head | None = None  # The session that timed out, until the student has heard of it.
+        self._lock = threading.RLock()
+        self._unerased: tuple[str, ...] = ()  # Phrases that storage was not there to erase.
+        self._audit: tuple[object, list[str]] = (None, [])
+        self._announced = ""  # The id that storage has as this user's open session.
+        self._start(Session(shelf))
+        self._follow()
+        usual, _, chosen = shelf.recall("provider").partition(">")
+        if usual == config.provider:  # A change to .env wins over an older choice.
+            with suppress(LabError):
+                super().use_provider(chosen)
+
+    def save(self) -> None:
+        with self._lock, self._reporting():
+            self._save()
+
+    def catch_up(self) -> None:
+        """Before a page is drawn or a message is taken: save, then see what happened elsewhere meanwhile."""
+        with self._lock, self._reporting():
+            self._save()
+            if not self.busy:
+                self._follow()
+
+    def say(self, text: str, lanes: Lanes | None = None) -> None:
+        self.ended = None
+        self.catch_up()
+        super().say(text, lanes)
+
+    def use_provider(self, provider: str) -> None:
+        super().use_provider(provider)
+        with self._reporting():
+            self.shelf.remember("provider", f"{self._usual_provider}>{provider}")
+
+    def new_session(self) -> None:
+        with self._lock:
+            self._leave()
+            self.shelf.remember("open", "")
+            self._start(Session(self.shelf))
+
+    def resume(self, id: str) -> None:
+        with self._lock:
+            self._save()
+            session, threads = Session.resume(self.shelf, id)
+            self._leave()
+            session.save(threads, touch=True)
+            self.shelf.remember("open", session.head.id)
+            self._start(session, threads)
+
+    def rename(self, name: str) -> None:
+        with self._lock:
+            self._save()
+            self.session.rename(name, self.threads())
+            self._save()
+
+    def checkpoint(self) -> Head:
+        with self._lock:
+            self._save(touch=True)
+            head = self.session.head
+            return self.shelf.add(
+                self.threads(), f"{head.name or 'Checkpoint'} at turn {head.turns}", head.id
+            )
+
+    def import_file(self, data: bytes) -> None:
+        name, threads = files.read_export(data)
+        self.resume(self.shelf.add(threads, name or "Imported").id)
+
+    def export(self, id: str) -> bytes:
+        """The open session is taken from memory, so it can be exported while storage is down."""
+        if id == self.session.head.id:
+            return files.export(self.session.head.name, self.threads())
+        head, threads, _ = self.shelf.load(id)
+        return files.export(head.name, threads)
+
+    def delete(self, id: str) -> None:
+        with self._lock:
+            self.shelf.delete(id)
+            self.ended = None if self.ended and self.ended.id == id else self.ended
+            if id == self.session.head.id:
+                self._start(Session(self.shelf))
+
+    def discard_session(self) -> None:
+        with self._lock:
+            self.shelf.discard(self.session.head.id)
+            self._start(Session(self.shelf))
+
+    def skip(self, time: timedelta) -> None:
+        with self._lock:
+            self._save()
+            self.shelf.skip(time)
+            self.catch_up()
+
+    def survivors(self) -> list[str]:
+        asked = (self.forgotten, [head for head in self.shelf.heads() if head.id != self.session.head.id])
+        if asked != self._audit[0]:  # It reads every saved session, and the page asks on every click.
+            heads = copies.holding(self.shelf, self.forgotten, but=self.session.head.id)
+            self._audit = asked, [f"the saved session “{head.name or head.id}”" for head in heads]
+        return [*super().survivors(), *self._audit[1]]
+
+    def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
+        with self._lock:
+            self.catch_up()
+            super().erase_everywhere(phrases)
+            self._unerased, self._audit, self.ended = self._unerased + phrases, (None, []), None
+            self.save()
+
+    def _save(self, *, touch: bool = False) -> None:
+        session, threads = self.session, self.threads()
+        if (
+            session.head.revision or threads != self._blank or touch
+        ):  # A visitor who only looks leaves nothing.
+            try:
+                session.save(threads, touch=touch)
+            except Conflict:
+                self._follow()
+                return
+        if session.head.revision and self._announced != session.head.id:
+            self.shelf.remember("open", session.head.id)
+            self._announced = session.head.id
+        if self._unerased:
+            copies.erase_saved(session, threads, self._unerased)
+            self._unerased = ()
+
+    def _follow(self) -> None:
+        """Take up whichever session is open for this user, which another device or server may have changed."""
+        head = self.shelf.head(self.shelf.recall("open"))
+        if head and head.turns and self.shelf.has_ended(head):
+            self.shelf.remember("open", "")
+            self._start(Session(self.shelf))
+            self.ended = head
+        elif head and head != self.session.head:
+            try:
+                self._start(*Session.resume(self.shelf, head.id))
+            except Unavailable:
+                raise
+            except LabError as error:  # It stays on the shelf as it is.
+                self.shelf.remember("open", "")
+                self.chat.error = f"Your last session could not be resumed. {error}"
+        elif head is None and self.session.head.revision:
+            self._start(Session(self.shelf))
+
+    def _leave(self) -> None:
+        self._save()
+        head = self.session.head
+        if head.revision and not (head.turns or head.name):
+            self.shelf.delete(head.id)
+
+    def _start(self, session: Session, threads: Threads | None = None) -> None:
+        super().new_session()
+        self._blank = self.threads()
+        self.restore(threads or {})
+        self.session, self._announced, self.ended = session, session.head.id if threads else "", None
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+            self.problem = ""
+        except LabError as error:
+            self.problem = str(error)

@@ -1,0 +1,1 @@
+"""A session's life: saved, resumed, left idle, closed, and deleted."""

@@ -1,0 +1,147 @@
+"""The end of a session. Little of a transcript is worth keeping, so the user chooses what is.
+
+Escalating is the same idea for a different reader: a person who takes the conversation over.
+"""
+
+import re
+import textwrap
+from collections.abc import Collection
+from dataclasses import replace
+
+from memory import prompts
+from memory.context import Context, Note, as_data
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import Candidate
+from memory.long_term import policy
+from memory.long_term.facts import Facts, current, new_fact
+from memory.long_term.learning import Edit, Learned, learn
+from memory.long_term.proposals import Proposal
+from memory.long_term.store import Scratch
+from memory.models.responder import Call, OnText, ignore
+from memory.short_term.guard import invented
+from memory.short_term.summarizer import read_notes, refreshed
+from memory.short_term.summary import Summary
+from memory.transcript import name_turns
+
+OUTCOME_KEY = "session_outcome"
+MAX_OUTCOME_CHARACTERS = 200
+
+
+def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, ...]:
+    """Work out what could be kept. Nothing is stored, and nothing is discarded, until `keep`."""
+    if not chat.history.transcript:
+        raise LabError("This chat has no turns yet, so there is nothing to hand over.")
+    candidates = (*_facts(chat, on_progress), _outcome(chat, on_progress))
+    chat.history = replace(chat.history, handoff=candidates)
+    return candidates
+
+
+def keep(chat: Conversation, chosen: Collection[int], outcome: str | None = None) -> list[str]:
+    """Store the chosen candidates, by their places in the offer. Returns what was kept."""
+    offered, now = chat.history.handoff, chat.clock()
+    edits = [candidate.edit for i, candidate in enumerate(offered) if i in chosen]
+    if outcome is not None:
+        reworded = " ".join(outcome.split())[:MAX_OUTCOME_CHARACTERS]
+        edits = [
+            replace(e, fact=replace(e.fact, value=reworded)) if e.fact.key == OUTCOME_KEY else e
+            for e in edits
+        ]
+    edits = [edit for edit in edits if edit.fact.value]
+    unwanted = [c.edit.fact for i, c in enumerate(offered) if c.stored and i not in chosen]
+
+    def change(facts: Facts) -> Facts:
+        facts = tuple(
+            f for f in facts if not any(f.has_key(u.key) and f.has_value(u.value) for u in unwanted)
+        )
+        for edit in edits:
+            if not any(c.stored and c.edit is edit for c in offered):  # It may have been edited since.
+                facts = edit.apply(facts, now)
+        return facts
+
+    chat.store.update(change, erase=bool(unwanted))
+    return [describe(edit) for edit in edits]
+
+
+def describe(edit: Edit) -> str:
+    return f"No longer true: {edit.fact.line}" if edit.proposal.retracts else edit.fact.line
+
+
+def escalate(chat: Conversation, on_progress: OnText = ignore) -> str:
+    """A note for a person, so that the user does not have to say it all again."""
+    if not (turns := chat.history.transcript):
+        raise LabError("This chat has no turns yet, so there is nothing to hand over.")
+    summary, task = _whole_summary(chat, on_progress), chat.history.task
+    parts = [
+        as_data("Where it stands:", task.state) if task.state else "",
+        as_data(f"Notes on {name_turns(1, len(turns))}, by {chat.responder.name}:", summary.lines),
+        as_data("Scratchpad:", task.scratchpad) if task.scratchpad else "",
+        as_data("The last turn, word for word:", [f"{m.role}: {m.text}" for m in turns[-1].messages]),
+    ]
+    chat.history = replace(chat.history, escalation="\n\n".join(filter(None, parts)))
+    return chat.history.escalation
+
+
+def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
+    """Hear the put-off messages in order on a scratch store, so a later correction or "forget" still wins."""
+    stored, now = chat.store.load(), chat.clock()
+    scratch, found = Scratch(stored), []
+    settings = replace(chat.settings, long_term=True, learn_when="message", review=False)
+    for exchange in chat.history.exchanges:
+        learned = Learned(edits=exchange.learned.edits + exchange.learned.held)
+        if put_off := exchange.settings.learn_when == "close" or not exchange.settings.long_term:
+            on_progress(f"Looking for facts in turn {exchange.turn.id}")
+            learned = learn(exchange.turn.question, scratch, settings, chat.responder, now)
+            if learned.call:
+                chat.history = chat.history.with_charge(exchange.turn.id, learned.call)
+        (learned if put_off else Learned(edits=exchange.learned.held)).commit(scratch, now)
+        found += [(edit, exchange.turn.id) for edit in learned.edits]
+
+    def holds(facts: Facts, edit: Edit) -> bool:
+        has_it = any(f.has_key(edit.fact.key) and f.has_value(edit.fact.value) for f in current(facts, now))
+        return has_it != edit.proposal.retracts
+
+    standing = {
+        describe(edit): Candidate(edit, f"turn {id}: “{edit.proposal.words}”", stored=holds(stored, edit))
+        for edit, id in found
+        if holds(scratch.load(), edit) and not (edit.proposal.retracts and holds(stored, edit))
+    }
+    return list(standing.values())
+
+
+def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
+    turns = name_turns(1, len(chat.history.transcript))
+    try:
+        line, doubt = _one_line(chat, on_progress)
+    except LabError as error:  # Closing must not depend on the model. The user can write the line.
+        line, doubt = "", f"It could not be written. {error}"
+    proposal = Proposal(OUTCOME_KEY, line, line, another=True)
+    doubt = doubt or policy.objection(proposal, replace(chat.settings, min_confidence=0))
+    fact = new_fact(OUTCOME_KEY, line, "handoff", chat.clock())
+    return Candidate(Edit(proposal, fact), f"{chat.responder.name}, from {turns}", doubt=doubt)
+
+
+def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
+    """The line, and any reason to distrust it."""
+    notes = [*chat.history.task.state, *_whole_summary(chat, on_progress).lines]
+    on_progress("Writing the outcome")
+    role = Note("instructions", "instructions", "Sets the summarizer's task.", prompts.SUMMARIZER)
+    question = f"{as_data('Notes on a conversation:', notes)}\n\n{prompts.OUTCOME}"
+    opening = prompts.OUTCOME_OPENING if chat.responder.takes_opening else ""
+    call = _ask(chat, Context((role,), (), question, chat.responder.counter, "summary", opening))
+    if call.error:
+        raise LabError(call.error)
+    line = "; ".join(re.sub(r"\.$", "", note) for note in read_notes(call.answer.text))
+    return textwrap.shorten(line, MAX_OUTCOME_CHARACTERS, placeholder="…"), invented(line, question)
+
+
+def _whole_summary(chat: Conversation, on_progress: OnText) -> Summary:
+    """The running summary, carried on to the last turn. The conversation's own stays as it is."""
+    on_progress("Summarizing the whole chat")
+    summary, settings = chat.history.summary, replace(chat.settings, guard=True, max_tokens=None)
+    rest = chat.history.transcript[summary.covers :]
+    return [summary, *refreshed(summary, rest, settings, chat.responder, lambda c: _ask(chat, c))][-1]
+
+
+def _ask(chat: Conversation, context: Context) -> Call:
+    return chat.ask(chat.responder, context, len(chat.history.transcript))

@@ -1,0 +1,131 @@
+"""Conversations as named fields of JSON. Saving writes only what is new, so turn 5,000 costs what turn 5 did.
+
+chat/state            the settings, and the parts of the history that are not lists
+chat/transcript/0     one field for each item of each list
+chat/shared/1f3a…     see codec.py
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args, get_origin
+
+from memory.errors import LabError
+from memory.history import History
+from memory.limits import MAX_TRANSCRIPT_TURNS
+from memory.log import Log
+from memory.sessions.codec import Decoder, Encoder, compact, hints
+from memory.settings import Settings
+from memory.transcript import Message, Turn
+
+_LISTS = {name: get_args(kind)[0] for name, kind in hints(History).items() if get_origin(kind) is Log}
+_REST = {name: kind for name, kind in hints(History).items() if name not in _LISTS}
+
+
+@dataclass(frozen=True)
+class Thread:
+    """All that is saved of one conversation. A session has one for its chat and one for each lane."""
+
+    history: History
+    settings: Settings
+
+
+Threads = Mapping[str, Thread]
+
+
+@dataclass
+class _Written:
+    thread: Thread | None = None
+    fields: set[str] = field(default_factory=set)
+    encoder: Encoder = field(default_factory=Encoder)
+
+
+class Journal:
+    def __init__(self, threads: Threads | None = None, fields: Mapping[str, str] | None = None) -> None:
+        """Give it what was loaded, if anything, so that it is not written again."""
+        self.unsaved: dict[str, str | None] = {}  # Whoever saves these empties this.
+        self._written = {
+            name: _Written(thread, {f for f in fields or () if f.startswith(f"{name}/")})
+            for name, thread in (threads or {}).items()
+        }
+
+    def record(self, threads: Threads) -> None:
+        for name, written in list(self._written.items()):
+            if name not in threads or not _carries_on(threads[name], written.thread):  # A reset or an erase.
+                self.unsaved |= dict.fromkeys(self._written.pop(name).fields)
+        for name, thread in threads.items():
+            written = self._written.setdefault(name, _Written())
+            before, written.thread = written.thread, thread
+            if before is None or before.history is not thread.history or before.settings != thread.settings:
+                self._append(name, written, before.history if before else History(), thread)
+
+    def _append(self, name: str, written: _Written, before: History, thread: Thread) -> None:
+        encode, history = written.encoder.encode, thread.history
+        state = {part: encode(getattr(history, part)) for part in _REST}
+        new = {f"{name}/state": compact(state | {"settings": encode(thread.settings)})}
+        for part in _LISTS:
+            start = len(getattr(before, part))
+            for i, item in enumerate(getattr(history, part)[start:], start):
+                new[f"{name}/{part}/{i}"] = compact(
+                    _turn_data(item) if part == "transcript" else encode(item)
+                )
+        shared = {f"{name}/shared/{key}": text for key, text in written.encoder.shared.items()}
+        new |= {key: text for key, text in shared.items() if key not in written.fields}
+        written.encoder.shared.clear()
+        written.fields.update(new)
+        self.unsaved |= new
+
+
+def to_fields(threads: Threads) -> dict[str, str]:
+    journal = Journal()
+    journal.record(threads)
+    return {name: text for name, text in journal.unsaved.items() if text is not None}
+
+
+def from_fields(fields: Mapping[str, str]) -> dict[str, Thread]:
+    names = sorted(key.removesuffix("/state") for key in fields if key.endswith("/state"))
+    try:
+        return {name: _thread(name, fields) for name in names}
+    except KeyError as error:
+        raise LabError(f"The session is damaged, or from a newer Memory Lab: look for {error}.") from None
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise LabError(f"The session is damaged: {error}.") from None
+
+
+def _thread(name: str, fields: Mapping[str, str]) -> Thread:
+    def items(part: str) -> list[Any]:
+        count = sum(key.startswith(f"{name}/{part}/") for key in fields)
+        return [json.loads(fields[f"{name}/{part}/{i}"]) for i in range(count)]
+
+    if len(turns := items("transcript")) > MAX_TRANSCRIPT_TURNS:
+        raise LabError(f"It has {len(turns):,} turns, and the limit is {MAX_TRANSCRIPT_TURNS:,}.")
+    transcript = Log(_turn(id, data) for id, data in enumerate(turns, 1))
+    decode = Decoder(transcript, lambda key: json.loads(fields[f"{name}/shared/{key}"])).decode
+    state = json.loads(fields[f"{name}/state"])
+    settings = decode(state.pop("settings"), Settings)
+    parts = {part: decode(data, _REST[part]) for part, data in state.items()}
+    for part in _LISTS.keys() - {"transcript"}:
+        parts[part] = Log(decode(data, _LISTS[part]) for data in items(part))
+    history = replace(History(transcript), **parts)
+    if [exchange.turn.id for exchange in history.exchanges] != [turn.id for turn in transcript]:
+        raise ValueError("its turns and their requests do not match")
+    if not all(0 <= summary.covers <= len(transcript) for summary in history.summaries):
+        raise ValueError("a summary covers turns that are not there")
+    return Thread(history, settings)
+
+
+def _turn_data(turn: Turn) -> list[dict[str, str]]:
+    return [{"role": message.role, "text": message.text} for message in turn.messages]
+
+
+def _turn(id: int, data: Any) -> Turn:
+    messages: tuple[Message, ...] = Decoder(Log(), lambda key: None).decode(data, tuple[Message, ...])
+    if [message.role for message in messages] != ["user", "assistant"]:
+        raise ValueError(f"turn {id} is not a message and its reply")
+    return Turn(id, messages)
+
+
+def _carries_on(thread: Thread, before: Thread | None) -> bool:
+    return before is None or all(
+        getattr(thread.history, part).grew_from(getattr(before.history, part)) for part in _LISTS
+    )

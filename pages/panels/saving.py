@@ -1,0 +1,57 @@
+"""What every page says about saving: that it has failed, or that the last session has timed out."""
+
+from datetime import timedelta
+
+import streamlit as st
+
+from memory.saved_lab import SavedLab
+from pages.panels import state
+from pages.panels.frame import attempt, optional, toolbar
+from pages.panels.markup import message, show, tag, text
+
+
+def banner(lab: SavedLab) -> None:
+    if not (slot := optional(lab.problem or lab.ended)):
+        return
+    with slot, toolbar("saving"):
+        if lab.problem:
+            show(message(f"Not being saved. {lab.problem} What was saved before is safe.", "error"))
+            st.button("Try again", key="save_again")  # Every run of the page tries.
+            export_button(lab, lab.session.head.id, "Export this chat")
+        elif ended := lab.ended:
+            idle = span(lab.shelf.lifetime.idle)
+            show(text(f"Your last session ended, after {idle} with no change. This is a new one."))
+            st.button("Resume it", on_click=attempt(lambda: lab.resume(ended.id)))
+            st.button("Dismiss", on_click=setattr, args=(lab, "ended", None))
+
+
+def export_button(lab: SavedLab, id: str, label: str) -> None:
+    name = f"session-{id if id.isalnum() else 'export'}.json"
+    st.download_button(
+        label, lambda: lab.export(id), name, "application/json", key=label + id, on_click="ignore"
+    )
+
+
+def status() -> str:
+    lab = state.own_lab()
+    if lab.problem or state.visiting():
+        return tag("", "· not saved", name="span")
+    return tag("", f"· saved for {span(lab.shelf.lifetime.retention)}", name="span", title=promise(lab))
+
+
+def promise(lab: SavedLab) -> str:
+    """Where the chat is saved, and for how long."""
+    lifetime = lab.shelf.lifetime
+    return (
+        f"Saved in {lab.shelf.storage.where}. With no change, a session ends after {span(lifetime.idle)} "
+        f"and is deleted after {span(lifetime.retention)}."
+    )
+
+
+def span(time: timedelta) -> str:
+    """In the largest unit that it has two of, or exactly one of."""
+    seconds = max(0, round(time.total_seconds()))
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * size or (seconds >= size and (unit == "minute" or seconds - size < 60)):
+            return f"{seconds // size} {unit}{'' if seconds < 2 * size else 's'}"
+    return "a moment"

@@ -1,0 +1,119 @@
+"""The Sessions page's list: name, checkpoint, resume, export, import and delete, and move to another device."""
+
+from functools import partial
+
+import streamlit as st
+
+from memory.errors import LabError
+from memory.saved_lab import SavedLab
+from memory.sessions.files import MAX_BYTES
+from memory.sessions.identity import CODE_MINUTES, Passes
+from memory.sessions.shelf import MAX_NAME_CHARACTERS, Head
+from pages.panels import identity, saving, state
+from pages.panels.frame import attempt, scrolling, toolbar
+from pages.panels.markup import chip, message, show, tag, text
+
+SHOWN = 8
+CLASS_MAX_MB = 20  # An import is read into the one server that everybody shares.
+
+
+def name_box(lab: SavedLab) -> None:
+    st.text_input(
+        "This session's name",
+        placeholder="Name this session",
+        max_chars=MAX_NAME_CHARACTERS,
+        width=210,
+        label_visibility="collapsed",
+        **state.bind("session_name", lab.session.head.name, lambda new: attempt(lambda: lab.rename(new))()),
+    )
+
+
+def shelf(lab: SavedLab) -> None:
+    with scrolling("shelf"):
+        try:
+            others = [head for head in lab.shelf.heads() if head.id != lab.session.head.id]
+        except LabError as error:
+            others = []
+            show(message(str(error), "error"))
+        shown = state.recall("sessions_shown", SHOWN)
+        for head in (lab.session.head, *others[:shown]):
+            _entry(lab, head)
+        if others[shown:]:
+            more = ("sessions_shown", shown * 3)
+            st.button(
+                f"Show {len(others) - shown} older", type="tertiary", on_click=state.remember, args=more
+            )
+    show(tag("hint", text(saving.promise(lab))))
+
+
+def import_menu(lab: SavedLab) -> None:
+    key = f"import_{state.recall('imports', 0)}_{lab.erasures}"
+
+    def take() -> None:
+        state.remember("imports", state.recall("imports", 0) + 1)  # A new key empties the widget.
+        state.set_widget("import_menu", False)
+        try:
+            lab.import_file(state.widget(key).getvalue())
+        except LabError as error:
+            lab.chat.error = f"Nothing was imported. {error}"
+
+    with st.popover("Import", key="import_menu", on_change="rerun"), st.container(width=420):
+        limit = CLASS_MAX_MB if lab.config.class_mode else MAX_BYTES // 1_000_000
+        st.file_uploader(
+            "An exported session. It opens as a new one.", key=key, max_upload_size=limit, on_change=take
+        )
+
+
+def device_menu(lab: SavedLab) -> None:
+    passes = Passes.of(lab.shelf.storage)
+
+    def redeem() -> None:
+        try:
+            user = passes.redeem(state.widget("device_code"), identity.address())
+            identity.identify_as(state.campus(), user)
+            state.set_widget("device_menu", False)
+        except LabError as error:
+            state.remember("device_error", str(error))
+
+    with st.popover("Another device", key="device_menu", on_change="rerun"), st.container(width=440):
+        show(text(f"You are user {lab.shelf.user[:8]}. A code lets another browser carry on as you."))
+        with toolbar("offer"):
+            offer = attempt(lambda: state.remember("device_offer", passes.offer(lab.shelf.user)))
+            st.button("Get a code", on_click=offer)
+            if code := state.recall("device_offer", ""):
+                show(
+                    tag("code", code, name="b"), tag("hint", f"It works once, within {CODE_MINUTES} minutes.")
+                )
+        with st.form("redeem", border=False, clear_on_submit=True):
+            st.text_input("Or type the code from your other device", key="device_code", max_chars=40)
+            st.caption(
+                "This browser then leaves its own sessions and facts behind. Export any that you want first."
+            )
+            st.form_submit_button("Continue as that user", on_click=redeem)
+        show(message(state.recall("device_error", ""), "error"))
+
+
+def _entry(lab: SavedLab, head: Head) -> None:
+    is_open, unused = head.id == lab.session.head.id, lab.shelf.unused_for(head)
+    if is_open:
+        status = chip("open", "good")
+    elif head.checkpoint_of:
+        status = chip("checkpoint", "summary")
+    else:
+        status = chip("ended") if lab.shelf.has_ended(head) else chip("idle", "window")
+    details = (
+        f"{head.turns:,} turn{'' if head.turns == 1 else 's'} · {saving.span(unused)} ago · id {head.id}"
+    )
+    with st.container(key=f"session_{head.id}", gap="xxsmall"):
+        show(
+            tag("said", tag("fate", status, name="span"), text(head.title)),
+            tag("hint", text(details if head.revision else "Nothing to save yet.")),
+        )
+        with toolbar(f"session_{head.id}"):
+            if not is_open:
+                st.button("Resume", key=f"resume_{head.id}", on_click=attempt(partial(lab.resume, head.id)))
+            if head.revision:
+                saving.export_button(lab, head.id, "Export")
+                with st.popover("Delete", key=f"deleting_{head.id}"):
+                    delete = attempt(partial(lab.delete, head.id))
+                    st.button("Delete it for good", key=f"delete_{head.id}", type="primary", on_click=delete)

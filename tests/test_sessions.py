@@ -1,0 +1,310 @@
+"""A session's life, on both kinds of storage."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memory import commands
+from memory.config import load_config
+from memory.errors import LabError
+from memory.history import History
+from memory.insight.tracer import verdict
+from memory.long_term.facts import utc_now
+from memory.long_term.store import Scratch
+from memory.sessions import files
+from memory.sessions.journal import Journal, Thread, from_fields, to_fields
+from memory.sessions.shelf import lifetime_of, sweep
+from memory.settings import Settings
+from tests.support.fakes import FAIL, chat_with, facts_of, say, tagged
+from tests.support.labs import everything_in, open_lab, said, tell
+
+HOUR = timedelta(hours=1)
+SAMPLE = Path(__file__).parent / "formats" / "session-1.json"
+STORY = ("My name is Wren and the code is ZX-81.", "/strategy summarize", "/note Be brief", *tagged(4))
+
+
+def thread_of(chat):
+    return {"chat": Thread(chat.history, chat.settings)}
+
+
+def test_a_restart_resumes_everything_exactly_and_calls_no_model(backend, server):
+    config = load_config(server.env)
+    lab = tell(open_lab(config), *STORY)
+    tell(lab, "Only for the lanes.", lanes=lab.compare)
+    lab.compare.add(Settings(strategy="none"))
+    lab.catch_up()
+    calls, again = len(server.bodies), open_lab(config)
+    assert again.threads() == lab.threads()
+    assert again.chat.conversation.build_context() == lab.chat.conversation.build_context()
+    assert (again.compare.said, len(server.bodies)) == (["Only for the lanes."], calls)
+    assert verdict(again.chat.conversation.history, 5, "Noted").sent
+
+
+def test_exact_counts_are_still_exact_after_a_restart(local):
+    chat = chat_with(local)
+    context = say(chat, "Hello there.").call.context
+    assert from_fields(to_fields(thread_of(chat)))["chat"].history.exchanges[0].call.context == context
+
+
+ACTIONS = st.sampled_from(
+    [
+        *("I live in Ghent.", "I moved to Porto.", "Forget my city.", "Zoë’s 名前 is T1X", "Hello."),
+        *(
+            "/strategy summarize",
+            "/strategy full",
+            "/erase Ghent",
+            "/reset",
+            "/note T2X",
+            "/close",
+            "fail",
+            "fork",
+        ),
+    ]
+)
+
+
+@given(st.lists(st.tuples(ACTIONS, st.booleans()), max_size=14))
+def test_whatever_happens_the_saved_fields_are_the_conversation(steps):
+    chat, journal, disk = chat_with(store=Scratch()), Journal(), {}
+    for line, write_works in [*steps, ("Last.", True)]:
+        try:
+            if line == "fail":
+                chat.responder.next["reply"].append(FAIL)
+            if line == "fork":
+                chat.fork().send("Elsewhere.")
+            commands.run(command, chat) if (command := commands.parse(line)) else chat.send(line)
+        except LabError:
+            pass
+        journal.record(thread_of(chat))
+        if write_works:
+            disk = {key: text for key, text in (disk | journal.unsaved).items() if text is not None}
+            journal.unsaved = {}
+            assert from_fields(disk) == thread_of(chat)
+
+
+@pytest.mark.parametrize("strategy", ["full", "summarize"])
+def test_saving_a_late_turn_writes_no_more_than_saving_an_early_one(strategy):
+    store = Scratch(facts_of({f"fact {n}": n for n in range(30)}))
+    chat, journal, sizes = chat_with(store=store, strategy=strategy), Journal(), []
+    for n in range(200):
+        chat.send(f"Is this message {n}?")
+        journal.record(thread_of(chat))
+        sizes.append(sum(map(len, journal.unsaved.values())))
+        journal.unsaved = {}
+    assert sum(sizes[-10:]) < 1.1 * sum(sizes[10:20])
+
+
+def test_someone_who_only_looks_leaves_nothing(backend, storage):
+    open_lab(backend).catch_up()
+    assert storage.keys_like("") == []
+
+
+def test_users_cannot_reach_each_others_sessions(backend):
+    id = (wren := tell(open_lab(backend), "Private.")).session.head.id
+    ash = open_lab(backend, "ash")
+    for attempt in (ash.resume, ash.export):
+        with pytest.raises(LabError, match="no longer there"):
+            attempt(id)
+    ash.delete(id)
+    assert (ash.shelf.heads(), [head.id for head in wren.shelf.heads()]) == ([], [id])
+
+
+def test_a_session_can_be_named_left_resumed_and_deleted(backend):
+    lab = tell(open_lab(backend), "About Brindle.")
+    lab.rename("  My   cat ")
+    first = lab.session.head.id
+    lab.new_session()
+    assert said(open_lab(backend)) == []
+    tell(lab, "Second.")
+    assert [(head.name, head.turns) for head in lab.shelf.heads()] == [("", 1), ("My cat", 1)]
+    lab.resume(first)
+    assert said(open_lab(backend)) == ["About Brindle."]
+    lab.delete(first)
+    assert (said(lab), "Brindle" in everything_in(backend)) == ([], False)
+
+
+def test_a_checkpoint_stays_as_it_was_however_often_it_is_resumed(backend):
+    lab = tell(open_lab(backend), "One.")
+    checkpoint = lab.checkpoint()
+    for line in ("Two.", "Another two."):
+        tell(lab, line)
+        lab.resume(checkpoint.id)
+        assert said(lab) == ["One."]
+    assert sorted(head.turns for head in lab.shelf.heads()) == [1, 1, 2, 2]
+
+
+def test_an_idle_session_ends_at_the_timeout_and_can_be_resumed(backend):
+    lab = tell(open_lab(backend), "My name is Wren.")
+    lab.skip(HOUR - timedelta(minutes=1))
+    assert (len(said(lab)), lab.ended) == (1, None)
+    lab.skip(timedelta(minutes=1))
+    assert (said(lab), len(lab.store.load())) == ([], 1)
+    lab.resume(lab.ended.id)
+    assert said(open_lab(backend)) == ["My name is Wren."]
+
+
+def test_a_message_typed_after_the_timeout_starts_the_new_session(backend):
+    lab = tell(open_lab(backend), "Before.")
+    lab.shelf.skip(HOUR)
+    assert said(tell(lab, "After.")) == ["After."]
+    assert lab.ended.turns == 1
+
+
+def test_retention_deletes_a_session_whose_user_never_comes_back(backend, storage):
+    tell(open_lab(backend), "About Brindle.").checkpoint()
+    for days, kept in ((29.9, True), (30, False)):
+        sweep(storage, lifetime_of(backend), lambda days=days: utc_now() + timedelta(days))
+        assert ("Brindle" in everything_in(backend)) == kept
+
+
+def test_an_erase_reaches_other_sessions_checkpoints_and_names(backend):
+    lab = tell(open_lab(backend), "I'm allergic to sesame.", "/strategy summarize", *tagged(3))
+    lab.rename("Sesame")
+    lab.checkpoint()
+    lab.new_session()
+    tell(lab, "Forget my allergy.")
+    assert "the saved session “Sesame at turn 4”" in lab.survivors()
+    lab.erase_everywhere(lab.forgotten)
+    assert "sesame" not in everything_in(backend).lower()
+    lab.resume(lab.shelf.heads()[-1].id)
+    assert said(lab)[0] == "I'm allergic to [erased]."
+
+
+def test_a_student_moves_between_servers_and_back(backend):
+    a = tell(open_lab(backend), "One.")
+    tell(open_lab(backend), "Two.", "/erase One")
+    a.chat.change(Settings(strategy="full"))  # A click in the tab that was left behind.
+    assert said(tell(a, "Three.")) == ["[erased].", "Two.", "Three."]
+    assert len(a.shelf.heads()) == 1
+
+
+def test_two_servers_that_answer_at_the_same_moment_lose_neither_turn(backend):
+    a, b = tell(open_lab(backend), "One."), open_lab(backend)
+    for lab, line in ((a, "From A."), (b, "From B.")):
+        lab.chat.conversation.send(line)
+    a.save()
+    b.save()
+    ends = [a.shelf.load(head.id)[1]["chat"].history.transcript[-1].question for head in a.shelf.heads()]
+    assert sorted(ends) == ["From A.", "From B."]
+
+
+def test_a_damaged_session_is_reported_and_left_alone(backend, storage):
+    key = f"session:{tell(open_lab(backend), 'One.').session.head.id}"
+    storage.write({key: {"chat/exchanges/0": "{"}})
+    lab = open_lab(backend)
+    assert "could not be resumed" in lab.chat.error
+    assert (said(tell(lab, "Two.")), "chat/transcript/0" in storage.read(key)) == (["Two."], True)
+
+
+def test_a_chosen_responder_is_kept_until_the_installation_changes(server):
+    config = load_config(server.env)
+    open_lab(config).use_provider("quote")
+    assert open_lab(config).config.provider == "quote"
+    other = open_lab(replace(config, provider="quote"), "ash")
+    other.use_provider("quote")
+    assert open_lab(config, "ash").config.provider == "openai"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_export_opens_as_the_same_session_for_someone_else(encoding):
+    wren = tell(open_lab(config := load_config(), "f00dfeed"), *STORY, "Zoë 名前")
+    text = wren.export(wren.session.head.id).decode()
+    (ash := open_lab(config, "ash")).import_file(text.replace("\n", "\r\n").encode(encoding))
+    assert (ash.threads(), "f00dfeed" in text) == (wren.threads(), False)
+    assert ash.store.load() == ()
+
+
+def test_the_first_format_still_opens():
+    name, threads = files.read_export(SAMPLE.read_bytes())
+    history = threads["chat"].history
+    assert (name, len(history.transcript), history.summary.covers) == ("Sample", 3, 1)
+    assert (history.task.scratchpad, history.handoff[0].edit.fact.line) == (("Be brief",), "name: Wren")
+    assert "ZX-81" in history.exchanges[-1].call.context.as_json()[1]["content"]
+
+
+@given(st.data())
+def test_a_tampered_export_opens_whole_or_is_refused(data):
+    document = place = json.loads(SAMPLE.read_bytes())
+    key = "fields"
+    while (
+        isinstance(place[key], dict | list) and place[key] and (key == "fields" or data.draw(st.booleans()))
+    ):
+        place = place[key]
+        key = data.draw(st.sampled_from(list(place) if isinstance(place, dict) else range(len(place))))
+    place[key] = data.draw(st.sampled_from([None, -1, 99, "x", [], {}, [1, 9], True, {"a": 1}]))
+    try:
+        threads = files.from_document(document)[1]
+    except LabError:
+        return
+    chat = chat_with(store=Scratch())
+    chat.history, chat.settings = threads["chat"].history, threads["chat"].settings
+    assert all(charge.call.context.blocks() and charge.call.model for charge in chat.history.charges)
+    assert chat.build_context("Next?").request()[-1].text == "Next?"
+    assert from_fields(to_fields(threads)) == threads
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b'{"format": \n', "Line 2"),
+        (b'{"name": "Bo"}', "not an exported session"),
+        (b'{"format": "memory-lab-session", "version": 2}', "version 2"),
+        (b"[" * 100_000, "nests"),
+        (files.export("", {"head": Thread(History(), Settings())}), "belongs to no chat"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_import_is_refused_by_its_cause_and_changes_nothing(data, cause):
+    lab = tell(open_lab(load_config()), "Mine.")
+    with pytest.raises(LabError, match=cause):
+        lab.import_file(data)
+    assert (said(lab), len(lab.shelf.heads())) == (["Mine."], 1)
+
+
+def terminal(lines, *options):
+    command = [sys.executable, "-m", "memory", "chat", "--json", *options]
+    environment = {"PYTHONPATH": str(Path(__file__).parent.parent)}
+    done = subprocess.run(
+        command, input="\n".join(lines), text=True, capture_output=True, env=os.environ | environment
+    )
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_the_terminal_resumes_a_session_with_its_settings(backend, monkeypatch):
+    terminal(tagged(3), "--session-id", "mine", "--strategy", "full")
+    monkeypatch.setenv("SESSION_ID", "mine")
+    (resumed,) = terminal(["Next?"])
+    assert (len(resumed["request"]), resumed["turn"], resumed["session_id"]) == (8, 4, "mine")
+    assert len(terminal(["Next?"], "--strategy", "none")[0]["request"]) == 2
+    assert terminal(["Next?"], "--session-id", "other")[0]["turn"] == 1
+
+
+def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend):
+    lab = tell(open_lab(backend), "About Brindle.")
+    tell(lab, "Brindle again.", lanes=lab.compare).checkpoint()
+    terminal(["From the terminal.", "/erase Brindle"], "--session-id", lab.session.head.id)
+    lab.catch_up()
+    assert said(lab) == ["About [erased].", "From the terminal."]
+    assert (lab.chat.conversation.settings.long_term, "Brindle" in everything_in(backend)) == (True, False)
+
+
+def test_closing_in_the_terminal_keeps_the_choice_and_discards_the_session():
+    options = ("--session-id", "desk", "--memory", "facts.json")
+    terminal(["My name is Dana.", "Is Brindle covered?", "/close", "/keep 1"], *options)
+    assert [fact["value"] for fact in json.loads(Path("facts.json").read_text())["facts"]] == ["Dana"]
+    assert "Brindle" not in everything_in(load_config())
+
+
+def test_without_a_session_id_the_terminal_saves_nothing():
+    assert terminal(["Hello."])[0]["session_id"] is None
+    assert not load_config().home.exists()
