@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed
 from websockets.typing import Subprotocol
 
 APP = Path(__file__).parent.parent / "app.py"
@@ -27,7 +28,12 @@ def streamlit_server(env: dict[str, str], script: Path = APP) -> Iterator[tuple[
     """Its port on loopback, and its process id."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
+    options = [
+        f"--server.port={port}",
+        "--server.address=127.0.0.1",
+        "--server.headless=true",
+        "--logger.level=error",
+    ]
     command = [sys.executable, "-m", "streamlit", "run", str(script), *options]
     with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.DEVNULL) as process:
         try:
@@ -94,9 +100,6 @@ class Student:
         await self._run()
         await self.at_rest()
 
-    async def leave(self) -> None:
-        await self._socket.close()
-
     async def say(self, text: str) -> None:
         state = WidgetState(id=self._widgets["chat_input"])
         state.chat_input_value.data = text
@@ -123,6 +126,10 @@ class Student:
         await self._socket.send(message.SerializeToString())
 
     async def _listen(self) -> None:
+        with suppress(ConnectionClosed):  # The server is killed at the end.
+            await self._read()
+
+    async def _read(self) -> None:
         async for data in self._socket:
             message = ForwardMsg.FromString(data if isinstance(data, bytes) else data.encode())
             element = message.delta.new_element

@@ -53,8 +53,9 @@ def phrase_pattern(*phrases: str) -> re.Pattern[str]:
     options = []
     for phrase in sorted(filter(None, map(str.strip, phrases)), key=len, reverse=True):
         body = r"\s+".join("".join(_SAME.get(c) or re.escape(c) for c in word) for word in phrase.split())
-        before = rf"(?<!{_LETTER})" if re.match(_LETTER, phrase[0]) else ""
-        after = rf"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
+        # Ignoring case in so large a set of letters would change nothing, and is slow to compile.
+        before = rf"(?-i:(?<!{_LETTER}))" if re.match(_LETTER, phrase[0]) else ""
+        after = rf"(?-i:(?!{_LETTER}))" if re.match(_LETTER, phrase[-1]) else ""
         options.append(before + body + after)
     return re.compile("|".join(options) or "(?!)", re.IGNORECASE)
 

@@ -25,6 +25,7 @@ window.keepOnEscape ??= (event) => {
 };
 window.addEventListener("keydown", window.keepOnEscape, true);
 </script>"""
+_watching: set[int] = set()  # The pages, of all users, that are waiting on a worker.
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Page:
     lab: Lab
     drawn_from: list[object]
     helpers: dict[int, tuple[Worker, object]] = field(default_factory=dict)
-    moving: list[tuple[DeltaGenerator, Callable[[], str]]] = field(default_factory=list)
+    moving: list[tuple[DeltaGenerator, Callable[[], str], str]] = field(default_factory=list)
 
     def watch(self, worker: Worker) -> Worker:
         """Also follow a worker that is not the lab's own, such as a lesson's."""
@@ -42,25 +43,35 @@ class Page:
     def live(self, draw: Callable[[], str]) -> None:
         """Markup that is redrawn for as long as something is going on, such as a reply that is streaming."""
         slot = st.empty()
-        slot.html(markup.tag("lab", draw()))
-        self.moving.append((slot, draw))
+        slot.html(markup.tag("lab", html := draw()))
+        self.moving.append((slot, draw, html))
 
     def finish(self) -> None:
         """Watch the workers. Touching a control stops this script, which costs them nothing."""
-        shown = [""] * len(self.moving)
+        _watching.add(id(self))
+        try:
+            self._watch()
+        finally:
+            _watching.discard(id(self))
+
+    def _watch(self) -> None:
+        drawn_at = time.monotonic()
         while True:
             # Reading session state is also what gives Streamlit its chance to stop us.
-            busy = any(w.busy for w in (*state.lab().workers, *(w for w, _ in self.helpers.values())))
+            busy = [w for w in (*state.lab().workers, *(w for w, _ in self.helpers.values())) if w.busy]
             moved_on = any(_stage(worker) != drawn for worker, drawn in self.helpers.values())
-            if moved_on or _signature(self.lab) != self.drawn_from:
+            stale = moved_on or _signature(self.lab) != self.drawn_from
+            # A whole class shares one core. The more pages are waiting, the fewer half-way states each shows.
+            others = min(len(_watching) - 1, 40)
+            if stale and (not busy or time.monotonic() - drawn_at >= 0.25 * others):
                 st.rerun()
             if not busy:
                 return
-            for i, (slot, draw) in enumerate(self.moving):
-                if shown[i] != (html := draw()):
-                    shown[i] = html
+            for i, (slot, draw, shown) in enumerate(self.moving):
+                if not stale and shown != (html := draw()):
+                    self.moving[i] = (slot, draw, html)
                     slot.html(markup.tag("lab", html))
-            time.sleep(0.05)
+            busy[0].wait(0.05 + 0.03 * others)
 
 
 def begin() -> Page:
