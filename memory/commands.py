@@ -70,7 +70,7 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
         case Command("forget" | "erase" as name):
             raise LabError(f"Say what to {name}, as in /forget diet or /erase vegetarian.")
         case Command("task" | "set" | "note"):
-            return change_task(command, chat)
+            return change_task(command, chat, on_progress)
         case Command("escalate"):
             return handoff.escalate(chat, on_progress)
         case Command("close"):
@@ -107,7 +107,7 @@ def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
     return f"The summary now stands in for everything up to turn {chat.history.summary.covers}."
 
 
-def change_task(command: Command, chat: Conversation) -> str:
+def change_task(command: Command, chat: Conversation, on_progress: OnText) -> str:
     task, words = chat.history.task, " ".join(command.argument.split())
     if command.name == "task":
         task = task.switched_to(words)
@@ -117,7 +117,7 @@ def change_task(command: Command, chat: Conversation) -> str:
         task = task.with_value(pair[1], pair[2])
     else:
         raise LabError("Say what to write down, as in /set phase review or /note Ask for photos.")
-    chat.history = replace(chat.history, task=task)
+    chat.set_task(task, on_progress)
     return f"State: {'; '.join(task.state) or 'empty'}. Scratchpad: {'; '.join(task.scratchpad) or 'empty'}."
 
 

@@ -10,8 +10,10 @@ from typing import Literal
 from memory.log import Log
 from memory.transcript import Message, Role, Transcript, Turn
 
-Source = Literal["instructions", "facts", "state", "scratchpad", "summary", "waiting", "window", "question"]
-Purpose = Literal["reply", "summary", "extraction"]
+Source = Literal[
+    "instructions", "facts", "state", "scratchpad", "summary", "waiting", "window", "document", "question"
+]
+Purpose = Literal["reply", "summary", "extraction", "judgement"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class TokenCounter:
 
 @dataclass(frozen=True)
 class Note:
-    """One part of the system message."""
+    """One part of the system message, or an attachment."""
 
     source: Source
     label: str
@@ -72,6 +74,7 @@ class Context:
     purpose: Purpose = "reply"
     opening: str = ""  # The first words of the answer, for a responder that can be handed them.
     schema: str = ""  # The JSON Schema that the answer must follow, if any.
+    attachment: Note | None = None  # It goes in front of the question, and not into the transcript.
 
     def with_note(self, note: Note) -> "Context":
         return replace(self, notes=(*self.notes, note))
@@ -93,7 +96,8 @@ class Context:
         """One system message, then user and assistant in turn, ending on the question."""
         messages = [Message("system", _joined(self.notes))] if self.notes else []
         messages += [message for span in self.spans for turn in span.turns for message in turn.messages]
-        return [*messages, Message("user", self.question)]
+        attached = f"{self.attachment.text}\n\n" if self.attachment else ""
+        return [*messages, Message("user", attached + self.question)]
 
     def blocks(self) -> list[Block]:
         """The same text as `request`, labelled and measured. The tokens add up to the whole request."""
@@ -109,6 +113,9 @@ class Context:
                     label, tokens = f"turn {turn.id}", self.counter.message(m)
                     blocks.append(Block(span.source, m.role, label, span.why, m.text, tokens, turn.id))
         tokens = self.counter.message(Message("user", self.question)) + self.counter.reply_start
+        if extra := self.attachment:
+            added = self.counter.text(f"{extra.text}\n\n{self.question}") - self.counter.text(self.question)
+            blocks.append(Block(extra.source, "user", extra.label, extra.why, extra.text, added))
         blocks.append(Block("question", "user", "question", "The new message.", self.question, tokens))
         if self.opening:
             why, tokens = "The model carries on from these words.", self.counter.text(self.opening)

@@ -18,8 +18,11 @@ from memory.long_term.store import Snapshot, Store
 from memory.models.responder import Call, OnText, Responder, ask, ignore
 from memory.relevance import FindEmbed, minilm
 from memory.settings import Settings
+from memory.short_term import triggers
 from memory.short_term.strategies import STRATEGY
 from memory.short_term.summarizer import refreshed
+from memory.short_term.task import Task
+from memory.short_term.triggers import Compaction
 from memory.transcript import Transcript
 
 
@@ -60,7 +63,7 @@ class Conversation:
         selection = now.select_facts(text, learned.facts)
         context = now.build_context(text, selection)
         if now._needs_room(context):
-            self.refresh(text, selection)
+            self.refresh(text, selection, cause="the request would not have fitted")
             if not self.history.warning:
                 return self.reply(text, learned, on_text)
         limits.check_size(context, now.settings, now.responder)
@@ -83,16 +86,29 @@ class Conversation:
         return STRATEGY[settings.strategy](context, history.transcript, history.summary, settings)
 
     def refresh_if_due(self, on_progress: OnText = ignore) -> None:
-        if len(self.history.transcript) - self.history.refreshed_after >= self.settings.refresh_every:
-            self.refresh(on_progress=on_progress)
+        if self.settings.strategy != "summarize":
+            return
+        history = self.history
+        if cause := triggers.due(
+            self.settings,
+            turns=len(history.transcript) - history.refreshed_after,
+            tokens=self.build_context().tokens,
+            limit=limits.max_request_tokens(self.settings, self.responder),
+            new_phase=history.task.phase != history.refreshed_in,
+        ):
+            self.refresh(on_progress=on_progress, cause=cause)
 
     def refresh(
-        self, question: str = "", selection: Selection | None = None, on_progress: OnText = ignore
+        self,
+        question: str = "",
+        selection: Selection | None = None,
+        on_progress: OnText = ignore,
+        cause: str = "",
     ) -> None:
         """Fold the waiting turns into the summary. If that fails, they go on waiting and nothing is lost."""
         if not (waiting := self.waiting(question, selection)):
             return
-        responder, turns = self.responder, len(self.history.transcript)
+        responder, turns, before = self.responder, len(self.history.transcript), self.build_context()
 
         def summarize(context: Context) -> Call:
             on_progress(f"Summarizing turn {self.history.summary.covers + 1} of {waiting[-1].id}")
@@ -101,7 +117,8 @@ class Conversation:
         try:
             for summary in refreshed(self.history.summary, waiting, self.settings, responder, summarize):
                 self.history = self.history.with_summary(summary)
-            self.history = replace(self.history, refreshed_after=turns, warning="")
+            compaction = Compaction.between(before, self.build_context(), cause or "you asked", turns)
+            self.history = self.history.with_compaction(compaction)
         except LabError as error:
             warning = f"The summary was not refreshed, so its turns are still sent in full. {error}"
             self.history = replace(self.history, warning=warning)
@@ -110,6 +127,11 @@ class Conversation:
         """Change the settings. Returns whether a refresh should follow, as it does on a switch to summarize."""
         before, self.settings = self.settings, settings
         return before.strategy != settings.strategy == "summarize"
+
+    def set_task(self, task: Task, on_progress: OnText = ignore) -> None:
+        before, self.history = self.history.task, replace(self.history, task=task)
+        if self.settings.trigger == "phase" and task.phase != before.phase:
+            self.refresh_if_due(on_progress)
 
     def fork(self, settings: Settings | None = None) -> "Conversation":
         """The same past, with a future of its own. It can read the stored facts, and cannot change them."""

@@ -12,6 +12,7 @@ from memory.models.responder import Call
 from memory.settings import Settings
 from memory.short_term.summary import Summary
 from memory.short_term.task import Task
+from memory.short_term.triggers import Compaction
 from memory.transcript import Transcript, Turn, turn_of
 
 
@@ -52,7 +53,9 @@ class History:
     exchanges: Log[Exchange] = field(default_factory=Log)
     summaries: Log[Summary] = field(default_factory=Log)
     charges: Log[Charge] = field(default_factory=Log)
+    compactions: Log[Compaction] = field(default_factory=Log)
     refreshed_after: int = 0  # How many turns there were at the last refresh that worked.
+    refreshed_in: str = ""  # The task's phase at that moment.
     warning: str = ""  # Why the last refresh failed, if it did.
     task: Task = field(default_factory=Task)
     handoff: tuple[Candidate, ...] = ()  # On offer since the user asked to close.
@@ -70,6 +73,10 @@ class History:
 
     def with_summary(self, summary: Summary) -> "History":
         return replace(self, summaries=self.summaries.plus(replace(summary, after_turn=len(self.transcript))))
+
+    def with_compaction(self, compaction: Compaction) -> "History":
+        compactions, turns, phase = self.compactions.plus(compaction), compaction.after_turn, self.task.phase
+        return replace(self, compactions=compactions, refreshed_after=turns, refreshed_in=phase, warning="")
 
     def with_charge(self, turn_id: int, call: Call) -> "History":
         return replace(self, charges=self.charges.plus(Charge(turn_id, call)))

@@ -9,10 +9,25 @@ from memory.errors import LabError
 Strategy = Literal["none", "full", "trim", "summarize"]
 Extractor = Literal["careful", "model", "naive"]
 FactChoice = Literal["auto", "all", "relevant", "none"]
+Trigger = Literal["turns", "auto", "tokens", "phase"]
 LearnWhen = Literal["message", "close"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
-_CHOICES = {"strategy": Strategy, "extractor": Extractor, "send_facts": FactChoice, "learn_when": LearnWhen}
-_LEAST = {"max_turns": 0, "max_messages": 0, "max_tokens": 1, "refresh_every": 1, "max_summary_tokens": 40}
+_CHOICES = {
+    "trigger": Trigger,
+    "strategy": Strategy,
+    "extractor": Extractor,
+    "send_facts": FactChoice,
+    "learn_when": LearnWhen,
+}
+_LEAST = {
+    "max_turns": 0,
+    "max_messages": 0,
+    "max_tokens": 1,
+    "refresh_every": 1,
+    "max_summary_tokens": 40,
+    "trigger_percent": 1,
+    "trigger_tokens": 1,
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +42,10 @@ class Settings:
     max_tokens: int | None = None  # A budget for the whole request.
 
     # The summary.
+    trigger: Trigger = "turns"
     refresh_every: int = 2
+    trigger_percent: int = 70
+    trigger_tokens: int = 400
     max_summary_tokens: int = 300
     summary_prompt: str = prompts.SUMMARY_STYLES["bullets"]
     guard: bool = True

@@ -9,7 +9,8 @@ LAYERS = [  # Each may import from its own line and from the lines below it.
     ["campus"],
     ["saved_lab", "classroom"],
     ["lab", "readiness"],
-    ["lessons", "insight", "lanes", "commands", "links"],
+    ["lessons", "agents_sdk"],
+    ["casework", "insight", "lanes", "commands", "links"],
     ["sessions"],
     ["worker", "erasing"],
     ["conversation"],
@@ -18,6 +19,7 @@ LAYERS = [  # Each may import from its own line and from the lines below it.
     ["relevance"],
     ["models", "storage"],
     ["context", "settings", "config"],
+    ["items"],
     ["transcript", "log", "errors", "prompts", "words", "text_files"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}

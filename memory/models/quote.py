@@ -1,5 +1,6 @@
 """A responder with no model. It can only quote its request, so what it knows is plainly what it was sent."""
 
+from dataclasses import replace
 from typing import Any
 
 from memory.context import Context, TokenCounter
@@ -32,6 +33,8 @@ class QuoteResponder(Responder):
 
 def best_line(context: Context) -> str:
     """The line that shares most keywords with the question. Of equals, a statement wins, then the newest."""
+    if context.attachment:  # The question is about that, and nothing else.
+        context = replace(context, notes=(context.attachment,), spans=())
     stored = [note.text for note in context.notes if note.source != "instructions"]
     lines = [line[2:] for text in stored for line in text.split("\n") if line.startswith("- ")]
     for message in context.request()[1:-1]:

@@ -1,5 +1,6 @@
 """A forgotten value lives on in every saved session and checkpoint that heard it. Find it, and erase it."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -33,4 +34,6 @@ def erase_saved(session: Session, threads: Threads, phrases: Sequence[str]) -> N
         fields, name = to_fields(clean), erased(phrases, head.name)
         if name != head.name or fields != to_fields(saved):
             shelf.write(head, replace(head.describing(clean), name=name), fields, whole=True)
+    if lessons := shelf.recall("lessons"):  # From the Compaction page.
+        shelf.remember("lessons", json.dumps(erased(phrases, json.loads(lessons))))
     shelf.storage.scrub()

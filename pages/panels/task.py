@@ -19,7 +19,7 @@ def task_editor(worker: Worker) -> None:
     def field(name: str, value: str, changed: Callable[[Task, str], Task]) -> dict[str, Any]:
         def submit(typed: str) -> None:
             def change(chat: Conversation, live: Live) -> None:
-                chat.history = replace(chat.history, task=changed(chat.history.task, typed.strip()))
+                chat.set_task(changed(chat.history.task, typed.strip()), live.set_status)
 
             worker.submit(Job(change))
             worker.wait(0.5)  # Unless a reply is ahead of it, the page is then drawn with the new value.
