@@ -56,12 +56,13 @@ class Campus:
                 raise LabError("In a class, the instructor chooses the model.")
             return Metered(responder_for(config), Allowance(config, storage, user))
 
-        place = (
-            InStorage(storage, f"facts:{user}")
-            if config.redis_url
-            else config.home / "facts" / f"{user}.json"
-        )
-        return SavedLab(config, FactFile(place), responders, Shelf(storage, user, lifetime_of(config)))
+        return SavedLab(config, facts_of(config, user), responders, Shelf(storage, user, lifetime_of(config)))
+
+
+def facts_of(config: Config, user: str) -> FactFile:
+    if config.redis_url:
+        return FactFile(InStorage(storage_for(config), f"facts:{user}"))
+    return FactFile(config.home / "facts" / f"{user}.json")
 
 
 @lru_cache(maxsize=1)

@@ -66,7 +66,7 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             return f"Forgotten: {key}. {survivors(chat, erased)}"
         case Command("erase", phrase) if phrase:
             erase([phrase], [chat], chat.store)
-            return "Erased from the chat, the summary, the saved requests and the store."
+            return "Erased wherever it was: the chat, the summary, the saved requests or the store."
         case Command("forget" | "erase" as name):
             raise LabError(f"Say what to {name}, as in /forget diet or /erase vegetarian.")
         case Command("task" | "set" | "note"):
@@ -109,14 +109,16 @@ def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
 
 def change_task(command: Command, chat: Conversation, on_progress: OnText) -> str:
     task, words = chat.history.task, " ".join(command.argument.split())
-    if command.name == "task":
+    if command.name == "task" and words:
         task = task.switched_to(words)
     elif command.name == "note" and words:
         task = replace(task, scratchpad=(*task.scratchpad, words))
     elif pair := re.fullmatch(r"([^:=]+?) ?(?:= ?|: |:$)(.*)", words) or re.fullmatch(r"(\S+) ?(.*)", words):
         task = task.with_value(pair[1], pair[2])
     else:
-        raise LabError("Say what to write down, as in /set phase review or /note Ask for photos.")
+        raise LabError(
+            "Say what to write down, as in /task roof claim, /set phase review or /note Ask for photos."
+        )
     chat.set_task(task, on_progress)
     return f"State: {'; '.join(task.state) or 'empty'}. Scratchpad: {'; '.join(task.scratchpad) or 'empty'}."
 

@@ -45,6 +45,7 @@ class Candidate:
     source: str
     stored: bool = False  # It was learned as it was said, so discarding it takes it out of the store.
     doubt: str = ""  # Why it may be better not to keep it.
+    ticked: bool = True
 
 
 @dataclass(frozen=True)

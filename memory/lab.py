@@ -1,12 +1,13 @@
 """Everything that one student has open: a chat, two sets of lanes, and the store that they all share."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 
 from memory import commands
 from memory.config import Config
 from memory.conversation import Conversation
-from memory.erasing import audit, audit_store, erase
+from memory.erasing import audit, audit_store, erase, erased
 from memory.errors import LabError
 from memory.history import History
 from memory.lanes import Lanes
@@ -109,12 +110,14 @@ class Lab:
         self.erasures += 1
         self._begin()
 
-    def close(self, chosen: Collection[int], outcome: str | None = None) -> None:
-        """Keep the chosen parts of the handoff that is on offer, and discard everything else."""
-        if self.chat.conversation.history.handoff:  # Another tab may have closed it, or carried on.
-            kept = handoff.keep(self.chat.conversation, chosen, outcome)
-            self.discard_session()
-            self.chat.notice = closing.describe_kept(kept)
+    def close(self, chosen: Collection[int] | None = None) -> None:
+        """Keep the chosen parts of the handoff, or else the ticked ones, and discard everything else."""
+        if not (offered := self.chat.conversation.history.handoff):
+            raise LabError("That offer no longer stands: the session was closed or carried on elsewhere.")
+        ticked = [i for i, candidate in enumerate(offered) if candidate.ticked]
+        kept = handoff.keep(self.chat.conversation, ticked if chosen is None else chosen)
+        self.discard_session()
+        self.chat.notice = closing.describe_kept(kept)
 
     def discard_session(self) -> None:
         self.new_session()
@@ -123,24 +126,27 @@ class Lab:
         for worker in self.workers:
             worker.interrupt()
         try:
-            erased = forget(self.store.load(), "everything")[1]
+            values = forget(self.store.load(), "everything")[1]
         except LabError:  # A broken file can be erased too.
-            erased = ()
+            values = ()
         self.store.start_afresh((), erase=True)
         self.held = []
-        self._note(Learned(erased=erased))
+        self._note(Learned(erased=values))
 
     def survivors(self) -> list[str]:
         """The forget audit: where the forgotten values can still be found."""
+        return self.holding(self.forgotten)
+
+    def holding(self, phrases: tuple[str, ...]) -> list[str]:
         groups = {"Chat": [self.chat], "Overview": self.overview.workers}
         groups["Compare"] = [*self.compare.workers, *self.what_ifs]
         found = [
             f"{name}: {place}"
             for name, workers in groups.items()
             for worker in workers
-            for place in audit(worker.conversation.history, self.forgotten)
+            for place in audit(worker.conversation.history, phrases)
         ]
-        return [*dict.fromkeys(found), *audit_store(self.chat.conversation.stored_facts(), self.forgotten)]
+        return [*dict.fromkeys(found), *audit_store(self.chat.conversation.stored_facts(), phrases)]
 
     def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
         for worker in self.workers:
@@ -169,7 +175,15 @@ class Lab:
         elif command.name == "reset":
             self.chat.reset()
         elif command.name == "erase" and command.argument:
+            found = ["whatever could be read"]
+            with suppress(LabError):
+                found = self.holding((command.argument,))
             self.erase_everywhere((command.argument,))
+            workers[0].notice = (
+                f"Erased from {erased([command.argument], '; '.join(found))}."
+                if found
+                else "Nothing had that phrase."
+            )
         elif command.name == "forget" and command.argument:
             workers[0].submit(Job(forget_fact))
         elif command.name == "exit":

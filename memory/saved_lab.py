@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from memory.config import Config
@@ -15,6 +16,7 @@ from memory.sessions import copies, files
 from memory.sessions.journal import Threads
 from memory.sessions.session import Session
 from memory.sessions.shelf import Head, Shelf
+from memory.settings import LearnWhen
 from memory.storage.storage import Conflict, Unavailable
 
 
@@ -30,6 +32,7 @@ class SavedLab(Lab):
         self._unerased: tuple[str, ...] = ()  # Phrases that storage was not there to erase.
         self._audit: tuple[object, list[str]] = (None, [])
         self._announced = ""  # The id that storage has as this user's open session.
+        self._learn_when: LearnWhen = "close" if shelf.recall("learn when") == "close" else "message"
         self._start(Session(shelf))
         self._follow()
         usual, _, chosen = shelf.recall("provider").partition(">")
@@ -116,12 +119,12 @@ class SavedLab(Lab):
             self.shelf.skip(time)
             self.catch_up()
 
-    def survivors(self) -> list[str]:
-        asked = (self.forgotten, [head for head in self.shelf.heads() if head.id != self.session.head.id])
+    def holding(self, phrases: tuple[str, ...]) -> list[str]:
+        asked = (phrases, [head for head in self.shelf.heads() if head.id != self.session.head.id])
         if asked != self._audit[0]:  # It reads every saved session, and the page asks on every click.
-            heads = copies.holding(self.shelf, self.forgotten, but=self.session.head.id)
+            heads = copies.holding(self.shelf, phrases, but=self.session.head.id)
             self._audit = asked, [f"the saved session “{head.name or head.id}”" for head in heads]
-        return [*super().survivors(), *self._audit[1]]
+        return [*super().holding(phrases), *self._audit[1]]
 
     def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
         with self._lock:
@@ -143,6 +146,9 @@ class SavedLab(Lab):
         if session.head.revision and self._announced != session.head.id:
             self.shelf.remember("open", session.head.id)
             self._announced = session.head.id
+        if (learn_when := threads["chat"].settings.learn_when) != self._learn_when:
+            self.shelf.remember("learn when", learn_when)
+            self._learn_when = learn_when
         if self._unerased:
             copies.erase_saved(session, threads, self._unerased)
             self._unerased = ()
@@ -168,11 +174,13 @@ class SavedLab(Lab):
     def _leave(self) -> None:
         self._save()
         head = self.session.head
-        if head.revision and not (head.turns or head.name):
+        if head.revision and not (head.opening or head.name):
             self.shelf.delete(head.id)
 
     def _start(self, session: Session, threads: Threads | None = None) -> None:
         super().new_session()
+        chat = self.chat.conversation  # Someone who put off learning would not expect a timeout to undo that.
+        chat.settings = replace(chat.settings, learn_when=self._learn_when)
         self._blank = self.threads()
         self.restore(threads or {})
         self.session, self._announced, self.ended = session, session.head.id if threads else "", None

@@ -44,7 +44,9 @@ left, middle, right = st.columns([10, 11, 11], gap="xsmall")
 with left, frame.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
 with middle, frame.panel("tall_sessions"):
-    view, binding = state.remembered("sessions_view", "Saved")
+    view, binding = state.remembered(
+        "sessions_view", "Ending" if lab.chat.conversation.history.handoff else "Saved"
+    )
     widgets.segments(
         "View", ["Saved", "Task", "Ending"], required=True, label_visibility="collapsed", **binding
     )

@@ -56,8 +56,9 @@ def test_a_fact_that_was_stored_as_it_was_said_can_still_be_discarded():
         ("name: Dana", True),
         ("diet: vegan", True),
     ]
-    handoff.keep(chat, {0, 2}, outcome="Asked\nabout dinner")
-    assert lines(chat.store) == ["name: Dana", "session outcome: Asked about dinner"]
+    handoff.amend(chat, 2, line="Asked\nabout a vegan dinner")
+    handoff.keep(chat, {0, 2})
+    assert lines(chat.store) == ["name: Dana", "session outcome: Asked about a [erased] dinner"]
     assert chat.store.load()[1].source == "handoff"
 
 

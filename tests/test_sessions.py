@@ -290,11 +290,11 @@ def test_the_terminal_resumes_a_session_with_its_settings(backend, monkeypatch):
 
 
 def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend):
-    lab = tell(open_lab(backend), "About Brindle.")
+    lab = tell(open_lab(backend), "My cat is Brindle.")
     tell(lab, "Brindle again.", lanes=lab.compare).checkpoint()
     terminal(["From the terminal.", "/erase Brindle"], "--session-id", lab.session.head.id)
     lab.catch_up()
-    assert said(lab) == ["About [erased].", "From the terminal."]
+    assert said(lab) == ["My cat is [erased].", "From the terminal."]
     assert (lab.chat.conversation.settings.long_term, "Brindle" in everything_in(backend)) == (True, False)
 
 
@@ -308,3 +308,30 @@ def test_closing_in_the_terminal_keeps_the_choice_and_discards_the_session():
 def test_without_a_session_id_the_terminal_saves_nothing():
     assert terminal(["Hello."])[0]["session_id"] is None
     assert not load_config().home.exists()
+
+
+def test_the_terminals_forget_audit_names_other_saved_sessions():
+    terminal(["I live in Porto."], "--session-id", "first", "--memory", "facts.json")
+    (forgotten,) = terminal(["/forget city"], "--session-id", "second", "--memory", "facts.json")
+    assert forgotten["message"].endswith("have it too: first.")
+
+
+def test_putting_off_learning_outlasts_a_timeout_and_a_restart():
+    lab = open_lab(config := load_config())
+    lab.chat.change(Settings(learn_when="close"))
+    tell(lab, "Hello.").skip(HOUR)
+    assert tell(lab, "My name is Zed.").store.load() == ()
+    lab.new_session()
+    assert open_lab(config).chat.conversation.settings.learn_when == "close"
+
+
+def test_a_session_with_only_a_scratchpad_is_not_thrown_away():
+    lab = tell(open_lab(load_config()), "/note Careful notes")
+    lab.new_session()
+    assert [head.title for head in lab.shelf.heads()] == ["Careful notes"]
+
+
+def test_an_erase_says_whether_it_found_anything():
+    lab = tell(open_lab(load_config()), "About Brindle.")
+    assert tell(lab, "/erase Brindel").chat.notice == "Nothing had that phrase."
+    assert tell(lab, "/erase Brindle").chat.notice.startswith("Erased from Chat: your message at turn 1")

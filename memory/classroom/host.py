@@ -3,7 +3,6 @@
 import shutil
 
 from memory.classroom.allowance import CLASS, KEY
-from memory.classroom.door import join_code
 from memory.config import Config
 from memory.errors import LabError
 from memory.sessions.shelf import Shelf, lifetime_of
@@ -21,7 +20,9 @@ def usage(config: Config, storage: Storage) -> str:
         left = max(0, config.student_tokens - used)
         lines.append(f"{user[:8]:<10}{len(heads):>9,}{turns:>8,}{used:>12,}{left:>12,}")
     total = f"Students: {len(users):,}. Tokens used: {tokens.get(CLASS, 0):,} of {config.class_tokens:,}."
-    return "\n".join([*(lines if users else ()), total, f"Join code: {join_code(config, storage)}"])
+    code = config.join_code or storage.get("installation", "join code") or "none, as no class has been served"
+    where = "Redis" if config.redis_url else config.home
+    return "\n".join([*(lines if users else ()), total, f"Join code: {code}", f"Read from: {where}"])
 
 
 def wipe(config: Config, storage: Storage) -> None:

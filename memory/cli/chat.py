@@ -13,6 +13,7 @@ from memory.cli.saving import SavedChat
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange
+from memory.long_term.forgetting import forget
 from memory.models.local import SMOLLM, LocalResponder
 from memory.models.responder import ignore
 from memory.text_files import decode
@@ -37,7 +38,9 @@ def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool
             with suppress(LabError):  # Saving will say what is wrong.
                 session.catch_up(conversation)
         charged = len(conversation.history.charges)
-        result = _command(command, conversation) if command else _message(line, conversation, as_json)
+        result = (
+            _command(command, conversation, session) if command else _message(line, conversation, as_json)
+        )
         failed |= not _saved(session, conversation, None if result["error"] else command)
         if as_json:
             print(json.dumps(result | {"session_id": session and session.id}), flush=True)
@@ -72,9 +75,15 @@ def _saved(
     return True
 
 
-def _command(command: commands.Command, conversation: Conversation) -> dict[str, Any]:
+def _command(
+    command: commands.Command, conversation: Conversation, session: SavedChat | None
+) -> dict[str, Any]:
     try:
-        return {"command": command.name, "message": commands.run(command, conversation), "error": None}
+        doomed = forget(conversation.store.load(), command.argument)[1] if command.name == "forget" else ()
+        message = commands.run(command, conversation)
+        if session and (ids := session.others_holding(doomed)):
+            message += f" These saved sessions have it too: {', '.join(ids)}."
+        return {"command": command.name, "message": message, "error": None}
     except LabError as error:
         return {"command": command.name, "message": None, "error": str(error)}
 

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from memory.campus import facts_of
 from memory.commands import Command
 from memory.config import Config
 from memory.conversation import Conversation
-from memory.erasing import erased
+from memory.erasing import erase, erased
 from memory.errors import LabError
 from memory.history import History
-from memory.sessions.copies import erase_saved
+from memory.sessions.copies import erase_saved, holding
 from memory.sessions.journal import Thread, Threads
 from memory.sessions.session import Session
 from memory.sessions.shelf import Shelf, lifetime_of, read_head, sweep
@@ -27,6 +28,7 @@ class SavedChat:
         head = read_head(storage, id)
         self._shelf = Shelf(storage, head.user if head else USER, lifetime)
         self._threads: Threads = {}
+        self._config = config
         self._open(id)
 
     @property
@@ -66,6 +68,11 @@ class SavedChat:
         self._session.save(self._threads)
         if erasing:
             erase_saved(self._session, self._threads, erasing)
+            if self._shelf.user != USER:  # It came from the app, where its user has a store of their own.
+                erase(erasing, [], facts_of(self._config, self._shelf.user))
+
+    def others_holding(self, phrases: tuple[str, ...]) -> list[str]:
+        return [head.id for head in holding(self._shelf, phrases, but=self.id)] if phrases else []
 
     def _open(self, id: str) -> None:
         if self._shelf.head(id):

@@ -13,6 +13,7 @@ from memory.long_term.facts import Facts
 from memory.long_term.media import Medium, OnDisk
 from memory.long_term.reader import Reading, check_limits, read_facts
 from memory.long_term.records import file_text
+from memory.storage.storage import Unavailable
 
 Change = Callable[[Facts], Facts]
 
@@ -81,6 +82,8 @@ class FactFile:
     def load(self) -> Facts:
         try:
             return self.read().facts
+        except Unavailable:
+            raise
         except LabError as error:
             raise LabError(f"The memory file cannot be read, and has been left as it is. {error}") from None
 

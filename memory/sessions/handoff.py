@@ -3,7 +3,6 @@
 Escalating is the same idea for a different reader: a person who takes the conversation over.
 """
 
-import re
 import textwrap
 from collections.abc import Collection
 from dataclasses import replace
@@ -11,10 +10,11 @@ from dataclasses import replace
 from memory import prompts
 from memory.context import Context, Note, as_data
 from memory.conversation import Conversation
+from memory.erasing import erased
 from memory.errors import LabError
 from memory.history import Candidate
 from memory.long_term import policy
-from memory.long_term.facts import Facts, current, new_fact
+from memory.long_term.facts import Facts, as_text, current, new_fact
 from memory.long_term.learning import Edit, Learned, learn
 from memory.long_term.proposals import Proposal
 from memory.long_term.store import Scratch
@@ -37,30 +37,42 @@ def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, 
     return candidates
 
 
-def keep(chat: Conversation, chosen: Collection[int], outcome: str | None = None) -> list[str]:
+def amend(chat: Conversation, place: int, *, ticked: bool | None = None, line: str | None = None) -> None:
+    """Tick or untick one candidate of the offer, or reword it."""
+    offered = list(chat.history.handoff)
+    if place < len(offered):
+        edit = offered[place].edit
+        if line is not None:
+            edit = replace(
+                edit, fact=replace(edit.fact, value=" ".join(line.split())[:MAX_OUTCOME_CHARACTERS])
+            )
+        offered[place] = replace(
+            offered[place], edit=edit, ticked=offered[place].ticked if ticked is None else ticked
+        )
+        chat.history = replace(chat.history, handoff=tuple(offered))
+
+
+def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
     """Store the chosen candidates, by their places in the offer. Returns what was kept."""
-    offered, now = chat.history.handoff, chat.clock()
-    edits = [candidate.edit for i, candidate in enumerate(offered) if i in chosen]
-    if outcome is not None:
-        reworded = " ".join(outcome.split())[:MAX_OUTCOME_CHARACTERS]
-        edits = [
-            replace(e, fact=replace(e.fact, value=reworded)) if e.fact.key == OUTCOME_KEY else e
-            for e in edits
-        ]
-    edits = [edit for edit in edits if edit.fact.value]
-    unwanted = [c.edit.fact for i, c in enumerate(offered) if c.stored and i not in chosen]
+    *facts_offered, outcome = chat.history.handoff
+    refused = [c for i, c in enumerate(facts_offered) if i not in chosen]
+    kept = [c for i, c in enumerate(facts_offered) if i in chosen]
+    if len(facts_offered) in chosen and outcome.edit.fact.value:
+        # A fact that was refused must not come in by the back door.
+        kept.append(erased([as_text(c.edit.fact.value) for c in refused], outcome))
+    unwanted = [c.edit.fact for c in refused if c.stored]
 
     def change(facts: Facts) -> Facts:
         facts = tuple(
             f for f in facts if not any(f.has_key(u.key) and f.has_value(u.value) for u in unwanted)
         )
-        for edit in edits:
-            if not any(c.stored and c.edit is edit for c in offered):  # It may have been edited since.
-                facts = edit.apply(facts, now)
+        for candidate in kept:
+            if not candidate.stored:  # One that is may have been edited since.
+                facts = candidate.edit.apply(facts, chat.clock())
         return facts
 
     chat.store.update(change, erase=bool(unwanted))
-    return [describe(edit) for edit in edits]
+    return [describe(candidate.edit) for candidate in kept]
 
 
 def describe(edit: Edit) -> str:
@@ -118,12 +130,14 @@ def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
     proposal = Proposal(OUTCOME_KEY, line, line, another=True)
     doubt = doubt or policy.objection(proposal, replace(chat.settings, min_confidence=0))
     fact = new_fact(OUTCOME_KEY, line, "handoff", chat.clock())
-    return Candidate(Edit(proposal, fact), f"{chat.responder.name}, from {turns}", doubt=doubt)
+    return Candidate(
+        Edit(proposal, fact), f"{chat.responder.name}, from {turns}", doubt=doubt, ticked=not doubt
+    )
 
 
 def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
     """The line, and any reason to distrust it."""
-    notes = [*chat.history.task.state, *_whole_summary(chat, on_progress).lines]
+    notes = [*_whole_summary(chat, on_progress).lines, *filter(None, ["; ".join(chat.history.task.state)])]
     on_progress("Writing the outcome")
     role = Note("instructions", "instructions", "Sets the summarizer's task.", prompts.SUMMARIZER)
     question = f"{as_data('Notes on a conversation:', notes)}\n\n{prompts.OUTCOME}"
@@ -131,7 +145,8 @@ def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
     call = _ask(chat, Context((role,), (), question, chat.responder.counter, "summary", opening))
     if call.error:
         raise LabError(call.error)
-    line = "; ".join(re.sub(r"\.$", "", note) for note in read_notes(call.answer.text))
+    # A model that was handed its first words rambles after the line. Any other may lead up to it.
+    line = (read_notes(call.answer.text) or [""])[0 if opening else -1]
     return textwrap.shorten(line, MAX_OUTCOME_CHARACTERS, placeholder="…"), invented(line, question)
 
 

@@ -47,8 +47,12 @@ class Head:
         return self.name or self.opening or "Empty session"
 
     def describing(self, threads: Threads) -> "Head":
-        firsts = (t.history.transcript[0].question for t in threads.values() if t.history.transcript)
-        return replace(self, turns=count_turns(threads), opening=tidy_name(next(firsts, "")[:1000]))
+        pasts = [thread.history for thread in threads.values()]
+        firsts = [turn.question for past in pasts for turn in past.transcript[:1]]
+        firsts += [line for past in pasts for line in (*past.task.state, *past.task.scratchpad)]
+        return replace(
+            self, turns=count_turns(threads), opening=tidy_name(firsts[0][:1000] if firsts else "")
+        )
 
     @property
     def text(self) -> str:

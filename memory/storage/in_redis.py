@@ -15,7 +15,7 @@ from memory.storage.storage import VERSION, Changes, Conflict, Expected, Unavail
 
 PREFIX = "memory-lab:"
 TIMEOUT_SECONDS = 2
-_DOWN = "Redis cannot be reached. Check that it is running, and that REDIS_URL is right."
+_DOWN = "Redis cannot be reached. Whoever runs this app should check it, and REDIS_URL."
 
 
 class RedisStorage:

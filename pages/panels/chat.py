@@ -11,8 +11,9 @@ from memory.insight.tracer import from_the_store
 from memory.lanes import Lanes
 from memory.long_term.learning import Learned
 from memory.models.responder import Call
+from memory.storage.storage import Unavailable
 from memory.worker import Worker
-from pages.panels import audit, responder, saving, state
+from pages.panels import audit, identity, responder, saving, state
 from pages.panels.frame import Page, attempt, optional, scrolling, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
 
@@ -25,7 +26,9 @@ def next_context(worker: Worker, question: str = "") -> tuple[Context, str]:
         return worker.conversation.build_context(question), ""
     except LabError as error:
         chat = worker.conversation
-        return chat.build_context(question, chat.select_facts(question, ())), str(error)
+        return chat.build_context(question, chat.select_facts(question, ())), "" if isinstance(
+            error, Unavailable
+        ) else str(error)
 
 
 def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversation") -> None:
@@ -152,12 +155,18 @@ def trouble(worker: Worker, key: str, input_key: str = "message") -> None:
 
 
 def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> None:
+    def submit() -> None:
+        if identity.is_current(
+            state.campus()
+        ):  # The class's data may have been wiped since the page was drawn.
+            page.lab.say(state.widget("message"), lanes)
+
     # Inside a container the box stays where it is put, and the page does not jump to its end.
     with toolbar("message"):
         st.chat_input(
             placeholder,
             key="message",
-            on_submit=attempt(lambda: page.lab.say(state.widget("message"), lanes)),
+            on_submit=attempt(submit),
         )
         responder.picker(page)
 

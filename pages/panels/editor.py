@@ -12,6 +12,7 @@ from memory.long_term import editing, table
 from memory.long_term.facts import Facts, as_text, stamp, utc_now
 from memory.long_term.loose_json import JsonError
 from memory.long_term.reader import MAX_BYTES, read_facts
+from memory.storage.storage import Unavailable
 from memory.text_files import decode
 from pages.panels import state, widgets
 from pages.panels.drafts import Draft, Rows, View, open_draft
@@ -31,6 +32,12 @@ class Desk:
 
 def editor(lab: Lab) -> None:
     desk = state.scratch("desk", Desk)
+    with suppress(LabError):
+        try:
+            lab.store.raw()
+        except Unavailable:  # An empty editor would look like lost facts.
+            show(heading("Store"), tag("hint", "Your facts are saved, and cannot be read just now."))
+            return
     view: View
     view, view_binding = state.remembered("editor_view", "Profile")
     draft = desk.drafts[view] = open_draft(lab.store, view, desk.drafts.get(view))

@@ -1,6 +1,8 @@
 """The end of a session: a summary for a person, and the choice of what to keep."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -8,7 +10,6 @@ from memory.conversation import Conversation
 from memory.history import Candidate
 from memory.lab import Lab
 from memory.sessions import handoff
-from memory.words import mentions
 from memory.worker import Job, Live, until_ready
 from pages.panels import facts, state
 from pages.panels.frame import attempt, scrolling, toolbar
@@ -38,8 +39,8 @@ def ending(lab: Lab) -> None:
             facts.learn_when(lab.chat)
     with toolbar("ending"):
         blocked = lab.chat.busy or not history.transcript
-        st.button("Escalate", disabled=blocked, on_click=lab.chat.submit, args=(Job(escalate),))
         st.button("Close…", type="primary", disabled=blocked, on_click=lab.chat.submit, args=(Job(close),))
+        st.button("Escalate", disabled=blocked, on_click=lab.chat.submit, args=(Job(escalate),))
         if history.escalation:
             st.download_button(
                 "Download", history.escalation, "handover.txt", "text/plain", on_click="ignore"
@@ -47,50 +48,37 @@ def ending(lab: Lab) -> None:
 
 
 def _offer(lab: Lab, offered: tuple[Candidate, ...]) -> None:
-    name, outcome = f"keep_{offered[-1].edit.fact.id}", str(offered[-1].edit.fact.value)
+    def amend(place: int, **change: Any) -> None:
+        lab.chat.submit(Job(lambda chat, live: handoff.amend(chat, place, **change)))
+        lab.chat.wait(0.5)
 
-    def chosen() -> list[int]:
-        return [i for i, c in enumerate(offered) if state.recall(f"{name}_{i}", not c.doubt)]
-
-    def close() -> None:
-        lab.close(chosen(), state.recall(f"{name}_line", outcome))
+    def tick(place: int, ticked: bool) -> None:
+        amend(place, ticked=ticked)
 
     def cancel(chat: Conversation, live: Live) -> None:
         chat.history = replace(chat.history, handoff=())
 
     with scrolling("offer"):
-        show(
-            tag(
-                "hint", "Tick what to keep. The transcript, its lanes and its checkpoints are then discarded."
-            )
-        )
+        hint = "Tick what to keep. The rest is erased, with the transcript, its lanes and its checkpoints."
+        show(tag("hint", hint))
         for i, candidate in enumerate(offered):
             with st.container(horizontal=True, gap="xsmall", key=f"candidate_{i}"):
-                binding = state.remembered(f"{name}_{i}", not candidate.doubt)[1]
+                binding = state.bind(f"keep_{i}", candidate.ticked, partial(tick, i))
                 st.checkbox(f"Keep item {i + 1}", label_visibility="collapsed", **binding)
-                show(
-                    tag(
-                        "said",
-                        text("The outcome" if candidate is offered[-1] else handoff.describe(candidate.edit)),
-                    ),
-                    tag(
-                        "hint",
-                        chip("already stored", "facts") if candidate.stored else "",
-                        text(f" From {candidate.source}"),
-                    ),
-                    message(candidate.doubt, "warning"),
-                )
+                title = "The outcome" if candidate is offered[-1] else handoff.describe(candidate.edit)
+                stored = chip("already stored", "facts") if candidate.stored else ""
+                source = tag("hint", stored, text(f" From {candidate.source}"))
+                show(tag("said", text(title)), source, message(candidate.doubt, "warning"))
         st.text_area(
             "The outcome, in one line",
             height=90,
             max_chars=handoff.MAX_OUTCOME_CHARACTERS,
             label_visibility="collapsed",
-            **state.remembered(f"{name}_line", outcome)[1],
+            **state.bind(
+                "outcome", str(offered[-1].edit.fact.value), lambda new: amend(len(offered) - 1, line=new)
+            ),
         )
-        dropped = [str(c.edit.fact.value) for i, c in enumerate(offered[:-1]) if i not in chosen()]
-        leaked = [value for value in dropped if mentions(state.recall(f"{name}_line", outcome), value)]
-        if leaked and len(offered) - 1 in chosen():
-            show(message(f"The outcome still says “{leaked[0]}”, which you have unticked.", "warning"))
-    with toolbar("offer_buttons"):
-        st.button("Keep these and close", type="primary", on_click=attempt(close))
+    with toolbar("offer_buttons"):  # Cancel is where Close was, so a double click discards nothing.
         st.button("Cancel", on_click=lab.chat.submit, args=(Job(cancel),))
+        st.space("stretch")
+        st.button("Keep these and close", type="primary", on_click=attempt(lab.close))

@@ -23,6 +23,10 @@ def identify(campus: Campus) -> str:
     return user
 
 
+def is_current(campus: Campus) -> bool:
+    return Passes.of(campus.storage).user_of(state.held_pass()) is not None
+
+
 def identify_as(campus: Campus, user: str) -> str:
     passes = Passes.of(campus.storage)
     state.hold_pass(issued := passes.issue(user, door.join_code(campus.config, campus.storage)))

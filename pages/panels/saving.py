@@ -16,13 +16,20 @@ def banner(lab: SavedLab) -> None:
     with slot, toolbar("saving"):
         if lab.problem:
             show(message(f"Not being saved. {lab.problem} What was saved before is safe.", "error"))
-            st.button("Try again", key="save_again")  # Every run of the page tries.
             export_button(lab, lab.session.head.id, "Export this chat")
+            _until_it_is_back(lab)
         elif ended := lab.ended:
             idle = span(lab.shelf.lifetime.idle)
             show(text(f"Your last session ended, after {idle} with no change. This is a new one."))
             st.button("Resume it", on_click=attempt(lambda: lab.resume(ended.id)))
             st.button("Dismiss", on_click=setattr, args=(lab, "ended", None))
+
+
+@st.fragment(run_every=2)
+def _until_it_is_back(lab: SavedLab) -> None:
+    lab.catch_up()
+    if not lab.problem:
+        st.rerun()
 
 
 def export_button(lab: SavedLab, id: str, label: str) -> None:

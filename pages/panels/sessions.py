@@ -32,9 +32,8 @@ def shelf(lab: SavedLab) -> None:
     with scrolling("shelf"):
         try:
             others = [head for head in lab.shelf.heads() if head.id != lab.session.head.id]
-        except LabError as error:
+        except LabError:  # The banner says why.
             others = []
-            show(message(str(error), "error"))
         shown = state.recall("sessions_shown", SHOWN)
         for head in (lab.session.head, *others[:shown]):
             _entry(lab, head)

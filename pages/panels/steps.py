@@ -48,7 +48,7 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
                 page.live(lambda: chat.in_flight(book.worker, history))
             else:
                 show(message(history.warning, "warning") if outcome else _to_be_said(step))
-        show(*map(message, outcome.notices if outcome else ()))
+        show(*(tag("message notice", text(n, step.trace)) for n in (outcome.notices if outcome else ())))
         has_commands = outcome and any(line.startswith("/") for line in step.say)
         show(tag("hint", text("This step said: " + "  →  ".join(step.say))) if has_commands else "")
         with toolbar(f"predict_{i}"):
@@ -147,7 +147,7 @@ def _describe(chat: Conversation) -> str:
             else (settings.max_messages, "message")
         )
         parts += [f"window of {size} {unit}{'' if size == 1 else 's'}"] if size is not None else []
-    parts.append("scratch store on" if settings.long_term else "no stored facts are sent")
+    parts.append("long-term memory on" if settings.long_term else "no stored facts are sent")
     return " · ".join([*parts, chat.responder.name])
 
 
@@ -164,4 +164,6 @@ def _store(chat: Conversation, phrase: str) -> str:
     if not chat.settings.long_term:
         return ""
     profile = " ".join(dump(to_profile(current(chat.store.load(), chat.clock()))).split())
-    return tag("remark", chip("Scratch store", "facts"), " ", tag("raw", text(profile, phrase), name="span"))
+    return tag(
+        "remark", chip("Long-term store", "facts"), " ", tag("raw", text(profile, phrase), name="span")
+    )

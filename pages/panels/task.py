@@ -31,7 +31,7 @@ def task_editor(worker: Worker) -> None:
         left.text_input("Who", **field("who", task.who, lambda t, new: replace(t, who=new)))
         right.text_input("Phase", **field("phase", task.phase, lambda t, new: replace(t, phase=new)))
         st.text_input(
-            "Active task. Changing it clears all but Who.", **field("name", task.name, Task.switched_to)
+            "Active task. Moving to another clears all but Who.", **field("name", task.name, Task.switched_to)
         )
         for name, label in (
             ("parameters", "Parameters, as in policy: HX-2291"),
