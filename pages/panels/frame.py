@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from memory.errors import LabError
 from memory.lab import Lab
 from memory.worker import Worker
-from pages.panels import identity, markup, state
+from pages.panels import crowd, identity, markup, state
 from pages.panels.navigation import arrive
 
 STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
@@ -25,7 +25,6 @@ window.keepOnEscape ??= (event) => {
 };
 window.addEventListener("keydown", window.keepOnEscape, true);
 </script>"""
-_watching: set[int] = set()  # The pages, of all users, that are waiting on a worker.
 
 
 @dataclass
@@ -48,21 +47,13 @@ class Page:
 
     def finish(self) -> None:
         """Watch the workers. Touching a control stops this script, which costs them nothing."""
-        _watching.add(id(self))
-        try:
-            self._watch()
-        finally:
-            _watching.discard(id(self))
-
-    def _watch(self) -> None:
         drawn_at = time.monotonic()
         while True:
             # Reading session state is also what gives Streamlit its chance to stop us.
             busy = [w for w in (*state.lab().workers, *(w for w, _ in self.helpers.values())) if w.busy]
             moved_on = any(_stage(worker) != drawn for worker, drawn in self.helpers.values())
             stale = moved_on or _signature(self.lab) != self.drawn_from
-            # A whole class shares one core. The more pages are waiting, the fewer half-way states each shows.
-            others = min(len(_watching) - 1, 40)
+            others = crowd.others_active(state.own_lab())
             if stale and (not busy or time.monotonic() - drawn_at >= 0.25 * others):
                 st.rerun()
             if not busy:
@@ -71,7 +62,7 @@ class Page:
                 if not stale and shown != (html := draw()):
                     self.moving[i] = (slot, draw, html)
                     slot.html(markup.tag("lab", html))
-            busy[0].wait(0.05 + 0.03 * others)
+            busy[0].wait(0.05 + 0.02 * others)
 
 
 def begin() -> Page:
@@ -87,6 +78,10 @@ def begin() -> Page:
     except LabError as error:
         markup.show(markup.message(f"{error} Then reload this page.", "error"))
         st.stop()
+    if state.lab().busy:  # In a crowd, a quick reply is drawn once, and not before and after.
+        deadline = time.monotonic() + min(1.0, 0.1 * crowd.others_active(state.own_lab()))
+        for worker in state.lab().workers:
+            worker.wait(max(0, deadline - time.monotonic()))
     return Page(state.lab(), _signature(state.lab()))
 
 
