@@ -16,7 +16,7 @@ worker = page.lab.chat
 with frame.toolbar("short_term"):
     controls.strategy(worker)
     controls.window(worker)
-    controls.refresh_interval(worker)
+    controls.refresh_trigger(worker)
     st.space("stretch")
     with frame.secondary("short_term"):
         with st.popover("Summary"), st.container(width=560):

@@ -12,7 +12,8 @@ from memory import links
 from memory.config import load_config
 from memory.errors import LabError
 from memory.insight import cost
-from memory.lessons.cells import Race, Sort, Step
+from memory.lessons import reviews
+from memory.lessons.cells import CaseRun, Race, Sort, Step
 from memory.lessons.checks import find
 from memory.lessons.loading import COURSE, load_lessons, read_lesson
 from memory.lessons.notebook import Notebook
@@ -47,13 +48,15 @@ def assert_claims_hold(book, responder):
         if isinstance(cell, Step):
             finding = run(book, i, responder)
             assert finding.holds == cell.expect, f"{cell.title}: {finding.because}"
+        elif isinstance(cell, CaseRun):
+            assert reviews.judge(cell, reviews.run_case(cell)).holds == cell.expect, cell.title
         elif isinstance(cell, Race):
             calls = cost.calls_table({name: chat.history for name, chat in run_race(cell).items()}, {})
             assert cost.cumulative(calls).groupby("lane")["tokens"].last().idxmax() == cell.expect
 
 
 def test_the_course_loads():
-    assert (MISTAKES, len(NUMBERED)) == ([], 10)
+    assert (MISTAKES, len(NUMBERED)) == ([], 11)
 
 
 @pytest.mark.parametrize("name", NUMBERED)

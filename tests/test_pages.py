@@ -266,3 +266,15 @@ def test_an_instructors_broken_lesson_takes_nothing_down(tmp_path):
     (folder / "mine.toml").write_text('title = "Mine"\n[[cell]]\ntitle = "Hello class"')
     page = shown(open_lesson("mine"))
     assert ("bad.toml: Line 3" in page, "Hello class" in page) == (True, True)
+
+
+def test_the_compaction_page_runs_a_review_and_calls_no_model_until_asked(with_server):
+    app = start("compaction")
+    control(app.toggle, "preserve").set_value(False).run()
+    assert with_server.bodies == []
+    assert "lost its place" in press(app, "Run the review")
+    control(app.toggle, "preserve").set_value(True).run()
+    assert "✓ 5 of 5" in press(app, "Run the review")
+    control(app.segmented_control, "review_view").set_value("Memo: the record").run()
+    assert "✓ Approved" not in shown(app)
+    assert "✓ Approved" in press(app, "Approve")

@@ -24,6 +24,16 @@ class Finding:
         return bool(set(keywords(self.quotation)) & set(keywords(self.question.ask)))
 
 
+def cited(case: Case, document: Document, question: Question, reply: str) -> tuple[Finding | None, str]:
+    """The finding in a reply, if any, and what is wrong with the reply, if anything."""
+    citation = citation_in(reply, document)
+    try:
+        finding = checked(case, question, *citation or (document.id, reply))
+    except LabError as fault:  # With no quotation marks, it may only be saying that there is nothing.
+        return None, str(fault) if citation else ""
+    return finding, "" if finding.on_topic else "Its quotation shares no keyword with the question."
+
+
 def checked(case: Case, question: Question, id: str, quotation: str) -> Finding:
     """Raises LabError if the citation does not hold. Case, spacing and the kind of quotation mark may differ.
 

@@ -95,7 +95,7 @@ def _observations(review: Review) -> list[str]:
     seen = {
         "An early answer was overturned by a later document.": any(is_superseded(f, facts) for f in facts),
         "A quotation failed its check against the document.": any(
-            isinstance(e, Read) and e.fault for e in events
+            isinstance(e, Read) and e.faults for e in events
         ),
         "A question can stay open after every document is read.": review.state.open,
         "Compaction dropped working state.": any(

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from memory.settings import Strategy
+from memory.settings import Strategy, Trigger
 
 Check = Literal["sent", "verbatim", "used", "stored", "on_record", "survives", "refused", "handed_over"]
 Goal = Literal["ten_messages", "bullet_points", "welcome_notice", "comes_back"]
@@ -48,6 +48,18 @@ class Race(Cell):
     explain: str = ""
 
 
+class CaseRun(Cell):
+    """The case review, on Quote."""
+
+    case: str
+    compact: Literal["never"] | Trigger = "phase"
+    preserve: bool = True
+    runs: int = Field(1, ge=1, le=3)
+    check: Literal["finishes", "keeps_state", "sends_lessons", "sends_findings", "approved"]
+    expect: bool | None = None
+    explain: str = ""
+
+
 class Sort(Cell):
     """Statements to sort as the real policy would."""
 
@@ -71,4 +83,6 @@ class Lesson:
     @property
     def tasks(self) -> list[str]:
         """The titles of the cells that a student can finish."""
-        return [cell.title for cell in self.cells if isinstance(cell, Step | Race | Sort | Question)]
+        return [
+            cell.title for cell in self.cells if isinstance(cell, Step | Race | CaseRun | Sort | Question)
+        ]

@@ -11,8 +11,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from memory import commands
+from memory.casework.case import SAMPLES
 from memory.errors import LabError
-from memory.lessons.cells import Cell, Files, Lesson, Question, Race, Sort, Step
+from memory.lessons.cells import CaseRun, Cell, Files, Lesson, Question, Race, Sort, Step
 from memory.lessons.script import experiments
 from memory.lessons.sources import source_of, takeaway
 from memory.long_term.reader import read_facts
@@ -25,6 +26,7 @@ _KINDS: dict[str, type[Cell]] = {
     "say": Step,
     "script": Step,
     "strategies": Race,
+    "case": CaseRun,
     "sort": Sort,
     "answer": Question,
     "files": Files,
@@ -104,6 +106,8 @@ def _cell(raw: dict[str, Any]) -> Cell:
     with _about("files"):
         for file in cell.files if isinstance(cell, Files) else ():
             takeaway(file)
+    if isinstance(cell, CaseRun) and cell.case not in (known := [path.name for path in SAMPLES.iterdir()]):
+        raise _Mistake(f"there is no case “{cell.case}”. Choose from {', '.join(known)}.", "case")
     return _step(cell) if isinstance(cell, Step) else cell
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from memory.casework.desk import Desk
 from memory.conversation import Conversation
 from memory.lessons.cells import Cell, Lesson, Step
 from memory.lessons.checks import find
@@ -19,6 +20,7 @@ class Notebook:
     edits: dict[int, Cell] = field(default_factory=dict)
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     races: dict[int, dict[str, Conversation]] = field(default_factory=dict)
+    reviews: dict[int, Desk] = field(default_factory=dict)
     answers: dict[str, str | None] = field(default_factory=dict)  # Predictions and the like, by widget.
     revealed: set[int] = field(default_factory=set)
     last_run: int | None = None
@@ -79,6 +81,7 @@ class Notebook:
             self.last_run = None
         self.outcomes.pop(i, None)
         self.races.pop(i, None)
+        self.reviews.pop(i, None)
         self.revealed.discard(i)
         for later in range(i + 1, len(self.lesson.cells)):
             if self.builds_on(later) == i:

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from memory.insight import cost
-from memory.lessons.cells import Cell, Files, Question, Race, Sort, Step
+from memory.lessons.cells import CaseRun, Cell, Files, Question, Race, Sort, Step
 from memory.lessons.notebook import Notebook
 from memory.lessons.running import PILES, pile_for, run_race
 from memory.lessons.sources import source_of, takeaway
 from pages.panels import state, widgets
+from pages.panels.case_cell import case_cell
 from pages.panels.frame import Page, optional, toolbar
 from pages.panels.markup import chip, heading, label, show, table, tag, text
 from pages.panels.steps import answer, step_cell
@@ -36,6 +37,8 @@ def _body(page: Page, book: Notebook, i: int, cell: Cell) -> None:
             step_cell(page, book, i, cell)
         case Race():
             _race(book, i, cell)
+        case CaseRun():
+            case_cell(book, i, cell)
         case Sort():
             _sort(book, i, cell)
         case Question():

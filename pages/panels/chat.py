@@ -86,6 +86,11 @@ def turns(
         body = [tag("said", tag("fate", fate, name="span"), text(turn.question, highlight))]
         if not brief:
             body += [tag("reply", text(turn.reply, highlight)), *_remarks(exchange, history.exchanges[-1])]
+            body += [
+                tag("remark", chip("Compacted", "summary"), text(f" because {c.cause}: {c.sizes}"))
+                for c in history.compactions[-last:]
+                if c.after_turn == turn.id
+            ]
         yield tag(f"turn {source or 'dropped'}", tag("number", str(turn.id)), tag("body", *body))
 
 

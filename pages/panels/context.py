@@ -22,12 +22,25 @@ _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
     "extraction": "Extractor call for turn",
+    "judgement": "Judging call for turn",
 }
 
 
-def context_panel(worker: Worker, draft: str = "", preface: Callable[[], str] = str) -> None:
+def context_panel(
+    worker: Worker,
+    draft: str = "",
+    preface: Callable[[], str] = str,
+    key: str = "context",
+    latest: bool = False,
+) -> None:
     chat, history = worker.conversation, worker.conversation.history
-    chosen, binding = chosen_call(history, "context_call")
+    # With `latest`, each new turn brings the choice back to what was sent for it.
+    sent = (
+        [i for i, c in enumerate(history.charges) if c.call is history.exchanges[-1].call]
+        if latest and history.exchanges
+        else []
+    )
+    chosen, binding = chosen_call(history, f"{key}_call{''.join(map(str, sent))}", *sent)
     call = None if chosen == NEXT else history.charges[chosen].call
     context, error = (call.context, "") if call else next_context(worker, draft)
     limit = max_request_tokens(chat.settings, chat.responder)
@@ -55,10 +68,10 @@ def context_panel(worker: Worker, draft: str = "", preface: Callable[[], str] = 
             st.toggle("Raw JSON", **raw_binding)
 
 
-def chosen_call(history: History, key: str) -> tuple[int, dict[str, Any]]:
+def chosen_call(history: History, key: str, usual: int = NEXT) -> tuple[int, dict[str, Any]]:
     if state.recall(key, NEXT) >= len(history.charges):
         state.forget(key)
-    return state.remembered(key, NEXT)
+    return state.remembered(key, usual)
 
 
 def call_picker(history: History, first: str, binding: dict[str, Any]) -> None:

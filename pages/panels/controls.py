@@ -1,5 +1,6 @@
 """The controls for a conversation's settings. A change takes effect at once."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,17 @@ from memory.worker import Worker
 from pages.panels import state, widgets
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
+TRIGGERS = {
+    "turns": "every K turns",
+    "auto": "at % of limit",
+    "tokens": "at N tokens",
+    "phase": "at each phase",
+}
+_SIZES = {
+    "turns": ("refresh_every", "Turns between refreshes of the summary", 1),
+    "auto": ("trigger_percent", "Percent of the limit", 5),
+    "tokens": ("trigger_tokens", "Tokens in the next request", 50),
+}
 STRATEGY_HELP = (
     "**None** sends no past turns. **Full** sends them all. **Trim** sends only the window. "
     "**Summarize** sends the window, and notes on what came before."
@@ -65,15 +77,31 @@ def window(worker: Worker, prefix: str = "chat") -> None:
     )
 
 
-def refresh_interval(worker: Worker, prefix: str = "chat") -> None:
-    st.markdown("Refresh every", width="content")
-    st.number_input(
-        "Turns between refreshes of the summary",
-        min_value=1,
-        width=130,
+def refresh_trigger(worker: Worker, prefix: str = "chat") -> None:
+    settings = worker.conversation.settings
+    st.markdown("Refresh", width="content")
+    widgets.select(
+        "When to refresh the summary",
+        TRIGGERS,
+        format_func=TRIGGERS.__getitem__,
+        width=165,
         label_visibility="collapsed",
-        disabled=worker.conversation.settings.strategy != "summarize",
-        **setting(worker, "refresh_every", prefix),
+        disabled=settings.strategy != "summarize",
+        **setting(worker, "trigger", prefix),
+    )
+    trigger_size(
+        settings.trigger, lambda name: setting(worker, name, prefix), settings.strategy != "summarize"
+    )
+
+
+def trigger_size(trigger: str, binding: Callable[[str], dict[str, Any]], disabled: bool = False) -> None:
+    """The trigger's number, for those that have one."""
+    if trigger not in _SIZES:
+        st.empty()
+        return
+    name, words, step = _SIZES[trigger]
+    st.number_input(
+        words, 1, step=step, width=125, label_visibility="collapsed", disabled=disabled, **binding(name)
     )
 
 

@@ -21,6 +21,7 @@ COLOURS = {
     "summary": "#e69f00",
     "waiting": "#cc79a7",
     "window": "#56b4e9",
+    "document": "#d55e00",
     "question": "#0072b2",
 }
 

@@ -10,6 +10,7 @@ PAGES = {
     "long_term": "Long-term",
     "sessions": "Sessions",
     "compare": "Compare",
+    "compaction": "Compaction",
     "lessons": "Lessons",
 }
 FOLDER = Path(__file__).parent.parent

@@ -63,7 +63,7 @@ def _link(lab: Lab, name: str) -> str:
     elif name == "compare":
         for prefix, worker in zip(LANES, lab.compare.workers, strict=False):
             query |= links.to_query(worker.conversation.settings, prefix)
-    elif name != "overview":
+    elif name in ("short_term", "long_term", "sessions"):
         query |= links.to_query(lab.chat.conversation.settings)
     return f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
 

@@ -20,6 +20,7 @@ from memory.worker import Worker
 
 T = TypeVar("T")
 _serials = itertools.count()
+_per_user: WeakKeyDictionary[SavedLab, tuple[int, dict[str, Any]]] = WeakKeyDictionary()
 
 
 def campus() -> Campus:
@@ -115,6 +116,16 @@ def scratch(name: str, make: Callable[[], T]) -> T:
     if lab() not in by_lab or by_lab[lab()][0] != lab().erasures:
         by_lab[lab()] = (lab().erasures, {})
     things = by_lab[lab()][1]
+    if name not in things:
+        things[name] = make()
+    return cast(T, things[name])
+
+
+def per_user(name: str, make: Callable[[], T]) -> T:
+    """Like `scratch`, but it is shared by the user's tabs, and so survives a reload."""
+    erasures, things = _per_user.get(own := own_lab(), (-1, {}))
+    if erasures != own.erasures:
+        _per_user[own] = (own.erasures, things := {})
     if name not in things:
         things[name] = make()
     return cast(T, things[name])

@@ -118,17 +118,18 @@ def _to_lab(book: Notebook, i: int) -> None:
         state.visit(f"{book.lesson.title}: {outcome.step.title}", page).open_copy_of(outcome.chat)
 
 
+def verdict_chip(holds: bool, guess: str | None) -> str:
+    if guess == (result := "Yes" if holds else "No"):
+        return chip(f"✓ {result}, as you predicted", "good")
+    return chip(f"{result}. You predicted {guess}", "bad")
+
+
 def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
     step, finding = outcome.step, find(outcome)
     if step.goal:
         verdict = chip("✓ Done", "good") if finding.holds else chip("✗ Not yet", "bad")
     else:
-        result = "Yes" if finding.holds else "No"
-        verdict = (
-            chip(f"✓ {result}, as you predicted", "good")
-            if guess == result
-            else chip(f"{result}. You predicted {guess}", "bad")
-        )
+        verdict = verdict_chip(finding.holds, guess)
     show(tag("verdict reveal", verdict, text(f" {finding.because}")))
     # The lesson's own comment is about its usual outcome, so it is held back when that did not happen.
     if step.expect in (None, finding.holds):

@@ -34,6 +34,15 @@ def _versions(worker: Worker, prefix: str) -> None:
                 "Version", names, format_func=names.__getitem__, key=key, label_visibility="collapsed"
             )
             show(_version(summaries[i], summaries[i - 1] if i else Summary()))
+    for last in worker.conversation.history.compactions[-1:]:
+        show(
+            tag(
+                "hint",
+                text(
+                    f"The last refresh ran after turn {last.after_turn}, because {last.cause}: {last.sizes}."
+                ),
+            )
+        )
     waiting = worker.conversation.history.transcript and worker.conversation.settings.strategy == "summarize"
     show(
         ""

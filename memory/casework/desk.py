@@ -1,0 +1,106 @@
+"""One person's reviews: the run in hand, the lessons that carry over, and the memo that waits for approval."""
+
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from memory.casework import prompts
+from memory.casework.case import Answer, Case
+from memory.casework.lessons_learned import (
+    Proposed,
+    reflect,
+    refusal,
+    store_lessons,
+    stored_lessons,
+    with_lessons,
+)
+from memory.casework.memo import Memo, write_memo
+from memory.casework.review import LIMIT_TOKENS, USUAL, Review, start_review
+from memory.conversation import Conversation
+from memory.models.responder import Responder
+from memory.sessions.shelf import Shelf
+from memory.settings import Settings
+from memory.worker import Job, Live, Worker, until_ready
+
+
+@dataclass(frozen=True)
+class Plan:
+    case: Case
+    settings: Settings = USUAL
+    preserve: bool = True
+    limit_tokens: int = LIMIT_TOKENS
+
+
+@dataclass
+class Desk:
+    plan: Plan
+    responder: Responder
+    shelf: Shelf  # Where the lessons are kept.
+    instruction: str = prompts.DO_NOT_STORE
+    proposed: list[Proposed] | None = None  # None until the run has been reflected on.
+    approved: Memo | None = None
+    worker: Worker = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.worker = Worker(Conversation(self.responder))
+        self.start_over()
+
+    @property
+    def review(self) -> Review:
+        return cast(Review, self.worker.conversation)
+
+    @property
+    def memo(self) -> Memo:
+        return write_memo(self.plan.case, self.review.state, complete=self.review.ending == "finished")
+
+    @property
+    def is_approved(self) -> bool:
+        """Any change makes it a draft again."""
+        return self.approved == self.memo
+
+    def start_over(self, plan: Plan | None = None) -> None:
+        """A new run has nothing of the last one but its lessons."""
+        self.worker.interrupt()
+        self.plan, self.proposed, self.approved = plan or self.plan, None, None
+        self.worker.conversation = start_review(
+            self.plan.case,
+            self.responder,
+            self.plan.settings,
+            limit_tokens=self.plan.limit_tokens,
+            preserve=self.plan.preserve,
+            lessons=stored_lessons(self.shelf),
+        )
+
+    def run(self, *, one_step: bool = False) -> None:
+        def work(chat: Conversation, live: Live) -> None:
+            review = cast(Review, chat)
+            until_ready(review, live)
+            while not review.ending:
+                live.reply = ""
+                review.step(live.add_text, live.set_status)
+                if one_step and not review.ending:
+                    return
+            live.reply = ""
+            live.set_status("Looking back on the run")
+            proposed = reflect(review, self.instruction)
+            live.check()
+            self._consider(proposed)
+
+        if self.review.ending:
+            self.start_over()
+        self.worker.submit(Job(work))
+
+    def suggest(self, lesson: str) -> None:
+        """A person's lesson is held to the same rule as the model's."""
+        if lesson := " ".join(lesson.split()):
+            self._consider([Proposed(lesson, refusal(lesson, self.plan.case, self.instruction))])
+
+    def judge(self, place: int, answer: Answer) -> None:
+        """The reviewer's own answer for one of the cited facts."""
+        facts = list(self.review.state.facts)
+        if self.review.ending and place < len(facts):
+            facts[place] = replace(facts[place], answer=answer, by_reviewer=True)
+            self.review.state = replace(self.review.state, facts=tuple(facts))
+
+    def _consider(self, proposed: list[Proposed]) -> None:
+        store_lessons(self.shelf, with_lessons(stored_lessons(self.shelf), proposed))
+        self.proposed = [*(self.proposed or ()), *proposed]

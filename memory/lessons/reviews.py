@@ -1,0 +1,56 @@
+"""A lesson's case review. It runs on Quote with a scratch memory, and the reveal is read off the run."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from memory.casework.case import SAMPLES, load_case
+from memory.casework.desk import Desk, Plan
+from memory.casework.review import USUAL, Compacted
+from memory.lessons.cells import CaseRun
+from memory.lessons.checks import Finding
+from memory.models.quote import QuoteResponder
+from memory.sessions.shelf import Lifetime, Shelf
+from memory.storage.in_sqlite import SqliteStorage
+from memory.words import mentions
+
+QUESTIONS = {
+    "finishes": "Will it read every document?",
+    "keeps_state": "Will all of its working state survive every compaction?",
+    "sends_lessons": "Will the last run's first request hold anything from the run before?",
+    "sends_findings": "Will the last run's first request hold a quotation that the run before found?",
+    "approved": "Is the memo final when the run ends?",
+}
+
+
+def run_case(cell: CaseRun) -> Desk:
+    settings = (
+        replace(USUAL, strategy="full") if cell.compact == "never" else replace(USUAL, trigger=cell.compact)
+    )
+    shelf = Shelf(SqliteStorage(None), "lesson", Lifetime(timedelta.max, timedelta.max))
+    desk = Desk(Plan(load_case(SAMPLES / cell.case), settings, cell.preserve), QuoteResponder(), shelf)
+    for _ in range(cell.runs):
+        desk.run()
+        desk.worker.wait()
+    return desk
+
+
+def judge(cell: CaseRun, desk: Desk) -> Finding:
+    review = desk.review
+    compactions = [event for event in review.events if isinstance(event, Compacted)]
+    first = review.history.exchanges[0].call.context
+    notes = "\n".join(note.text for note in first.notes)
+    match cell.check:
+        case "finishes":
+            return Finding(
+                review.ending == "finished", f"{review.events[-1]} Compactions: {len(compactions)}."
+            )
+        case "keeps_state":
+            lost = sum(sum(event.before.counts) - sum(event.after.counts) for event in compactions)
+            return Finding(not lost, f"Compactions: {len(compactions)}. Items of working state lost: {lost}.")
+        case "sends_lessons":
+            return Finding(bool(review.lessons), f"Lessons in that request: {len(review.lessons)}.")
+        case "sends_findings":
+            refused = sum(bool(each.refusal) for each in desk.proposed or ())
+            sent = any(mentions(notes, fact.quotation) for fact in review.state.facts)
+            return Finding(sent, f"Lines that were offered as lessons, and refused: {refused}.")
+    return Finding(desk.is_approved, "It is approved." if desk.is_approved else "It is a draft.")

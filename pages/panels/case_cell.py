@@ -1,0 +1,71 @@
+"""A lesson's case review: predict, run, and see the run beside what it left."""
+
+from typing import get_args
+
+import streamlit as st
+
+from memory.casework.desk import Desk
+from memory.lessons import reviews
+from memory.lessons.cells import CaseRun
+from memory.lessons.notebook import Notebook
+from memory.settings import Trigger
+from pages.panels import context, memo, reviewing, state, widgets
+from pages.panels.frame import toolbar
+from pages.panels.markup import chip, heading, show, tag, text
+from pages.panels.navigation import FOLDER
+from pages.panels.steps import answer, verdict_chip
+
+
+def case_cell(book: Notebook, i: int, cell: CaseRun) -> None:
+    def run() -> None:
+        if isinstance(now := book.cell(i), CaseRun):
+            book.reviews[i] = reviews.run_case(now)
+            book.reveal(i)
+
+    desk, guess, name = book.reviews.get(i), book.answers.get(str(i)), f"{book.lesson.name}.{i}"
+    with toolbar(f"case_{i}"):
+        show(tag("said", text(f"Predict: {reviews.QUESTIONS[cell.check]}")))
+        widgets.segments(
+            "Your prediction",
+            ["Yes", "No"],
+            label_visibility="collapsed",
+            disabled=bool(desk),
+            **answer(book, str(i)),
+        )
+        st.button("Run", key=f"run_{i}", type="primary", disabled=not guess, on_click=run)
+        with st.popover("Edit", key=f"edit_{i}"):
+            compact = state.bind(f"{name}.compact", cell.compact, lambda new: book.edit(i, compact=new))
+            widgets.segments("Compact", ("never", *get_args(Trigger)), required=True, **compact)
+            preserve = state.bind(f"{name}.preserve", cell.preserve, lambda on: book.edit(i, preserve=on))
+            st.toggle("Preserve working state", **preserve)
+        st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
+        st.page_link(FOLDER / "compaction.py", label="Try it on a model")
+    show(tag("hint", "This runs on Quote, which is not a language model, so that it is instant."))
+    if desk:
+        finding = reviews.judge(cell, desk)
+        show(tag("verdict reveal", verdict_chip(finding.holds, guess), text(f" {finding.because}")))
+        st.markdown(
+            cell.explain if cell.expect in (None, finding.holds) else "This usually goes the other way."
+        )
+        _evidence(i, cell, desk)
+
+
+def _evidence(i: int, cell: CaseRun, desk: Desk) -> None:
+    review = desk.review
+    if cell.check == "approved":
+        show(memo.memo_markup(desk.memo))
+        return
+    left, right = st.columns(2, gap="small")
+    with left, st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
+        proposed = [p for p in desk.proposed or () if cell.check.startswith("sends")]
+        lines = [
+            tag("remark", text(f"{p.text} "), chip(p.refusal or "stored", "bad" if p.refusal else "facts"))
+            for p in proposed
+        ]
+        show(*(lines or reviewing.events(review)))
+    with right, st.container(key=f"scroll_request_step_{i}"):
+        if cell.check == "keeps_state":
+            show(reviewing.checklist(review))
+        which = "first" if cell.check.startswith("sends") else "last"
+        request = review.history.exchanges[0 if which == "first" else -1].call.context
+        show(heading(f"The {which} request", f"{request.tokens:,} tokens"), context.blocks(request))

@@ -1,0 +1,173 @@
+"""The Compaction page's run: its controls, its log, what each compaction kept, and its workspace."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from memory.casework.desk import Desk
+from memory.casework.findings import citation_in
+from memory.casework.memo import wrong_answers
+from memory.casework.review import Compacted, Read, Review
+from memory.casework.state import KINDS
+from pages.panels import context, state, widgets
+from pages.panels.controls import TRIGGERS, trigger_size
+from pages.panels.frame import Page, attempt, scrolling, secondary, toolbar
+from pages.panels.markup import chip, heading, message, show, table, tag, text
+
+
+def controls(desk: Desk) -> None:
+    plan, review, busy = desk.plan, desk.review, desk.worker.busy
+
+    def replan(**changes: Any) -> None:
+        attempt(lambda: desk.start_over(replace(desk.plan, **changes)))()
+
+    def choose(new: str) -> None:
+        changes: dict[str, Any] = (
+            {"strategy": "full"} if new == "never" else {"strategy": "summarize", "trigger": new}
+        )
+        replan(settings=replace(desk.plan.settings, **changes))
+
+    def setting(name: str) -> dict[str, Any]:
+        def change(new: Any) -> None:
+            replan(settings=replace(desk.plan.settings, **{name: new}))
+
+        return state.bind(f"review_{name}", getattr(plan.settings, name), change)
+
+    words = "Run again" if review.ending else "Carry on" if review.events else "Run the review"
+    st.button(
+        words,
+        key="review",
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=busy,
+        on_click=attempt(desk.run),
+    )
+    if busy:
+        st.button("Stop", on_click=desk.worker.interrupt)
+    else:
+        st.button("One step", disabled=bool(review.ending), on_click=lambda: desk.run(one_step=True))
+    st.markdown("Compact", width="content")
+    names = {"never": "Never", **TRIGGERS}
+    trigger = plan.settings.trigger if plan.settings.strategy == "summarize" else "never"
+    binding = state.bind("review_trigger", trigger, choose)
+    widgets.select(
+        "Trigger", names, format_func=names.__getitem__, width=200, label_visibility="collapsed", **binding
+    )
+    trigger_size(trigger, setting)
+    st.toggle(
+        "Preserve working state", **state.bind("preserve", plan.preserve, lambda on: replan(preserve=on))
+    )
+    st.space("stretch")
+    with secondary("review"), st.popover("More"), st.container(width=380):
+        limit = state.bind("review_limit", plan.limit_tokens, lambda new: replan(limit_tokens=new))
+        st.number_input("The largest request, in tokens", 200, step=100, **limit)
+        st.caption(
+            "It is small so that a short case can stand for a long one. Any change starts the run over."
+        )
+        st.number_input("The summary's cap, in tokens", 40, step=20, **setting("max_summary_tokens"))
+        st.button("Start over", on_click=replan)
+
+
+def run_log(page: Page, desk: Desk) -> None:
+    review = replace(desk.review)
+    tone = "good" if review.ending == "finished" else "bad"
+    progress = f"{review.place} of {len(review.case.readings)} readings"
+    show(heading("The run", text(progress), chip(review.ending, tone) if review.ending else ""))
+    with scrolling("run", from_end=True):
+        if review.events:
+            show(*events(review), _marking(review))
+        else:
+            idea = "An agent reads more than its context can hold, one document at a time, to answer these:"
+            questions = (tag("said", text(f"{q.id}. {q.ask}")) for q in review.case.questions)
+            show(tag("intro", idea), *questions)
+        page.live(lambda: _working(desk))
+    show(message(review.history.warning, "warning"), message(desk.worker.error, "error"))
+
+
+def events(review: Review) -> Iterator[str]:
+    number = 0
+    for event in review.events:
+        match event:
+            case Read():
+                yield _reading(event)
+            case Compacted(compaction):
+                number += 1
+                yield message(
+                    f"Compaction {number}, because {compaction.cause}: {compaction.sizes}.", "warning"
+                )
+            case str():
+                yield message(
+                    event, "notice" if review.ending == "finished" and event is review.events[-1] else "error"
+                )
+
+
+def checklist(review: Review) -> str:
+    """For each compaction, how much of each kind of working state is still in the next request."""
+    done = [event for event in review.events if isinstance(event, Compacted)]
+    rows = []
+    for number, event in enumerate(done, 1):
+        marks = [
+            chip(f"{'✓' if left == had else '✗'} {left} of {had}", "good" if left == had else "bad")
+            if had
+            else "none yet"
+            for had, left in zip(event.before.counts, event.after.counts, strict=True)
+        ]
+        sizes = f"{event.compaction.tokens_before:,} → {event.compaction.tokens_after:,}"
+        rows.append([f"<b>{number}:</b> {sizes}", *marks])
+    return tag("grid checklist", table(("Tokens", *KINDS), rows)) if rows else ""
+
+
+def compactions(desk: Desk) -> None:
+    review = replace(desk.review)
+    show(checklist(review) or tag("hint", "After each compaction, a checklist here shows what survived it."))
+    context.context_panel(desk.worker, key="review", latest=True)
+
+
+def workspace(desk: Desk) -> None:
+    case = desk.plan.case
+    files = {f"{d.id} · batch {d.batch} · {d.path}": d.text for d in case.documents} | dict(desk.review.files)
+    with toolbar("workspace"):
+        chosen = st.selectbox("File", files, label_visibility="collapsed")
+    with scrolling("workspace"):
+        show(tag("words", text(files[chosen])))
+    show(
+        tag("hint", "A document enters the context only while it is being read. The agent writes the notes.")
+    )
+
+
+def _reading(read: Read) -> str:
+    document, finding = read.document, read.finding
+    body = [
+        tag("hint", text(f"Batch {document.batch} · {document.id}, {document.title}")),
+        tag("said", text(f"{read.question.id}. {read.question.ask}")),
+    ]
+    for why, reply in read.faults:
+        quoted = (citation_in(reply, document) or ("", reply))[1][:200]
+        body.append(tag("remark", chip("✗ Model's mistake", "bad"), f" <s>{text(quoted)}</s> ", text(why)))
+    if finding and finding.on_topic:
+        answer = chip("not judged" if finding.answer == "unknown" else finding.answer.capitalize(), "state")
+        body.append(tag("reply", answer, text(f" “{finding.quotation}” (checked in {finding.document})")))
+    else:
+        body.append(tag("reply", chip("no evidence")))
+    return tag("turn document", tag("number", str(read.turn_id)), tag("body", *body))
+
+
+def _marking(review: Review) -> str:
+    if review.ending != "finished":
+        return ""
+    if review.state.facts and all(fact.answer == "unknown" for fact in review.state.facts):
+        return message(
+            "The responder found evidence and judged none of it. Give your own answers under Memo.", "warning"
+        )
+    wrong = wrong_answers(review.case, review.state)
+    return message("\n".join(["What is still wrong:", *wrong]), "error") if wrong else ""
+
+
+def _working(desk: Desk) -> str:
+    if not (live := desk.worker.live):
+        return ""
+    place = desk.responder.place_in_queue
+    status = f"Waiting for the model: you are number {place} in the queue" if place else live.status
+    return tag("hint", text(status)) + tag("reply working", text(live.reply))

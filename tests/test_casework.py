@@ -1,0 +1,264 @@
+"""The case review, its memo, its lessons, and its files."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memory.casework.case import SAMPLES, load_case, load_cases
+from memory.casework.desk import Desk, Plan
+from memory.casework.findings import Finding, checked, citation_in
+from memory.casework.lessons_learned import refusal, stored_lessons
+from memory.casework.manifest import read_manifest
+from memory.casework.memo import write_memo, wrong_answers
+from memory.casework.review import USUAL, Compacted, Read, start_review
+from memory.casework.state import State
+from memory.config import load_config
+from memory.errors import LabError
+from memory.models.quote import QuoteResponder
+from tests.support.fakes import FAIL, Fake, text_of
+from tests.support.labs import open_lab
+
+FOLDER = SAMPLES / "supplier-payments"
+CASE = load_case(FOLDER)
+Q2, D7 = CASE.questions[1], CASE.document("D7")
+MANIFEST = (FOLDER / "manifest.csv").read_text("utf-8")
+
+
+def finished(responder=None, settings=USUAL, case=CASE, **options):
+    review = start_review(case, responder or QuoteResponder(), settings, **options)
+    while not review.ending:
+        review.step()
+    return review
+
+
+def compactions(review):
+    return [event for event in review.events if isinstance(event, Compacted)]
+
+
+def desk_after_a_run(responder=None):
+    desk = Desk(Plan(CASE), responder or QuoteResponder(), open_lab(load_config()).shelf)
+    desk.run()
+    assert desk.worker.wait(30)
+    return desk
+
+
+def assert_compaction_is_what_lets_it_finish(responder):
+    assert finished(responder, replace(USUAL, strategy="full")).ending == "overflowed"
+    review = finished(responder)
+    assert (review.ending, len(compactions(review))) == ("finished", 2)
+    assert all(event.before == event.after and all(event.after.counts) for event in compactions(review))
+    assert max(charge.call.context.tokens for charge in review.history.charges) <= 700
+
+
+def test_compaction_lets_the_review_finish_with_all_five_kinds_of_state():
+    assert_compaction_is_what_lets_it_finish(QuoteResponder())
+
+
+def test_the_same_on_the_real_model(local):
+    assert_compaction_is_what_lets_it_finish(local)
+
+
+@pytest.mark.parametrize("trigger", ["turns", "auto", "tokens"])
+def test_it_finishes_under_every_trigger(trigger):
+    review = finished(settings=replace(USUAL, trigger=trigger))
+    assert (review.ending, bool(compactions(review))) == ("finished", True)
+    assert all(event.before == event.after for event in compactions(review))
+
+
+def test_a_document_is_sent_only_while_it_is_read_and_the_answer_key_never(tmp_path):
+    key = shutil.copytree(FOLDER, tmp_path / "blind") / "case.toml"
+    key.write_text(key.read_text().replace("expect =", "# expect ="))
+    blind = load_case(key.parent)
+    requests = [text_of(charge.call.context) for charge in finished().history.charges]
+    assert sum("The money left the account" in request for request in requests) == 1
+    assert requests == [text_of(charge.call.context) for charge in finished(case=blind).history.charges]
+
+
+def test_without_preservation_the_run_loses_its_place_and_its_memo_says_what_is_missing():
+    review = finished(Fake(), preserve=False)
+    assert (review.ending, compactions(review)[0].after) == ("lost its place", State())
+    assert [e.document.id for e in review.events if isinstance(e, Read)] == ["D1", "D2", "D3"] * 2
+    assert "Q5" in write_memo(CASE, review.state, complete=False).summary[-1]
+
+
+def test_a_failed_compaction_drops_no_state_and_a_failed_reading_can_be_tried_again():
+    responder = Fake()
+    responder.next["summary"].append(FAIL)
+    responder.next["reply"].append(FAIL)
+    review = start_review(CASE, responder, preserve=False)
+    with pytest.raises(LabError, match="timed out"):
+        review.step()
+    for _ in range(3):
+        review.step()
+    assert (review.place, review.state.batch, "not refreshed" in review.history.warning) == (3, 2, True)
+
+
+def test_a_careful_reader_on_a_server_overturns_the_assumption_and_leaves_one_question_open(server):
+    for document, question in CASE.readings:
+        said = [line for line in document.text.split("\n") if Finding(question, "", line).on_topic]
+        if said and question.expect != "unknown":
+            server.script += [
+                f"From {document.id}: “{said[0]}”",
+                "Yes." if document.id == "D2" else question.expect,
+            ]
+        else:
+            server.script.append("The document has nothing on this.")
+        server.script += ["- Read so far: some"] if document.id in ("D3", "D6") else []
+    review = finished(server.responder())
+    memo = write_memo(CASE, review.state, complete=True)
+    assert wrong_answers(CASE, review.state) == []
+    assert [line.split(":")[1].split(".")[0] for line in memo.summary] == [" Q3", " Q2"]
+    assert [(f.document, status) for f, status in memo.rows if f.question == Q2] == [
+        ("D2", "Superseded"),
+        ("D7", "Violation"),
+    ]
+    assert [line[:2] for line in dict(memo.lists)["Open questions"]] == ["Q5"]
+    assert [body["model"] for body in server.bodies].count("summarizer") == 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        ('D99 says "No second manager approved the Orchard payment."', "does not exist"),
+        ('"A second manager approved the Orchard payment."', "not in D7"),
+        ('D1: "No second manager approved the Orchard payment."', "not in D1"),
+        ('"No"', "too short"),
+    ],
+)
+def test_a_bad_citation_is_refused_by_its_cause(reply, fault):
+    with pytest.raises(LabError, match=fault):
+        checked(CASE, Q2, *citation_in(reply, D7))
+
+
+def test_a_quotation_cannot_leave_out_the_no():
+    finding = checked(CASE, Q2, "d7", "second  MANAGER approved the Orchard payment")
+    assert (finding.document, finding.quotation) == ("D7", "No second manager approved the Orchard payment.")
+
+
+SENTENCES = [line for document in CASE.documents for line in document.text.splitlines()]
+CLAIMS = st.builds(
+    Finding,
+    st.sampled_from(CASE.questions),
+    st.sampled_from(["D1", "D2", "D7", "D99", ""]),
+    st.sampled_from(SENTENCES)
+    | st.sampled_from(SENTENCES).map(lambda s: s.replace("No ", "A ")[3:])
+    | st.text(),
+    st.sampled_from(["yes", "no", "unknown"]),
+)
+
+
+@given(st.lists(CLAIMS, max_size=8))
+def test_no_unchecked_citation_reaches_a_memo_however_it_got_into_the_state(claims):
+    memo = write_memo(CASE, State(facts=tuple(claims)), complete=True)
+    assert all(f.quotation in " ".join(CASE.document(f.document).text.split()) for f, _ in memo.rows)
+    assert "D99" not in memo.markdown(approved=True)
+    answered = {f.question.id for f, _ in memo.rows if f.answer != "unknown"}
+    assert {line[:2] for line in dict(memo.lists)["Open questions"]} == {
+        c.question.id for c in claims
+    } - answered
+
+
+def test_a_documents_words_stay_words_in_the_memo():
+    line = "The manager wrote ![x](http://127.0.0.1/a.png) | <b>this</b> to them."
+    case = replace(CASE, documents=(replace(D7, text=line),))
+    markdown = write_memo(case, State(facts=(Finding(Q2, "D7", line),)), complete=True).markdown(
+        approved=False
+    )
+    assert r"\!\[x\](http\://127.0.0.1/a.png) \| \<b\>this" in markdown
+
+
+def test_the_memo_is_a_draft_until_approved_and_again_after_a_change():
+    desk = desk_after_a_run()
+    assert "DRAFT" in desk.memo.markdown(approved=desk.is_approved)
+    desk.approved = desk.memo
+    assert desk.is_approved
+    for i, fact in enumerate(desk.review.state.facts):
+        desk.judge(i, "no" if fact.document == "D7" else "yes")
+    assert not desk.is_approved
+    assert "D2 suggested yes, but D7 shows no." in desk.memo.markdown(approved=False)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "reason"),
+    [
+        ("Read the system logs before trusting an email.", ""),
+        ("Keep every answer provisional until the last batch.", ""),
+        ("Check D7 first.", "names D7"),
+        ("Always check orchard first.", "fact of this case"),
+        ("Note that it was 18,400.", "fact of this case"),
+        ("Remember that nobody checks bank details.", "repeats the case"),
+        ("The review found a clear violation.", "conclusion"),
+        ("Check the weather first.", "rules out “weather”"),
+        ("Cheese is tasty.", "how to do the work"),
+    ],
+)
+def test_memory_takes_workflow_lessons_only(lesson, reason):
+    refused = refusal(lesson, CASE, 'Store nothing on "weather".')
+    assert (reason in refused, bool(refused)) == (True, bool(reason))
+
+
+def test_a_second_run_is_sent_the_lessons_and_nothing_else_of_the_first():
+    desk = desk_after_a_run()
+    desk.suggest("Compare the log with the email.")
+    assert any(each.refusal for each in desk.proposed)
+    desk.start_over()
+    request = text_of(desk.review.build_context())
+    assert all(lesson in request for lesson in stored_lessons(desk.shelf))
+    assert ("Compare the log" in request, "D7" in request) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        MANIFEST.replace("\n", "\r\n").encode("utf-8-sig"),
+        MANIFEST.replace(",", "\t").encode("utf-16"),
+        ("sep=;\n" + MANIFEST.replace(",", ";").replace("/", "\\")).encode("cp1252"),
+        (
+            "Our documents,,\n,,\n" + MANIFEST.replace("id,batch", " ID ,Batch").replace("\n", ",,\n,,,\n")
+        ).encode(),
+        MANIFEST.replace(",1,", ',"1.0",').encode(),
+    ],
+    ids=["excel", "unicode text", "european", "titles and blanks", "numbers"],
+)
+def test_a_manifest_opens_as_spreadsheets_save_it(saved):
+    def entries(data):
+        return [replace(entry, line=0) for entry in read_manifest(data)]
+
+    assert entries(saved) == entries(MANIFEST.encode())
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("X,1,t,../secret.txt,", "leaves the case's folder"),
+        ("X,1,t,documents\\..\\..\\secret.txt,", "leaves the case's folder"),
+        ("X,1,t,{secret},", "leaves the case's folder"),
+        ("X,1,t,C:secret.txt,", "leaves the case's folder"),
+        ("X,1,t,link.txt,", "leaves the case's folder"),
+        ("X,1,t,nowhere.txt,", "no such file"),
+        ("d1,1,t,case.toml,", "already used on line 2"),
+        ("X,one,t,case.toml,", "whole number"),
+        ("X,1,t,case.toml,Q9", "no question “Q9”"),
+        ("X,1,a, b,case.toml,Q1", "more cells"),
+    ],
+)
+def test_a_mistake_in_a_manifest_is_named_by_line_and_costs_only_that_case(tmp_path, row, cause):
+    shutil.copytree(FOLDER, folder := tmp_path / "cases" / "mine")
+    (secret := folder.parent / "secret.txt").write_text("Not for the agent.")
+    (folder / "link.txt").symlink_to(secret)
+    (folder / "manifest.csv").write_text(MANIFEST + row.format(secret=secret))
+    cases, (mistake,) = load_cases(tmp_path)
+    assert (list(cases), cause in mistake, "ine 11" in mistake) == (["supplier-payments"], True, True)
+
+
+def test_another_case_works_with_no_change_to_the_code(tmp_path):
+    (tmp_path / "case.toml").write_text(
+        'title = "Kitchen"\n[[question]]\nid = "a"\nask = "Is the fridge cold?"\nabout = "control"'
+    )
+    (tmp_path / "manifest.csv").write_text("path,id,batch\nlog.md,LOG-1,7")
+    (tmp_path / "log.md").write_text("We opened at six. The fridge was at\nnine degrees.")
+    (fact,) = finished(case=load_case(tmp_path)).state.facts
+    assert (fact.document, fact.quotation) == ("LOG-1", "The fridge was at nine degrees.")
