@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from memory.casework.manifest import ID, Entry, read_manifest
 from memory.errors import LabError
@@ -26,6 +26,11 @@ class Question(BaseModel):
     problem_if: Literal["yes", "no"] = "no"
     next: str = ""
     expect: Answer | None = None  # For marking the responder afterwards. It is never sent.
+
+    @field_validator("about", "problem_if", "expect", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
 
 
 class _Brief(BaseModel):

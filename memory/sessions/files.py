@@ -41,7 +41,9 @@ def from_document(document: Any) -> tuple[str, Threads]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise LabError(f'This is not an exported session: it does not have "format": "{FORMAT}".')
     if (version := document.get("version")) != VERSION:
-        raise LabError(f"The file has version {version}, and this Memory Lab reads version {VERSION}.")
+        raise LabError(
+            f"The file has version {_dump(version)[:40]}, and this Memory Lab reads version {VERSION}."
+        )
     if not isinstance(fields := document.get("fields"), dict):
         raise LabError('The session is damaged: it has no "fields".')
     for key in fields:
