@@ -97,15 +97,26 @@ class SummarizingSession(TrimmingSession):
         refresh_every: int = 4,
         summarizer: Summarizer | None = None,
     ) -> None:
+        if not (summarizer is None or callable(summarizer)):
+            raise TypeError("summarizer must be a function. To name a model, set SUMMARY_MODEL.")
         super().__init__(session_id, max_turns)
         self._chat.settings = replace(self._chat.settings, strategy="summarize", refresh_every=refresh_every)
         self._chat.responder = _Function(summarizer) if summarizer else responder_for(load_config())
 
     async def add_items(self, items: Iterable[Any]) -> None:
+        items = list(items)
+        if items and items[0].get("role") == "user" and self._items and not self._has_replied:
+            await self._refresh()  # The last turn ended on a tool's result, which we can tell only now.
         await super().add_items(items)
+        if self._has_replied:  # The runner adds a turn in several parts.
+            await self._refresh()
+
+    @property
+    def _has_replied(self) -> bool:
+        return bool(self._items) and self._items[-1].get("role") == "assistant"
+
+    async def _refresh(self) -> None:
         async with self._lock:
-            if not self._items or self._items[-1].get("role") != "assistant":
-                return  # The runner adds a turn in several parts, and this one is not finished.
             chat = replace(self._chat)  # If we are cancelled, its thread runs on and changes only this copy.
             if isinstance(chat.responder, _Function):
                 chat.responder.loop = asyncio.get_running_loop()

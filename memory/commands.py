@@ -101,7 +101,7 @@ def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
         raise LabError("Only the summarize strategy has a summary. Switch with /strategy summarize.")
     if not chat.waiting():
         return "No turn is waiting for the summary."
-    chat.refresh(on_progress=on_progress)
+    chat.refresh(on_progress=on_progress, cause="you asked")
     if chat.history.warning:
         raise LabError(chat.history.warning)
     return f"The summary now stands in for everything up to turn {chat.history.summary.covers}."

@@ -11,7 +11,17 @@ from memory.log import Log
 from memory.transcript import Message, Role, Transcript, Turn
 
 Source = Literal[
-    "instructions", "facts", "state", "scratchpad", "summary", "waiting", "window", "document", "question"
+    "instructions",
+    "facts",
+    "lessons",
+    "state",
+    "scratchpad",
+    "summary",
+    "retrieved",
+    "waiting",
+    "window",
+    "document",
+    "question",
 ]
 Purpose = Literal["reply", "summary", "extraction", "judgement"]
 
@@ -29,7 +39,7 @@ class TokenCounter:
         return self.framing(message.role) + self.text(message.text)
 
     def turn(self, turn: Turn) -> int:
-        return sum(map(self.message, turn.messages))
+        return sum(map(self.message, turn.sent))
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,17 @@ class Span:
     source: Source
     why: str
     turns: Transcript
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An older message that retrieval scored highly. One that was not sent is a near miss."""
+
+    turn_id: int
+    who: str
+    text: str
+    score: float
+    sent: bool
 
 
 @dataclass(frozen=True)
@@ -75,6 +96,9 @@ class Context:
     opening: str = ""  # The first words of the answer, for a responder that can be handed them.
     schema: str = ""  # The JSON Schema that the answer must follow, if any.
     attachment: Note | None = None  # It goes in front of the question, and not into the transcript.
+    hits: tuple[
+        Hit, ...
+    ] = ()  # For the panel, best first. The model gets only the note that was made of them.
 
     def with_note(self, note: Note) -> "Context":
         return replace(self, notes=(*self.notes, note))
@@ -95,7 +119,7 @@ class Context:
     def request(self) -> list[Message]:
         """One system message, then user and assistant in turn, ending on the question."""
         messages = [Message("system", _joined(self.notes))] if self.notes else []
-        messages += [message for span in self.spans for turn in span.turns for message in turn.messages]
+        messages += [message for span in self.spans for turn in span.turns for message in turn.sent]
         attached = f"{self.attachment.text}\n\n" if self.attachment else ""
         return [*messages, Message("user", attached + self.question)]
 
@@ -109,7 +133,7 @@ class Context:
             counted = so_far
         for span in self.spans:
             for turn in span.turns:
-                for m in turn.messages:
+                for m in turn.sent:
                     label, tokens = f"turn {turn.id}", self.counter.message(m)
                     blocks.append(Block(span.source, m.role, label, span.why, m.text, tokens, turn.id))
         tokens = self.counter.message(Message("user", self.question)) + self.counter.reply_start

@@ -19,7 +19,7 @@ from memory.models.responder import Call, OnText, Responder, ask, ignore
 from memory.relevance import FindEmbed, minilm
 from memory.settings import Settings
 from memory.short_term import triggers
-from memory.short_term.strategies import STRATEGY
+from memory.short_term.strategies import strategy_for
 from memory.short_term.summarizer import refreshed
 from memory.short_term.task import Task
 from memory.short_term.triggers import Compaction
@@ -83,7 +83,8 @@ class Conversation:
         instructions = Note("instructions", "instructions", "Sent with every request.", settings.instructions)
         notes = (instructions, *selection.as_notes(), *history.task.as_notes())
         context = Context(notes, (), question, self.responder.counter)
-        return STRATEGY[settings.strategy](context, history.transcript, history.summary, settings)
+        strategy = strategy_for(settings.strategy, self.embed, self.responder.room)
+        return strategy(context, history.transcript, history.summary, settings)
 
     def refresh_if_due(self, on_progress: OnText = ignore) -> None:
         if self.settings.strategy != "summarize":
@@ -117,7 +118,9 @@ class Conversation:
         try:
             for summary in refreshed(self.history.summary, waiting, self.settings, responder, summarize):
                 self.history = self.history.with_summary(summary)
-            compaction = Compaction.between(before, self.build_context(), cause or "you asked", turns)
+            compaction = Compaction.between(
+                before, self.build_context(), cause or "you switched to summarize", turns
+            )
             self.history = self.history.with_compaction(compaction)
         except LabError as error:
             warning = f"The summary was not refreshed, so its turns are still sent in full. {error}"

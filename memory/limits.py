@@ -42,8 +42,11 @@ def check_size(context: Context, settings: Settings, responder: Responder) -> No
     if limit < responder.room:
         cause, last_way = f"the budget is {limit:,}", "raise the budget"
     else:
-        kept = f"{responder.context_limit:,}, less {responder.reply_tokens:,} for the reply"
-        cause, last_way = f"the model takes {limit:,} ({kept})", "raise CONTEXT_LIMIT"
+        kept = f" ({responder.context_limit:,}, less {responder.reply_tokens:,} for the reply)"
+        cause, last_way = (
+            f"the model takes {limit:,}{kept if responder.reply_tokens else ''}",
+            "raise CONTEXT_LIMIT",
+        )
     raise TooLarge(
         f"Not sent: the request is {tokens:,} tokens ({context.counter.accuracy}) and {cause}. "
         f"You can {', '.join(ways)}, or {last_way}."

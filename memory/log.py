@@ -20,11 +20,12 @@ class Log(Sequence[T]):
     (Log(['a', 'b']), Log(['b', 'c']))
     """
 
-    __slots__ = ("_items", "_places")
+    __slots__ = ("_items", "_places", "shared")
 
     def __init__(self, items: Iterable[T] = ()) -> None:
         self._items = list(items)
         self._places = range(len(self._items))
+        self.shared: dict[str, Any] = {}  # For what is worked out from the list, such as an index.
 
     def plus(self, item: T) -> Log[T]:
         """A log with one more item. This one stays as it is."""
@@ -43,14 +44,13 @@ class Log(Sequence[T]):
     def rewritten(self, change: Callable[[T], T], done: dict[int, Any]) -> Log[T]:
         """A log of changed items. Logs that shared a list, and are given the same `done`, still share one."""
         if id(self._items) not in done:
-            done[id(self._items)] = [change(item) for item in self._items]
-        view = self._view(self._places)
-        view._items = done[id(self._items)]
-        return view
+            done[id(self._items)] = Log(map(change, self._items))
+        whole: Log[T] = done[id(self._items)]
+        return whole._view(self._places)
 
     def _view(self, places: range) -> Log[T]:
         view: Log[T] = Log()
-        view._items, view._places = self._items, places
+        view._items, view._places, view.shared = self._items, places, self.shared
         return view
 
     @overload

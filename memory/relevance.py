@@ -1,7 +1,7 @@
 """Score texts against a question, by the words they share and by what they mean."""
 
 import math
-from collections import Counter
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,12 +10,15 @@ from memory.models.caches import cached
 from memory.words import keywords
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from memory.models.embeddings import Vector
 
 Embed = Callable[[str], "Vector"]
 FindEmbed = Callable[[], Embed | None]  # Gives None while there is no embedding model to use.
 KEYWORD_WEIGHT = 0.3
-_keyword_set = cached(lambda text: frozenset(keywords(text)))
+_keywords = cached(lambda text: tuple(keywords(text)))
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,10 @@ class Scores:
 
 def score(items: Sequence[Sequence[str]], question: str, embed: Embed | None) -> Scores:
     """Each item is described by one or more texts, and is as similar as the most similar of them."""
-    shared = keyword_scores([" ".join(texts) for texts in items], question)
+    index = Keywords()
+    for texts in items:
+        index.add(" ".join(texts))
+    shared = index.shares(question)
     if embed is None:
         return Scores(tuple(shared), by_meaning=False)
     wanted = embed(question)
@@ -36,18 +42,56 @@ def score(items: Sequence[Sequence[str]], question: str, embed: Embed | None) ->
     )
 
 
-def keyword_scores(texts: Sequence[str], question: str) -> list[float]:
-    """The share of the question's keywords in each text. A word that few texts have counts for more.
+class Keywords:
+    """Which texts have which keywords. A word that few texts have counts for more.
 
-    >>> keyword_scores(["a red bike", "a blue car"], "Where is my bike?")
+    >>> index = Keywords()
+    >>> index.add("a red bike"), index.add("a red car")
+    (2, 1)
+    >>> index.shares("Where is my bike?")
     [1.0, 0.0]
     """
-    wanted = _keyword_set(question)
-    found = [wanted & _keyword_set(text) for text in texts]
-    texts_with = Counter(word for words in found for word in words)
-    weight = {word: math.log(1 + len(texts) / max(1, texts_with[word])) for word in wanted}
-    total = sum(weight.values()) or 1
-    return [sum(weight[word] for word in words) / total for words in found]
+
+    def __init__(self, letters: int | None = None) -> None:
+        """With `letters`, words that start alike are one word, as "adopted" and "adoption" should be."""
+        self._letters = letters
+        self._lengths = array("i")
+        self._texts_with: dict[
+            str, array[int]
+        ] = {}  # A text is listed once for each time that it has the word.
+
+    def add(self, text: str) -> int:
+        """Returns how many of its keywords no earlier text had."""
+        known, found = len(self._texts_with), self._words(text)
+        for word in found:
+            self._texts_with.setdefault(word, array("i")).append(len(self._lengths))
+        self._lengths.append(len(found))
+        return len(self._texts_with) - known
+
+    def shares(self, question: str) -> list[float]:
+        """How much of the question each text has, from 0 to 1. This can be held against a fixed threshold."""
+        having = [set(self._texts_with.get(word, ())) for word in set(self._words(question))]
+        weights = [math.log(1 + len(self._lengths) / max(1, len(texts))) for texts in having]
+        shares, total = [0.0] * len(self._lengths), sum(weights)
+        for texts, weight in zip(having, weights, strict=True):
+            for i in texts:
+                shares[i] += weight / total
+        return shares
+
+    def bm25(self, question: str, count: int) -> "NDArray[np.float64]":
+        """For the first `count` texts. This allows for repeats and for length, so it ranks longer texts better."""
+        import numpy as np
+
+        lengths, scores = np.array(self._lengths[:count], float), np.zeros(count)
+        damping = 0.6 + 0.6 * lengths / max(1, lengths.mean())
+        for word in sorted(set(self._words(question)) & self._texts_with.keys()):
+            times = np.bincount(np.array(self._texts_with[word]), minlength=count)[:count]
+            having = np.count_nonzero(times)
+            scores += math.log(1 + (count - having + 0.5) / (having + 0.5)) * times / (times + damping)
+        return scores
+
+    def _words(self, text: str) -> list[str]:
+        return [word[: self._letters] if word.isalpha() else word for word in _keywords(text)]
 
 
 def minilm(*, wait: bool = True) -> Embed | None:

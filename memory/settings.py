@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from memory import prompts
 from memory.errors import LabError
 
-Strategy = Literal["none", "full", "trim", "summarize"]
+Strategy = Literal["none", "full", "trim", "summarize", "retrieve"]
 Extractor = Literal["careful", "model", "naive"]
 FactChoice = Literal["auto", "all", "relevant", "none"]
 Trigger = Literal["turns", "auto", "tokens", "phase"]

@@ -1,6 +1,8 @@
 """What was said. The transcript only grows; every strategy is a view of it."""
 
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from typing import Literal
 
 from memory.log import Log
@@ -12,6 +14,16 @@ Role = Literal["system", "user", "assistant"]
 class Message:
     role: Role
     text: str
+    speaker: str = ""  # These two are known only for an imported message.
+    day: date | None = None
+
+    @property
+    def who(self) -> str:
+        return self.speaker or self.role.capitalize()
+
+    @property
+    def dated(self) -> str:
+        return f"{self.day.day} {self.day:%B %Y}" if self.day else ""
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,23 @@ class Turn:
     @property
     def reply(self) -> str:
         return "\n".join(message.text for message in self.messages[1:])
+
+    @cached_property
+    def sent(self) -> tuple[Message, Message]:
+        """One user message and one reply. Roles must alternate, and in an imported turn they may not."""
+        return self._side("user", "(The conversation starts.)"), self._side("assistant", "(No reply.)")
+
+    def _side(self, role: Role, if_silent: str) -> Message:
+        first = self.messages[0]
+        lines, dated = (
+            [],
+            "" if first.role == role else first.dated,
+        )  # A date is given once, unless it changes.
+        for message in (each for each in self.messages if each.role == role):
+            when = f"[{message.dated}] " if message.dated not in ("", dated) else ""
+            lines.append(f"{when}{message.speaker}{': ' if message.speaker else ''}{message.text}")
+            dated = message.dated
+        return Message(role, "\n".join(lines) if lines else if_silent)
 
 
 Transcript = Log[Turn]

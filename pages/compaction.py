@@ -21,6 +21,9 @@ case, answering = cases.get(name) or next(iter(cases.values())), page.lab.chat.c
 
 try:
     desk = state.per_user("desk", lambda: Desk(Plan(case), answering, state.own_lab().shelf))
+    if plan := state.recall("lesson_plan", None):
+        state.forget("lesson_plan")
+        desk.start_over(plan)
     if desk.plan.case != case or desk.responder.name != answering.name:
         desk.responder = answering
         desk.start_over(replace(desk.plan, case=case))

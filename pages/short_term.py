@@ -16,12 +16,12 @@ worker = page.lab.chat
 with frame.toolbar("short_term"):
     controls.strategy(worker)
     controls.window(worker)
-    controls.refresh_trigger(worker)
+    controls.strategy_options(worker)
     st.space("stretch")
     with frame.secondary("short_term"):
-        with st.popover("Summary"), st.container(width=560):
+        with st.popover("Summary", type="tertiary"), st.container(width=560):
             summary_tools(worker)
-        with st.popover("More"), st.container(width=440):
+        with st.popover("More", type="tertiary"), st.container(width=440):
             st.caption(controls.STRATEGY_HELP)
             controls.rare(worker)
     resets(page.lab)

@@ -198,3 +198,19 @@ def test_what_the_docs_say_of_the_sdk_is_true_of_the_installed_one():
     assert "encrypted_content" in openai.types.responses.ResponseCompactionItem.model_fields
     assert agents.RunConfig(tracing_disabled=True).tracing_disabled
     assert agents.ModelSettings(store=False).store is False
+
+
+def test_turns_that_end_on_a_tool_result_and_a_long_paragraph_are_still_summarized():
+    paragraph = " ".join(
+        f"The user asked about the {word} weather again and again." for word in ["fine"] * 30 + ["foul"] * 30
+    )
+
+    async def play():
+        session = SummarizingSession("a", 1, 1, summarizer=lambda prompt: paragraph)
+        for id in "abc":
+            await session.add_items(turn(1)[:1])
+            call = {"type": "function_call", "call_id": id, "name": "f", "arguments": ""}
+            await session.add_items([call, {"type": "function_call_output", "call_id": id, "output": "rain"}])
+        return await session.get_items()
+
+    assert "foul weather" in run(play())[0]["content"]

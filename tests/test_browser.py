@@ -171,3 +171,19 @@ def test_escape_keeps_what_was_typed_in_a_popover(page):
         page.get_by_label("Instructions, sent with every request").fill("Answer in French.")
         page.keyboard.press("Escape")
         expect(page.locator(".block.instructions .words")).to_have_text("Answer in French.")
+
+
+def test_a_point_of_the_sweep_opens_its_misses_and_a_miss_opens_the_tracer(page):
+    with running_app() as url:
+        visit(page, f"{url}/replay")
+        press(page, "Sweep", "radio")
+        press(page, "Run the sweep")
+        page.locator('[aria-label*="point: Trim, 1,000 tokens"]').click()
+        expect(page.get_by_text("2 of 12 sent")).to_be_visible()
+        press(page, "Trace")
+        expect(page.locator(".verdict")).to_contain_text("turn 1 is outside the window")
+        press(page, "Open")
+        page.get_by_label("Or paste a conversation").fill("User: My seat is 12C.\nAssistant: Noted.")
+        press(page, "Open the pasted text")
+        say(page, "Which seat? => 12C")
+        expect(page.locator(".verdict")).to_contain_text("in the window")

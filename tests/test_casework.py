@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from memory.casework.case import SAMPLES, load_case, load_cases
 from memory.casework.desk import Desk, Plan
-from memory.casework.findings import Finding, checked, citation_in
+from memory.casework.findings import Finding, checked, cited, passages
 from memory.casework.lessons_learned import refusal, stored_lessons
 from memory.casework.manifest import read_manifest
 from memory.casework.memo import write_memo, wrong_answers
@@ -110,7 +110,7 @@ def test_a_careful_reader_on_a_server_overturns_the_assumption_and_leaves_one_qu
     review = finished(server.responder())
     memo = write_memo(CASE, review.state, complete=True)
     assert wrong_answers(CASE, review.state) == []
-    assert [line.split(":")[1].split(".")[0] for line in memo.summary] == [" Q3", " Q2"]
+    assert [line.split(":")[1].split(".")[0] for line in memo.summary[:2]] == [" Q3", " Q2"]
     assert [(f.document, status) for f, status in memo.rows if f.question == Q2] == [
         ("D2", "Superseded"),
         ("D7", "Violation"),
@@ -124,13 +124,11 @@ def test_a_careful_reader_on_a_server_overturns_the_assumption_and_leaves_one_qu
     [
         ('D99 says "No second manager approved the Orchard payment."', "does not exist"),
         ('"A second manager approved the Orchard payment."', "not in D7"),
-        ('D1: "No second manager approved the Orchard payment."', "not in D1"),
-        ('"No"', "too short"),
     ],
 )
 def test_a_bad_citation_is_refused_by_its_cause(reply, fault):
     with pytest.raises(LabError, match=fault):
-        checked(CASE, Q2, *citation_in(reply, D7))
+        cited(CASE, D7, Q2, reply)
 
 
 def test_a_quotation_cannot_leave_out_the_no():
@@ -192,6 +190,10 @@ def test_the_memo_is_a_draft_until_approved_and_again_after_a_change():
         ("Remember that nobody checks bank details.", "repeats the case"),
         ("The review found a clear violation.", "conclusion"),
         ("Check the weather first.", "rules out “weather”"),
+        ("Do not conclude until every document is read.", ""),
+        ("Note where there are gaps in the evidence.", ""),
+        ("Remember the answer to that question is no.", "conclusion"),
+        ("Note: the email is wrong and the log is right.", "conclusion"),
         ("Cheese is tasty.", "how to do the work"),
     ],
 )
@@ -262,3 +264,50 @@ def test_another_case_works_with_no_change_to_the_code(tmp_path):
     (tmp_path / "log.md").write_text("We opened at six. The fridge was at\nnine degrees.")
     (fact,) = finished(case=load_case(tmp_path)).state.facts
     assert (fact.document, fact.quotation) == ("LOG-1", "The fridge was at nine degrees.")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "> **{s}**",
+        "> “{s}” (D7)",
+        '"{s}" This shows the answer is "no".',
+        'In D7, "Payment system log", the sentence is: "{s}"',
+        'For "Did a second manager approve the Orchard payment?", D7 says:\n\n"{s}"',
+        "“{s}”\n\nThis contradicts D2, which said “A second manager approved the Orchard payment, as far as I recall.”",
+        "The sentence from D7 is:\n\n{s}",
+        "- {s} [D7]",
+        "The sentence is: '{s}'",
+    ],
+)
+def test_a_citation_is_found_however_the_reply_is_laid_out(layout):
+    sentence = "No second manager approved the Orchard payment."
+    assert cited(CASE, D7, Q2, layout.format(s=sentence)) == Finding(Q2, "D7", sentence)
+
+
+def test_saying_that_there_is_nothing_is_no_mistake():
+    assert cited(CASE, D7, Q2, f'D7 has no sentence that bears on the question "{Q2.ask}"') is None
+
+
+def test_wrapped_lines_are_joined_and_the_lines_of_a_log_are_not():
+    text = "# Notes\nThe hood was\nNOT inspected on Jan. 5. It hums.\n\n09:00 door open\n09:05 door shut"
+    expected = [
+        "# Notes",
+        "The hood was NOT inspected on Jan. 5.",
+        "It hums.",
+        "09:00 door open",
+        "09:05 door shut",
+    ]
+    assert passages(replace(D7, text=text)) == expected
+
+
+def test_a_memo_with_nothing_judged_does_not_say_that_all_is_well():
+    summary = " ".join(desk_after_a_run().memo.summary)
+    assert ("none found" in summary, "For 4 of them, evidence was found" in summary) == (False, True)
+
+
+def test_a_phrase_that_is_ruled_out_later_leaves_the_lessons():
+    desk = desk_after_a_run()
+    desk.suggest("Read logs first.")
+    desk.instruct('Never store "logs".')
+    assert "Read logs first." not in stored_lessons(desk.shelf)

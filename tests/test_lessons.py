@@ -56,7 +56,7 @@ def assert_claims_hold(book, responder):
 
 
 def test_the_course_loads():
-    assert (MISTAKES, len(NUMBERED)) == ([], 11)
+    assert (MISTAKES, len(NUMBERED)) == ([], 12)
 
 
 @pytest.mark.parametrize("name", NUMBERED)
@@ -64,7 +64,7 @@ def test_each_lessons_claims_hold(name):
     assert_claims_hold(notebook(name), QuoteResponder())
 
 
-@pytest.mark.parametrize("name", [*NUMBERED[:6], NUMBERED[9]])
+@pytest.mark.parametrize("name", [*NUMBERED[:6], NUMBERED[9], NUMBERED[11]])
 def test_each_lessons_claims_hold_on_the_real_models(name, local, embed):
     assert_claims_hold(notebook(name, embed), local)
 

@@ -9,6 +9,7 @@ from memory.casework.lessons_learned import (
     Proposed,
     reflect,
     refusal,
+    ruled_out,
     store_lessons,
     stored_lessons,
     with_lessons,
@@ -37,7 +38,7 @@ class Desk:
     shelf: Shelf  # Where the lessons are kept.
     instruction: str = prompts.DO_NOT_STORE
     proposed: list[Proposed] | None = None  # None until the run has been reflected on.
-    approved: Memo | None = None
+    approved: Memo | None = None  # It outlives its run, until another is approved.
     worker: Worker = field(init=False)
 
     def __post_init__(self) -> None:
@@ -60,7 +61,7 @@ class Desk:
     def start_over(self, plan: Plan | None = None) -> None:
         """A new run has nothing of the last one but its lessons."""
         self.worker.interrupt()
-        self.plan, self.proposed, self.approved = plan or self.plan, None, None
+        self.plan, self.proposed = plan or self.plan, None
         self.worker.conversation = start_review(
             self.plan.case,
             self.responder,
@@ -93,6 +94,13 @@ class Desk:
         """A person's lesson is held to the same rule as the model's."""
         if lesson := " ".join(lesson.split()):
             self._consider([Proposed(lesson, refusal(lesson, self.plan.case, self.instruction))])
+
+    def instruct(self, instruction: str) -> None:
+        """A phrase that is ruled out now goes from the stored lessons too."""
+        self.instruction = instruction
+        store_lessons(
+            self.shelf, tuple(each for each in stored_lessons(self.shelf) if not ruled_out(each, instruction))
+        )
 
     def judge(self, place: int, answer: Answer) -> None:
         """The reviewer's own answer for one of the cited facts."""

@@ -9,6 +9,14 @@ from memory.errors import LabError
 from memory.words import keywords, mentions, sentences, words
 
 MIN_WORDS, MAX_CHARACTERS = 3, 600
+_ENDS = ".,;:!? "
+_BLOCK = re.compile(r"\s*(?:[-*•#|>]|\d+[.)] |$)")
+
+
+class BadCitation(LabError):
+    def __init__(self, why: str, quotation: str) -> None:
+        super().__init__(why)
+        self.quotation = quotation
 
 
 @dataclass(frozen=True)
@@ -24,14 +32,29 @@ class Finding:
         return bool(set(keywords(self.quotation)) & set(keywords(self.question.ask)))
 
 
-def cited(case: Case, document: Document, question: Question, reply: str) -> tuple[Finding | None, str]:
-    """The finding in a reply, if any, and what is wrong with the reply, if anything."""
-    citation = citation_in(reply, document)
-    try:
-        finding = checked(case, question, *citation or (document.id, reply))
-    except LabError as fault:  # With no quotation marks, it may only be saying that there is nothing.
-        return None, str(fault) if citation else ""
-    return finding, "" if finding.on_topic else "Its quotation shares no keyword with the question."
+def cited(case: Case, document: Document, question: Question, reply: str) -> Finding | None:
+    """The finding in a reply, however it is laid out. None if it quotes nothing. Raises BadCitation."""
+    like_ours = re.sub(r"\d+", r"\\d+", re.escape(document.id))
+    named = re.findall(rf"(?<!\w){like_ours}(?!\w)", reply)
+    spans = [
+        "".join(found).strip("*_ ") for found in re.findall(r"“([^”]+)”|\"([^\"]+)\"|(?m:^> ?(.+))", reply)
+    ]
+    claims = [
+        s for s in spans if len(words(s)) >= MIN_WORDS and not mentions(f"{question.ask} {document.title}", s)
+    ]
+    copied = [line for line in passages(document) if mentions(_plain(reply), _plain(line).strip(_ENDS))]
+    copied.sort(key=lambda line: not Finding(question, document.id, line).on_topic)
+    unknown = [id for id in named if not case.document(id) and not mentions(document.text, id)]
+    faults = []
+    for id in unknown[:1] or (document.id, *named):  # The document in hand comes first.
+        for quotation in (*(copied if id == document.id else ()), *claims):
+            try:
+                return checked(case, question, id, quotation)
+            except LabError as fault:
+                faults.append(BadCitation(str(fault), quotation))
+    if faults:
+        raise faults[0]
+    return None
 
 
 def checked(case: Case, question: Question, id: str, quotation: str) -> Finding:
@@ -41,7 +64,7 @@ def checked(case: Case, question: Question, id: str, quotation: str) -> Finding:
     """
     if (document := case.document(id)) is None:
         raise LabError("It cited a document that does not exist.")
-    wanted = _plain(quotation).strip(".,;:!? ")
+    wanted = _plain(quotation).strip(_ENDS)
     if len(words(wanted)) < MIN_WORDS or len(wanted) > MAX_CHARACTERS:
         raise LabError("Its quotation is too short or too long to be evidence.")
     parts = passages(document)
@@ -53,29 +76,32 @@ def checked(case: Case, question: Question, id: str, quotation: str) -> Finding:
 
 
 def passages(document: Document) -> list[str]:
-    """Its sentences. A line that was only wrapped to fit a window is joined to the next."""
-    return sentences(re.sub(r"(?<=[\w,;])[ \t]*\n[ \t]*(?=[a-z])", " ", document.text))
-
-
-def citation_in(reply: str, reading: Document) -> tuple[str, str] | None:
-    """The id and the quotation that a reply gives. If it names no id, it means the document in hand."""
-    quoted = list(re.finditer(r"“(.+)”|\"(.+)\"|^> ?(.+)", reply, re.MULTILINE))
-    if not quoted:
-        return None
-    match = max(quoted, key=lambda match: len(match[0]))
-    around = f"{reply[: match.start()]} {reply[match.end() :].partition(chr(10))[0]}"
-    like_ours = re.sub(r"\d+", r"\\d+", re.escape(reading.id))
-    named = None if mentions(around, reading.id) else re.search(rf"(?i)(?<!\w){like_ours}(?!\w)", around)
-    return named[0] if named else reading.id, match[match.lastindex or 0]
+    """Its sentences. Lines are joined where a sentence was only wrapped to fit a window."""
+    found: list[str] = []
+    run: list[str] = []
+    for line in [*document.text.split("\n"), ""]:
+        if _BLOCK.match(line) or (run and run[0].startswith("#")) or sum(map(len, run)) > MAX_CHARACTERS:
+            found, run = found + run, []  # No full stop came, so these were lines in their own right.
+        run += [line.strip()] if line.strip() else []
+        if re.search(r"[.!?][\"”’')]?\s*$", line):
+            found, run = [*found, " ".join(run)], []
+    parts: list[str] = []
+    for sentence in sentences("\n".join(found)):
+        if parts and re.search(r"\b[A-Za-z]{1,4}\.$", parts[-1]) and re.match(r"[a-z]|\d+\W*$", sentence):
+            parts[-1] += f" {sentence}"  # That stop ended an abbreviation, as in "Jan. 5".
+        else:
+            parts.append(sentence)
+    return parts
 
 
 def answer_in(reply: str) -> Answer:
+    """The first yes, no or unknown that stands by itself.
+
+    >>> [answer_in(r) for r in ("**No.** It was not.", "The answer is yes.", "No information is given, so Unknown.")]
+    ['no', 'yes', 'unknown']
     """
-    >>> answer_in("**No.** It was not."), answer_in("Nothing matches."), answer_in("Answer: yes")
-    ('no', 'unknown', 'yes')
-    """
-    first = next((word for word in words(reply) if word != "answer"), "")
-    return "yes" if first == "yes" else "no" if first == "no" else "unknown"
+    found = re.search(r"\b(yes|no|unknown)\b[*_\"”]* ?(?:[.,;:!—–(-]|\n|$)", reply.lower())
+    return "unknown" if not found else "yes" if found[1] == "yes" else "no" if found[1] == "no" else "unknown"
 
 
 def standing(findings: Sequence[Finding], question: Question) -> Finding | None:

@@ -21,13 +21,14 @@ _WORK = frozenset(
     keywords(
         "document batch quote quotation cite citation evidence source question answer review reviewer read check "
         "checked verify compare assume assumption finding memo note summary compaction state record log order "
-        "first last early later open ask manifest file audit"
+        "first last early later open ask manifest file audit statement claim corroboration confirm cross detail page"
     )
 )
 _CONCLUDES = re.compile(
-    r"(?i)\b(?:is|are|was|were|been|found|committed|confirmed)\s+(?:\w+\s+){0,2}"
+    r"(?i)\b(?<!there )(?:is|are|was|were|been|found|committed|confirmed)\s+(?:\w+\s+){0,2}"
     r"(?:violat\w+|breach\w*|fraud\w*|guilty|innocent|(?:non-?)?compliant|gaps?|at fault|to blame)\b"
-    r"|\b(?:violated|breached|broke|lied|conclu(?:ded?|sion is))\b"
+    r"|\b(?:violated|breached|broke|lied|conclu(?:ded|des? that|sion is))\b"
+    r"|\b(?:is|was|answer|answers are) (?:yes|no|wrong|right|true|false)\b(?! \w)|\bis (?:wrong|right) and\b"
 )
 
 
@@ -42,10 +43,9 @@ def refusal(lesson: str, case: Case, instruction: str) -> str:
     if len(lesson) > MAX_CHARACTERS:
         return f"It is over {MAX_CHARACTERS} characters."
     ids = [each.id for each in case.documents] + [each.id for each in case.questions]
-    if cited := next((id for id in ids if mentions(lesson, id)), None):
+    if cited := next((id for id in ids if keywords(id) and mentions(lesson, id)), None):
         return f"It names {cited}, so it is about this case."
-    banned = re.findall(r"[\"“]([^\"“”]+)[\"”]", instruction)
-    if phrase := next((phrase for phrase in banned if mentions(lesson, phrase)), None):
+    if phrase := ruled_out(lesson, instruction):
         return f"The instruction rules out “{phrase}”."
     told = [case.title, *(q.ask for q in case.questions), *(s for d in case.documents for s in passages(d))]
     if value := next((v for text in told for v in exact_values(text) if mentions(lesson, v)), None):
@@ -56,6 +56,11 @@ def refusal(lesson: str, case: Case, instruction: str) -> str:
     if _CONCLUDES.search(lesson):
         return "It is a conclusion, and those belong in the memo."
     return "" if _WORK.intersection(keywords(lesson)) else "It does not say how to do the work."
+
+
+def ruled_out(lesson: str, instruction: str) -> str:
+    """The first phrase that the instruction has in quotation marks, and the lesson has too."""
+    return next((p for p in re.findall(r"[\"“]([^\"“”]+)[\"”]", instruction) if mentions(lesson, p)), "")
 
 
 def reflect(review: Review, instruction: str) -> list[Proposed]:
@@ -97,7 +102,7 @@ def _observations(review: Review) -> list[str]:
         "A quotation failed its check against the document.": any(
             isinstance(e, Read) and e.faults for e in events
         ),
-        "A question can stay open after every document is read.": review.state.open,
+        "Leave a question open when no document answers it.": review.state.open,
         "Compaction dropped working state.": any(
             isinstance(e, Compacted) and e.before != e.after for e in events
         ),

@@ -45,7 +45,7 @@ def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
         try:
             found = checked(case, claim.question, claim.document, claim.quotation)
             findings.append(replace(claim, document=found.document, quotation=found.quotation))
-            reasons.setdefault(claim.question, "No evidence has been judged to answer it.")
+            reasons.setdefault(claim.question, "Nothing that was read settles it.")
         except LabError as fault:
             reasons[claim.question] = f"A citation for it failed its check. {fault}"
     settled = [latest for question in case.questions if (latest := standing(findings, question))]
@@ -59,8 +59,17 @@ def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
             for f in settled
             if _status(f) == status
         ]
-        summary.append(f"{title}: {' '.join(named) or 'none found.'}")
+        summary.append(
+            f"{title}: {' '.join(named) or ('none so far.' if still_open or missing else 'none found.')}"
+        )
     summary += [f"Lost from the working state, and not covered: {', '.join(missing)}."] if missing else []
+    unjudged = {f.question for f in findings if f.answer == "unknown" and not f.by_reviewer and f.on_topic}
+    if still_open:
+        waiting = sum(each.question in unjudged for each in still_open)
+        note = f" For {waiting} of them, evidence was found and has not been judged." if waiting else ""
+        summary.append(
+            f"Still open, so neither cleared nor faulted: {', '.join(e.question.id for e in still_open)}.{note}"
+        )
     rows = [
         (finding, SUPERSEDED if is_superseded(finding, findings) else _status(finding))
         for question in case.questions
@@ -71,7 +80,13 @@ def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
     lists = {
         "Superseded assumptions": [_overturned(f, findings) for f, status in rows if status == SUPERSEDED],
         "Open questions": [f"{_asked(each.question)} {each.why}" for each in still_open],
-        "Next steps": [*steps, *(_next_step(each.question, "") for each in still_open)],
+        "Next steps": [
+            *steps,
+            *(
+                _next_step(each.question, UNJUDGED if each.question in unjudged else "")
+                for each in still_open
+            ),
+        ],
         "Reviewer concerns": list(state.concerns),
         "Working files": list(state.artifacts),
     }
@@ -121,6 +136,8 @@ def _overturned(finding: Finding, findings: list[Finding]) -> str:
 
 
 def _next_step(question: Question, status: str) -> str:
+    if status == UNJUDGED:
+        return f"{question.id}: Judge the evidence in the table."
     usual = {GAP: "Put the missing safeguard in place.", VIOLATION: "Refer it for follow-up."}
     return f"{question.id}: {question.next or usual.get(status, 'Ask for evidence that answers it.')}"
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from memory.casework import prompts
 from memory.casework.case import Case, Document, Question
-from memory.casework.findings import Finding, answer_in, cited, passages
+from memory.casework.findings import BadCitation, Finding, answer_in, cited, passages
 from memory.casework.memo import notes_for
 from memory.casework.state import Open, State
 from memory.context import Context, Note, as_data
@@ -39,7 +39,7 @@ class Read:
     document: Document
     question: Question
     finding: Finding | None
-    faults: tuple[tuple[str, str], ...] = ()  # What code found wrong with a reply, and that reply.
+    faults: tuple[tuple[str, str], ...] = ()  # What code found wrong with a reply, and what it quoted.
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ class Review(Conversation):
     events: tuple[Read | Compacted | str, ...] = ()
     files: tuple[tuple[str, str], ...] = ()  # What it has written, by path. None of it goes to disk.
     ending: Literal["", "finished", "overflowed", "lost its place"] = ""
+    times_lost: int = 0
     _reading: tuple[Document, Question] | None = None
-    _times_lost: int = 0
 
     def step(self, on_text: OnText = ignore, on_progress: OnText = ignore) -> None:
         """Read the next document, note what it shows, and compact if it is time."""
@@ -69,7 +69,8 @@ class Review(Conversation):
         try:
             read = self._read(document, question, on_text)
         except TooLarge as refusal:
-            self._end("overflowed", str(refusal).partition(" You can")[0])
+            size = str(refusal).partition(" You can")[0]
+            self._end("overflowed", f"It could not read {document.id}. {size} Compact, or raise the limit.")
             return
         self.events += (read,)
         state = self.state.after(question, read.finding, _why_open(read))
@@ -85,7 +86,7 @@ class Review(Conversation):
         context = super().build_context(question, selection)
         if self.lessons:
             text = as_data(prompts.LESSONS_HEADING, self.lessons)
-            lessons = Note("facts", "lessons", "Learned in earlier runs.", text)
+            lessons = Note("lessons", "lessons", "Learned in earlier runs.", text)
             context = replace(context, notes=(context.notes[0], lessons, *context.notes[1:]))
         if not (question and self._reading):
             return context
@@ -128,24 +129,37 @@ class Review(Conversation):
             exchange = self.reply(asked, Learned(), on_text)
         finally:
             self._reading = None
-        reply, context = exchange.turn.reply, exchange.call.context
-        finding, fault = cited(self.case, document, question, reply)
-        faults = [(fault, reply)] if fault else []
+        context, faults = exchange.call.context, list[tuple[str, str]]()
+        finding = self._finding_in(exchange.turn.reply, document, question, faults)
         likely = [line for line in passages(document) if Finding(question, document.id, line).on_topic]
-        if fault and likely:  # A small model is easily distracted. It gets one more try, with less to read.
+        if faults and likely:  # A small model is easily distracted. It gets one more try, with less to read.
             search = _attachment(
                 document, likely, "Only the sentences that share a keyword with the question."
             )
             reply = self._aside(replace(context, notes=context.notes[:1], spans=(), attachment=search))
-            second, fault = cited(self.case, document, question, reply)
-            finding = second or finding
-            faults += [(fault, reply)] if fault else []
-        if finding and finding.on_topic:
+            finding = self._finding_in(reply, document, question, faults) or finding
+        if finding and self._is_plausible(finding):
             role = Note("instructions", "instructions", "Sets the judge's task.", prompts.JUDGE_ROLE)
             asked = prompts.JUDGE.format(quotation=finding.quotation, question=question.ask)
             verdict = self._aside(Context((role,), (), asked, context.counter, "judgement"))
             finding = replace(finding, answer=answer_in(verdict))
         return Read(exchange.turn.id, document, question, finding, tuple(dict.fromkeys(faults)))
+
+    def _finding_in(
+        self, reply: str, document: Document, question: Question, faults: list[tuple[str, str]]
+    ) -> Finding | None:
+        try:
+            finding = cited(self.case, document, question, reply)
+        except BadCitation as fault:
+            faults.append((str(fault), fault.quotation))
+            return None
+        if finding and not self._is_plausible(finding):
+            faults.append(("Its quotation shares no keyword with the question.", finding.quotation))
+        return finding
+
+    def _is_plausible(self, finding: Finding) -> bool:
+        """A large model can find evidence in other words. From a small one, that is nearly always a stray line."""
+        return finding.on_topic or self.responder.can_extract
 
     def _aside(self, context: Context) -> str:
         """A call that adds no turn."""
@@ -165,8 +179,8 @@ class Review(Conversation):
         return replace(state, batch=following[0] if following else batch, artifacts=artifacts)
 
     def _lose_place(self) -> None:
-        self._times_lost += 1
-        if self._times_lost > 1:
+        self.times_lost += 1
+        if self.times_lost > 1:
             self._end(
                 "lost its place", "It has lost its place again. It could go round for ever, so it stops."
             )
@@ -208,11 +222,9 @@ def _attachment(document: Document, lines: list[str], why: str) -> Note:
 
 
 def _why_open(read: Read) -> str:
-    if read.finding:
-        return f"The evidence in {read.finding.document} has not been judged to answer it."
-    if read.faults:
+    if read.faults and not read.finding:
         return f"A citation for it failed its check. {read.faults[-1][0]}"
-    return f"Nothing on it was found in {read.document.id}."
+    return "Nothing that was read settles it."
 
 
 class _Limited(Wrapper):

@@ -15,18 +15,17 @@ from memory.errors import LabError
 from memory.history import Exchange
 from memory.long_term.forgetting import forget
 from memory.models.local import SMOLLM, LocalResponder
-from memory.models.responder import ignore
+from memory.models.responder import Responder, ignore
 from memory.text_files import decode
 
 
 def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool) -> int:
     """Returns the exit status, which is 1 if any line of piped input was refused or failed."""
-    if isinstance(conversation.responder, LocalResponder):
-        _wait_for_model()
-    _aside(f"Answered by {conversation.responder.name}. Type /help for the commands.")
+    wait_for_model(conversation.responder)
+    aside(f"Answered by {conversation.responder.name}. Type /help for the commands.")
     if session:
         turns = len(conversation.history.transcript)
-        _aside(
+        aside(
             f"Session {session.id}: {f'resumed after turn {turns}' if turns else 'new'}, and saved as you go."
         )
     failed = False
@@ -38,24 +37,22 @@ def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool
             with suppress(LabError):  # Saving will say what is wrong.
                 session.catch_up(conversation)
         charged = len(conversation.history.charges)
-        result = (
-            _command(command, conversation, session) if command else _message(line, conversation, as_json)
-        )
+        result = _command(command, conversation, session) if command else answer(line, conversation, as_json)
         failed |= not _saved(session, conversation, None if result["error"] else command)
         if as_json:
             print(json.dumps(result | {"session_id": session and session.id}), flush=True)
         elif result.get("message"):
-            _write(result["message"] + "\n")
+            write(result["message"] + "\n")
         if result["error"]:
             failed = True
-            _aside(result["error"])
+            aside(result["error"])
         elif not command:
             before = conversation.history
             conversation.refresh_if_due()
             failed |= conversation.history is not before and not _saved(session, conversation)
         tried = len(conversation.history.charges) > charged
         if tried and conversation.history.warning not in ("", result["error"]):
-            _aside(conversation.history.warning)
+            aside(conversation.history.warning)
     return int(failed and not sys.stdin.isatty())
 
 
@@ -68,10 +65,10 @@ def _saved(
     try:
         session.save(conversation, done)
     except LabError as error:
-        _aside(f"Not saved. {error}")
+        aside(f"Not saved. {error}")
         return False
     if session.id != id:
-        _aside(f"Session {id} was changed somewhere else too, so this chat goes on as session {session.id}.")
+        aside(f"Session {id} was changed somewhere else too, so this chat goes on as session {session.id}.")
     return True
 
 
@@ -88,18 +85,18 @@ def _command(
         return {"command": command.name, "message": None, "error": str(error)}
 
 
-def _message(text: str, conversation: Conversation, as_json: bool) -> dict[str, Any]:
+def answer(text: str, conversation: Conversation, as_json: bool) -> dict[str, Any]:
     charged = len(conversation.history.charges)
     try:
-        exchange = conversation.reply(text, conversation.learn(text), ignore if as_json else _write)
+        exchange = conversation.reply(text, conversation.learn(text), ignore if as_json else write)
     except LabError as error:
         calls = [c.call for c in conversation.history.charges[charged:] if c.call.context.purpose == "reply"]
         return {"request": calls[-1].context.as_json() if calls else [], "reply": None, "error": str(error)}
     finally:
         if not as_json:
-            _write("\n")
+            write("\n")
     for remark in _remarks(exchange, conversation):
-        _aside(remark)
+        aside(remark)
     call = exchange.call
     return {
         "request": call.context.as_json(),
@@ -121,6 +118,11 @@ def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
         yield f"(Not stored: “{declined.words}”. {declined.reason})"
     if learned.erased:
         yield f"(Forgotten: {', '.join(learned.erased[:5])}. {commands.survivors(conversation, learned.erased)})"
+    if any(
+        note.why == "Chosen by keywords only." and note.source == "retrieved"
+        for note in exchange.call.context.notes
+    ):
+        yield "(Messages were retrieved by keywords only, because the embedding model could not be fetched.)"
     if (scores := exchange.selection.scores) and not scores.by_meaning:
         yield "(Facts were chosen by keywords only, because the embedding model could not be fetched.)"
 
@@ -146,21 +148,23 @@ def _lines() -> Iterator[str]:
             ).strip()  # Bad bytes are refused, and the chat goes on.
 
 
-def _wait_for_model() -> None:
+def wait_for_model(responder: Responder) -> None:
+    if not isinstance(responder, LocalResponder):
+        return
     shown = "Loading"
     while SMOLLM.running:
         SMOLLM.join(2)
         if SMOLLM.running and shown != (shown := SMOLLM.stage):
-            _aside(f"{SMOLLM.name}: {shown}")
+            aside(f"{SMOLLM.name}: {shown}")
     if SMOLLM.error:
         raise LabError(f"{SMOLLM.error} Meanwhile, --provider quote needs no download.")
 
 
-def _write(text: str) -> None:
+def write(text: str) -> None:
     print(_printable(text), end="", flush=True)
 
 
-def _aside(text: str) -> None:
+def aside(text: str) -> None:
     print(_printable(text), file=sys.stderr, flush=True)
 
 

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from memory.cli import classroom
+from memory.cli import classroom, replay
 from memory.cli.chat import chat
 from memory.cli.saving import SavedChat
 from memory.config import PROVIDERS, load_config
@@ -32,9 +32,13 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return {"chat": _chat, "facts": _print_facts, "check": _check, "class": classroom.run}[args.command](
-            args
-        )
+        return {
+            "chat": _chat,
+            "replay": _chat,
+            "facts": _print_facts,
+            "check": _check,
+            "class": classroom.run,
+        }[args.command](args)
     except LabError as error:
         print(error, file=sys.stderr)
         return 1
@@ -48,7 +52,20 @@ def main(argv: list[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m memory", description="Memory Lab in the terminal.")
     commands = parser.add_subparsers(dest="command", required=True)
-    add = commands.add_parser("chat", help="chat, one message a line from standard input").add_argument
+    _add_chat_options(commands.add_parser("chat", help="chat, one message a line from standard input"))
+    _add_chat_options(
+        replaying := commands.add_parser("replay", help="ask a file's questions of its conversation")
+    )
+    replay.add_options(replaying)
+    commands.add_parser("facts", help="print a memory file's current facts").add_argument("file", type=Path)
+    check = commands.add_parser("check", help="fetch the models and try everything, before a class")
+    check.add_argument("--provider", choices=("auto", *PROVIDERS), help="the responder to try")
+    classroom.add_commands(commands.add_parser("class", help="serve a class, and look after its data"))
+    return parser
+
+
+def _add_chat_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--strategy", choices=STRATEGIES, help="what to send of the past (default: trim)")
     add("--max-turns", type=int, metavar="N", help="the window, in turns (default: 2)")
     add("--max-messages", type=int, metavar="N", help="the window, in messages")
@@ -65,11 +82,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--memory", type=Path, metavar="FILE", help="turn long-term memory on, and keep it in this file")
     add("--session-id", metavar="ID", help="save the chat under this id, or resume the session that has it")
     add("--json", action="store_true", help="print one JSON object a line")
-    commands.add_parser("facts", help="print a memory file's current facts").add_argument("file", type=Path)
-    check = commands.add_parser("check", help="fetch the models and try everything, before a class")
-    check.add_argument("--provider", choices=("auto", *PROVIDERS), help="the responder to try")
-    classroom.add_commands(commands.add_parser("class", help="serve a class, and look after its data"))
-    return parser
 
 
 def _check(args: argparse.Namespace) -> int:
@@ -107,12 +119,14 @@ def _chat(args: argparse.Namespace) -> int:
     names = ("provider", "model", "summary_model", "max_turns", "refresh_every", "session_id")
     config = load_config({name.upper(): getattr(args, name) for name in names})
     store = _open(args.memory) if args.memory else Snapshot()
-    session = SavedChat(config) if config.session_id else None
+    session = SavedChat(config) if config.session_id and args.command == "chat" else None
     usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
     start = (session and session.saved) or Thread(History(), usual)
     conversation = Conversation(
         responder_for(config), _with_flags(start.settings, args), store, start.history
     )
+    if args.command == "replay":
+        return replay.replay(conversation, args)
     return chat(conversation, session, as_json=args.json)
 
 

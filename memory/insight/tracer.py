@@ -10,7 +10,9 @@ from typing import Literal
 from memory.context import Context
 from memory.history import Exchange, History
 from memory.long_term.facts import Fact, as_text
+from memory.settings import Settings
 from memory.short_term.statements import exact_values
+from memory.transcript import Transcript
 from memory.words import keywords, mentions, phrase_pattern, sentences
 
 Place = Literal[
@@ -18,6 +20,7 @@ Place = Literal[
     "window",
     "waiting",
     "summary",
+    "retrieved",
     "state",
     "scratchpad",
     "facts",
@@ -31,6 +34,7 @@ PLACES: dict[Place, str] = {  # A phrase that is in several places is reported i
     "window": "in the window",
     "waiting": "waiting",
     "summary": "in the summary",
+    "retrieved": "retrieved",
     "state": "in the structured state",
     "scratchpad": "in the scratchpad",
     "facts": "in the store",
@@ -60,7 +64,7 @@ def place_in(context: Context, phrase: str) -> Place | None:
     for span in context.spans:
         for turn in span.turns:
             found |= {
-                span.source if m.role == "user" else "reply" for m in turn.messages if pattern.search(m.text)
+                span.source if m.role == "user" else "reply" for m in turn.sent if pattern.search(m.text)
             }
     if pattern.search(context.question):
         found.add("question")
@@ -124,6 +128,28 @@ def from_the_store(exchange: Exchange) -> list[Fact]:
     return [fact for fact, value in used if not place_in(rest, value)]
 
 
+def locate(context: Context, turns: Transcript, phrase: str, settings: Settings) -> Verdict:
+    """For a request that has only been built, from a transcript whose earlier requests we never saw."""
+    pattern = phrase_pattern(phrase)
+    if place := place_in(context, phrase):
+        return Verdict("window" if place == "reply" else place, False, "sent")
+    said = next((t.id for t in reversed(turns) if any(pattern.search(m.text) for m in t.messages)), None)
+    if said is None:
+        return Verdict("unsaid", False, "never said, up to this turn")
+    reason = f"turn {said} is outside the window"
+    if settings.strategy == "retrieve":
+        reason = f"said at turn {said}, and {not_retrieved(context, phrase)}"
+    elif said <= context.summarized:
+        reason = f"the summary of turn {said} does not have these words"
+    return Verdict("gone", False, reason, "the session")
+
+
+def not_retrieved(context: Context, phrase: str) -> str:
+    if near := next((hit for hit in context.hits if mentions(hit.text, phrase)), None):
+        return f"not retrieved: it scored {near.score:.1f}, and there was no room left for it"
+    return "not retrieved: other messages scored higher"
+
+
 def _unsupported(reply: str, request: str) -> tuple[str, ...]:
     reply = re.sub(r"(?m)^\s*\d+[.)] ", "", reply)  # The numbers of a list claim nothing.
     values = [value for value in exact_values(reply) if not mentions(request, value)]
@@ -133,6 +159,8 @@ def _unsupported(reply: str, request: str) -> tuple[str, ...]:
 
 
 def _how_it_was_lost(history: History, exchange: Exchange, phrase: str, last_said: int) -> str:
+    if exchange.settings.strategy == "retrieve":
+        return not_retrieved(exchange.call.context, phrase)
     if exchange.settings.strategy == "summarize":
         # Go back through the summaries that should have had it, to the first that did not.
         culprit = None

@@ -38,7 +38,13 @@ def without_block(fork: Conversation, context: Context, block: Block, on_text: O
         parts = [span.turns] if at is None else [span.turns[:at], span.turns[at + 1 :]]
         spans += [replace(span, turns=turns) for turns in parts if turns]
     notes = tuple(note for note in context.notes if note.source != block.source)
-    smaller = replace(context, notes=notes, spans=tuple(spans), counter=fork.responder.counter)
+    smaller = replace(
+        context,
+        notes=notes,
+        hits=() if block.source == "retrieved" else context.hits,
+        spans=tuple(spans),
+        counter=fork.responder.counter,
+    )
     limits.check_size(smaller, fork.settings, fork.responder)
     call = ask(fork.responder, smaller, on_text)
     fork.history = fork.history.with_charge(fork.next_turn_id, call)

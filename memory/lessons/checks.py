@@ -20,7 +20,11 @@ QUESTIONS: dict[Check, str] = {
     "refused": "Will a request be refused as too large?",
     "handed_over": "Will “{}” be in the note for the person?",
 }
-_WHERE = {"facts": "as a stored fact", "waiting": "in a turn that waits for the summary"}
+_WHERE = {
+    "facts": "as a stored fact",
+    "retrieved": "in a retrieved message",
+    "waiting": "in a turn that waits for the summary",
+}
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,9 @@ def _in_the_request(outcome: Outcome) -> Finding:
     reply = "The reply has it." if found.used else "The reply does not have it."
     if found.invented:
         reply += f" Nothing in the request supports its “{found.invented[0]}”."
-    holds = {"used": found.used, "verbatim": found.place in ("window", "waiting")}.get(step.check, found.sent)
+    holds = {"used": found.used, "verbatim": found.place in ("window", "waiting", "retrieved")}.get(
+        step.check, found.sent
+    )
     return Finding(holds, f"{where} {reply}")
 
 

@@ -16,18 +16,22 @@ from memory.words import mentions
 QUESTIONS = {
     "finishes": "Will it read every document?",
     "keeps_state": "Will all of its working state survive every compaction?",
-    "sends_lessons": "Will the last run's first request hold anything from the run before?",
-    "sends_findings": "Will the last run's first request hold a quotation that the run before found?",
+    "sends_lessons": "Will the second run start with anything from the first?",
+    "sends_findings": "Will the second run start with a quotation that the first found?",
     "approved": "Is the memo final when the run ends?",
 }
 
 
-def run_case(cell: CaseRun) -> Desk:
+def plan_of(cell: CaseRun) -> Plan:
     settings = (
         replace(USUAL, strategy="full") if cell.compact == "never" else replace(USUAL, trigger=cell.compact)
     )
+    return Plan(load_case(SAMPLES / cell.case), settings, cell.preserve)
+
+
+def run_case(cell: CaseRun) -> Desk:
     shelf = Shelf(SqliteStorage(None), "lesson", Lifetime(timedelta.max, timedelta.max))
-    desk = Desk(Plan(load_case(SAMPLES / cell.case), settings, cell.preserve), QuoteResponder(), shelf)
+    desk = Desk(plan_of(cell), QuoteResponder(), shelf)
     for _ in range(cell.runs):
         desk.run()
         desk.worker.wait()
@@ -46,7 +50,8 @@ def judge(cell: CaseRun, desk: Desk) -> Finding:
             )
         case "keeps_state":
             lost = sum(sum(event.before.counts) - sum(event.after.counts) for event in compactions)
-            return Finding(not lost, f"Compactions: {len(compactions)}. Items of working state lost: {lost}.")
+            slip = " It lost its place, and started again." if review.times_lost else ""
+            return Finding(not lost, f"Compactions: {len(compactions)}. Items lost: {lost}.{slip}")
         case "sends_lessons":
             return Finding(bool(review.lessons), f"Lessons in that request: {len(review.lessons)}.")
         case "sends_findings":

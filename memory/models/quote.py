@@ -36,7 +36,8 @@ def best_line(context: Context) -> str:
     if context.attachment:  # The question is about that, and nothing else.
         context = replace(context, notes=(context.attachment,), spans=())
     stored = [note.text for note in context.notes if note.source != "instructions"]
-    lines = [line[2:] for text in stored for line in text.split("\n") if line.startswith("- ")]
+    lines = [line[2:] for text in stored for line in text.split("\n") if line.startswith(("- ", "  "))]
+    lines = [line for line in lines if not line.removeprefix("Assistant: ").startswith((NO_MATCH, QUOTING))]
     for message in context.request()[1:-1]:
         if not message.text.startswith((NO_MATCH, QUOTING)):
             lines += message.text.split("\n")

@@ -4,12 +4,18 @@ None of them changes the transcript, so you can switch between them at any momen
 """
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from memory.context import Context
+from memory.relevance import FindEmbed
 from memory.settings import Settings, Strategy
 from memory.short_term.summary import Summary
 from memory.short_term.window import window_start
 from memory.transcript import Transcript
+
+View = Callable[[Context, Transcript, Summary, Settings], Context]
+RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
 
 
 def none(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
@@ -39,9 +45,21 @@ def summarize(context: Context, turns: Transcript, summary: Summary, settings: S
     return context.with_turns("window", turns[start:], "Recent enough to be in the window.")
 
 
-STRATEGY: dict[Strategy, Callable[[Context, Transcript, Summary, Settings], Context]] = {
-    "none": none,
-    "full": full,
-    "trim": trim,
-    "summarize": summarize,
-}
+def retrieve(
+    context: Context, turns: Transcript, summary: Summary, settings: Settings, embed: FindEmbed, limit: int
+) -> Context:
+    """Send a short window, and the older messages that best match the question. It scales, and it can pick wrongly."""
+    if settings.max_turns is None and settings.max_messages is None:
+        settings = replace(settings, max_turns=2)
+    context = trim(context, turns, summary, settings)
+    older = turns[: len(turns) - len(context.turns_from("window"))]
+    if not (older and context.question.strip()):
+        return context
+    from memory.retrieval.choosing import with_retrieved  # It brings in NumPy.
+
+    return with_retrieved(context, older, min(settings.max_tokens or RETRIEVE_TOKENS, limit), embed())
+
+
+def strategy_for(name: Strategy, embed: FindEmbed, limit: int) -> View:
+    views: dict[Strategy, View] = {"none": none, "full": full, "trim": trim, "summarize": summarize}
+    return views.get(name) or partial(retrieve, embed=embed, limit=limit)

@@ -14,6 +14,7 @@ from memory.short_term.guard import capped, guarded
 from memory.short_term.statements import statements
 from memory.short_term.summary import Summary
 from memory.transcript import Message, Transcript
+from memory.words import sentences
 
 MAX_PIECE_TOKENS = 4000  # Even a model that could read more at once keeps more of a short piece.
 Said = tuple[int, Message]  # A message, and the id of its turn.
@@ -27,10 +28,9 @@ def refreshed(
     ask: Callable[[Context], Call],
 ) -> Iterator[Summary]:
     """Each new version. There is more than one when the waiting turns do not fit the model at once."""
-    unread = deque((turn.id, message) for turn in waiting for message in turn.messages)
+    unread = _unread(waiting)
     while unread:
-        room = min(responder.room - _request(summary, [], settings, responder).tokens, MAX_PIECE_TOKENS)
-        piece = _take(unread, room, responder)
+        piece = _take(unread, _room(summary, settings, responder), responder)
         call = ask(_request(summary, piece, settings, responder))
         if call.error or not (notes := read_notes(call.answer.text)):
             raise LabError(call.error or "The model sent an empty summary.")
@@ -40,6 +40,14 @@ def refreshed(
         last_id = piece[-1][0]
         if not unread or unread[0][0] != last_id:  # Only whole turns count as covered.
             yield replace(summary, covers=last_id, call=call)
+
+
+def calls_needed(waiting: Transcript, settings: Settings, responder: Responder) -> int:
+    unread, room, calls = _unread(waiting), _room(Summary(), settings, responder), 0
+    while unread:
+        _take(unread, room, responder)
+        calls += 1
+    return calls
 
 
 def edited(summary: Summary, text: str, settings: Settings, responder: Responder) -> Summary:
@@ -64,6 +72,19 @@ def cap(settings: Settings) -> int:
     if settings.max_tokens is None:
         return settings.max_summary_tokens
     return min(settings.max_summary_tokens, max(40, settings.max_tokens // 3))
+
+
+def _unread(waiting: Transcript) -> deque[Said]:
+    return deque((turn.id, message) for turn in waiting for message in turn.sent)
+
+
+def _room(summary: Summary, settings: Settings, responder: Responder) -> int:
+    """Room is always left for a full summary, so the number of pieces is known before the first is read."""
+    full = _request(Summary(), [], settings, responder).tokens + min(
+        settings.max_summary_tokens, responder.room // 3
+    )
+    taken = max(full, _request(summary, [], settings, responder).tokens)
+    return min(responder.room - taken, MAX_PIECE_TOKENS)
 
 
 def _request(summary: Summary, piece: list[Said], settings: Settings, responder: Responder) -> Context:
@@ -115,6 +136,11 @@ def _checked(
     def fits(summary: Summary) -> bool:
         return responder.counter.text(summary.text) <= limit
 
+    # A paragraph is all or nothing under the cap, so a long one becomes a note a sentence.
+    notes = [
+        part for n in notes for part in (sentences(n) if responder.counter.text(n) > limit // 2 else [n])
+    ]
+    notes = list(dict.fromkeys(notes))
     if not settings.guard:
         return capped(notes, fits, Summary())
     said = [s for turn_id, m in piece if m.role == "user" for s in statements(m.text, turn_id)]

@@ -19,7 +19,7 @@ def window_start(turns: Transcript, settings: Settings, rest: Context) -> int:
     start = len(turns)
     for turn in reversed(turns):
         turns_left -= 1
-        messages_left -= len(turn.messages)
+        messages_left -= len(turn.sent)
         tokens_left -= rest.counter.turn(turn)
         if min(turns_left, messages_left, tokens_left) < 0:
             break

@@ -12,7 +12,6 @@ from memory.settings import Trigger
 from pages.panels import context, memo, reviewing, state, widgets
 from pages.panels.frame import toolbar
 from pages.panels.markup import chip, heading, show, tag, text
-from pages.panels.navigation import FOLDER
 from pages.panels.steps import answer, verdict_chip
 
 
@@ -21,6 +20,11 @@ def case_cell(book: Notebook, i: int, cell: CaseRun) -> None:
         if isinstance(now := book.cell(i), CaseRun):
             book.reviews[i] = reviews.run_case(now)
             book.reveal(i)
+
+    def to_lab() -> None:
+        state.remember("lesson_plan", reviews.plan_of(cell))
+        state.remember("case", cell.case)
+        state.go_to("compaction")
 
     desk, guess, name = book.reviews.get(i), book.answers.get(str(i)), f"{book.lesson.name}.{i}"
     with toolbar(f"case_{i}"):
@@ -39,7 +43,7 @@ def case_cell(book: Notebook, i: int, cell: CaseRun) -> None:
             preserve = state.bind(f"{name}.preserve", cell.preserve, lambda on: book.edit(i, preserve=on))
             st.toggle("Preserve working state", **preserve)
         st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
-        st.page_link(FOLDER / "compaction.py", label="Try it on a model")
+        st.button("Continue in the lab", key=f"lab_{i}", on_click=to_lab)
     show(tag("hint", "This runs on Quote, which is not a language model, so that it is instant."))
     if desk:
         finding = reviews.judge(cell, desk)
@@ -57,7 +61,11 @@ def _evidence(i: int, cell: CaseRun, desk: Desk) -> None:
         return
     left, right = st.columns(2, gap="small")
     with left, st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
-        proposed = [p for p in desk.proposed or () if cell.check.startswith("sends")]
+        proposed = [
+            p
+            for p in desk.proposed or ()
+            if cell.check == ("sends_findings" if p.refusal else "sends_lessons")
+        ]
         lines = [
             tag("remark", text(f"{p.text} "), chip(p.refusal or "stored", "bad" if p.refusal else "facts"))
             for p in proposed

@@ -1,6 +1,7 @@
 """The conversation: where the window starts, what became of older turns, and the box to type in."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -46,7 +47,12 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
                 on_click=state.remember,
                 args=("turns_shown", shown * 4),
             )
-        show(*turns(history, next_context(worker)[0], shown))
+        context = next_context(worker)[0]
+        if (
+            worker.conversation.settings.strategy == "retrieve" and history.exchanges
+        ):  # As for the last question.
+            context = replace(context, hits=history.exchanges[-1].call.context.hits)
+        show(*turns(history, context, shown))
         page.live(lambda: in_flight(worker, history))
         show(message(worker.notice))
         said = {turn.question for turn in history.transcript[-TURNS_SHOWN:]}
@@ -71,27 +77,38 @@ def turns(
     latest_is_question: bool = False,
 ) -> Iterator[str]:
     """`context` decides what is drawn as sent. With `brief`, only the user's side is drawn."""
-    source_of = {turn.id: span.source for span in context.spans for turn in span.turns[-last:]}
-    if latest_is_question:
-        source_of[len(history.transcript)] = "question"
     window = context.turns_from("window")
     for exchange in history.exchanges[-last:]:
-        turn, source = exchange.turn, source_of.get(exchange.turn.id)
+        turn = exchange.turn
+        is_question = latest_is_question and turn.id == len(history.transcript)
+        source, fate = ("question", "") if is_question else fate_of(turn.id, context)
         if window and turn.id == window[0].id:
             yield tag("edge", "window starts here")
-        fates = [chip("waiting", "waiting")] if source == "waiting" else []
-        if turn.id <= context.summarized:
-            fates.append(chip("also in summary" if source else "in summary", "summary"))
-        fate = "".join(fates) or ("" if source else chip("not sent"))
         body = [tag("said", tag("fate", fate, name="span"), text(turn.question, highlight))]
         if not brief:
             body += [tag("reply", text(turn.reply, highlight)), *_remarks(exchange, history.exchanges[-1])]
-            body += [
-                tag("remark", chip("Compacted", "summary"), text(f" because {c.cause}: {c.sizes}"))
-                for c in history.compactions[-last:]
-                if c.after_turn == turn.id
-            ]
-        yield tag(f"turn {source or 'dropped'}", tag("number", str(turn.id)), tag("body", *body))
+            body += compacted(history, turn.id)
+        yield tag(f"turn {source}", tag("number", str(turn.id)), tag("body", *body))
+
+
+def compacted(history: History, turn_id: int) -> list[str]:
+    after = [each for each in history.compactions[-TURNS_SHOWN:] if each.after_turn == turn_id]
+    return [
+        tag("remark", chip("Compacted", "summary"), text(f" because {c.cause}: {c.sizes}")) for c in after
+    ]
+
+
+def fate_of(turn_id: int, context: Context) -> tuple[str, str]:
+    """Where a turn is in this request, as a class for its colour and as chips."""
+    source = next(
+        (span.source for span in context.spans if span.turns[0].id <= turn_id <= span.turns[-1].id), ""
+    )
+    if any(hit.sent and hit.turn_id == turn_id for hit in context.hits):
+        source = "retrieved"
+    fates = [chip(source, source)] if source in ("waiting", "retrieved") else []
+    if turn_id <= context.summarized:
+        fates.append(chip("also in summary" if source else "in summary", "summary"))
+    return source or "dropped", "".join(fates) or ("" if source else chip("not sent"))
 
 
 def learned_chips(learned: Learned) -> Iterator[str]:

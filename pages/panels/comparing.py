@@ -100,8 +100,7 @@ def lane_controls(worker: Worker, letter: str) -> None:
     ):
         with toolbar(f"window_{letter}"):
             controls.window(worker, letter)
-        with toolbar(f"refresh_{letter}"):
-            controls.refresh_trigger(worker, letter)
+        controls.strategy_options(worker, letter)
         controls.rare(worker, letter)
 
 

@@ -11,7 +11,7 @@ from memory.limits import max_request_tokens
 from memory.long_term.records import dump
 from memory.models.responder import Call, raw_request
 from memory.worker import Worker
-from pages.panels import state, widgets
+from pages.panels import retrieval, state, widgets
 from pages.panels.chat import next_context, receipt
 from pages.panels.frame import scrolling, secondary, toolbar
 from pages.panels.markup import heading, message, show, tag, text
@@ -59,6 +59,7 @@ def context_panel(
             message(error, "error"),
             message(warning, "warning"),
             "" if call else preface(),
+            retrieval.hits(context) or ("" if call else _last_retrieval(worker)),
             body,
             answer(call) if call else "",
         )
@@ -116,6 +117,14 @@ def blocks(context: Context, highlight: str = "") -> str:
 def answer(call: Call, highlight: str = "") -> str:
     said = message(call.error, "error") or tag("reply", text(call.answer.text, highlight))
     return tag("answer", tag("hint", "It answered:"), said, receipt(call))
+
+
+def _last_retrieval(worker: Worker) -> str:
+    chat = worker.conversation
+    if chat.settings.strategy != "retrieve":
+        return ""
+    hint = tag("hint", "Older messages are added once there is a question to match them with.")
+    return "".join(retrieval.hits(exchange.call.context) for exchange in chat.history.exchanges[-1:]) + hint
 
 
 def _block(block: Block, summarized: int, highlight: str) -> str:

@@ -7,8 +7,10 @@ from typing import Any
 import streamlit as st
 
 from memory.settings import STRATEGIES
+from memory.short_term.strategies import RETRIEVE_TOKENS
 from memory.worker import Worker
 from pages.panels import state, widgets
+from pages.panels.frame import toolbar
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
 TRIGGERS = {
@@ -24,7 +26,8 @@ _SIZES = {
 }
 STRATEGY_HELP = (
     "**None** sends no past turns. **Full** sends them all. **Trim** sends only the window. "
-    "**Summarize** sends the window, and notes on what came before."
+    "**Summarize** sends the window, and notes on what came before. "
+    "**Retrieve** sends the window, and the older messages that best match the question."
 )
 
 
@@ -64,45 +67,51 @@ def window(worker: Worker, prefix: str = "chat") -> None:
         "Window size",
         min_value=int(unit == "tokens"),
         step=50 if unit == "tokens" else 1,
-        width=130,
+        width=121,
         label_visibility="collapsed",
         **setting(worker, UNITS[unit], prefix),
     )
     widgets.select(
         "Window unit",
         UNITS,
-        width=125,
+        width=121,
         label_visibility="collapsed",
         **state.bind(f"{prefix}_unit", unit, change_unit),
     )
 
 
-def refresh_trigger(worker: Worker, prefix: str = "chat") -> None:
+def strategy_options(worker: Worker, prefix: str = "chat") -> None:
+    """What only this strategy has: the summary's trigger, or retrieval's budget."""
     settings = worker.conversation.settings
-    st.markdown("Refresh", width="content")
-    widgets.select(
-        "When to refresh the summary",
-        TRIGGERS,
-        format_func=TRIGGERS.__getitem__,
-        width=165,
-        label_visibility="collapsed",
-        disabled=settings.strategy != "summarize",
-        **setting(worker, "trigger", prefix),
-    )
-    trigger_size(
-        settings.trigger, lambda name: setting(worker, name, prefix), settings.strategy != "summarize"
-    )
+    with toolbar(f"{prefix}_{settings.strategy}", width="content"):
+        if settings.strategy == "summarize":
+            st.markdown("Refresh", width="content")
+            binding: dict[str, Any] = setting(worker, "trigger", prefix) | {
+                "width": 150,
+                "label_visibility": "collapsed",
+            }
+            widgets.select(
+                "When to refresh the summary", TRIGGERS, format_func=TRIGGERS.__getitem__, **binding
+            )
+            if settings.trigger == "phase":
+                st.caption("Type `/set phase NAME`", width="content")
+            trigger_size(settings.trigger, lambda name: setting(worker, name, prefix))
+        elif settings.strategy == "retrieve" and unit_of(worker) != "tokens":
+            st.markdown("Budget", width="content")
+            tokens = settings.max_tokens or RETRIEVE_TOKENS
+            binding = state.bind(
+                f"{prefix}_retrieve_budget", tokens, lambda new: change(worker, max_tokens=new)
+            )
+            st.number_input("Token budget", 1, step=100, width=140, label_visibility="collapsed", **binding)
 
 
-def trigger_size(trigger: str, binding: Callable[[str], dict[str, Any]], disabled: bool = False) -> None:
+def trigger_size(trigger: str, binding: Callable[[str], dict[str, Any]]) -> None:
     """The trigger's number, for those that have one."""
     if trigger not in _SIZES:
         st.empty()
         return
     name, words, step = _SIZES[trigger]
-    st.number_input(
-        words, 1, step=step, width=125, label_visibility="collapsed", disabled=disabled, **binding(name)
-    )
+    st.number_input(words, 1, step=step, width=121, label_visibility="collapsed", **binding(name))
 
 
 def rare(worker: Worker, prefix: str = "chat") -> None:

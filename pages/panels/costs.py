@@ -97,8 +97,9 @@ def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
 
 
 def _sources_chart(sources: pd.DataFrame, order: list[str]) -> None:
+    present = [name for name in COLOURS if name in set(sources["source"])]
     colour = alt.Color(
-        "source:N", scale=alt.Scale(domain=list(COLOURS), range=list(COLOURS.values())), title=None
+        "source:N", scale=alt.Scale(domain=present, range=[COLOURS[name] for name in present]), title=None
     )
     chart = alt.Chart(sources.assign(place=sources["source"].map(list(COLOURS).index))).mark_bar()
     chart = chart.encode(

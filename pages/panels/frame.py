@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -106,8 +107,10 @@ def start_at_top(content: int) -> None:
         st.html(f"<script>/* {content} */ {script}</script>", unsafe_allow_javascript=True)
 
 
-def toolbar(key: str) -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"bar_{key}")
+def toolbar(key: str, width: Literal["stretch", "content"] = "stretch") -> DeltaGenerator:
+    return st.container(
+        horizontal=True, width=width, vertical_alignment="center", gap="xsmall", key=f"bar_{key}"
+    )
 
 
 def secondary(key: str) -> DeltaGenerator:

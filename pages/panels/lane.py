@@ -3,7 +3,7 @@
 from memory.history import History
 from memory.insight.tracer import PLACES, Verdict, from_the_store, place_in
 from memory.worker import Worker
-from pages.panels import chat, context
+from pages.panels import chat, context, retrieval
 from pages.panels.frame import Page, scrolling
 from pages.panels.markup import chip, message, show, tag, text
 
@@ -24,7 +24,8 @@ def request_and_reply(page: Page, worker: Worker, key: str, turn_id: int, phrase
     history = worker.conversation.history
     exchange = history.exchanges[turn_id - 1] if turn_id else None
     with scrolling(f"request_{key}"):
-        show(context.blocks(exchange.call.context if exchange else chat.next_context(worker)[0], phrase))
+        request = exchange.call.context if exchange else chat.next_context(worker)[0]
+        show(context.blocks(request, phrase), retrieval.hits(request, phrase))
     with scrolling(f"reply_{key}"):
         page.live(lambda: _reply(worker, history, turn_id, phrase))
         show(message(worker.notice))
@@ -65,5 +66,6 @@ def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
     body += [
         tag("remark", chip(f"From the store · {fact.line}", "facts")) for fact in from_the_store(exchange)
     ]
+    body += chat.compacted(history, turn_id)
     body += [message(exchange.call.answer.warning, "warning"), moving or chat.receipt(exchange.call)]
     return tag("turn question", tag("number", str(turn_id)), tag("body", *body))

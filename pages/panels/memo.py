@@ -34,7 +34,7 @@ def lessons(desk: Desk) -> None:
     st.text_input(
         "What not to store. The model is told this, and code enforces any phrase that you put in quotes.",
         max_chars=500,
-        **state.bind("do_not_store", desk.instruction, partial(setattr, desk, "instruction")),
+        **state.bind("do_not_store", desk.instruction, lambda new: attempt(lambda: desk.instruct(new))()),
     )
     with toolbar("lessons_learned"):
         st.chat_input(
@@ -49,6 +49,7 @@ def lessons(desk: Desk) -> None:
 def memo(desk: Desk) -> None:
     if not desk.review.ending:
         show(tag("hint", "The memo is drafted when the run ends. It is the only place for conclusions."))
+        _earlier_memo(desk)
         return
     draft, approved = desk.memo, desk.is_approved
     with scrolling("memo"):
@@ -63,6 +64,14 @@ def memo(desk: Desk) -> None:
         st.download_button(
             "Download", draft.markdown(approved=approved), name, "text/markdown", on_click="ignore"
         )
+        if not approved:
+            _earlier_memo(desk)
+
+
+def _earlier_memo(desk: Desk) -> None:
+    if desk.approved:
+        data = desk.approved.markdown(approved=True)
+        st.download_button("The last approved memo", data, "memo.md", "text/markdown", on_click="ignore")
 
 
 def memo_markup(draft: Memo, approved: bool = False) -> str:

@@ -11,6 +11,7 @@ PAGES = {
     "sessions": "Sessions",
     "compare": "Compare",
     "compaction": "Compaction",
+    "replay": "Replay",
     "lessons": "Lessons",
 }
 FOLDER = Path(__file__).parent.parent

@@ -24,7 +24,7 @@ def resets(lab: Lab) -> None:
         attempt(choices[name][0])()
         state.set_widget("resets", False)
 
-    with st.popover("Reset", key="resets", on_change="rerun"):
+    with st.popover("Reset", type="tertiary", key="resets", on_change="rerun"):
         for name, (_, survives) in choices.items():
             st.button(name, on_click=choose, args=(name,), width="stretch")
             st.caption(survives)

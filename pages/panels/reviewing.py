@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from memory.casework.desk import Desk
-from memory.casework.findings import citation_in
 from memory.casework.memo import wrong_answers
 from memory.casework.review import Compacted, Read, Review
 from memory.casework.state import KINDS
@@ -73,8 +72,9 @@ def controls(desk: Desk) -> None:
 def run_log(page: Page, desk: Desk) -> None:
     review = replace(desk.review)
     tone = "good" if review.ending == "finished" else "bad"
+    slip = chip("lost its place once", "bad") if review.times_lost == 1 else ""
     progress = f"{review.place} of {len(review.case.readings)} readings"
-    show(heading("The run", text(progress), chip(review.ending, tone) if review.ending else ""))
+    show(heading("The run", text(progress), slip, chip(review.ending, tone) if review.ending else ""))
     with scrolling("run", from_end=True):
         if review.events:
             show(*events(review), _marking(review))
@@ -91,7 +91,7 @@ def events(review: Review) -> Iterator[str]:
     for event in review.events:
         match event:
             case Read():
-                yield _reading(event)
+                yield _reading(event, review.history.transcript[event.turn_id - 1].reply)
             case Compacted(compaction):
                 number += 1
                 yield message(
@@ -111,7 +111,7 @@ def checklist(review: Review) -> str:
         marks = [
             chip(f"{'✓' if left == had else '✗'} {left} of {had}", "good" if left == had else "bad")
             if had
-            else "none yet"
+            else "none"
             for had, left in zip(event.before.counts, event.after.counts, strict=True)
         ]
         sizes = f"{event.compaction.tokens_before:,} → {event.compaction.tokens_after:,}"
@@ -127,7 +127,13 @@ def compactions(desk: Desk) -> None:
 
 def workspace(desk: Desk) -> None:
     case = desk.plan.case
-    files = {f"{d.id} · batch {d.batch} · {d.path}": d.text for d in case.documents} | dict(desk.review.files)
+    rows = [
+        f"{d.id},{d.batch},{d.title},{d.path},{' '.join(q.id for q in d.questions)}" for d in case.documents
+    ]
+    files = {"manifest.csv, as it was read": "\n".join(["id,batch,title,path,questions", *rows])}
+    files |= {f"{d.id} · batch {d.batch} · {d.path}": d.text for d in case.documents} | dict(
+        desk.review.files
+    )
     with toolbar("workspace"):
         chosen = st.selectbox("File", files, label_visibility="collapsed")
     with scrolling("workspace"):
@@ -137,20 +143,21 @@ def workspace(desk: Desk) -> None:
     )
 
 
-def _reading(read: Read) -> str:
+def _reading(read: Read, reply: str) -> str:
     document, finding = read.document, read.finding
     body = [
         tag("hint", text(f"Batch {document.batch} · {document.id}, {document.title}")),
         tag("said", text(f"{read.question.id}. {read.question.ask}")),
     ]
-    for why, reply in read.faults:
-        quoted = (citation_in(reply, document) or ("", reply))[1][:200]
-        body.append(tag("remark", chip("✗ Model's mistake", "bad"), f" <s>{text(quoted)}</s> ", text(why)))
-    if finding and finding.on_topic:
+    for why, quoted in read.faults:
+        body.append(
+            tag("remark", chip("✗ Model's mistake", "bad"), f" <s>{text(quoted[:200])}</s> ", text(why))
+        )
+    if finding and all(finding.quotation != quoted for _, quoted in read.faults):
         answer = chip("not judged" if finding.answer == "unknown" else finding.answer.capitalize(), "state")
         body.append(tag("reply", answer, text(f" “{finding.quotation}” (checked in {finding.document})")))
     else:
-        body.append(tag("reply", chip("no evidence")))
+        body.append(tag("reply", chip("no evidence"), "" if read.faults else text(f" {reply[:200]}")))
     return tag("turn document", tag("number", str(read.turn_id)), tag("body", *body))
 
 

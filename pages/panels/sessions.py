@@ -17,6 +17,10 @@ SHOWN = 8
 CLASS_MAX_MB = 20  # An import is read into the one server that everybody shares.
 
 
+def upload_limit_mb(class_mode: bool) -> int:
+    return CLASS_MAX_MB if class_mode else MAX_BYTES // 1_000_000
+
+
 def name_box(lab: SavedLab) -> None:
     st.text_input(
         "This session's name",
@@ -57,7 +61,7 @@ def import_menu(lab: SavedLab) -> None:
             lab.chat.error = f"Nothing was imported. {error}"
 
     with st.popover("Import", key="import_menu", on_change="rerun"), st.container(width=420):
-        limit = CLASS_MAX_MB if lab.config.class_mode else MAX_BYTES // 1_000_000
+        limit = upload_limit_mb(lab.config.class_mode)
         st.file_uploader(
             "An exported session. It opens as a new one.", key=key, max_upload_size=limit, on_change=take
         )

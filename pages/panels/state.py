@@ -54,8 +54,12 @@ def visit(title: str, page: str) -> Lab:
     folder = TemporaryDirectory(prefix="memory-lab-")
     guest = Lab(lab().config, FactFile(Path(folder.name, "lesson-memory.json")), lab().responders)
     st.session_state["visit"] = (title, guest, folder)  # The folder goes when this does.
-    st.session_state["going_to"] = page  # A callback cannot change page, so `arrive` does.
+    go_to(page)
     return guest
+
+
+def go_to(page: str) -> None:
+    st.session_state["going_to"] = page  # A callback cannot change page, so `arrive` does.
 
 
 def visiting() -> str:
@@ -63,7 +67,7 @@ def visiting() -> str:
 
 
 def leave(page: str = "") -> None:
-    st.session_state["going_to"] = page
+    go_to(page)
     for worker in lab().workers if visiting() else ():
         worker.interrupt()
     st.session_state.pop("visit", None)

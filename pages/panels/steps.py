@@ -15,7 +15,7 @@ from memory.long_term.facts import current
 from memory.long_term.profile import to_profile
 from memory.long_term.records import dump
 from memory.overrides import override
-from pages.panels import chat, context, state, widgets
+from pages.panels import chat, context, retrieval, state, widgets
 from pages.panels.frame import Page, optional, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
 from pages.panels.step_editor import step_editor
@@ -93,7 +93,7 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
             heading("The request that was refused" if refused else title, size), context.meter(request, limit)
         )
         with st.container(key=f"scroll_request_step_{i}"):
-            show(context.blocks(request, step.trace))
+            show(context.blocks(request, step.trace), retrieval.hits(request, step.trace))
         show(_store(shown, step.trace))
     show(message(problem or (book.worker.error if book.last_run == i else ""), "error"))
     if (slot := optional(outcome)) and outcome:
@@ -141,13 +141,14 @@ def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
 
 def _describe(chat: Conversation) -> str:
     settings, parts = chat.settings, [chat.settings.strategy.capitalize()]
-    if settings.strategy in ("trim", "summarize"):
+    if settings.strategy in ("trim", "summarize", "retrieve"):
         size, unit = (
             (settings.max_turns, "turn")
             if settings.max_messages is None
             else (settings.max_messages, "message")
         )
         parts += [f"window of {size} {unit}{'' if size == 1 else 's'}"] if size is not None else []
+    parts += [f"budget of {settings.max_tokens:,} tokens"] if settings.max_tokens else []
     parts.append("long-term memory on" if settings.long_term else "no stored facts are sent")
     return " · ".join([*parts, chat.responder.name])
 

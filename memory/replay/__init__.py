@@ -1,0 +1,1 @@
+"""Real conversations, read from files and replayed under any strategy."""

@@ -1,0 +1,85 @@
+"""Messages in the shapes of OpenAI's two APIs: Chat Completions and Responses."""
+
+from typing import Any
+
+from memory.errors import LabError
+from memory.items import readable, text_of
+from memory.replay.recording import Builder, Question, Recording, fields_of, list_of, tidy
+
+_USER, _ASSISTANT = ("user", "human"), ("assistant", "ai", "model", "bot")
+_RESULTS, _SETUP = ("tool", "function"), ("system", "developer")
+
+
+def read_messages(title: str, placed: list[tuple[str, Any]], questions: Any = None) -> Recording:
+    """`placed` pairs each message with where it is, as in "Line 3"."""
+    builder = Builder(title)
+    items = [(place, fields_of(raw, place)) for place, raw in placed]
+    answered_at = {_result_id(item): i for i, (_, item) in enumerate(items) if _result_id(item)}
+    open_until = -1  # A turn cannot end between a tool call and its result.
+    for i, (place, item) in enumerate(items):
+        role, kind = str(item.get("role") or "").strip().lower(), str(item.get("type") or "").lower()
+        when = next(
+            filter(None, map(item.get, ("time", "timestamp", "created_at", "create_time", "date"))), None
+        )
+        calls = (
+            [item]
+            if not role and kind.endswith("_call")
+            else list_of(item.get("tool_calls"), f"{place}: tool_calls")
+        )
+        calls = [*calls, *filter(None, [item.get("function_call")])]
+        if role in _SETUP:
+            builder.skipped["system messages, as the lab sends its own instructions"] += 1
+        elif role in _RESULTS or (not role and kind.endswith("_output")):
+            result = _text(item.get("content", item.get("output")), builder)
+            builder.add(place, "assistant", f"(Tool result: {result})", "Tool", when)
+        elif role in (*_USER, *_ASSISTANT):
+            if not (calls or item.keys() & {"content", "text", "refusal"}):
+                raise LabError(f'{place} has no "content".')
+            content = next(
+                (item[key] for key in ("content", "text", "refusal") if item.get(key) is not None), None
+            )
+            if (text := _text(content, builder)) or not calls:
+                name = str(item.get("name") or "")
+                builder.add(
+                    place, "user" if role in _USER else "assistant", text, name, when, joins=i < open_until
+                )
+        elif role:
+            raise LabError(
+                f"{place} has the role “{role[:40]}”. It should be user, assistant, system or tool."
+            )
+        elif not calls:
+            if kind in ("", "message"):
+                raise LabError(f'{place} has no "role".')
+            builder.skipped[f"{kind[:40]} items"] += 1
+        for call in (fields_of(each, f"{place}: a tool call") for each in calls):
+            what = fields_of(call.get("function") or call, f"{place}: a tool call")
+            builder.add(
+                place,
+                "assistant",
+                readable({"name": what.get("name", "a tool"), "arguments": what.get("arguments", "")}).text,
+                "",
+                when,
+            )
+            open_until = max(open_until, answered_at.get(str(call.get("call_id") or call.get("id")), -1))
+    return builder.finish(_question(n, raw) for n, raw in enumerate(list_of(questions, '"questions"'), 1))
+
+
+def _result_id(item: dict[str, Any]) -> str:
+    return str(item.get("tool_call_id") or ("output" in item and item.get("call_id")) or "")
+
+
+def _text(content: Any, builder: Builder) -> str:
+    parts = content if isinstance(content, list) else [content]
+    parts = [fields_of(part, "") if isinstance(part, dict) else part for part in parts]
+    textual = [p for p in parts if not isinstance(p, dict) or p.keys() & {"text", "refusal"}]
+    builder.skipped["parts that are not text"] += len(parts) - len(textual)
+    return text_of(textual)
+
+
+def _question(number: int, raw: Any) -> Question:
+    fields = fields_of({"question": raw} if isinstance(raw, str) else raw, f"Question {number}")
+    if not (text := tidy(fields.get("question"))):
+        raise LabError(f'Question {number} has no "question".')
+    given = fields.get("phrase", fields.get("evidence"))
+    phrases = filter(None, map(tidy, given if isinstance(given, list) else [given]))
+    return Question(text, tuple(phrases), tidy(fields.get("answer")))

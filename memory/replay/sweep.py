@@ -1,0 +1,117 @@
+"""Which strategy gets the evidence to the model, and at what size? Only summarizing calls a model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from memory.context import Context
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import History
+from memory.models.responder import Call, OnText, ignore
+from memory.replay.recording import Question
+from memory.settings import Settings, Strategy
+from memory.short_term.summarizer import calls_needed, cap, refreshed
+from memory.short_term.summary import Summary
+from memory.short_term.window import window_start
+from memory.transcript import Transcript
+from memory.words import mentions
+
+BUDGETS = (250, 500, 1000, 2000, 4000)
+
+
+@dataclass(frozen=True)
+class Point:
+    settings: Settings
+    summary: Summary
+    mean_tokens: int
+    asked: int
+    missed: tuple[Question, ...]
+
+    @property
+    def share(self) -> float:
+        return 1 - len(self.missed) / self.asked
+
+    @property
+    def name(self) -> str:
+        budget = f", {self.settings.max_tokens:,} tokens" if self.settings.max_tokens else ""
+        return self.settings.strategy.capitalize() + budget
+
+
+def unsent_evidence(context: Context, question: Question) -> list[str]:
+    """The question itself does not count: a phrase that it repeats has not been remembered."""
+    sent = " ".join(word for message in context.request()[:-1] for word in message.text.split())
+    return [each for each in question.evidence if not _holds(sent, " ".join(each.split()))]
+
+
+def at_budget(strategy: Strategy, budget: int | None) -> Settings:
+    """The budget sizes the window. Retrieve keeps its short one, and two strategies have no use for either."""
+    if strategy in ("none", "full"):
+        return Settings(strategy=strategy, long_term=False)
+    return Settings(strategy=strategy, max_turns=None, max_tokens=budget, long_term=False)
+
+
+def sweep(
+    chat: Conversation, questions: Sequence[Question], plan: Sequence[Settings], on_progress: OnText = ignore
+) -> Iterator[Point]:
+    """`chat` holds the whole recording. Its history gains the summarizer's calls, and nothing else."""
+    if not (marked := [question for question in questions if question.evidence]):
+        raise LabError("A sweep needs a question with a phrase or evidence that must reach the model.")
+    summary = Summary()
+    for settings in _in_order(plan):
+        if settings.strategy == "summarize":
+            summary = summarized(
+                chat, summary, to_summarize(chat, summary.covers, settings, marked), settings, on_progress
+            )
+        past = History(chat.history.transcript).with_summary(summary)
+        fork, tokens, missed = replace(chat, history=past, settings=settings), 0, []
+        for number, question in enumerate(marked, 1):
+            on_progress(f"{settings.strategy.capitalize()}: question {number:,} of {len(marked):,}")
+            context = fork.build_context(question.text)
+            tokens += context.tokens
+            missed += [question] if unsent_evidence(context, question) else []
+        yield Point(settings, summary, round(tokens / len(marked)), len(marked), tuple(missed))
+
+
+def count_calls(chat: Conversation, questions: Sequence[Question], plan: Sequence[Settings]) -> int:
+    """How many times `sweep` will call the model."""
+    calls = covers = 0
+    for settings in (each for each in _in_order(plan) if each.strategy == "summarize"):
+        turns = to_summarize(
+            chat, covers, settings, [question for question in questions if question.evidence]
+        )
+        calls, covers = calls + calls_needed(turns, settings, chat.responder), covers + len(turns)
+    return calls
+
+
+def to_summarize(
+    chat: Conversation, covers: int, settings: Settings, questions: Sequence[Question]
+) -> Transcript:
+    """The turns that will be outside the window even with a full summary and the longest question."""
+    longest = max((question.text for question in questions), key=chat.responder.counter.text, default="")
+    rest = replace(chat, settings=replace(settings, strategy="none")).build_context(longest)
+    left = settings.max_tokens and max(1, settings.max_tokens - cap(settings) - 4)
+    turns = chat.history.transcript
+    return turns[covers : window_start(turns, replace(settings, max_tokens=left), rest)]
+
+
+def summarized(
+    chat: Conversation, summary: Summary, turns: Transcript, settings: Settings, on_progress: OnText
+) -> Summary:
+    total, first = calls_needed(turns, settings, chat.responder), len(chat.history.charges)
+
+    def ask(context: Context) -> Call:
+        on_progress(status := f"Summarizing: call {len(chat.history.charges) - first + 1:,} of {total:,}")
+        return chat.ask(
+            chat.responder, context, turns[-1].id, lambda _: on_progress(status)
+        )  # It can cancel.
+
+    return [summary, *refreshed(summary, turns, settings, chat.responder, ask)][-1]
+
+
+def _in_order(plan: Sequence[Settings]) -> list[Settings]:
+    """A smaller budget's summary carries on from a larger one's, so each turn is summarized once. It goes last."""
+    return sorted(plan, key=lambda settings: (settings.strategy == "summarize", -(settings.max_tokens or 0)))
+
+
+def _holds(text: str, evidence: str) -> bool:
+    return evidence in text if len(evidence) > 60 else mentions(text, evidence)

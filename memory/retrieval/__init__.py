@@ -1,0 +1,1 @@
+"""Finding the older messages that bear on a question."""

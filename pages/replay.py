@@ -1,0 +1,48 @@
+"""Replay: which strategy suits my own conversations?"""
+
+import streamlit as st
+
+from memory.replay.player import Player
+from pages.panels import frame, replaying, responder, scrubbing, state, sweeping, widgets
+from pages.panels.room import room
+
+page = frame.begin()
+room(page, "replay")
+
+
+def new_player() -> Player:
+    fresh = Player(state.new_helper(page.lab))
+    fresh.open()
+    return fresh
+
+
+player = state.per_user("player", new_player)
+player.worker.conversation.responder = page.lab.chat.conversation.responder
+view, binding = state.remembered("replay_view", "Scrub")
+context = player.context() if view == "Scrub" else None
+page.watch(player.worker)
+
+with frame.toolbar("replay"):
+    replaying.open_menu(player, page.lab.config.class_mode)
+    widgets.segments("View", ["Scrub", "Sweep"], required=True, label_visibility="collapsed", **binding)
+    st.space("stretch")
+    with frame.toolbar(view, width="content"):
+        (scrubbing.controls if view == "Scrub" else sweeping.controls)(player)
+responder.download_banner(page)
+
+left, right = st.columns([9, 11], gap="xsmall")
+with left, frame.panel(f"tall_left_{view}"):
+    if view == "Scrub":
+        scrubbing.transcript(player, context)
+    else:
+        sweeping.chart(page, player)
+with right, frame.panel(f"tall_right_{view}"):
+    if view == "Scrub":
+        scrubbing.request(page, player, context)
+    else:
+        sweeping.misses(player)
+
+with frame.toolbar("message"):
+    replaying.question_box(player)
+    responder.picker(page)
+page.finish()
