@@ -52,7 +52,7 @@ class Index:
             count = self.turn_ends[len(turns)]
             while embed and self.embedded < count:
                 on_progress(f"Indexing message {self.embedded + 1:,} of {count:,}")
-                self._embed(embed, min(count, self.embedded + 100))
+                self._embed(embed, count)
             return count
 
     def column(self, name: str, count: int) -> NDArray[np.int32]:
@@ -77,11 +77,11 @@ class Index:
             columns[name].append(value)
         self.messages.append((turn_id, message))
 
-    def _embed(self, embed: Embed, end: int) -> None:
+    def _embed(self, embed: Embed, count: int) -> None:
+        """The next hundred of the first `count` messages."""
+        start, end = self.embedded, min(count, self.embedded + 100)
         with ThreadPoolExecutor(2) as pool:
-            fresh = np.array(
-                list(pool.map(embed, (m.text[:2000] for _, m in self.messages[self.embedded : end])))
-            )
-        if end > len(self.vectors):  # Doubling keeps the cost of growing in step with the transcript.
-            self.vectors = np.resize(self.vectors, (2 * end, fresh.shape[1]))
-        self.vectors[self.embedded : end], self.embedded = fresh, end
+            fresh = np.array(list(pool.map(embed, (m.text[:2000] for _, m in self.messages[start:end]))))
+        if count > len(self.vectors):  # Doubling keeps the cost of growing in step with the transcript.
+            self.vectors = np.resize(self.vectors, (max(count, 2 * len(self.vectors)), fresh.shape[1]))
+        self.vectors[start:end], self.embedded = fresh, end
