@@ -34,6 +34,7 @@ def streamlit_server(env: dict[str, str], script: Path = APP) -> Iterator[tuple[
         "--server.headless=true",
         "--logger.level=error",
     ]
+    options.append("--browser.gatherUsageStats=false")
     command = [sys.executable, "-m", "streamlit", "run", str(script), *options]
     with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.DEVNULL) as process:
         try:

@@ -29,7 +29,7 @@ def decode(data: bytes) -> tuple[str, list[str]]:
     if "\0" in text:
         line = text[: text.index("\0")].count("\n") + 1
         raise LabError(f"Line {line} has bytes that are not text. Is this the right file?")
-    return re.sub(r"\r+\n?", "\n", text).lstrip("\ufeff"), [note] if note else []
+    return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff"), [note] if note else []
 
 
 def _guess(data: bytes) -> tuple[str, str]:

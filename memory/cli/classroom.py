@@ -3,17 +3,14 @@
 import argparse
 import ipaddress
 import os
-import subprocess
 import sys
-from pathlib import Path
 
 from memory.classroom import allowance, host
 from memory.classroom.door import join_code
+from memory.cli.launch import run_app
 from memory.config import Config, load_config
 from memory.errors import LabError
 from memory.storage.choice import storage_for
-
-APP = Path(__file__).parents[2] / "app.py"
 
 
 def add_commands(parser: argparse.ArgumentParser) -> None:
@@ -64,12 +61,8 @@ def _serve(config: Config, options: list[str]) -> int:
     usual |= {"logger.hideWelcomeMessage": "true"}  # It would print a second, different link.
     if not any(option.startswith("--server.allowedHosts") for option in rest):
         usual["server.allowedHosts"] = "*"  # The join code keeps strangers out, whatever name they come by.
-    flags = [f"--{name}={value}" for name, value in usual.items()]
-    command = [sys.executable, "-m", "streamlit", "run", str(APP), *flags, *rest]
     os.environ["CLASS_MODE"] = "1"
-    if os.name != "nt":
-        os.execv(sys.executable, command)
-    return subprocess.call(command)
+    return run_app([*(f"--{name}={value}" for name, value in usual.items()), *rest])
 
 
 def room_links(address: str, port: str) -> list[str]:

@@ -22,8 +22,8 @@ from memory.sessions.journal import Thread
 from memory.settings import STRATEGIES, Settings
 
 
-def main(argv: list[str] | None = None) -> int:
-    parser = _parser()
+def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
+    parser = _parser(prog)
     args, unknown = parser.parse_known_args(argv)
     args.for_streamlit = unknown
     if args.for_streamlit and getattr(args, "action", "") != "serve":
@@ -49,8 +49,10 @@ def main(argv: list[str] | None = None) -> int:
         return 1
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m memory", description="Memory Lab in the terminal.")
+def _parser(prog: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=prog, description="Memory Lab in the terminal. By itself, memory-lab starts the app."
+    )
     commands = parser.add_subparsers(dest="command", required=True)
     _add_chat_options(commands.add_parser("chat", help="chat, one message a line from standard input"))
     _add_chat_options(

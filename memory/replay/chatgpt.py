@@ -40,7 +40,7 @@ def _add(builder: Builder, place: str, raw: Any) -> None:
     author, content, details = (
         fields_of(message.get(key) or {}, f"{place}: {key}") for key in ("author", "content", "metadata")
     )
-    role, kind = str(author.get("role")).lower(), str(content.get("content_type") or "text").lower()
+    role, kind = str(author.get("role")).strip().lower(), str(content.get("content_type") or "text").lower()
     for_a_tool = message.get("recipient") not in (None, "all")
     if role not in ("user", "assistant") or for_a_tool or details.get("is_visually_hidden_from_conversation"):
         builder.skipped["hidden messages"] += 1

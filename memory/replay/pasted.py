@@ -50,7 +50,7 @@ def read_pasted(text: str) -> Recording:
         if role == "system":
             builder.skipped["system messages, as the lab sends its own instructions"] += 1
         else:
-            builder.add(f"The message on line {number}", role, "\n".join(body), "", when)
+            builder.add(f"The message on line {number}", role, "\n".join(map(str.rstrip, body)), "", when)
     return builder.finish()
 
 

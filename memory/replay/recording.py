@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -90,10 +91,9 @@ def list_of(value: Any, place: str) -> list[Any]:
 
 
 def tidy(text: Any) -> str:
-    """Plain line ends, and no half of a character pair, which JSON allows and UTF-8 does not."""
-    return (
-        re.sub(r"\r\n?", "\n", "" if text is None else str(text)).encode("utf-8", "replace").decode().strip()
-    )
+    """Plain line ends, accents as people type them, and no half of a character pair, which only JSON allows."""
+    lines = re.sub(r"\r\n?", "\n", "" if text is None else str(text))
+    return unicodedata.normalize("NFC", lines.encode("utf-8", "replace").decode()).strip()
 
 
 def read_day(when: Any) -> date | None:
