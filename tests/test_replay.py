@@ -299,7 +299,7 @@ def test_the_command_asks_each_question_on_its_own_fork(capsys, server, monkeypa
         monkeypatch.setenv(name, value)
     status, lines, _ = replayed(capsys, SAMPLE, "--strategy", strategy)
     assert (status, len(lines), lines[-1]["evidence_sent"]) == (0, 12, strategy != "trim")
-    assert "Which plot is mine?" not in str(lines[1]["request"])
+    assert "Which plot was I given" not in str(lines[1]["request"])
     assert len(server.bodies) == 12 + (strategy == "summarize")
 
 
@@ -311,3 +311,41 @@ def test_the_command_lists_the_conversations_until_one_is_chosen(capsys, tmp_pat
         capsys, path, "--question", "Who am I? => Zoë", "--conversation", "greetings"
     )
     assert (status, line["evidence_sent"]) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("user", "assistant"),
+    [
+        ("You said:\n", "ChatGPT said:\n"),
+        ("Human: ", "Claude: "),
+        ("[10:32] User: ", "2026-05-08 10:33 AI: "),
+        ("## User\n", "## Assistant\n"),
+    ],
+)
+def test_pasted_code_does_not_confuse_the_speakers(user, assistant):
+    said = ["Why?\ndb:\n    user: postgres", "See ```yaml\nuser: root\n```", "And?", "```\nDone\n```"]
+    text = "\n".join(label + words for label, words in zip([user, assistant] * 2, said, strict=True))
+    assert [message.text for turn in read(text).transcript for message in turn.messages] == said
+
+
+def test_an_unknown_speaker_is_named():
+    with pytest.raises(LabError, match="Line 2: is “Marvin” a speaker"):
+        read("User: Hello.\nMarvin: Go away.")
+
+
+@pytest.mark.parametrize(
+    "reply", [{"output": MESSAGES[1:2]}, {"response": {"choices": [{"message": MESSAGES[1]}]}}]
+)
+def test_a_logged_call_keeps_its_reply_and_counts_its_instructions(reply):
+    loaded = read({"instructions": "Be kind.", "input": MESSAGES[:1]} | reply)
+    assert (pairs(loaded), len(loaded.remarks)) == (PLAIN[:2], 1)
+
+
+def test_a_typed_phrase_is_matched_in_any_case_and_must_have_been_said(player):
+    player.settings = sweep.at_budget("full", None)
+    player.add_question(
+        'Who? => "the woman on the next plot is called marisol. she has lent me her wheelbarrow"'
+    )
+    assert sweep.unsent_evidence(player.context(), player.question) == []
+    with pytest.raises(LabError, match="nowhere in this conversation"):
+        player.add_question("Who? => zebra")

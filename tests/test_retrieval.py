@@ -50,8 +50,8 @@ def test_the_tracer_tells_a_near_miss_from_a_low_score():
     )
     chat.settings = replace(chat.settings, max_tokens=150)
     say(chat, "What is the locker code?")
-    assert verdict(chat.history, 35, "418").reason.endswith("no room left for it")
-    assert verdict(chat.history, 35, "zebra").reason == "not retrieved: other messages scored higher"
+    assert verdict(chat.history, 35, "418").reason.endswith("did not fit what was left")
+    assert verdict(chat.history, 35, "zebra").reason == "not retrieved, because other messages scored higher"
 
 
 def test_meaning_finds_what_shares_no_word(embed):

@@ -26,21 +26,18 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def replay(chat: Conversation, args: argparse.Namespace) -> int:
-    typed = [
-        Question(text.strip(), (p.strip(),) if p.strip() else ())
-        for text, _, p in (q.partition("=>") for q in args.question or ())
-    ]
     try:
         with args.file.open("rb") as file:
             choices = conversations_in(file.read(MAX_BYTES + 1))
-        recordings = _chosen(choices, args.conversation, must_choose=bool(typed))
+        recordings = _chosen(choices, args.conversation, must_choose=bool(args.question))
     except OSError as error:
         raise LabError(f"{args.file}: {error.strerror}.") from None
     except LabError as error:
         raise LabError(f"{args.file}: {error}") from None
-    results = [
-        _replay(chat, replace(r, questions=tuple(typed) or r.questions), args.json) for r in recordings
-    ]
+    if args.question:
+        typed = tuple(sweep.typed_question(line, recordings[0].transcript) for line in args.question)
+        recordings = [replace(recordings[0], questions=typed)]
+    results = [_replay(chat, recording, args.json) for recording in recordings]
     return int(not all(results))
 
 
@@ -49,7 +46,7 @@ def _chosen(choices: list[Choice], wanted: str | None, must_choose: bool) -> lis
     named = [
         c for n, c in enumerate(choices, 1) if wanted and wanted.casefold() in (str(n), c.title.casefold())
     ]
-    if named or (len(choices) == 1 and not wanted):
+    if len(named) == 1 or (len(choices) == 1 and not wanted):
         return [(named or choices)[0].read()]
     if not (wanted or must_choose) and any(choice.has_questions for choice in choices):
         return [choice.read() for choice in choices]
@@ -63,7 +60,7 @@ def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
     if as_json:
         about = {"title": recording.title, "turns": len(turns), "questions": len(questions)}
         print(json.dumps(about | {"left_out": recording.remarks}), flush=True)
-    aside(f"{recording.title}: {len(turns):,} turns and {len(questions):,} questions.")
+    aside(f"{recording.title}: turns: {len(turns):,}; questions: {len(questions):,}.")
     for remark in recording.remarks:
         aside(f"Left out: {remark}")
     if not questions:

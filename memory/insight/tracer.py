@@ -146,8 +146,10 @@ def locate(context: Context, turns: Transcript, phrase: str, settings: Settings)
 
 def not_retrieved(context: Context, phrase: str) -> str:
     if near := next((hit for hit in context.hits if mentions(hit.text, phrase)), None):
-        return f"not retrieved: it scored {near.score:.1f}, and there was no room left for it"
-    return "not retrieved: other messages scored higher"
+        return (
+            f"not retrieved, because its {context.counter.text(near.text):,} tokens did not fit what was left"
+        )
+    return "not retrieved, because other messages scored higher"
 
 
 def _unsupported(reply: str, request: str) -> tuple[str, ...]:

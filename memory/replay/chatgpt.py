@@ -1,5 +1,6 @@
 """A ChatGPT export. A conversation there is a tree, because each edit or retry starts a branch."""
 
+import re
 from typing import Any
 
 from memory.errors import LabError
@@ -53,7 +54,11 @@ def _add(builder: Builder, place: str, raw: Any) -> None:
         t for part in parts if isinstance(t := part.get("text") if isinstance(part, dict) else part, str)
     ]
     builder.skipped["parts that are not text"] += len(parts) - len(texts)
-    if texts or not parts:
-        builder.add(
-            place, "user" if role == "user" else "assistant", "\n".join(texts), "", message.get("create_time")
-        )
+    builder.skipped["attachments"] += len(list_of(details.get("attachments"), f"{place}: attachments"))
+    text = re.sub(
+        "\ue200[^\ue201]{0,500}\ue201", "", "\n".join(texts)
+    )  # The marks that became links to sources.
+    if role == "user" and parts and not text.strip():
+        text = "(An attachment.)"  # It still starts a turn.
+    if text or not parts or texts:
+        builder.add(place, "user" if role == "user" else "assistant", text, "", message.get("create_time"))

@@ -122,8 +122,23 @@ def _read(title: str, fields: dict[str, Any], place: str) -> Recording:
         return read_locomo(title, fields)
     if key := next((key for key in ("messages", "input", "conversation") if key in fields), None):
         placed = [(f"Message {n}", raw) for n, raw in enumerate(list_of(fields[key], f'"{key}"'), 1)]
-        return read_messages(title, placed, fields.get("questions", fields.get("qa")))
+        return read_messages(title, [*placed, *_logged(fields)], fields.get("questions", fields.get("qa")))
     raise LabError(f"{place} is not in a format that Replay reads: {_FORMATS}.")
+
+
+def _logged(fields: dict[str, Any]) -> list[tuple[str, Any]]:
+    """A logged API call keeps its instructions and its reply beside the messages, and not among them."""
+    items: list[Any] = [{"role": "system"} for key in ("system", "instructions") if fields.get(key)]
+    response = (
+        fields_of(fields["response"], '"response"') if isinstance(fields.get("response"), dict) else fields
+    )
+    items += [
+        fields_of(choice, "A choice").get("message")
+        for choice in list_of(response.get("choices"), '"choices"')[:1]
+    ]
+    for reply in filter(None, [response.get("output"), response.get("response")]):
+        items += reply if isinstance(reply, list) else [{"role": "assistant", "content": reply}]
+    return [("The reply", item) for item in items]
 
 
 def _guarded(read: Any, *arguments: Any) -> Recording:

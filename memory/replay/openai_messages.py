@@ -1,5 +1,6 @@
 """Messages in the shapes of OpenAI's two APIs: Chat Completions and Responses."""
 
+import json
 from typing import Any
 
 from memory.errors import LabError
@@ -30,7 +31,10 @@ def read_messages(title: str, placed: list[tuple[str, Any]], questions: Any = No
         if role in _SETUP:
             builder.skipped["system messages, as the lab sends its own instructions"] += 1
         elif role in _RESULTS or (not role and kind.endswith("_output")):
-            result = _text(item.get("content", item.get("output")), builder)
+            output = item.get("content", item.get("output"))
+            result = (
+                json.dumps(output, ensure_ascii=False) if isinstance(output, dict) else _text(output, builder)
+            )
             builder.add(place, "assistant", f"(Tool result: {result})", "Tool", when)
         elif role in (*_USER, *_ASSISTANT):
             if not (calls or item.keys() & {"content", "text", "refusal"}):

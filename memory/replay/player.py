@@ -31,6 +31,7 @@ class Player:
     summaries: list[Summary] = field(default_factory=list)
     points: list[sweep.Point] = field(default_factory=list)
     answer: Call | None = None
+    _opened: dict[int, Recording] = field(default_factory=dict)
 
     def open(self, data: bytes | None = None, max_bytes: int = 200_000_000) -> None:
         """With no data it opens the sample. A refusal leaves what was open."""
@@ -39,20 +40,23 @@ class Player:
         for number in range(len(choices)):  # A large export may well start with an empty conversation.
             try:
                 self._load(choices, number)
+                self._opened = {}
                 return
             except LabError as fault:
                 faults.append(fault)
         raise faults[0]
 
     def choose(self, number: int) -> None:
-        self._load(self.choices, number)
+        self._opened[self.chosen] = self.recording  # With the questions that were typed for it.
+        self._load(self.choices, number, self._opened.get(number))
 
-    def add_question(self, text: str, phrase: str) -> None:
-        limits.check_message(text, 0)
-        self.question = Question(text.strip(), (phrase.strip(),) if phrase.strip() else ())
-        self.recording = replace(
-            self.recording, questions=tuple(dict.fromkeys((*self.recording.questions, self.question)))
-        )
+    def add_question(self, line: str) -> None:
+        asked_all = self.question is None and self.position == len(self.recording.transcript) - 1
+        self.question = sweep.typed_question(line, self.recording.transcript)
+        questions = tuple(dict.fromkeys((*self.recording.questions, self.question)))
+        self.recording = replace(self.recording, questions=questions)
+        self.position += asked_all  # It opened one turn short, to have a next message to show.
+        self.worker.dismiss()
 
     @property
     def asked(self) -> Question:
@@ -119,10 +123,10 @@ class Player:
         self.worker.submit(Job(job))
 
     def cancel(self) -> None:
+        indexing = self.worker.live and self.worker.live.status.startswith("Indexing")
         self.worker.interrupt()
-        self.worker.error = (
-            "Cancelled."  # Until another strategy is chosen, this keeps indexing from restarting.
-        )
+        if indexing:  # An error keeps it from starting again at once.
+            self.worker.error = "Indexing was cancelled. Choose another strategy, then Retrieve, to carry on."
 
     def trace(self, point: sweep.Point, question: Question) -> None:
         """Go to the very request that the sweep built for this question."""
@@ -133,15 +137,15 @@ class Player:
     def _index(self, chat: Conversation, live: Live) -> None:
         Index.of(chat.history.transcript).catch_up(chat.history.transcript, chat.embed(), live.set_status)
 
-    def _load(self, choices: list[Choice], number: int) -> None:
-        recording = choices[number].read()
+    def _load(self, choices: list[Choice], number: int, recording: Recording | None = None) -> None:
+        recording = recording or choices[number].read()
         self.worker.reset()
         self.worker.conversation.history = History(recording.transcript)
         self.choices, self.chosen, self.recording, self.position = (
             choices,
             number,
             recording,
-            len(recording.transcript),
+            len(recording.transcript) - (not recording.questions),
         )
         self.question, self.summaries, self.points, self.answer = (
             next(iter(recording.questions), None),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from memory import limits
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -39,8 +40,21 @@ class Point:
 
 def unsent_evidence(context: Context, question: Question) -> list[str]:
     """The question itself does not count: a phrase that it repeats has not been remembered."""
-    sent = " ".join(word for message in context.request()[:-1] for word in message.text.split())
-    return [each for each in question.evidence if not _holds(sent, " ".join(each.split()))]
+    sent = _plain(" ".join(message.text for message in context.request()[:-1]))
+    return [each for each in question.evidence if not _holds(sent, _plain(each))]
+
+
+def typed_question(line: str, turns: Transcript) -> Question:
+    """From "Where do I sit? => 12C". A phrase that was never said would count against every strategy."""
+    text, _, phrase = (part.strip() for part in line.partition("=>"))
+    limits.check_message(text, 0)
+    if phrase := phrase.strip("\"'“”‘’ "):
+        said = _plain(" ".join(message.text for turn in turns for message in turn.sent))
+        if not _holds(said, _plain(phrase)):
+            raise LabError(
+                f"“{phrase[:80]}” is nowhere in this conversation. Copy the phrase from a message."
+            )
+    return Question(text, (phrase,) if phrase else ())
 
 
 def at_budget(strategy: Strategy, budget: int | None) -> Settings:
@@ -100,7 +114,10 @@ def summarized(
     total, first = calls_needed(turns, settings, chat.responder), len(chat.history.charges)
 
     def ask(context: Context) -> Call:
-        on_progress(status := f"Summarizing: call {len(chat.history.charges) - first + 1:,} of {total:,}")
+        on_progress(
+            status
+            := f"Summarizing for this budget: call {len(chat.history.charges) - first + 1:,} of {total:,}"
+        )
         return chat.ask(
             chat.responder, context, turns[-1].id, lambda _: on_progress(status)
         )  # It can cancel.
@@ -111,6 +128,10 @@ def summarized(
 def _in_order(plan: Sequence[Settings]) -> list[Settings]:
     """A smaller budget's summary carries on from a larger one's, so each turn is summarized once. It goes last."""
     return sorted(plan, key=lambda settings: (settings.strategy == "summarize", -(settings.max_tokens or 0)))
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split()).replace("’", "'").replace("‘", "'")
 
 
 def _holds(text: str, evidence: str) -> bool:

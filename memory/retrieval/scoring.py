@@ -61,7 +61,9 @@ def score_messages(index: Index, count: int, question: str, embed: Embed | None)
     # Whatever the question, news is worth more than small talk. It tends to come early in a day's talk.
     score += 0.4 * np.log1p(column("new_words")) + 0.35 * column("personal") - 0.5 * asks
     score += 0.35 * (column("place") < 4) * (column("day") > 0)
-    result: Scores = score - 0.7 * np.log(column("tokens"))  # A long message takes the room of several short.
+    result: Scores = score - 0.7 * np.log(
+        column("tokens").clip(12, 120)
+    )  # A long message takes the room of several short.
     return result
 
 

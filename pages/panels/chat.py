@@ -1,7 +1,6 @@
 """The conversation: where the window starts, what became of older turns, and the box to type in."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import streamlit as st
 
@@ -32,6 +31,14 @@ def next_context(worker: Worker, question: str = "") -> tuple[Context, str]:
         ) else str(error)
 
 
+def shows_last_request(worker: Worker) -> bool:
+    """What is retrieved depends on the question, so the last request says more than a next one with none."""
+    chat = worker.conversation
+    return chat.settings.strategy == "retrieve" and any(
+        e.settings == chat.settings for e in chat.history.exchanges[-1:]
+    )
+
+
 def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversation") -> None:
     worker = page.lab.chat
     history = worker.conversation.history
@@ -47,12 +54,10 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
                 on_click=state.remember,
                 args=("turns_shown", shown * 4),
             )
-        context = next_context(worker)[0]
-        if (
-            worker.conversation.settings.strategy == "retrieve" and history.exchanges
-        ):  # As for the last question.
-            context = replace(context, hits=history.exchanges[-1].call.context.hits)
-        show(*turns(history, context, shown))
+        if shows_last_request(worker):
+            show(*turns(history, history.exchanges[-1].call.context, shown, latest_is_question=True))
+        else:
+            show(*turns(history, next_context(worker)[0], shown))
         page.live(lambda: in_flight(worker, history))
         show(message(worker.notice))
         said = {turn.question for turn in history.transcript[-TURNS_SHOWN:]}

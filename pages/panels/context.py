@@ -1,6 +1,8 @@
 """The context panel: exactly what the model will see, or did see."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import streamlit as st
@@ -10,14 +12,16 @@ from memory.history import Charge, History
 from memory.limits import max_request_tokens
 from memory.long_term.records import dump
 from memory.models.responder import Call, raw_request
+from memory.transcript import name_turns
 from memory.worker import Worker
 from pages.panels import retrieval, state, widgets
-from pages.panels.chat import next_context, receipt
+from pages.panels.chat import next_context, receipt, shows_last_request
 from pages.panels.frame import scrolling, secondary, toolbar
 from pages.panels.markup import heading, message, show, tag, text
 
 NEXT = -1
 NEARLY_FULL = 0.7
+SEPARATE_MESSAGES = 40
 _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
@@ -34,13 +38,7 @@ def context_panel(
     latest: bool = False,
 ) -> None:
     chat, history = worker.conversation, worker.conversation.history
-    # With `latest`, each new turn brings the choice back to what was sent for it.
-    sent = (
-        [i for i, c in enumerate(history.charges) if c.call is history.exchanges[-1].call]
-        if latest and history.exchanges
-        else []
-    )
-    chosen, binding = chosen_call(history, f"{key}_call{''.join(map(str, sent))}", *sent)
+    chosen, binding = _chosen_call(history, key, latest or (shows_last_request(worker) and not draft))
     call = None if chosen == NEXT else history.charges[chosen].call
     context, error = (call.context, "") if call else next_context(worker, draft)
     limit = max_request_tokens(chat.settings, chat.responder)
@@ -59,7 +57,7 @@ def context_panel(
             message(error, "error"),
             message(warning, "warning"),
             "" if call else preface(),
-            retrieval.hits(context) or ("" if call else _last_retrieval(worker)),
+            retrieval.hits(context) or ("" if call else _to_be_retrieved(worker)),
             body,
             answer(call) if call else "",
         )
@@ -69,7 +67,13 @@ def context_panel(
             st.toggle("Raw JSON", **raw_binding)
 
 
-def chosen_call(history: History, key: str, usual: int = NEXT) -> tuple[int, dict[str, Any]]:
+def _chosen_call(history: History, key: str, latest: bool) -> tuple[int, dict[str, Any]]:
+    """With `latest`, each new turn brings the choice back to what was sent for it."""
+    key, usual = f"{key}_call", NEXT
+    if latest and history.exchanges:
+        places = reversed(range(len(history.charges)))
+        usual = next((i for i in places if history.charges[i].call == history.exchanges[-1].call), NEXT)
+        key += f"_{usual}"
     if state.recall(key, NEXT) >= len(history.charges):
         state.forget(key)
     return state.remembered(key, usual)
@@ -111,7 +115,15 @@ def fullness(context: Context, limit: int) -> str:
 
 
 def blocks(context: Context, highlight: str = "") -> str:
-    return tag("request", *(_block(block, context.summarized, highlight) for block in context.blocks()))
+    """Every character is drawn. In a long request, older messages share a box, because boxes are slow."""
+    whole, drawn = context.blocks(), []
+    for source, alike in groupby(whole, lambda block: block.source):
+        group = list(alike)
+        older = group[:-SEPARATE_MESSAGES] if source in ("window", "waiting") else []
+        merged = (_merged(older[i : i + 40]) for i in range(0, len(older), 40))
+        drawn += [tag("merged", _block(block, context.summarized, highlight)) for block in merged]
+        drawn += [_block(block, context.summarized, highlight) for block in group[len(older) :]]
+    return tag("request", *drawn)
 
 
 def answer(call: Call, highlight: str = "") -> str:
@@ -119,12 +131,15 @@ def answer(call: Call, highlight: str = "") -> str:
     return tag("answer", tag("hint", "It answered:"), said, receipt(call))
 
 
-def _last_retrieval(worker: Worker) -> str:
-    chat = worker.conversation
-    if chat.settings.strategy != "retrieve":
-        return ""
-    hint = tag("hint", "Older messages are added once there is a question to match them with.")
-    return "".join(retrieval.hits(exchange.call.context) for exchange in chat.history.exchanges[-1:]) + hint
+def _to_be_retrieved(worker: Worker) -> str:
+    retrieves = worker.conversation.settings.strategy == "retrieve"
+    return tag("hint", "Older messages are added once there is a question to match." if retrieves else "")
+
+
+def _merged(blocks: list[Block]) -> Block:
+    said = "\n".join(f"{block.role}: {block.text}" for block in blocks)
+    label = name_turns(blocks[0].turn_id or 0, blocks[-1].turn_id or 0)
+    return replace(blocks[0], label=label, text=said, tokens=sum(block.tokens for block in blocks))
 
 
 def _block(block: Block, summarized: int, highlight: str) -> str:

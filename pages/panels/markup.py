@@ -47,7 +47,7 @@ def chip(words: str, kind: str = "plain") -> str:
 
 
 def heading(title: str, *aside: str) -> str:
-    return tag("heading", tag("", text(title), name="h2"), tag("aside", *aside))
+    return tag("heading", tag("", text(title), name="h2" if title else "span"), tag("aside", *aside))
 
 
 def message(words: str, kind: str = "notice") -> str:
@@ -65,7 +65,7 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     """The header is plain text; the cells are markup."""
     top = "".join(f'<th scope="col">{text(name)}</th>' for name in header)
     body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return f'<div class="table"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>'
+    return f'<div class="table" tabindex="0"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>'
 
 
 def show(*pieces: str) -> None:

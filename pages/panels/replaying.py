@@ -56,15 +56,16 @@ def open_menu(player: Player, class_mode: bool) -> None:
                 width=200,
                 label_visibility="collapsed",
                 **state.bind(
-                    "replay_choice", player.chosen, lambda n: trying(player, partial(player.choose, n))
+                    "replay_choice",
+                    player.chosen,
+                    lambda n: trying(player, partial(player.choose, n), f"{player.choices[n].title}: "),
                 ),
             )
 
 
 def question_box(player: Player) -> None:
     def add() -> None:
-        question, _, phrase = state.widget("message").partition("=>")
-        trying(player, lambda: player.add_question(question, phrase))
+        trying(player, lambda: player.add_question(state.widget("message")))
 
     st.chat_input(
         "Add a question, then => and a phrase that must reach the model", key="message", on_submit=add

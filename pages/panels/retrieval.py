@@ -22,5 +22,5 @@ def hits(context: Context, highlight: str = "") -> str:
     if not rows:
         return ""
     sent = sum(hit.sent for hit in context.hits)
-    title = f"Scores for “{context.question[:80]}”: {sent:,} retrieved, and {len(rows) - sent} near misses"
+    title = f"Scores for “{context.question[:80]}”: {sent:,} retrieved; near misses: {len(rows) - sent}"
     return tag("scores", tag("hint", text(title)), table(("Score", "Turn", "Message", "Sent"), rows))

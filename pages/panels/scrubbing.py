@@ -104,6 +104,7 @@ def request(page: Page, player: Player, context: Context | None) -> None:
         heading("What the model would see", size),
         context_panel.meter(context, limit),
         verdicts(player, context),
+        message(_caution(context, limit), "warning"),
     )
     calls = player.calls_to_catch_up() if context.turns_from("waiting") else 0
     if slot := optional(calls):
@@ -122,6 +123,13 @@ def request(page: Page, player: Player, context: Context | None) -> None:
             retrieval.hits(context, phrase),
             context_panel.blocks(shorter, phrase),
         )
+
+
+def _caution(context: Context, limit: int) -> str:
+    if context.tokens <= limit:
+        return ""
+    why = " Waiting turns are sent whole until they are summarized." if context.turns_from("waiting") else ""
+    return f"This is over the limit, so it could not be sent.{why}"
 
 
 def verdicts(player: Player, context: Context) -> str:

@@ -82,6 +82,13 @@ def misses(player: Player) -> None:
     point = named[name]
     sent = f"{point.asked - len(point.missed):,} of {point.asked:,} sent ({point.share:.0%})"
     show(heading("Its misses", text(f"{sent}, at {point.mean_tokens:,} tokens a request")))
+    marked = sum(bool(question.evidence) for question in player.recording.questions)
+    show(
+        message(
+            "This sweep is from before the last question was added." if marked != point.asked else "",
+            "warning",
+        )
+    )
     with scrolling("misses"):
         shown = state.recall("misses_shown", MISSES_SHOWN)
         for i, question in enumerate(point.missed[:shown]):
@@ -125,7 +132,7 @@ def _plot(points: list[sweep.Point]) -> None:
         domain=[name.capitalize() for name in names], range=[COLOURS[_SOURCES[name]] for name in names]
     )
     base = alt.Chart(alt.Data(values=rows)).encode(  # type: ignore[no-untyped-call]
-        alt.X("tokens:Q", title="Tokens a request").scale(type="log", nice=False, padding=20),
+        alt.X("tokens:Q", title="Tokens a request").scale(type="log", base=2, nice=False, padding=20),
         alt.Y("share:Q", title="Questions whose evidence was sent")
         .axis(format="%")
         .scale(domain=[0, 1], padding=10),
