@@ -66,7 +66,9 @@ def opened(
         page, start = window.new_page(), time.perf_counter()
         with streamlit_server(env, script) as (port, pid):
             page.goto(f"http://127.0.0.1:{port}/{path}")
-            page.wait_for_function("document.querySelector('[data-testid=stMain] button')", timeout=60_000)
+            page.wait_for_function(
+                "document.querySelector('[data-testid=stMain] button, textarea')", timeout=60_000
+            )
             seconds = time.perf_counter() - start
             page.wait_for_timeout(1500)
             yield page, seconds, pid
