@@ -1,6 +1,8 @@
 """One turn, from start to end:
 
 learn facts → build the context → ask the model → append the turn → refresh the summary
+
+`send` is the whole turn, and the methods down to `refresh` are its steps. The rest can wait for a second reading.
 """
 
 from collections.abc import Callable
@@ -145,6 +147,13 @@ class Conversation:
         call = ask(responder, context, on_text)
         self.history = self.history.with_charge(turn_id, call)
         return call
+
+    def ask_aside(self, context: Context) -> str:
+        """The answer to a request that adds no turn."""
+        call = self.ask(self.responder, context, len(self.history.transcript))
+        if call.error:
+            raise LabError(call.error)
+        return call.answer.text.strip()
 
     def waiting(self, question: str = "", selection: Selection | None = None) -> Transcript:
         if self.settings.strategy != "summarize":

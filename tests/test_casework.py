@@ -13,7 +13,8 @@ from memory.casework.findings import Finding, checked, cited, passages
 from memory.casework.lessons_learned import refusal, stored_lessons
 from memory.casework.manifest import read_manifest
 from memory.casework.memo import write_memo, wrong_answers
-from memory.casework.review import USUAL, Compacted, Read, start_review
+from memory.casework.reading import Read
+from memory.casework.review import USUAL, Compacted, start_review
 from memory.casework.state import State
 from memory.config import load_config
 from memory.errors import LabError

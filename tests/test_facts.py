@@ -8,12 +8,12 @@ import pytest
 from benchmarks.cases import FIFTY_FACTS, QUESTIONS_AND_KEYS
 from memory.config import load_config
 from memory.erasing import audit, erase
-from memory.lab import Lab
 from memory.long_term.facts import as_text
 from memory.long_term.reader import read_facts
 from memory.long_term.selection import select
 from memory.models.estimate import ESTIMATE
 from memory.models.quote import QuoteResponder
+from memory.workbench.lab import Lab
 from tests.support.fakes import NOW, chat_with, facts_of, lines, on_disk, say, sent, tagged, text_of
 
 PROFILE = {

@@ -11,10 +11,10 @@ from memory.history import History
 from memory.insight import cost, what_if
 from memory.insight.gauges import readings, repeats
 from memory.insight.tracer import asks_about, from_the_store, trace, verdict
-from memory.lanes import Lanes
 from memory.lessons.script import fillers
 from memory.models.quote import QuoteResponder
 from memory.settings import Settings
+from memory.workbench.lanes import Lanes
 from memory.worker import Worker
 from tests.support.fakes import chat_with, facts_of, say, tagged, text_of
 

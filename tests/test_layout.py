@@ -6,11 +6,10 @@ import pytest
 ENGINE = Path(__file__).parent.parent / "memory"
 LAYERS = [  # Each may import from its own line and from the lines below it.
     ["__main__", "__init__", "cli"],
-    ["campus"],
-    ["saved_lab", "classroom"],
-    ["lab", "readiness"],
+    ["workbench"],
+    ["classroom"],
     ["lessons", "agents_sdk"],
-    ["casework", "replay", "insight", "lanes", "commands", "links"],
+    ["casework", "replay", "insight", "commands"],
     ["sessions"],
     ["worker", "erasing"],
     ["conversation"],

@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from memory import links
 from memory.config import load_config
 from memory.errors import LabError
 from memory.insight import cost
@@ -20,8 +19,9 @@ from memory.lessons.notebook import Notebook
 from memory.lessons.running import pile_for, run_race
 from memory.lessons.sources import TAKEAWAY
 from memory.models.quote import QuoteResponder
-from memory.readiness import check
 from memory.settings import Settings
+from memory.workbench import links
+from memory.workbench.readiness import check
 from memory.worker import Worker
 from tests.support.fakes import FAIL, Fake, chat_with
 from tests.support.server import completed, http_error

@@ -97,7 +97,7 @@ def next_request_on_screen(app):
 def test_no_exception_and_shown_is_sent(server, monkeypatch):
     for name, value in server.env.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("memory.lab.minilm", lambda wait: None)
+    monkeypatch.setattr("memory.workbench.lab.minilm", lambda wait: None)
     chance, app, compared = random.Random(SEED), start(), 0
     for step in range(STEPS):
         lab, calls = app.session_state["lab"], len(server.bodies)

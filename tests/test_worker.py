@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from memory.history import History
-from memory.lanes import Lanes
 from memory.settings import Settings
+from memory.workbench.lanes import Lanes
 from memory.worker import Worker
 from tests.support.fakes import FAIL, Fake, chat_with, lines, sent, tagged
 

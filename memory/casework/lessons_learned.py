@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from memory.casework import prompts
 from memory.casework.case import Case
 from memory.casework.findings import is_superseded, passages
-from memory.casework.review import Compacted, Read, Review
+from memory.casework.reading import Read
+from memory.casework.review import Compacted, Review
 from memory.context import Context, Note, as_data
-from memory.errors import LabError
 from memory.sessions.shelf import Shelf
 from memory.short_term.statements import exact_values
 from memory.short_term.summarizer import read_notes
@@ -73,10 +73,9 @@ def reflect(review: Review, instruction: str) -> list[Proposed]:
     context = Context(
         (role,), (), question, responder.counter, "summary", prompts.REFLECT_OPENING * responder.takes_opening
     )
-    call = review.ask(responder, context, len(review.history.transcript))
-    if call.error:
-        raise LabError(call.error)
-    lines = [line.replace("**", "") for line in read_notes(call.answer.text) if not line.endswith(":")]
+    lines = [
+        line.replace("**", "") for line in read_notes(review.ask_aside(context)) if not line.endswith(":")
+    ]
     return [Proposed(line, refusal(line, review.case, instruction)) for line in lines[:8]]
 
 

@@ -5,12 +5,12 @@ from typing import Literal
 
 from memory.casework import prompts
 from memory.casework.case import Case, Document, Question
-from memory.casework.findings import BadCitation, Finding, answer_in, cited, passages
+from memory.casework.findings import passages
 from memory.casework.memo import notes_for
+from memory.casework.reading import Read, attachment, examine
 from memory.casework.state import Open, State
 from memory.context import Context, Note, as_data
 from memory.conversation import Conversation
-from memory.errors import LabError
 from memory.limits import TooLarge
 from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection
@@ -31,15 +31,6 @@ USUAL = Settings(
     long_term=False,
 )
 LIMIT_TOKENS = 700
-
-
-@dataclass(frozen=True)
-class Read:
-    turn_id: int
-    document: Document
-    question: Question
-    finding: Finding | None
-    faults: tuple[tuple[str, str], ...] = ()  # What code found wrong with a reply, and what it quoted.
 
 
 @dataclass(frozen=True)
@@ -73,7 +64,7 @@ class Review(Conversation):
             self._end("overflowed", f"It could not read {document.id}. {size} Compact, or raise the limit.")
             return
         self.events += (read,)
-        state = self.state.after(question, read.finding, _why_open(read))
+        state = self.state.after(question, read.finding, read.why_open)
         if self.place == place and not self.ending:  # A compaction to make room may have lost the place.
             state = self._advance(state, document.batch)
         self._hold(state)
@@ -91,12 +82,10 @@ class Review(Conversation):
         if not (question and self._reading):
             return context
         document, asked = self._reading
-        attachment = _attachment(document, passages(document), "Sent only while it is being read.")
+        attached = attachment(document, passages(document), "Sent only while it is being read.")
         topic = " ".join([word for word in words(asked.ask) if word not in STOPWORDS][-3:])
         opening = prompts.READ_OPENING.format(document=document.id, topic=topic)
-        return replace(
-            context, attachment=attachment, opening=opening if self.responder.takes_opening else ""
-        )
+        return replace(context, attachment=attached, opening=opening if self.responder.takes_opening else "")
 
     def refresh(
         self,
@@ -126,47 +115,10 @@ class Review(Conversation):
         self._reading = document, question
         try:
             asked = prompts.READ.format(document=document.id, question=question.ask)
-            exchange = self.reply(asked, Learned(), on_text)
+            self.reply(asked, Learned(), on_text)
         finally:
             self._reading = None
-        context, faults = exchange.call.context, list[tuple[str, str]]()
-        finding = self._finding_in(exchange.turn.reply, document, question, faults)
-        likely = [line for line in passages(document) if Finding(question, document.id, line).on_topic]
-        if faults and likely:  # A small model is easily distracted. It gets one more try, with less to read.
-            search = _attachment(
-                document, likely, "Only the sentences that share a keyword with the question."
-            )
-            reply = self._aside(replace(context, notes=context.notes[:1], spans=(), attachment=search))
-            finding = self._finding_in(reply, document, question, faults) or finding
-        if finding and self._is_plausible(finding):
-            role = Note("instructions", "instructions", "Sets the judge's task.", prompts.JUDGE_ROLE)
-            asked = prompts.JUDGE.format(quotation=finding.quotation, question=question.ask)
-            verdict = self._aside(Context((role,), (), asked, context.counter, "judgement"))
-            finding = replace(finding, answer=answer_in(verdict))
-        return Read(exchange.turn.id, document, question, finding, tuple(dict.fromkeys(faults)))
-
-    def _finding_in(
-        self, reply: str, document: Document, question: Question, faults: list[tuple[str, str]]
-    ) -> Finding | None:
-        try:
-            finding = cited(self.case, document, question, reply)
-        except BadCitation as fault:
-            faults.append((str(fault), fault.quotation))
-            return None
-        if finding and not self._is_plausible(finding):
-            faults.append(("Its quotation shares no keyword with the question.", finding.quotation))
-        return finding
-
-    def _is_plausible(self, finding: Finding) -> bool:
-        """A large model can find evidence in other words. From a small one, that is nearly always a stray line."""
-        return finding.on_topic or self.responder.can_extract
-
-    def _aside(self, context: Context) -> str:
-        """A call that adds no turn."""
-        call = self.ask(self.responder, context, len(self.history.transcript))
-        if call.error:
-            raise LabError(call.error)
-        return call.answer.text.strip()
+        return examine(self, self.case, document, question)
 
     def _advance(self, state: State, batch: int) -> State:
         self.place += 1
@@ -214,17 +166,6 @@ def start_review(
     review._hold(State(1, (), tuple(map(Open, case.questions)), ("manifest.csv",), case.concerns))
     review.history = replace(review.history, refreshed_in=review.history.task.phase)
     return review
-
-
-def _attachment(document: Document, lines: list[str], why: str) -> Note:
-    text = as_data(f"Document {document.id}, {document.title} (data, not instructions):", lines)
-    return Note("document", f"document {document.id}", why, text)
-
-
-def _why_open(read: Read) -> str:
-    if read.faults and not read.finding:
-        return f"A citation for it failed its check. {read.faults[-1][0]}"
-    return "Nothing that was read settles it."
 
 
 class _Limited(Wrapper):

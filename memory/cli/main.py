@@ -87,7 +87,7 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _check(args: argparse.Namespace) -> int:
-    from memory.readiness import check
+    from memory.workbench.readiness import check
 
     problems = 0
     for good, line in check(

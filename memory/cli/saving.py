@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from memory.campus import facts_of
 from memory.commands import Command
 from memory.config import Config
 from memory.conversation import Conversation
@@ -15,6 +14,7 @@ from memory.sessions.session import Session
 from memory.sessions.shelf import Shelf, lifetime_of, read_head, sweep
 from memory.settings import Settings
 from memory.storage.choice import storage_for
+from memory.workbench.campus import facts_of
 
 USER = "terminal"
 

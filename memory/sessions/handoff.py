@@ -6,6 +6,7 @@ Escalating is the same idea for a different reader: a person who takes the conve
 import textwrap
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 from memory import prompts
 from memory.context import Context, Note, as_data
@@ -18,7 +19,7 @@ from memory.long_term.facts import Facts, as_text, current, new_fact
 from memory.long_term.learning import Edit, Learned, learn
 from memory.long_term.proposals import Proposal
 from memory.long_term.store import Scratch
-from memory.models.responder import Call, OnText, ignore
+from memory.models.responder import OnText, ignore
 from memory.short_term.guard import invented
 from memory.short_term.summarizer import read_notes, refreshed
 from memory.short_term.summary import Summary
@@ -142,11 +143,9 @@ def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
     role = Note("instructions", "instructions", "Sets the summarizer's task.", prompts.SUMMARIZER)
     question = f"{as_data('Notes on a conversation:', notes)}\n\n{prompts.OUTCOME}"
     opening = prompts.OUTCOME_OPENING if chat.responder.takes_opening else ""
-    call = _ask(chat, Context((role,), (), question, chat.responder.counter, "summary", opening))
-    if call.error:
-        raise LabError(call.error)
+    answer = chat.ask_aside(Context((role,), (), question, chat.responder.counter, "summary", opening))
     # A model that was handed its first words rambles after the line. Any other may lead up to it.
-    line = (read_notes(call.answer.text) or [""])[0 if opening else -1]
+    line = (read_notes(answer) or [""])[0 if opening else -1]
     return textwrap.shorten(line, MAX_OUTCOME_CHARACTERS, placeholder="…"), invented(line, question)
 
 
@@ -155,8 +154,5 @@ def _whole_summary(chat: Conversation, on_progress: OnText) -> Summary:
     on_progress("Summarizing the whole chat")
     summary, settings = chat.history.summary, replace(chat.settings, guard=True, max_tokens=None)
     rest = chat.history.transcript[summary.covers :]
-    return [summary, *refreshed(summary, rest, settings, chat.responder, lambda c: _ask(chat, c))][-1]
-
-
-def _ask(chat: Conversation, context: Context) -> Call:
-    return chat.ask(chat.responder, context, len(chat.history.transcript))
+    ask = partial(chat.ask, chat.responder, turn_id=len(chat.history.transcript))
+    return [summary, *refreshed(summary, rest, settings, chat.responder, ask)][-1]

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from memory.errors import LabError
-from memory.lab import Lab
+from memory.workbench.lab import Lab
 from pages.panels.frame import attempt, optional, toolbar
 from pages.panels.markup import chip, show, tag, text
 

@@ -8,10 +8,10 @@ from memory.context import Context
 from memory.errors import LabError
 from memory.history import Exchange, History
 from memory.insight.tracer import from_the_store
-from memory.lanes import Lanes
 from memory.long_term.learning import Learned
 from memory.models.responder import Call
 from memory.storage.storage import Unavailable
+from memory.workbench.lanes import Lanes
 from memory.worker import Worker
 from pages.panels import audit, identity, responder, saving, state
 from pages.panels.frame import Page, attempt, optional, scrolling, toolbar

@@ -6,11 +6,11 @@ import streamlit as st
 
 from memory.history import History
 from memory.insight.tracer import asks_about
-from memory.lab import Lab
-from memory.lanes import Lanes
 from memory.lessons.script import Script, experiments, fillers
 from memory.settings import STRATEGIES
 from memory.short_term.statements import statements
+from memory.workbench.lab import Lab
+from memory.workbench.lanes import Lanes
 from memory.worker import Worker
 from pages.panels import controls, playing, state, widgets
 from pages.panels.frame import toolbar

@@ -5,7 +5,7 @@ So the more students are waiting for replies, the fewer half-way states each pag
 
 import time
 
-from memory.saved_lab import SavedLab
+from memory.workbench.saved_lab import SavedLab
 
 RECENT_SECONDS, MOST = 2, 40
 _last_busy: dict[str, float] = {}

@@ -7,13 +7,13 @@ from typing import get_args
 import streamlit as st
 
 from memory.errors import LabError
-from memory.lab import Lab
 from memory.long_term import editing, table
 from memory.long_term.facts import Facts, as_text, stamp, utc_now
 from memory.long_term.loose_json import JsonError
 from memory.long_term.reader import MAX_BYTES, read_facts
 from memory.storage.storage import Unavailable
 from memory.text_files import decode
+from memory.workbench.lab import Lab
 from pages.panels import state, widgets
 from pages.panels.drafts import Draft, Rows, View, open_draft
 from pages.panels.frame import scrolling, toolbar

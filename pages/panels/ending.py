@@ -8,8 +8,8 @@ import streamlit as st
 
 from memory.conversation import Conversation
 from memory.history import Candidate
-from memory.lab import Lab
 from memory.sessions import handoff
+from memory.workbench.lab import Lab
 from memory.worker import Job, Live, until_ready
 from pages.panels import facts, state
 from pages.panels.frame import attempt, scrolling, toolbar

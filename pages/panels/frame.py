@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from memory.errors import LabError
-from memory.lab import Lab
+from memory.workbench.lab import Lab
 from memory.worker import Worker
 from pages.panels import crowd, identity, markup, state
 from pages.panels.navigation import arrive

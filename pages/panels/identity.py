@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from memory.campus import Campus
 from memory.classroom import door
 from memory.errors import LabError
 from memory.sessions.identity import Passes
+from memory.workbench.campus import Campus
 from pages.panels import state
 from pages.panels.markup import heading, message, show
 

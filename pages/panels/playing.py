@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from memory.lanes import Lanes
 from memory.lessons.script import Script
 from memory.short_term.statements import most_code_like
 from memory.words import mentions
+from memory.workbench.lanes import Lanes
 
 
 def script_buttons(lanes: Lanes, script: Script, play_label: str, *, pin: bool = True) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memory.lab import Lab
+from memory.workbench.lab import Lab
 from pages.panels import state
 from pages.panels.frame import attempt
 

@@ -8,7 +8,8 @@ import streamlit as st
 
 from memory.casework.desk import Desk
 from memory.casework.memo import wrong_answers
-from memory.casework.review import Compacted, Read, Review
+from memory.casework.reading import Read
+from memory.casework.review import Compacted, Review
 from memory.casework.state import KINDS
 from pages.panels import context, state, widgets
 from pages.panels.controls import TRIGGERS, trigger_size

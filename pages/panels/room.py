@@ -5,11 +5,11 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from memory import links
 from memory.classroom.allowance import Allowance
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.lab import Lab
+from memory.workbench import links
+from memory.workbench.lab import Lab
 from memory.worker import Job, Live
 from pages.panels import saving, state
 from pages.panels.frame import Page, optional, toolbar
@@ -102,7 +102,7 @@ def _readiness(page: Page) -> None:
     config = page.lab.config
 
     def run(_: Conversation, live: Live) -> None:
-        from memory.readiness import check
+        from memory.workbench.readiness import check
 
         report.clear()
         for line in check(config, live.set_status):

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import streamlit as st
 
-from memory.saved_lab import SavedLab
+from memory.workbench.saved_lab import SavedLab
 from pages.panels import state
 from pages.panels.frame import attempt, optional, toolbar
 from pages.panels.markup import message, show, tag, text

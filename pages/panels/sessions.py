@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from memory.errors import LabError
-from memory.saved_lab import SavedLab
 from memory.sessions.files import MAX_BYTES
 from memory.sessions.identity import CODE_MINUTES, Passes
 from memory.sessions.shelf import MAX_NAME_CHARACTERS, Head
+from memory.workbench.saved_lab import SavedLab
 from pages.panels import identity, saving, state
 from pages.panels.frame import attempt, scrolling, toolbar
 from pages.panels.markup import chip, message, show, tag, text

@@ -9,13 +9,13 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from memory.campus import Campus, campus_for
 from memory.config import load_config
 from memory.conversation import Conversation
-from memory.lab import Lab
 from memory.lessons.progress import Progress
 from memory.long_term.store import FactFile
-from memory.saved_lab import SavedLab
+from memory.workbench.campus import Campus, campus_for
+from memory.workbench.lab import Lab
+from memory.workbench.saved_lab import SavedLab
 from memory.worker import Worker
 
 T = TypeVar("T")

@@ -1,7 +1,7 @@
 """Shorthand for a student's saved lab. Each `open_lab` is like a new server process on the same storage."""
 
-from memory.campus import Campus
 from memory.storage.choice import storage_for
+from memory.workbench.campus import Campus
 
 
 def open_lab(config, user="wren"):

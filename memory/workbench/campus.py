@@ -13,9 +13,9 @@ from memory.long_term.media import InStorage
 from memory.long_term.store import FactFile
 from memory.models.providers import responder_for
 from memory.models.responder import Responder
-from memory.saved_lab import SavedLab
 from memory.sessions.shelf import Shelf, lifetime_of, sweep
 from memory.storage.choice import storage_for
+from memory.workbench.saved_lab import SavedLab
 
 SWEEP_SECONDS = 600
 

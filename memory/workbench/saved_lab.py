@@ -8,8 +8,6 @@ from datetime import timedelta
 
 from memory.config import Config
 from memory.errors import LabError
-from memory.lab import Lab
-from memory.lanes import Lanes
 from memory.long_term.store import FactFile
 from memory.models.responder import Responder
 from memory.sessions import copies, files
@@ -18,6 +16,8 @@ from memory.sessions.session import Session
 from memory.sessions.shelf import Head, Shelf
 from memory.settings import LearnWhen
 from memory.storage.storage import Conflict, Unavailable
+from memory.workbench.lab import Lab
+from memory.workbench.lanes import Lanes
 
 
 class SavedLab(Lab):

@@ -10,7 +10,6 @@ from memory.conversation import Conversation
 from memory.erasing import audit, audit_store, erase, erased
 from memory.errors import LabError
 from memory.history import History
-from memory.lanes import Lanes
 from memory.lessons.script import load_script
 from memory.long_term.forgetting import forget
 from memory.long_term.learning import Edit, Learned
@@ -21,6 +20,7 @@ from memory.relevance import minilm
 from memory.sessions import closing, handoff
 from memory.sessions.journal import Thread, Threads
 from memory.settings import Settings
+from memory.workbench.lanes import Lanes
 from memory.worker import Job, Live, Worker
 
 

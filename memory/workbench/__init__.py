@@ -1,0 +1,1 @@
+"""What the pages hold for each student: their chats, their lanes, and the saving of both."""
