@@ -14,7 +14,7 @@ room(page, "short_term")
 worker = page.lab.chat
 
 with frame.toolbar("short_term"):
-    controls.strategy(worker)
+    controls.strategy(controls.setting(worker, "strategy"))
     controls.window(worker)
     controls.strategy_options(worker)
     st.space("stretch")

@@ -41,14 +41,14 @@ def change(worker: Worker, **values: Any) -> None:
     worker.change(replace(worker.conversation.settings, **values))
 
 
-def strategy(worker: Worker) -> None:
+def strategy(binding: dict[str, Any]) -> None:
     widgets.segments(
         "Strategy",
         STRATEGIES,
         required=True,
         format_func=str.capitalize,
         label_visibility="collapsed",
-        **setting(worker, "strategy"),
+        **binding,
     )
 
 

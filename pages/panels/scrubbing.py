@@ -9,10 +9,11 @@ from memory.context import Context
 from memory.insight.tracer import PLACES, locate
 from memory.replay import sweep
 from memory.replay.player import Player
-from memory.settings import STRATEGIES, Strategy
+from memory.settings import Strategy
 from pages.panels import context as context_panel
 from pages.panels import replaying, retrieval, state, widgets
 from pages.panels.chat import fate_of
+from pages.panels.controls import strategy as strategy_picker
 from pages.panels.frame import Page, optional, scrolling, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
 
@@ -31,15 +32,7 @@ def controls(player: Player) -> None:
 
     if settings.max_tokens:
         state.remember("replay_budget", settings.max_tokens)
-    binding = state.bind("replay_strategy", settings.strategy, choose)
-    widgets.segments(
-        "Strategy",
-        STRATEGIES,
-        required=True,
-        format_func=str.capitalize,
-        label_visibility="collapsed",
-        **binding,
-    )
+    strategy_picker(state.bind("replay_strategy", settings.strategy, choose))
     st.markdown("Budget", width="content")
     binding = state.bind("replay_tokens", state.recall("replay_budget", 500), resize)
     st.number_input(
