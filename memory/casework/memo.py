@@ -40,36 +40,14 @@ class Memo:
 
 
 def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
-    findings, reasons = [], {each.question: each.why for each in state.open}
-    for claim in state.facts:
-        try:
-            found = checked(case, claim.question, claim.document, claim.quotation)
-            findings.append(replace(claim, document=found.document, quotation=found.quotation))
-            reasons.setdefault(claim.question, "Nothing that was read settles it.")
-        except LabError as fault:
-            reasons[claim.question] = f"A citation for it failed its check. {fault}"
+    findings, reasons = _checked_again(case, state)
     settled = [latest for question in case.questions if (latest := standing(findings, question))]
     still_open = [Open(q, reasons[q]) for q in case.questions if q in reasons and not standing(findings, q)]
     missing = [q.id for q in case.questions if q not in reasons]
 
-    summary = [] if complete else ["The review did not read every document."]
-    for status, title in _TITLES.items():
-        named = [
-            f"{_asked(f.question)} {f.answer.capitalize()} ({f.document})."
-            for f in settled
-            if _status(f) == status
-        ]
-        summary.append(
-            f"{title}: {' '.join(named) or ('none so far.' if still_open or missing else 'none found.')}"
-        )
-    summary += [f"Lost from the working state, and not covered: {', '.join(missing)}."] if missing else []
     unjudged = {f.question for f in findings if f.answer == "unknown" and not f.by_reviewer and f.on_topic}
-    if still_open:
-        waiting = sum(each.question in unjudged for each in still_open)
-        note = f" For {waiting} of them, evidence was found and has not been judged." if waiting else ""
-        summary.append(
-            f"Still open, so neither cleared nor faulted: {', '.join(e.question.id for e in still_open)}.{note}"
-        )
+    summary = [] if complete else ["The review did not read every document."]
+    summary += _summary(settled, still_open, missing, unjudged)
     rows = [
         (finding, SUPERSEDED if is_superseded(finding, findings) else _status(finding))
         for question in case.questions
@@ -119,6 +97,42 @@ def wrong_answers(case: Case, state: State) -> list[str]:
         elif not found and question.expect in ("yes", "no"):
             lines.append(f"{question.id} has no answer, and the answer key says that the evidence gives one.")
     return lines
+
+
+def _checked_again(case: Case, state: State) -> tuple[list[Finding], dict[Question, str]]:
+    """The findings whose citations hold, and for each known question, why it would be open."""
+    findings, reasons = [], {each.question: each.why for each in state.open}
+    for claim in state.facts:
+        try:
+            found = checked(case, claim.question, claim.document, claim.quotation)
+            findings.append(replace(claim, document=found.document, quotation=found.quotation))
+            reasons.setdefault(claim.question, "Nothing that was read settles it.")
+        except LabError as fault:
+            reasons[claim.question] = f"A citation for it failed its check. {fault}"
+    return findings, reasons
+
+
+def _summary(
+    settled: list[Finding], still_open: list[Open], missing: list[str], unjudged: set[Question]
+) -> list[str]:
+    summary = []
+    for status, title in _TITLES.items():
+        named = [
+            f"{_asked(f.question)} {f.answer.capitalize()} ({f.document})."
+            for f in settled
+            if _status(f) == status
+        ]
+        summary.append(
+            f"{title}: {' '.join(named) or ('none so far.' if still_open or missing else 'none found.')}"
+        )
+    summary += [f"Lost from the working state, and not covered: {', '.join(missing)}."] if missing else []
+    if still_open:
+        waiting = sum(each.question in unjudged for each in still_open)
+        note = f" For {waiting} of them, evidence was found and has not been judged." if waiting else ""
+        summary.append(
+            f"Still open, so neither cleared nor faulted: {', '.join(e.question.id for e in still_open)}.{note}"
+        )
+    return summary
 
 
 def _status(finding: Finding) -> str:

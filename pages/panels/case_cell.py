@@ -12,7 +12,7 @@ from memory.settings import Trigger
 from pages.panels import context, memo, reviewing, state, widgets
 from pages.panels.frame import toolbar
 from pages.panels.markup import chip, heading, show, tag, text
-from pages.panels.steps import answer, verdict_chip
+from pages.panels.steps import predict, verdict_chip
 
 
 def case_cell(book: Notebook, i: int, cell: CaseRun) -> None:
@@ -28,14 +28,7 @@ def case_cell(book: Notebook, i: int, cell: CaseRun) -> None:
 
     desk, guess, name = book.reviews.get(i), book.answers.get(str(i)), f"{book.lesson.name}.{i}"
     with toolbar(f"case_{i}"):
-        show(tag("said", text(f"Predict: {reviews.QUESTIONS[cell.check]}")))
-        widgets.segments(
-            "Your prediction",
-            ["Yes", "No"],
-            label_visibility="collapsed",
-            disabled=bool(desk),
-            **answer(book, str(i)),
-        )
+        predict(book, i, reviews.QUESTIONS[cell.check], locked=bool(desk))
         st.button("Run", key=f"run_{i}", type="primary", disabled=not guess, on_click=run)
         with st.popover("Edit", key=f"edit_{i}"):
             compact = state.bind(f"{name}.compact", cell.compact, lambda new: book.edit(i, compact=new))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from memory.conversation import Conversation
 from memory.insight import cost
 from memory.lessons.cells import CaseRun, Cell, Files, Question, Race, Sort, Step
 from memory.lessons.notebook import Notebook
@@ -130,8 +131,11 @@ def _race(book: Notebook, i: int, race: Race) -> None:
             "This runs on Quote, which is not a language model, so that it is instant. Tokens are estimated.",
         )
     )
-    if not chats:
-        return
+    if chats:
+        _race_result(race, chats, guess)
+
+
+def _race_result(race: Race, chats: dict[str, Conversation], guess: str | None) -> None:
     from pages.panels.costs import cumulative_chart  # Altair takes a moment to import.
 
     histories = {name.capitalize(): chat.history for name, chat in chats.items()}

@@ -18,7 +18,7 @@ from pages.panels.markup import chip, heading, message, show, table, tag, text
 
 
 def controls(desk: Desk) -> None:
-    plan, review, busy = desk.plan, desk.review, desk.worker.busy
+    plan = desk.plan
 
     def replan(**changes: Any) -> None:
         attempt(lambda: desk.start_over(replace(desk.plan, **changes)))()
@@ -35,19 +35,7 @@ def controls(desk: Desk) -> None:
 
         return state.bind(f"review_{name}", getattr(plan.settings, name), change)
 
-    words = "Run again" if review.ending else "Carry on" if review.events else "Run the review"
-    st.button(
-        words,
-        key="review",
-        type="primary",
-        icon=":material/play_arrow:",
-        disabled=busy,
-        on_click=attempt(desk.run),
-    )
-    if busy:
-        st.button("Stop", on_click=desk.worker.interrupt)
-    else:
-        st.button("One step", disabled=bool(review.ending), on_click=lambda: desk.run(one_step=True))
+    _run_buttons(desk)
     st.markdown("Compact", width="content")
     names = {"never": "Never", **TRIGGERS}
     trigger = plan.settings.trigger if plan.settings.strategy == "summarize" else "never"
@@ -142,6 +130,23 @@ def workspace(desk: Desk) -> None:
     show(
         tag("hint", "A document enters the context only while it is being read. The agent writes the notes.")
     )
+
+
+def _run_buttons(desk: Desk) -> None:
+    review, busy = desk.review, desk.worker.busy
+    words = "Run again" if review.ending else "Carry on" if review.events else "Run the review"
+    st.button(
+        words,
+        key="review",
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=busy,
+        on_click=attempt(desk.run),
+    )
+    if busy:
+        st.button("Stop", on_click=desk.worker.interrupt)
+    else:
+        st.button("One step", disabled=bool(review.ending), on_click=lambda: desk.run(one_step=True))
 
 
 def _reading(read: Read, reply: str) -> str:

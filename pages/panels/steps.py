@@ -51,34 +51,7 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
         show(*(tag("message notice", text(n, step.trace)) for n in (outcome.notices if outcome else ())))
         has_commands = outcome and any(line.startswith("/") for line in step.say)
         show(tag("hint", text("This step said: " + "  →  ".join(step.say))) if has_commands else "")
-        with toolbar(f"predict_{i}"):
-            if not step.goal:
-                show(tag("said", text(f"Predict: {prediction(step)}")))
-                locked = bool(outcome or running)
-                widgets.segments(
-                    "Your prediction",
-                    ["Yes", "No"],
-                    label_visibility="collapsed",
-                    disabled=locked,
-                    **answer(book, str(i)),
-                )
-        with toolbar(f"run_{i}"):
-            blocked = bool(problem) or running or not (guess or step.goal)
-            responder = page.lab.chat.conversation.responder
-            words = "Run again" if outcome else "Run"
-            st.button(
-                words,
-                key=f"run_{i}",
-                type="primary",
-                disabled=blocked,
-                on_click=book.run,
-                args=(i, responder),
-            )
-            step_editor(book, i, step, start)
-            st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
-            st.button(
-                "Continue in the lab", key=f"lab_{i}", disabled=not outcome, on_click=_to_lab, args=(book, i)
-            )
+        _controls(page, book, i, step, start, blocked=bool(problem), running=running)
     with right:
         size = text(f"{request.tokens:,} tokens ({request.counter.accuracy})")
         title = (
@@ -99,6 +72,30 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
     if (slot := optional(outcome)) and outcome:
         with slot:
             _reveal(outcome, guess, edited=i in book.edits)
+
+
+def predict(book: Notebook, i: int, question: str, *, locked: bool) -> None:
+    show(tag("said", text(f"Predict: {question}")))
+    binding = answer(book, str(i))
+    widgets.segments(
+        "Your prediction", ["Yes", "No"], label_visibility="collapsed", disabled=locked, **binding
+    )
+
+
+def _controls(
+    page: Page, book: Notebook, i: int, step: Step, start: Conversation, *, blocked: bool, running: bool
+) -> None:
+    done = i in book.outcomes
+    with toolbar(f"predict_{i}"):
+        if not step.goal:
+            predict(book, i, prediction(step), locked=done or running)
+    with toolbar(f"run_{i}"):
+        blocked = blocked or running or not (book.answers.get(str(i)) or step.goal)
+        words, args = "Run again" if done else "Run", (i, page.lab.chat.conversation.responder)
+        st.button(words, key=f"run_{i}", type="primary", disabled=blocked, on_click=book.run, args=args)
+        step_editor(book, i, step, start)
+        st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
+        st.button("Continue in the lab", key=f"lab_{i}", disabled=not done, on_click=_to_lab, args=(book, i))
 
 
 def _starting_point(page: Page, book: Notebook, i: int, step: Step) -> tuple[Conversation, str]:
