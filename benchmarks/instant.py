@@ -1,59 +1,66 @@
-"""How quick the app feels, each figure beside a bare baseline in the same run. It needs Chromium.
+"""How quick the app feels in Chromium, beside a bare Streamlit page in the same run.
 
-python -m benchmarks.instant [click] [stream] [start] [trim] [local]
+python -m benchmarks.instant [click] [stream] [start] [size]
 """
 
 import shutil
-import statistics
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from importlib import import_module
-from importlib.util import find_spec
-from itertools import cycle, pairwise
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.engine import chat_of
 from benchmarks.rig import APP, model_server, streamlit_server
 from memory.config import load_config
-from memory.conversation import Conversation
-from memory.lessons.script import fillers
-from memory.models.caches import clear_caches
-from memory.models.local import SMOLLM, LocalResponder
-from memory.models.quote import QuoteResponder
+from memory.models.local import SMOLLM
 from memory.sessions.identity import Passes
 from memory.sessions.journal import Thread
 from memory.sessions.shelf import Shelf, lifetime_of
-from memory.settings import Settings
+from memory.settings import STRATEGIES
 from memory.storage.choice import storage_for
 
 BARE = Path(__file__).parent / "bare" / "app.py"
-# Timed inside the page, from the input event to the frame in which `selector` has the text.
-TIMER = """([event, selector, text]) => { window.took = new Promise(done => addEventListener(event, () => {
-    const start = performance.now();
-    const look = () => [...document.querySelectorAll(selector)].some(node => node.textContent.includes(text))
-        ? done(performance.now() - start) : requestAnimationFrame(look);
-    requestAnimationFrame(look);
-}, {once: true, capture: true})) }"""
+# "stock" is Streamlit as it is installed. "tuned" is the same bare page with our .streamlit/config.toml.
+BASELINES = ("stock", "tuned")
+AT_REST = '[data-test-script-state="notRunning"]'
+PANEL = [".st-key-panel_tall_context .aside", ".st-key-panel_tall_context .request"]
+# Timed inside the page, from the input event: to the frame in which every selector has changed and has the
+# text, and then to the frame in which the script has finished.
+TIMER = """([event, selectors, text, atRest]) => {
+    const read = selector => [...document.querySelectorAll(selector)].map(node => node.textContent).join();
+    const before = selectors.map(read);
+    const until = holds => new Promise(done => {
+        const look = () => holds() ? done(performance.now()) : requestAnimationFrame(look);
+        requestAnimationFrame(look);
+    });
+    window.took = new Promise(done => addEventListener(event, async () => {
+        const start = performance.now();
+        const shown = await until(() => selectors.map(read).every((now, i) => now !== before[i] && now.includes(text)));
+        const whole = document.querySelector(atRest) ? shown : await until(() => document.querySelector(atRest));
+        done([shown - start, whole - start]);
+    }, {once: true, capture: true}));
+}"""
 
 
-def chat_of(turns: int) -> Conversation:
-    chat = Conversation(QuoteResponder(), Settings(long_term=False))
-    for n, line in enumerate(fillers(turns, [])):
-        chat.send(f"{line} ({n})")
-    return chat
+@dataclass(frozen=True)
+class Opened:
+    page: Page
+    seconds: float  # From starting the server to the first paint.
+    pid: int
 
 
 @contextmanager
-def opened(
-    browser: Browser, script: Path, path: str = "", turns: int = 0, **env: str
-) -> Iterator[tuple[Page, float, int]]:
-    """The page, the seconds from starting its server to its first paint, and the server's process id."""
+def opened(browser: Browser, which: str, path: str = "", turns: int = 0, **env: str) -> Iterator[Opened]:
+    """`which` is a baseline, or "ours"."""
     with TemporaryDirectory() as home, browser.new_context(viewport={"width": 1280, "height": 720}) as window:
         config = load_config(env := {"PROVIDER": "quote", "MEMORY_HOME": home} | env)
         if turns:
@@ -63,143 +70,99 @@ def opened(
             window.add_cookies(
                 [{"name": passes.cookie_name, "value": passes.issue(shelf.user), "url": "http://127.0.0.1"}]
             )
-        page, start = window.new_page(), time.perf_counter()
-        with streamlit_server(env, script) as (port, pid):
+        page, began = window.new_page(), time.perf_counter()
+        script, folder = APP if which == "ours" else BARE, Path(home) if which == "stock" else APP.parent
+        with streamlit_server(env, script, folder) as (port, pid):
             page.goto(f"http://127.0.0.1:{port}/{path}")
-            page.wait_for_function(
-                "document.querySelector('[data-testid=stMain] button, textarea')", timeout=60_000
-            )
-            seconds = time.perf_counter() - start
+            page.wait_for_function("document.querySelector('[data-testid=stMain] button, textarea')")
+            seconds = time.perf_counter() - began
             page.wait_for_timeout(1500)
-            yield page, seconds, pid
+            yield Opened(page, seconds, pid)
 
 
-def timed(page: Page, act: Callable[[], object], event: str, selector: str, text: str) -> float:
-    page.evaluate(TIMER, [event, selector, text])
+def timed(
+    page: Page, act: Callable[[], None], event: str, selectors: list[str], text: str = ""
+) -> list[float]:
+    page.wait_for_timeout(300)
+    page.evaluate(TIMER, [event, selectors, text, AT_REST])
     act()
-    took = float(page.evaluate("window.took"))
-    page.wait_for_timeout(400)
+    took: list[float] = page.evaluate("window.took")
+    page.wait_for_timeout(200)
     return took
 
 
-def click(browser: Browser) -> None:
-    def medians(page: Page, selector: str, expected: dict[str, str]) -> dict[str, float]:
-        times: dict[str, list[float]] = {name: [] for name in expected}
-        for name in [*expected] * 8:
-            times[name].append(
-                timed(page, page.get_by_role("radio", name=name).click, "click", selector, expected[name])
-            )
-        return {name: statistics.median(each[1:]) for name, each in times.items()}
+def choose(page: Page, strategy: str, selectors: list[str]) -> list[float]:
+    page.get_by_role("radio", name=strategy).hover()
+    page.mouse.down()
+    return timed(page, page.mouse.up, "click", selectors)
 
-    with opened(browser, BARE) as (page, _, _):
-        bare = statistics.mean(medians(page, ".shown", {"None": "None", "Trim": "Trim"}).values())
-    print(f"A click on a bare page: {bare:.0f} ms")
+
+def against(ours: float, times: dict[str, list[float]], unit: str = "ms") -> str:
+    ratios = (
+        f"{ours / median(times[name]):.2f} times {name} ({median(times[name]):.3g})" for name in BASELINES
+    )
+    return f"{ours:.3g} {unit}: {', '.join(ratios)}"
+
+
+def click(browser: Browser) -> None:
+    """The pages take turns, so that a busy moment on the machine slows them all."""
     for turns in (20, 200, 2000):
-        chat = chat_of(turns)
-        forks = {
-            name.capitalize(): chat.fork(replace(chat.settings, strategy=name))
-            for name in ("none", "full", "trim")
-        }
-        sizes = {name: f"{fork.build_context().tokens:,} of" for name, fork in forks.items()}
-        with opened(browser, APP, "short_term", turns) as (page, _, _):
-            took = medians(page, ".st-key-panel_tall_context .aside", sizes)
-        print(
-            f"  {turns:,} turns:",
-            ", ".join(f"{name} {ms:.0f} ms ({ms / bare:.1f} times)" for name, ms in took.items()),
-        )
+        shown: dict[str, list[float]] = defaultdict(list)
+        whole: dict[str, list[float]] = defaultdict(list)
+        with ExitStack() as stack:
+            bare = {name: stack.enter_context(opened(browser, name)).page for name in BASELINES}
+            ours = stack.enter_context(opened(browser, "ours", "short_term", turns)).page
+            choose(ours, "none", PANEL)
+            for lap in range(12):
+                if lap == 2:  # The first laps warm the browser up, and make the summary.
+                    shown.clear()
+                    whole.clear()
+                for strategy in (name for other in STRATEGIES[1:] for name in (other, "none")):
+                    first, last = choose(ours, strategy, PANEL)
+                    shown[strategy].append(first)
+                    whole[strategy].append(last)
+                for name, page in bare.items():
+                    shown[name] += [choose(page, strategy, [".shown"])[0] for strategy in ("trim", "none")]
+        print(f"A click on a strategy, at {turns:,} turns")
+        for name in STRATEGIES:
+            print(f"  {name}: {against(median(shown[name]), shown)}; at rest in {median(whole[name]):.0f} ms")
 
 
 def stream(browser: Browser) -> None:
-    def median(script: Path, path: str, selector: str) -> float:
-        times = []
-        with opened(browser, script, path, PROVIDER="openai", OPENAI_BASE_URL=url, OPENAI_API_KEY="none") as (
-            page,
-            _,
-            _,
-        ):
-            box = page.get_by_test_id("stChatInputTextArea")
-            for n in range(9):
-                box.fill(f"{n}x")
-                times.append(timed(page, lambda: box.press("Enter"), "keydown", selector, f"Re-{n}x"))
-                page.wait_for_timeout(1200)
-        return statistics.median(times[1:])
-
-    with model_server(lambda messages: f"Re-{messages[-1]}" + " word" * 19, 1.0) as url:
-        bare, ours = (
-            median(BARE, "?chat=1", "[data-testid=stChatMessage]"),
-            median(APP, "short_term", ".reply"),
-        )
-    print(f"Enter to first text: {ours:.0f} ms, against {bare:.0f} ms bare, {ours / bare:.2f} times")
+    times: dict[str, list[float]] = defaultdict(list)
+    with model_server(lambda said: f"Re-{said[-1]}" + " word" * 19, 1.0) as url, ExitStack() as stack:
+        env = {"PROVIDER": "openai", "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
+        paths = dict.fromkeys(BASELINES, "?chat=1") | {"ours": "short_term"}
+        pages = {
+            name: stack.enter_context(opened(browser, name, paths[name], 0, **env)).page for name in paths
+        }
+        for n in range(22):
+            for name, page in pages.items():
+                page.get_by_test_id("stChatInputTextArea").fill(f"{n}x")
+                enter = partial(page.keyboard.press, "Enter")
+                first, _ = timed(page, enter, "keydown", ["[data-testid=stChatMessage], .reply"], f"Re-{n}x")
+                times[name] += [first] if n >= 2 else []
+    print(f"Enter to first text: {against(median(times['ours']), times)}")
 
 
 def start(browser: Browser) -> None:
     SMOLLM.wait()
-    times: dict[Path, list[float]] = {BARE: [], APP: []}
-    for script in [*times] * 5:
-        with opened(browser, script, PROVIDER="local") as (_, seconds, _):
-            times[script].append(seconds)
-    bare, ours = map(statistics.median, times.values())
-    print(f"Start to first paint: {ours:.2f} s, against {bare:.2f} s bare, {ours / bare:.2f} times")
+    times: dict[str, list[float]] = defaultdict(list)
+    for name in (*BASELINES, "ours") * 7:
+        with opened(browser, name, PROVIDER="local") as app:
+            times[name].append(app.seconds)
+    print(f"Start to first paint: {against(median(times['ours']), times, 's')}")
 
 
-def trim(_: Browser) -> None:
-    def median_ms(work: Callable[[], object]) -> float:
-        moments = [(work(), time.perf_counter())[1] for _ in range(31)]
-        return 1000 * statistics.median(later - earlier for earlier, later in pairwise(moments))
-
-    budget = Settings(max_turns=None, max_tokens=2000, long_term=False)
-    short, long = (chat_of(turns).fork(budget) for turns in (100, 10_000))
-    small, large = (
-        median_ms(lambda: short.build_context("Next?").request()),
-        median_ms(lambda: long.build_context("Next?").request()),
-    )
-    print(
-        f"A 2,000-token trim: {large:.3f} ms from 10,000 turns, {small:.3f} ms from 100, {large / small:.2f} times"
-    )
-    if not find_spec("langchain_core"):
-        print("Install langchain-core to compare with its trim_messages.")
-        return
-    theirs = import_module("langchain_core.messages")
-    messages = theirs.convert_to_messages(
-        [(m.role, m.text) for turn in long.history.transcript for m in turn.messages]
-    )
-    options = {
-        "max_tokens": 2000,
-        "token_counter": theirs.utils.count_tokens_approximately,
-        "start_on": "human",
-    }
-    other = median_ms(lambda: theirs.trim_messages(messages, **options))
-    print(f"LangChain's trim_messages: {other:.1f} ms, which is {other / large:.0f} times ours")
-
-
-def local(browser: Browser) -> None:
-    import ctranslate2
-
-    model, generator = SMOLLM.wait(), ctranslate2.Generator(str(SMOLLM.folder), compute_type="int8")
-    settings = Settings(instructions="You write long stories.", strategy="none", long_term=False)
-    chat, question = Conversation(LocalResponder(), settings), "Tell a long story about a lighthouse."
-    prompt, rates = (
-        list(model.prompt(chat.build_context(question))),
-        {"ours": list[float](), "bare": list[float]()},
-    )
-    for name, _ in zip(cycle(rates), range(8)):
-        clear_caches()
-        began = time.perf_counter()
-        if name == "ours":
-            tokens = chat.send(question).call.usage.output_tokens
-        else:
-            tokens = len(list(generator.generate_tokens(prompt, max_length=tokens, min_length=tokens)))
-        rates[name].append(tokens / (time.perf_counter() - began))
-    ours, bare = map(statistics.median, rates.values())
-    print(f"Local tokens a second: {ours:.1f}, against {bare:.1f} bare, {ours / bare:.2f} times")
-    with opened(browser, APP, PROVIDER="local") as (page, _, pid):
-        page.get_by_role("button", name="Play the Secret Code").click()
-        page.locator(".verdict").nth(1).wait_for(timeout=120_000)
-        print(f"The server with the local model: {psutil.Process(pid).memory_info().rss / 1e9:.2f} GB")
+def size(browser: Browser) -> None:
+    with opened(browser, "ours", PROVIDER="local") as app:
+        app.page.get_by_role("button", name="Play the Secret Code").click()
+        app.page.locator(".verdict").nth(1).wait_for(timeout=120_000)
+        print(f"The server with the local model: {psutil.Process(app.pid).memory_info().rss / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (click, stream, start, trim, local)}
+    parts = {part.__name__: part for part in (click, stream, start, size)}
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]

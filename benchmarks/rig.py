@@ -24,8 +24,10 @@ APP = Path(__file__).parent.parent / "app.py"
 
 
 @contextmanager
-def streamlit_server(env: dict[str, str], script: Path = APP) -> Iterator[tuple[int, int]]:
-    """Its port on loopback, and its process id."""
+def streamlit_server(
+    env: dict[str, str], script: Path = APP, folder: Path = APP.parent
+) -> Iterator[tuple[int, int]]:
+    """Its port on loopback, and its process id. Streamlit takes its settings from `folder`."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = [
@@ -36,7 +38,7 @@ def streamlit_server(env: dict[str, str], script: Path = APP) -> Iterator[tuple[
     ]
     options.append("--browser.gatherUsageStats=false")
     command = [sys.executable, "-m", "streamlit", "run", str(script), *options]
-    with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, cwd=folder, env=os.environ | env, stdout=subprocess.DEVNULL) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:

@@ -5,7 +5,7 @@ The panel draws a `Context`, and the model gets that same object and nothing els
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from memory.log import Log
 from memory.transcript import Message, Role, Transcript, Turn
@@ -96,9 +96,7 @@ class Context:
     opening: str = ""  # The first words of the answer, for a responder that can be handed them.
     schema: str = ""  # The JSON Schema that the answer must follow, if any.
     attachment: Note | None = None  # It goes in front of the question, and not into the transcript.
-    hits: tuple[
-        Hit, ...
-    ] = ()  # For the panel, best first. The model gets only the note that was made of them.
+    hits: tuple[Hit, ...] = ()  # For the panel only. The model gets the note that was made of them.
 
     def with_note(self, note: Note) -> "Context":
         return replace(self, notes=(*self.notes, note))
@@ -152,10 +150,12 @@ class Context:
         return sum(map(self.counter.message, self.request())) + ending
 
     def tokens_by_source(self) -> dict[Source, int]:
-        totals: dict[Source, int] = {}
-        for block in self.blocks():
-            totals[block.source] = totals.get(block.source, 0) + block.tokens
-        return totals
+        totals = dict.fromkeys(get_args(Source), 0)
+        for block in replace(self, spans=()).blocks():
+            totals[block.source] += block.tokens
+        for span in self.spans:
+            totals[span.source] += sum(map(self.counter.turn, span.turns))
+        return {source: tokens for source, tokens in totals.items() if tokens}
 
     def as_json(self) -> list[dict[str, str]]:
         return [{"role": message.role, "content": message.text} for message in self.request()]

@@ -9,9 +9,10 @@ from memory.lessons import reviews
 from memory.lessons.cells import CaseRun
 from memory.lessons.notebook import Notebook
 from memory.settings import Trigger
-from pages.panels import context, memo, reviewing, state, widgets
+from pages.panels import memo, reviewing, state, widgets
 from pages.panels.frame import toolbar
 from pages.panels.markup import chip, heading, show, tag, text
+from pages.panels.request import blocks, size_of
 from pages.panels.steps import predict, verdict_chip
 
 
@@ -69,4 +70,4 @@ def _evidence(i: int, cell: CaseRun, desk: Desk) -> None:
             show(reviewing.checklist(review))
         which = "first" if cell.check.startswith("sends") else "last"
         request = review.history.exchanges[0 if which == "first" else -1].call.context
-        show(heading(f"The {which} request", f"{request.tokens:,} tokens"), context.blocks(request))
+        show(heading(f"The {which} request", size_of(request)), blocks(request))

@@ -9,13 +9,13 @@ from memory.errors import LabError
 from memory.history import Exchange, History
 from memory.insight.tracer import from_the_store
 from memory.long_term.learning import Learned
-from memory.models.responder import Call
 from memory.storage.storage import Unavailable
 from memory.workbench.lanes import Lanes
 from memory.worker import Worker
-from pages.panels import audit, identity, responder, saving, state
+from pages.panels import audit, head_start, identity, responder, saving, state
 from pages.panels.frame import Page, attempt, optional, scrolling, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
+from pages.panels.request import receipt
 
 TURNS_SHOWN = 40
 
@@ -130,15 +130,6 @@ def learned_chips(learned: Learned) -> Iterator[str]:
     yield message(learned.warning, "warning")
 
 
-def receipt(call: Call) -> str:
-    """Who answered, and what it took."""
-    parts = [call.responder, f"{call.context.tokens:,} tokens sent ({call.context.counter.accuracy})"]
-    if usage := call.answer.usage:
-        parts.append(f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)")
-    parts.append("reused from an identical request" if call.answer.reused else f"{call.seconds:.1f} s")
-    return tag("receipt", text(" · ".join(parts)))
-
-
 def in_flight(worker: Worker, drawn: History) -> str:
     live = worker.live
     if live is None or len(worker.conversation.history.transcript) != len(drawn.transcript):
@@ -183,18 +174,14 @@ def trouble(worker: Worker, key: str, input_key: str = "message") -> None:
 
 def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> None:
     def submit() -> None:
-        if identity.is_current(
-            state.campus()
-        ):  # The class's data may have been wiped since the page was drawn.
+        # The class's data may have been wiped since the page was drawn.
+        if identity.is_current(state.campus()):
             page.lab.say(state.widget("message"), lanes)
+            head_start.first_words(lanes.workers if lanes else [page.lab.chat])
 
     # Inside a container the box stays where it is put, and the page does not jump to its end.
     with toolbar("message"):
-        st.chat_input(
-            placeholder,
-            key="message",
-            on_submit=attempt(submit),
-        )
+        st.chat_input(placeholder, key="message", on_submit=attempt(submit))
         responder.picker(page)
 
 

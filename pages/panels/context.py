@@ -1,27 +1,23 @@
 """The context panel: exactly what the model will see, or did see."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from itertools import groupby
 from typing import Any
 
 import streamlit as st
 
-from memory.context import Block, Context
+from memory.context import Context
 from memory.history import Charge, History
 from memory.limits import max_request_tokens
 from memory.long_term.records import dump
 from memory.models.responder import Call, raw_request
-from memory.transcript import name_turns
 from memory.worker import Worker
-from pages.panels import retrieval, state, widgets
-from pages.panels.chat import next_context, receipt, shows_last_request
+from pages.panels import head_start, retrieval, state, widgets
+from pages.panels.chat import next_context, shows_last_request
 from pages.panels.frame import scrolling, secondary, toolbar
 from pages.panels.markup import heading, message, show, tag, text
+from pages.panels.request import answered, blocks, fullness, meter, size_of
 
 NEXT = -1
-NEARLY_FULL = 0.7
-SEPARATE_MESSAGES = 40
 _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
@@ -37,34 +33,52 @@ def context_panel(
     key: str = "context",
     latest: bool = False,
 ) -> None:
-    chat, history = worker.conversation, worker.conversation.history
-    chosen, binding = _chosen_call(history, key, latest or (shows_last_request(worker) and not draft))
-    call = None if chosen == NEXT else history.charges[chosen].call
-    context, error = (call.context, "") if call else next_context(worker, draft)
+    def choice() -> tuple[int, dict[str, Any]]:
+        on_last = latest or (shows_last_request(worker) and not draft)
+        return _chosen_call(worker.conversation.history, key, on_last)
+
+    def draw() -> tuple[str, str]:
+        if (chosen := choice()[0]) == NEXT:
+            return _next_request(worker, draft, preface())
+        return _past_request(worker, worker.conversation.history.charges[chosen].call)
+
+    top, body = draw()
+    slots = [show(top)]
+    with scrolling("context"):
+        slots.append(show(body))
+    head_start.offer("request", slots, draw)
+    with toolbar("context"):
+        call_picker(worker.conversation.history, "Next request", choice()[1])
+        with secondary("raw"):
+            st.toggle("Raw JSON", **state.remembered("context_raw", False)[1])
+
+
+def _next_request(worker: Worker, draft: str, preface: str) -> tuple[str, str]:
+    """The panel's top, and the part that scrolls."""
+    chat = worker.conversation
+    context, error = next_context(worker, draft)
     limit = max_request_tokens(chat.settings, chat.responder)
-    size = f"{context.tokens:,} of {limit:,} tokens ({context.counter.accuracy})"
-    show(
-        heading("What the model saw" if call else "What the model will see", text(size)),
-        meter(context, limit),
+    notes = message(error, "error") + message(fullness(context, limit), "warning") + preface
+    notes += retrieval.hits(context) or _to_be_retrieved(worker)
+    return _top("What the model will see", context, limit), notes + _body(
+        context, chat.responder.options(context)
     )
 
-    raw, raw_binding = state.remembered("context_raw", False)
-    with scrolling("context"):
-        options = call.options if call else chat.responder.options(context)
-        body = tag("raw", text(dump(raw_request(context, options))), name="pre") if raw else blocks(context)
-        warning = "" if call else fullness(context, limit)
-        show(
-            message(error, "error"),
-            message(warning, "warning"),
-            "" if call else preface(),
-            retrieval.hits(context) or ("" if call else _to_be_retrieved(worker)),
-            body,
-            answer(call) if call else "",
-        )
-    with toolbar("context"):
-        call_picker(history, "Next request", binding)
-        with secondary("raw"):
-            st.toggle("Raw JSON", **raw_binding)
+
+def _past_request(worker: Worker, call: Call) -> tuple[str, str]:
+    limit = max_request_tokens(worker.conversation.settings, worker.conversation.responder)
+    body = retrieval.hits(call.context) + _body(call.context, call.options) + answered(call)
+    return _top("What the model saw", call.context, limit), body
+
+
+def _top(title: str, context: Context, limit: int) -> str:
+    return heading(title, size_of(context, limit)) + meter(context, limit)
+
+
+def _body(context: Context, options: dict[str, Any]) -> str:
+    if state.recall("context_raw", False):
+        return tag("raw", text(dump(raw_request(context, options))), name="pre")
+    return blocks(context)
 
 
 def _chosen_call(history: History, key: str, latest: bool) -> tuple[int, dict[str, Any]]:
@@ -97,62 +111,9 @@ def call_names(history: History) -> dict[int, str]:
     return dict(reversed(names.items()))
 
 
-def meter(context: Context, limit: int) -> str:
-    """The request's parts side by side, and under them the whole request against its limit."""
-    parts = context.tokens_by_source()
-    bar = "".join(f'<i class="{source}" style="flex-grow:{tokens}"></i>' for source, tokens in parts.items())
-    used = f'<i style="width:{min(100, 100 * sum(parts.values()) / limit):.1f}%"></i>'
-    legend = [tag(source, text(f"{source} {tokens:,}"), name="span") for source, tokens in parts.items()]
-    return tag(
-        "meter", tag("parts", bar), tag("used", used, title="Share of the limit"), tag("legend", *legend)
-    )
-
-
-def fullness(context: Context, limit: int) -> str:
-    if (share := context.tokens / limit) > 1:
-        return "This is over the limit. It will be refused unless it can be made smaller."
-    return f"This request fills {share:.0%} of its limit." if share >= NEARLY_FULL else ""
-
-
-def blocks(context: Context, highlight: str = "") -> str:
-    """Every character is drawn. In a long request, older messages share a box, because boxes are slow."""
-    whole, drawn = context.blocks(), []
-    for source, alike in groupby(whole, lambda block: block.source):
-        group = list(alike)
-        older = group[:-SEPARATE_MESSAGES] if source in ("window", "waiting") else []
-        merged = (_merged(older[i : i + 40]) for i in range(0, len(older), 40))
-        drawn += [tag("merged", _block(block, context.summarized, highlight)) for block in merged]
-        drawn += [_block(block, context.summarized, highlight) for block in group[len(older) :]]
-    return tag("request", *drawn)
-
-
-def answer(call: Call, highlight: str = "") -> str:
-    said = message(call.error, "error") or tag("reply", text(call.answer.text, highlight))
-    return tag("answer", tag("hint", "It answered:"), said, receipt(call))
-
-
 def _to_be_retrieved(worker: Worker) -> str:
     retrieves = worker.conversation.settings.strategy == "retrieve"
     return tag("hint", "Older messages are added once there is a question to match." if retrieves else "")
-
-
-def _merged(blocks: list[Block]) -> Block:
-    said = "\n".join(f"{block.role}: {block.text}" for block in blocks)
-    label = name_turns(blocks[0].turn_id or 0, blocks[-1].turn_id or 0)
-    return replace(blocks[0], label=label, text=said, tokens=sum(block.tokens for block in blocks))
-
-
-def _block(block: Block, summarized: int, highlight: str) -> str:
-    name = f"{block.label}, waiting" if block.source == "waiting" else block.label
-    overlap = " · also in summary" if block.turn_id and block.turn_id <= summarized else ""
-    words = text(block.text, highlight)
-    if block.source == "question" and not block.text:
-        words = tag("hint", "Your next message goes here.", name="span")
-    label = tag(
-        "label", tag("role", block.role, name="span"), " ", tag("name", text(name + overlap), name="span")
-    )
-    size = tag("size", f"{block.tokens:,}", title="Tokens")
-    return tag(f"block {block.source}", label, tag("words", words), size, title=block.why)
 
 
 def _name(charge: Charge) -> str:

@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from memory.errors import LabError
 from memory.workbench.lab import Lab
 from memory.worker import Worker
-from pages.panels import crowd, identity, markup, state
+from pages.panels import crowd, head_start, identity, markup, state
 from pages.panels.navigation import arrive
 
 STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
@@ -42,8 +42,8 @@ class Page:
 
     def live(self, draw: Callable[[], str]) -> None:
         """Markup that is redrawn for as long as something is going on, such as a reply that is streaming."""
-        slot = st.empty()
-        slot.html(markup.tag("lab", html := draw()))
+        slot = markup.show(html := draw())
+        head_start.offer("reply", [slot], lambda: [draw()])
         self.moving.append((slot, draw, html))
 
     def finish(self) -> None:
@@ -79,6 +79,7 @@ def begin() -> Page:
     except LabError as error:
         markup.show(markup.message(f"{error} Then reload this page.", "error"))
         st.stop()
+    head_start.withdraw()
     if state.lab().busy:  # In a crowd, a quick reply is drawn once, and not before and after.
         deadline = time.monotonic() + min(1.0, 0.1 * crowd.others_active(state.own_lab()))
         for worker in state.lab().workers:

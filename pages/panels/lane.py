@@ -3,16 +3,17 @@
 from memory.history import History
 from memory.insight.tracer import PLACES, Verdict, from_the_store, place_in
 from memory.worker import Worker
-from pages.panels import chat, context, retrieval
+from pages.panels import chat, retrieval
 from pages.panels.frame import Page, scrolling
 from pages.panels.markup import chip, message, show, tag, text
+from pages.panels.request import blocks, receipt, size_of
 
 
 def status(worker: Worker, turn_id: int, phrase: str) -> str:
     """The request's size, and whether the phrase is in it."""
     history = worker.conversation.history
     sent = history.exchanges[turn_id - 1].call.context if turn_id else chat.next_context(worker)[0]
-    size = text(f"{sent.tokens:,} tokens ({sent.counter.accuracy})")
+    size = size_of(sent)
     if not (turn_id and phrase):
         return size
     place = place_in(sent, phrase)
@@ -25,7 +26,7 @@ def request_and_reply(page: Page, worker: Worker, key: str, turn_id: int, phrase
     exchange = history.exchanges[turn_id - 1] if turn_id else None
     with scrolling(f"request_{key}"):
         request = exchange.call.context if exchange else chat.next_context(worker)[0]
-        show(context.blocks(request, phrase), retrieval.hits(request, phrase))
+        show(blocks(request, phrase), retrieval.hits(request, phrase))
     with scrolling(f"reply_{key}"):
         page.live(lambda: _reply(worker, history, turn_id, phrase))
         show(message(worker.notice))
@@ -67,5 +68,5 @@ def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
         tag("remark", chip(f"From the store · {fact.line}", "facts")) for fact in from_the_store(exchange)
     ]
     body += chat.compacted(history, turn_id)
-    body += [message(exchange.call.answer.warning, "warning"), moving or chat.receipt(exchange.call)]
+    body += [message(exchange.call.answer.warning, "warning"), moving or receipt(exchange.call)]
     return tag("turn question", tag("number", str(turn_id)), tag("body", *body))

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from html import escape
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from memory.words import phrase_pattern
 
@@ -68,8 +69,8 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     return f'<div class="table" tabindex="0"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>'
 
 
-def show(*pieces: str) -> None:
-    st.html(tag("lab", *pieces))
+def show(*pieces: str) -> DeltaGenerator:
+    return st.html(tag("lab", *pieces))
 
 
 def label(words: str) -> str:

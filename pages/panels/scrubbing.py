@@ -7,15 +7,16 @@ import streamlit as st
 
 from memory.context import Context
 from memory.insight.tracer import PLACES, locate
+from memory.limits import max_request_tokens
 from memory.replay import sweep
 from memory.replay.player import Player
 from memory.settings import Strategy
-from pages.panels import context as context_panel
 from pages.panels import replaying, retrieval, state, widgets
 from pages.panels.chat import fate_of
 from pages.panels.controls import strategy as strategy_picker
 from pages.panels.frame import Page, optional, scrolling, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
+from pages.panels.request import answered, blocks, meter, size_of
 
 TURNS_SHOWN, MAX_TURNS_DRAWN = 30, 500
 
@@ -91,11 +92,10 @@ def request(page: Page, player: Player, context: Context | None) -> None:
     if context is None:
         return
     phrase = next(iter(sweep.unsent_evidence(context, player.asked) or player.asked.evidence), "")
-    limit = player.settings.max_tokens or player.worker.conversation.responder.room
-    size = text(f"{context.tokens:,} of {limit:,} tokens ({context.counter.accuracy})")
+    limit = max_request_tokens(player.settings, player.worker.conversation.responder)
     show(
-        heading("What the model would see", size),
-        context_panel.meter(context, limit),
+        heading("What the model would see", size_of(context, limit)),
+        meter(context, limit),
         verdicts(player, context),
         message(_caution(context, limit), "warning"),
     )
@@ -109,12 +109,12 @@ def request(page: Page, player: Player, context: Context | None) -> None:
             context, spans=tuple(replace(s, turns=s.turns[-MAX_TURNS_DRAWN:]) for s in context.spans)
         )
         show(
-            context_panel.answer(answer, phrase) if answer and answer.context == context else "",
+            answered(answer, phrase) if answer and answer.context == context else "",
             message(
                 f"{hidden:,} more turns are in this request, and are not drawn." if hidden else "", "warning"
             ),
             retrieval.hits(context, phrase),
-            context_panel.blocks(shorter, phrase),
+            blocks(shorter, phrase),
         )
 
 

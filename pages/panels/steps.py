@@ -11,13 +11,15 @@ from memory.lessons.cells import Step
 from memory.lessons.checks import find, prediction
 from memory.lessons.notebook import Notebook
 from memory.lessons.running import Outcome, prepare
+from memory.limits import max_request_tokens
 from memory.long_term.facts import current
 from memory.long_term.profile import to_profile
 from memory.long_term.records import dump
 from memory.overrides import override
-from pages.panels import chat, context, retrieval, state, widgets
+from pages.panels import chat, retrieval, state, widgets
 from pages.panels.frame import Page, optional, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
+from pages.panels.request import blocks, meter, size_of
 from pages.panels.step_editor import step_editor
 
 _COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
@@ -53,20 +55,16 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
         show(tag("hint", text("This step said: " + "  →  ".join(step.say))) if has_commands else "")
         _controls(page, book, i, step, start, blocked=bool(problem), running=running)
     with right:
-        size = text(f"{request.tokens:,} tokens ({request.counter.accuracy})")
-        title = (
-            "The last request"
-            if outcome or running
-            else "The request before this step"
-            if last
-            else "The request so far"
-        )
-        limit = shown.settings.max_tokens or shown.responder.room
-        show(
-            heading("The request that was refused" if refused else title, size), context.meter(request, limit)
-        )
+        if refused:
+            title = "The request that was refused"
+        elif outcome or running:
+            title = "The last request"
+        else:
+            title = "The request before this step" if last else "The request so far"
+        limit = max_request_tokens(shown.settings, shown.responder)
+        show(heading(title, size_of(request)), meter(request, limit))
         with st.container(key=f"scroll_request_step_{i}"):
-            show(context.blocks(request, step.trace), retrieval.hits(request, step.trace))
+            show(blocks(request, step.trace), retrieval.hits(request, step.trace))
         show(_store(shown, step.trace))
     show(message(problem or (book.worker.error if book.last_run == i else ""), "error"))
     if (slot := optional(outcome)) and outcome:

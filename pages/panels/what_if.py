@@ -13,6 +13,7 @@ from memory.worker import Job, Live, Worker
 from pages.panels import context, state
 from pages.panels.frame import Page, toolbar
 from pages.panels.markup import difference, heading, message, show, tag, text
+from pages.panels.request import answered
 
 
 def what_if_panel(page: Page, lanes: Mapping[str, Worker], turn_id: int, phrase: str) -> None:
@@ -85,7 +86,7 @@ def _ask(page: Page, chat: Conversation, exchange: Exchange, choice: str, change
 
 
 def _result(worker: Worker, exchange: Exchange, choice: str, phrase: str) -> str:
-    before = tag("", heading(f"Turn {exchange.turn.id}, as it was"), context.answer(exchange.call, phrase))
+    before = tag("", heading(f"Turn {exchange.turn.id}, as it was"), answered(exchange.call, phrase))
     title = heading(f"Asked again {choice}")
     if live := worker.live:
         return tag("pair", before, tag("", title, tag("reply working", text(live.reply))))
@@ -96,7 +97,7 @@ def _result(worker: Worker, exchange: Exchange, choice: str, phrase: str) -> str
     call = charges[-1].call
     changed = difference(what_if.request_changes(exchange.call.context, call.context))
     return (
-        tag("pair", before, tag("", title, context.answer(call, phrase)))
+        tag("pair", before, tag("", title, answered(call, phrase)))
         + heading("How the request changed")
         + changed
     )
