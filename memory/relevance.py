@@ -56,9 +56,8 @@ class Keywords:
         """With `letters`, words that start alike are one word, as "adopted" and "adoption" should be."""
         self._letters = letters
         self._lengths = array("i")
-        self._texts_with: dict[
-            str, array[int]
-        ] = {}  # A text is listed once for each time that it has the word.
+        # A text is listed once for each time that it has the word.
+        self._texts_with: dict[str, array[int]] = {}
 
     def add(self, text: str) -> int:
         """Returns how many of its keywords no earlier text had."""

@@ -47,11 +47,8 @@ class Turn:
         return self._side("user", "(The conversation starts.)"), self._side("assistant", "(No reply.)")
 
     def _side(self, role: Role, if_silent: str) -> Message:
-        first = self.messages[0]
-        lines, dated = (
-            [],
-            "" if first.role == role else first.dated,
-        )  # A date is given once, unless it changes.
+        first, lines = self.messages[0], []
+        dated = "" if first.role == role else first.dated  # A date is given once, unless it changes.
         for message in (each for each in self.messages if each.role == role):
             when = f"[{message.dated}] " if message.dated not in ("", dated) else ""
             lines.append(f"{when}{message.speaker}{': ' if message.speaker else ''}{message.text}")

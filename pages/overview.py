@@ -14,6 +14,7 @@ from pages.panels import audit, chat, controls, frame, lane, playing, responder,
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.navigation import FOLDER
 from pages.panels.room import room
+from pages.panels.turns import learned_chips, turns
 
 page = frame.begin()
 room(page, "overview")
@@ -39,9 +40,7 @@ with left, frame.panel("overview_window"):
     with frame.scrolling("window", from_end=True):
         if history.exchanges[1:]:
             before = replace(history, exchanges=history.exchanges[:-1])
-            show(
-                *chat.turns(before, history.exchanges[-1].call.context, last=12, highlight=phrase, brief=True)
-            )
+            show(*turns(before, history.exchanges[-1].call.context, last=12, highlight=phrase, brief=True))
         elif history.exchanges:
             show(tag("hint", "Empty: nothing came before the first question."))
         else:
@@ -64,7 +63,7 @@ with right, frame.panel("overview_store"):
         except LabError as error:
             show(message(str(error), "error"))
         learned = [e.learned for e in history.exchanges[-12:] if e.learned.edits or e.learned.declined]
-        show(*(chat.learned_chips(learned[-1]) if learned else ()))
+        show(*(learned_chips(learned[-1]) if learned else ()))
 
 for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=True):
     name, past = worker.conversation.settings.strategy, worker.conversation.history

@@ -6,7 +6,7 @@ from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
 
 from memory.config import load_config
-from memory.long_term.store import FactFile
+from memory.long_term.fact_file import FactFile
 from memory.models.embeddings import MINILM
 from memory.models.local import SMOLLM, LocalResponder
 from memory.storage.choice import storage_for

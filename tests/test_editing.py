@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memory.errors import LabError
-from memory.long_term.store import FactFile
+from memory.long_term.fact_file import FactFile
 from pages.panels.drafts import open_draft
 from tests.support.fakes import chat_with, facts_of, lines, on_disk, say
 

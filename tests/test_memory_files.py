@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory.errors import LabError
+from memory.long_term.fact_file import FactFile
 from memory.long_term.loose_json import JsonError, parse
 from memory.long_term.reader import read_facts
 from memory.long_term.records import file_text
-from memory.long_term.store import FactFile
 from tests.support.fakes import chat_with, facts_of, lines, say
 
 PROFILE = {
@@ -167,7 +167,7 @@ def test_a_store_is_never_written_past_what_can_be_read_back(store):
 WRITER = """
 import itertools, pathlib, sys, time
 from memory.long_term.facts import new_fact, utc_now
-from memory.long_term.store import FactFile
+from memory.long_term.fact_file import FactFile
 store = FactFile(pathlib.Path(sys.argv[1]))
 for n in itertools.count():
     value = f"{sys.argv[2]}-{n}"

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.errors import LabError
-from memory.long_term.store import FactFile
+from memory.long_term.fact_file import FactFile
 from memory.settings import STRATEGIES
 from tests.support.fakes import FAIL, Fake, chat_with, text_of
 

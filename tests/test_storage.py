@@ -8,8 +8,8 @@ import pytest
 from memory.config import load_config
 from memory.errors import LabError
 from memory.lessons.progress import Progress
+from memory.long_term.fact_file import FactFile
 from memory.long_term.media import InStorage
-from memory.long_term.store import FactFile
 from memory.storage.choice import storage_for
 from memory.storage.in_redis import RedisStorage
 from memory.storage.in_sqlite import SqliteStorage

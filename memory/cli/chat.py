@@ -1,7 +1,6 @@
 """The terminal chat: read a line, answer it, and carry on whatever happens."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,13 +9,13 @@ from typing import Any
 
 from memory import commands
 from memory.cli.saving import SavedChat
+from memory.cli.terminal import aside, lines, write
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange
 from memory.long_term.forgetting import forget
 from memory.models.local import SMOLLM, LocalResponder
 from memory.models.responder import Responder, ignore
-from memory.text_files import decode
 
 
 def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool) -> int:
@@ -29,7 +28,7 @@ def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool
             f"Session {session.id}: {f'resumed after turn {turns}' if turns else 'new'}, and saved as you go."
         )
     failed = False
-    for line in _lines():
+    for line in lines():
         command = commands.parse(line)
         if command and command.name == "exit":
             break
@@ -127,27 +126,6 @@ def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
         yield "(Facts were chosen by keywords only, because the embedding model could not be fetched.)"
 
 
-def _lines() -> Iterator[str]:
-    """Piped input may be a file that was saved in any encoding."""
-    if sys.stdin.isatty():
-        while True:
-            print("> ", end="", file=sys.stderr, flush=True)
-            if not (line := sys.stdin.readline()):
-                return
-            if line.strip():
-                yield line.rstrip("\n")
-    for number, data in enumerate(sys.stdin.buffer):
-        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:2]
-        if number == 0 and is_wide:  # In UTF-16 a line does not end where its newline byte is.
-            data += sys.stdin.buffer.read()
-        try:
-            yield from (line for line in decode(data)[0].split("\n") if line.strip())
-        except LabError:
-            yield data.decode(
-                "utf-8", "surrogateescape"
-            ).strip()  # Bad bytes are refused, and the chat goes on.
-
-
 def wait_for_model(responder: Responder) -> None:
     if not isinstance(responder, LocalResponder):
         return
@@ -158,16 +136,3 @@ def wait_for_model(responder: Responder) -> None:
             aside(f"{SMOLLM.name}: {shown}")
     if SMOLLM.error:
         raise LabError(f"{SMOLLM.error} Meanwhile, --provider quote needs no download.")
-
-
-def write(text: str) -> None:
-    print(_printable(text), end="", flush=True)
-
-
-def aside(text: str) -> None:
-    print(_printable(text), file=sys.stderr, flush=True)
-
-
-def _printable(text: str) -> str:
-    """Text stays text: an escape character in a reply must not steer the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)

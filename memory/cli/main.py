@@ -14,9 +14,10 @@ from memory.config import PROVIDERS, load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
+from memory.long_term.fact_file import FactFile
 from memory.long_term.facts import current, utc_now
 from memory.long_term.records import dump, to_record
-from memory.long_term.store import FactFile, Snapshot
+from memory.long_term.store import Snapshot
 from memory.models.providers import responder_for
 from memory.sessions.journal import Thread
 from memory.settings import STRATEGIES, Settings

@@ -5,7 +5,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from memory.cli.chat import answer, aside, wait_for_model, write
+from memory.cli.chat import answer, wait_for_model
+from memory.cli.terminal import aside, write
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History

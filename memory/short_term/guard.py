@@ -48,9 +48,8 @@ def capped(notes: Sequence[str], fits: Fits, summary: Summary) -> Summary:
             summary = longer
         else:
             summary = replace(summary, dropped=(*summary.dropped, Dropped(note, OVER_CAP)))
-    if (
-        notes and not summary.notes and not fits(Summary(notes=(notes[0],)))
-    ):  # Even one is too long. Its start is better than nothing.
+    if notes and not summary.notes and not fits(Summary(notes=(notes[0],))):
+        # Even one is too long. Its start is better than nothing.
         start = notes[0][:4000]
         while start and not fits(replace(summary, notes=(f"{start}…",))):
             start = start[: len(start) * 9 // 10].rsplit(" ", 1)[0]

@@ -1,7 +1,6 @@
 """Refreshing the summary. The summarizer reads the old notes and the waiting turns, and nothing else."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -11,13 +10,13 @@ from memory.errors import LabError
 from memory.models.responder import Call, Responder
 from memory.settings import Settings
 from memory.short_term.guard import capped, guarded
+from memory.short_term.pieces import Said, Unread, as_line
 from memory.short_term.statements import statements
 from memory.short_term.summary import Summary
-from memory.transcript import Message, Transcript
+from memory.transcript import Transcript
 from memory.words import sentences
 
 MAX_PIECE_TOKENS = 4000  # Even a model that could read more at once keeps more of a short piece.
-Said = tuple[int, Message]  # A message, and the id of its turn.
 
 
 def refreshed(
@@ -28,9 +27,9 @@ def refreshed(
     ask: Callable[[Context], Call],
 ) -> Iterator[Summary]:
     """Each new version. There is more than one when the waiting turns do not fit the model at once."""
-    unread = _unread(waiting)
+    unread = Unread(waiting, responder.counter)
     while unread:
-        piece = _take(unread, _room(summary, settings, responder), responder)
+        piece = unread.take(_room(summary, settings, responder))
         call = ask(_request(summary, piece, settings, responder))
         if call.error or not (notes := read_notes(call.answer.text)):
             raise LabError(call.error or "The model sent an empty summary.")
@@ -38,14 +37,15 @@ def refreshed(
         if not summary.lines:
             raise LabError("Nothing in the model's summary had been said.")
         last_id = piece[-1][0]
-        if not unread or unread[0][0] != last_id:  # Only whole turns count as covered.
+        if not unread.has_more_of(last_id):  # Only whole turns count as covered.
             yield replace(summary, covers=last_id, call=call)
 
 
 def calls_needed(waiting: Transcript, settings: Settings, responder: Responder) -> int:
-    unread, room, calls = _unread(waiting), _room(Summary(), settings, responder), 0
+    unread, calls = Unread(waiting, responder.counter), 0
+    room = _room(Summary(), settings, responder)
     while unread:
-        _take(unread, room, responder)
+        unread.take(room)
         calls += 1
     return calls
 
@@ -74,58 +74,22 @@ def cap(settings: Settings) -> int:
     return min(settings.max_summary_tokens, max(40, settings.max_tokens // 3))
 
 
-def _unread(waiting: Transcript) -> deque[Said]:
-    return deque((turn.id, message) for turn in waiting for message in turn.sent)
-
-
 def _room(summary: Summary, settings: Settings, responder: Responder) -> int:
     """Room is always left for a full summary, so the number of pieces is known before the first is read."""
-    full = _request(Summary(), [], settings, responder).tokens + min(
-        settings.max_summary_tokens, responder.room // 3
-    )
+    largest = min(settings.max_summary_tokens, responder.room // 3)
+    full = _request(Summary(), [], settings, responder).tokens + largest
     taken = max(full, _request(summary, [], settings, responder).tokens)
     return min(responder.room - taken, MAX_PIECE_TOKENS)
 
 
 def _request(summary: Summary, piece: list[Said], settings: Settings, responder: Responder) -> Context:
     parts = [as_data("Notes so far:", summary.lines)] if summary.lines else []
-    parts.append("\n".join(["Conversation:", *(_line(message) for _, message in piece)]))
+    parts.append("\n".join(["Conversation:", *(as_line(message) for _, message in piece)]))
     parts.append(re.sub(r"\n\s*\n", "\n", settings.summary_prompt.strip()))
     task = Note("instructions", "instructions", "Sets the summarizer's task.", prompts.SUMMARIZER)
     first_heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
     opening = (first_heading[0] if first_heading else "- The user") if responder.takes_opening else ""
     return Context((task,), (), "\n\n".join(parts), responder.counter, purpose="summary", opening=opening)
-
-
-def _line(message: Message) -> str:
-    return f"{message.role.capitalize()}: {' '.join(message.text.split())}"
-
-
-def _take(unread: deque[Said], room: int, responder: Responder) -> list[Said]:
-    """As many messages as fit, ending on a whole turn where it can. One that is too long by itself is halved."""
-    piece: list[Said] = []
-    while unread:
-        turn_id, message = unread[0]
-        tokens = responder.counter.text(_line(message)) + 2
-        if tokens <= room:
-            piece.append(unread.popleft())
-            room -= tokens
-        elif piece:
-            while piece[0][0] != turn_id and piece[-1][0] == turn_id:
-                unread.appendleft(piece.pop())
-            break
-        elif room < 32:
-            raise LabError("The summary leaves no room to read more. Lower its cap, or raise CONTEXT_LIMIT.")
-        else:
-            half = len(message.text) // 2
-            cut = next(
-                (at + 1 for gap in (". ", " ") if (at := message.text.rfind(gap, half // 2, half)) > 0), half
-            )
-            unread.popleft()
-            unread.extendleft(
-                (turn_id, Message(message.role, t)) for t in (message.text[cut:], message.text[:cut])
-            )
-    return piece
 
 
 def _checked(
@@ -144,7 +108,7 @@ def _checked(
     if not settings.guard:
         return capped(notes, fits, Summary())
     said = [s for turn_id, m in piece if m.role == "user" for s in statements(m.text, turn_id)]
-    source = "\n".join([*old.lines, *(_line(message) for _, message in piece), settings.summary_prompt])
+    source = "\n".join([*old.lines, *(as_line(message) for _, message in piece), settings.summary_prompt])
     # A summarizer that copies a carried line has not made it its own note.
     notes = [note for note in notes if note not in {statement.quoted for statement in old.carried}]
     return guarded(notes, [*old.watched, *said], source, fits)

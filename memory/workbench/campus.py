@@ -9,8 +9,8 @@ from weakref import WeakValueDictionary
 from memory.classroom.allowance import Allowance, Metered
 from memory.config import Config
 from memory.errors import LabError
+from memory.long_term.fact_file import FactFile
 from memory.long_term.media import InStorage
-from memory.long_term.store import FactFile
 from memory.models.providers import responder_for
 from memory.models.responder import Responder
 from memory.sessions.shelf import Shelf, lifetime_of, sweep

@@ -5,15 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from memory import commands
+from memory.commands import Command
 from memory.config import Config
 from memory.conversation import Conversation
 from memory.erasing import audit, audit_store, erase, erased
 from memory.errors import LabError
 from memory.history import History
 from memory.lessons.script import load_script
+from memory.long_term.fact_file import FactFile
 from memory.long_term.forgetting import forget
 from memory.long_term.learning import Edit, Learned
-from memory.long_term.store import FactFile
 from memory.models.providers import responder_for
 from memory.models.responder import Responder
 from memory.relevance import minilm
@@ -162,7 +163,7 @@ class Lab:
         self.held = [edit for edit in (*self.held, *fresh) if str(edit.fact.value) not in learned.erased]
         self.forgotten = tuple(dict.fromkeys((*self.forgotten, *learned.erased)))
 
-    def _command(self, command: commands.Command, lanes: Lanes | None) -> None:
+    def _command(self, command: Command, lanes: Lanes | None) -> None:
         """Most commands wait their turn. A reset or an erase does not: it discards what is in flight."""
         workers = lanes.workers if lanes else [self.chat]
 
@@ -170,30 +171,30 @@ class Lab:
             self._note(Learned(erased=commands.forget_now(self.chat.conversation, command.argument)))
             return f"Forgotten: {command.argument}."
 
-        if command.name == "reset" and lanes:
-            lanes.restart()
-        elif command.name == "reset":
-            self.chat.reset()
-        elif command.name == "erase" and command.argument:
-            found = ["whatever could be read"]
-            with suppress(LabError):
-                found = self.holding((command.argument,))
-            self.erase_everywhere((command.argument,))
-            workers[0].notice = (
-                f"Erased from {erased([command.argument], '; '.join(found))}."
-                if found
-                else "Nothing had that phrase."
-            )
-        elif command.name == "forget" and command.argument:
-            workers[0].submit(Job(forget_fact))
-        elif command.name == "exit":
-            workers[0].notice = "To leave, close this tab. To end the session, type /close."
-        elif command.name in ("close", "keep") and lanes:
-            workers[0].notice = "A session is closed from its single chat, on the Sessions page."
-        elif command.name == "keep":
-            self.close(closing.chosen_by(self.chat.conversation, command.argument))
-        elif command.name == "strategy" and lanes:
-            workers[0].notice = "Each lane here has a strategy of its own. /strategy is for the single chat."
-        else:
-            for worker in workers:
-                worker.submit(Job(lambda chat, live: commands.run(command, chat, live.set_status)))
+        match command:
+            case Command("reset") if lanes:
+                lanes.restart()
+            case Command("reset"):
+                self.chat.reset()
+            case Command("erase", phrase) if phrase:
+                workers[0].notice = self._erase(phrase)
+            case Command("forget", key) if key:
+                workers[0].submit(Job(forget_fact))
+            case Command("exit"):
+                workers[0].notice = "To leave, close this tab. To end the session, type /close."
+            case Command("close" | "keep") if lanes:
+                workers[0].notice = "A session is closed from its single chat, on the Sessions page."
+            case Command("strategy") if lanes:
+                workers[0].notice = "Each lane has a strategy of its own. /strategy is for the single chat."
+            case Command("keep", which):
+                self.close(closing.chosen_by(self.chat.conversation, which))
+            case _:
+                for worker in workers:
+                    worker.submit(Job(lambda chat, live: commands.run(command, chat, live.set_status)))
+
+    def _erase(self, phrase: str) -> str:
+        places = ["whatever could be read"]
+        with suppress(LabError):
+            places = self.holding((phrase,))
+        self.erase_everywhere((phrase,))
+        return f"Erased from {erased([phrase], '; '.join(places))}." if places else "Nothing had that phrase."

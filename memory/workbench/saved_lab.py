@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from memory.config import Config
 from memory.errors import LabError
-from memory.long_term.store import FactFile
+from memory.long_term.fact_file import FactFile
 from memory.models.responder import Responder
 from memory.sessions import copies, files
 from memory.sessions.journal import Threads
@@ -135,9 +135,8 @@ class SavedLab(Lab):
 
     def _save(self, *, touch: bool = False) -> None:
         session, threads = self.session, self.threads()
-        if (
-            session.head.revision or threads != self._blank or touch
-        ):  # A visitor who only looks leaves nothing.
+        # A visitor who only looks leaves nothing.
+        if session.head.revision or threads != self._blank or touch:
             try:
                 session.save(threads, touch=touch)
             except Conflict:

@@ -6,11 +6,11 @@ from typing import Literal
 
 from memory.errors import LabError
 from memory.long_term import editing, table
+from memory.long_term.fact_file import FactFile
 from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.profile import to_profile
 from memory.long_term.reader import MAX_BYTES, Reading, read_facts
 from memory.long_term.records import dump, file_text
-from memory.long_term.store import FactFile
 from memory.text_files import decode
 
 View = Literal["Profile", "Records", "Table"]

@@ -7,6 +7,7 @@ from pages.panels import chat, retrieval
 from pages.panels.frame import Page, scrolling
 from pages.panels.markup import chip, message, show, tag, text
 from pages.panels.request import blocks, receipt, size_of
+from pages.panels.turns import compacted, in_flight
 
 
 def status(worker: Worker, turn_id: int, phrase: str) -> str:
@@ -59,7 +60,7 @@ def verdict_line(verdict: Verdict, asked: bool = True) -> str:
 
 
 def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
-    moving = chat.in_flight(worker, history)
+    moving = in_flight(worker, history)
     if not turn_id or (worker.live and worker.live.question and moving):
         return moving
     exchange = history.exchanges[turn_id - 1]
@@ -67,6 +68,6 @@ def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
     body += [
         tag("remark", chip(f"From the store · {fact.line}", "facts")) for fact in from_the_store(exchange)
     ]
-    body += chat.compacted(history, turn_id)
+    body += compacted(history, turn_id)
     body += [message(exchange.call.answer.warning, "warning"), moving or receipt(exchange.call)]
     return tag("turn question", tag("number", str(turn_id)), tag("body", *body))

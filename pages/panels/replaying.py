@@ -26,9 +26,8 @@ def open_menu(player: Player, class_mode: bool) -> None:
     limit, key = upload_limit_mb(class_mode), f"replay_upload_{state.recall('replay_uploads', 0)}"
 
     def take(data: bytes | None) -> None:
-        state.remember(
-            "replay_uploads", state.recall("replay_uploads", 0) + 1
-        )  # A new key empties the widget.
+        # A new key empties the widget.
+        state.remember("replay_uploads", state.recall("replay_uploads", 0) + 1)
         state.set_widget("replay_open", False)
         trying(player, lambda: player.open(data, limit * 1_000_000), "Nothing was opened. ")
 

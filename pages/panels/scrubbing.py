@@ -12,11 +12,11 @@ from memory.replay import sweep
 from memory.replay.player import Player
 from memory.settings import Strategy
 from pages.panels import replaying, retrieval, state, widgets
-from pages.panels.chat import fate_of
 from pages.panels.controls import strategy as strategy_picker
 from pages.panels.frame import Page, optional, scrolling, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
 from pages.panels.request import answered, blocks, meter, size_of
+from pages.panels.turns import fate_of
 
 TURNS_SHOWN, MAX_TURNS_DRAWN = 30, 500
 

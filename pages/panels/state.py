@@ -12,7 +12,7 @@ import streamlit as st
 from memory.config import load_config
 from memory.conversation import Conversation
 from memory.lessons.progress import Progress
-from memory.long_term.store import FactFile
+from memory.long_term.fact_file import FactFile
 from memory.workbench.campus import Campus, campus_for
 from memory.workbench.lab import Lab
 from memory.workbench.saved_lab import SavedLab

@@ -16,11 +16,12 @@ from memory.long_term.facts import current
 from memory.long_term.profile import to_profile
 from memory.long_term.records import dump
 from memory.overrides import override
-from pages.panels import chat, retrieval, state, widgets
+from pages.panels import retrieval, state, widgets
 from pages.panels.frame import Page, optional, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
 from pages.panels.request import blocks, meter, size_of
 from pages.panels.step_editor import step_editor
+from pages.panels.turns import in_flight, turns
 
 _COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
 
@@ -45,9 +46,9 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
     with left:
         show(tag("hint", text(_describe(shown))), message(shown.settings.welcome))
         with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
-            show(*chat.turns(history, request, 12, step.trace, latest_is_question=bool(last and not refused)))
+            show(*turns(history, request, 12, step.trace, latest_is_question=bool(last and not refused)))
             if running:
-                page.live(lambda: chat.in_flight(book.worker, history))
+                page.live(lambda: in_flight(book.worker, history))
             else:
                 show(message(history.warning, "warning") if outcome else _to_be_said(step))
         show(*(tag("message notice", text(n, step.trace)) for n in (outcome.notices if outcome else ())))
