@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from memory.conversation import Conversation
-from memory.erasing import audit, erase
+from memory.erasing import audit, audit_store, describe_erasure, erase
 from memory.errors import LabError
 from memory.history import History
 from memory.long_term.learning import Learned, stage_forgetting
@@ -65,8 +65,9 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             erased = forget_now(chat, key)
             return f"Forgotten: {key}. {survivors(chat, erased)}"
         case Command("erase", phrase) if phrase:
+            places = [*audit(chat.history, [phrase]), *audit_store(chat.store.load(), [phrase])]
             erase([phrase], [chat], chat.store)
-            return "Erased wherever it was: the chat, the summary, the saved requests or the store."
+            return describe_erasure(phrase, places)
         case Command("forget" | "erase" as name):
             raise LabError(f"Say what to {name}, as in /forget diet or /erase vegetarian.")
         case Command("task" | "set" | "note"):

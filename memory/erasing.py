@@ -9,13 +9,13 @@ from typing import Any, Literal, TypeVar, cast, get_origin, get_type_hints
 from memory.conversation import Conversation
 from memory.history import History
 from memory.log import Log
-from memory.long_term.facts import Earlier, Fact, Facts
+from memory.long_term.facts import Earlier, Fact, Facts, as_text
 from memory.long_term.store import Store
 from memory.models.caches import clear_caches
 from memory.transcript import name_turns
-from memory.words import phrase_pattern
+from memory.words import ERASED, phrase_pattern
 
-ERASED = "[erased]"
+_OUR_LABELS = {"profile", "preference", "note", "outcome", "user_message", "file", "editor", "handoff"}
 T = TypeVar("T")
 
 
@@ -61,6 +61,10 @@ def erase(phrases: Sequence[str], conversations: Iterable[Conversation], store: 
     clear_caches()
 
 
+def describe_erasure(phrase: str, places: Sequence[str]) -> str:
+    return f"Erased from {erased([phrase], '; '.join(places))}." if places else "Nothing had that phrase."
+
+
 def erased(phrases: Sequence[str], value: T) -> T:
     return _Eraser(phrases).clean(value)
 
@@ -69,7 +73,8 @@ class _Eraser:
     """Walks any of our frozen values, so a field that is added later is erased without anyone remembering to."""
 
     def __init__(self, phrases: Sequence[str]) -> None:
-        self._pattern = phrase_pattern(ERASED, *phrases)
+        as_keys = ("_".join(phrase.split()) for phrase in phrases)
+        self._pattern = phrase_pattern(ERASED, *phrases, *as_keys)
         self._done: dict[int, tuple[Any, Any]] = {}  # What was shared before is still shared afterwards.
         self._lists: dict[int, Any] = {}
 
@@ -77,9 +82,34 @@ class _Eraser:
         return self.clean(value) is not value
 
     def fact(self, fact: Fact) -> Fact:
-        history = tuple(Earlier(self.clean(old.value), old.timestamp) for old in fact.history)
-        value, words, extra = self.clean((fact.value, fact.words, fact.extra))
-        return replace(fact, value=value, words=words, extra=extra, history=history)
+        kind, source = (
+            each if each in _OUR_LABELS else self.clean(each) for each in (fact.type, fact.source)
+        )
+        return replace(
+            fact,
+            type=kind,
+            source=source,
+            key=self.clean(fact.key),
+            value=self._json(fact.value),
+            words=self.clean(fact.words),
+            extra=self._json(fact.extra),
+            history=tuple(Earlier(self._json(old.value), old.timestamp) for old in fact.history),
+        )
+
+    def _json(self, value: Any) -> Any:
+        """What a person wrote in the file. Unlike ours, its keys and numbers are their words too."""
+        if isinstance(value, list):
+            return [self._json(item) for item in value]
+        if isinstance(value, dict):
+            result: dict[str, Any] = {}
+            for key, item in value.items():
+                name = self.clean(key)
+                while name in result:  # Two erased keys must not become one.
+                    name += "_"
+                result[name] = self._json(item)
+            return result
+        text = as_text(value)
+        return self.clean(text) if self.changes(text) else value
 
     def clean(self, value: T) -> T:
         """The value with the phrases erased. If it had none, it is the very same object."""

@@ -2,6 +2,7 @@
 
 import re
 
+ERASED = "[erased]"
 STOPWORDS = frozenset(
     """a about actually again all also am an and any anything are as at back be because been before being but
     by call called can could did do does doing earlier for from get give got had has have he hello her here
@@ -38,6 +39,33 @@ def stem(word: str) -> str:
     """
     word = word.replace("favor", "favour").replace("color", "colour")
     return re.sub(r"(?<=[a-z]{3})(?:ies|ied|ing|ic|es|ed|(?<!s)s|e|y)$", "", word)
+
+
+def is_plural(noun: str) -> bool:
+    """
+    >>> [is_plural(noun) for noun in ("hobbies", "children", "home address", "favourite series", "alias")]
+    [True, True, False, False, False]
+    """
+    last = "".join(words(noun)[-1:])
+    if last.endswith(("ss", "us", "is")) or last in (
+        "alias",
+        "series",
+        "species",
+        "news",
+        "os",
+        "gas",
+        "bias",
+    ):
+        return False
+    return last.endswith("s") or last in ("children", "grandchildren", "people")
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "turn"), counted(1200, "turn")
+    ('1 turn', '1,200 turns')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def keywords(text: str) -> list[str]:

@@ -71,7 +71,7 @@ def test_it_finishes_under_every_trigger(trigger):
 
 def test_a_document_is_sent_only_while_it_is_read_and_the_answer_key_never(tmp_path):
     key = shutil.copytree(FOLDER, tmp_path / "blind") / "case.toml"
-    key.write_text(key.read_text().replace("expect =", "# expect ="))
+    key.write_text(key.read_text("utf-8").replace("expect =", "# expect ="))
     blind = load_case(key.parent)
     requests = [text_of(charge.call.context) for charge in finished().history.charges]
     assert sum("The money left the account" in request for request in requests) == 1

@@ -6,10 +6,12 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.cases import FIFTY_FACTS, QUESTIONS_AND_KEYS
+from memory import commands
 from memory.config import load_config
 from memory.erasing import audit, erase
 from memory.long_term.facts import as_text
 from memory.long_term.reader import read_facts
+from memory.long_term.records import from_record
 from memory.long_term.selection import select
 from memory.models.estimate import ESTIMATE
 from memory.models.quote import QuoteResponder
@@ -132,6 +134,38 @@ def test_a_forgotten_fact_is_not_learned_again_and_its_copies_are_listed(store):
     assert "sesame" not in repr(chat.history)
     assert "allergic to [erased]" in sent(chat.history.exchanges[0])
     assert "allergic to [erased]" in sent(say(chat, "Still working?"))
+
+
+@pytest.mark.parametrize(
+    ("phrase", "record"),
+    [
+        ("Brindle", {"key": "brindle_vet", "value": "Dr. Oyelaran"}),
+        ("Ana Lopez", {"key": "ana_lopez_phone", "value": "0471"}),
+        (
+            "Brindle",
+            {"key": "pets", "value": {"Brindle": "dog", "brindle": "fish", "Salt": [{"Brindle": 1}]}},
+        ),
+        ("Brindle", {"key": "vet", "value": "Oyelaran", "for Brindle": True}),
+        ("Brindle", {"key": "vet", "value": "Oyelaran", "source": "Brindle's papers", "type": "brindle"}),
+        ("4471", {"key": "locker", "value": 4471, "history": [{"value": [4471]}]}),
+    ],
+)
+def test_erasing_reaches_every_part_of_a_fact(store, phrase, record):
+    store.start_afresh((from_record(record),))
+    chat = chat_with(store=store)
+    say(chat, "Hello.")
+    assert "the stored fact" in commands.run(commands.Command("erase", phrase), chat)
+    gone = phrase.split()[-1].casefold()
+    assert gone not in store.raw().decode().casefold()
+    assert gone not in (sent(chat.history.exchanges[0]) + sent(say(chat, "Again."))).casefold()
+    if record["key"] == "pets":
+        assert list(store.load()[0].value.values())[:2] == ["dog", "fish"]
+    assert commands.run(commands.Command("erase", phrase), chat) == "Nothing had that phrase."
+
+
+@pytest.mark.parametrize(("key", "verb"), [("hobbies", "include"), ("children", "include"), ("alias", "is")])
+def test_a_fact_is_sent_as_a_sentence_that_agrees_with_its_key(key, verb):
+    assert from_record({"key": key, "value": "Bo"}).sentence == f"The user's {key} {verb} Bo."
 
 
 def test_erasing_one_of_our_own_words_breaks_nothing(store):

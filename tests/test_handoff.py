@@ -109,3 +109,15 @@ def test_closing_discards_the_transcript_and_its_checkpoints_and_no_other_sessio
     tell(lab, "/keep 1")
     assert (said(lab), lines(lab.store), len(lab.shelf.heads())) == ([], ["name: Dana"], 1)
     assert "Brindle" not in everything_in(config)
+
+
+@pytest.mark.parametrize("learn_when", ["message", "close"])
+def test_keeping_nothing_leaves_the_store_as_the_session_found_it(learn_when):
+    store = Scratch()
+    say(chat_with(store=store), "I live in Lima.", "I moved to Ghent.")
+    chat = chat_with(store=store, learn_when=learn_when)
+    say(chat, "I moved to Porto.", "I moved to Oslo.", "My name is Ann.", "My name is Anna.")
+    do(chat, "/close", "/keep none")
+    assert lines(store) == ["city: Ghent"]
+    assert [old.value for old in store.load()[0].history] == ["Lima"]
+    assert "Oslo" not in repr(store.load())

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from memory.errors import LabError
 from memory.long_term.fact_file import FactFile
 from memory.long_term.loose_json import JsonError, parse
+from memory.long_term.media import OnDisk
 from memory.long_term.reader import read_facts
 from memory.long_term.records import file_text
 from tests.support.fakes import chat_with, facts_of, lines, say
@@ -193,3 +194,18 @@ def test_killing_writers_at_random_moments_never_loses_a_saved_fact(store):
             with writer:
                 saved.update(line.strip() for line in writer.stdout if line.endswith("\n"))
         assert saved <= {fact.value for fact in FactFile(store.medium.path).load()}
+
+
+@pytest.mark.parametrize("step", ["replace", "open"])
+def test_a_file_that_windows_holds_for_a_moment_is_waited_for(tmp_path, monkeypatch, step):
+    real, refusals = getattr(Path, step), [PermissionError(13, "Access is denied")] * 3
+
+    def held(*arguments, **more):
+        if refusals:
+            raise refusals.pop()
+        return real(*arguments, **more)
+
+    monkeypatch.setattr(Path, step, held)
+    disk = OnDisk(tmp_path / "memory.json")
+    disk.write(b"{}")
+    assert (disk.read(), refusals) == (b"{}", [])

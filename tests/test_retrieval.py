@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from memory.history import History
 from memory.insight.tracer import verdict
 from memory.lessons.script import fillers
 from memory.log import Log
+from memory.retrieval.dates import said_around_then
 from memory.retrieval.index import Index
 from memory.sessions.journal import Thread, from_fields, to_fields
 from memory.transcript import Message, Turn
@@ -130,3 +132,18 @@ def test_an_erase_reaches_the_index_and_saved_scores_resume_exactly():
     erase(["Brindle"], [chat], chat.store)
     assert "cat is [erased]" in sent(say(chat, "My cat?"))
     assert "Brindle" not in str((Index.of(chat.history.transcript).messages, chat.history.exchanges))
+
+
+@pytest.mark.parametrize(
+    ("question", "is_month"),
+    [
+        ("May I ask where we went?", False),
+        ("Thanks. May my sister come?", False),
+        ("And May I know the code?", False),
+        ("Where did we go in May?", True),
+        ("In May I went where?", True),
+        ("May 2023: what happened?", True),
+    ],
+)
+def test_may_is_a_month_only_when_it_is_not_asking_leave(question, is_month):
+    assert said_around_then(question, np.array([date(2023, 5, 8).toordinal()])).any() == is_month

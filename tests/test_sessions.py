@@ -301,7 +301,7 @@ def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend)
 def test_closing_in_the_terminal_keeps_the_choice_and_discards_the_session():
     options = ("--session-id", "desk", "--memory", "facts.json")
     terminal(["My name is Dana.", "Is Brindle covered?", "/close", "/keep 1"], *options)
-    assert [fact["value"] for fact in json.loads(Path("facts.json").read_text())["facts"]] == ["Dana"]
+    assert [fact["value"] for fact in json.loads(Path("facts.json").read_text("utf-8"))["facts"]] == ["Dana"]
     assert "Brindle" not in everything_in(load_config())
 
 

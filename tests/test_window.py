@@ -103,7 +103,7 @@ def test_a_fork_reads_the_store_and_never_writes_it(store):
     chat = chat_with(store=store, max_turns=0)
     say(chat, "My name is Bo.")
     assert "Bo" in sent(say(chat.fork(), "I live in Oslo."))
-    assert "Oslo" not in store.medium.path.read_text()
+    assert "Oslo" not in store.medium.path.read_text("utf-8")
 
 
 def test_growing_a_slice_leaves_its_log_alone():

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from memory.long_term.keys import canonical, kind_of
+from memory.words import is_plural
 
 
 @dataclass(frozen=True)
@@ -32,18 +33,25 @@ class Fact:
     extra: dict[str, Any] = field(default_factory=dict)  # Fields that a student added to the record.
 
     @property
-    def line(self) -> str:
+    def label(self) -> str:
+        return self.key.replace("_", " ")
+
+    @property
+    def value_text(self) -> str:
         extra = "".join(f" ({name}: {as_text(value)})" for name, value in self.extra.items())
-        return f"{self.key.replace('_', ' ')}: {as_text(self.value)}{extra}"
+        return as_text(self.value) + extra
+
+    @property
+    def line(self) -> str:
+        return f"{self.label}: {self.value_text}"
 
     @property
     def sentence(self) -> str:
         """The fact as the model reads it. Given a bare "name: Bo", a small model may take the name for its own."""
         if self.type == "note":
             return f"The user asked you to keep this {self.line}"
-        label, value = self.key.replace("_", " "), self.line[len(self.key) + 2 :]
-        verb = "include" if label.endswith("s") and not label.endswith(("ss", "us", "is")) else "is"
-        return f"The user's {label} {verb} {value.removesuffix('.')}."
+        verb = "include" if is_plural(self.label) else "is"
+        return f"The user's {self.label} {verb} {self.value_text.removesuffix('.')}."
 
     def has_key(self, key: str) -> bool:
         return canonical(self.key) == canonical(key)

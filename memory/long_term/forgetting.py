@@ -9,7 +9,7 @@ from memory.long_term import rules
 from memory.long_term.clauses import clauses
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import canonical, kind_of
-from memory.words import keywords, phrase_pattern, sentences
+from memory.words import ERASED, keywords, phrase_pattern, sentences
 
 _POLITE = r"(?:(?:can|could|would|will) you (?:please )?|i(?: want|'d like| need| would like) you to )?"
 _REQUEST = re.compile(
@@ -70,7 +70,7 @@ def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
     kept = tuple(
         replace(
             fact,
-            words=pattern.sub("[erased]", fact.words),
+            words=pattern.sub(ERASED, fact.words),
             history=tuple(old for old in fact.history if not pattern.fullmatch(as_text(old.value))),
         )
         for fact in facts

@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -13,6 +13,7 @@ from memory.errors import LabError
 from memory.long_term.reader import MAX_BYTES
 from memory.storage.storage import Conflict, Storage
 
+T = TypeVar("T")
 WAIT_SECONDS = 10
 _HELD = "Another program is holding the memory file. Try again."
 
@@ -41,8 +42,9 @@ class OnDisk:
         self.where = str(self.path)
 
     def read(self, copy: str = "") -> bytes:
+        path = self._beside(copy) if copy else self.path
         try:
-            with (self._beside(copy) if copy else self.path).open("rb") as file:
+            with _patiently(lambda: path.open("rb")) as file:
                 return file.read(MAX_BYTES + 1)
         except FileNotFoundError:
             return b""
@@ -80,10 +82,19 @@ class OnDisk:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _patiently(lambda: draft.replace(target))
 
     def _beside(self, suffix: str) -> Path:
         return self.path.with_name(f"{self.path.name}.{suffix}")
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace a file that another tab or a virus scanner is reading, and the reverse."""
+    for _ in range(25):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.02)
+    return action()
 
 
 class InStorage:

@@ -12,12 +12,13 @@ _DAY = r"(?:(\d{1,2})(?:st|nd|rd|th)?\b)"
 _DATE = re.compile(
     rf"(?i)(?:\b{_DAY} (?:of )?)?\b((?-i:May)|{'|'.join(m for m in _MONTHS if m != 'May')})\b,? ?{_DAY}?,? ?(\d{{4}})?"
 )
+_MAY_I = re.compile(r"(?:^|[.!?]\s)\W*May (?!\d)|\bMay (?:I|we|you) (?:ask|know|have|get|please)\b")
 
 
 def said_around_then(question: str, days: NDArray[np.int32]) -> NDArray[np.float64]:
     """A bonus for each of `days`. Things are told when they happen, or within about a week."""
     bonus = np.zeros(len(days))
-    if not (found := _DATE.search(question)) or not days.any():
+    if not (found := _DATE.search(_MAY_I.sub(" ", question))) or not days.any():
         return bonus
     month, day = _MONTHS.index(found[2].capitalize()) + 1, found[1] or found[3]
     years = (

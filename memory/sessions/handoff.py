@@ -4,7 +4,7 @@ Escalating is the same idea for a different reader: a person who takes the conve
 """
 
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,7 +15,7 @@ from memory.erasing import erased
 from memory.errors import LabError
 from memory.history import Candidate
 from memory.long_term import policy
-from memory.long_term.facts import Facts, as_text, current, new_fact
+from memory.long_term.facts import Earlier, Fact, Facts, as_text, current, new_fact
 from memory.long_term.learning import Edit, Learned, learn
 from memory.long_term.proposals import Proposal
 from memory.long_term.store import Scratch
@@ -62,11 +62,11 @@ def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
         # A fact that was refused must not come in by the back door.
         kept.append(erased([as_text(c.edit.fact.value) for c in refused], outcome))
     unwanted = [c.edit.fact for c in refused if c.stored]
+    said = [edit.fact for e in chat.history.exchanges for edit in (*e.learned.edits, *e.learned.held)]
 
     def change(facts: Facts) -> Facts:
-        facts = tuple(
-            f for f in facts if not any(f.has_key(u.key) and f.has_value(u.value) for u in unwanted)
-        )
+        for fact in unwanted:
+            facts = withdraw(facts, fact, said)
         for candidate in kept:
             if not candidate.stored:  # One that is may have been edited since.
                 facts = candidate.edit.apply(facts, chat.clock())
@@ -74,6 +74,20 @@ def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
 
     chat.store.update(change, erase=bool(unwanted))
     return [describe(candidate.edit) for candidate in kept]
+
+
+def withdraw(facts: Facts, unwanted: Fact, said: Sequence[Fact]) -> Facts:
+    """Take a fact out again. If it corrected a value from before this session, that value comes back."""
+    from_this_session = [Earlier(fact.value, fact.timestamp) for fact in said if fact.has_key(unwanted.key)]
+    kept = []
+    for fact in facts:
+        if not (fact.has_key(unwanted.key) and fact.has_value(unwanted.value)):
+            kept.append(fact)
+        elif before := [old for old in fact.history if old not in from_this_session]:
+            *history, last = before
+            restored = replace(fact, value=last.value, timestamp=last.timestamp, history=tuple(history))
+            kept.append(replace(restored, words="", confidence=None))
+    return tuple(kept)
 
 
 def describe(edit: Edit) -> str:

@@ -8,7 +8,7 @@ from memory import commands
 from memory.commands import Command
 from memory.config import Config
 from memory.conversation import Conversation
-from memory.erasing import audit, audit_store, erase, erased
+from memory.erasing import audit, audit_store, describe_erasure, erase
 from memory.errors import LabError
 from memory.history import History
 from memory.lessons.script import load_script
@@ -147,7 +147,7 @@ class Lab:
             for worker in workers
             for place in audit(worker.conversation.history, phrases)
         ]
-        return [*dict.fromkeys(found), *audit_store(self.chat.conversation.stored_facts(), phrases)]
+        return [*dict.fromkeys(found), *audit_store(self.store.load(), phrases)]
 
     def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
         for worker in self.workers:
@@ -197,4 +197,4 @@ class Lab:
         with suppress(LabError):
             places = self.holding((phrase,))
         self.erase_everywhere((phrase,))
-        return f"Erased from {erased([phrase], '; '.join(places))}." if places else "Nothing had that phrase."
+        return describe_erasure(phrase, places)
