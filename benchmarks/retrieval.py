@@ -43,7 +43,7 @@ def quality(path: Path) -> None:
             contexts = {
                 "trim": replace(chat, settings=at_budget("trim", BUDGET)).build_context(question.text),
                 "plain BM25": packed(window, index, by_words, BUDGET),
-                "retrieve, with no embedding model": replace(chat, embed=lambda: None).build_context(
+                "retrieve, with no embedding model": replace(chat, find_embed=lambda: None).build_context(
                     question.text
                 ),
                 "retrieve": ours,

@@ -3,7 +3,7 @@
 The panel draws a `Context`, and the model gets that same object and nothing else.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -52,6 +52,10 @@ class Note:
     text: str
     covers: int = 0  # For a summary: it stands in for turns 1 to this one.
 
+    @classmethod
+    def instructing(cls, text: str, why: str) -> "Note":
+        return cls("instructions", "instructions", why, text)
+
 
 @dataclass(frozen=True)
 class Span:
@@ -88,6 +92,15 @@ class Block:
 
 @dataclass(frozen=True)
 class Context:
+    """
+    >>> from memory.models.estimate import ESTIMATE
+    >>> from memory.transcript import turn_of
+    >>> context = Context((Note.instructing("Be kind.", why="Always."),), (), "Who am I?", ESTIMATE)
+    >>> context = context.with_turns("window", Log([turn_of(1, "I am Bo.", "Hello.")]), "Recent.")
+    >>> [(message.role, message.text) for message in context.request()]
+    [('system', 'Be kind.'), ('user', 'I am Bo.'), ('assistant', 'Hello.'), ('user', 'Who am I?')]
+    """
+
     notes: tuple[Note, ...]
     spans: tuple[Span, ...]
     question: str
@@ -97,6 +110,13 @@ class Context:
     schema: str = ""  # The JSON Schema that the answer must follow, if any.
     attachment: Note | None = None  # It goes in front of the question, and not into the transcript.
     hits: tuple[Hit, ...] = ()  # For the panel only. The model gets the note that was made of them.
+
+    def request(self) -> list[Message]:
+        """One system message, then user and assistant in turn, ending on the question."""
+        messages = [Message("system", _joined(self.notes))] if self.notes else []
+        messages += [message for span in self.spans for turn in span.turns for message in turn.sent]
+        attached = f"{self.attachment.text}\n\n" if self.attachment else ""
+        return [*messages, Message("user", attached + self.question)]
 
     def with_note(self, note: Note) -> "Context":
         return replace(self, notes=(*self.notes, note))
@@ -114,35 +134,9 @@ class Context:
     def without_past(self) -> "Context":
         return replace(self, notes=tuple(note for note in self.notes if note.source != "summary"), spans=())
 
-    def request(self) -> list[Message]:
-        """One system message, then user and assistant in turn, ending on the question."""
-        messages = [Message("system", _joined(self.notes))] if self.notes else []
-        messages += [message for span in self.spans for turn in span.turns for message in turn.sent]
-        attached = f"{self.attachment.text}\n\n" if self.attachment else ""
-        return [*messages, Message("user", attached + self.question)]
-
     def blocks(self) -> list[Block]:
         """The same text as `request`, labelled and measured. The tokens add up to the whole request."""
-        blocks, counted = [], 0
-        for i, note in enumerate(self.notes):
-            # Tokens can straddle two notes, so each is charged what it adds to the message.
-            so_far = self.counter.message(Message("system", _joined(self.notes[: i + 1])))
-            blocks.append(Block(note.source, "system", note.label, note.why, note.text, so_far - counted))
-            counted = so_far
-        for span in self.spans:
-            for turn in span.turns:
-                for m in turn.sent:
-                    label, tokens = f"turn {turn.id}", self.counter.message(m)
-                    blocks.append(Block(span.source, m.role, label, span.why, m.text, tokens, turn.id))
-        tokens = self.counter.message(Message("user", self.question)) + self.counter.reply_start
-        if extra := self.attachment:
-            added = self.counter.text(f"{extra.text}\n\n{self.question}") - self.counter.text(self.question)
-            blocks.append(Block(extra.source, "user", extra.label, extra.why, extra.text, added))
-        blocks.append(Block("question", "user", "question", "The new message.", self.question, tokens))
-        if self.opening:
-            why, tokens = "The model carries on from these words.", self.counter.text(self.opening)
-            blocks.append(Block("instructions", "assistant", "opening", why, self.opening, tokens))
-        return blocks
+        return [*_note_blocks(self), *_turn_blocks(self), *_question_blocks(self)]
 
     @property
     def tokens(self) -> int:
@@ -151,7 +145,7 @@ class Context:
 
     def tokens_by_source(self) -> dict[Source, int]:
         totals = dict.fromkeys(get_args(Source), 0)
-        for block in replace(self, spans=()).blocks():
+        for block in (*_note_blocks(self), *_question_blocks(self)):
             totals[block.source] += block.tokens
         for span in self.spans:
             totals[span.source] += sum(map(self.counter.turn, span.turns))
@@ -173,3 +167,34 @@ def as_data(heading: str, lines: Iterable[str]) -> str:
 
 def _joined(notes: Iterable[Note]) -> str:
     return "\n\n".join(note.text for note in notes)
+
+
+def _note_blocks(context: Context) -> Iterator[Block]:
+    """Tokens can straddle two notes, so each is charged what it adds to the system message."""
+    before = 0
+    for i, note in enumerate(context.notes):
+        after = context.counter.message(Message("system", _joined(context.notes[: i + 1])))
+        yield Block(note.source, "system", note.label, note.why, note.text, after - before)
+        before = after
+
+
+def _turn_blocks(context: Context) -> Iterator[Block]:
+    for span in context.spans:
+        for turn in span.turns:
+            for message in turn.sent:
+                tokens = context.counter.message(message)
+                yield Block(
+                    span.source, message.role, f"turn {turn.id}", span.why, message.text, tokens, turn.id
+                )
+
+
+def _question_blocks(context: Context) -> Iterator[Block]:
+    counter, question = context.counter, context.question
+    if note := context.attachment:
+        added = counter.text(f"{note.text}\n\n{question}") - counter.text(question)
+        yield Block(note.source, "user", note.label, note.why, note.text, added)
+    tokens = counter.message(Message("user", question)) + counter.reply_start
+    yield Block("question", "user", "question", "The new message.", question, tokens)
+    if opening := context.opening:
+        why = "The model carries on from these words."
+        yield Block("instructions", "assistant", "opening", why, opening, counter.text(opening))

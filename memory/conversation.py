@@ -21,7 +21,7 @@ from memory.models.responder import Call, OnText, Responder, ask, ignore
 from memory.relevance import FindEmbed, minilm
 from memory.settings import Settings
 from memory.short_term import triggers
-from memory.short_term.strategies import strategy_for
+from memory.short_term.strategies import VIEWS, retrieve
 from memory.short_term.summarizer import refreshed
 from memory.short_term.task import Task
 from memory.short_term.triggers import Compaction
@@ -44,10 +44,12 @@ class Conversation:
     store: Store = field(default_factory=Snapshot)
     history: History = field(default_factory=History)
     clock: Callable[[], datetime] = utc_now
-    embed: FindEmbed = minilm
+    find_embed: FindEmbed = minilm
 
     def send(self, text: str, on_text: OnText = ignore) -> Exchange:
-        exchange = self.reply(text, self.learn(text), on_text)
+        """The whole turn. The app and the terminal take these same steps, and save before the last."""
+        learned = self.learn(text)
+        exchange = self.reply(text, learned, on_text)
         self.refresh_if_due()
         return exchange
 
@@ -61,44 +63,46 @@ class Conversation:
 
     def reply(self, text: str, learned: Learned, on_text: OnText = ignore) -> Exchange:
         """If this raises, there is no new turn and no new fact."""
-        now = replace(self)  # The settings and the responder may be changed while this reply is on its way.
-        selection = now.select_facts(text, learned.facts)
-        context = now.build_context(text, selection)
-        if now._needs_room(context):
+        as_asked = replace(self)  # A copy, as the user may change the settings while the reply is on its way.
+        selection = as_asked.select_facts(text, learned.facts)
+        context = as_asked.build_context(text, selection)
+        if as_asked._needs_room(context):
             self.refresh(text, selection, cause="the request would not have fitted")
-            if not self.history.warning:
+            if not self.history.warning:  # The summary took the waiting turns, so start again without them.
                 return self.reply(text, learned, on_text)
-        limits.check_size(context, now.settings, now.responder)
+        limits.check_size(context, as_asked.settings, as_asked.responder)
 
-        call = self.ask(now.responder, context, self.next_turn_id, on_text)
+        call = self.ask(as_asked.responder, context, self.next_turn_id, on_text)
         if call.error:
             raise LabError(call.error)
 
         learned.commit(self.store, self.clock())
-        self.history = self.history.with_turn(call, now.settings, selection, learned)
+        self.history = self.history.with_turn(call, as_asked.settings, selection, learned)
         return self.history.exchanges[-1]
 
     def build_context(self, question: str = "", selection: Selection | None = None) -> Context:
-        """The one place where a request is made. With no question, it is what the panel calls "next"."""
+        """The one place where the request for a reply is made. With no question, it is what the panel calls "next"."""
         settings, history = self.settings, self.history
         selection = selection or self.select_facts(question, self.stored_facts())
-        instructions = Note("instructions", "instructions", "Sent with every request.", settings.instructions)
+        instructions = Note.instructing(settings.instructions, why="Sent with every request.")
         notes = (instructions, *selection.as_notes(), *history.task.as_notes())
         context = Context(notes, (), question, self.responder.counter)
-        strategy = strategy_for(settings.strategy, self.embed, self.responder.room)
-        return strategy(context, history.transcript, history.summary, settings)
+        if settings.strategy == "retrieve":
+            return retrieve(context, history.transcript, settings, self.find_embed, self.responder.room)
+        return VIEWS[settings.strategy](context, history.transcript, history.summary, settings)
 
     def refresh_if_due(self, on_progress: OnText = ignore) -> None:
         if self.settings.strategy != "summarize":
             return
         history = self.history
-        if cause := triggers.due(
+        cause = triggers.due(
             self.settings,
             turns=len(history.transcript) - history.refreshed_after,
             tokens=self.build_context().tokens,
             limit=limits.max_request_tokens(self.settings, self.responder),
             new_phase=history.task.phase != history.refreshed_in,
-        ):
+        )
+        if cause:
             self.refresh(on_progress=on_progress, cause=cause)
 
     def refresh(
@@ -131,7 +135,7 @@ class Conversation:
     def switch(self, settings: Settings) -> bool:
         """Change the settings. Returns whether a refresh should follow, as it does on a switch to summarize."""
         before, self.settings = self.settings, settings
-        return before.strategy != settings.strategy == "summarize"
+        return settings.strategy == "summarize" and before.strategy != "summarize"
 
     def set_task(self, task: Task, on_progress: OnText = ignore) -> None:
         before, self.history = self.history.task, replace(self.history, task=task)
@@ -165,7 +169,7 @@ class Conversation:
 
     def select_facts(self, question: str, facts: Facts) -> Selection:
         choice, counter = self.settings.send_facts, self.responder.counter
-        return select(current(facts, self.clock()), question, choice, counter, self.embed)
+        return select(current(facts, self.clock()), question, choice, counter, self.find_embed)
 
     @property
     def next_turn_id(self) -> int:
@@ -174,4 +178,6 @@ class Conversation:
     def _needs_room(self, context: Context) -> bool:
         """Whether the request is too big, and summarizing early could make it fit."""
         limit = limits.max_request_tokens(self.settings, self.responder)
-        return bool(context.turns_from("waiting")) and context.without_past().tokens <= limit < context.tokens
+        if not context.turns_from("waiting") or context.tokens <= limit:
+            return False
+        return context.without_past().tokens <= limit

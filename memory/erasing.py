@@ -62,7 +62,9 @@ def erase(phrases: Sequence[str], conversations: Iterable[Conversation], store: 
 
 
 def describe_erasure(phrase: str, places: Sequence[str]) -> str:
-    return f"Erased from {erased([phrase], '; '.join(places))}." if places else "Nothing had that phrase."
+    return (
+        f"Erased from {erased([phrase], '; '.join(places))}." if places else "Nothing here had that phrase."
+    )
 
 
 def erased(phrases: Sequence[str], value: T) -> T:

@@ -1,7 +1,7 @@
 """A sequence that only grows, and whose slices and older versions share one list.
 
 This is why a saved request costs a few references and not a copy of the history.
-Read a `Log` as you would a tuple; nothing else in the engine depends on how it works.
+Read a `Log` as you would a tuple. Only saving, erasing and the retrieval index make use of the sharing.
 """
 
 from __future__ import annotations

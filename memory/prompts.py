@@ -1,4 +1,4 @@
-"""Every word that the app itself says to a model.
+"""What the app itself says to a model in a chat. The case review's prompts are in `casework/prompts.py`.
 
 They are tuned for a very small model, which copies its own earlier replies and drifts into long
 lists. `python -m benchmarks.local_model` measures the effect of changing them.

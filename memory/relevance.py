@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Embed = Callable[[str], "Vector"]
 FindEmbed = Callable[[], Embed | None]  # Gives None while there is no embedding model to use.
 KEYWORD_WEIGHT = 0.3
+BY_MEANING, BY_KEYWORDS = "Chosen by meaning and keywords.", "Chosen by keywords only."
 _keywords = cached(lambda text: tuple(keywords(text)))
 
 

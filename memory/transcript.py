@@ -44,16 +44,10 @@ class Turn:
     @cached_property
     def sent(self) -> tuple[Message, Message]:
         """One user message and one reply. Roles must alternate, and in an imported turn they may not."""
-        return self._side("user", "(The conversation starts.)"), self._side("assistant", "(No reply.)")
-
-    def _side(self, role: Role, if_silent: str) -> Message:
-        first, lines = self.messages[0], []
-        dated = "" if first.role == role else first.dated  # A date is given once, unless it changes.
-        for message in (each for each in self.messages if each.role == role):
-            when = f"[{message.dated}] " if message.dated not in ("", dated) else ""
-            lines.append(f"{when}{message.speaker}{': ' if message.speaker else ''}{message.text}")
-            dated = message.dated
-        return Message(role, "\n".join(lines) if lines else if_silent)
+        asked, answered = _merged(self.messages, "user"), _merged(self.messages, "assistant")
+        return Message("user", asked or "(The conversation starts.)"), Message(
+            "assistant", answered or "(No reply.)"
+        )
 
 
 Transcript = Log[Turn]
@@ -69,3 +63,22 @@ def name_turns(first: int, last: int) -> str:
     ('turn 1', 'turns 1–4')
     """
     return f"turn {first}" if first == last else f"turns {first}–{last}"
+
+
+def _merged(messages: tuple[Message, ...], role: Role) -> str:
+    """One side of a turn as one text. An imported message brings its speaker, and its date when that changes.
+
+    >>> day = date(2023, 5, 8)
+    >>> print(_merged((Message("user", "Hi.", "Ana", day), Message("user", "Still there?", "Ana", day)), "user"))
+    [8 May 2023] Ana: Hi.
+    Ana: Still there?
+    """
+    lines = []
+    last_date = "" if messages[0].role == role else messages[0].dated
+    for message in messages:
+        if message.role == role:
+            when = f"[{message.dated}] " if message.dated not in ("", last_date) else ""
+            who = f"{message.speaker}: " if message.speaker else ""
+            lines.append(when + who + message.text)
+            last_date = message.dated
+    return "\n".join(lines)

@@ -160,7 +160,7 @@ def test_erasing_reaches_every_part_of_a_fact(store, phrase, record):
     assert gone not in (sent(chat.history.exchanges[0]) + sent(say(chat, "Again."))).casefold()
     if record["key"] == "pets":
         assert list(store.load()[0].value.values())[:2] == ["dog", "fish"]
-    assert commands.run(commands.Command("erase", phrase), chat) == "Nothing had that phrase."
+    assert commands.run(commands.Command("erase", phrase), chat) == "Nothing here had that phrase."
 
 
 @pytest.mark.parametrize(("key", "verb"), [("hobbies", "include"), ("children", "include"), ("alias", "is")])

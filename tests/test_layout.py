@@ -39,3 +39,8 @@ def test_the_engine_has_no_streamlit_and_imports_only_downwards(path):
     for name in imports(path):
         assert name[0] not in ("streamlit", "pages")
         assert name[0] != "memory" or DEPTH[name[1]] >= DEPTH[own], f"{own} imports {name[1]}"
+
+
+def test_the_docs_map_every_part_of_the_engine():
+    table = (ENGINE.parent / "docs" / "how-it-works.md").read_text("utf-8").split("## ")[2]
+    assert [name for name in DEPTH if not name.startswith("__") and f"`{name}" not in table] == []

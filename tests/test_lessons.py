@@ -32,7 +32,7 @@ NUMBERED = [name for name in LESSONS if name[0].isdigit()]
 
 def notebook(name, embed=None):
     chat = chat_with()
-    chat.embed = lambda: embed
+    chat.find_embed = lambda: embed
     return Notebook(LESSONS[name], Worker(chat))
 
 

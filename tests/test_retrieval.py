@@ -58,7 +58,7 @@ def test_the_tracer_tells_a_near_miss_from_a_low_score():
 
 def test_meaning_finds_what_shares_no_word(embed):
     chat = retrieving("I drive a Skoda.", *fillers(30, []), max_tokens=130)
-    chat.embed = lambda: embed
+    chat.find_embed = lambda: embed
     assert "Skoda" in text_of(chat.build_context("Which car do I have?"))
 
 
@@ -115,7 +115,7 @@ def test_without_a_budget_it_fills_1000_tokens_or_what_the_model_takes():
 def test_each_message_is_embedded_once_and_an_earlier_moment_sees_nothing_later(embed):
     seen = []
     chat = chat_with(strategy="retrieve", max_turns=0, long_term=False)
-    chat.embed = lambda: lambda text: seen.append(text) or embed(text)
+    chat.find_embed = lambda: lambda text: seen.append(text) or embed(text)
     say(chat, *(lines := ["The tea is green.", "The tea is hot.", "The tea is gone.", "And now?"]))
     assert [seen.count(line) for line in lines] == [1, 2, 2, 1]  # Once as a question, and once as a message.
     earlier = chat.history.transcript[:2]

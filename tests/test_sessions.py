@@ -333,5 +333,5 @@ def test_a_session_with_only_a_scratchpad_is_not_thrown_away():
 
 def test_an_erase_says_whether_it_found_anything():
     lab = tell(open_lab(load_config()), "About Brindle.")
-    assert tell(lab, "/erase Brindel").chat.notice == "Nothing had that phrase."
+    assert tell(lab, "/erase Brindel").chat.notice == "Nothing here had that phrase."
     assert tell(lab, "/erase Brindle").chat.notice.startswith("Erased from Chat: your message at turn 1")

@@ -69,7 +69,7 @@ def reflect(review: Review, instruction: str) -> list[Proposed]:
     ask = " ".join(f"{prompts.REFLECT} {instruction}".split())
     question = f"{as_data('How the review went:', [*findings, *_observations(review)])}\n\n{ask}"
     responder = review.responder
-    role = Note("instructions", "instructions", "Sets the task.", prompts.INSTRUCTIONS)
+    role = Note.instructing(prompts.INSTRUCTIONS, why="Sets the task.")
     context = Context(
         (role,), (), question, responder.counter, "summary", prompts.REFLECT_OPENING * responder.takes_opening
     )

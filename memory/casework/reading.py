@@ -50,7 +50,7 @@ def examine(chat: Conversation, case: Case, document: Document, question: Questi
         again = replace(context, notes=context.notes[:1], spans=(), attachment=search)
         finding = finding_in(chat.ask_aside(again)) or finding
     if finding and is_plausible(finding):
-        role = Note("instructions", "instructions", "Sets the judge's task.", prompts.JUDGE_ROLE)
+        role = Note.instructing(prompts.JUDGE_ROLE, why="Sets the judge's task.")
         asked = prompts.JUDGE.format(quotation=finding.quotation, question=question.ask)
         verdict = chat.ask_aside(Context((role,), (), asked, context.counter, "judgement"))
         finding = replace(finding, answer=answer_in(verdict))

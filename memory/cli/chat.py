@@ -16,6 +16,7 @@ from memory.history import Exchange
 from memory.long_term.forgetting import forget
 from memory.models.local import SMOLLM, LocalResponder
 from memory.models.responder import Responder, ignore
+from memory.relevance import BY_KEYWORDS
 
 
 def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool) -> int:
@@ -79,6 +80,8 @@ def _command(
         message = commands.run(command, conversation)
         if session and (ids := session.others_holding(doomed)):
             message += f" These saved sessions have it too: {', '.join(ids)}."
+        if session and command.name == "erase" and (ids := session.others_holding((command.argument,))):
+            message += f" It is erased from these other saved sessions: {', '.join(ids)}."
         return {"command": command.name, "message": message, "error": None}
     except LabError as error:
         return {"command": command.name, "message": None, "error": str(error)}
@@ -117,10 +120,7 @@ def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
         yield f"(Not stored: “{declined.words}”. {declined.reason})"
     if learned.erased:
         yield f"(Forgotten: {', '.join(learned.erased[:5])}. {commands.survivors(conversation, learned.erased)})"
-    if any(
-        note.why == "Chosen by keywords only." and note.source == "retrieved"
-        for note in exchange.call.context.notes
-    ):
+    if any(note.source == "retrieved" and note.why == BY_KEYWORDS for note in exchange.call.context.notes):
         yield "(Messages were retrieved by keywords only, because the embedding model could not be fetched.)"
     if (scores := exchange.selection.scores) and not scores.by_meaning:
         yield "(Facts were chosen by keywords only, because the embedding model could not be fetched.)"
@@ -132,7 +132,8 @@ def wait_for_model(responder: Responder) -> None:
     shown = "Loading"
     while SMOLLM.running:
         SMOLLM.join(2)
-        if SMOLLM.running and shown != (shown := SMOLLM.stage):
+        if SMOLLM.running and shown != SMOLLM.stage:
+            shown = SMOLLM.stage
             aside(f"{SMOLLM.name}: {shown}")
     if SMOLLM.error:
         raise LabError(f"{SMOLLM.error} Meanwhile, --provider quote needs no download.")

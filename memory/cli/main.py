@@ -138,6 +138,6 @@ def _with_flags(settings: Settings, args: argparse.Namespace) -> Settings:
         raise LabError("Give --max-turns or --max-messages, not both.")
     names = ("strategy", "max_turns", "max_messages", "max_tokens", "refresh_every")
     given = {name: value for name in names if (value := getattr(args, name)) is not None}
-    if given.keys() & {"max_turns", "max_messages", "max_tokens"}:  # Together, these flags size the window.
+    if given.keys() & {"max_turns", "max_messages", "max_tokens"}:  # These replace a saved window whole.
         settings = replace(settings, max_turns=None, max_messages=None, max_tokens=None)
     return replace(settings, long_term=args.memory is not None, **given)

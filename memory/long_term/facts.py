@@ -77,15 +77,24 @@ def current(facts: Facts, now: datetime) -> Facts:
 
 
 def remember(facts: Facts, new: Fact, now: datetime, *, another: bool = False) -> Facts:
-    """A repeat changes nothing, a new value for a key corrects it, and anything else is added."""
+    """A repeat changes nothing, a new value for a key corrects it, and anything else is added.
+
+    >>> now, facts = utc_now(), ()
+    >>> for key, value in [("city", "Ghent"), ("allergy", "nuts"), ("city", "Porto"), ("allergy", "kiwi")]:
+    ...     facts = remember(facts, new_fact(key, value, "example", now), now)
+    >>> [fact.line for fact in facts]
+    ['city: Porto', 'allergy: nuts', 'allergy: kiwi']
+    """
     same_key = [fact for fact in facts if fact.has_key(new.key)]
-    old = next((fact for fact in same_key if fact.has_value(new.value)), None)
-    if old and old.is_current(now):
-        return facts
-    if old is None and same_key and not (another or kind_of(new.key).many):
-        old = same_key[-1]
-    if old is None:
+    for old in same_key:
+        if old.has_value(new.value):  # A repeat. If the old one had expired, it holds again.
+            return facts if old.is_current(now) else _with_correction(facts, old, new)
+    if not same_key or another or kind_of(new.key).many:
         return (*facts, new)
+    return _with_correction(facts, same_key[-1], new)
+
+
+def _with_correction(facts: Facts, old: Fact, new: Fact) -> Facts:
     return tuple(corrected(old, new) if fact is old else fact for fact in facts)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from memory.long_term import rules
 from memory.long_term.clauses import clauses
-from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.facts import Earlier, Fact, Facts, as_text
 from memory.long_term.keys import canonical, kind_of
 from memory.words import ERASED, keywords, phrase_pattern, sentences
 
@@ -55,16 +55,10 @@ def _targets(text: str, idiom: bool) -> list[str]:
 
 def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
     """The facts without `target`, and every value that went with it."""
-    doomed = {fact.id for fact in _named(facts, target)}
-    erased = [
-        v for fact in facts if fact.id in doomed for v in (fact.value, *(e.value for e in fact.history))
-    ]
-    if not erased:  # "Forget Ghent", when Ghent is only an earlier value.
-        wanted = set(keywords(target))
-        earlier = [(fact, old.value) for fact in facts for old in fact.history]
-        erased = [
-            v for fact, v in earlier if set(keywords(as_text(v))) & wanted and wanted <= _words(fact, v)
-        ]
+    named = _named(facts, target)
+    doomed = {fact.id for fact in named}
+    erased = [version.value for fact in named for version in _versions(fact)]
+    erased = erased or _earlier_values_named(facts, target)
     phrases = tuple(dict.fromkeys(phrase for value in erased for phrase in _phrases(value)))
     pattern = phrase_pattern(*phrases)
     kept = tuple(
@@ -96,6 +90,21 @@ def _named(facts: Facts, target: str) -> list[Fact]:
     # "Forget my name" must not take the dog's name when the user's own is not stored.
     wanted_more = wanted - set(keywords("name"))
     return [fact for fact in facts if wanted_more and wanted <= _words(fact, fact.value)]
+
+
+def _versions(fact: Fact) -> list[Fact | Earlier]:
+    return [fact, *fact.history]
+
+
+def _earlier_values_named(facts: Facts, target: str) -> list[Any]:
+    """For "forget Ghent", when the user has since moved."""
+    wanted = set(keywords(target))
+    return [
+        old.value
+        for fact in facts
+        for old in fact.history
+        if wanted & set(keywords(as_text(old.value))) and wanted <= _words(fact, old.value)
+    ]
 
 
 def _words(fact: Fact, value: Any) -> set[str]:

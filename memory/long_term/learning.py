@@ -20,7 +20,9 @@ class Edit:
 
     @property
     def verb(self) -> str:
-        return "No longer true" if self.proposal.retracts else "Corrected" if self.corrects else "Stored"
+        if self.proposal.retracts:
+            return "No longer true"
+        return "Corrected" if self.corrects else "Stored"
 
     def apply(self, facts: Facts, now: datetime) -> Facts:
         if self.proposal.retracts:
@@ -112,7 +114,9 @@ def only_additions(learned: Learned, store: Store, now: datetime) -> Learned:
 def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:
     facts, erased = forgetting.forget(learned.facts, target)
     if not erased:  # It may have been deleted in the editor, and live on in undo.
-        erased = tuple({v: None for copy in store.copies() for v in forgetting.forget(copy, target)[1]})
+        for copy in store.copies():
+            _, values = forgetting.forget(copy, target)
+            erased += tuple(value for value in values if value not in erased)
     if not erased:
         return _decline(learned, f"forget {target}", "Nothing stored matches it.")
     return replace(learned, facts=facts, forgets=(*learned.forgets, target), erased=learned.erased + erased)

@@ -30,7 +30,7 @@ class Findings(BaseModel):
 
 
 def request(message: str, responder: Responder) -> Context:
-    task = Note("instructions", "instructions", "Tells the model what counts as a fact.", prompts.EXTRACTION)
+    task = Note.instructing(prompts.EXTRACTION, why="Tells the model what counts as a fact.")
     schema = json.dumps(Findings.model_json_schema())
     return Context((task,), (), message, responder.counter, purpose="extraction", schema=schema)
 

@@ -7,7 +7,7 @@ from memory.context import Note, TokenCounter, as_data
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import kind_of
 from memory.models.caches import cached
-from memory.relevance import FindEmbed, Scores, score
+from memory.relevance import BY_KEYWORDS, BY_MEANING, FindEmbed, Scores, score
 from memory.settings import FactChoice
 
 MAX_FACT_TOKENS = 400
@@ -42,23 +42,28 @@ class Selection:
 
 
 def select(
-    facts: Facts, question: str, choice: FactChoice, counter: TokenCounter, embed: FindEmbed
+    facts: Facts, question: str, choice: FactChoice, counter: TokenCounter, find_embed: FindEmbed
 ) -> Selection:
     if choice == "none" or not facts:
         return Selection(facts, (), "No facts are sent.")
-    if choice == "all" or (choice == "auto" and len(_within_budget(facts, counter)) == len(facts)):
+    if choice == "all" or (choice == "auto" and _within_budget(facts, counter) == facts):
         return Selection(facts, facts, "Every stored fact is sent.")
 
-    always = [fact for fact in facts if _kind(fact.key).always]
+    always = tuple(fact for fact in facts if _kind(fact.key).always)  # Such as the user's name.
     if not question.strip():
-        return Selection(facts, _within_budget(tuple(always), counter), "The rest depend on the question.")
-    scores = score([describe(fact) for fact in facts], question, embed())
+        return Selection(facts, _within_budget(always, counter), "The rest depend on the question.")
+    scores = score([describe(fact) for fact in facts], question, find_embed())
+    chosen = {fact.id for fact in _within_budget(always + _most_relevant(facts, scores), counter)}
+    sent = tuple(fact for fact in facts if fact.id in chosen)  # In the store's order.
+    return Selection(facts, sent, BY_MEANING if scores.by_meaning else BY_KEYWORDS, scores)
+
+
+def _most_relevant(facts: Facts, scores: Scores) -> Facts:
+    """Best first. By meaning everything is a little alike, so a fact must be a good match, and near the best."""
+    least = max(MIN_SCORE, MIN_SHARE_OF_BEST * max(scores.values)) if scores.by_meaning else 0
     ranked = sorted(zip(scores.values, facts, strict=True), key=lambda pair: -pair[0])
-    least = max(MIN_SCORE, MIN_SHARE_OF_BEST * ranked[0][0]) if scores.by_meaning else 0
-    best = [fact for value, fact in ranked if value > least and not _kind(fact.key).always][:MAX_RELEVANT]
-    chosen = {fact.id for fact in _within_budget((*always, *best), counter)}
-    why = "Chosen by meaning and keywords." if scores.by_meaning else "Chosen by keywords only."
-    return Selection(facts, tuple(fact for fact in facts if fact.id in chosen), why, scores)
+    good = [fact for value, fact in ranked if value > least and not _kind(fact.key).always]
+    return tuple(good[:MAX_RELEVANT])
 
 
 def describe(fact: Fact) -> list[str]:
@@ -81,8 +86,9 @@ def _diet_advice(facts: Facts) -> str:
 def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:
     """The first fact that would go over the budget is skipped, not cut, and later ones may still fit."""
     kept, left = [], MAX_FACT_TOKENS
-    for fact in facts[:MAX_FACT_TOKENS]:
-        if (tokens := counter.text(fact.sentence) + 2) <= left:
+    for fact in facts[:MAX_FACT_TOKENS]:  # More could never fit, and measuring thousands is slow.
+        tokens = counter.text(fact.sentence) + 2  # With its bullet and its line end.
+        if tokens <= left:
             kept.append(fact)
             left -= tokens
     return tuple(kept)

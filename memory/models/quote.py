@@ -32,7 +32,7 @@ class QuoteResponder(Responder):
 
 
 def best_line(context: Context) -> str:
-    """The line that shares most keywords with the question. Of equals, a statement wins, then the newest."""
+    """Of the lines that share a keyword with the question: a statement first, then most keywords, then the newest."""
     if context.attachment:  # The question is about that, and nothing else.
         context = replace(context, notes=(context.attachment,), spans=())
     stored = [note.text for note in context.notes if note.source != "instructions"]

@@ -76,7 +76,7 @@ class Player:
     def context(self) -> Context | None:
         """None while the recording is being indexed, which this starts."""
         chat, turns = self.worker.conversation, self.recording.transcript
-        if self.settings.strategy == "retrieve" and not Index.of(turns).is_ready(turns, chat.embed()):
+        if self.settings.strategy == "retrieve" and not Index.of(turns).is_ready(turns, chat.find_embed()):
             if not (self.worker.busy or self.worker.error):
                 self.worker.submit(Job(self._index))
             return None
@@ -135,7 +135,9 @@ class Player:
         self.summaries = [point.summary] if point.settings.strategy == "summarize" else self.summaries
 
     def _index(self, chat: Conversation, live: Live) -> None:
-        Index.of(chat.history.transcript).catch_up(chat.history.transcript, chat.embed(), live.set_status)
+        Index.of(chat.history.transcript).catch_up(
+            chat.history.transcript, chat.find_embed(), live.set_status
+        )
 
     def _load(self, choices: list[Choice], number: int, recording: Recording | None = None) -> None:
         recording = recording or choices[number].read()

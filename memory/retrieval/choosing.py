@@ -6,10 +6,11 @@ import numpy as np
 
 from memory import prompts
 from memory.context import Context, Hit, Note
-from memory.relevance import Embed
+from memory.relevance import BY_KEYWORDS, BY_MEANING, Embed
 from memory.retrieval.index import Index
-from memory.retrieval.scoring import Scores, score_messages
+from memory.retrieval.scoring import PerMessage, score_messages
 from memory.transcript import Message, Transcript
+from memory.words import counted
 
 NEAR_MISSES = 5
 MAX_SKIPPED = 60  # After this many that do not fit, what is left of the room is not worth the search.
@@ -19,11 +20,10 @@ def with_retrieved(context: Context, older: Transcript, budget: int, embed: Embe
     index = Index.of(older)
     with index.lock:
         scores = score_messages(index, index.catch_up(older, embed), context.question, embed)
-    why = "Chosen by meaning and keywords." if embed else "Chosen by keywords only."
-    return packed(context, index, scores, budget, why)
+    return packed(context, index, scores, budget, BY_MEANING if embed else BY_KEYWORDS)
 
 
-def packed(context: Context, index: Index, scores: Scores, budget: int, why: str = "") -> Context:
+def packed(context: Context, index: Index, scores: PerMessage, budget: int, why: str = "") -> Context:
     count = context.counter.text
     room = budget - context.tokens - count(prompts.RETRIEVED_HEADING) - 1
     chosen: list[int] = []
@@ -39,8 +39,10 @@ def packed(context: Context, index: Index, scores: Scores, budget: int, why: str
             chosen.append(i)
             lines.add(line)
             headings.add(message.dated)
-        elif len(skipped := [*skipped, i]) > MAX_SKIPPED:
-            break
+        else:
+            skipped.append(i)
+            if len(skipped) > MAX_SKIPPED:
+                break
 
     def hit(i: int, sent: bool) -> Hit:
         turn_id, message = index.messages[i]
@@ -57,14 +59,10 @@ def _note(index: Index, chosen: list[int], why: str) -> Note:
     lines, heading = [prompts.RETRIEVED_HEADING], ""
     for _, message in (index.messages[i] for i in sorted(chosen)):
         if message.dated != heading:
-            lines.append(f"{(heading := message.dated) or 'Undated'}:")
+            heading = message.dated
+            lines.append(f"{heading or 'Undated'}:")
         lines.append(_line(message))
-    return Note(
-        "retrieved",
-        f"retrieved, {len(chosen):,} message{'' if len(chosen) == 1 else 's'}",
-        why,
-        "\n".join(lines),
-    )
+    return Note("retrieved", f"retrieved, {counted(len(chosen), 'message')}", why, "\n".join(lines))
 
 
 def _line(message: Message) -> str:

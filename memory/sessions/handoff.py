@@ -154,7 +154,7 @@ def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
     """The line, and any reason to distrust it."""
     notes = [*_whole_summary(chat, on_progress).lines, *filter(None, ["; ".join(chat.history.task.state)])]
     on_progress("Writing the outcome")
-    role = Note("instructions", "instructions", "Sets the summarizer's task.", prompts.SUMMARIZER)
+    role = Note.instructing(prompts.SUMMARIZER, why="Sets the summarizer's task.")
     question = f"{as_data('Notes on a conversation:', notes)}\n\n{prompts.OUTCOME}"
     opening = prompts.OUTCOME_OPENING if chat.responder.takes_opening else ""
     answer = chat.ask_aside(Context((role,), (), question, chat.responder.counter, "summary", opening))
@@ -169,4 +169,5 @@ def _whole_summary(chat: Conversation, on_progress: OnText) -> Summary:
     summary, settings = chat.history.summary, replace(chat.settings, guard=True, max_tokens=None)
     rest = chat.history.transcript[summary.covers :]
     ask = partial(chat.ask, chat.responder, turn_id=len(chat.history.transcript))
-    return [summary, *refreshed(summary, rest, settings, chat.responder, ask)][-1]
+    versions = list(refreshed(summary, rest, settings, chat.responder, ask))
+    return versions[-1] if versions else summary

@@ -1,7 +1,8 @@
 """Check a fresh summary against what was really said, and hold it to its cap.
 
 A summarizer loses some details and invents others. Code can catch both for exact values,
-though not for meaning: "Alex likes Madrid" passes if both names were said.
+though not for meaning: "Alex likes Madrid" passes if both names were said. An invented name that starts a note
+can pass too, since any first word has a capital.
 """
 
 import re
@@ -21,24 +22,34 @@ OVER_CAP = "No room under the cap."
 def guarded(notes: Sequence[str], said: Sequence[Statement], source: str, fits: Fits) -> Summary:
     """`said` is what must survive, oldest first. `source` is all that the summarizer was shown."""
     standing, replaced = newest(said)
-    dropped = [
-        Dropped(n, why) for n in notes if (why := invented(n, source) or _stale(n, replaced, standing))
-    ]
-    notes = [note for note in notes if all(note != drop.text for drop in dropped)]
+    kept, dropped = [], []
+    for note in notes:
+        if why := invented(note, source) or _stale(note, replaced, standing):
+            dropped.append(Dropped(note, why))
+        else:
+            kept.append(note)
+    summary = _with_statements(Summary(dropped=tuple(dropped)), standing, kept, fits)
+    return capped(kept, fits, summary)
 
-    # Room goes first to exact values, newest first: in a note if one has it, or else in the user's own words.
-    summary = Summary()
-    for statement in sorted(standing, key=lambda s: (bool(s.values), s.turn_id), reverse=True):
+
+def _with_statements(
+    summary: Summary, said: Sequence[Statement], notes: Sequence[str], fits: Fits
+) -> Summary:
+    """Room goes first to exact values, newest first: in a note if one has it, or else in the user's own words."""
+    for statement in sorted(said, key=lambda s: (bool(s.values), s.turn_id), reverse=True):
         if not any(statement.survives_in(line) for line in summary.lines):
             holding = _notes_holding(statement, notes)
-            options = [replace(summary, notes=_in_order(notes, *summary.notes, *holding))] if holding else []
-            options.append(replace(summary, carried=_in_order(standing, *summary.carried, statement)))
-            if (roomy := next(filter(fits, options), None)) is None:
-                dropped.append(Dropped(statement.quoted, OVER_CAP))
+            as_notes = replace(summary, notes=_in_order(notes, *summary.notes, *holding))
+            as_said = replace(summary, carried=_in_order(said, *summary.carried, statement))
+            if holding and fits(as_notes):
+                summary = as_notes
+            elif fits(as_said):
+                summary = as_said
+            else:
+                summary = replace(summary, dropped=(*summary.dropped, Dropped(statement.quoted, OVER_CAP)))
                 continue
-            summary = roomy
-        summary = replace(summary, watched=_in_order(standing, *summary.watched, statement))
-    return capped(notes, fits, replace(summary, dropped=tuple(dropped)))
+        summary = replace(summary, watched=_in_order(said, *summary.watched, statement))
+    return summary
 
 
 def capped(notes: Sequence[str], fits: Fits, summary: Summary) -> Summary:

@@ -1,24 +1,28 @@
 """Waiting turns may be too long for the model to read at once. Then the summarizer takes them in pieces."""
 
 from collections import deque
+from typing import NamedTuple
 
 from memory.context import TokenCounter
 from memory.errors import LabError
 from memory.transcript import Message, Transcript
 
-Said = tuple[int, Message]  # A message, and the id of its turn.
+
+class Said(NamedTuple):
+    turn_id: int
+    message: Message
 
 
 class Unread:
     def __init__(self, waiting: Transcript, counter: TokenCounter) -> None:
-        self._left = deque((turn.id, message) for turn in waiting for message in turn.sent)
+        self._left = deque(Said(turn.id, message) for turn in waiting for message in turn.sent)
         self._counter = counter
 
     def __bool__(self) -> bool:
         return bool(self._left)
 
     def has_more_of(self, turn_id: int) -> bool:
-        return bool(self._left) and self._left[0][0] == turn_id
+        return bool(self._left) and self._left[0].turn_id == turn_id
 
     def take(self, max_tokens: int) -> list[Said]:
         """As many messages as fit, ending on a whole turn where it can."""
@@ -31,7 +35,7 @@ class Unread:
                 piece.append(self._left.popleft())
                 room -= tokens
             elif piece:
-                while piece[0][0] != turn_id and piece[-1][0] == turn_id:  # Put half a turn back.
+                while piece[0].turn_id != turn_id and piece[-1].turn_id == turn_id:  # Put half a turn back.
                     self._left.appendleft(piece.pop())
                 break
             elif room < 32:
@@ -40,8 +44,8 @@ class Unread:
                 )
             else:  # This one message is too long by itself.
                 first, second = _halves(message.text)
-                self._left[0] = turn_id, Message(message.role, second)
-                self._left.appendleft((turn_id, Message(message.role, first)))
+                self._left[0] = Said(turn_id, Message(message.role, second))
+                self._left.appendleft(Said(turn_id, Message(message.role, first)))
         return piece
 
 

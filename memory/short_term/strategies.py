@@ -3,18 +3,15 @@
 None of them changes the transcript, so you can switch between them at any moment and lose nothing.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from memory.context import Context
 from memory.relevance import FindEmbed
-from memory.settings import Settings, Strategy
+from memory.settings import Settings
 from memory.short_term.summary import Summary
 from memory.short_term.window import window_start
 from memory.transcript import Transcript
 
-View = Callable[[Context, Transcript, Summary, Settings], Context]
 RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
 
 
@@ -46,20 +43,20 @@ def summarize(context: Context, turns: Transcript, summary: Summary, settings: S
 
 
 def retrieve(
-    context: Context, turns: Transcript, summary: Summary, settings: Settings, embed: FindEmbed, limit: int
+    context: Context, turns: Transcript, settings: Settings, find_embed: FindEmbed, model_limit: int
 ) -> Context:
     """Send a short window, and the older messages that best match the question. It scales, and it can pick wrongly."""
     if settings.max_turns is None and settings.max_messages is None:
-        settings = replace(settings, max_turns=2)
-    context = trim(context, turns, summary, settings)
-    older = turns[: len(turns) - len(context.turns_from("window"))]
-    if not (older and context.question.strip()):
+        settings = replace(settings, max_turns=2)  # Or the window would take the whole budget.
+    start = window_start(turns, settings, context)
+    context = context.with_turns("window", turns[start:], "Recent enough to be in the window.")
+    if start == 0 or not context.question.strip():
         return context
     from memory.retrieval.choosing import with_retrieved  # It brings in NumPy.
 
-    return with_retrieved(context, older, min(settings.max_tokens or RETRIEVE_TOKENS, limit), embed())
+    budget = min(settings.max_tokens or RETRIEVE_TOKENS, model_limit)
+    return with_retrieved(context, turns[:start], budget, find_embed())
 
 
-def strategy_for(name: Strategy, embed: FindEmbed, limit: int) -> View:
-    views: dict[Strategy, View] = {"none": none, "full": full, "trim": trim, "summarize": summarize}
-    return views.get(name) or partial(retrieve, embed=embed, limit=limit)
+# Retrieve is not here, because it needs more than these do.
+VIEWS = {"none": none, "full": full, "trim": trim, "summarize": summarize}

@@ -36,9 +36,43 @@ def refreshed(
         summary = _checked(notes, summary, piece, settings, responder)
         if not summary.lines:
             raise LabError("Nothing in the model's summary had been said.")
-        last_id = piece[-1][0]
+        last_id = piece[-1].turn_id
         if not unread.has_more_of(last_id):  # Only whole turns count as covered.
             yield replace(summary, covers=last_id, call=call)
+
+
+def _request(summary: Summary, piece: list[Said], settings: Settings, responder: Responder) -> Context:
+    """The old notes, then the turns, then what to do with them."""
+    parts = [as_data("Notes so far:", summary.lines)] if summary.lines else []
+    parts.append("\n".join(["Conversation:", *(as_line(message) for _, message in piece)]))
+    parts.append(re.sub(r"\n\s*\n", "\n", settings.summary_prompt.strip()))
+    task = Note.instructing(prompts.SUMMARIZER, why="Sets the summarizer's task.")
+    first_heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
+    opening = (first_heading[0] if first_heading else "- The user") if responder.takes_opening else ""
+    return Context((task,), (), "\n\n".join(parts), responder.counter, purpose="summary", opening=opening)
+
+
+def _checked(
+    notes: list[str], old: Summary, piece: list[Said], settings: Settings, responder: Responder
+) -> Summary:
+    """The model's notes as a summary: under the cap, and through the guard if that is on."""
+    limit = min(cap(settings), responder.room // 3)
+
+    def fits(summary: Summary) -> bool:
+        return responder.counter.text(summary.text) <= limit
+
+    # A paragraph is all or nothing under the cap, so a long one becomes a note a sentence.
+    notes = [
+        part for n in notes for part in (sentences(n) if responder.counter.text(n) > limit // 2 else [n])
+    ]
+    notes = list(dict.fromkeys(notes))
+    if not settings.guard:
+        return capped(notes, fits, Summary())
+    said = [s for turn_id, m in piece if m.role == "user" for s in statements(m.text, turn_id)]
+    source = "\n".join([*old.lines, *(as_line(message) for _, message in piece), settings.summary_prompt])
+    # A summarizer that copies a carried line has not made it its own note.
+    notes = [note for note in notes if note not in {statement.quoted for statement in old.carried}]
+    return guarded(notes, [*old.watched, *said], source, fits)
 
 
 def calls_needed(waiting: Transcript, settings: Settings, responder: Responder) -> int:
@@ -80,35 +114,3 @@ def _room(summary: Summary, settings: Settings, responder: Responder) -> int:
     full = _request(Summary(), [], settings, responder).tokens + largest
     taken = max(full, _request(summary, [], settings, responder).tokens)
     return min(responder.room - taken, MAX_PIECE_TOKENS)
-
-
-def _request(summary: Summary, piece: list[Said], settings: Settings, responder: Responder) -> Context:
-    parts = [as_data("Notes so far:", summary.lines)] if summary.lines else []
-    parts.append("\n".join(["Conversation:", *(as_line(message) for _, message in piece)]))
-    parts.append(re.sub(r"\n\s*\n", "\n", settings.summary_prompt.strip()))
-    task = Note("instructions", "instructions", "Sets the summarizer's task.", prompts.SUMMARIZER)
-    first_heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
-    opening = (first_heading[0] if first_heading else "- The user") if responder.takes_opening else ""
-    return Context((task,), (), "\n\n".join(parts), responder.counter, purpose="summary", opening=opening)
-
-
-def _checked(
-    notes: list[str], old: Summary, piece: list[Said], settings: Settings, responder: Responder
-) -> Summary:
-    limit = min(cap(settings), responder.room // 3)
-
-    def fits(summary: Summary) -> bool:
-        return responder.counter.text(summary.text) <= limit
-
-    # A paragraph is all or nothing under the cap, so a long one becomes a note a sentence.
-    notes = [
-        part for n in notes for part in (sentences(n) if responder.counter.text(n) > limit // 2 else [n])
-    ]
-    notes = list(dict.fromkeys(notes))
-    if not settings.guard:
-        return capped(notes, fits, Summary())
-    said = [s for turn_id, m in piece if m.role == "user" for s in statements(m.text, turn_id)]
-    source = "\n".join([*old.lines, *(as_line(message) for _, message in piece), settings.summary_prompt])
-    # A summarizer that copies a carried line has not made it its own note.
-    notes = [note for note in notes if note not in {statement.quoted for statement in old.carried}]
-    return guarded(notes, [*old.watched, *said], source, fits)

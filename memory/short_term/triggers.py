@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from memory.context import Context
 from memory.settings import Settings
+from memory.words import counted
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def due(settings: Settings, *, turns: int, tokens: int, limit: int, new_phase: b
     """
     match settings.trigger:
         case "turns" if turns >= settings.refresh_every:
-            return f"{turns} turn{'' if turns == 1 else 's'} had passed"
+            return f"{counted(turns, 'turn')} had passed"
         case "auto" if 100 * tokens >= settings.trigger_percent * limit:
             return f"it reached {settings.trigger_percent}% of the limit"
         case "tokens" if tokens >= settings.trigger_tokens:

@@ -32,7 +32,7 @@ class Lab:
         self, config: Config, store: FactFile, responders: Callable[[Config], Responder] = responder_for
     ) -> None:
         self.config, self.store, self.responders = config, store, responders
-        chat = Conversation(responders(config), store=store, embed=lambda: minilm(wait=False))
+        chat = Conversation(responders(config), store=store, find_embed=lambda: minilm(wait=False))
         self.chat = Worker(chat, self.save)
         self.overview, self.compare = Lanes(self.chat, self._note), Lanes(self.chat, self._note)
         self.erasures = 0  # Lets a page know that what it remembers may hold erased words.

@@ -7,6 +7,7 @@ import streamlit as st
 from memory.context import Context
 from memory.errors import LabError
 from memory.storage.storage import Unavailable
+from memory.words import counted
 from memory.workbench.lanes import Lanes
 from memory.worker import Worker
 from pages.panels import audit, head_start, identity, responder, saving, state
@@ -41,7 +42,7 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
     worker = page.lab.chat
     history = worker.conversation.history
     shown = state.recall("turns_shown", TURNS_SHOWN)
-    count = f"{len(history.transcript):,} turn{'' if len(history.transcript) == 1 else 's'}"
+    count = counted(len(history.transcript), "turn")
     show(heading(title, text(count), saving.status() if history.transcript else ""))
     show(message(worker.conversation.settings.welcome))
     with scrolling("chat", from_end=True):

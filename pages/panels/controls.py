@@ -8,6 +8,7 @@ import streamlit as st
 
 from memory.settings import STRATEGIES
 from memory.short_term.strategies import RETRIEVE_TOKENS
+from memory.words import counted
 from memory.worker import Worker
 from pages.panels import head_start, state, widgets
 from pages.panels.frame import toolbar
@@ -150,4 +151,4 @@ def unit_of(worker: Worker) -> str:
 def describe_window(worker: Worker) -> str:
     unit = unit_of(worker)
     size = getattr(worker.conversation.settings, UNITS[unit])
-    return f"{size:,} {unit.removesuffix('s') if size == 1 else unit}"
+    return counted(size, unit.removesuffix("s"))

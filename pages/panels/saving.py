@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import streamlit as st
 
+from memory.words import counted
 from memory.workbench.saved_lab import SavedLab
 from pages.panels import state
 from pages.panels.frame import attempt, optional, toolbar
@@ -60,5 +61,5 @@ def span(time: timedelta) -> str:
     seconds = max(0, round(time.total_seconds()))
     for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
         if seconds >= 2 * size or (seconds >= size and (unit == "minute" or seconds - size < 60)):
-            return f"{seconds // size} {unit}{'' if seconds < 2 * size else 's'}"
+            return counted(seconds // size, unit)
     return "a moment"

@@ -11,6 +11,7 @@ from memory.limits import max_request_tokens
 from memory.replay import sweep
 from memory.replay.player import Player
 from memory.settings import Strategy
+from memory.words import counted
 from pages.panels import replaying, retrieval, state, widgets
 from pages.panels.controls import strategy as strategy_picker
 from pages.panels.frame import Page, optional, scrolling, toolbar
@@ -101,7 +102,7 @@ def request(page: Page, player: Player, context: Context | None) -> None:
     )
     calls = player.calls_to_catch_up() if context.turns_from("waiting") else 0
     if slot := optional(calls):
-        words = f"Summarize the waiting turns: {calls:,} model call{'' if calls == 1 else 's'}"
+        words = f"Summarize the waiting turns: {counted(calls, 'model call')}"
         slot.button(words, key="catch_up", disabled=player.worker.busy, on_click=player.catch_up)
     with scrolling("replay_request"):
         hidden = sum(max(0, len(span.turns) - MAX_TURNS_DRAWN) for span in context.spans)

@@ -8,6 +8,7 @@ from memory.errors import LabError
 from memory.sessions.files import MAX_BYTES
 from memory.sessions.identity import CODE_MINUTES, Passes
 from memory.sessions.shelf import MAX_NAME_CHARACTERS, Head
+from memory.words import counted
 from memory.workbench.saved_lab import SavedLab
 from pages.panels import identity, saving, state
 from pages.panels.frame import attempt, scrolling, toolbar
@@ -104,9 +105,7 @@ def _entry(lab: SavedLab, head: Head) -> None:
         status = chip("checkpoint", "summary")
     else:
         status = chip("ended") if lab.shelf.has_ended(head) else chip("idle", "window")
-    details = (
-        f"{head.turns:,} turn{'' if head.turns == 1 else 's'} · {saving.span(unused)} ago · id {head.id}"
-    )
+    details = f"{counted(head.turns, 'turn')} · {saving.span(unused)} ago · id {head.id}"
     with st.container(key=f"session_{head.id}", gap="xxsmall"):
         show(
             tag("said", tag("fate", status, name="span"), text(head.title)),

@@ -92,7 +92,7 @@ def choose_lesson(name: str) -> None:
 def new_helper(lab: Lab) -> Worker:
     """A worker that has nothing of the student's: no turn, and no fact."""
     chat = lab.chat.conversation
-    return Worker(Conversation(chat.responder, embed=chat.embed))
+    return Worker(Conversation(chat.responder, find_embed=chat.find_embed))
 
 
 def helper(name: str, lab: Lab) -> Worker:

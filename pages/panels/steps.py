@@ -16,6 +16,7 @@ from memory.long_term.facts import current
 from memory.long_term.profile import to_profile
 from memory.long_term.records import dump
 from memory.overrides import override
+from memory.words import counted
 from pages.panels import retrieval, state, widgets
 from pages.panels.frame import Page, optional, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
@@ -143,7 +144,7 @@ def _describe(chat: Conversation) -> str:
             if settings.max_messages is None
             else (settings.max_messages, "message")
         )
-        parts += [f"window of {size} {unit}{'' if size == 1 else 's'}"] if size is not None else []
+        parts += [f"window of {counted(size, unit)}"] if size is not None else []
     parts += [f"budget of {settings.max_tokens:,} tokens"] if settings.max_tokens else []
     parts.append("long-term memory on" if settings.long_term else "no stored facts are sent")
     return " · ".join([*parts, chat.responder.name])

@@ -7,6 +7,7 @@ from memory.replay import sweep
 from memory.replay.player import Player
 from memory.replay.recording import Question
 from memory.settings import STRATEGIES, Settings, Strategy
+from memory.words import counted
 from pages.panels import replaying, state, widgets
 from pages.panels.frame import Page, optional, scrolling, toolbar
 from pages.panels.markup import COLOURS, heading, message, show, tag, text
@@ -105,14 +106,14 @@ def _forecast(player: Player, plan: list[Settings], marked: int) -> str:
         return "Add a question with a phrase, below."
     chat = player.worker.conversation
     asked = (id(player.recording), tuple(plan), chat.responder.name, chat.responder.counter.accuracy)
-    counted: dict[object, int] = state.scratch("sweep_calls", dict)  # Counting reads the whole recording.
+    known: dict[object, int] = state.scratch("sweep_calls", dict)  # Counting reads the whole recording.
     try:
-        if asked not in counted:
-            counted[asked] = sweep.count_calls(chat, player.recording.questions, plan)
+        if asked not in known:
+            known[asked] = sweep.count_calls(chat, player.recording.questions, plan)
     except LabError as error:
         return str(error)
-    calls = counted[asked]
-    return f"{marked * len(plan):,} requests to build, and {calls or 'no'} model call{'' if calls == 1 else 's'}."
+    calls = known[asked]
+    return f"{counted(marked * len(plan), 'request')} to build, and {counted(calls, 'model call')}."
 
 
 def _plot(points: list[sweep.Point]) -> None:

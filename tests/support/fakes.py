@@ -51,7 +51,7 @@ class Fake(Responder):
 def chat_with(responder=None, store=None, **settings):
     store = store or Snapshot()
     return Conversation(
-        responder or Fake(), Settings(**settings), store, clock=lambda: NOW, embed=lambda: None
+        responder or Fake(), Settings(**settings), store, clock=lambda: NOW, find_embed=lambda: None
     )
 
 
