@@ -45,6 +45,7 @@ class Conversation:
     history: History = field(default_factory=History)
     clock: Callable[[], datetime] = utc_now
     find_embed: FindEmbed = minilm
+    asking: Context | None = field(default=None, init=False)  # What a model is answering right now.
 
     def send(self, text: str, on_text: OnText = ignore) -> Exchange:
         """The whole turn. The app and the terminal take these same steps, and save before the last."""
@@ -148,7 +149,11 @@ class Conversation:
 
     def ask(self, responder: Responder, context: Context, turn_id: int, on_text: OnText = ignore) -> Call:
         """Call the model, and keep the call so that it can be inspected."""
-        call = ask(responder, context, on_text)
+        self.asking = context
+        try:
+            call = ask(responder, context, on_text)
+        finally:
+            self.asking = None
         self.history = self.history.with_charge(turn_id, call)
         return call
 

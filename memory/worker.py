@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
@@ -64,6 +65,12 @@ class Worker:
     @property
     def busy(self) -> bool:
         return self.live is not None
+
+    @property
+    def answering(self) -> Context | None:
+        """The request whose reply is on its way."""
+        context = self.conversation.asking
+        return context if context and context.purpose == "reply" else None
 
     @property
     def queued(self) -> list[str]:

@@ -27,8 +27,9 @@ phrase = playing.phrase_to_trace(lanes, script)
 with frame.toolbar("overview"):
     playing.script_buttons(lanes, script, "Play the Secret Code")
     st.button("Start over", on_click=lanes.restart)
-    st.markdown("Code word", width="content")
-    st.text_input("Code word", width=190, max_chars=80, label_visibility="collapsed", **code_binding)
+    frame.labelled("Code word").text_input(
+        "Code word", width=190, max_chars=80, label_visibility="collapsed", **code_binding
+    )
 responder.download_banner(page)
 
 trim = lanes.workers[0]
@@ -38,7 +39,9 @@ left, right = st.columns(2, gap="xsmall")
 with left, frame.panel("overview_window"):
     show(heading("Short-term window", text(f"the last {controls.describe_window(trim)} before the question")))
     with frame.scrolling("window", from_end=True):
-        if history.exchanges[1:]:
+        if history.exchanges and (answering := trim.answering):
+            show(*turns(history, answering, last=12, highlight=phrase, brief=True))
+        elif history.exchanges[1:]:
             before = replace(history, exchanges=history.exchanges[:-1])
             show(*turns(before, history.exchanges[-1].call.context, last=12, highlight=phrase, brief=True))
         elif history.exchanges:
@@ -69,7 +72,7 @@ for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=Tru
     name, past = worker.conversation.settings.strategy, worker.conversation.history
     turn_id = len(past.transcript)
     with column, frame.panel(f"overview_lane_{name}"):
-        title = f"{name.capitalize()} sent this" if turn_id else f"{name.capitalize()} will send this"
+        title = f"{name.capitalize()} {'sent' if turn_id or worker.answering else 'will send'} this"
         show(heading(title, lane.status(worker, turn_id, phrase)))
         lane.request_and_reply(page, worker, name, turn_id, phrase)
         asked = (

@@ -22,7 +22,6 @@ with frame.toolbar("short_term"):
         with st.popover("Summary", type="tertiary"), st.container(width=560):
             summary_tools(worker)
         with st.popover("More", type="tertiary"), st.container(width=440):
-            st.caption(controls.STRATEGY_HELP)
             controls.rare(worker)
     resets(page.lab)
 responder.download_banner(page)

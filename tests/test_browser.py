@@ -179,7 +179,7 @@ def test_a_point_of_the_sweep_opens_its_misses_and_a_miss_opens_the_tracer(page)
         press(page, "Sweep", "radio")
         press(page, "Run the sweep")
         page.locator('[aria-label*="point: Trim, 1,000 tokens"]').click()
-        expect(page.get_by_text("2 of 12 sent")).to_be_visible()
+        expect(page.get_by_text("3 of 12 sent (25%)")).to_be_visible()
         press(page, "Trace")
         expect(page.locator(".verdict")).to_contain_text("turn 1 is outside the window")
         press(page, "Open")
@@ -187,3 +187,40 @@ def test_a_point_of_the_sweep_opens_its_misses_and_a_miss_opens_the_tracer(page)
         press(page, "Open the pasted text")
         say(page, "Which seat? => 12C")
         expect(page.locator(".verdict")).to_contain_text("in the window")
+
+
+@pytest.mark.parametrize(("name", "panel"), [("short_term", "tall_context"), ("", "overview_lane_trim")])
+def test_a_reply_on_its_way_is_shown_with_its_own_request(server, page, name, panel):
+    with running_app(**server.env) as url:
+        visit(page, f"{url}/{name}")
+        say(page, "First.")
+        server.may_finish.clear()
+        say(page, "Second.", wait=False)
+        words = page.locator(f".st-key-panel_{panel} .block .words")
+        expect(words.last).to_have_text("Second.")
+        assert words.all_inner_texts() == [message["content"] for message in server.bodies[-1]["input"]]
+        server.may_finish.set()
+
+
+@pytest.mark.parametrize(("width", "height"), [(853, 480), (390, 844)], ids=["zoomed", "phone"])
+def test_the_latest_reply_is_above_the_input_on_a_small_screen(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    with running_app() as url:
+        visit(page, f"{url}/short_term?strategy=summarize")
+        for n in range(3):
+            say(page, f"Message {n}. " * 30)
+        reply, box = (
+            page.locator(".receipt").last.bounding_box(),
+            page.get_by_test_id("stChatInput").bounding_box(),
+        )
+        assert 0 < reply["y"] + reply["height"] <= box["y"] < height
+
+
+def test_presenter_keeps_the_forgotten_turn_and_the_steppers_on_screen(page):
+    with running_app() as url:
+        visit(page, f"{url}/?presenter=1")
+        press(page, "Play the Secret Code")
+        expect(page.locator(".st-key-panel_overview_window .turn.dropped .said")).to_be_in_viewport(ratio=1)
+        visit(page, f"{url}/short_term?presenter=1&strategy=summarize")
+        expect(page.get_by_test_id("stNumberInputStepUp")).to_have_count(2)
+        expect(page.get_by_test_id("stChatInput")).to_be_in_viewport(ratio=1)

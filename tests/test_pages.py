@@ -200,7 +200,7 @@ def test_compare_blames_nobody_on_a_turn_that_is_not_about_the_phrase():
     app = start("compare")
     press(app, "Next line")
     assert "failed" not in press(app, "Next line")
-    assert "The session failed." in press(app, "Play")
+    assert "Session memory failed." in press(app, "Play")
 
 
 def test_a_bad_setting_is_explained_on_the_page(monkeypatch):
@@ -278,3 +278,28 @@ def test_the_compaction_page_runs_a_review_and_calls_no_model_until_asked(with_s
     control(app.segmented_control, "review_view").set_value("Memo: the record").run()
     assert "✓ Approved" not in shown(app)
     assert "✓ Approved" in press(app, "Approve")
+
+
+@pytest.mark.parametrize("then", ["Another message.", "/strategy full"])
+def test_a_look_at_an_old_request_ends_with_the_next_turn_or_setting(then):
+    app = start("short_term")
+    say(app, "One.", "Two.")
+    control(app.selectbox, "context_call").set_value(0).run()
+    assert "What the model saw" in shown(app)
+    assert "What the model will see" in say(app, then)
+
+
+def test_an_old_request_is_measured_against_its_own_budget():
+    app = start("short_term")
+    control(app.number_input, "chat_budget").set_value(300).run()
+    say(app, "One.")
+    control(app.number_input, "chat_budget").set_value(900).run()
+    control(app.selectbox, "context_call").set_value(0).run()
+    assert "of 300 tokens" in shown(app)
+
+
+def test_retrieve_says_when_the_window_leaves_it_no_room(monkeypatch):
+    monkeypatch.setattr("memory.workbench.lab.minilm", lambda wait: None)
+    app = start("short_term")
+    say(app, "/strategy retrieve", "The code is 4471.", "Long. " * 400, "Longer. " * 400)
+    assert "No older message fitted" in say(app, "What is the code?")

@@ -17,6 +17,7 @@ from memory.long_term.forgetting import forget
 from memory.models.local import SMOLLM, LocalResponder
 from memory.models.responder import Responder, ignore
 from memory.relevance import BY_KEYWORDS
+from memory.short_term.strategies import NO_ROOM
 
 
 def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool) -> int:
@@ -122,6 +123,8 @@ def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
         yield f"(Forgotten: {', '.join(learned.erased[:5])}. {commands.survivors(conversation, learned.erased)})"
     if any(note.source == "retrieved" and note.why == BY_KEYWORDS for note in exchange.call.context.notes):
         yield "(Messages were retrieved by keywords only, because the embedding model could not be fetched.)"
+    if (hits := exchange.call.context.hits) and not any(hit.sent for hit in hits):
+        yield f"({NO_ROOM})"
     if (scores := exchange.selection.scores) and not scores.by_meaning:
         yield "(Facts were chosen by keywords only, because the embedding model could not be fetched.)"
 

@@ -34,8 +34,8 @@ class Selection:
             Note("facts", f"facts, {len(self.sent):,} of {len(self.stored):,}", self.why, data),
             Note(
                 "facts",
-                "the app's advice",
-                "Without this, a small model reads the facts and ignores them.",
+                "the app's advice to a small model",
+                "Without this it ignores the facts. For a vegetarian we say vegan, as it strays less from that.",
                 advice,
             ),
         ]

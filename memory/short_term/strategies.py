@@ -13,6 +13,7 @@ from memory.short_term.window import window_start
 from memory.transcript import Transcript
 
 RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
+NO_ROOM = "No older message fitted in the budget. Raise the budget, or shrink the window."
 
 
 def none(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:

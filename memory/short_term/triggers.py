@@ -24,7 +24,7 @@ class Compaction:
 
     @property
     def sizes(self) -> str:
-        items = f"{self.items_before:,} → {self.items_after:,} items"
+        items = f"{self.items_before:,} → {counted(self.items_after, 'item')}"
         return f"{items}, {self.tokens_before:,} → {self.tokens_after:,} tokens"
 
 

@@ -13,7 +13,7 @@ from memory.workbench.lab import Lab
 from memory.workbench.lanes import Lanes
 from memory.worker import Worker
 from pages.panels import controls, playing, state, widgets
-from pages.panels.frame import toolbar
+from pages.panels.frame import labelled, toolbar
 from pages.panels.markup import heading, show
 
 LETTERS = "ABCD"
@@ -111,16 +111,16 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
     said = [
         value for line in lanes.said[:200] for statement in statements(line, 0) for value in statement.values
     ]
-    st.markdown("Trace", width="content")
-    widgets.select(
-        "Phrase to trace",
-        list(dict.fromkeys(filter(None, [phrase, *said]))),
-        accept_new_options=True,
-        placeholder="Type a phrase",
-        width=215,
-        label_visibility="collapsed",
-        **binding,
-    )
+    with labelled("Trace"):
+        widgets.select(
+            "Phrase to trace",
+            list(dict.fromkeys(filter(None, [phrase, *said]))),
+            accept_new_options=True,
+            placeholder="Type a phrase",
+            width=215,
+            label_visibility="collapsed",
+            **binding,
+        )
     phrase = (phrase or "").strip()
 
     turns = {turn.id: f"Turn {turn.id}: {turn.question[:60]}" for turn in reversed(history.transcript)}

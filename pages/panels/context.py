@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 from memory.context import Context
+from memory.conversation import Conversation
 from memory.history import Charge, History
 from memory.limits import max_request_tokens
 from memory.long_term.records import dump
-from memory.models.responder import Call, raw_request
+from memory.models.responder import raw_request
 from memory.worker import Worker
 from pages.panels import head_start, retrieval, state, widgets
 from pages.panels.chat import next_context, shows_last_request
@@ -18,6 +19,13 @@ from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.request import answered, blocks, fullness, meter, size_of
 
 NEXT = -1
+ABOUT = {
+    "none": "None sends nothing of the past.",
+    "full": "Full sends every turn, so each request is longer than the last.",
+    "trim": "Trim sends only the window: the last few turns.",
+    "summarize": "Summarize sends the window, and notes on what came before it.",
+    "retrieve": "Retrieve sends the window. Older messages are added once there is a question to match.",
+}
 _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
@@ -33,14 +41,17 @@ def context_panel(
     key: str = "context",
     latest: bool = False,
 ) -> None:
-    def choice() -> tuple[int, dict[str, Any]]:
+    def usual() -> int:
         on_last = latest or (shows_last_request(worker) and not draft)
-        return _chosen_call(worker.conversation.history, key, on_last)
+        return _last_reply(worker.conversation.history) if on_last else NEXT
 
     def draw() -> tuple[str, str]:
-        if (chosen := choice()[0]) == NEXT:
+        chosen = _chosen_call(worker.conversation, key, usual())[0]
+        if chosen == usual() and (answering := worker.answering):
+            return _present_request(worker.conversation, answering)
+        if chosen == NEXT:
             return _next_request(worker, draft, preface())
-        return _past_request(worker, worker.conversation.history.charges[chosen].call)
+        return _past_request(worker.conversation, worker.conversation.history.charges[chosen])
 
     top, body = draw()
     slots = [show(top)]
@@ -48,7 +59,8 @@ def context_panel(
         slots.append(show(body))
     head_start.offer("request", slots, draw)
     with toolbar("context"):
-        call_picker(worker.conversation.history, "Next request", choice()[1])
+        binding = _chosen_call(worker.conversation, key, usual())[1]
+        call_picker(worker.conversation.history, "Next request", binding)
         with secondary("raw"):
             st.toggle("Raw JSON", **state.remembered("context_raw", False)[1])
 
@@ -59,14 +71,24 @@ def _next_request(worker: Worker, draft: str, preface: str) -> tuple[str, str]:
     context, error = next_context(worker, draft)
     limit = max_request_tokens(chat.settings, chat.responder)
     notes = message(error, "error") + message(fullness(context, limit), "warning") + preface
-    notes += retrieval.hits(context) or _to_be_retrieved(worker)
+    notes += retrieval.hits(context) or tag("hint about", text(ABOUT[chat.settings.strategy]))
     return _top("What the model will see", context, limit), notes + _body(
         context, chat.responder.options(context)
     )
 
 
-def _past_request(worker: Worker, call: Call) -> tuple[str, str]:
-    limit = max_request_tokens(worker.conversation.settings, worker.conversation.responder)
+def _present_request(chat: Conversation, context: Context) -> tuple[str, str]:
+    about = tag("hint about", "It is answering this. A change of settings shows in the next request.")
+    body = about + retrieval.hits(context) + _body(context, chat.responder.options(context))
+    return _top("What the model sees", context, chat.responder.room), body
+
+
+def _past_request(chat: Conversation, charge: Charge) -> tuple[str, str]:
+    """It is measured against the budget of its own day. Only a reply has one."""
+    call, limit = charge.call, chat.responder.room
+    for exchange in chat.history.exchanges[charge.turn_id - 1 : charge.turn_id]:
+        if exchange.call == call:
+            limit = max_request_tokens(exchange.settings, chat.responder)
     body = retrieval.hits(call.context) + _body(call.context, call.options) + answered(call)
     return _top("What the model saw", call.context, limit), body
 
@@ -81,15 +103,21 @@ def _body(context: Context, options: dict[str, Any]) -> str:
     return blocks(context)
 
 
-def _chosen_call(history: History, key: str, latest: bool) -> tuple[int, dict[str, Any]]:
-    """With `latest`, each new turn brings the choice back to what was sent for it."""
-    key, usual = f"{key}_call", NEXT
-    if latest and history.exchanges:
-        places = reversed(range(len(history.charges)))
-        usual = next((i for i in places if history.charges[i].call == history.exchanges[-1].call), NEXT)
-        key += f"_{usual}"
-    if state.recall(key, NEXT) >= len(history.charges):
+def _last_reply(history: History) -> int:
+    if not history.exchanges:
+        return NEXT
+    places = reversed(range(len(history.charges)))
+    return next((i for i in places if history.charges[i].call == history.exchanges[-1].call), NEXT)
+
+
+def _chosen_call(chat: Conversation, key: str, usual: int) -> tuple[int, dict[str, Any]]:
+    """A new turn or a new setting ends a look at the past, or the panel would seem to ignore it."""
+    key, moment = f"{key}_call", (len(chat.history.exchanges), chat.settings, usual)
+    if state.recall(f"{key}_moment", moment) != moment or state.recall(key, NEXT) >= len(
+        chat.history.charges
+    ):
         state.forget(key)
+    state.remember(f"{key}_moment", moment)
     return state.remembered(key, usual)
 
 
@@ -109,11 +137,6 @@ def call_names(history: History) -> dict[int, str]:
         taken[name] = taken.get(name, 0) + 1
         names[i] = name if taken[name] == 1 else f"{name} ({taken[name]})"
     return dict(reversed(names.items()))
-
-
-def _to_be_retrieved(worker: Worker) -> str:
-    retrieves = worker.conversation.settings.strategy == "retrieve"
-    return tag("hint", "Older messages are added once there is a question to match." if retrieves else "")
 
 
 def _name(charge: Charge) -> str:

@@ -11,7 +11,7 @@ from memory.short_term.strategies import RETRIEVE_TOKENS
 from memory.words import counted
 from memory.worker import Worker
 from pages.panels import head_start, state, widgets
-from pages.panels.frame import toolbar
+from pages.panels.frame import labelled, toolbar
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
 TRIGGERS = {
@@ -25,11 +25,6 @@ _SIZES = {
     "auto": ("trigger_percent", "Percent of the limit", 5),
     "tokens": ("trigger_tokens", "Tokens in the next request", 50),
 }
-STRATEGY_HELP = (
-    "**None** sends no past turns. **Full** sends them all. **Trim** sends only the window. "
-    "**Summarize** sends the window, and notes on what came before. "
-    "**Retrieve** sends the window, and the older messages that best match the question."
-)
 
 
 def setting(worker: Worker, name: str, prefix: str = "chat") -> dict[str, Any]:
@@ -64,22 +59,25 @@ def window(worker: Worker, prefix: str = "chat") -> None:
         sizes = {"turns": turns, "messages": 2 * turns, "tokens": settings.max_tokens or 200}
         change(worker, **{UNITS[unit]: None, UNITS[new]: sizes[new]})
 
-    st.markdown("Keep", width="content")
-    st.number_input(
-        "Window size",
-        min_value=int(unit == "tokens"),
-        step=50 if unit == "tokens" else 1,
-        width=121,
-        label_visibility="collapsed",
-        **setting(worker, UNITS[unit], prefix),
-    )
-    widgets.select(
-        "Window unit",
-        UNITS,
-        width=121,
-        label_visibility="collapsed",
-        **state.bind(f"{prefix}_unit", unit, change_unit),
-    )
+    unused = settings.strategy in ("none", "full")
+    with labelled("Keep"):
+        st.number_input(
+            "Window size",
+            min_value=int(unit == "tokens"),
+            step=50 if unit == "tokens" else 1,
+            width=widgets.width(121),
+            disabled=unused,
+            label_visibility="collapsed",
+            **setting(worker, UNITS[unit], prefix),
+        )
+        widgets.select(
+            "Window unit",
+            UNITS,
+            width=widgets.width(115),
+            disabled=unused,
+            label_visibility="collapsed",
+            **state.bind(f"{prefix}_unit", unit, change_unit),
+        )
 
 
 def strategy_options(worker: Worker, prefix: str = "chat") -> None:
@@ -89,7 +87,7 @@ def strategy_options(worker: Worker, prefix: str = "chat") -> None:
         if settings.strategy == "summarize":
             st.markdown("Refresh", width="content")
             binding: dict[str, Any] = setting(worker, "trigger", prefix) | {
-                "width": 150,
+                "width": widgets.width(140),
                 "label_visibility": "collapsed",
             }
             widgets.select(
@@ -104,7 +102,9 @@ def strategy_options(worker: Worker, prefix: str = "chat") -> None:
             binding = state.bind(
                 f"{prefix}_retrieve_budget", tokens, lambda new: change(worker, max_tokens=new)
             )
-            st.number_input("Token budget", 1, step=100, width=140, label_visibility="collapsed", **binding)
+            st.number_input(
+                "Token budget", 1, step=100, width=widgets.width(140), label_visibility="collapsed", **binding
+            )
 
 
 def trigger_size(trigger: str, binding: Callable[[str], dict[str, Any]]) -> None:
@@ -113,7 +113,9 @@ def trigger_size(trigger: str, binding: Callable[[str], dict[str, Any]]) -> None
         st.empty()
         return
     name, words, step = _SIZES[trigger]
-    st.number_input(words, 1, step=step, width=121, label_visibility="collapsed", **binding(name))
+    st.number_input(
+        words, 1, step=step, width=widgets.width(121), label_visibility="collapsed", **binding(name)
+    )
 
 
 def rare(worker: Worker, prefix: str = "chat") -> None:

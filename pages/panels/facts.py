@@ -6,6 +6,7 @@ from memory.errors import LabError
 from memory.long_term.selection import MAX_FACT_TOKENS
 from memory.worker import Worker
 from pages.panels import controls, state, widgets
+from pages.panels.frame import labelled
 from pages.panels.markup import chip, table, tag, text
 
 SCORES_SHOWN = 200
@@ -20,20 +21,17 @@ EXTRACTORS = {
 
 def switches(worker: Worker) -> None:
     st.toggle("Long-term memory", **controls.setting(worker, "long_term"))
-    st.markdown(
-        "Send",
-        width="content",
-        help=f"**Auto** sends every fact while they fit in {MAX_FACT_TOKENS} tokens, and then only the relevant ones.",
-    )
-    widgets.segments(
-        "Which facts to send",
-        CHOICES,
-        format_func=CHOICES.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        disabled=not worker.conversation.settings.long_term,
-        **controls.setting(worker, "send_facts"),
-    )
+    hint = f"**Auto** sends every fact while they fit in {MAX_FACT_TOKENS} tokens, and then only the relevant ones."
+    with labelled("Send", hint):
+        widgets.segments(
+            "Which facts to send",
+            CHOICES,
+            format_func=CHOICES.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            disabled=not worker.conversation.settings.long_term,
+            **controls.setting(worker, "send_facts"),
+        )
 
 
 def learning_options(worker: Worker) -> None:

@@ -114,6 +114,15 @@ def toolbar(key: str, width: Literal["stretch", "content"] = "stretch") -> Delta
     )
 
 
+def labelled(words: str, help: str | None = None) -> DeltaGenerator:
+    """Controls after a short label. On a narrow screen they move to the next line together."""
+    group = st.container(
+        horizontal=True, wrap=False, width="content", vertical_alignment="center", gap="xsmall"
+    )
+    group.markdown(words, width="content", help=help)
+    return group
+
+
 def secondary(key: str) -> DeltaGenerator:
     """Controls that the presenter switch hides."""
     return st.container(
@@ -154,4 +163,4 @@ def _signature(lab: Lab) -> list[object]:
 def _stage(worker: Worker) -> object:
     history, settings = worker.conversation.history, worker.conversation.settings
     progress = (len(history.exchanges), len(history.summaries), history.warning, history.task)
-    return (*progress, settings, worker.busy, worker.error, worker.notice)
+    return (*progress, settings, worker.busy, bool(worker.answering), worker.error, worker.notice)

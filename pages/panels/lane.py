@@ -1,5 +1,6 @@
 """One lane: the exact request for a turn, its reply, and the verdict on a traced phrase."""
 
+from memory.context import Context
 from memory.history import History
 from memory.insight.tracer import PLACES, Verdict, from_the_store, place_in
 from memory.worker import Worker
@@ -9,24 +10,25 @@ from pages.panels.markup import chip, message, show, tag, text
 from pages.panels.request import blocks, receipt, size_of
 from pages.panels.turns import compacted, in_flight
 
+_FAILED = {
+    "the session": "Session memory",
+    "the long-term store": "The long-term store",
+    "the model": "The model",
+}
+
 
 def status(worker: Worker, turn_id: int, phrase: str) -> str:
     """The request's size, and whether the phrase is in it."""
-    history = worker.conversation.history
-    sent = history.exchanges[turn_id - 1].call.context if turn_id else chat.next_context(worker)[0]
-    size = size_of(sent)
-    if not (turn_id and phrase):
-        return size
-    place = place_in(sent, phrase)
-    return size + (chip(f"✓ {PLACES[place]}", "good") if place else chip("✗ not sent", "bad"))
+    request = _request(worker, turn_id)
+    if not (request.question and phrase):
+        return size_of(request)
+    place = place_in(request, phrase)
+    return size_of(request) + (chip(f"✓ {PLACES[place]}", "good") if place else chip("✗ not sent", "bad"))
 
 
 def request_and_reply(page: Page, worker: Worker, key: str, turn_id: int, phrase: str) -> None:
-    """With no turn yet (`turn_id` 0), it shows the next request."""
-    history = worker.conversation.history
-    exchange = history.exchanges[turn_id - 1] if turn_id else None
+    history, request = worker.conversation.history, _request(worker, turn_id)
     with scrolling(f"request_{key}"):
-        request = exchange.call.context if exchange else chat.next_context(worker)[0]
         show(blocks(request, phrase), retrieval.hits(request, phrase))
     with scrolling(f"reply_{key}"):
         page.live(lambda: _reply(worker, history, turn_id, phrase))
@@ -51,12 +53,21 @@ def verdict_line(verdict: Verdict, asked: bool = True) -> str:
             "verdict", sent, chip("Not used"), text(f" {aside}" if verdict.sent else f" {why} {aside}")
         )
     if verdict.failed:
-        why += f" {verdict.failed.capitalize()} failed."
+        why += f" {_FAILED[verdict.failed]} failed."
     if verdict.invented:
-        why += f" Unsupported: “{verdict.invented[0]}” is nowhere in the request."
+        why += f" The reply’s “{verdict.invented[0]}” is nowhere in the request."
     elif not verdict.sent and not verdict.used:
         why += " Any answer is a guess."
     return tag("verdict", sent, used, text(f" {why}"))
+
+
+def _request(worker: Worker, turn_id: int) -> Context:
+    """The one that the reply below it answers. With no turn yet (`turn_id` 0), the next one."""
+    if answering := worker.answering:
+        return answering
+    if turn_id:
+        return worker.conversation.history.exchanges[turn_id - 1].call.context
+    return chat.next_context(worker)[0]
 
 
 def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:

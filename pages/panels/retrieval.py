@@ -1,7 +1,8 @@
 """Why each older message was retrieved or not: its score, and the near misses."""
 
 from memory.context import Context
-from pages.panels.markup import chip, table, tag, text
+from memory.short_term.strategies import NO_ROOM
+from pages.panels.markup import chip, message, table, tag, text
 
 SHOWN_CHARACTERS = 110
 
@@ -23,4 +24,9 @@ def hits(context: Context, highlight: str = "") -> str:
         return ""
     sent = sum(hit.sent for hit in context.hits)
     title = f"Scores for “{context.question[:80]}”: {sent:,} retrieved; near misses: {len(rows) - sent}"
-    return tag("scores", tag("hint", text(title)), table(("Score", "Turn", "Message", "Sent"), rows))
+    return tag(
+        "scores",
+        message("" if sent else NO_ROOM, "warning"),
+        tag("hint", text(title)),
+        table(("Score", "Turn", "Message", "Sent"), rows),
+    )

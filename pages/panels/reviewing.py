@@ -13,7 +13,7 @@ from memory.casework.review import Compacted, Review
 from memory.casework.state import KINDS
 from pages.panels import context, state, widgets
 from pages.panels.controls import TRIGGERS, trigger_size
-from pages.panels.frame import Page, attempt, scrolling, secondary, toolbar
+from pages.panels.frame import Page, attempt, labelled, scrolling, secondary, toolbar
 from pages.panels.markup import chip, heading, message, show, table, tag, text
 
 
@@ -36,16 +36,23 @@ def controls(desk: Desk) -> None:
         return state.bind(f"review_{name}", getattr(plan.settings, name), change)
 
     _run_buttons(desk)
-    st.markdown("Compact", width="content")
     names = {"never": "Never", **TRIGGERS}
     trigger = plan.settings.trigger if plan.settings.strategy == "summarize" else "never"
     binding = state.bind("review_trigger", trigger, choose)
-    widgets.select(
-        "Trigger", names, format_func=names.__getitem__, width=200, label_visibility="collapsed", **binding
-    )
+    with labelled("Compact"):
+        widgets.select(
+            "Trigger",
+            names,
+            format_func=names.__getitem__,
+            width=200,
+            label_visibility="collapsed",
+            **binding,
+        )
     trigger_size(trigger, setting)
     st.toggle(
-        "Preserve working state", **state.bind("preserve", plan.preserve, lambda on: replan(preserve=on))
+        "Preserve working state",
+        help="Send the agent's place, findings and open questions beside the summary, word for word.",
+        **state.bind("preserve", plan.preserve, lambda on: replan(preserve=on)),
     )
     st.space("stretch")
     with secondary("review"), st.popover("More"), st.container(width=380):
@@ -70,7 +77,8 @@ def run_log(page: Page, desk: Desk) -> None:
         else:
             idea = "An agent reads more than its context can hold, one document at a time, to answer these:"
             questions = (tag("said", text(f"{q.id}. {q.ask}")) for q in review.case.questions)
-            show(tag("intro", idea), *questions)
+            how = "When a request nears its limit, the older readings are <b>compacted</b> into a summary."
+            show(tag("intro", idea), *questions, tag("intro", how))
         page.live(lambda: _working(desk))
     show(message(review.history.warning, "warning"), message(desk.worker.error, "error"))
 

@@ -17,7 +17,9 @@ from pages.panels.markup import message, show, tag, text
 
 LANES = ("a.", "b.", "c.", "d.")
 PRESENTER = """
-html { font-size: 19px !important; }
+html { font-size: 19px !important; --top: 0.345; }
+.st-key-panel_overview_window .turn { font-size: 0.87rem; margin-bottom: 0; padding-block: 0; line-height: 1.2; }
+.st-key-bar_short_term [data-testid="stButtonGroup"] button { padding-inline: 0.6rem; }
 .block mark { scroll-initial-target: nearest !important; }
 :has(> [class*="st-key-secondary_"]), .lab .receipt { display: none; }
 """

@@ -14,7 +14,7 @@ from memory.settings import Strategy
 from memory.words import counted
 from pages.panels import replaying, retrieval, state, widgets
 from pages.panels.controls import strategy as strategy_picker
-from pages.panels.frame import Page, optional, scrolling, toolbar
+from pages.panels.frame import Page, labelled, optional, scrolling, toolbar
 from pages.panels.markup import chip, heading, message, show, tag, text
 from pages.panels.request import answered, blocks, meter, size_of
 from pages.panels.turns import fate_of
@@ -35,13 +35,12 @@ def controls(player: Player) -> None:
     if settings.max_tokens:
         state.remember("replay_budget", settings.max_tokens)
     strategy_picker(state.bind("replay_strategy", settings.strategy, choose))
-    st.markdown("Budget", width="content")
     binding = state.bind("replay_tokens", state.recall("replay_budget", 500), resize)
-    st.number_input(
+    labelled("Budget").number_input(
         "Token budget",
         100,
         step=250,
-        width=140,
+        width=widgets.width(140),
         label_visibility="collapsed",
         disabled=not settings.max_tokens,
         **binding,

@@ -105,7 +105,7 @@ def _entry(lab: SavedLab, head: Head) -> None:
         status = chip("checkpoint", "summary")
     else:
         status = chip("ended") if lab.shelf.has_ended(head) else chip("idle", "window")
-    details = f"{counted(head.turns, 'turn')} · {saving.span(unused)} ago · id {head.id}"
+    details = f"{counted(head.turns, 'turn')}, with its lanes · {saving.span(unused)} ago · id {head.id}"
     with st.container(key=f"session_{head.id}", gap="xxsmall"):
         show(
             tag("said", tag("fate", status, name="span"), text(head.title)),

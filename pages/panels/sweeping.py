@@ -54,9 +54,10 @@ def chart(page: Page, player: Player) -> None:
         )
         show(text(_forecast(player, plan, marked)))
     replaying.progress(page, player)
-    if slot := optional(points := list(player.points)):
-        with slot:
-            _plot(points)
+    with scrolling("plot"):
+        if slot := optional(points := list(player.points)):
+            with slot:
+                _plot(points)
 
 
 def misses(player: Player) -> None:
@@ -78,7 +79,7 @@ def misses(player: Player) -> None:
     named = {point.name: point for point in points}
     if state.recall("sweep_point", "") not in named:
         state.forget("sweep_point")
-    name, binding = state.remembered("sweep_point", points[-1].name)
+    name, binding = state.remembered("sweep_point", max(points, key=_worth_a_look).name)
     widgets.select("Point", named, label_visibility="collapsed", **binding)
     point = named[name]
     sent = f"{point.asked - len(point.missed):,} of {point.asked:,} sent ({point.share:.0%})"
@@ -99,6 +100,11 @@ def misses(player: Player) -> None:
         if point.missed[shown:]:
             st.button("Show more", type="tertiary", on_click=state.remember, args=("misses_shown", 3 * shown))
         show("" if point.missed else message("Every question's evidence was sent."))
+
+
+def _worth_a_look(point: sweep.Point) -> tuple[bool, float]:
+    """The best point that still has misses to explain."""
+    return bool(point.missed), point.share
 
 
 def _forecast(player: Player, plan: list[Settings], marked: int) -> str:
@@ -133,7 +139,9 @@ def _plot(points: list[sweep.Point]) -> None:
         domain=[name.capitalize() for name in names], range=[COLOURS[_SOURCES[name]] for name in names]
     )
     base = alt.Chart(alt.Data(values=rows)).encode(  # type: ignore[no-untyped-call]
-        alt.X("tokens:Q", title="Tokens a request").scale(type="log", base=2, nice=False, padding=20),
+        alt.X("tokens:Q", title="Tokens a request")
+        .axis(values=list(sweep.BUDGETS))
+        .scale(type="log", base=2, nice=False, padding=20),
         alt.Y("share:Q", title="Questions whose evidence was sent")
         .axis(format="%")
         .scale(domain=[0, 1], padding=10),
@@ -149,4 +157,5 @@ def _plot(points: list[sweep.Point]) -> None:
             state.remember("sweep_point", chosen["point"])
 
     layers = base.mark_line() + dots.add_params(alt.selection_point(name="pick", fields=["point"]))
-    st.altair_chart(layers, height=430, key="sweep_chart", on_select=clicked)
+    height = 360 if state.preference("presenter") else 420
+    st.altair_chart(layers, height=height, key="sweep_chart", on_select=clicked)

@@ -11,6 +11,7 @@ from memory.short_term.task import Task
 from memory.worker import Job, Live, Worker
 from pages.panels import state
 from pages.panels.frame import scrolling
+from pages.panels.markup import show, tag
 
 
 def task_editor(worker: Worker) -> None:
@@ -27,6 +28,11 @@ def task_editor(worker: Worker) -> None:
         return state.bind(f"task_{name}", value, submit) | {"max_chars": 5000}
 
     with scrolling("task"):
+        show(
+            tag(
+                "hint", "Working memory: what you write here is sent with every request, whatever the window."
+            )
+        )
         left, right = st.columns(2, gap="xsmall")
         left.text_input("Who", **field("who", task.who, lambda t, new: replace(t, who=new)))
         right.text_input("Phase", **field("phase", task.phase, lambda t, new: replace(t, phase=new)))
@@ -38,9 +44,7 @@ def task_editor(worker: Worker) -> None:
             ("scratchpad", "Scratchpad"),
         ):
             lines = "\n".join(getattr(task, name))
-            st.text_area(
-                f"{label}", height=100, placeholder="One a line", **field(name, lines, _lines_into(name))
-            )
+            st.text_area(label, height=100, placeholder="One a line", **field(name, lines, _lines_into(name)))
 
 
 def _lines_into(name: str) -> Callable[[Task, str], Task]:

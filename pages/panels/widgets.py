@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from pages.panels import state
+
 
 def select(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
     listed = list(options)
@@ -18,3 +20,8 @@ def radio(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> Non
 
 def segments(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
     st.segmented_control(label, list(options), default=value, **more)
+
+
+def width(pixels: int) -> int:
+    """Presenter's type is larger, and Streamlit drops the − and + of a number that it finds too narrow."""
+    return pixels * 6 // 5 if state.preference("presenter") else pixels
