@@ -38,6 +38,8 @@ def own_world(tmp_path, monkeypatch):
     monkeypatch.setenv("PROVIDER", "quote")
     monkeypatch.setenv("MEMORY_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+    if not MINILM.folder.exists() and os.environ.get("CI") != "true":  # Or retrieving would start a download.
+        monkeypatch.setattr(MINILM, "start", lambda retry=False: None)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The case review, its memo, its lessons, and its files."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -251,7 +252,10 @@ def test_a_manifest_opens_as_spreadsheets_save_it(saved):
 def test_a_mistake_in_a_manifest_is_named_by_line_and_costs_only_that_case(tmp_path, row, cause):
     shutil.copytree(FOLDER, folder := tmp_path / "cases" / "mine")
     (secret := folder.parent / "secret.txt").write_text("Not for the agent.")
-    (folder / "link.txt").symlink_to(secret)
+    with suppress(OSError):  # Windows lets only some users make a link.
+        (folder / "link.txt").symlink_to(secret)
+    if "link.txt" in row and not (folder / "link.txt").is_symlink():
+        pytest.skip("This system makes no links.")
     (folder / "manifest.csv").write_text(MANIFEST + row.format(secret=secret))
     cases, (mistake,) = load_cases(tmp_path)
     assert (list(cases), cause in mistake, "ine 11" in mistake) == (["supplier-payments"], True, True)
