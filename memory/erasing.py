@@ -1,7 +1,6 @@
 """Forgetting a fact does not unsay it. Find where a value survives, and erase it there too."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, Literal, TypeVar, cast, get_origin, get_type_hints
@@ -21,29 +20,36 @@ T = TypeVar("T")
 
 def audit(history: History, phrases: Sequence[str]) -> list[str]:
     """Every place in a conversation that still holds one of the phrases."""
-    pattern, eraser = phrase_pattern(*phrases), _Eraser(phrases)
-    turns, exchanges = history.transcript, history.exchanges
-    places = {
-        "your message": [turn.id for turn in turns if _found(pattern, turn.question)],
-        "the reply": [turn.id for turn in turns if _found(pattern, turn.reply)],
-        "the saved request": [
-            charge.turn_id
-            for charge in history.charges
-            if any(_found(pattern, message.text) for message in charge.call.context.request())
-        ],
-        "the lab's note of what was stored": [
-            exchange.turn.id
-            for exchange in exchanges
-            if eraser.changes(exchange.learned) or eraser.changes(exchange.selection)
-        ],
+    holds = _Eraser(phrases).changes  # Whether erasing would change a thing.
+    turns = history.transcript
+    turns_by_place = {
+        "your message": [turn.id for turn in turns if holds(turn.question)],
+        "the reply": [turn.id for turn in turns if holds(turn.reply)],
+        "the saved request": _requests_holding(history, holds),
+        "the lab's note of what was stored": _notes_holding(history, holds),
     }
-    found = [f"{place} at {_ranges(ids)}" for place, ids in places.items() if ids]
-    if _found(pattern, "\n".join(history.summary.lines)):
+    found = [f"{place} at {_ranges(ids)}" for place, ids in turns_by_place.items() if ids]
+    if holds(history.summary.lines):
         found.insert(0, "the summary")
-    elif any(eraser.changes((s.notes, s.carried, s.dropped)) for s in history.summaries):
+    elif any(holds((old.notes, old.carried, old.dropped)) for old in history.summaries):
         found.append("an earlier version of the summary")
-    others = {"the task": history.task, "the handoff": (history.handoff, history.escalation)}
-    return found + [place for place, value in others.items() if eraser.changes(value)]
+    if holds(history.task):
+        found.append("the task")
+    if holds(history.handoff) or holds(history.escalation):
+        found.append("the handoff")
+    return found
+
+
+def _requests_holding(history: History, holds: Callable[[object], bool]) -> list[int]:
+    return [
+        charge.turn_id
+        for charge in history.charges
+        if any(holds(message.text) for message in charge.call.context.request())
+    ]
+
+
+def _notes_holding(history: History, holds: Callable[[object], bool]) -> list[int]:
+    return [each.turn.id for each in history.exchanges if holds(each.learned) or holds(each.selection)]
 
 
 def audit_store(facts: Facts, phrases: Sequence[str]) -> list[str]:
@@ -146,10 +152,6 @@ def _free_fields(kind: Any) -> list[str]:
     """A field with fixed choices is ours: erasing the word "user" must not touch a role."""
     hints = get_type_hints(kind)
     return [f.name for f in fields(kind) if get_origin(hints[f.name]) is not Literal]
-
-
-def _found(pattern: re.Pattern[str], text: str) -> bool:
-    return pattern.search(text.replace(ERASED, "")) is not None
 
 
 def _ranges(ids: Iterable[int]) -> str:

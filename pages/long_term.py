@@ -8,10 +8,11 @@ from pages.panels.editor import editor
 from pages.panels.resets import resets
 from pages.panels.room import room
 
-SUGGESTIONS = (
-    "My name is Priya and I'm vegetarian.",
-    "Can you suggest a quick dinner?",
+SUGGESTIONS = (  # Once it knows the diet, the small model tends to answer everything with a dish.
+    "My name is Priya.",
     "My name is actually Anika.",
+    "I'm vegetarian.",
+    "Can you suggest a quick dinner?",
     "Forget my diet preference.",
 )
 

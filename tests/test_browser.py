@@ -224,3 +224,23 @@ def test_presenter_keeps_the_forgotten_turn_and_the_steppers_on_screen(page):
         visit(page, f"{url}/short_term?presenter=1&strategy=summarize")
         expect(page.get_by_test_id("stNumberInputStepUp")).to_have_count(2)
         expect(page.get_by_test_id("stChatInput")).to_be_in_viewport(ratio=1)
+
+
+def test_tab_goes_from_an_open_popover_s_button_into_it(page):
+    with running_app() as url:
+        visit(page, f"{url}/short_term")
+        page.get_by_role("button", name="More").press("Enter")
+        expect(first := page.get_by_label("Instructions, sent with every request")).to_be_visible()
+        page.keyboard.press("Tab")
+        expect(first).to_be_focused()
+
+
+def test_the_page_menu_of_a_phone_can_be_closed(page):
+    page.set_viewport_size({"width": 390, "height": 844})
+    with running_app() as url:
+        visit(page, url)
+        page.get_by_test_id("stExpandSidebarButton").click()
+        page.get_by_test_id("stSidebar").hover()
+        page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click(timeout=20_000)
+        expect(page.get_by_role("link", name="Short-term")).not_to_be_in_viewport()
+        expect(page.get_by_text("Presenter")).to_be_visible()

@@ -86,6 +86,19 @@ def test_without_preservation_the_run_loses_its_place_and_its_memo_says_what_is_
     assert "Q5" in write_memo(CASE, review.state, complete=False).summary[-1]
 
 
+def test_the_memo_says_when_evidence_waits_to_be_judged_even_after_an_earlier_answer():
+    state = finished().state
+    assert "has not been judged" in dict(write_memo(CASE, state, complete=True).lists)["Open questions"][0]
+
+    def judged(**answers):
+        facts = (replace(f, answer=answers.get(f.document, "unknown")) for f in state.facts)
+        return write_memo(CASE, replace(state, facts=tuple(facts)), complete=True)
+
+    assert "Q2 has later evidence" in judged(D2="yes").summary[-1]
+    assert "Q2: Judge the evidence in the table." in dict(judged(D2="yes").lists)["Next steps"]
+    assert "later evidence" not in " ".join(judged(D2="yes", D7="no").summary)
+
+
 def test_a_failed_compaction_drops_no_state_and_a_failed_reading_can_be_tried_again():
     responder = Fake()
     responder.next["summary"].append(FAIL)

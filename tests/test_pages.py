@@ -303,3 +303,13 @@ def test_retrieve_says_when_the_window_leaves_it_no_room(monkeypatch):
     app = start("short_term")
     say(app, "/strategy retrieve", "The code is 4471.", "Long. " * 400, "Longer. " * 400)
     assert "No older message fitted" in say(app, "What is the code?")
+
+
+def test_an_erase_takes_its_phrase_out_of_an_unsaved_draft_and_leaves_the_rest():
+    app = start("long_term")
+    say(app, "My name is Wren.")
+    control(app.text_area, "editor_Profile").set_value('{"name": "Wren", "city": "Paris"}').run()
+    say(app, "/erase qwerty", "/erase Wren")
+    assert control(app.text_area, "editor_Profile").value == '{"name": "[erased]", "city": "Paris"}'
+    press(app, "Save")
+    assert [fact.line for fact in app.session_state["lab"].store.load()] == ["name: [erased]", "city: Paris"]

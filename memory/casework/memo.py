@@ -42,12 +42,15 @@ class Memo:
 def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
     findings, reasons = _checked_again(case, state)
     settled = [latest for question in case.questions if (latest := standing(findings, question))]
+    unjudged = [q for q in case.questions if _awaits_judging(q, findings)]
+    reasons |= dict.fromkeys(unjudged, "Evidence was found, and has not been judged.")
     still_open = [Open(q, reasons[q]) for q in case.questions if q in reasons and not standing(findings, q)]
+    in_doubt = [f.question for f in settled if f.question in unjudged]
     missing = [q.id for q in case.questions if q not in reasons]
 
-    unjudged = {f.question for f in findings if f.answer == "unknown" and not f.by_reviewer and f.on_topic}
     summary = [] if complete else ["The review did not read every document."]
     summary += _summary(settled, still_open, missing, unjudged)
+    summary += [f"{q.id} has later evidence that has not been judged, and may overturn it." for q in in_doubt]
     rows = [
         (finding, SUPERSEDED if is_superseded(finding, findings) else _status(finding))
         for question in case.questions
@@ -55,6 +58,7 @@ def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
         if finding.question == question
     ]
     steps = [_next_step(f.question, _status(f)) for f in settled if _status(f) != CLEAR]
+    steps += [_next_step(question, UNJUDGED) for question in in_doubt]
     lists = {
         "Superseded assumptions": [_overturned(f, findings) for f, status in rows if status == SUPERSEDED],
         "Open questions": [f"{_asked(each.question)} {each.why}" for each in still_open],
@@ -112,8 +116,18 @@ def _checked_again(case: Case, state: State) -> tuple[list[Finding], dict[Questi
     return findings, reasons
 
 
+def _awaits_judging(question: Question, findings: list[Finding]) -> bool:
+    """Whether there is evidence on it, newer than any answer, that nobody has judged."""
+    for finding in reversed([f for f in findings if f.question == question]):
+        if finding.answer != "unknown":
+            return False
+        if finding.on_topic and not finding.by_reviewer:
+            return True
+    return False
+
+
 def _summary(
-    settled: list[Finding], still_open: list[Open], missing: list[str], unjudged: set[Question]
+    settled: list[Finding], still_open: list[Open], missing: list[str], unjudged: list[Question]
 ) -> list[str]:
     summary = []
     for status, title in _TITLES.items():

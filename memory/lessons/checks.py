@@ -68,7 +68,7 @@ def _in_the_request(outcome: Outcome) -> Finding:
         else f"It was not sent: {found.reason}."
     )
     if found.place == "reply":
-        where = "The message that said it was not sent, but a reply that repeated it was."
+        where = "That message was not sent. But an earlier reply had repeated it, and that reply was sent."
     elif found.reason == "never said" and history.exchanges[-1].settings.long_term:
         where = "It was not sent: it is not in this session, and not in the store."
     elif found.reason == "never said":
@@ -77,7 +77,7 @@ def _in_the_request(outcome: Outcome) -> Finding:
         not found.sent and history.exchanges[-1].settings.strategy == "none" and found.failed == "the session"
     ):
         where = "It was not sent: this strategy sends no past turns."
-    reply = "The reply has it." if found.used else "The reply does not have it."
+    reply = f"The model’s answer {'says' if found.used else 'does not say'} “{step.trace}”."
     if found.invented:
         reply += f" Nothing in the request supports its “{found.invented[0]}”."
     holds = {"used": found.used, "verbatim": found.place in ("window", "waiting", "retrieved")}.get(
@@ -89,7 +89,7 @@ def _in_the_request(outcome: Outcome) -> Finding:
 def _in_the_store(outcome: Outcome) -> Finding:
     facts, phrase = outcome.chat.store.load(), outcome.step.trace
     if now := [fact for fact in current(facts, outcome.chat.clock()) if mentions(fact.line, phrase)]:
-        return Finding(True, f"The store has “{now[0].line}”, from {now[0].source}, at {now[0].timestamp}.")
+        return Finding(True, f"The store has “{now[0].line}”.")
     for fact in facts:
         if any(
             mentions(as_text(value), phrase) for value in (fact.value, *(old.value for old in fact.history))

@@ -7,7 +7,7 @@ from typing import Any
 
 from memory.long_term import rules
 from memory.long_term.clauses import clauses
-from memory.long_term.facts import Earlier, Fact, Facts, as_text
+from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import canonical, kind_of
 from memory.words import ERASED, keywords, phrase_pattern, sentences
 
@@ -54,23 +54,30 @@ def _targets(text: str, idiom: bool) -> list[str]:
 
 
 def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
-    """The facts without `target`, and every value that went with it."""
+    """The facts without `target`, and the phrases that went with it."""
     named = _named(facts, target)
-    doomed = {fact.id for fact in named}
-    erased = [version.value for fact in named for version in _versions(fact)]
-    erased = erased or _earlier_values_named(facts, target)
-    phrases = tuple(dict.fromkeys(phrase for value in erased for phrase in _phrases(value)))
+    values = []
+    for fact in named:  # The whole record goes, with its history.
+        values += [fact.value, *(old.value for old in fact.history)]
+    if not values:
+        values = _earlier_values_named(facts, target)
+    phrases = tuple(dict.fromkeys(_phrases(values)))  # Each once, in order.
+
+    gone = {fact.id for fact in named}
+    return _scrubbed([fact for fact in facts if fact.id not in gone], phrases), phrases
+
+
+def _scrubbed(facts: list[Fact], phrases: tuple[str, ...]) -> Facts:
+    """A fact that stays may have come from the same sentence, or have had the forgotten value earlier."""
     pattern = phrase_pattern(*phrases)
-    kept = tuple(
+    return tuple(
         replace(
             fact,
             words=pattern.sub(ERASED, fact.words),
             history=tuple(old for old in fact.history if not pattern.fullmatch(as_text(old.value))),
         )
         for fact in facts
-        if fact.id not in doomed
     )
-    return kept, phrases
 
 
 def _named(facts: Facts, target: str) -> list[Fact]:
@@ -90,10 +97,6 @@ def _named(facts: Facts, target: str) -> list[Fact]:
     # "Forget my name" must not take the dog's name when the user's own is not stored.
     wanted_more = wanted - set(keywords("name"))
     return [fact for fact in facts if wanted_more and wanted <= _words(fact, fact.value)]
-
-
-def _versions(fact: Fact) -> list[Fact | Earlier]:
-    return [fact, *fact.history]
 
 
 def _earlier_values_named(facts: Facts, target: str) -> list[Any]:

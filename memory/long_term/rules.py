@@ -116,7 +116,8 @@ _NOT_A_NOTE = re.compile(r"(?i)(?:to|when|how|what|me|time|day|the time|if|you|i
 
 
 def extract(message: str) -> list[Proposal]:
-    """
+    """Cut the message into clauses, and hold each against patterns such as "my name is …".
+
     >>> [(p.key, p.value) for p in extract("My name is Priya and I am learning Python")]
     [('name', 'Priya')]
     """

@@ -44,6 +44,7 @@ class Selection:
 def select(
     facts: Facts, question: str, choice: FactChoice, counter: TokenCounter, find_embed: FindEmbed
 ) -> Selection:
+    """Send every fact while they fit. After that, score each against the question and send the best."""
     if choice == "none" or not facts:
         return Selection(facts, (), "No facts are sent.")
     if choice == "all" or (choice == "auto" and _within_budget(facts, counter) == facts):

@@ -8,6 +8,10 @@ from memory.history import Candidate
 from memory.long_term.store import Snapshot
 from memory.sessions import handoff
 
+UNKEPT = (
+    "A fact that is not kept is erased from the outcome too. If it replaced an older value, that comes back."
+)
+
 
 def describe_offer(candidates: tuple[Candidate, ...]) -> str:
     lines = ["What should outlive this session?"]
@@ -15,7 +19,7 @@ def describe_offer(candidates: tuple[Candidate, ...]) -> str:
         remark = " Already stored." if candidate.stored else f" {candidate.doubt}".rstrip()
         lines.append(f"{number}. {handoff.describe(candidate.edit)}\n   From {candidate.source}.{remark}")
     how = "Type /keep and the numbers, or all, outcome or none. The rest is discarded, with the transcript."
-    return "\n".join([*lines, how])
+    return "\n".join([*lines, how, UNKEPT])
 
 
 def chosen_by(chat: Conversation, words: str) -> set[int]:
@@ -38,5 +42,5 @@ def chosen_by(chat: Conversation, words: str) -> set[int]:
 
 def describe_kept(kept: list[str]) -> str:
     return "The session is closed, and its transcript is discarded. " + (
-        f"Kept: {'; '.join(kept)}." if kept else "Nothing from it was kept."
+        f"Kept: {'; '.join(kept).removesuffix('.')}." if kept else "Nothing from it was kept."
     )

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from typing import Protocol
+from weakref import WeakSet
 
 from memory import commands
 from memory.commands import Command
@@ -25,6 +27,12 @@ from memory.workbench.lanes import Lanes
 from memory.worker import Job, Live, Worker
 
 
+class Unsaved(Protocol):
+    """A tab's work in progress. An erase takes the phrases out of it, and leaves the rest."""
+
+    def erase(self, phrases: tuple[str, ...]) -> None: ...
+
+
 class Lab:
     """By itself it saves only facts. `SavedLab` is the one that keeps its sessions too."""
 
@@ -36,6 +44,7 @@ class Lab:
         self.chat = Worker(chat, self.save)
         self.overview, self.compare = Lanes(self.chat, self._note), Lanes(self.chat, self._note)
         self.erasures = 0  # Lets a page know that what it remembers may hold erased words.
+        self.unsaved: WeakSet[Unsaved] = WeakSet()
         self._begin()
 
     def _begin(self) -> None:
@@ -155,6 +164,8 @@ class Lab:
         erase(phrases, [worker.conversation for worker in self.workers], self.store)
         for lanes in (self.overview, self.compare):
             lanes.said = [turn.question for turn in lanes.workers[0].conversation.history.transcript]
+        for work in list(self.unsaved):
+            work.erase(phrases)
         self.what_ifs, self.held, self.forgotten = [], [], ()
         self.erasures += 1
 

@@ -69,7 +69,7 @@ def _question(book: Notebook, i: int, question: Question) -> None:
 def _sort(book: Notebook, i: int, cell: Sort) -> None:
     revealed = i in book.revealed
     for n, statement in enumerate(cell.sort):
-        said, choice, result = st.columns([3, 3, 4], vertical_alignment="center", gap="xsmall")
+        said, choice, result = st.columns([3, 4, 3], vertical_alignment="center", gap="xsmall")
         with said:
             show(tag("said", text(statement)))
         with choice:

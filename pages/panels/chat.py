@@ -53,7 +53,9 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
                 on_click=state.remember,
                 args=("turns_shown", shown * 4),
             )
-        if shows_last_request(worker):
+        if answering := worker.answering:
+            show(*turns(history, answering, shown))
+        elif shows_last_request(worker):
             show(*turns(history, history.exchanges[-1].call.context, shown, latest_is_question=True))
         else:
             show(*turns(history, next_context(worker)[0], shown))

@@ -41,17 +41,19 @@ def context_panel(
     key: str = "context",
     latest: bool = False,
 ) -> None:
-    def usual() -> int:
+    def choice() -> tuple[int, dict[str, Any]]:
+        chat = worker.conversation
+        if worker.answering:  # The first choice has another name meanwhile, so it takes another widget.
+            return _chosen_call(chat, f"{key}_answering", NEXT)
         on_last = latest or (shows_last_request(worker) and not draft)
-        return _last_reply(worker.conversation.history) if on_last else NEXT
+        return _chosen_call(chat, key, _last_reply(chat.history) if on_last else NEXT)
 
     def draw() -> tuple[str, str]:
-        chosen = _chosen_call(worker.conversation, key, usual())[0]
-        if chosen == usual() and (answering := worker.answering):
+        if (chosen := choice()[0]) != NEXT:
+            return _past_request(worker.conversation, worker.conversation.history.charges[chosen])
+        if answering := worker.answering:
             return _present_request(worker.conversation, answering)
-        if chosen == NEXT:
-            return _next_request(worker, draft, preface())
-        return _past_request(worker.conversation, worker.conversation.history.charges[chosen])
+        return _next_request(worker, draft, preface())
 
     top, body = draw()
     slots = [show(top)]
@@ -59,8 +61,8 @@ def context_panel(
         slots.append(show(body))
     head_start.offer("request", slots, draw)
     with toolbar("context"):
-        binding = _chosen_call(worker.conversation, key, usual())[1]
-        call_picker(worker.conversation.history, "Next request", binding)
+        first = "Being answered now" if worker.answering else "Next request"
+        call_picker(worker.conversation.history, first, choice()[1])
         with secondary("raw"):
             st.toggle("Raw JSON", **state.remembered("context_raw", False)[1])
 

@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass, field
 from typing import Literal
 
+from memory.erasing import erased
 from memory.errors import LabError
 from memory.long_term import editing, table
 from memory.long_term.fact_file import FactFile
@@ -30,6 +31,9 @@ class Draft:
     @property
     def changed(self) -> bool:
         return self.content != self.opened_as
+
+    def without(self, phrases: tuple[str, ...]) -> "Draft":
+        return Draft(*erased(phrases, (self.base, self.opened_as, self.content)))
 
     def save(self, store: FactFile) -> tuple[list[tuple[str, str]], tuple[str, ...]]:
         """Returns what changed and what was tidied. On a refusal, the file and this draft stay as they are."""

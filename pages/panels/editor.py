@@ -20,7 +20,7 @@ from pages.panels.frame import scrolling, toolbar
 from pages.panels.markup import difference, heading, message, show, tag, text
 
 
-@dataclass
+@dataclass(eq=False)
 class Desk:
     """What the editor keeps between runs."""
 
@@ -29,9 +29,13 @@ class Desk:
     reported_on: tuple[Facts, int] = ((), 0)  # The facts and the turn. It goes when either changes.
     uploads: int = 0
 
+    def erase(self, phrases: tuple[str, ...]) -> None:
+        self.drafts = {view: draft.without(phrases) for view, draft in self.drafts.items() if draft.changed}
+        self.report, self.reported_on, self.uploads = "", ((), 0), self.uploads + 1
+
 
 def editor(lab: Lab) -> None:
-    desk = state.scratch("desk", Desk)
+    desk = state.unsaved(Desk)
     with suppress(LabError):
         try:
             lab.store.raw()

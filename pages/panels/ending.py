@@ -9,6 +9,7 @@ import streamlit as st
 from memory.conversation import Conversation
 from memory.history import Candidate
 from memory.sessions import handoff
+from memory.sessions.closing import UNKEPT
 from memory.workbench.lab import Lab
 from memory.worker import Job, Live, until_ready
 from pages.panels import facts, state
@@ -59,7 +60,7 @@ def _offer(lab: Lab, offered: tuple[Candidate, ...]) -> None:
         chat.history = replace(chat.history, handoff=())
 
     with scrolling("offer"):
-        hint = "Tick what to keep. The rest is erased, with the transcript, its lanes and its checkpoints."
+        hint = f"Tick what to keep. The rest is erased, with the transcript, its lanes and its checkpoints. {UNKEPT}"
         show(tag("hint", hint))
         for i, candidate in enumerate(offered):
             with st.container(horizontal=True, gap="xsmall", key=f"candidate_{i}"):

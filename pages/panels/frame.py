@@ -19,13 +19,7 @@ from pages.panels.navigation import arrive
 STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
     f".lab .{source} {{ --source: {colour}; }}" for source, colour in markup.COLOURS.items()
 )
-# Escape closes a popover without telling us what was typed in it. Leaving the field first saves that.
-KEEP_ON_ESCAPE = """<script>
-window.keepOnEscape ??= (event) => {
-  if (event.key === "Escape" && event.target.matches("textarea, input:not([role=combobox])")) event.target.blur();
-};
-window.addEventListener("keydown", window.keepOnEscape, true);
-</script>"""
+KEYBOARD = (Path(__file__).parent / "keyboard.js").read_text("utf-8")
 
 
 @dataclass
@@ -70,7 +64,7 @@ def begin() -> Page:
     arrive()
     with st.container(key="unseen"):
         st.html(f"<style>{STYLE}</style>")
-        st.html(KEEP_ON_ESCAPE, unsafe_allow_javascript=True)
+        st.html(f"<script>{KEYBOARD}</script>", unsafe_allow_javascript=True)
         cookie = st.empty()
     try:
         state.enter(identity.identify(state.campus())).catch_up()

@@ -77,7 +77,7 @@ def run_log(page: Page, desk: Desk) -> None:
         else:
             idea = "An agent reads more than its context can hold, one document at a time, to answer these:"
             questions = (tag("said", text(f"{q.id}. {q.ask}")) for q in review.case.questions)
-            how = "When a request nears its limit, the older readings are <b>compacted</b> into a summary."
+            how = "To make room, older readings are <b>compacted</b> into a summary. You choose when, above."
             show(tag("intro", idea), *questions, tag("intro", how))
         page.live(lambda: _working(desk))
     show(message(review.history.warning, "warning"), message(desk.worker.error, "error"))

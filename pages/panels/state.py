@@ -14,11 +14,12 @@ from memory.conversation import Conversation
 from memory.lessons.progress import Progress
 from memory.long_term.fact_file import FactFile
 from memory.workbench.campus import Campus, campus_for
-from memory.workbench.lab import Lab
+from memory.workbench.lab import Lab, Unsaved
 from memory.workbench.saved_lab import SavedLab
 from memory.worker import Worker
 
 T = TypeVar("T")
+U = TypeVar("U", bound=Unsaved)
 _serials = itertools.count()
 _per_user: WeakKeyDictionary[SavedLab, tuple[int, dict[str, Any]]] = WeakKeyDictionary()
 
@@ -115,7 +116,7 @@ def first_time(name: str) -> bool:
 
 
 def scratch(name: str, make: Callable[[], T]) -> T:
-    """Something that a page keeps between runs, such as a draft. An erase or a new session drops them all."""
+    """Something that a page keeps between runs, such as a choice. An erase or a new session drops them all."""
     by_lab: WeakKeyDictionary[Lab, tuple[int, dict[str, Any]]] = _kept("scratch", WeakKeyDictionary)
     if lab() not in by_lab or by_lab[lab()][0] != lab().erasures:
         by_lab[lab()] = (lab().erasures, {})
@@ -123,6 +124,15 @@ def scratch(name: str, make: Callable[[], T]) -> T:
     if name not in things:
         things[name] = make()
     return cast(T, things[name])
+
+
+def unsaved(make: Callable[[], U]) -> U:
+    """The work that this tab has not saved. Unlike `scratch`, it outlives an erase and a new session."""
+    by_lab: WeakKeyDictionary[Lab, U] = _kept("unsaved", WeakKeyDictionary)
+    if lab() not in by_lab:
+        by_lab[lab()] = make()
+        lab().unsaved.add(by_lab[lab()])
+    return by_lab[lab()]
 
 
 def per_user(name: str, make: Callable[[], T]) -> T:

@@ -45,6 +45,9 @@ def step_editor(book: Notebook, i: int, step: Step, start: Conversation) -> None
 
     unit = "max_messages" if start.settings.max_messages is not None else "max_turns"
     with st.popover("Edit", key=f"edit_{i}"), st.container(width=860):
+        widgets.segments(
+            "Strategy", STRATEGIES, required=True, format_func=str.capitalize, **setting("strategy")
+        )
         left, right = st.columns(2)
         with left:
             lines = field("say", "\n".join(step.say), lambda new: book.edit(i, say=tuple(new.split("\n"))))
@@ -64,9 +67,6 @@ def step_editor(book: Notebook, i: int, step: Step, start: Conversation) -> None
                 else:
                     st.number_input(_RARE[name], 40 if name == "max_summary_tokens" else 1, **setting(name))
         with right:
-            widgets.segments(
-                "Strategy", STRATEGIES, required=True, format_func=str.capitalize, **setting("strategy")
-            )
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 st.number_input(f"Window, in {label(unit[4:])}", 0, width=160, **setting(unit))
                 st.toggle("Long-term", **setting("long_term"))

@@ -64,7 +64,7 @@ def two_requests(lanes: Mapping[str, Worker]) -> None:
 
 def _options(exchange: Exchange) -> dict[str, Strategy | Block]:
     options: dict[str, Strategy | Block] = {
-        f"under {s}": s for s in STRATEGIES if s != exchange.settings.strategy
+        f"under {s}": s for s in (*STRATEGIES[1:], STRATEGIES[0]) if s != exchange.settings.strategy
     }
     for block in exchange.call.context.blocks()[:-1]:
         options.setdefault(f"without {block.label if block.turn_id else 'the ' + block.source}", block)
