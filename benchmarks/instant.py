@@ -148,7 +148,7 @@ def stream(browser: Browser) -> None:
 def start(browser: Browser) -> None:
     SMOLLM.wait()
     times: dict[str, list[float]] = defaultdict(list)
-    for name in (*BASELINES, "ours") * 7:
+    for name in (*BASELINES, "ours") * 21:
         with opened(browser, name, PROVIDER="local") as app:
             times[name].append(app.seconds)
     print(f"Start to first paint: {against(median(times['ours']), times, 's')}")

@@ -38,7 +38,10 @@ def streamlit_server(
     ]
     options.append("--browser.gatherUsageStats=false")
     command = [sys.executable, "-m", "streamlit", "run", str(script), *options]
-    with subprocess.Popen(command, cwd=folder, env=os.environ | env, stdout=subprocess.DEVNULL) as process:
+    env = (
+        os.environ | env | {"PYTHONDONTWRITEBYTECODE": ""}
+    )  # Or only our own code is compiled at every start.
+    with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:

@@ -12,7 +12,7 @@ SUGGESTIONS = (  # Once it knows the diet, the small model tends to answer every
     "My name is Priya.",
     "My name is actually Anika.",
     "I'm vegetarian.",
-    "Can you suggest a quick dinner?",
+    "Name one dish for my dinner.",
     "Forget my diet preference.",
 )
 

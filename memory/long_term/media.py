@@ -7,8 +7,6 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from filelock import FileLock, Timeout
-
 from memory.errors import LabError
 from memory.long_term.reader import MAX_BYTES
 from memory.storage.storage import Conflict, Storage
@@ -64,6 +62,8 @@ class OnDisk:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout  # Slow to import, and the first page writes nothing.
+
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._beside("lock"), timeout=WAIT_SECONDS, poll_interval=0.01):

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import platformdirs
-from filelock import FileLock
 
 from memory.errors import LabError
 
@@ -101,6 +100,8 @@ class Download(Generic[T]):
             )
 
     def _install(self) -> None:
+        from filelock import FileLock
+
         downloads, draft = (cache_folder() / f"{self.name}.{part}" for part in ("downloads", "draft"))
         cache_folder().mkdir(parents=True, exist_ok=True)
         self._report("Waiting for another Memory Lab to finish the download", 0.0)
