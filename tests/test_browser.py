@@ -145,7 +145,9 @@ def test_a_link_carries_the_settings_and_not_the_student(new_student):
 def test_a_lesson_opens_by_link_and_progress_survives_a_reload(page):
     with running_app() as url:
         page.goto(f"{url}/lessons?lesson=3")
-        press(page, "No", "radio")
+        page.locator(".st-key-bar_predict_0").get_by_role(
+            "radio", name="No"
+        ).click()  # Cells load in any order.
         press(page, "Run")
         expect(page.locator(".reveal")).to_contain_text("No, as you predicted")
         page.reload()

@@ -86,7 +86,7 @@ def _present_request(chat: Conversation, context: Context) -> tuple[str, str]:
 
 
 def _past_request(chat: Conversation, charge: Charge) -> tuple[str, str]:
-    """It is measured against the budget of its own day. Only a reply has one."""
+    """A reply's request is measured against the budget that it was sent under."""
     call, limit = charge.call, chat.responder.room
     for exchange in chat.history.exchanges[charge.turn_id - 1 : charge.turn_id]:
         if exchange.call == call:
@@ -115,9 +115,8 @@ def _last_reply(history: History) -> int:
 def _chosen_call(chat: Conversation, key: str, usual: int) -> tuple[int, dict[str, Any]]:
     """A new turn or a new setting ends a look at the past, or the panel would seem to ignore it."""
     key, moment = f"{key}_call", (len(chat.history.exchanges), chat.settings, usual)
-    if state.recall(f"{key}_moment", moment) != moment or state.recall(key, NEXT) >= len(
-        chat.history.charges
-    ):
+    is_gone = state.recall(key, NEXT) >= len(chat.history.charges)
+    if is_gone or state.recall(f"{key}_moment", moment) != moment:
         state.forget(key)
     state.remember(f"{key}_moment", moment)
     return state.remembered(key, usual)
