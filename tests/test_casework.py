@@ -99,6 +99,20 @@ def test_the_memo_says_when_evidence_waits_to_be_judged_even_after_an_earlier_an
     assert "later evidence" not in " ".join(judged(D2="yes", D7="no").summary)
 
 
+def test_a_snapshot_is_of_one_moment_though_the_run_moves_on_while_it_is_taken(monkeypatch):
+    review = start_review(CASE, QuoteResponder())
+    interruptions = [review.step]
+
+    def interrupted(self, name):
+        if name in ("events", "__dict__") and interruptions:
+            interruptions.pop()()
+        return object.__getattribute__(self, name)
+
+    monkeypatch.setattr(type(review), "__getattribute__", interrupted, raising=False)
+    seen = review.snapshot()
+    assert (len(seen.events), len(seen.history.transcript)) == (1, 1)
+
+
 def test_a_failed_compaction_drops_no_state_and_a_failed_reading_can_be_tried_again():
     responder = Fake()
     responder.next["summary"].append(FAIL)

@@ -1,5 +1,6 @@
 """The agent: a conversation that reads one document a turn, and is compacted as it goes."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -72,6 +73,10 @@ class Review(Conversation):
             self._end("finished", "Every batch has been read.")
         elif not self.ending:
             self.refresh_if_due(on_progress)
+
+    def snapshot(self) -> "Review":
+        """For a page to draw while the run goes on. `replace` reads field by field, and could span two steps."""
+        return copy(self)
 
     def build_context(self, question: str = "", selection: Selection | None = None) -> Context:
         context = super().build_context(question, selection)

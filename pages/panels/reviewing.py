@@ -66,7 +66,7 @@ def controls(desk: Desk) -> None:
 
 
 def run_log(page: Page, desk: Desk) -> None:
-    review = replace(desk.review)
+    review = desk.review.snapshot()
     tone = "good" if review.ending == "finished" else "bad"
     slip = chip("lost its place once", "bad") if review.times_lost == 1 else ""
     progress = f"{review.place} of {len(review.case.readings)} readings"
@@ -117,7 +117,7 @@ def checklist(review: Review) -> str:
 
 
 def compactions(desk: Desk) -> None:
-    review = replace(desk.review)
+    review = desk.review.snapshot()
     show(checklist(review) or tag("hint", "After each compaction, a checklist here shows what survived it."))
     context.context_panel(desk.worker, key="review", latest=True)
 
