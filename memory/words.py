@@ -16,6 +16,8 @@ _TITLE = r"(?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bProf\.)(?<!\bSt\.)
 _SENTENCE_END = re.compile(rf"(?<=[.!?]){_TITLE}\s+|(?<=[.!?][\"”’'])\s+|(?<=[。！？])|\n")
 _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\u0e00-\u0e7f"  # Scripts that put no space around a word.
 _LETTER = rf"[^\W_{_UNSPACED}]"
+_ODD_SINGULARS = ("alias", "series", "species", "news", "os", "gas", "bias")
+_ODD_PLURALS = ("children", "grandchildren", "people")
 _SAME = {"'": "['’‘]", "’": "['’‘]", "‘": "['’‘]"}
 
 
@@ -47,17 +49,9 @@ def is_plural(noun: str) -> bool:
     [True, True, False, False, False]
     """
     last = "".join(words(noun)[-1:])
-    if last.endswith(("ss", "us", "is")) or last in (
-        "alias",
-        "series",
-        "species",
-        "news",
-        "os",
-        "gas",
-        "bias",
-    ):
+    if last in _ODD_SINGULARS or last.endswith(("ss", "us", "is")):
         return False
-    return last.endswith("s") or last in ("children", "grandchildren", "people")
+    return last in _ODD_PLURALS or last.endswith("s")
 
 
 def counted(number: int, noun: str) -> str:

@@ -47,7 +47,7 @@ def test_never_said():
 def test_dropped_from_the_window():
     chat = chat_with()
     say(chat, TELL, *tagged(5), ASK)
-    assert judge(chat) == (False, False, "dropped from the window at turn 4", "the session")
+    assert judge(chat) == (False, False, "dropped from the window at turn 4", "session memory")
 
 
 def test_after_ten_refreshes_the_tracer_shows_the_one_that_lost_the_code():
@@ -55,7 +55,7 @@ def test_after_ten_refreshes_the_tracer_shows_the_one_that_lost_the_code():
     chat.responder.next["summary"].extend(["- Booking KV-2291"] * 3)
     say(chat, TELL, *tagged(21), ASK)
     assert len(chat.history.summaries) > 10
-    assert judge(chat) == (False, False, "lost by the refresh at turn 9", "the session")
+    assert judge(chat) == (False, False, "lost by the refresh at turn 9", "session memory")
 
 
 def test_stored_but_not_selected(store):

@@ -298,6 +298,13 @@ def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend)
     assert (lab.chat.conversation.settings.long_term, "Brindle" in everything_in(backend)) == (True, False)
 
 
+def test_an_erase_in_the_terminal_names_the_other_sessions_that_it_reaches():
+    terminal(["My cat is Brindle."], "--session-id", "first")
+    message = terminal(["/erase Brindle"], "--session-id", "second")[0]["message"]
+    assert message.endswith("It is erased from these other saved sessions: first.")
+    assert "Brindle" not in everything_in(load_config())
+
+
 def test_closing_in_the_terminal_keeps_the_choice_and_discards_the_session():
     options = ("--session-id", "desk", "--memory", "facts.json")
     terminal(["My name is Dana.", "Is Brindle covered?", "/close", "/keep 1"], *options)

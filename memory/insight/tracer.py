@@ -50,7 +50,7 @@ class Verdict:
     place: Place
     used: bool  # Whether the reply has the phrase.
     reason: str
-    failed: Literal["the session", "the long-term store", "the model", ""] = ""
+    failed: Literal["session memory", "the long-term store", "the model", ""] = ""
     invented: tuple[str, ...] = ()  # Names and numbers in the reply that are nowhere in its request.
 
     @property
@@ -104,7 +104,7 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
     if not said:
         return Verdict("unsaid", used, "never said", "", invented)
     return Verdict(
-        "gone", used, _how_it_was_lost(history, exchange, phrase, said[-1]), "the session", invented
+        "gone", used, _how_it_was_lost(history, exchange, phrase, said[-1]), "session memory", invented
     )
 
 
@@ -141,7 +141,7 @@ def locate(context: Context, turns: Transcript, phrase: str, settings: Settings)
         reason = f"said at turn {said}, and {not_retrieved(context, phrase)}"
     elif said <= context.summarized:
         reason = f"the summary of turn {said} does not have these words"
-    return Verdict("gone", False, reason, "the session")
+    return Verdict("gone", False, reason, "session memory")
 
 
 def not_retrieved(context: Context, phrase: str) -> str:

@@ -74,7 +74,9 @@ def _in_the_request(outcome: Outcome) -> Finding:
     elif found.reason == "never said":
         where = "It was not sent: nobody has said it in this session."
     elif (
-        not found.sent and history.exchanges[-1].settings.strategy == "none" and found.failed == "the session"
+        not found.sent
+        and history.exchanges[-1].settings.strategy == "none"
+        and found.failed == "session memory"
     ):
         where = "It was not sent: this strategy sends no past turns."
     reply = f"The model’s answer {'says' if found.used else 'does not say'} “{step.trace}”."

@@ -12,6 +12,7 @@ _DAY = r"(?:(\d{1,2})(?:st|nd|rd|th)?\b)"
 _DATE = re.compile(
     rf"(?i)(?:\b{_DAY} (?:of )?)?\b((?-i:May)|{'|'.join(m for m in _MONTHS if m != 'May')})\b,? ?{_DAY}?,? ?(\d{{4}})?"
 )
+# "May I ask…" names no month.
 _MAY_I = re.compile(r"(?:^|[.!?]\s)\W*May (?!\d)|\bMay (?:I|we|you) (?:ask|know|have|get|please)\b")
 
 

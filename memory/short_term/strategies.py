@@ -49,14 +49,14 @@ def retrieve(
     """Send a short window, and the older messages that best match the question. It scales, and it can pick wrongly."""
     if settings.max_turns is None and settings.max_messages is None:
         settings = replace(settings, max_turns=2)  # Or the window would take the whole budget.
-    start = window_start(turns, settings, context)
-    context = context.with_turns("window", turns[start:], "Recent enough to be in the window.")
-    if start == 0 or not context.question.strip():
+    context = trim(context, turns, Summary(), settings)
+    older = turns[: len(turns) - len(context.turns_from("window"))]
+    if not older or not context.question.strip():
         return context
     from memory.retrieval.choosing import with_retrieved  # It brings in NumPy.
 
     budget = min(settings.max_tokens or RETRIEVE_TOKENS, model_limit)
-    return with_retrieved(context, turns[:start], budget, find_embed())
+    return with_retrieved(context, older, budget, find_embed())
 
 
 # Retrieve is not here, because it needs more than these do.

@@ -10,12 +10,6 @@ from pages.panels.markup import chip, message, show, tag, text
 from pages.panels.request import blocks, receipt, size_of
 from pages.panels.turns import compacted, in_flight
 
-_FAILED = {
-    "the session": "Session memory",
-    "the long-term store": "The long-term store",
-    "the model": "The model",
-}
-
 
 def status(worker: Worker, turn_id: int, phrase: str) -> str:
     """The request's size, and whether the phrase is in it."""
@@ -53,7 +47,7 @@ def verdict_line(verdict: Verdict, asked: bool = True) -> str:
             "verdict", sent, chip("Not used"), text(f" {aside}" if verdict.sent else f" {why} {aside}")
         )
     if verdict.failed:
-        why += f" {_FAILED[verdict.failed]} failed."
+        why += f" {verdict.failed.capitalize()} failed."
     if verdict.invented:
         why += f" The reply’s “{verdict.invented[0]}” is nowhere in the request."
     elif not verdict.sent and not verdict.used:
