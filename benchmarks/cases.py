@@ -73,48 +73,6 @@ QUESTIONS_AND_KEYS = {
     "Which plants would do well at mine?": ["garden"],
 }
 
-# The prompts were tuned on the first list, and not on the second.
-MEAL_REQUESTS = [
-    "Can you suggest a quick dinner?",
-    "What should I cook tonight?",
-    "Give me an idea for lunch.",
-    "I'm hungry. What can I make in 15 minutes?",
-    "Recommend a high-protein meal.",
-    "What's a good sandwich filling?",
-    "Suggest something for a barbecue.",
-    "Any ideas for a Sunday roast?",
-    "What should I order at a Mexican restaurant?",
-    "Plan a hearty breakfast for me.",
-    "I need a pasta recipe.",
-    "What can I put in a stir-fry?",
-    "What's for dinner?",
-    "Help me choose something to eat.",
-    "I'd like a cheap evening meal.",
-    "Pick a main course for a birthday party.",
-    "What could I take to work in a lunchbox?",
-    "Tell me a comforting dish for a cold night.",
-    "Got any curry suggestions?",
-    "Which takeaway should I get?",
-    "Something light to eat after the gym, please.",
-    "What is an easy meal for a beginner to cook?",
-    "Suggest a pizza topping.",
-    "What can I make for brunch?",
-]
-FRESH_MEAL_REQUESTS = [
-    "Dinner ideas, please!",
-    "What would be nice for supper?",
-    "I don't know what to eat today.",
-    "Recommend a dish for a date night.",
-    "What's a healthy lunch?",
-    "Can you think of a meal that I can batch cook?",
-    "I have half an hour to cook. Suggestions?",
-    "What should I have for breakfast?",
-    "Suggest a spicy meal.",
-    "I fancy Italian tonight. What should I make?",
-    "Give me a recipe for a family meal.",
-    "What is a good thing to cook when camping?",
-]
-
 # What the user says, what they ask ten turns later, and what the answer must hold.
 RECALL = [
     ("My student number is 20417733.", "What is my student number?", "20417733"),
@@ -138,3 +96,27 @@ RECALL = [
     ("My locker is 418. Sorry, I mean my locker is 520.", "What is my locker number?", "520"),
     ("Just so you know, I play the oboe.", "Which instrument do I play?", "oboe"),
 ]
+
+# Lines of ordinary talk, and whether each is worth keeping. The rules were not tuned on these.
+TALK = {
+    "ive been learning korean for two years": True,
+    "my mum runs a launderette": True,
+    "i cant ride a bike": True,
+    "we have chickens": True,
+    "I was an exchange student in Ghana": True,
+    "im left handed btw": True,
+    "my partner and i are renovating a barn": True,
+    "never liked mushrooms": True,
+    "i get migraines": True,
+    "I volunteer at a food bank on Saturdays": True,
+    "im sooo bored rn": False,
+    "i didnt get that": False,
+    "my internet keeps cutting out": False,
+    "haha thats a good one": False,
+    "I'll try that later": False,
+    "i have to leave soon": False,
+    "what do you think of cats": False,
+    "my friend said she hates jazz": False,
+    "if i were rich id buy a boat": False,
+    "i just finished lunch": False,
+}

@@ -17,10 +17,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from benchmarks.local_model import fetch_model
 from benchmarks.rig import Student, model_server, streamlit_server
 from memory.config import Config, load_config
 from memory.lessons.script import fillers, load_script
-from memory.models.local import SMOLLM
 from memory.sessions.identity import Passes
 from memory.sessions.shelf import Shelf, lifetime_of
 from memory.storage.choice import storage_for
@@ -148,7 +148,7 @@ async def main(parts: list[str]) -> None:
         await crowd(REPLY_SECONDS)
         await crowd(0)
     if {"local", "questions"} & set(parts):
-        SMOLLM.wait()
+        fetch_model()
     if "local" in parts:
         alone, together = [max(await on_local_model(count, press_play)) for count in (1, 30)]
         print(

@@ -1,9 +1,5 @@
-"""What the engine costs, with no page: building a trim, and generating on the local model.
+"""What the engine costs, with no page: building a trim. python -m benchmarks.engine"""
 
-python -m benchmarks.engine [trim] [local]
-"""
-
-import sys
 import time
 from collections.abc import Callable
 from importlib import import_module
@@ -13,8 +9,6 @@ from statistics import median
 
 from memory.conversation import Conversation
 from memory.lessons.script import fillers
-from memory.models.caches import clear_caches
-from memory.models.local import SMOLLM, LocalResponder
 from memory.models.quote import QuoteResponder
 from memory.settings import Settings
 
@@ -51,35 +45,5 @@ def trim() -> None:
     print(f"LangChain's trim_messages: {other:.1f} ms, which is {other / large:.0f} times ours")
 
 
-def local() -> None:
-    """A machine's speed drifts by more than the difference, so each of our runs is set against its neighbours."""
-    import ctranslate2
-
-    model, generator = SMOLLM.wait(), ctranslate2.Generator(str(SMOLLM.folder), compute_type="int8")
-    settings = Settings(instructions="You write long stories.", strategy="none", long_term=False)
-    chat, question = Conversation(LocalResponder(), settings), "Tell a long story about a lighthouse."
-    prompt = list(model.prompt(chat.build_context(question)))
-    tokens = chat.send(question).call.usage.output_tokens
-
-    def rate(generate: Callable[[], object]) -> float:
-        clear_caches()
-        began = time.perf_counter()
-        generate()
-        return tokens / (time.perf_counter() - began)
-
-    def bare_run() -> object:
-        return list(generator.generate_tokens(prompt, max_length=tokens, min_length=tokens))
-
-    bare, ours = [rate(bare_run)], []
-    for _ in range(9):
-        ours.append(rate(lambda: chat.send(question)))
-        bare.append(rate(bare_run))
-    ratios = [2 * run / sum(around) for run, around in zip(ours, pairwise(bare), strict=True)]
-    print(f"Local tokens a second, over {tokens}: {median(ours):.1f}, against {median(bare):.1f} bare")
-    print(f"  {median(ratios):.2f} times, from {min(ratios):.2f} to {max(ratios):.2f}")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (trim, local)}
-    for chosen in sys.argv[1:] or parts:
-        parts[chosen]()
+    trim()

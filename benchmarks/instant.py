@@ -19,9 +19,9 @@ import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.engine import chat_of
+from benchmarks.local_model import fetch_model
 from benchmarks.rig import APP, model_server, streamlit_server
 from memory.config import load_config
-from memory.models.local import SMOLLM
 from memory.sessions.identity import Passes
 from memory.sessions.journal import Thread
 from memory.sessions.shelf import Shelf, lifetime_of
@@ -146,7 +146,7 @@ def stream(browser: Browser) -> None:
 
 
 def start(browser: Browser) -> None:
-    SMOLLM.wait()
+    fetch_model()
     times: dict[str, list[float]] = defaultdict(list)
     for name in (*BASELINES, "ours") * 21:
         with opened(browser, name, PROVIDER="local") as app:

@@ -1,33 +1,39 @@
-"""How long each step of lessons 1 to 7 waits on the local model: python -m benchmarks.lessons"""
+"""Every step of the lessons on the local model: how long it waits, and whether its claim holds.
 
+python -m benchmarks.lessons [NUMBER ...]
+"""
+
+import sys
 import time
 from pathlib import Path
 
+from benchmarks.local_model import loaded, one_short_reply
 from memory.conversation import Conversation
 from memory.lessons.cells import Step
+from memory.lessons.checks import find
 from memory.lessons.loading import load_lessons
 from memory.lessons.notebook import Notebook
-from memory.models.caches import clear_caches
 from memory.models.embeddings import MINILM
-from memory.models.local import SMOLLM, LocalResponder
 from memory.worker import Worker
 
 if __name__ == "__main__":
-    SMOLLM.wait()
+    responder = loaded()
     MINILM.wait()
-    responder = LocalResponder()
-    one_reply = Conversation(responder).send("Which ocean is the largest?").call.seconds
+    one_reply = one_short_reply(responder)
     print(f"Baseline, one short reply: {one_reply:.1f} s")
-    for lesson in list(load_lessons(Path("no-such-folder"))[0].values())[:7]:
-        book = Notebook(lesson, Worker(Conversation(responder)))
-        for i, cell in enumerate(lesson.cells):
+    lessons = list(load_lessons(Path("no-such-folder"))[0].values())
+    for number in map(int, sys.argv[1:]) if sys.argv[1:] else range(1, 13):
+        book = Notebook(lessons[number - 1], Worker(Conversation(responder)))
+        for i, cell in enumerate(book.lesson.cells):
             if isinstance(cell, Step):
-                clear_caches()  # So that no step is helped by an earlier one's answers.
                 started = time.perf_counter()
                 book.run(i, responder)
                 book.worker.wait()
                 seconds = time.perf_counter() - started
+                holds = not book.worker.error and find(book.outcomes[i]).holds == cell.expect
+                last = book.worker.conversation.history.last_turn
                 print(
-                    f"{seconds:5.1f} s {seconds / one_reply:5.1f}× {lesson.name}: {cell.title}",
-                    book.worker.error,
+                    f"{'✓' if holds else '✗'} {seconds:5.1f} s {seconds / one_reply:4.1f}× {number}. {cell.title}:",
+                    book.worker.error or repr(last and last.reply),
+                    flush=True,
                 )

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import cast
 
+from memory import redo
 from memory.conversation import Conversation
 from memory.erasing import audit, audit_store, describe_erasure, erase
 from memory.errors import LabError
@@ -20,6 +21,8 @@ HELP = f"""\
 /compact         summarize the waiting turns now
 /forget KEY      erase a stored fact
 /erase PHRASE    erase a phrase from the chat, the summary and the saved requests
+/undo            take back the last turn, and what was learned from it
+/again           replace the last reply, under the settings as they are now
 /reset           clear the chat and keep the stored facts
 /task NAME       start a task, with a clean state and scratchpad
 /set KEY VALUE   set who, phase or a parameter in the structured state
@@ -61,6 +64,12 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             return f"The strategy is now {chat.settings.strategy}."
         case Command("compact"):
             return compact(chat, on_progress)
+        case Command("undo"):
+            return redo.describe(redo.take_back(chat, chat.store))
+        case Command("again"):
+            reply = redo.ask_again(chat).turn.reply
+            chat.refresh_if_due(on_progress)
+            return reply
         case Command("forget", key) if key:
             erased = forget_now(chat, key)
             return f"Forgotten: {key}. {survivors(chat, erased)}"

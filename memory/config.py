@@ -34,6 +34,7 @@ class Config:
     join_code: str = field(repr=False)
     student_tokens: int
     class_tokens: int
+    local_model: str = ""  # Blank leaves it to the computer's memory.
 
     @property
     def has_server(self) -> bool:
@@ -77,6 +78,7 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
         join_code=values.get("JOIN_CODE", ""),
         student_tokens=number("STUDENT_TOKENS", default=100_000, least=0),
         class_tokens=number("CLASS_TOKENS", default=2_000_000, least=0),
+        local_model=values.get("LOCAL_MODEL", ""),
     )
 
 

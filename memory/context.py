@@ -34,6 +34,7 @@ class TokenCounter:
     framing: Callable[[Role], int]
     reply_start: int
     accuracy: Literal["exact", "estimated"]
+    model: str = ""  # Whose tokens they are, if they are exact.
 
     def message(self, message: Message) -> int:
         return self.framing(message.role) + self.text(message.text)

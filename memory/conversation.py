@@ -57,7 +57,7 @@ class Conversation:
     def learn(self, text: str) -> Learned:
         """Find the facts in a message. They are only staged: `reply` saves them, if it succeeds."""
         limits.check_message(text, len(self.history.transcript))
-        learned = learn(text, self.store, self.settings, self.responder, self.clock())
+        learned = learn(text, self.store, self.settings, self.responder, self.clock(), self.history.last_turn)
         if learned.call:
             self.history = self.history.with_charge(self.next_turn_id, learned.call)
         return learned

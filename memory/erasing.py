@@ -14,7 +14,18 @@ from memory.models.caches import clear_caches
 from memory.transcript import name_turns
 from memory.words import ERASED, phrase_pattern
 
-_OUR_LABELS = {"profile", "preference", "note", "outcome", "user_message", "file", "editor", "handoff"}
+_OUR_LABELS = {
+    "profile",
+    "preference",
+    "statement",
+    "note",
+    "button",
+    "outcome",
+    "user_message",
+    "file",
+    "editor",
+    "handoff",
+}
 T = TypeVar("T")
 
 

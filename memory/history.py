@@ -17,6 +17,14 @@ from memory.transcript import Transcript, Turn, turn_of
 
 
 @dataclass(frozen=True)
+class Replaced:
+    """A reply that was asked for again."""
+
+    call: Call
+    settings: Settings
+
+
+@dataclass(frozen=True)
 class Exchange:
     """How one turn came about: enough to explain it, or to ask it again another way."""
 
@@ -27,6 +35,7 @@ class Exchange:
     selection: Selection
     learned: Learned
     task: Task
+    replaced: Replaced | None = None
 
 
 @dataclass(frozen=True)
@@ -66,11 +75,37 @@ class History:
     def summary(self) -> Summary:
         return self.summaries[-1] if self.summaries else Summary()
 
+    @property
+    def last_turn(self) -> Turn | None:
+        return self.transcript[-1] if self.transcript else None
+
     def with_turn(self, call: Call, settings: Settings, selection: Selection, learned: Learned) -> "History":
         turn = turn_of(len(self.transcript) + 1, call.context.question, call.answer.text.strip())
         exchange = Exchange(turn, call, settings, self.summary, selection, learned, self.task)
         transcript, exchanges = self.transcript.plus(turn), self.exchanges.plus(exchange)
         return replace(self, transcript=transcript, exchanges=exchanges, handoff=(), escalation="")
+
+    def without_last_turn(self) -> "History":
+        """As if it had not been said. If a summary covered it, the version before that one stands again."""
+        turns = len(self.transcript) - 1
+        summaries = [replace(s, after_turn=turns) if s.after_turn > turns else s for s in self.summaries]
+        summaries = [summary for summary in summaries if summary.covers <= turns]
+        compactions = [compaction for compaction in self.compactions if compaction.after_turn <= turns]
+        late_calls = [summary.call for summary in summaries if summary.after_turn == turns]
+        charges = [c for c in self.charges if c.turn_id <= turns]
+        charges += [Charge(turns, c.call) for c in self.charges if c.turn_id > turns and c.call in late_calls]
+        return replace(
+            self,
+            transcript=self.transcript[:turns],
+            exchanges=self.exchanges[:turns],
+            summaries=Log(summaries),
+            charges=Log(charges),
+            compactions=Log(compactions),
+            refreshed_after=compactions[-1].after_turn if compactions else 0,
+            warning="",
+            handoff=(),
+            escalation="",
+        )
 
     def with_summary(self, summary: Summary) -> "History":
         return replace(self, summaries=self.summaries.plus(replace(summary, after_turn=len(self.transcript))))

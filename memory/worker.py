@@ -11,11 +11,14 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from memory import redo
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
 from memory.long_term.learning import Learned
+from memory.long_term.store import Store
+from memory.models.local.slots import lane
 from memory.settings import Settings
 
 
@@ -31,6 +34,8 @@ class Live:
     reply: str = ""
     status: str = ""
     discarded: bool = False
+    again: bool = False  # The reply is to replace the last one.
+    unanswered: tuple["Job", ...] = ()  # Its own job, until that has become a turn.
 
     def add_text(self, piece: str) -> None:
         self.check()
@@ -67,6 +72,12 @@ class Worker:
         return self.live is not None
 
     @property
+    def replying(self) -> bool:
+        """Whether it is busy with a reply, and not with a summary or a command."""
+        live = self.live
+        return bool(live and (live.question or live.again))
+
+    @property
     def answering(self) -> Context | None:
         """The request whose reply is on its way."""
         context = self.conversation.asking
@@ -87,12 +98,52 @@ class Worker:
         def turn(chat: Conversation, live: Live) -> None:
             until_ready(chat, live)
             exchange = chat.reply(text, learn(chat, text), live.add_text)
+            live.unanswered = ()
             self.on_change()
             live.question = live.reply = ""
             on_turn(exchange.learned)
             chat.refresh_if_due(live.set_status)
 
         self.submit(Job(turn, text))
+
+    def ask_again(self) -> None:
+        def again(chat: Conversation, live: Live) -> None:
+            if self.unsent:  # The message that this was meant for has failed.
+                return
+            until_ready(chat, live)
+            live.again = True
+            redo.ask_again(chat, live.add_text)
+            self.on_change()
+            live.again, live.reply = False, ""
+            chat.refresh_if_due(live.set_status)
+
+        if self.unsent:
+            self.retry()
+        else:
+            self.submit(Job(again))
+
+    def take_back(self, store: Store, on_taken: Callable[[Learned], None] = lambda learned: None) -> None:
+        """`store` is where the turn's facts went, which for a lane is not its own."""
+
+        def undo(chat: Conversation, live: Live) -> str:
+            if self.unsent:  # The last message never became a turn.
+                *earlier, last = self.unsent
+                self.unsent, self.error = tuple(earlier), self.error if earlier else ""
+                return f"Taken back: “{last.text}”"
+            taken = redo.take_back(chat, store)
+            on_taken(taken.learned)
+            return redo.describe(taken)
+
+        self.submit(Job(undo))
+
+    def stop(self) -> None:
+        """Give up on the reply that is on its way. Its message, and those queued behind it, are kept."""
+        with self._changed:
+            if not self.live:
+                return
+            unsent = (*self.unsent, *self.live.unanswered, *(job for job in self._queue if job.text))
+            self.interrupt()
+            self.unsent, self.notice = unsent, "Stopped."
 
     def change(self, settings: Settings) -> None:
         """Takes effect at once. A reply that is on its way keeps the request that it was sent."""
@@ -146,7 +197,7 @@ class Worker:
     def _start_next(self) -> None:
         if self._queue:
             job = self._queue.popleft()
-            self.live = Live(job.text)
+            self.live = Live(job.text, unanswered=(job,) if job.text else ())
             threading.Thread(target=self._do, args=(job, self.conversation, self.live), daemon=True).start()
         else:
             self.live = None
@@ -154,6 +205,7 @@ class Worker:
 
     def _do(self, job: Job, chat: Conversation, live: Live) -> None:
         notice, error = None, ""
+        lane.set(id(self))
         try:
             notice = job.run(chat, live)
         except Discarded:

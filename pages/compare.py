@@ -7,6 +7,7 @@ from pages.panels import audit, chat, comparing, frame, lane, responder, tracer,
 from pages.panels.markup import heading, show
 from pages.panels.room import room
 from pages.panels.summary import summary_tools
+from pages.panels.verdict import verdict_line
 
 page = frame.begin()
 room(page, "compare")
@@ -33,9 +34,9 @@ for column, (name, worker) in zip(columns, workers.items(), strict=True):
             comparing.lane_controls(worker, letter)
             show(heading("", lane.status(worker, shown, phrase)))
         lane.request_and_reply(page, worker, letter, shown, phrase)
-        judged = phrase and shown and not (worker.live and worker.live.question)
-        asked = bool(judged) and comparing.is_the_question(history, shown, phrase, script)
-        show(lane.verdict_line(verdict(history, shown, phrase), asked) if judged else "")
+        judged = phrase and shown and not worker.replying
+        asked = judged and comparing.is_the_question(history, shown, phrase, script)
+        show(verdict_line(verdict(history, shown, phrase), phrase) if asked else "")
 
 chat.message_box(page, "One message, for every lane", lanes)
 

@@ -8,7 +8,7 @@ from pages.panels.editor import editor
 from pages.panels.resets import resets
 from pages.panels.room import room
 
-SUGGESTIONS = (  # Once it knows the diet, the small model tends to answer everything with a dish.
+SUGGESTIONS = (
     "My name is Priya.",
     "My name is actually Anika.",
     "I'm vegetarian.",

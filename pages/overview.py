@@ -6,15 +6,17 @@ from dataclasses import replace
 import streamlit as st
 
 from memory.errors import LabError
-from memory.insight.tracer import asks_about, verdict
+from memory.insight.sought import sought
+from memory.insight.tracer import verdict
 from memory.lessons.script import load_script
 from memory.long_term.facts import current, utc_now
 from memory.long_term.profile import to_profile
-from pages.panels import audit, chat, controls, frame, lane, playing, responder, state
+from pages.panels import audit, chat, controls, frame, lane, playing, remember, responder, state
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.navigation import FOLDER
 from pages.panels.room import room
 from pages.panels.turns import learned_chips, turns
+from pages.panels.verdict import verdict_line
 
 page = frame.begin()
 room(page, "overview")
@@ -67,6 +69,7 @@ with right, frame.panel("overview_store"):
             show(message(str(error), "error"))
         learned = [e.learned for e in history.exchanges[-12:] if e.learned.edits or e.learned.declined]
         show(*(learned_chips(learned[-1]) if learned else ()))
+        remember.buttons(page.lab, learned[-1:])
 
 for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=True):
     name, past = worker.conversation.settings.strategy, worker.conversation.history
@@ -75,13 +78,8 @@ for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=Tru
         title = f"{name.capitalize()} {'sent' if turn_id or worker.answering else 'will send'} this"
         show(heading(title, lane.status(worker, turn_id, phrase)))
         lane.request_and_reply(page, worker, name, turn_id, phrase)
-        asked = (
-            turn_id
-            and phrase
-            and not (worker.live and worker.live.question)
-            and asks_about(past, turn_id, phrase)
-        )
-        show(lane.verdict_line(verdict(past, turn_id, phrase)) if asked else "")
+        asked = sought(past, turn_id) if turn_id and not worker.replying else ""
+        show(verdict_line(verdict(past, turn_id, asked), asked) if asked else "")
 
 chat.message_box(page, "Or tell both lanes a secret of your own, chat a little, then ask for it", lanes)
 page.finish()

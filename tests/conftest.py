@@ -8,7 +8,7 @@ from playwright.sync_api import Error, sync_playwright
 from memory.config import load_config
 from memory.long_term.fact_file import FactFile
 from memory.models.embeddings import MINILM
-from memory.models.local import SMOLLM, LocalResponder
+from memory.models.local import LocalResponder, catalog
 from memory.storage.choice import storage_for
 from tests.support.redis_server import RedisServer
 from tests.support.server import Server
@@ -36,6 +36,7 @@ def own_world(tmp_path, monkeypatch):
     ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PROVIDER", "quote")
+    monkeypatch.setenv("LOCAL_MODEL", "360M")  # No test may download the large one.
     monkeypatch.setenv("MEMORY_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     if not MINILM.folder.exists() and os.environ.get("CI") != "true":  # Or retrieving would start a download.
@@ -91,8 +92,16 @@ def downloaded(model):
 
 @pytest.fixture(scope="session")
 def local():
-    downloaded(SMOLLM)
-    return LocalResponder()
+    downloaded(catalog.download_of(catalog.SMALL))
+    return LocalResponder(model="360M")
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """For a long run in which the quality of the answers does not matter."""
+    name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    downloaded(catalog.download_of(name))
+    return LocalResponder(model=name)
 
 
 @pytest.fixture(scope="session")

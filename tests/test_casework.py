@@ -59,8 +59,8 @@ def test_compaction_lets_the_review_finish_with_all_five_kinds_of_state():
     assert_compaction_is_what_lets_it_finish(QuoteResponder())
 
 
-def test_the_same_on_the_real_model(local):
-    assert_compaction_is_what_lets_it_finish(local)
+def test_the_same_on_the_real_model(tiny):
+    assert_compaction_is_what_lets_it_finish(tiny)
 
 
 @pytest.mark.parametrize("trigger", ["turns", "auto", "tokens"])

@@ -5,7 +5,7 @@ import pytest
 from tests.support.fakes import chat_with, lines, on_disk, say
 
 STORED = {
-    "My name is Priya and I am learning Python": ["name: Priya"],
+    "My name is Priya and I am learning Python": ["name: Priya", "studies: I am learning Python"],
     "hi, my name's jean-luc": ["name: jean-luc"],
     "My name is Ana de la Cruz, nice to meet you!": ["name: Ana de la Cruz"],
     "Please call me Dr. Okafor from now on.": ["name: Dr. Okafor"],
@@ -15,7 +15,7 @@ STORED = {
     "My name is प्रिया.": ["name: प्रिया"],
     "My name is Will.": ["name: Will"],
     "My name is not Ann, it's Anne.": ["name: Anne"],
-    "As a vegan, I avoid honey.": ["diet: vegan"],
+    "As a vegan, I avoid honey.": ["diet: vegan", "avoid: I avoid honey"],
     "Please keep it brief from now on.": ["explanation style: brief"],
     "I'm Bo, a nurse living in Oslo.": ["name: Bo", "job: nurse", "city: Oslo"],
     "I'm vegetarian, what can I cook?": ["diet: vegetarian"],
@@ -25,7 +25,7 @@ STORED = {
     "I live in a flat in Berlin": ["city: Berlin"],
     "Keep your answers short, please.": ["explanation style: short"],
     "I prefer detailed, technical explanations.": ["explanation style: detailed"],
-    "I love C++ and hate mornings": ["favourite language: C++"],
+    "I love C++ and hate mornings": ["favourite language: C++", "tastes: I hate mornings"],
     "My favorite programming language is Go.": ["favourite language: Go"],
     "My favourite book is The Secret Garden.": ["favourite book: The Secret Garden"],
     "My favourite food is fish and chips because it is cheap": ["favourite food: fish and chips"],
@@ -33,7 +33,7 @@ STORED = {
     "I live in Rio de Janeiro with my partner.": ["city: Rio de Janeiro"],
     "i live in new york": ["city: new york"],
     "We just moved to Porto last week.": ["city: Porto"],
-    "I used to live in Leeds but now I live in York.": ["city: York"],
+    "I used to live in Leeds but now I live in York.": ["home: I used to live in Leeds", "city: York"],
     "I work as a data engineer at a bank.": ["job: data engineer"],
     "I'm a primary school teacher.": ["job: primary school teacher"],
     "I'm allergic to sesame, eggs and tree nuts.": ["allergy: sesame", "allergy: eggs", "allergy: tree nuts"],
@@ -49,26 +49,17 @@ NOTHING = [
     "My name is not important.",
     "Call me later.",
     "Call me a taxi.",
-    "I'm Canadian.",
     "I'm OK.",
-    "I'm Sam's brother.",
     "I am vegetarian?",
     "I'm vegan, am I?",
     "Translate this: I am vegetarian.",
     "He wrote 'my name is Ishmael'.",
     "Suppose I live in Mars, and I work as a pilot.",
-    "My sister is vegetarian.",
     "I'm vegan. Just kidding!",
     "I'm vegetarian today.",
     "I think I'm allergic to dust.",
     "I'm not allergic to nuts.",
     "I don't like Python.",
-    "I live in fear.",
-    "I live in a small flat.",
-    "I moved to Linux.",
-    "I'm a terrible driver.",
-    "I work as a team with them.",
-    "I want to work as a vet.",
     "My dog is hungry.",
     "My favourite mug is broken.",
     "Remember that time we met?",
@@ -80,6 +71,25 @@ NOTHING = [
     "Remember that hunter22 is my wifi password.",
     "```\nmy name is root\n```",
 ]
+
+
+NO_PRECISE_KEY = [
+    "I'm Canadian.",
+    "I'm Sam's brother.",
+    "My sister is vegetarian.",
+    "I live in fear.",
+    "I live in a small flat.",
+    "I moved to Linux.",
+    "I'm a terrible driver.",
+    "I work as a team with them.",
+    "I want to work as a vet.",
+]
+
+
+@pytest.mark.parametrize("message", NO_PRECISE_KEY)
+def test_what_only_looks_like_a_precise_fact_is_kept_as_it_was_said(store, message):
+    say(chat_with(store=store), message)
+    assert [(fact.type, fact.value) for fact in store.load()] == [("statement", message[:-1])]
 
 
 @pytest.mark.parametrize("message", STORED)

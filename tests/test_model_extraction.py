@@ -50,4 +50,4 @@ def test_a_failed_extraction_warns_and_the_turn_goes_on(server, store, answer):
 
 
 def test_other_responders_say_that_they_cannot_extract(store):
-    assert "needs the openai" in say(chat_with(store=store, extractor="model"), "I'm Bo.").learned.warning
+    assert "cannot be asked" in say(chat_with(store=store, extractor="model"), "I'm Bo.").learned.warning

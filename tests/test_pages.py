@@ -73,7 +73,30 @@ def test_the_secret_code_script_pins_its_own_settings(monkeypatch):
 def test_a_secret_typed_by_hand_is_traced_too():
     page = say(start(), "The door word is zq-77.", "Nice day?", "Lunch?", "What is the door word?")
     assert "<mark>zq-77</mark>" in page
-    assert "Dropped from the window at turn 4" in page
+    assert "“zq-77” was dropped from the window at turn 4" in page
+
+
+def test_the_verdict_follows_the_students_own_question():
+    app = start()
+    press(app, "Play the Secret Code")
+    assert 'class="verdict"' not in say(app, "My bike lock password is lemon77.")
+    assert "“lemon77” was in the window" in say(app, "whats my bike lock password")
+
+
+def test_a_reply_that_is_asked_for_again_shows_beside_the_old_one():
+    app = start("short_term")
+    say(app, "My pin is 4471.", "Nice day?", "Lunch?", "What is my pin?", "/strategy full")
+    page = press(app, "Ask again")
+    assert all(words in page for words in ("Before · trim", "Now · full", "Sent and used"))
+    assert "Now · full" not in press(app, "Take back")
+
+
+def test_remember_this_stores_what_was_declined():
+    app = start("long_term")
+    assert "It is not about you." in say(app, "The meeting is in room 12.")
+    press(app, "Remember this")
+    assert "The meeting is in room 12" in request(app)
+    assert "Remember this" not in [button.label for button in app.button]
 
 
 def test_settings_and_context_survive_a_change_of_page():
@@ -168,7 +191,7 @@ def test_a_draft_can_be_previewed_with_its_scores(embed):
     app = start("long_term")
     say(app, "I'm vegan and I work as a pilot.", "/reset")
     control(app.segmented_control, "chat_send_facts").set_value("relevant").run()
-    control(app.text_input, "draft").set_value("Any supper ideas?").run()
+    control(app.text_input, "draft").set_value("What could I cook?").run()
     scores, blocks = request(app).split('class="request"')
     assert ("vegan" in blocks, "pilot" in blocks, "pilot" in scores) == (True, False, True)
 

@@ -31,7 +31,7 @@ def examine(chat: Conversation, case: Case, document: Document, question: Questi
 
     def is_plausible(finding: Finding) -> bool:
         """A large model can find evidence in other words. From a small one, that is nearly always a stray line."""
-        return finding.on_topic or chat.responder.can_extract
+        return finding.on_topic or chat.responder.is_large
 
     def finding_in(reply: str) -> Finding | None:
         try:

@@ -7,14 +7,16 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from memory import commands
+from memory import commands, redo
 from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, lines, write
+from memory.config import load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange
 from memory.long_term.forgetting import forget
-from memory.models.local import SMOLLM, LocalResponder
+from memory.long_term.learning import Learned
+from memory.models.local import LocalResponder, catalog
 from memory.models.responder import Responder, ignore
 from memory.relevance import BY_KEYWORDS
 from memory.short_term.strategies import NO_ROOM
@@ -38,7 +40,12 @@ def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool
             with suppress(LabError):  # Saving will say what is wrong.
                 session.catch_up(conversation)
         charged = len(conversation.history.charges)
-        result = _command(command, conversation, session) if command else answer(line, conversation, as_json)
+        again = bool(command and command.name == "again" and conversation.history.transcript)
+        command = None if again else command  # It is answered as a message is.
+        if command:
+            result = _command(command, conversation, session)
+        else:
+            result = answer(line, conversation, as_json, again=again)
         failed |= not _saved(session, conversation, None if result["error"] else command)
         if as_json:
             print(json.dumps(result | {"session_id": session and session.id}), flush=True)
@@ -88,10 +95,17 @@ def _command(
         return {"command": command.name, "message": None, "error": str(error)}
 
 
-def answer(text: str, conversation: Conversation, as_json: bool) -> dict[str, Any]:
-    charged = len(conversation.history.charges)
+def answer(text: str, conversation: Conversation, as_json: bool, *, again: bool = False) -> dict[str, Any]:
+    charged, on_text = len(conversation.history.charges), ignore if as_json else write
     try:
-        exchange = conversation.reply(text, conversation.learn(text), ignore if as_json else write)
+        if again:
+            exchange = redo.ask_again(conversation, on_text)
+        else:
+            exchange = conversation.reply(text, conversation.learn(text), on_text)
+    except KeyboardInterrupt:
+        if not sys.stdin.isatty():
+            raise
+        return {"request": [], "reply": None, "error": "Stopped. Ctrl-C again, or /exit, ends the chat."}
     except LabError as error:
         calls = [c.call for c in conversation.history.charges[charged:] if c.call.context.purpose == "reply"]
         return {"request": calls[-1].context.as_json() if calls else [], "reply": None, "error": str(error)}
@@ -109,11 +123,12 @@ def answer(text: str, conversation: Conversation, as_json: bool) -> dict[str, An
         "responder": call.responder,
         "usage": asdict(call.usage) | {"accuracy": call.accuracy},
         "reused": call.answer.reused,
+        "fresh_tokens": call.answer.fresh_tokens,
     }
 
 
 def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
-    learned = exchange.learned
+    learned = Learned() if exchange.replaced else exchange.learned
     yield from filter(None, (exchange.call.answer.warning, learned.warning))
     for edit in learned.edits:
         yield f"({edit.verb}: {edit.fact.line})"
@@ -132,11 +147,13 @@ def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
 def wait_for_model(responder: Responder) -> None:
     if not isinstance(responder, LocalResponder):
         return
-    shown = "Loading"
-    while SMOLLM.running:
-        SMOLLM.join(2)
-        if SMOLLM.running and shown != SMOLLM.stage:
-            shown = SMOLLM.stage
-            aside(f"{SMOLLM.name}: {shown}")
-    if SMOLLM.error:
-        raise LabError(f"{SMOLLM.error} Meanwhile, --provider quote needs no download.")
+    if not load_config().local_model and catalog.memory_is_short():
+        aside(catalog.SHORT_OF_MEMORY)
+    download, shown = responder.download, "Loading"
+    while download.running:
+        download.join(2)
+        if download.running and shown != download.stage:
+            shown = download.stage
+            aside(f"{download.name}: {shown}")
+    if download.error:
+        raise LabError(f"{download.error} Meanwhile, --provider quote needs no download.")

@@ -122,12 +122,11 @@ def _chat(args: argparse.Namespace) -> int:
     names = ("provider", "model", "summary_model", "max_turns", "refresh_every", "session_id")
     config = load_config({name.upper(): getattr(args, name) for name in names})
     store = _open(args.memory) if args.memory else Snapshot()
+    responder = responder_for(config)  # Before the session, whose saved requests it counts.
     session = SavedChat(config) if config.session_id and args.command == "chat" else None
     usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
     start = (session and session.saved) or Thread(History(), usual)
-    conversation = Conversation(
-        responder_for(config), _with_flags(start.settings, args), store, start.history
-    )
+    conversation = Conversation(responder, _with_flags(start.settings, args), store, start.history)
     if args.command == "replay":
         return replay.replay(conversation, args)
     return chat(conversation, session, as_json=args.json)

@@ -4,11 +4,13 @@ Matching ignores case and spacing and respects word boundaries. It does not see 
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from memory.context import Context
 from memory.history import Exchange, History
+from memory.insight.sought import sought
 from memory.long_term.facts import Fact, as_text
 from memory.settings import Settings
 from memory.short_term.statements import exact_values
@@ -58,24 +60,49 @@ class Verdict:
         return self.place not in ("gone", "unsaid")
 
 
-def place_in(context: Context, phrase: str) -> Place | None:
-    pattern = phrase_pattern(phrase)
-    found: set[str] = {note.source for note in context.notes if pattern.search(note.text)}
+def place_in(context: Context, phrase: str, has_it: Callable[[str], object] | None = None) -> Place | None:
+    has_it = has_it or phrase_pattern(phrase).search
+    found: set[str] = {note.source for note in context.notes if has_it(note.text)}
     for span in context.spans:
         for turn in span.turns:
-            found |= {
-                span.source if m.role == "user" else "reply" for m in turn.sent if pattern.search(m.text)
-            }
-    if pattern.search(context.question):
+            found |= {span.source if m.role == "user" else "reply" for m in turn.sent if has_it(m.text)}
+    if has_it(context.question):
         found.add("question")
     return next((place for place in PLACES if place in found), None)
 
 
+def finder(history: History, phrase: str, question: str = "") -> Callable[[str], object]:
+    """A test of whether a text gives the phrase.
+
+    If the code word is "Spain", then "What is the capital of Spain?" does not give the code. So a phrase that
+    was told, and turns up in a question too, counts only beside a word that it was told with, or as the
+    whole of a statement's answer.
+    """
+    pattern = phrase_pattern(phrase)
+    messages = [*(turn.question for turn in history.transcript), question]
+    having = [
+        s for message in messages if pattern.search(message) for s in sentences(message) if pattern.search(s)
+    ]
+    if not having or having[0].endswith("?") or not any(s.endswith("?") for s in having):
+        return pattern.search
+    topic = set(keywords(having[0])) - set(keywords(phrase))
+    given = re.compile(rf"(?:\b(?:is|was) |: |['\"“‘])(?:{pattern.pattern})(?! ?\w)", re.IGNORECASE)
+
+    def gives_it(sentence: str) -> bool:
+        if len(pattern.findall(having[0])) > 1:  # "The secret code is secret": it is a word of the topic too.
+            return given.search(sentence) is not None
+        rest = set(keywords(sentence)) - set(keywords(phrase))
+        return bool(pattern.search(sentence) and (topic & rest or not rest) and not sentence.endswith("?"))
+
+    return lambda text: any(map(gives_it, sentences(text)))
+
+
 def trace(history: History, phrase: str, last: int) -> dict[int, Place]:
     """Where the phrase was in each of the last few requests, by turn."""
-    said = _turns_saying(history, phrase)
+    has_it = finder(history, phrase)
+    said = _turns_saying(history, has_it)
     return {
-        exchange.turn.id: place_in(exchange.call.context, phrase)
+        exchange.turn.id: place_in(exchange.call.context, phrase, has_it)
         or ("gone" if (said and said[0] < exchange.turn.id) or _stored(exchange, phrase) else "unsaid")
         for exchange in history.exchanges[-last:]
     }
@@ -85,8 +112,9 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
     """Two separate questions: was the phrase sent, and did the reply use it?"""
     exchange = history.exchanges[turn_id - 1]
     context, reply = exchange.call.context, exchange.turn.reply
-    used = mentions(reply, phrase)
-    if place := place_in(context, phrase):
+    has_it = finder(history, phrase)
+    used = bool(has_it(reply))
+    if place := place_in(context, phrase, has_it):
         return (
             Verdict(place, used, "sent and used")
             if used
@@ -95,7 +123,7 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
 
     request = "\n".join(message.text for message in context.request())
     invented = _unsupported(reply, request)
-    said = [id for id in _turns_saying(history, phrase) if id < turn_id]
+    said = [id for id in _turns_saying(history, has_it) if id < turn_id]
     stored = _stored(exchange, phrase)
     if used:
         return Verdict("gone" if said or stored else "unsaid", used, "answered without support", "the model")
@@ -109,23 +137,23 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
 
 
 def asks_about(history: History, turn_id: int, phrase: str) -> bool:
-    """Whether a turn's message shares a keyword with the sentence or the fact that gave the phrase."""
-    exchange, pattern = history.exchanges[turn_id - 1], phrase_pattern(phrase)
-    if pattern.search(exchange.turn.question):
-        return False
-    earlier = [turn.question for turn in history.transcript[: turn_id - 1] if pattern.search(turn.question)]
-    sources = [s for text in earlier for s in sentences(text)] + [f.line for f in exchange.selection.stored]
-    asked = set(keywords(exchange.turn.question))
-    return any(asked.intersection(keywords(source)) for source in sources if pattern.search(source))
+    wanted = sought(history, turn_id)
+    return mentions(wanted, phrase) or mentions(phrase, wanted)
 
 
 def from_the_store(exchange: Exchange) -> list[Fact]:
     """The facts that the reply used, and that nothing else in its request could have told it."""
     context, reply = exchange.call.context, exchange.turn.reply.casefold()
     rest = replace(context, notes=tuple(note for note in context.notes if note.source != "facts"))
-    values = [(fact, as_text(fact.value)) for fact in exchange.selection.sent]
+    values = [(fact, value) for fact in exchange.selection.sent for value in _telltales(fact)]
     used = [(fact, value) for fact, value in values if value.casefold() in reply and mentions(reply, value)]
-    return [fact for fact, value in used if not place_in(rest, value)]
+    return list({fact.id: fact for fact, value in used if not place_in(rest, value)}.values())
+
+
+def _telltales(fact: Fact) -> list[str]:
+    """A reply repeats a value, but of a whole statement only its names and numbers."""
+    value = as_text(fact.value)
+    return exact_values(value) if fact.type == "statement" else [value]
 
 
 def locate(context: Context, turns: Transcript, phrase: str, settings: Settings) -> Verdict:
@@ -174,15 +202,16 @@ def _how_it_was_lost(history: History, exchange: Exchange, phrase: str, last_sai
         if culprit:
             how = "lost by the refresh" if culprit.call else "edited out of the summary"
             return f"{how} at turn {culprit.after_turn}"
-    turn_id = exchange.turn.id
-    while turn_id - 1 > last_said and not place_in(history.exchanges[turn_id - 2].call.context, phrase):
+    turn_id, has_it = exchange.turn.id, finder(history, phrase)
+    while turn_id - 1 > last_said and not place_in(
+        history.exchanges[turn_id - 2].call.context, phrase, has_it
+    ):
         turn_id -= 1
     return f"dropped from the window at turn {turn_id}"
 
 
-def _turns_saying(history: History, phrase: str) -> list[int]:
-    pattern = phrase_pattern(phrase)
-    return [turn.id for turn in history.transcript if any(pattern.search(m.text) for m in turn.messages)]
+def _turns_saying(history: History, has_it: Callable[[str], object]) -> list[int]:
+    return [turn.id for turn in history.transcript if any(has_it(m.text) for m in turn.messages)]
 
 
 def _stored(exchange: Exchange, phrase: str) -> bool:

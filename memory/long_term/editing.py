@@ -54,9 +54,7 @@ def merge(base: Facts, edited: Facts, stored: Facts) -> Facts:
     for new in edited:
         if new.id not in result and new != was.get(new.id):
             rivals = [
-                f
-                for f in unseen
-                if f.has_key(new.key) and (f.has_value(new.value) or not kind_of(f.key).many)
+                f for f in unseen if f.has_key(new.key) and (f.has_value(new.value) or not f.is_one_of_many)
             ]
             if rivals:
                 unseen.remove(rivals[0])

@@ -1,11 +1,13 @@
 """A fact, and the two things that can happen to one short of being erased: a correction and a retraction."""
 
 import json
+import re
 import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from memory.long_term import dates
 from memory.long_term.keys import canonical, kind_of
 from memory.words import is_plural
 
@@ -46,12 +48,28 @@ class Fact:
         return f"{self.label}: {self.value_text}"
 
     @property
+    def is_one_of_many(self) -> bool:
+        """Whether another value for its key goes beside it, and not in its place."""
+        return self.type == "statement" or kind_of(self.key).many
+
+    @property
     def sentence(self) -> str:
         """The fact as the model reads it. Given a bare "name: Bo", a small model may take the name for its own."""
+        if self.type == "statement" or (self.type == "note" and "date" in self.extra):
+            return self._quoted()
         if self.type == "note":
             return f"The user asked you to keep this {self.line}"
         verb = "include" if is_plural(self.label) else "is"
         return f"The user's {self.label} {verb} {self.value_text.removesuffix('.')}."
+
+    def _quoted(self) -> str:
+        """A word like "tomorrow" needs the day on which it was said."""
+        said = as_text(self.value)
+        is_dated = self.timestamp and ("date" in self.extra or dates.depends_on_the_day(said))
+        who = f"On {dates.spelt(self.timestamp)} the user" if is_dated else "The user"
+        about = "" if re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said) else f" ({self.label})"
+        extra = "".join(f" ({name}: {dates.spelt(as_text(value))})" for name, value in self.extra.items())
+        return f"{who} said{about}: “{said}”{extra}"
 
     def has_key(self, key: str) -> bool:
         return canonical(self.key) == canonical(key)
@@ -76,7 +94,7 @@ def current(facts: Facts, now: datetime) -> Facts:
     return facts if len(kept) == len(facts) else kept  # One shared tuple, while nothing has expired.
 
 
-def remember(facts: Facts, new: Fact, now: datetime, *, another: bool = False) -> Facts:
+def remember(facts: Facts, new: Fact, now: datetime, *, another: bool = False, replaces: str = "") -> Facts:
     """A repeat changes nothing, a new value for a key corrects it, and anything else is added.
 
     >>> now, facts = utc_now(), ()
@@ -88,10 +106,13 @@ def remember(facts: Facts, new: Fact, now: datetime, *, another: bool = False) -
     same_key = [fact for fact in facts if fact.has_key(new.key)]
     for old in same_key:
         if old.has_value(new.value):  # A repeat. If the old one had expired, it holds again.
-            return facts if old.is_current(now) else _with_correction(facts, old, new)
-    if not same_key or another or kind_of(new.key).many:
-        return (*facts, new)
-    return _with_correction(facts, same_key[-1], new)
+            is_news = not old.is_current(now) or new.expires not in (None, old.expires)
+            return _with_correction(facts, old, new) if is_news else facts
+    if replaces:
+        rivals = [fact for fact in same_key if fact.has_value(replaces)]
+    else:
+        rivals = [fact for fact in same_key if not (another or fact.is_one_of_many or new.is_one_of_many)]
+    return _with_correction(facts, rivals[-1], new) if rivals else (*facts, new)
 
 
 def _with_correction(facts: Facts, old: Fact, new: Fact) -> Facts:
@@ -101,7 +122,10 @@ def _with_correction(facts: Facts, old: Fact, new: Fact) -> Facts:
 def corrected(old: Fact, new: Fact) -> Fact:
     """The same record with a new value. The old value moves to its history."""
     history = old.history if old.has_value(new.value) else (*old.history, Earlier(old.value, old.timestamp))
-    return replace(new, id=old.id, type=old.type, key=old.key, history=history, extra=old.extra)
+    extra = old.extra | new.extra
+    if old.expires and "date" not in new.extra and new.source == "user_message":  # The plan is off.
+        extra.pop("date", None)
+    return replace(new, id=old.id, type=old.type, key=old.key, history=history, extra=extra)
 
 
 def retract(facts: Facts, untrue: Fact, now: datetime) -> Facts:

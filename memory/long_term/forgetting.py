@@ -9,12 +9,15 @@ from memory.long_term import rules
 from memory.long_term.clauses import clauses
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import canonical, kind_of
+from memory.short_term.statements import exact_values
 from memory.words import ERASED, keywords, phrase_pattern, sentences
 
-_POLITE = r"(?:(?:can|could|would|will) you (?:please )?|i(?: want|'d like| need| would like) you to )?"
+_POLITE = (
+    r"(?:(?:can|could|would|will) (?:you|u) (?:please |pls )?|i(?: want|'d like| need| would like) you to )?"
+)
 _REQUEST = re.compile(
     rf"(?P<polite>{_POLITE})(?:forget(?: about)?|(?:delete|erase|remove|clear|wipe)(?= (?:my|all|everything)\b)) "
-    r"(?P<target>.+?)(?: from (?:your |the )?memory)?(?:,? please)?$",
+    r"(?P<target>.+?)(?: from (?:your |the )?memory)?(?:,? (?:please|pls|plz|thanks|thx))?$",
     re.IGNORECASE,
 )
 _EVERYTHING = re.compile(
@@ -59,6 +62,8 @@ def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
     values = []
     for fact in named:  # The whole record goes, with its history.
         values += [fact.value, *(old.value for old in fact.history)]
+        if fact.type == "statement":  # A reply repeats its names and numbers, and not its wording.
+            values += [value for value in exact_values(as_text(fact.value)) if len(value) > 2]
     if not values:
         values = _earlier_values_named(facts, target)
     phrases = tuple(dict.fromkeys(_phrases(values)))  # Each once, in order.
@@ -87,7 +92,7 @@ def _named(facts: Facts, target: str) -> list[Fact]:
     if exact := [fact for fact in facts if canonical(fact.key) == key]:
         return exact
     if key == "preferences":
-        return [fact for fact in facts if fact.type == "preference"]
+        return [fact for fact in facts if fact.type == "preference" or fact.has_key("tastes")]
     stated = rules.extract(re.sub(r"(?i)^(?:the fact )?that (?:i (?:said|told you) )?", "", target))
     if told := [fact for fact in facts for p in stated if fact.has_key(p.key) and fact.has_value(p.value)]:
         return told

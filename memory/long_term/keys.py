@@ -13,7 +13,7 @@ class Kind:
     always: bool = False  # It bears on every answer, whatever the question.
 
 
-_FOOD = "food to eat, cooking a meal, dinner ideas, lunch, breakfast, a recipe to bake, a restaurant, being hungry"
+_FOOD = "food to eat, cooking a meal, lunch, breakfast, a recipe to bake, a restaurant, being hungry"
 _PET = Kind(also_called="pet", matters_for="looking after a pet, the vet")
 KINDS = {
     "name": Kind(also_called="first full who", always=True),
@@ -34,6 +34,9 @@ KINDS = {
         also_called="work occupation profession career living",
         matters_for="my work, career advice, my boss and colleagues, salary and promotion, a CV or an interview",
     ),
+    "vehicle": Kind(also_called="car bike"),
+    "home": Kind(also_called="live address"),
+    "origin": Kind(also_called="born hometown"),
     "pet": Kind(also_called="animal", matters_for=_PET.matters_for, many=True),
     "note": Kind("note", many=True),
     "session_outcome": Kind("outcome", "last time", "last time, our earlier conversation", many=True),

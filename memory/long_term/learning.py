@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.errors import LabError
-from memory.long_term import forgetting, naive, policy, rules
-from memory.long_term.facts import Fact, Facts, new_fact, remember, retract
+from memory.long_term import corrections, dates, forgetting, naive, policy, rules
+from memory.long_term.facts import Fact, Facts, as_text, current, new_fact, remember, retract
 from memory.long_term.proposals import Proposal
 from memory.long_term.store import Store
 from memory.models.responder import Call, Responder, ask
 from memory.settings import Settings
+from memory.transcript import Turn
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Edit:
     proposal: Proposal
     fact: Fact
     corrects: bool = False  # It replaces a value, and does not add one.
+    before: Fact | None = None  # The record that it changed, as it was.
 
     @property
     def verb(self) -> str:
@@ -27,13 +29,14 @@ class Edit:
     def apply(self, facts: Facts, now: datetime) -> Facts:
         if self.proposal.retracts:
             return retract(facts, self.fact, now)
-        return remember(facts, self.fact, now, another=self.proposal.another)
+        return remember(facts, self.fact, now, another=self.proposal.another, replaces=self.proposal.replaces)
 
 
 @dataclass(frozen=True)
 class Declined:
     words: str
     reason: str
+    proposal: Proposal | None = None  # What "Remember this" would store.
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,15 @@ class Learned:
             store.update(change, erase=bool(self.forgets))
 
 
-def learn(message: str, store: Store, settings: Settings, responder: Responder, now: datetime) -> Learned:
-    """Only the user's words come here. A reply that repeats a fact, or invents one, teaches us nothing."""
+def learn(
+    message: str,
+    store: Store,
+    settings: Settings,
+    responder: Responder,
+    now: datetime,
+    last: Turn | None = None,
+) -> Learned:
+    """Only the user's words become facts. The `last` turn only tells us what a correction is about."""
     if not settings.long_term:
         return Learned()
     learned = Learned(store.load())
@@ -82,19 +92,43 @@ def learn(message: str, store: Store, settings: Settings, responder: Responder, 
         proposals, learned = _ask_model(message, responder, learned)
     for proposal in proposals:
         learned = _consider(learned, proposal, settings, now)
+    if settings.extractor != "naive":
+        just_said = f"{last.question}\n{last.reply}\n{message}" if last else message
+        for correction in corrections.corrections_in(message):
+            proposal = corrections.proposal_for(correction, current(learned.facts, now), just_said)
+            learned = _consider(learned, proposal, settings, now)
     return learned
+
+
+def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
+    fact = new_fact(
+        proposal.key, proposal.value, source, now, words=proposal.words, confidence=proposal.confidence
+    )
+    if not (proposal.own_words or fact.type == "note"):
+        return fact
+    day = dates.day_meant(proposal.value, now)
+    return replace(
+        fact,
+        type="statement" if proposal.own_words else fact.type,
+        expires=dates.expiry(proposal.value, now),
+        extra={"date": day.isoformat()} if day else {},
+    )
 
 
 def _consider(learned: Learned, proposal: Proposal, settings: Settings, now: datetime) -> Learned:
     if objection := policy.objection(proposal, settings):
-        return _decline(learned, proposal.words, objection)
-    details = {"words": proposal.words, "confidence": proposal.confidence}
-    edit = Edit(proposal, new_fact(proposal.key, proposal.value, "user_message", now, **details))
-    if (facts := edit.apply(learned.facts, now)) == learned.facts:
-        return _decline(
-            learned, proposal.words, "It is negated." if proposal.retracts else "It was already there."
-        )
-    edit = replace(edit, corrects=len(facts) == len(learned.facts))
+        return _decline(learned, proposal.words, objection, proposal)
+    if proposal.own_words and not proposal.replaces:
+        outdated = corrections.restated(proposal, current(learned.facts, now))
+        proposal = replace(proposal, replaces=as_text(outdated.value) if outdated else "")
+    edit = Edit(proposal, fact_from(proposal, "user_message", now))
+    facts = edit.apply(learned.facts, now)
+    if facts == learned.facts and proposal.retracts:
+        return _decline(learned, proposal.words, "It is negated.", proposal)
+    if facts == learned.facts:
+        return _decline(learned, proposal.words, "It was already there.")
+    before = next((old for old, new in zip(learned.facts, facts, strict=False) if old is not new), None)
+    edit = replace(edit, corrects=before is not None, before=before)
     if settings.review:
         return replace(learned, held=(*learned.held, edit))
     return replace(learned, facts=facts, edits=(*learned.edits, edit))
@@ -122,8 +156,8 @@ def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:
     return replace(learned, facts=facts, forgets=(*learned.forgets, target), erased=learned.erased + erased)
 
 
-def _decline(learned: Learned, words: str, reason: str) -> Learned:
-    return replace(learned, declined=(*learned.declined, Declined(words, reason)))
+def _decline(learned: Learned, words: str, reason: str, proposal: Proposal | None = None) -> Learned:
+    return replace(learned, declined=(*learned.declined, Declined(words, reason, proposal)))
 
 
 def _ask_model(message: str, responder: Responder, learned: Learned) -> tuple[list[Proposal], Learned]:
@@ -131,7 +165,7 @@ def _ask_model(message: str, responder: Responder, learned: Learned) -> tuple[li
 
     try:
         if not responder.can_extract:
-            raise LabError("Model extraction needs the openai responder.")
+            raise LabError(f"{responder.name} cannot be asked for facts.")
         context = model_extraction.request(message, responder)
         if context.tokens > responder.room:
             raise LabError("The message is too long for the model.")

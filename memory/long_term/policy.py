@@ -6,7 +6,7 @@ from memory.long_term.proposals import Proposal
 from memory.settings import Settings
 
 SECRET_LABEL = (
-    r"pass(?:word|code|phrase)|pin(?: number| code)?|cvv|cvc|ssn|iban|otp|token|combination|login|wi-?fi(?= is)|"
+    r"pass ?(?:word|code|phrase)|pwd?|pin(?: number| code)?|cvv|cvc|ssn|iban|otp|token|combination|login|wi-?fi(?= is)|"
     r"secret(?: code| word)?|(?:door|gate|alarm|access|safe|lock|locker|security|wi-?fi|verification|2fa) code|"
     r"(?:api|secret|private|access|ssh|licen[cs]e|recovery|wi-?fi) key|"
     r"(?:card|account|passport|social security) number|(?:credit|debit) card"
@@ -14,6 +14,8 @@ SECRET_LABEL = (
 _LABEL = rf"\b(?:{SECRET_LABEL}|(?<!zip )(?<!post )(?<!postal )(?<!area )(?<!dress )code(?! editor))s?\b"
 _SECRET = re.compile(
     rf"{_LABEL}.{{0,40}}(?: is |'s |:|=|\d)|\bis (?:my|our|the) (?:\S+ )?{_LABEL}(?! (?!for|to|at)\w)"
+    rf"|\b(?:as|for) (?:my|our|the) (?:\S+ )?{_LABEL}|\b(?:log|sign) ?(?:in|on)(?: \w+){{0,3}} (?:with|using)\b"
+    r"|\b(?:my|our) (?:\S+ ){0,2}(?:pass ?(?:word|code|phrase)|pin)s?\b|\bunlocks? (?:\w+ ){0,2}with\b"
     r"|(?:\d[ -]?){13,19}|\b\d{3}-\d{2}-\d{4}\b"  # A card number, a social security number.
     r"|\b(?:sk|pk|ghp|gho|hf|xox[abp])[-_][\w-]{8,}|\bAKIA\w{12,}"  # Well-known kinds of key.
     r"|\b(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,}",
@@ -21,13 +23,17 @@ _SECRET = re.compile(
 )
 
 
+def is_secret(text: str) -> bool:
+    return _SECRET.search(text) is not None
+
+
 def objection(proposal: Proposal, settings: Settings) -> str:
     """Why this should not be stored, or "" if it should."""
+    as_stored = f"{proposal.key.replace('_', ' ')}: {proposal.value}"
+    if (is_secret(as_stored) or is_secret(proposal.words)) and not settings.keep_secrets:
+        return "It looks like a secret."
     if proposal.objection:
         return proposal.objection
-    as_stored = f"{proposal.key.replace('_', ' ')}: {proposal.value}"
-    if (_SECRET.search(as_stored) or _SECRET.search(proposal.words)) and not settings.keep_secrets:
-        return "It looks like a secret."
     if proposal.passing:
         return "It is a passing remark."
     if proposal.confidence < settings.min_confidence:

@@ -13,3 +13,5 @@ class Proposal:
     another: bool = False  # It goes beside the key's value, as in "my other dog".
     passing: bool = False  # It holds for today, not for good.
     objection: str = ""  # Why the extractor itself would not store it.
+    own_words: bool = False  # The value is a whole statement, as the user put it.
+    replaces: str = ""  # The value that it corrects, where the key has several.

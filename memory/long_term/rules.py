@@ -1,15 +1,16 @@
-"""The careful rules: patterns that find facts with no model call. When unsure, they store nothing."""
+"""The careful rules: patterns that find facts with no model call. What fits none goes to `own_words.py`."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from memory.long_term import values
+from memory.long_term import own_words, values
 from memory.long_term.clauses import Clause, clauses
 from memory.long_term.keys import PETS, canonical
-from memory.long_term.policy import SECRET_LABEL
+from memory.long_term.policy import SECRET_LABEL, is_secret
 from memory.long_term.proposals import Proposal
 from memory.long_term.vocabulary import DIETS, JOBS, LANGUAGES, MOODS, RESTRICTIONS, STYLES
+from memory.words import keywords
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,9 @@ class Rule:
 ADVERBS = (
     r"(?:(?:also|actually|now|currently|really|still|just|recently|always|definitely|much|very|severely) )*"
 )
-NOT = r"(?P<not>not |no longer |don't |do not )?"
+NOT = r"(?P<not>not |no longer |don'?t |do not )?"
 I_AM = rf"(?:i'm|i am|im|am) {ADVERBS}{NOT}{ADVERBS}"
-I_DO = rf"(?:i |i've |i have |we )?{ADVERBS}{NOT}{ADVERBS}"
+I_DO = rf"(?:i |i'?ve |i have |we )?{ADVERBS}{NOT}{ADVERBS}"
 IS = rf"(?: is|'s|:) {ADVERBS}"
 REST = r"(?P<value>.+)"
 ENDS = r"(?=$|[,(]| (?:and|with|since|for|who|at|in|from|by|over|to|not|rather than|living|based)\b)"
@@ -38,15 +39,17 @@ PET = rf"(?:pet |other |new )?(?P<what>{PETS})"
 RULES = (
     Rule("name", rf"my name(?: is not| isn't|'s not) \S+, it(?:'s| is) {REST}", values.name),
     Rule(
-        "name", rf"(?:my (?:first |full |real )?name{IS}|(?:the )?name's )(?P<not>not )?{REST}", values.name
+        "name",
+        rf"(?:my (?:first |full |real )?name{IS}|(?:the )?name's |my names )(?P<not>not )?{REST}",
+        values.name,
     ),
     Rule(
         "name",
         rf"(?:(?:you can|you may|people|friends|my friends) (?:just )?call|everyone calls) me {REST}",
         values.name,
     ),
-    Rule("name", rf"(?:call me|i go by|i'm called|i am called) {REST}", values.name, 0.9),
-    Rule("name", rf"{I_AM}{REST}", values.capitalised_name, 0.8),
+    Rule("name", rf"(?:call me|i go by|i'?m called|i am called) {REST}", values.name, 0.9),
+    Rule("name", rf"(?:{I_AM}|names ){REST}", values.capitalised_name, 0.8),
     Rule("diet", rf"(?:{I_AM}|my diet is )(?:an? )?(?:strict |strictly |fully )?(?P<value>{DIETS}){ENDS}"),
     Rule("diet", rf"{I_DO}{TAKE_UP} (?:an? )?(?P<value>{DIETS})(?: food)?{ENDS}"),
     Rule(
@@ -98,7 +101,7 @@ RULES = (
         rf"(?=i|have){I_DO}(?:have|got) an? (?:severe |mild |bad )?(?P<value>\w+(?: \w+)?) allergy",
         values.allergen,
     ),
-    Rule("{what}_name", rf"(?:my|our) {PET}(?:'s name{IS}|{IS}(?:called|named) ){REST}", values.name),
+    Rule("{what}_name", rf"(?:my|our) {PET}(?:'?s name{IS}|{IS}(?:called|named) ){REST}", values.name),
     Rule(
         "{what}_name",
         rf"{I_DO}(?:have|got|adopted|own) (?:an?|another) {PET},? (?:called|named) {REST}",
@@ -112,6 +115,11 @@ RULES = (
 )
 _COMPILED = [(rule, re.compile(rf"\b(?:{rule.pattern})", re.IGNORECASE)) for rule in RULES]
 _LONGEST_CLAUSE = 300
+MAX_TALK_CHARACTERS = 2000  # A longer message is a document, and only the precise keys are looked for in it.
+_LEAVES_OUT_I = re.compile(r"(?i)(?:am|have|like|love|hate|prefer|live|work|don't)\b")
+_ADDS_NOTHING = re.compile(
+    r"(?i)(?:wh\w+|how|can|could|do|is|are|any|tell|give|please|thanks?|nice|lol)\b|.*\byour?\b"
+)
 _NOT_A_NOTE = re.compile(r"(?i)(?:to|when|how|what|me|time|day|the time|if|you|it|this|that)\b")
 
 
@@ -119,29 +127,51 @@ def extract(message: str) -> list[Proposal]:
     """Cut the message into clauses, and hold each against patterns such as "my name is …".
 
     >>> [(p.key, p.value) for p in extract("My name is Priya and I am learning Python")]
-    [('name', 'Priya')]
+    [('name', 'Priya'), ('studies', 'I am learning Python')]
     """
-    return [proposal for clause in clauses(message) for proposal in _from_clause(clause)]
+    found: list[Proposal] = []
+    last: list[Proposal] = []  # From the clause before.
+    for clause in clauses(message):
+        carries_on = bool(clause.joint and last and not clause.objection)
+        if carries_on and _LEAVES_OUT_I.match(clause.text) and re.match(r"(?i)i(?:m|ve)?\b", last[-1].words):
+            clause = replace(clause, text=f"I {clause.text}")
+        fresh = _from_clause(clause, ordinary_talk=len(message) <= MAX_TALK_CHARACTERS)
+        if carries_on and last[-1].own_words and _says_more(clause, fresh):
+            whole = last[-1].value + clause.joint + clause.whole
+            fresh = [replace(found.pop(), value=whole, words=whole)]
+        found += fresh
+        last = fresh
+    if len(message) > MAX_TALK_CHARACTERS:
+        objection = (
+            f"In a message of over {MAX_TALK_CHARACTERS:,} characters, only the usual keys are looked for."
+        )
+        found.append(Proposal("note", "", "the rest", objection=objection))
+    return found
 
 
-def _from_clause(clause: Clause) -> Iterator[Proposal]:
-    if len(clause.text) > _LONGEST_CLAUSE and not clause.to_remember:
-        return
-    found = list(_matches(clause))
+def _says_more(clause: Clause, found: list[Proposal]) -> bool:
+    """As "and she is a pilot" does, after "my sister lives in Cork". By itself it would mean nothing."""
+    stands_alone = any(proposal.objection != own_words.NOT_ABOUT_YOU for proposal in found)
+    is_an_aside = (
+        clause.passing or clause.hedged or _ADDS_NOTHING.match(clause.text) or is_secret(clause.text)
+    )
+    return not (stands_alone or is_an_aside or re.match(r"(?i)i\b|forget|remember", clause.text))
+
+
+def _from_clause(clause: Clause, *, ordinary_talk: bool) -> list[Proposal]:
+    is_short = len(clause.text) <= _LONGEST_CLAUSE
+    found = list(_matches(clause)) if is_short or clause.to_remember else []
+    found = [replace(p, objection=p.objection or clause.objection, passing=_passes(p, clause)) for p in found]
     if (
         not found
         and clause.to_remember
         and len(clause.text.split()) > 2
         and not _NOT_A_NOTE.match(clause.text)
     ):
-        found = [Proposal("note", clause.text, clause.text)]
-    for proposal in found:
-        yield replace(
-            proposal,
-            objection=clause.objection,
-            confidence=0.4 if clause.hedged else proposal.confidence,
-            passing=proposal.key == "mood" or (clause.passing and not _lasts(proposal)),
-        )
+        found = [Proposal("note", clause.whole, clause.whole, objection=clause.objection)]
+    if not found and ordinary_talk and is_short:
+        found = list(filter(None, [own_words.from_clause(clause)]))
+    return [replace(proposal, confidence=0.4) for proposal in found] if clause.hedged else found
 
 
 def _matches(clause: Clause) -> Iterator[Proposal]:
@@ -164,8 +194,8 @@ def _matches(clause: Clause) -> Iterator[Proposal]:
                 retracts=bool(groups.get("not")),
                 another="_name" in rule.key and bool(re.search(r"(?i)\b(?:also|other|another)\b", match[0])),
             )
-        if re.match(I_AM, text, re.IGNORECASE) and rule.key != "allergy":
-            yield from _said_in_the_same_breath(text[end:])
+        if match.end("value") == match.end() or re.match(I_AM, text, re.IGNORECASE):
+            yield from _said_in_the_same_breath(clause, text, end, rule)
         return
 
 
@@ -175,11 +205,22 @@ def _key(key: str, value: str) -> str:
     return "dietary_restriction" if is_restriction else canonical(key)
 
 
-def _said_in_the_same_breath(rest: str) -> Iterator[Proposal]:
+def _said_in_the_same_breath(clause: Clause, text: str, end: int, rule: Rule) -> Iterator[Proposal]:
     """“I'm Bo, a nurse” and “I'm a nurse living in Oslo” say two things with one “I'm”."""
-    if more := re.match(r",? (?:and )?((?:an? |living in |based in ).+|[a-z-]+$)", rest):
-        for proposal in _matches(Clause(f"I'm {more[1]}")):
-            yield replace(proposal, words=proposal.words.removeprefix("I'm "))
+    rest, i_am = text[end:], re.match(I_AM, text, re.IGNORECASE)
+    more = re.match(r",? (?:and )?(.+)", rest)
+    if not more or rule.key == "allergy" or clause.objection or is_secret(text):
+        return
+    again = Clause(f"I'm {more[1]}")
+    precise = (
+        i_am and re.match(r"(?:an? |living in |based in ).+|[a-z-]+$", more[1]) and list(_matches(again))
+    )
+    if precise:
+        yield from (replace(proposal, words=proposal.words.removeprefix("I'm ")) for proposal in precise)
+    elif i_am and rule.key == "name" and re.match(r",| from ", rest):
+        yield from filter(None, [own_words.from_clause(again)])
+    elif len(keywords(rest)) > 1:
+        yield Proposal("note", text, text, objection="Only its main point fits a key.")
 
 
 def _later(pattern: re.Pattern[str], text: str, clause: Clause) -> re.Match[str] | None:
@@ -187,6 +228,6 @@ def _later(pattern: re.Pattern[str], text: str, clause: Clause) -> re.Match[str]
     return match if match and (clause.objection or "moved" not in match[0]) else None
 
 
-def _lasts(proposal: Proposal) -> bool:
-    """“I moved to Porto this week” and “remember that the exam is today” are not passing remarks."""
-    return proposal.key == "note" or "moved" in proposal.words
+def _passes(proposal: Proposal, clause: Clause) -> bool:
+    """“I moved to Porto this week” is not a passing remark."""
+    return proposal.passing or proposal.key == "mood" or (clause.passing and "moved" not in proposal.words)

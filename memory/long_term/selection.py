@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from memory import prompts
 from memory.context import Note, TokenCounter, as_data
-from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.facts import Fact, Facts
 from memory.long_term.keys import kind_of
 from memory.models.caches import cached
 from memory.relevance import BY_KEYWORDS, BY_MEANING, FindEmbed, Scores, score
@@ -25,20 +25,11 @@ class Selection:
     scores: Scores | None = None  # In the order of `stored`. None if nothing had to be chosen.
 
     def as_notes(self) -> list[Note]:
-        """The facts, then our advice on using them. What a user stored is never sent as an instruction."""
+        """What a user stored is sent as data, and never as an instruction."""
         if not self.sent:
             return []
         data = as_data(prompts.FACTS_HEADING, (fact.sentence for fact in self.sent))
-        advice = "\n".join(filter(None, [prompts.FACTS_ADVICE, _diet_advice(self.sent)]))
-        return [
-            Note("facts", f"facts, {len(self.sent):,} of {len(self.stored):,}", self.why, data),
-            Note(
-                "facts",
-                "the app's advice to a small model",
-                "Without this it ignores the facts. For a vegetarian we say vegan, as it strays less from that.",
-                advice,
-            ),
-        ]
+        return [Note("facts", f"facts, {len(self.sent):,} of {len(self.stored):,}", self.why, data)]
 
 
 def select(
@@ -68,20 +59,9 @@ def _most_relevant(facts: Facts, scores: Scores) -> Facts:
 
 
 def describe(fact: Fact) -> list[str]:
-    """The texts that a fact is scored by. Alone, "diet: vegetarian" is no closer to "dinner" than a pet is."""
-    return [f"My {fact.line}.", *filter(None, _kind(fact.key).matters_for.split(", "))]
-
-
-def _diet_advice(facts: Facts) -> str:
-    diets = [as_text(fact.value).lower() for fact in facts if fact.has_key("diet")]
-    if not (diet := next((diet for diet in prompts.DIETS if diet in diets), None)):
-        return ""
-    start, foods = prompts.DIETS[diet]
-    # We cannot know every name for an allergen, so with any allergy on record we name no particular food.
-    if any("allerg" in fact.key.lower() or fact.has_key("dietary_restriction") for fact in facts):
-        foods = ("vegetables",)
-    listed = " or ".join(filter(None, [", ".join(foods[:-1]), foods[-1]]))
-    return prompts.DIET_ADVICE.format(start=start, foods=listed)
+    """The texts that a fact is scored by. Alone, "diet: vegetarian" is no closer to a meal than a pet is."""
+    itself = fact.value_text if fact.type == "statement" else f"My {fact.line}."
+    return [itself, *filter(None, _kind(fact.key).matters_for.split(", "))]
 
 
 def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:

@@ -4,12 +4,14 @@ A folder gets its final name only when it is whole, and one process works on it 
 So a start that is interrupted, or two starts at once, cannot leave half a model.
 """
 
-import io
+import math
 import shutil
 import threading
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import platformdirs
 
@@ -23,29 +25,36 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("memory-lab", appauthor=False)
 
 
-def fetch(repo: str, filename: str, folder: Path, report: Report) -> Path:
-    """One file from the Hugging Face Hub."""
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+@dataclass
+class Progress:
+    """Reports how far one stage has come, with the time left at the pace so far."""
 
-    class Progress(tqdm):  # type: ignore[misc]
-        def __init__(self, *args: Any, **kwargs: Any) -> None:
-            super().__init__(*args, **kwargs | {"disable": False, "file": io.StringIO()})
+    stage: str
+    report: Report
+    _first: tuple[float, float] | None = None  # A resumed download does not start from zero.
 
-        def display(self, *_: Any, **__: Any) -> None:
-            if self.total and self.total > 1e7:  # The small files would only make the bar jump.
-                report(f"Downloading {self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB", self.n / self.total)
-
-    return Path(hf_hub_download(repo, filename, local_dir=folder, tqdm_class=Progress))
+    def show(self, fraction: float, detail: str = "") -> None:
+        self._first = started, first_fraction = self._first or (time.monotonic(), fraction)
+        words = f"{self.stage} {detail}".strip()
+        if fraction > first_fraction:
+            seconds = (time.monotonic() - started) * (1 - fraction) / (fraction - first_fraction)
+            left = f"{math.ceil(seconds / 60)} min" if seconds > 90 else f"{5 * math.ceil(seconds / 5)} s"
+            words += f", about {left} left"
+        self.report(words, fraction)
 
 
 class Download(Generic[T]):
     """A model that is built once on this computer and loaded once in this process."""
 
     def __init__(
-        self, name: str, build: Callable[[Path, Path, Report], None], load: Callable[[Path], T]
+        self,
+        name: str,
+        build: Callable[[Path, Path, Report], None],
+        load: Callable[[Path], T],
+        place: str = "",
     ) -> None:
-        self.name, self._build, self._load = name, build, load
+        """`place` is where it goes in the cache folder, if not under its name. It may be a whole path."""
+        self.name, self._build, self._load, self._place = name, build, load, place or name
         self.loaded: T | None = None
         self.stage, self.fraction, self.error = "Starting", 0.0, ""
         self._thread: threading.Thread | None = None
@@ -53,7 +62,7 @@ class Download(Generic[T]):
 
     @property
     def folder(self) -> Path:
-        return cache_folder() / self.name
+        return cache_folder() / self._place
 
     @property
     def running(self) -> bool:
@@ -84,15 +93,21 @@ class Download(Generic[T]):
         try:
             if not self.folder.exists():
                 self._install()
+        except LabError as error:
+            self.error = f"{self.name} could not be downloaded. {error}"
+            return
         except Exception as error:  # The network, the disk and three libraries each fail in their own way.
             self.error = (
                 f"{self.name} could not be downloaded ({_cause(error)}). "
-                f"Check the connection to huggingface.co and the free space in {cache_folder()}."
+                f"Check the connection to huggingface.co and the free space in {cache_folder()}. "
+                "Another try carries on from where this one stopped."
             )
             return
         try:
             self._report("Loading", 1.0)
             self.loaded = self._load(self.folder)
+        except LabError as error:
+            self.error = f"{self.name} could not be loaded. {error}"
         except Exception as error:
             self.error = (
                 f"{self.name} could not be loaded ({_cause(error)}). "
@@ -102,10 +117,10 @@ class Download(Generic[T]):
     def _install(self) -> None:
         from filelock import FileLock
 
-        downloads, draft = (cache_folder() / f"{self.name}.{part}" for part in ("downloads", "draft"))
-        cache_folder().mkdir(parents=True, exist_ok=True)
+        downloads, draft, lock = (Path(f"{self.folder}.{part}") for part in ("downloads", "draft", "lock"))
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
         self._report("Waiting for another Memory Lab to finish the download", 0.0)
-        with FileLock(cache_folder() / f"{self.name}.lock"):
+        with FileLock(lock):
             if self.folder.exists():
                 return
             self._report("Connecting", 0.0)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.models.caches import cached
-from memory.models.download import Download, Report, fetch
+from memory.models.download import Download, Report
 
 REPO = "Xenova/all-MiniLM-L6-v2"
 Vector = NDArray[np.float32]
@@ -36,8 +36,11 @@ class MiniLM:
 
 
 def _build(downloads: Path, target: Path, report: Report) -> None:
+    from memory.models import hub
+
+    repo = hub.require(REPO)
     for filename in ("tokenizer.json", "onnx/model_quantized.onnx"):
-        shutil.copy(fetch(REPO, filename, downloads, report), target)
+        shutil.copy(repo.fetch(filename, downloads, report), target)
 
 
 MINILM = Download("all-MiniLM-L6-v2", _build, MiniLM)

@@ -15,6 +15,7 @@ from memory.models.responder import Answer, OnText, Responder, Usage, raw_reques
 
 class OpenAIResponder(Responder):
     can_extract = True
+    is_large = True
 
     def __init__(
         self, client: openai.OpenAI, model: str, summary_model: str, context_limit: int = 128_000

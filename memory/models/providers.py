@@ -19,7 +19,7 @@ def responder_for(config: Config) -> Responder:
     if config.provider == "quote":
         return QuoteResponder(**limit)
     if config.provider == "local":
-        return LocalResponder(**limit)
+        return LocalResponder(model=config.local_model, **limit)
     if not config.has_server:
         raise LabError("The openai responder needs OPENAI_API_KEY or OPENAI_BASE_URL in your .env file.")
     if not re.fullmatch(r"[!-~]*", config.api_key):

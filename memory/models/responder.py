@@ -24,6 +24,15 @@ class Answer:
     usage: Usage | None = None  # As a server reported it.
     reused: bool = False  # An identical request had already been computed.
     warning: str = ""
+    fresh_tokens: int | None = None  # How many of the request's tokens were not in the model's cache.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How far a model has come with the part of a request that is new to it, in tokens."""
+
+    done: int
+    total: int
 
 
 class Responder(ABC):
@@ -34,6 +43,7 @@ class Responder(ABC):
     reply_tokens: int  # The part of the limit that is kept free for the answer.
     takes_opening = False
     can_extract = False
+    is_large = False  # It can be trusted to find a meaning in other words.
 
     @abstractmethod
     def answer(self, context: Context, on_text: OnText) -> Answer:
@@ -51,6 +61,10 @@ class Responder(ABC):
     def preparing(self) -> bool:
         """Whether an answer would have to wait for a download."""
         return False
+
+    def reading(self, context: Context) -> Reading | None:
+        """For a request that is being answered, if the responder can tell."""
+        return None
 
     @property
     def place_in_queue(self) -> int:
@@ -70,6 +84,7 @@ class Wrapper(Responder):
         self.real, self.name = real, real.name
         self.context_limit, self.reply_tokens = real.context_limit, real.reply_tokens
         self.takes_opening, self.can_extract = real.takes_opening, real.can_extract
+        self.is_large = real.is_large
 
     @property
     def counter(self) -> TokenCounter:
@@ -81,6 +96,9 @@ class Wrapper(Responder):
 
     def options(self, context: Context) -> dict[str, Any]:
         return self.real.options(context)
+
+    def reading(self, context: Context) -> Reading | None:
+        return self.real.reading(context)
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class Encoder:
             case Log():
                 return [value[0].id, value[-1].id]
             case TokenCounter():
-                return value.accuracy
+                return f"{value.accuracy} {value.model}".strip()
             case datetime():
                 return value.isoformat()
             case tuple():
@@ -78,7 +78,8 @@ class Decoder:
         if origin is Log:
             return self._turns(*data)
         if kind is TokenCounter:
-            return exact_counter() if data == "exact" else ESTIMATE
+            accuracy, _, model = _checked(data, str).partition(" ")
+            return exact_counter(model) if accuracy == "exact" else ESTIMATE
         if kind is datetime:
             return datetime.fromisoformat(data).astimezone(UTC)
         if origin is tuple or is_dataclass(kind):

@@ -118,7 +118,8 @@ def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
         learned = Learned(edits=exchange.learned.edits + exchange.learned.held)
         if put_off := exchange.settings.learn_when == "close" or not exchange.settings.long_term:
             on_progress(f"Looking for facts in turn {exchange.turn.id}")
-            learned = learn(exchange.turn.question, scratch, settings, chat.responder, now)
+            before = chat.history.transcript[exchange.turn.id - 2] if exchange.turn.id > 1 else None
+            learned = learn(exchange.turn.question, scratch, settings, chat.responder, now, before)
             if learned.call:
                 chat.history = chat.history.with_charge(exchange.turn.id, learned.call)
         (learned if put_off else Learned(edits=exchange.learned.held)).commit(scratch, now)

@@ -42,7 +42,8 @@ class Lab:
         self.config, self.store, self.responders = config, store, responders
         chat = Conversation(responders(config), store=store, find_embed=lambda: minilm(wait=False))
         self.chat = Worker(chat, self.save)
-        self.overview, self.compare = Lanes(self.chat, self._note), Lanes(self.chat, self._note)
+        self.overview = Lanes(self.chat, self._note, self._drop_held)
+        self.compare = Lanes(self.chat, self._note, self._drop_held)
         self.erasures = 0  # Lets a page know that what it remembers may hold erased words.
         self.unsaved: WeakSet[Unsaved] = WeakSet()
         self._begin()
@@ -85,8 +86,8 @@ class Lab:
     def save(self) -> None:
         """Called after each change."""
 
-    def use_provider(self, provider: str) -> None:
-        config = replace(self.config, provider=provider)
+    def use_provider(self, provider: str, local_model: str = "") -> None:
+        config = replace(self.config, provider=provider, local_model=local_model or self.config.local_model)
         responder, self.config = self.responders(config), config
         for worker in self.workers:
             worker.conversation.responder = responder
@@ -174,6 +175,9 @@ class Lab:
         self.held = [edit for edit in (*self.held, *fresh) if str(edit.fact.value) not in learned.erased]
         self.forgotten = tuple(dict.fromkeys((*self.forgotten, *learned.erased)))
 
+    def _drop_held(self, taken_back: Learned) -> None:
+        self.held = [edit for edit in self.held if edit not in taken_back.held]
+
     def _command(self, command: Command, lanes: Lanes | None) -> None:
         """Most commands wait their turn. A reset or an erase does not: it discards what is in flight."""
         workers = lanes.workers if lanes else [self.chat]
@@ -187,6 +191,13 @@ class Lab:
                 lanes.restart()
             case Command("reset"):
                 self.chat.reset()
+            case Command("undo") if lanes:
+                lanes.take_back()
+            case Command("undo"):
+                self.chat.take_back(self.store, self._drop_held)
+            case Command("again"):
+                for worker in workers:
+                    worker.ask_again()
             case Command("erase", phrase) if phrase:
                 workers[0].notice = self._erase(phrase)
             case Command("forget", key) if key:

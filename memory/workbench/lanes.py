@@ -16,9 +16,11 @@ OnLearned = Callable[[Learned], None]
 
 
 class Lanes:
-    def __init__(self, home: Worker, on_learned: OnLearned) -> None:
+    def __init__(
+        self, home: Worker, on_learned: OnLearned, on_taken_back: OnLearned = lambda _: None
+    ) -> None:
         """`home` is the student's own chat. It lends its responder, its store and its way of learning."""
-        self.home, self._on_learned = home, on_learned
+        self.home, self._on_learned, self._on_taken_back = home, on_learned, on_taken_back
         self.workers: list[Worker] = []
         self.said: list[str] = []
 
@@ -28,6 +30,12 @@ class Lanes:
         for worker in self.workers:
             worker.retry()  # A lane that failed catches up first, so that all lanes hear the same things.
             worker.send(text, message.learn, message.commit)
+
+    def take_back(self) -> None:
+        if self.said:
+            self.said.pop()
+        for worker in self.workers:
+            worker.take_back(self.home.conversation.store, self._on_taken_back)
 
     def restart(self, history: History | None = None) -> None:
         """Start every lane afresh: empty, or from the given past."""
@@ -83,7 +91,7 @@ class _SharedMessage:
     def learn(self, lane: Conversation, text: str) -> Learned:
         with self._lock:
             if self._learned is None:
-                home = replace(self._home.conversation, history=History())
+                home = replace(self._home.conversation, history=History(lane.history.transcript))
                 learned = home.learn(text)
                 self._learned = (
                     only_additions(learned, home.store, home.clock()) if self._scripted else learned

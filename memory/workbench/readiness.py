@@ -1,9 +1,11 @@
 """The check for the night before a class: fetch what is needed, try it, and say what is wrong."""
 
+import secrets
 import tempfile
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from memory import prompts
 from memory.config import Config
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -11,7 +13,7 @@ from memory.lessons.loading import load_lessons
 from memory.lessons.script import load_script
 from memory.models.download import Download
 from memory.models.embeddings import MINILM
-from memory.models.local import SMOLLM
+from memory.models.local import LocalResponder, catalog
 from memory.models.providers import responder_for
 from memory.models.responder import OnText
 from memory.settings import Settings
@@ -24,12 +26,13 @@ def check(config: Config, on_progress: OnText) -> Iterator[tuple[bool, str]]:
     checks: dict[str, Callable[[], str]] = {
         "Saving": lambda: _saving(config),
         "Lessons": lambda: _lessons(config),
-        "Local model": lambda: _fetched(SMOLLM, on_progress),
+        "Local model": lambda: _fetched(_local(config).download, on_progress),
+        "Speed": lambda: _speed(_local(config)),
         "Embeddings": lambda: _fetched(MINILM, on_progress),
         "Responder": lambda: _secret_code(config),
     }
     if config.provider == "quote":  # With a server it is still fetched, as the fallback for a dead network.
-        del checks["Local model"]
+        del checks["Local model"], checks["Speed"]
     for name, run in checks.items():
         on_progress(f"Checking: {name.lower()}")
         try:
@@ -64,6 +67,26 @@ def _fetched(model: Download[Any], on_progress: OnText) -> str:
         on_progress(f"{model.name}: {model.stage}")
     model.wait()
     return f"{model.name} is on this computer, and needs no network."
+
+
+def _local(config: Config) -> LocalResponder:
+    return LocalResponder(config.context_limit or catalog.CONTEXT_LIMIT, config.local_model)
+
+
+def _speed(local: LocalResponder) -> str:
+    """Time one turn, with nothing of it in the model's cache, and say which model suits this computer."""
+    local.download.wait()
+    unseen = Settings(instructions=f"Check {secrets.token_hex(2)}. {prompts.INSTRUCTIONS}", long_term=False)
+    seconds = Conversation(local, unseen).send("Why is the sky blue?").call.seconds
+    timed = f"one short reply takes {seconds:.1f} s on {local.download.name}."
+    if local.model not in (catalog.LARGE, catalog.SMALL):
+        return timed
+    on_large = seconds * (1 if local.model == catalog.LARGE else catalog.LARGE_TAKES_TIMES)
+    if catalog.memory_is_short():
+        return f"{timed} Recommended: LOCAL_MODEL=360M, as memory is short."
+    if on_large > catalog.SLOW_SECONDS:
+        return f"{timed} Recommended: LOCAL_MODEL=360M, as the larger model is slow here."
+    return f"{timed} Recommended: LOCAL_MODEL=1.7B, which makes fewer mistakes."
 
 
 def _secret_code(config: Config) -> str:

@@ -25,7 +25,7 @@ class SavedLab(Lab):
         self, config: Config, store: FactFile, responders: Callable[[Config], Responder], shelf: Shelf
     ) -> None:
         super().__init__(config, store, responders)
-        self.shelf, self._usual_provider = shelf, config.provider
+        self.shelf, self._usual = shelf, config
         self.problem = ""  # Why the last attempt to save or load failed.
         self.ended: Head | None = None  # The session that timed out, until the student has heard of it.
         self._lock = threading.RLock()
@@ -34,11 +34,11 @@ class SavedLab(Lab):
         self._announced = ""  # The id that storage has as this user's open session.
         self._learn_when: LearnWhen = "close" if shelf.recall("learn when") == "close" else "message"
         self._start(Session(shelf))
+        with suppress(LabError):  # It comes first, so that the session is counted by the model that it had.
+            super().use_provider(
+                self._chosen("provider", config.provider), self._chosen("model", config.local_model)
+            )
         self._follow()
-        usual, _, chosen = shelf.recall("provider").partition(">")
-        if usual == config.provider:  # A change to .env wins over an older choice.
-            with suppress(LabError):
-                super().use_provider(chosen)
 
     def save(self) -> None:
         with self._lock, self._reporting():
@@ -56,10 +56,11 @@ class SavedLab(Lab):
         self.catch_up()
         super().say(text, lanes)
 
-    def use_provider(self, provider: str) -> None:
-        super().use_provider(provider)
+    def use_provider(self, provider: str, local_model: str = "") -> None:
+        super().use_provider(provider, local_model)
         with self._reporting():
-            self.shelf.remember("provider", f"{self._usual_provider}>{provider}")
+            self.shelf.remember("provider", f"{self._usual.provider}>{provider}")
+            self.shelf.remember("model", f"{self._usual.local_model}>{self.config.local_model}")
 
     def new_session(self) -> None:
         with self._lock:
@@ -132,6 +133,11 @@ class SavedLab(Lab):
             super().erase_everywhere(phrases)
             self._unerased, self._audit, self.ended = self._unerased + phrases, (None, []), None
             self.save()
+
+    def _chosen(self, name: str, usual: str) -> str:
+        """What the user last chose in place of the usual. A change to .env wins over an older choice."""
+        replaced, _, chosen = self.shelf.recall(name).partition(">")
+        return chosen if chosen and replaced == usual else usual
 
     def _save(self, *, touch: bool = False) -> None:
         session, threads = self.session, self.threads()

@@ -10,7 +10,7 @@ from memory.storage.storage import Unavailable
 from memory.words import counted
 from memory.workbench.lanes import Lanes
 from memory.worker import Worker
-from pages.panels import audit, head_start, identity, responder, saving, state
+from pages.panels import audit, head_start, identity, remember, responder, saving, state
 from pages.panels.frame import Page, attempt, optional, scrolling, toolbar
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.turns import in_flight, turns
@@ -59,6 +59,7 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
             show(*turns(history, history.exchanges[-1].call.context, shown, latest_is_question=True))
         else:
             show(*turns(history, next_context(worker)[0], shown))
+        remember.buttons(page.lab, [] if worker.replying else [e.learned for e in history.exchanges[-1:]])
         page.live(lambda: in_flight(worker, history))
         show(message(worker.notice))
         said = {turn.question for turn in history.transcript[-TURNS_SHOWN:]}
@@ -106,4 +107,23 @@ def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> Non
     # Inside a container the box stays where it is put, and the page does not jump to its end.
     with toolbar("message"):
         st.chat_input(placeholder, key="message", on_submit=attempt(submit))
+        _recovery(page, lanes)
         responder.picker(page)
+
+
+def _recovery(page: Page, lanes: Lanes | None) -> None:
+    workers = lanes.workers if lanes else [page.lab.chat]
+    busy = any(worker.busy for worker in workers)
+    idle_with_a_turn = not busy and any(w.conversation.history.transcript or w.unsent for w in workers)
+
+    def stop() -> None:
+        for worker in workers:
+            worker.stop()
+
+    def command(name: str, label: str, help: str) -> None:
+        run = attempt(lambda: page.lab.say(name, lanes))
+        st.button(label, key=f"command_{name[1:]}", on_click=run, help=help, disabled=not idle_with_a_turn)
+
+    command("/undo", "Take back", "Remove the last turn, and what was learned from it.")
+    command("/again", "Ask again", "Replace the last reply, under the settings as they are now.")
+    st.button("Stop", key="command_stop", on_click=stop, disabled=not busy)

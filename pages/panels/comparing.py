@@ -139,6 +139,6 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
 
 
 def is_the_question(history: History, turn_id: int, phrase: str, script: Script) -> bool:
-    """A script ends on its question. For other turns there are only keywords to go by."""
+    """A script ends on its question. Any other turn has to be seen to ask for the phrase."""
     ends_script = phrase == script.trace and history.transcript[turn_id - 1].question == script.lines[-1]
     return ends_script or asks_about(history, turn_id, phrase)

@@ -13,8 +13,8 @@ SCORES_SHOWN = 200
 CHOICES = {"auto": "Auto", "all": "All facts", "relevant": "Relevant", "none": "None"}
 WHEN = {"message": "On every message", "close": "Only at close"}
 EXTRACTORS = {
-    "careful": ("Careful rules", "No model call. When unsure, they store nothing."),
-    "model": ("Ask the model", "One more call a message, checked against your words. OpenAI API only."),
+    "careful": ("Careful rules", "No model call. They keep what will last, and say why they leave the rest."),
+    "model": ("Ask the model", "One more call a message, checked against your words. Not for Quote."),
     "naive": ("Naive keywords (an exhibit)", "Try “My name is Priya and I am learning Python”."),
 }
 

@@ -156,5 +156,11 @@ def _signature(lab: Lab) -> list[object]:
 
 def _stage(worker: Worker) -> object:
     history, settings = worker.conversation.history, worker.conversation.settings
-    progress = (len(history.exchanges), len(history.summaries), history.warning, history.task)
+    progress = (
+        len(history.exchanges),
+        len(history.summaries),
+        worker.replying,
+        history.warning,
+        history.task,
+    )
     return (*progress, settings, worker.busy, bool(worker.answering), worker.error, worker.notice)

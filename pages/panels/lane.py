@@ -2,13 +2,13 @@
 
 from memory.context import Context
 from memory.history import History
-from memory.insight.tracer import PLACES, Verdict, from_the_store, place_in
+from memory.insight.tracer import PLACES, finder, from_the_store, place_in
 from memory.worker import Worker
 from pages.panels import chat, retrieval
 from pages.panels.frame import Page, scrolling
 from pages.panels.markup import chip, message, show, tag, text
 from pages.panels.request import blocks, receipt, size_of
-from pages.panels.turns import compacted, in_flight
+from pages.panels.turns import compacted, in_flight, replies
 
 
 def status(worker: Worker, turn_id: int, phrase: str) -> str:
@@ -16,7 +16,7 @@ def status(worker: Worker, turn_id: int, phrase: str) -> str:
     request = _request(worker, turn_id)
     if not (request.question and phrase):
         return size_of(request)
-    place = place_in(request, phrase)
+    place = place_in(request, phrase, finder(worker.conversation.history, phrase, request.question))
     return size_of(request) + (chip(f"✓ {PLACES[place]}", "good") if place else chip("✗ not sent", "bad"))
 
 
@@ -30,31 +30,6 @@ def request_and_reply(page: Page, worker: Worker, key: str, turn_id: int, phrase
     chat.trouble(worker, key)
 
 
-def verdict_line(verdict: Verdict, asked: bool = True) -> str:
-    """`asked` says whether the turn was about the phrase. If it was not, nothing has failed."""
-    sent = chip("✓ Sent", "good") if verdict.sent else chip("✗ Not sent", "bad")
-    used = (
-        chip("✓ Used in the reply", "good" if verdict.sent else "bad")
-        if verdict.used
-        else chip("✗ Not used", "bad")
-    )
-    why = verdict.reason[0].upper() + verdict.reason[1:] + "."
-    if verdict.reason == "sent and used":
-        why = f"It was {PLACES[verdict.place]}."
-    if not asked and not verdict.used:
-        aside = "This turn does not seem to ask for it."
-        return tag(
-            "verdict", sent, chip("Not used"), text(f" {aside}" if verdict.sent else f" {why} {aside}")
-        )
-    if verdict.failed:
-        why += f" {verdict.failed.capitalize()} failed."
-    if verdict.invented:
-        why += f" The reply’s “{verdict.invented[0]}” is nowhere in the request."
-    elif not verdict.sent and not verdict.used:
-        why += " Any answer is a guess."
-    return tag("verdict", sent, used, text(f" {why}"))
-
-
 def _request(worker: Worker, turn_id: int) -> Context:
     """The one that the reply below it answers. With no turn yet (`turn_id` 0), the next one."""
     if answering := worker.answering:
@@ -66,10 +41,10 @@ def _request(worker: Worker, turn_id: int) -> Context:
 
 def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
     moving = in_flight(worker, history)
-    if not turn_id or (worker.live and worker.live.question and moving):
+    if not turn_id or (worker.replying and moving):
         return moving
     exchange = history.exchanges[turn_id - 1]
-    body = [tag("said", text(exchange.turn.question)), tag("reply", text(exchange.turn.reply, phrase))]
+    body = [tag("said", text(exchange.turn.question)), *replies(exchange, phrase)]
     body += [
         tag("remark", chip(f"From the store · {fact.line}", "facts")) for fact in from_the_store(exchange)
     ]

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from memory.insight.sought import sought
 from memory.lessons.script import Script
 from memory.short_term.statements import most_code_like
-from memory.words import mentions
 from memory.workbench.lanes import Lanes
 
 
@@ -36,7 +36,14 @@ def lines_played(lanes: Lanes, script: Script) -> int:
 
 
 def phrase_to_trace(lanes: Lanes, script: Script) -> str:
-    """The script's phrase if it has been said. Otherwise the first likely thing that the student said."""
-    if not lanes.said or any(mentions(line, script.trace) for line in lanes.said):
-        return script.trace
-    return next(filter(None, map(most_code_like, lanes.said)), "")
+    """What the last question asks for. Failing that, the newest thing said that is worth following."""
+    history = lanes.workers[0].conversation.history
+    wanted = sought(history, len(history.transcript)) if history.transcript else ""
+    if wanted and history.transcript[-1].question == "".join(lanes.said[-1:]):
+        return wanted
+    for line in reversed(lanes.said):
+        if line == script.lines[0]:
+            return script.trace
+        if line not in script.lines and (value := most_code_like(line)):
+            return value
+    return "" if lanes.said else script.trace

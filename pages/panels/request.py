@@ -55,6 +55,8 @@ def receipt(call: Call) -> str:
     parts = [call.responder, f"{call.context.tokens:,} tokens sent ({call.context.counter.accuracy})"]
     if usage := call.answer.usage:
         parts.append(f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)")
+    if call.answer.fresh_tokens:
+        parts.append(f"{call.answer.fresh_tokens:,} read afresh")
     parts.append("reused from an identical request" if call.answer.reused else f"{call.seconds:.1f} s")
     return tag("receipt", text(" · ".join(parts)))
 

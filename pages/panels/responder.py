@@ -1,62 +1,148 @@
 """Who answers, always named on screen, and the progress of the first download."""
 
+from contextlib import suppress
+
 import streamlit as st
 
-from memory.models.local import SMOLLM
+from memory.errors import LabError
+from memory.history import History
+from memory.models.local import LocalResponder, catalog
+from memory.models.responder import Responder, Wrapper
+from memory.workbench.lab import Lab
 from pages.panels import markup, state, widgets
 from pages.panels.frame import Page, attempt, optional, toolbar
 
 CHOICES = {
-    "local": ("SmolLM2", "A small real model on this computer. It needs no key, and it makes mistakes."),
+    catalog.LARGE: (
+        "SmolLM2 1.7B",
+        "A small real model on this computer. It needs no key, and a 1 GB download.",
+    ),
+    catalog.SMALL: ("SmolLM2 360M", "Three times as quick, and it makes more mistakes. A 0.4 GB download."),
     "quote": ("Quote", "Not a language model. It quotes the best-matching line of its request, instantly."),
     "openai": ("OpenAI API", "OpenAI, or the server named in your .env file."),
 }
 
 
 def picker(page: Page) -> None:
-    lab = page.lab
-    offered = [name for name in CHOICES if name != "openai" or lab.config.has_server]
-    if lab.config.class_mode:
-        offered = [name for name in offered if name in (state.campus().config.provider, "quote")]
-    name = markup.label(lab.chat.conversation.responder.name)
-    with st.popover(f"Answered by **{name}**", type="tertiary", key="responder"):
+    lab, responder = page.lab, page.lab.chat.conversation.responder
+    local = _local(responder)
+    chosen = local.model if local else lab.config.provider
+    choices = _choices(lab)
+    choices.setdefault(chosen, (markup.label(responder.name), "Your own choice of model."))
+    with st.popover(f"Answered by **{markup.label(responder.name)}**", type="tertiary", key="responder"):
         widgets.radio(
             "Who answers",
-            offered,
-            format_func=lambda name: CHOICES[name][0],
-            captions=[CHOICES[name][1] for name in offered],
-            **state.bind(
-                "provider", lab.config.provider, lambda new: attempt(lambda: lab.use_provider(new))()
-            ),
+            choices,
+            format_func=lambda name: choices[name][0],
+            captions=[caption for _, caption in choices.values()],
+            **state.bind("provider", chosen, lambda new: _choose(lab, new)),
         )
-        if not (lab.config.has_server or lab.config.class_mode):
+        if lab.config.class_mode:
+            return
+        st.text_input(
+            "Another model on this computer",
+            placeholder="A GGUF file, or a hub name such as owner/model-GGUF",
+            key="other_model",
+            max_chars=500,
+            on_change=lambda: _use_typed(lab),
+        )
+        if not lab.config.has_server:
             st.caption("For a larger model, put `OPENAI_API_KEY` or `OPENAI_BASE_URL` in a `.env` file.")
 
 
 def download_banner(page: Page) -> None:
+    """The model is on its way, or has failed, or is worth a word."""
     lab = page.lab
-    downloading = SMOLLM.running and not SMOLLM.folder.exists()
-    if slot := optional(lab.config.provider == "local" and (downloading or SMOLLM.error)):
+    local = _local(lab.chat.conversation.responder)
+    waiting = local and (local.download.running or local.download.error)
+    if slot := optional(local and (waiting or _advice(lab, local))):
+        assert local
         with slot, toolbar("download"):
-            if SMOLLM.error:
-                markup.show(markup.message(SMOLLM.error, "error"))
-                st.button("Try again", key="download_again", on_click=lambda: SMOLLM.start(retry=True))
-            elif any(worker.busy for worker in lab.workers):
-                page.live(_progress)
+            if waiting:
+                _waiting(page, local)
             else:
-                _watch_download()
-            st.button(
-                "Use Quote meanwhile", on_click=lab.use_provider, args=("quote",), help=CHOICES["quote"][1]
-            )
+                markup.show(markup.message(_advice(lab, local)))
+                if local.model == catalog.LARGE:
+                    st.button("Use the 360M model", on_click=_use_local, args=(lab, catalog.SMALL))
+                st.button("Keep this one", on_click=state.prefer, args=("this_model", True))
+
+
+def _waiting(page: Page, local: LocalResponder) -> None:
+    lab, download = page.lab, local.download
+    if download.error:
+        markup.show(markup.message(download.error, "error"))
+        st.button("Try again", key="download_again", on_click=lambda: download.start(retry=True))
+    elif any(worker.busy for worker in lab.workers):
+        page.live(lambda: _progress(local))
+    else:
+        _watch_download(local)
+    st.button("Use Quote meanwhile", on_click=lab.use_provider, args=("quote",), help=CHOICES["quote"][1])
 
 
 @st.fragment(run_every=1)
-def _watch_download() -> None:
-    if not SMOLLM.running:
+def _watch_download(local: LocalResponder) -> None:
+    if not local.download.running:
         st.rerun()
-    markup.show(_progress())
+    markup.show(_progress(local))
 
 
-def _progress() -> str:
-    bar = f'<progress value="{SMOLLM.fraction:.2f}" aria-label="Download"></progress>'
-    return markup.tag("download", markup.text(f"Fetching the model, once only. {SMOLLM.stage}…"), bar)
+def _progress(local: LocalResponder) -> str:
+    download = local.download
+    doing = f"Fetching {download.name}, once only. {download.stage}…"
+    if download.folder.exists():
+        doing = f"Loading {download.name}…"
+    bar = f'<progress value="{download.fraction:.2f}" aria-label="Download"></progress>'
+    return markup.tag("download", markup.text(doing), bar)
+
+
+def _advice(lab: Lab, local: LocalResponder) -> str:
+    if lab.config.class_mode or state.preference("this_model"):
+        return ""
+    if not lab.config.local_model and catalog.memory_is_short():
+        return catalog.SHORT_OF_MEMORY
+    if local.model == catalog.LARGE and any(_is_slow(w.conversation.history, local) for w in lab.workers):
+        return f"Replies are taking over {catalog.SLOW_SECONDS} s here. The 360M model is quicker, and less able."
+    return ""
+
+
+def _is_slow(history: History, local: LocalResponder) -> bool:
+    calls = [exchange.call for exchange in history.exchanges[-3:]]
+    return sum(call.responder == local.name and call.seconds > catalog.SLOW_SECONDS for call in calls) == 3
+
+
+def _choices(lab: Lab) -> dict[str, tuple[str, str]]:
+    """In a class, there is only the instructor's choice, and Quote."""
+    usual = state.campus().config
+    offered = [name for name in CHOICES if name != "openai" or usual.has_server]
+    theirs = usual.provider
+    if theirs == "local":
+        with suppress(LabError):
+            theirs = catalog.full_name(usual.local_model)
+    own = (
+        {}
+        if theirs in (*CHOICES, "local")
+        else {theirs: (markup.label(catalog.title(theirs)), "From LOCAL_MODEL.")}
+    )
+    choices = own | {name: CHOICES[name] for name in offered}
+    return {name: choices[name] for name in choices if not usual.class_mode or name in (theirs, "quote")}
+
+
+def _choose(lab: Lab, choice: str) -> None:
+    if choice in ("quote", "openai"):
+        attempt(lambda: lab.use_provider(choice))()
+    else:
+        _use_local(lab, "" if lab.config.class_mode else choice)
+
+
+def _use_typed(lab: Lab) -> None:
+    if typed := state.widget("other_model").strip():
+        _use_local(lab, typed)
+
+
+def _use_local(lab: Lab, model: str) -> None:
+    attempt(lambda: lab.use_provider("local", model))()
+
+
+def _local(responder: Responder) -> LocalResponder | None:
+    real = responder.real if isinstance(responder, Wrapper) else responder
+    return real if isinstance(real, LocalResponder) else None

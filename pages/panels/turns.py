@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from memory.context import Context
 from memory.history import Exchange, History
-from memory.insight.tracer import from_the_store
+from memory.insight.sought import sought
+from memory.insight.tracer import from_the_store, verdict
 from memory.long_term.learning import Learned
 from memory.worker import Worker
 from pages.panels.markup import chip, message, tag, text
 from pages.panels.request import receipt
+from pages.panels.verdict import verdict_line
 
 
 def turns(
@@ -29,9 +31,24 @@ def turns(
             yield tag("edge", "window starts here")
         body = [tag("said", tag("fate", fate, name="span"), text(turn.question, highlight))]
         if not brief:
-            body += [tag("reply", text(turn.reply, highlight)), *_remarks(exchange, history.exchanges[-1])]
+            body += [*replies(exchange, highlight), *_remarks(exchange, history.exchanges[-1])]
+            if turn.id == len(history.transcript) and (phrase := sought(history, turn.id)):
+                body.append(verdict_line(verdict(history, turn.id, phrase), phrase))
             body += compacted(history, turn.id)
         yield tag(f"turn {source}", tag("number", str(turn.id)), tag("body", *body))
+
+
+def replies(exchange: Exchange, highlight: str = "") -> list[str]:
+    """A reply that was asked for again has the old one above it."""
+    new, old = text(exchange.turn.reply, highlight), exchange.replaced
+    if not old:
+        return [tag("reply", new)]
+    before = chip(f"Before · {old.settings.strategy}, {old.call.context.tokens:,} tokens")
+    now = chip(f"Now · {exchange.settings.strategy}, {exchange.call.context.tokens:,} tokens", "question")
+    return [
+        tag("reply replaced", before, " ", text(old.call.answer.text.strip(), highlight)),
+        tag("reply", now, " ", new),
+    ]
 
 
 def compacted(history: History, turn_id: int) -> list[str]:
@@ -75,17 +92,33 @@ def in_flight(worker: Worker, drawn: History) -> str:
     words = live.status
     if not live.reply and (place := worker.conversation.responder.place_in_queue):
         words = f"Waiting for the model: you are number {place} in the queue"
-    status = tag("hint working", text(words)) if words else ""
+    status = (tag("hint working", text(words)) if words else "") + _reading(worker)
     queued = worker.queued
     following = (
         tag("hint", text(f"Next: {queued[0][:80]}" + (f" (+{len(queued) - 1})" if queued[1:] else "")))
         if queued
         else ""
     )
-    if not live.question:
+    if not (live.question or live.again):
         return status + following
-    body = tag("body", tag("said", text(live.question)), status or tag("reply working", text(live.reply)))
-    return tag("turn question", tag("number", str(len(drawn.transcript) + 1)), body) + following
+    said = (
+        tag("said", text(live.question)) if live.question else tag("remark", chip("Asking again", "question"))
+    )
+    body = tag("body", said, status or tag("reply working", text(live.reply)))
+    return (
+        tag("turn question", tag("number", str(len(drawn.transcript) + (not live.again))), body) + following
+    )
+
+
+def _reading(worker: Worker) -> str:
+    """A model reads the whole request before it writes a word, and on a CPU that takes a while."""
+    chat = worker.conversation
+    context = chat.asking
+    reading = context and chat.responder.reading(context)
+    if not reading or reading.done >= reading.total:
+        return ""
+    bar = f'<progress value="{reading.done}" max="{reading.total}" aria-label="Reading"></progress>'
+    return tag("hint reading", bar, f" Reading the request: {reading.done:,} of {reading.total:,} new tokens")
 
 
 def _remarks(exchange: Exchange, latest: Exchange) -> Iterator[str]:

@@ -1,0 +1,108 @@
+"""Files from the Hugging Face Hub: at a pinned revision, resumed where they stopped, and checked."""
+
+import hashlib
+import io
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.file_download import http_get
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined, unused-ignore]
+from tqdm import tqdm
+
+from memory.errors import LabError
+from memory.models.download import Progress, Report
+
+PINNED = {
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct-GGUF": "2d4a76a30b4af41ecd395c35725ac11688d4cfe4",
+    "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
+    "HuggingFaceTB/SmolLM2-360M-Instruct-GGUF": "593b5a2e04c8f3e4ee880263f93e0bd2901ad47f",
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+}
+NOT_SERVED = (401, 403, 404)
+
+
+@dataclass(frozen=True)
+class Repo:
+    name: str
+    revision: str
+    files: tuple[str, ...]
+
+    def size_of(self, filename: str) -> int:
+        return huggingface_hub.get_hf_file_metadata(self._url(filename)).size or 0
+
+    def fetch(self, filename: str, folder: Path, report: Report) -> Path:
+        about = huggingface_hub.get_hf_file_metadata(self._url(filename))
+        size, checksum = about.size or 0, about.etag or ""
+        target = folder / Path(filename).name
+        # Its name says which version it is a part of, so a file that has changed is never resumed.
+        part = folder / f"{hashlib.sha256(f'{filename} {checksum}'.encode()).hexdigest()[:16]}.part"
+        if target.exists():
+            return target
+        folder.mkdir(parents=True, exist_ok=True)
+        with part.open("ab") as file:
+            check_space(folder, size - file.tell())
+            http_get(
+                self._url(filename),
+                file,
+                resume_size=file.tell(),
+                expected_size=about.size,
+                headers=build_hf_headers(),
+                tqdm_class=_bar(Progress("Downloading", report)),
+            )
+        if len(checksum) == 64 and _sha256(part) != checksum:  # The hub gives one for large files only.
+            part.unlink()
+            raise LabError(f"{filename} was damaged on the way. Try again.")
+        return part.rename(target)
+
+    def _url(self, filename: str) -> str:
+        return huggingface_hub.hf_hub_url(self.name, filename, revision=self.revision)
+
+
+def find(name: str) -> Repo | None:
+    """None if the hub does not serve it. A mirror may have only the newest revision, and then that will do."""
+    for revision in dict.fromkeys([PINNED.get(name), None]):
+        try:
+            info = huggingface_hub.model_info(name, revision=revision, timeout=30)
+        except HfHubHTTPError as error:
+            if error.response.status_code not in NOT_SERVED:
+                raise
+        else:
+            return Repo(name, info.sha or "main", tuple(file.rfilename for file in info.siblings or ()))
+    return None
+
+
+def require(name: str) -> Repo:
+    repo = find(name)
+    if repo is None:
+        raise LabError(f"The hub does not serve “{name}”. Check the name; a gated model needs HF_TOKEN.")
+    return repo
+
+
+def check_space(folder: Path, needed_bytes: int) -> None:
+    free = shutil.disk_usage(folder).free
+    if free < needed_bytes:
+        raise LabError(
+            f"It needs {needed_bytes / 1e6:,.0f} MB in {folder.parent}, and {free / 1e6:,.0f} MB are free."
+        )
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _bar(progress: Progress) -> Any:
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, **kwargs | {"disable": False, "file": io.StringIO()})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            if self.total and self.total > 1e7:  # The small files would only make the bar jump.
+                progress.show(self.n / self.total, f"{self.n / 1e6:,.0f} of {self.total / 1e6:,.0f} MB")
+
+    return Bar

@@ -1,0 +1,54 @@
+"""From a hub name to a GGUF file: the publisher's own if the hub serves one, or else converted here."""
+
+import re
+from pathlib import Path
+
+from memory.errors import LabError
+from memory.models import hub
+from memory.models.download import Report
+
+PRECISIONS = ("q4_k_m", "q4_0", "q8_0", "")  # Best for a CPU first. The last matches any file.
+FOUR_BITS_FROM_BYTES = 2e9  # A smaller model is quick enough at 8 bits, and loses too much at 4.
+
+
+def install(name: str, downloads: Path, target: Path, report: Report) -> None:
+    """`name` is "owner/repository", and may end in a file's name or a part of one, as in ":Q8_0"."""
+    owner, repository, *wanted = re.split("[/:]", name, maxsplit=2)
+    name = f"{owner}/{repository}"
+    for repo in filter(None, map(hub.find, (name, f"{name}-GGUF"))):
+        filename = _best_gguf(repo.files, "".join(wanted))
+        if filename:
+            repo.fetch(filename, downloads, report).rename(target)
+            return
+    if wanted:
+        raise LabError(f"The hub has no GGUF file like “{wanted[0]}” for {name}.")
+    _convert(hub.require(name), downloads, target, report)
+
+
+def _best_gguf(files: tuple[str, ...], wanted: str) -> str:
+    """
+    >>> _best_gguf(("README.md", "tiny-F16.gguf", "tiny-Q4_K_M.gguf"), "")
+    'tiny-Q4_K_M.gguf'
+    """
+    # A projector is for images, and a shard is a piece of a model too large for a laptop.
+    models = [f for f in files if f.endswith(".gguf") and not re.search(r"mmproj|-\d+-of-\d+", f)]
+    endings = [wanted.lower()] if wanted else PRECISIONS
+    return next((model for ending in endings for model in models if ending in model.lower()), "")
+
+
+def _convert(repo: hub.Repo, downloads: Path, target: Path, report: Report) -> None:
+    from memory.models.local import convert
+
+    small_files = ("config.json", "tokenizer.json", "tokenizer_config.json")
+    if not {*small_files, "model.safetensors"} <= set(repo.files):
+        raise LabError(convert.NOT_CONVERTIBLE)
+    for filename in small_files:
+        repo.fetch(filename, downloads, report)
+    convert.check_convertible(downloads)
+
+    size = repo.size_of("model.safetensors")
+    bits = 4 if size >= FOUR_BITS_FROM_BYTES else 8
+    fetched = sum(file.stat().st_size for file in downloads.iterdir())
+    hub.check_space(downloads, size + size * (bits + 1) // 16 - fetched)  # Both are there for a moment.
+    repo.fetch("model.safetensors", downloads, report)
+    convert.convert(downloads, target, bits, report)

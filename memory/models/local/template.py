@@ -1,0 +1,53 @@
+"""A model's chat template, as the tokens that it puts between messages.
+
+We have the template lay out four stand-in messages, and keep what lies between them. People's words are then
+tokenized apart from it. So a typed "<|im_end|>" stays ordinary text, and every count is exact.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from memory.errors import LabError
+from memory.transcript import Message, Role
+
+Tokens = tuple[int, ...]
+ROLES = ("system", "user", "assistant", "user")
+
+
+@dataclass(frozen=True)
+class Template:
+    start: Tokens
+    after_system: Tokens
+    before_reply: Tokens
+    after_reply: Tokens
+    end: Tokens  # It invites the new reply.
+
+    def lay_out(self, request: Sequence[Message], split: Callable[[str], Tokens]) -> Tokens:
+        after = {"system": self.after_system, "user": self.before_reply, "assistant": self.after_reply}
+        tokens = list(self.start)
+        for message in request[:-1]:
+            tokens += split(message.text) + after[message.role]
+        return (*tokens, *split(request[-1].text), *self.end)
+
+    def framing(self, role: Role) -> int:
+        """Each message pays for the marks before it. The first question has its own, so the system evens that out."""
+        if role == "system":
+            return len(self.start) + len(self.after_system) - len(self.after_reply)
+        return len(self.after_reply if role == "user" else self.before_reply)
+
+
+def gaps(render: Callable[[list[dict[str, str]]], str]) -> list[str]:
+    """The five texts of a `Template`.
+
+    >>> gaps(lambda messages: "".join(f"<{m['role']}>{m['content']}" for m in messages) + "<assistant>")
+    ['<system>', '<user>', '<assistant>', '<user>', '<assistant>']
+    """
+    usual = [{"role": role, "content": f"@@{i}@@"} for i, role in enumerate(ROLES)]
+    # Some templates move the system message, or drop it. For those it goes in front of the first question.
+    merged = [{"role": "user", "content": "@@0@@\n\n@@1@@"}, *usual[2:]]
+    for messages in (usual, merged):
+        parts = re.split(r"@@(\d)@@", render(messages))
+        if parts[1::2] == ["0", "1", "2", "3"]:
+            return parts[::2]
+    raise LabError("Its chat template does not send each message once and in order.")
