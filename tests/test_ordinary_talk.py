@@ -126,7 +126,7 @@ def test_a_plan_is_sent_with_its_date_and_then_expires(store):
     chat.clock = lambda: monday
     say(chat, "my dentist visit is tomorrow")
     assert store.load()[0].extra == {"date": "2027-01-05"}
-    wanted = "On Monday 4 January 2027 the user said: “my dentist visit is tomorrow” (date: Tuesday 5 January 2027)"
+    wanted = "On Monday 4 January 2027 the user said: my dentist visit is tomorrow (date: Tuesday 5 January 2027)"
     assert wanted in text_of(chat.build_context())
 
     say(chat, "actually make that Thursday")
@@ -149,7 +149,7 @@ def test_remember_this_keeps_a_negation_and_works_once(store):
     assert can_remember(declined, store.load(), NOW)
     for _ in range(2):
         remember_anyway(declined, store, NOW)
-    assert [fact.sentence for fact in store.load()] == ["The user said: “I am not vegan”"]
+    assert [fact.sentence for fact in store.load()] == ["The user said: I am not vegan"]
     assert not can_remember(declined, store.load(), NOW)
 
 

@@ -56,20 +56,23 @@ class Fact:
     def sentence(self) -> str:
         """The fact as the model reads it. Given a bare "name: Bo", a small model may take the name for its own."""
         if self.type == "statement" or (self.type == "note" and "date" in self.extra):
-            return self._quoted()
+            return self._as_said()
         if self.type == "note":
             return f"The user asked you to keep this {self.line}"
         verb = "include" if is_plural(self.label) else "is"
         return f"The user's {self.label} {verb} {self.value_text.removesuffix('.')}."
 
-    def _quoted(self) -> str:
-        """A word like "tomorrow" needs the day on which it was said."""
+    def _as_said(self) -> str:
+        """A word like "tomorrow" needs the day on which it was said.
+
+        There are no quotation marks, because a small model that sees them puts its own replies in them too.
+        """
         said = as_text(self.value)
         is_dated = self.timestamp and ("date" in self.extra or dates.depends_on_the_day(said))
         who = f"On {dates.spelt(self.timestamp)} the user" if is_dated else "The user"
         about = "" if re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said) else f" ({self.label})"
         extra = "".join(f" ({name}: {dates.spelt(as_text(value))})" for name, value in self.extra.items())
-        return f"{who} said{about}: “{said}”{extra}"
+        return f"{who} said{about}: {said}{extra}"
 
     def has_key(self, key: str) -> bool:
         return canonical(self.key) == canonical(key)
