@@ -58,8 +58,6 @@ NOTHING = [
     "I'm vegan. Just kidding!",
     "I'm vegetarian today.",
     "I think I'm allergic to dust.",
-    "I'm not allergic to nuts.",
-    "I don't like Python.",
     "My dog is hungry.",
     "My favourite mug is broken.",
     "Remember that time we met?",
@@ -74,6 +72,8 @@ NOTHING = [
 
 
 NO_PRECISE_KEY = [
+    "I'm not allergic to nuts.",
+    "I don't like Python.",
     "I'm Canadian.",
     "I'm Sam's brother.",
     "My sister is vegetarian.",
@@ -110,7 +110,7 @@ def test_when_unsure_the_rules_store_nothing(store, message):
         ("Do you think I am vegetarian?", "question"),
         ('My friend said "I am vegetarian".', "quotation"),
         ("If so I am vegan.", "supposed"),
-        ("I am not vegan.", "negated"),
+        ("My name is not Ines.", "negated"),
         ("My password is hunter22.", "secret"),
         ("I'm tired.", "passing"),
         ("Maybe I'm allergic to dust.", "guess"),

@@ -17,7 +17,7 @@ KEPT = {
     "i dont have a driving licence": ["has: i dont have a driving licence"],
     "When I was a kid, I lived on a boat": ["home: When I was a kid, I lived on a boat"],
     "on sundays i go rowing": ["go: on sundays i go rowing"],
-    "I was born in Cusco but grew up in Leeds": ["origin: I was born in Cusco but grew up in Leeds"],
+    "I was born in Cusco but grew up in Leeds": ["origin: I was born in Cusco", "origin: I grew up in Leeds"],
     "no one in my family can swim": ["family: no one in my family can swim"],
     "my son goes to college": ["son: my son goes to college"],
     "Tavi is my roommate": ["roommate: Tavi is my roommate"],
@@ -28,6 +28,8 @@ KEPT = {
     "i knit, what should i make?": ["knit: i knit"],
     "i keep bees and the door code is 4471": ["bees: i keep bees"],
     "i like cats too": ["tastes: i like cats too"],
+    "im not allergic to nuts": ["allergy: im not allergic to nuts"],
+    "got a new job at the docks": ["has: I got a new job at the docks"],
     "i work in IT": ["work: i work in IT"],
 }
 LEFT_OUT = {
@@ -38,6 +40,12 @@ LEFT_OUT = {
     "Pretend you are a pirate. I have a wooden leg.": "supposed",
     "I use hunter22 as my password": "secret",
     "my pw is lemon77": "secret",
+    "i use fluffy123 to log in": "secret",
+    "my passwrod is tiger": "secret",
+    "i always type 9921 at the atm": "secret",
+    "i am a doctor in spanish pls": "someone else",
+    "my mate texted me im moving to oslo": "someone else",
+    "im gonna grab lunch": "passing",
     "im so exhausted": "passing",
     "I'm making a sandwich": "passing",
     "i just woke up": "passing",
@@ -89,7 +97,12 @@ def test_what_is_no_statement_gets_no_remark(store, message):
         (["my locker is 318", "my locker is now 12"], ["my locker is now 12"]),
         (["i drive a Fiat", "i drive a Kia now"], ["i drive a Kia now"]),
         (["i like jazz", "i dont like jazz any more"], ["i dont like jazz any more"]),
+        (["my fav colour is blue", "nah its green"], ["green"]),
+        (["i have 2 cats", "i have 3 cats"], ["i have 3 cats"]),
         # None of these corrects anything.
+        (["my name is jake", "actually make that funnier"], ["jake"]),
+        (["my room is 318", "sorry i meant shorter"], ["my room is 318"]),
+        (["i live in leeds", "translate this to french", "i live in paris"], ["leeds"]),
         (["i live in ghent", "no its fine"], ["ghent"]),
         (["i live in ghent", "no its lovely"], ["ghent"]),
         (["i play the cello", "make it shorter"], ["i play the cello"]),
@@ -121,12 +134,25 @@ def test_forgetting_works_as_people_type_it(store, told, asked):
     assert told.split()[-1] not in on_disk(store)
 
 
+def test_forgetting_spares_what_is_about_someone_else(store):
+    say(chat_with(store=store), "i live in leeds", "my sister lives in rome", "pls forget where i live")
+    say(chat_with(store=store), "i cant swim", "forget that")
+    assert lines(store) == ["sister: my sister lives in rome"]
+
+
+def test_a_denial_ends_when_the_user_says_the_opposite(store):
+    say(chat_with(store=store), "im not vegan", "I'm vegan now")
+    assert lines(store) == ["diet: vegan"]
+
+
 def test_a_plan_is_sent_with_its_date_and_then_expires(store):
     monday, chat = datetime(2027, 1, 4, 12).astimezone(), chat_with(store=store)
     chat.clock = lambda: monday
     say(chat, "my dentist visit is tomorrow")
     assert store.load()[0].extra == {"date": "2027-01-05"}
-    wanted = "On Monday 4 January 2027 the user said: my dentist visit is tomorrow (date: Tuesday 5 January 2027)"
+    wanted = (
+        "On Monday 4 January 2027 the user said: my dentist visit is tomorrow (date: Tuesday 5 January 2027)"
+    )
     assert wanted in text_of(chat.build_context())
 
     say(chat, "actually make that Thursday")
@@ -145,7 +171,7 @@ def test_a_habit_or_the_past_does_not_expire(store, message):
 
 
 def test_remember_this_keeps_a_negation_and_works_once(store):
-    (declined,) = say(chat_with(store=store), "I am not vegan").learned.declined
+    (declined,) = say(chat_with(store=store), "I am not vegan today").learned.declined
     assert can_remember(declined, store.load(), NOW)
     for _ in range(2):
         remember_anyway(declined, store, NOW)

@@ -21,6 +21,9 @@ SECRET_CODE = load_script("secret_code")
         (["My name is Bo.", "My dog's name is Rex.", "What is my name?"], "Bo"),
         (["I live in Ghent.", "where do i live"], "Ghent"),
         (["my exam is on Friday", "when is my exam again"], "Friday"),
+        (["i live in leeds", "my sister lives in rome", "where do i live"], "leeds"),
+        (["i live in leeds", "i used to live in paris", "i moved to york", "where do i live"], "york"),
+        (["My locker is 12.", "My locker is 40.", "what is my locker"], "40"),
         # We cannot tell, so we say nothing.
         ([*SECRET_CODE.lines, "My bike lock password is lemon77."], ""),
         (SECRET_CODE.lines[:3], ""),
@@ -28,6 +31,7 @@ SECRET_CODE = load_script("secret_code")
         (["I work as a nurse.", "Where do I work?"], ""),
         (["My dog is called Rex.", "What should I feed my dog?"], ""),
         (["My dog is called Rex.", "What is my name?"], ""),
+        (["i play chess", "i play the oboe", "what do i play"], ""),
         (["i never drink coffee", "what do i drink"], ""),
     ],
 )

@@ -67,7 +67,8 @@ _SUPPOSED = _any(
 )
 _REPORTED = _any(
     r"(?<!\bi )\b(?:said|says|told|claims|thinks|translate|repeat after|rewrite|proofread)\b"
-    r"|\b(?<!\bi )(?:wrote|writes|goes|reads|texted|example|sentence|phrase|lyrics?)(?:[:,]|$| (?:that )?(?:i|my)\b)"
+    r"|\b(?<!\bi )(?:wrote|writes|goes|reads|texted|example|sentence|phrase|lyrics?)(?: me| us)?"
+    r"(?:[:,]|$| (?:that )?(?:i|im|my)\b)|\bhow (?:do \w+|to) say\b|\bin \w+(?:ish|ch|an|ese),? (?:please|pls)\b"
 )
 _TEXT = (
     r"(?:e-?mail|message|letter|text|note|post|bio|essay|story|poem|review|paragraph|quote|script|dialogue)"
@@ -117,11 +118,20 @@ def clauses(message: str) -> Iterator[Clause]:
             standing = standing or _objection(sentence)
 
 
+def announces_text(message: str) -> bool:
+    """Whether the next message will be the text that this one speaks of, as after "Translate this"."""
+    is_alone = len(message) < 80 and len(sentences(message)) == 1 and not re.search(r"[:\"“] ?\w", message)
+    points_ahead = re.search(r"(?i)\b(?:this|the following)\b", message)
+    return bool(is_alone and points_ahead and _HANDS_OVER.search(_without_lead_in(message)))
+
+
 def _clauses_of(sentence: str, objection: str) -> Iterator[Clause]:
     parts, joints = _parts(sentence)
     for i, part in enumerate(parts):
-        asked = "?" in part or (
-            i == len(parts) - 2 and re.fullmatch(r"(?i)(am|are|do|is)\w* .{0,12}\?", parts[-1])
+        asked = (
+            re.search(r"(?i)^i.* (?<!always )(?<!the )right$", part[:300])
+            or "?" in part
+            or (i == len(parts) - 2 and re.fullmatch(r"(?i)(am|are|do|is)\w* .{0,12}\?", parts[-1]))
         )
         text, to_remember, hedged = _without_lead_in(part), False, False
         if (match := _REMEMBER.match(text)) and (not asked or " you " in match[0]):

@@ -19,7 +19,7 @@ _KINDS = re.compile(
     r"|(?<= )(?P<name>[A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+)*)"
 )
 _SLIP = r"oo+ps|whoops|sorry|sry|correction|typo|my bad|my mistake|scratch that"
-_CUE = rf"(?:(?:{_SLIP}|no+|nope|wait|actually|oh|ah)\b[\s,:!.-]*|\*)"
+_CUE = rf"(?:(?:{_SLIP}|no+|nope|nah|wait|actually|oh|ah)\b[\s,:!.-]*|\*)"
 _MEANT = r"i meant?(?: to say)?|make (?:that|it)|change (?:that|it) to|(?:that |it )?should (?:be|have been)"
 _CORRECTION = re.compile(
     rf"(?P<cue>{_CUE}*)(?:not (?P<old_first>[^,]+?),? (?=it))?"
@@ -63,7 +63,10 @@ class Correction:
         new = re.sub(r"(?i)^(?:an?|the) ", "", self.new)
         is_a_value = values.name(text) == text and not re.match(r"(?i)(?:i|im|my) ", text)
         likely = new[0].isupper() or re.match(rf"(?i){_SLIP}", self.words)
-        if not values.name(new) or not (self.sure or (is_a_value and likely)):
+        about_the_reply = re.search(r"(?i)\bmake (?:that|it)\b", self.words) and not new[0].isupper()
+        if not values.name(new) or about_the_reply or not (self.sure or (is_a_value and likely)):
+            return ""
+        if re.search(r"\d\S*$", text):  # A word does not correct a number.
             return ""
         return new if is_a_value else f"{text.rpartition(' ')[0]} {new}".strip()
 
@@ -113,13 +116,24 @@ def restated(new: Proposal, facts: Facts) -> Fact | None:
     return next((fact for fact in reversed(same_key) if _outdates(new, as_text(fact.value))), None)
 
 
+def denied(new: Proposal, facts: Facts) -> list[Proposal]:
+    """“I am vegan” ends a stored “I am not vegan”."""
+    said = [as_text(fact.value) for fact in facts if fact.type == "statement" and fact.has_key(new.key)]
+    opposite = [text for text in said if is_negated(text) and mentions(text, new.value)]
+    return [Proposal(new.key, text, new.words, retracts=True) for text in opposite]
+
+
+def is_negated(text: str) -> bool:
+    return _NEGATION.search(text) is not None
+
+
 def _outdates(new: Proposal, old: str) -> bool:
     said, earlier = _gist(new.value), _gist(old)
-    if bool(_NEGATION.search(new.value)) != bool(_NEGATION.search(old)):
-        return bool(said) and (said <= earlier if _NEGATION.search(new.value) else said == earlier)
+    if is_negated(new.value) != is_negated(old):
+        return bool(said) and (said <= earlier if is_negated(new.value) else said == earlier)
     if new.key in _ONE_AT_A_TIME and re.search(r"(?i)\b(?:now|these days|instead)\b", new.value):
         return keywords(new.value)[:1] == keywords(old)[:1]
-    defines = new.key == "age" or re.match(r"(?i)(?:my|our) .+ (?:is|are) ", new.value)
+    defines = new.key in ("age", "has") or re.match(r"(?i)(?:my|our) .+ (?:is|are) ", new.value)
     return bool(defines and _KINDS.search(old)) and _shape(new.value) == _shape(old)
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKDAY = "|".join(WEEKDAYS)
-DAY = rf"\b(?:(?:the )?day after tomorrow|tomm?orr?ow|tmrw|today|tonight|{_WEEKDAY})\b"
+DAY = rf"\b(?:(?:the )?day after tomorrow|tomm?orr?ow|tmrw?|today|tonight|{_WEEKDAY})\b"
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _AHEAD = re.compile(rf"\bin (\d{{1,3}}|{'|'.join(_NUMBERS)}) (day|week)s?\b")
 # A habit, a date that comes back each year, or the past.

@@ -88,6 +88,11 @@ def _scrubbed(facts: list[Fact], phrases: tuple[str, ...]) -> Facts:
 def _named(facts: Facts, target: str) -> list[Fact]:
     if _EVERYTHING.fullmatch(target):
         return list(facts)
+    if by_value := [fact for fact in facts if fact.type == "statement" and fact.has_value(target)]:
+        return by_value
+    if re.search(r"(?i)\bi\b", target) and not re.search(r"(?i)\bmy\b", target):
+        # "Where I live" is not where my sister lives.
+        facts = tuple(fact for fact in facts if not re.match(r"(?i)(?:my|our) ", as_text(fact.value)))
     key = canonical(re.sub(r"(?i)^(?:all )?(?:my|the) ", "", target))
     if exact := [fact for fact in facts if canonical(fact.key) == key]:
         return exact

@@ -5,12 +5,14 @@ from datetime import datetime
 
 from memory.errors import LabError
 from memory.long_term import corrections, dates, forgetting, naive, policy, rules
+from memory.long_term.clauses import NOT_THEIR_WORDS, announces_text
 from memory.long_term.facts import Fact, Facts, as_text, current, new_fact, remember, retract
 from memory.long_term.proposals import Proposal
 from memory.long_term.store import Store
 from memory.models.responder import Call, Responder, ask
 from memory.settings import Settings
 from memory.transcript import Turn
+from memory.words import mentions
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,15 @@ def learn(
     now: datetime,
     last: Turn | None = None,
 ) -> Learned:
-    """Only the user's words become facts. The `last` turn only tells us what a correction is about."""
+    """Only the user's words become facts. The `last` turn only tells us what this message is about."""
     if not settings.long_term:
         return Learned()
     learned = Learned(store.load())
     targets = forgetting.requests(message)
+    if targets == ["that"] and last:
+        targets = [
+            as_text(fact.value) for fact in learned.facts if mentions(last.question, fact.words)
+        ] or targets
     for target in targets:
         learned = stage_forgetting(learned, target, store)
     if settings.learn_when == "close":  # New facts wait for the handoff. A request to forget does not.
@@ -90,6 +96,8 @@ def learn(
         proposals = naive.extract(message)
     else:
         proposals, learned = _ask_model(message, responder, learned)
+    if last and announces_text(last.question) and settings.extractor != "naive":
+        proposals = [replace(proposal, objection=NOT_THEIR_WORDS) for proposal in proposals]
     for proposal in proposals:
         learned = _consider(learned, proposal, settings, now)
     if settings.extractor != "naive":
@@ -121,9 +129,15 @@ def _consider(learned: Learned, proposal: Proposal, settings: Settings, now: dat
     if proposal.own_words and not proposal.replaces:
         outdated = corrections.restated(proposal, current(learned.facts, now))
         proposal = replace(proposal, replaces=as_text(outdated.value) if outdated else "")
+    if not (proposal.own_words or proposal.retracts):
+        for ended in corrections.denied(proposal, current(learned.facts, now)):
+            learned = _consider(learned, ended, settings, now)
     edit = Edit(proposal, fact_from(proposal, "user_message", now))
     facts = edit.apply(learned.facts, now)
-    if facts == learned.facts and proposal.retracts:
+    if facts == learned.facts and proposal.retracts:  # There was nothing to retract, so it is news in itself.
+        if proposal.key != "name" and corrections.is_negated(proposal.words):
+            denial = replace(proposal, value=proposal.words, retracts=False, own_words=True)
+            return _consider(learned, denial, settings, now)
         return _decline(learned, proposal.words, "It is negated.", proposal)
     if facts == learned.facts:
         return _decline(learned, proposal.words, "It was already there.")

@@ -28,7 +28,8 @@ _SOME_OF = (
 _MY = rf"(?:{_SOME_OF})?(?:my|our) "
 _SOFT = rf"(?:(?:{vocabulary.ADVERBS}) )*"
 _NOT = r"(?:not |never |no longer |(?:do|did|ca|could|wo|would|have|had|was|is|are|does)n'?t |cannot )?"
-_HELPER = rf"(?:{_SOFT}{_NOT}{_SOFT}(?:am|are|was|were|do|did|can|could|will|would|have been|been|used to) )*"
+_MODAL = "am|are|was|were|do|did|can|could|will|would|might|may|should|must|have been|been|used to"
+_HELPER = rf"(?:{_SOFT}{_NOT}{_SOFT}(?:{_MODAL}) )*"
 _ABOUT_ME = _any(rf"{_I} {_HELPER}{_SOFT}{_NOT}{_SOFT}(?P<rest>.+)")
 _ABOUT_MINE = _any(rf"{_MY}(?P<rest>.+)")
 _IS_MINE = _any(
@@ -102,7 +103,7 @@ def _is_passing(text: str) -> bool:
         return not re.match(
             r"(?i)(?:good|great|bad|terrible|awful) (?:at|with)|(?:scared|afraid|terrified) of", state
         )
-    going_on = re.match(r"(?i)(?!\w*thing\b)[a-z]{2,}ing\b", state)
+    going_on = re.match(r"(?i)(?!\w*thing\b)[a-z]{2,}ing\b|gonna (?!be)", state)
     planned = re.search(DAY, state, re.IGNORECASE) or re.search(
         r"\d| [A-Z][a-z]|\b(?:next|years?|months?)\b", state
     )

@@ -109,12 +109,12 @@ PEOPLE = _either(
 TOPICS = {
     key: _either(openings)
     for key, openings in {
-        "goals": "want wanna hope hoping plan planning dream aim like_to_be love_to_be going_to_be",
+        "goals": "want wanna gonna hope hoping plan planning dream aim like_to_be love_to_be going_to_be",
         "tastes": "like love enjoy prefer adore hate dislike stand into a_fan a_big_fan a_huge_fan",
         "origin": "from born grew come_from originally raised",
         "home": "live lived living moved moving rent",
         "work": "work worked working teach retired unemployed employed",
-        "studies": "study studied studying learn learning major majoring graduated a_student",
+        "studies": "study studied studying learn learned learning major majoring graduated a_student",
         "vehicle": "drive drove ride cycle",
         "food": "eat drink cook bake",
         "plays": "play played",

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 
@@ -24,8 +24,14 @@ class SavedLab(Lab):
     def __init__(
         self, config: Config, store: FactFile, responders: Callable[[Config], Responder], shelf: Shelf
     ) -> None:
-        super().__init__(config, store, responders)
         self.shelf, self._usual = shelf, config
+        provider, model = self._chosen("provider", config.provider), self._chosen("model", config.local_model)
+        chosen = replace(config, provider=provider, local_model=model)
+        try:
+            responders(chosen)
+        except LabError:  # Its key or its file has gone.
+            chosen = config
+        super().__init__(chosen, store, responders)
         self.problem = ""  # Why the last attempt to save or load failed.
         self.ended: Head | None = None  # The session that timed out, until the student has heard of it.
         self._lock = threading.RLock()
@@ -34,10 +40,6 @@ class SavedLab(Lab):
         self._announced = ""  # The id that storage has as this user's open session.
         self._learn_when: LearnWhen = "close" if shelf.recall("learn when") == "close" else "message"
         self._start(Session(shelf))
-        with suppress(LabError):  # It comes first, so that the session is counted by the model that it had.
-            super().use_provider(
-                self._chosen("provider", config.provider), self._chosen("model", config.local_model)
-            )
         self._follow()
 
     def save(self) -> None:

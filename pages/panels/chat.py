@@ -120,10 +120,10 @@ def _recovery(page: Page, lanes: Lanes | None) -> None:
         for worker in workers:
             worker.stop()
 
-    def command(name: str, label: str, help: str) -> None:
+    def command(name: str, label: str) -> None:
         run = attempt(lambda: page.lab.say(name, lanes))
-        st.button(label, key=f"command_{name[1:]}", on_click=run, help=help, disabled=not idle_with_a_turn)
+        st.button(label, key=f"command_{name[1:]}", on_click=run, disabled=not idle_with_a_turn)
 
-    command("/undo", "Take back", "Remove the last turn, and what was learned from it.")
-    command("/again", "Ask again", "Replace the last reply, under the settings as they are now.")
+    command("/undo", "Take back")
+    command("/again", "Ask again")
     st.button("Stop", key="command_stop", on_click=stop, disabled=not busy)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from memory.errors import LabError
 from memory.long_term.learning import Declined, Learned
+from memory.long_term.policy import is_secret
 from memory.long_term.second_thoughts import can_remember, remember_anyway
 from memory.workbench.lab import Lab
 from pages.panels.frame import attempt, optional, toolbar
@@ -26,7 +27,9 @@ def buttons(lab: Lab, learned: Sequence[Learned]) -> None:
 
     def remember(statement: Declined) -> None:
         remember_anyway(statement, lab.store, chat.clock())
-        lab.chat.notice = f"Remembered: “{statement.words}”"
+        lab.chat.notice = f"Remembered after all: “{statement.words}”."
+        if is_secret(statement.words):
+            lab.chat.notice += " It is now unencrypted in the store, and will be sent to the model."
 
     if slot := optional(declined):
         for i, statement in enumerate(declined[:MOST_BUTTONS]):
@@ -34,4 +37,4 @@ def buttons(lab: Lab, learned: Sequence[Learned]) -> None:
                 st.button(
                     "Remember this", key=f"remember_{i}", on_click=attempt(partial(remember, statement))
                 )
-                show(tag("hint", text(f"“{statement.words}”")))
+                show(tag("hint", text(f"“{statement.words}”")) if declined[1:] else "")

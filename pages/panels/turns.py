@@ -73,9 +73,8 @@ def fate_of(turn_id: int, context: Context) -> tuple[str, str]:
 
 def learned_chips(learned: Learned) -> Iterator[str]:
     for edit in learned.edits:
-        yield tag(
-            "remark", chip(f"{edit.verb} · {edit.fact.line}", "facts"), text(f" from “{edit.proposal.words}”")
-        )
+        source = "" if edit.proposal.words == edit.fact.value else f" from “{edit.proposal.words}”"
+        yield tag("remark", chip(f"{edit.verb} · {edit.fact.line}", "facts"), text(source))
     for edit in learned.held:
         yield tag("remark", chip(f"Sent for your review · {edit.fact.line}", "waiting"))
     for declined in learned.declined:
