@@ -11,7 +11,7 @@ import pytest
 from memory.errors import LabError
 from memory.models.download import Download
 from memory.models.estimate import estimate_tokens
-from memory.models.local import until_repeat
+from memory.models.local.ruts import until_repeat, used_openings, with_a_new_opening
 from memory.models.quote import NO_MATCH, QuoteResponder
 from memory.models.responder import ignore
 from memory.models.reuse import SharedAnswers
@@ -108,6 +108,24 @@ def test_an_abandoned_answer_is_not_reused_half_made():
         answers.read("key", produce, give_up)
     abandoned.set()
     assert answers.read("key", produce, ignore) == (["a", "b", "c"], False)
+
+
+def test_a_reply_that_begins_to_copy_an_earlier_one_is_begun_again():
+    def generate(banned):
+        yield from ("", "It", " is 9") if "What" in banned else ("", "What", " a", " fine", " day", " it is")
+
+    assert "".join(with_a_new_opening(generate, ["What a fine day"])) == "It is 9"
+    assert "".join(with_a_new_opening(generate, ["What a fine hat"])) == "What a fine day it is"
+    assert "".join(with_a_new_opening(generate, [])) == "What a fine day it is"
+
+
+def test_a_yes_a_short_answer_and_the_answer_to_the_same_question_may_come_again():
+    chat = chat_with(strategy="full")
+    chat.responder.next["reply"].extend(
+        ["No, you cannot eat that.", "42", "It is a fine day.", "It was a fine day."]
+    )
+    say(chat, "Can I?", "Six sevens?", "Today?", "Yesterday?")
+    assert used_openings(chat.build_context("Today?")) == ["It was a fine"]
 
 
 def test_generation_stops_at_the_first_repeated_line():

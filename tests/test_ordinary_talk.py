@@ -30,6 +30,9 @@ KEPT = {
     "i like cats too": ["tastes: i like cats too"],
     "im not allergic to nuts": ["allergy: im not allergic to nuts"],
     "got a new job at the docks": ["has: I got a new job at the docks"],
+    "my wife and i sail": ["wife: my wife and i sail"],
+    "been learning welsh since may": ["studies: I've been learning welsh since may"],
+    "fave band is Queen": ["favourite band: Queen"],
     "i work in IT": ["work: i work in IT"],
 }
 LEFT_OUT = {

@@ -88,6 +88,7 @@ _SETTING = _any(
     r"one day|some ?day|as an?|growing up|most|after|before|since|sometimes|usually|once|tomorrow|\w+ \w+ ago)\b"
     r"[^?:,]{0,50}?(?:, (?=my\b)|,? (?=(?:i|im|ive|we)\b))"
 )
+_HALF_A_SUBJECT = _any(r"(?:^my \w+|(?:^|, )me) and $")  # As in "my wife and I sail".
 _JOKE = _any(
     r"\b(?:just kidding|only joking|i'm joking|i'm kidding|jk|i lied|said no ?one|that's a lie)\b|[,.…] ?not!*$"
 )
@@ -163,7 +164,8 @@ def _parts(sentence: str) -> tuple[list[str], list[str]]:
     for joint, part in zip(rest[::2], rest[1::2], strict=True):
         opening = _without_lead_in(parts[-1]) + joint
         setting = _SETTING.match(opening + part)
-        if setting and setting[0] == opening and not re.match(r"(?i)as an? \S+, $", opening):
+        is_setting = setting and setting[0] == opening and not re.match(r"(?i)as an? \S+, $", opening)
+        if is_setting or _HALF_A_SUBJECT.search(opening[-40:]):
             parts[-1] += joint + part
         else:
             parts.append(part)

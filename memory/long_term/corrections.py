@@ -63,8 +63,7 @@ class Correction:
         new = re.sub(r"(?i)^(?:an?|the) ", "", self.new)
         is_a_value = values.name(text) == text and not re.match(r"(?i)(?:i|im|my) ", text)
         likely = new[0].isupper() or re.match(rf"(?i){_SLIP}", self.words)
-        about_the_reply = re.search(r"(?i)\bmake (?:that|it)\b", self.words) and not new[0].isupper()
-        if not values.name(new) or about_the_reply or not (self.sure or (is_a_value and likely)):
+        if not values.name(new) or not (self.sure or (is_a_value and likely)):
             return ""
         if re.search(r"\d\S*$", text):  # A word does not correct a number.
             return ""
@@ -77,6 +76,8 @@ def corrections_in(message: str) -> list[Correction]:
         match = _CORRECTION.fullmatch(sentence)
         if not match or "?" in sentence or re.search(r"(?i)\b(?:i|im|my|you|we|not)\b", match["new"]):
             continue
+        if re.search(r"(?i)\bmake (?:that|it)\b", sentence) and not _kinds_in(f" {match['new']}"):
+            continue  # "Make it shorter" is about the reply.
         old = match["old"] or match["old_first"] or ""
         cued = (match["cue"] or match["late_cue"]) and (match["its"] or _KINDS.fullmatch(match["new"]))
         if match["meant"] or old or cued or match["cue"] == "*":

@@ -118,6 +118,7 @@ _LONGEST_CLAUSE = 300
 MAX_TALK_CHARACTERS = 2000  # A longer message is a document, and only the precise keys are looked for in it.
 _LEAVES_OUT_I = re.compile(r"(?i)(?:am|have|like|love|hate|prefer|live|work|don't)\b")
 _NEEDS_NO_I = re.compile(r"(?i)(?:got (?:an?|two|\d+)|used to|grew up|work (?:at|as|for)|moved to) ")
+_LEAVES_OUT_MORE = re.compile(r"(?i)(?P<been>been \w+ing )|fav(?:ou?rite|e)? \w+(?: \w+)? (?:is|are) ")
 _ADDS_NOTHING = re.compile(
     r"(?i)(?:wh\w+|how|can|could|do|is|are|any|tell|give|please|thanks?|nice|lol)\b|.*\byour?\b"
 )
@@ -137,6 +138,9 @@ def extract(message: str) -> list[Proposal]:
         after_i = carries_on and re.match(r"(?i)i(?:m|ve)?\b", last[-1].words)
         if (after_i and _LEAVES_OUT_I.match(clause.text)) or _NEEDS_NO_I.match(clause.text):
             clause = replace(clause, text=f"I {clause.text}")
+        elif left_out := _LEAVES_OUT_MORE.match(clause.text):
+            subject = "I've" if left_out["been"] else "my"
+            clause = replace(clause, text=f"{subject} {clause.text}")
         fresh = _from_clause(clause, ordinary_talk=len(message) <= MAX_TALK_CHARACTERS)
         if carries_on and last[-1].own_words and _says_more(clause, fresh):
             whole = last[-1].value + clause.joint + clause.whole

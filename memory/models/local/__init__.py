@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Generator
-from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from memory.context import Context, TokenCounter
@@ -10,6 +10,7 @@ from memory.models.caches import cleared_on_erase
 from memory.models.download import Download
 from memory.models.estimate import ESTIMATE
 from memory.models.local import catalog, slots
+from memory.models.local.ruts import until_repeat, used_openings, with_a_new_opening
 from memory.models.responder import Answer, OnText, Reading, Responder
 from memory.models.reuse import SharedAnswers
 
@@ -45,6 +46,7 @@ class LocalResponder(Responder):
     def options(self, context: Context) -> dict[str, Any]:
         optional = {
             "starts_with": context.opening,
+            "avoids_starting_with": used_openings(context),
             "json_schema": context.schema and json.loads(context.schema),
         }
         given = {name: value for name, value in optional.items() if value}
@@ -60,10 +62,11 @@ class LocalResponder(Responder):
 
         def on_read(reading: Reading) -> None:
             nonlocal fresh_tokens
-            _reading[key], fresh_tokens = reading, reading.total
+            _reading[key], fresh_tokens = reading, max(fresh_tokens, reading.total)
 
         def compute() -> Generator[str, None, None]:
-            pieces = model.generate(model.prompt(context), limit, context.schema, owner, on_read)
+            generate = partial(model.generate, model.prompt(context), limit, context.schema, owner, on_read)
+            pieces = with_a_new_opening(generate, used_openings(context))
             try:
                 yield from until_repeat(context.opening, pieces)
             finally:
@@ -82,18 +85,6 @@ class LocalResponder(Responder):
     def _key(self, context: Context) -> object:
         """Everything that an answer depends on."""
         return self.model, self.download.wait().prompt(context), self.reply_tokens, context.schema
-
-
-def until_repeat(opening: str, pieces: Generator[str, None, None]) -> Generator[str, None, None]:
-    """A small greedy model that repeats a line will repeat it for ever, so stop there."""
-    text = opening
-    with closing(pieces):
-        for piece in pieces:
-            text += piece
-            *earlier, last = [line for line in text.split("\n")[:-1] if line.strip()] or [""]
-            if "\n" in piece and len(last.split()) > 3 and last in earlier:
-                return
-            yield piece
 
 
 def exact_counter(model: str = "") -> TokenCounter:

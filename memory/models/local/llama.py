@@ -1,7 +1,7 @@
 """One loaded model: text to tokens, tokens through the network, tokens to text."""
 
 import json
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Generator, Hashable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -42,6 +42,7 @@ class Llama:
         schema: str,
         owner: Hashable,
         on_read: Callable[[Reading], None],
+        banned: Sequence[str] = (),
     ) -> Generator[str, None, None]:
         """One piece of text a token, always the likeliest. While it reads the request, the pieces are empty."""
         events = self._server.stream(
@@ -50,6 +51,7 @@ class Llama:
             id_slot=self._slots.take(owner, prompt),
             n_predict=max_tokens,
             temperature=0,
+            logit_bias=[[token, False] for token in banned],
             return_progress=True,
             **({"json_schema": json.loads(schema)} if schema else {}),
         )
