@@ -119,13 +119,14 @@ def test_a_reply_that_begins_to_copy_an_earlier_one_is_begun_again():
     assert "".join(with_a_new_opening(generate, [])) == "What a fine day it is"
 
 
-def test_a_yes_a_short_answer_and_the_answer_to_the_same_question_may_come_again():
+def test_a_reply_that_could_be_the_right_answer_may_come_again():
     chat = chat_with(strategy="full")
     chat.responder.next["reply"].extend(
         ["No, you cannot eat that.", "42", "It is a fine day.", "It was a fine day."]
     )
     say(chat, "Can I?", "Six sevens?", "Today?", "Yesterday?")
     assert used_openings(chat.build_context("Today?")) == ["It was a fine"]
+    assert used_openings(chat.build_context("Which day was it?")) == []
 
 
 def test_generation_stops_at_the_first_repeated_line():

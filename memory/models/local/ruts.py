@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 
 from memory.context import Context
+from memory.words import keywords
 
 Pieces = Generator[str, None, None]
 OPENING_WORDS = 4
@@ -11,14 +12,20 @@ MAX_RESTARTS = 2
 
 
 def used_openings(context: Context) -> list[str]:
-    """How the replies in this request begin. A yes or a no is left out, as another start would change its sense."""
+    """How the replies in this request begin.
+
+    Any that could be the right answer again is left out: one on the question's topic, a short one, a yes or a no.
+    Kept from those, the model would sooner refuse or say the opposite.
+    """
     if context.purpose != "reply" or context.attachment or context.opening:
         return []
-    replies = [
-        turn.reply for span in context.spans for turn in span.turns if turn.question != context.question
-    ]
-    starts = [reply.split()[:OPENING_WORDS] for reply in replies if len(reply.split()) > OPENING_WORDS]
-    return sorted({" ".join(words) for words in starts if words[0].strip(",.!").lower() not in ("yes", "no")})
+    topic, used, allowed = set(keywords(context.question)), set(), set()
+    for turn in (turn for span in context.spans for turn in span.turns):
+        start = turn.reply.split()[: OPENING_WORDS + 1]
+        if len(start) > OPENING_WORDS and start[0].strip(",.!").lower() not in ("yes", "no"):
+            on_topic = turn.question == context.question or topic.intersection(keywords(turn.reply))
+            (allowed if on_topic else used).add(" ".join(start[:-1]))
+    return sorted(used - allowed)
 
 
 def with_a_new_opening(generate: Callable[[Sequence[str]], Pieces], used: Sequence[str]) -> Pieces:
