@@ -33,6 +33,7 @@ KEPT = {
     "my wife and i sail": ["wife: my wife and i sail"],
     "been learning welsh since may": ["studies: I've been learning welsh since may"],
     "fave band is Queen": ["favourite band: Queen"],
+    "im right handed": ["about: im right handed"],
     "i work in IT": ["work: i work in IT"],
 }
 LEFT_OUT = {

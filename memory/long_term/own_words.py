@@ -41,6 +41,9 @@ _JUST_NOW = _any(
     r"i(?:'?ve| have)? just (?:ate|eaten|had|woke|woken|got (?:back|home|up|in|off|done)|came|made)\b"
     rf"|i {_SOFT}{_NOT}feel\b|my \w+ (?:hurts|aches)\b|i(?:'?ve)? (?:gotta|(?:got|have|need) to go)\b"
 )
+_A_TRAIT = _any(
+    r"(?:good|great|bad|terrible|awful) (?:at|with)|(?:scared|afraid|terrified) of|\w+[ -](?:handed|time)"
+)
 _POINTS_BACK = r"(?:it|its|that|thats|this|those|these|them|one|some|there|here|same)"
 
 
@@ -51,9 +54,8 @@ def from_clause(clause: Clause) -> Proposal | None:
     ('food', None)
     """
     text, main = clause.whole, clause.text
-    if (
-        "question" in clause.objection or len(words(main)) < 2 or main.endswith("“”")
-    ):  # A quotation was there.
+    leads_to_a_quotation = main.endswith("“”")
+    if "question" in clause.objection or len(words(main)) < 2 or leads_to_a_quotation:
         return None
     if match := _ABOUT_ME.match(main):
         key, objection = _topic(main, match["rest"]), _only_talk(main, match["rest"])
@@ -100,13 +102,9 @@ def _is_passing(text: str) -> bool:
     if re.match(rf"(?i)(?:my|our) (?:\w+ )?(?:{PEOPLE}) .*\bdead\b", text):
         return False
     if re.match(rf"(?i)(?:(?:feeling|doing|getting) {_SOFT})?(?:{MOODS}|{STATES})(?!\w)", state):
-        return not re.match(
-            r"(?i)(?:good|great|bad|terrible|awful) (?:at|with)|(?:scared|afraid|terrified) of", state
-        )
+        return not _A_TRAIT.match(state)
     going_on = re.match(r"(?i)(?!\w*thing\b)[a-z]{2,}ing\b|gonna (?!be)", state)
-    planned = re.search(DAY, state, re.IGNORECASE) or re.search(
-        r"\d| [A-Z][a-z]|\b(?:next|years?|months?)\b", state
-    )
+    planned = re.search(rf"(?i:{DAY})|\d| [A-Z][a-z]|\b(?:next|years?|months?)\b", state)
     return bool(going_on and not planned and not re.match(rf"(?i)(?:{LONG_ACTIVITIES})\b", state))
 
 
