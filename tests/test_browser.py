@@ -19,8 +19,8 @@ def test_one_button_shows_the_secret_code_on_the_real_model(local, page):
         trim, summarize = (
             page.locator(f".st-key-panel_overview_lane_{name}") for name in ("trim", "summarize")
         )
-        expect(trim).to_contain_text("Dropped from the window at turn 4")
-        expect(trim).not_to_contain_text("blue-banana-boat")
+        expect(trim).to_contain_text("was dropped from the window at turn 4")
+        expect(trim.locator("mark")).to_have_count(0)
         for place in (".block.summary mark", ".reply mark", ".verdict"):
             expect(summarize.locator(place).first).to_be_in_viewport(ratio=1)
 

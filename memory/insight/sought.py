@@ -11,7 +11,7 @@ from memory.long_term.facts import as_text
 from memory.long_term.keys import kind_of
 from memory.models.caches import cached
 from memory.short_term.statements import exact_values, statements
-from memory.words import STOPWORDS, keywords, sentences, stem
+from memory.words import STOPWORDS, keywords, sentences, stem, words
 
 TURNS_SEARCHED = 300
 _ASKS = re.compile(
@@ -102,7 +102,7 @@ def _told_in(message: str) -> tuple[_Told, ...]:
     texts = [each.text for each in statements(message, 0)]
     in_words = [_Told("", text) for text in texts if not (_ASKS.match(text) or corrections_in(text))]
     precise = [p for p in rules.extract(message) if not (p.own_words or p.objection or p.retracts)]
-    return (*in_words, *(_Told(p.key, p.value) for p in precise if p.key != "note"))
+    return (*in_words, *(_Told(p.key, p.value) for p in precise if p.key != "note" and words(p.value)))
 
 
 def _answer_in(told: str, question: str) -> str:

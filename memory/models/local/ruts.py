@@ -19,7 +19,7 @@ def used_openings(context: Context) -> list[str]:
     """
     if context.purpose != "reply" or context.attachment or context.opening:
         return []
-    topic, used, allowed = set(keywords(context.question)), set(), set()
+    topic, used, allowed = set(keywords(context.question)), set[str](), set[str]()
     for turn in (turn for span in context.spans for turn in span.turns):
         start = turn.reply.split()[: OPENING_WORDS + 1]
         if len(start) > OPENING_WORDS and start[0].strip(",.!").lower() not in ("yes", "no"):
