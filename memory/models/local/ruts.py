@@ -15,7 +15,7 @@ def used_openings(context: Context) -> list[str]:
     """How the replies in this request begin.
 
     Any that could be the right answer again is left out: one on the question's topic, a short one, a yes or a no.
-    Kept from those, the model would sooner refuse or say the opposite.
+    Kept from those, the model might refuse or say the opposite.
     """
     if context.purpose != "reply" or context.attachment or context.opening:
         return []
