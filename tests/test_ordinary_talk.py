@@ -21,6 +21,7 @@ KEPT = {
     "no one in my family can swim": ["family: no one in my family can swim"],
     "my son goes to college": ["son: my son goes to college"],
     "Tavi is my roommate": ["roommate: Tavi is my roommate"],
+    "the colour of our front door is green": ["colour: the colour of our front door is green"],
     "i'm 58": ["age: i'm 58"],
     "im scared of moths": ["about: im scared of moths"],
     "my grandad is dead": ["grandad: my grandad is dead"],

@@ -24,6 +24,7 @@ SECRET_CODE = load_script("secret_code")
         (["i live in leeds", "my sister lives in rome", "where do i live"], "leeds"),
         (["i live in leeds", "i used to live in paris", "i moved to york", "where do i live"], "york"),
         (["My locker is 12.", "My locker is 40.", "what is my locker"], "40"),
+        (["the name of my boat is Petrel", "what is the name of my boat?"], "Petrel"),
         # We cannot tell, so we say nothing.
         ([*SECRET_CODE.lines, "My bike lock password is lemon77."], ""),
         (SECRET_CODE.lines[:3], ""),

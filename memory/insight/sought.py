@@ -115,9 +115,8 @@ def _answer_in(told: str, question: str) -> str:
             before = {run: "".join(told.partition(run)[0].split()[-1:]) for run in candidates}
             candidates = [run for run in candidates if re.search(fits, f"{before[run]} {run}", re.IGNORECASE)]
     if re.search(r"(?i)\b(?:name|called)\b", question):
-        candidates = [
-            run for run in candidates if re.search(rf"(?:called|named|name is) {re.escape(run)}", told)
-        ]
+        naming = r"(?:called|named|name (?:\w+ ){0,4}is)"
+        candidates = [run for run in candidates if re.search(rf"{naming} {re.escape(run)}", told)]
     if len(candidates) != 1:
         return ""
     return (

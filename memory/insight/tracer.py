@@ -183,6 +183,7 @@ def not_retrieved(context: Context, phrase: str) -> str:
 def _unsupported(reply: str, request: str) -> tuple[str, ...]:
     reply = re.sub(r"(?m)^\s*\d+[.)] ", "", reply)  # The numbers of a list claim nothing.
     values = [value for value in exact_values(reply) if not mentions(request, value)]
+    values = [value for value in values if value != "AI"]  # A model needs no request to call itself that.
     # "New", "York" and "City" are one name.
     whole = (re.search(rf"{re.escape(value)}(?: [A-Z]\w+)*", reply) for value in values)
     return tuple(match[0] for match in whole if match)

@@ -35,6 +35,9 @@ _ABOUT_MINE = _any(rf"{_MY}(?P<rest>.+)")
 _IS_MINE = _any(
     r"(?!(?:that|this|it|here|there|wh\w+|how)\b)(?:[\w'-]+ ){1,4}(?:is|are|was) (?:my|our) (?P<rest>.+)"
 )
+_OF_MINE = _any(  # As in "the name of my boat is …".
+    r"the (?P<rest>(?:[\w'-]+ ){1,3})(?:of|at|for|on|in|to) (?:my|our) (?:[\w'-]+ ){1,3}(?:is|are|was) "
+)
 _BE = r"(?:'s|'?m|'re| am| is| are| was| were|'?ve been| have been| has been)"
 _STATE = _any(rf"(?:i|we|{_MY}(?:[\w'-]+ ){{0,2}}?[\w-]+){_BE} {_SOFT}{_NOT}{_SOFT}(?P<state>.+)")
 _JUST_NOW = _any(
@@ -59,7 +62,7 @@ def from_clause(clause: Clause) -> Proposal | None:
         return None
     if match := _ABOUT_ME.match(main):
         key, objection = _topic(main, match["rest"]), _only_talk(main, match["rest"])
-    elif match := _ABOUT_MINE.match(main) or _IS_MINE.match(main):
+    elif match := _ABOUT_MINE.match(main) or _IS_MINE.match(main) or _OF_MINE.match(main):
         key = _subject(match["rest"])
         objection = SMALL_TALK if key in CHAT_WORDS or len(words(main)) < 3 else ""
     elif _is_a_claim(main):

@@ -80,7 +80,8 @@ def learned_chips(learned: Learned) -> Iterator[str]:
     for declined in learned.declined:
         yield tag("remark", chip("Not stored"), text(f" “{declined.words}”. {declined.reason}"))
     if learned.forgets:
-        yield tag("remark", chip("Forgotten", "facts"), text(f" {', '.join(learned.forgets)}"))
+        done = f" {', '.join(learned.forgets)}. The app did this, whatever the model says."
+        yield tag("remark", chip("Forgotten", "facts"), text(done))
     yield message(learned.warning, "warning")
 
 
