@@ -17,7 +17,10 @@ CHOICES = {
         "SmolLM2 1.7B",
         "A small real model on this computer. It needs no key, and a 1 GB download.",
     ),
-    catalog.SMALL: ("SmolLM2 360M", "Three times as quick, and it makes more mistakes. A 0.4 GB download."),
+    catalog.SMALL: (
+        "SmolLM2 360M",
+        "Over twice as quick, and it makes many more mistakes. A 0.4 GB download.",
+    ),
     "quote": ("Quote", "Not a language model. It quotes the best-matching line of its request, instantly."),
     "openai": ("OpenAI API", "OpenAI, or the server named in your .env file."),
 }

@@ -18,7 +18,7 @@ LARGE_NEEDS_BYTES = 6e9  # Half for the app with the model, and half for the sys
 SHORT_OF_MEMORY = (
     "This computer has under 6 GB of memory, so it gets the smaller model, which makes more mistakes."
 )
-LARGE_TAKES_TIMES = 3  # As long as the small one.
+LARGE_TAKES_TIMES = 2.5  # As long as the small one.
 SLOW_SECONDS = 10  # For one reply. Past this, the small model is offered.
 CONTEXT_LIMIT = 2048
 FILE = "model.gguf"
