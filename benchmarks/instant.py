@@ -25,7 +25,7 @@ from memory.config import load_config
 from memory.sessions.identity import Passes
 from memory.sessions.journal import Thread
 from memory.sessions.shelf import Shelf, lifetime_of
-from memory.settings import STRATEGIES
+from memory.short_term.strategies import STRATEGIES
 from memory.storage.choice import storage_for
 
 BARE = Path(__file__).parent / "bare" / "app.py"
@@ -117,7 +117,7 @@ def click(browser: Browser) -> None:
                 if lap == 2:  # The first laps warm the browser up, and make the summary.
                     shown.clear()
                     whole.clear()
-                for strategy in (name for other in STRATEGIES[1:] for name in (other, "none")):
+                for strategy in (name for other in list(STRATEGIES)[1:] for name in (other, "none")):
                     first, last = choose(ours, strategy, PANEL)
                     shown[strategy].append(first)
                     whole[strategy].append(last)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import cast
 
 from memory import redo
 from memory.conversation import Conversation
@@ -13,7 +12,7 @@ from memory.long_term.learning import Learned, stage_forgetting
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText, ignore
 from memory.sessions import closing, handoff
-from memory.settings import STRATEGIES, Strategy
+from memory.short_term.strategies import STRATEGIES
 
 HELP = f"""\
 /state           show what the model will see next
@@ -59,7 +58,7 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
         case Command("state"):
             return describe_next(chat)
         case Command("strategy", name):
-            if chat.switch(replace(chat.settings, strategy=cast(Strategy, name.lower()))):
+            if chat.switch(replace(chat.settings, strategy=name.lower())):
                 chat.refresh(on_progress=on_progress)
             return f"The strategy is now {chat.settings.strategy}."
         case Command("compact"):

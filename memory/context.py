@@ -3,9 +3,10 @@
 The panel draws a `Context`, and the model gets that same object and nothing else.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
 
 from memory.log import Log
 from memory.transcript import Message, Role, Transcript, Turn
@@ -60,7 +61,7 @@ class Note:
 
 @dataclass(frozen=True)
 class Span:
-    """Past turns that are sent word for word."""
+    """Past turns that are sent word for word. They need not be next to each other."""
 
     source: Source
     why: str
@@ -111,6 +112,9 @@ class Context:
     schema: str = ""  # The JSON Schema that the answer must follow, if any.
     attachment: Note | None = None  # It goes in front of the question, and not into the transcript.
     hits: tuple[Hit, ...] = ()  # For the panel only. The model gets the note that was made of them.
+    # What a strategy may use to make its choice. Neither is sent or saved.
+    model_limit: int = field(default=sys.maxsize, compare=False, repr=False)
+    find_embed: Callable[[], Any] = field(default=lambda: None, compare=False, repr=False)
 
     def request(self) -> list[Message]:
         """One system message, then user and assistant in turn, ending on the question."""
@@ -122,11 +126,19 @@ class Context:
     def with_note(self, note: Note) -> "Context":
         return replace(self, notes=(*self.notes, note))
 
-    def with_turns(self, source: Source, turns: Transcript, why: str) -> "Context":
-        return replace(self, spans=(*self.spans, Span(source, why, turns))) if turns else self
+    def with_turns(self, source: Source, turns: Iterable[Turn], why: str) -> "Context":
+        chosen = turns if isinstance(turns, Log) else Log(turns)
+        if not chosen:
+            return self
+        return replace(self, spans=(*self.spans, Span(source, why, chosen)))
 
     def turns_from(self, source: Source) -> Transcript:
         return next((span.turns for span in self.spans if span.source == source), Log())
+
+    def source_by_turn(self) -> dict[int, Source]:
+        """For each past turn that is sent, whole or in part."""
+        sources = {turn.id: span.source for span in self.spans for turn in span.turns}
+        return sources | {hit.turn_id: "retrieved" for hit in self.hits if hit.sent}
 
     @property
     def summarized(self) -> int:

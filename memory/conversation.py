@@ -21,7 +21,7 @@ from memory.models.responder import Call, OnText, Responder, ask, ignore
 from memory.relevance import FindEmbed, minilm
 from memory.settings import Settings
 from memory.short_term import triggers
-from memory.short_term.strategies import VIEWS, retrieve
+from memory.short_term.strategies import strategy_of
 from memory.short_term.summarizer import refreshed
 from memory.short_term.task import Task
 from memory.short_term.triggers import Compaction
@@ -46,6 +46,9 @@ class Conversation:
     clock: Callable[[], datetime] = utc_now
     find_embed: FindEmbed = minilm
     asking: Context | None = field(default=None, init=False)  # What a model is answering right now.
+
+    def __post_init__(self) -> None:
+        strategy_of(self.settings)
 
     def send(self, text: str, on_text: OnText = ignore) -> Exchange:
         """The whole turn. The app and the terminal take these same steps, and save before the last."""
@@ -87,10 +90,15 @@ class Conversation:
         selection = selection or self.select_facts(question, self.stored_facts())
         instructions = Note.instructing(settings.instructions, why="Sent with every request.")
         notes = (instructions, *selection.as_notes(), *history.task.as_notes())
-        context = Context(notes, (), question, self.responder.counter)
-        if settings.strategy == "retrieve":
-            return retrieve(context, history.transcript, settings, self.find_embed, self.responder.room)
-        return VIEWS[settings.strategy](context, history.transcript, history.summary, settings)
+        context = Context(
+            notes,
+            (),
+            question,
+            self.responder.counter,
+            model_limit=self.responder.room,
+            find_embed=self.find_embed,
+        )
+        return strategy_of(settings).add_past(context, history.transcript, history.summary, settings)
 
     def refresh_if_due(self, on_progress: OnText = ignore) -> None:
         if self.settings.strategy != "summarize":
@@ -135,6 +143,7 @@ class Conversation:
 
     def switch(self, settings: Settings) -> bool:
         """Change the settings. Returns whether a refresh should follow, as it does on a switch to summarize."""
+        strategy_of(settings)
         before, self.settings = self.settings, settings
         return settings.strategy == "summarize" and before.strategy != "summarize"
 

@@ -11,7 +11,7 @@ from memory.log import Log
 from memory.long_term.facts import Earlier, Fact, Facts, as_text
 from memory.long_term.store import Store
 from memory.models.caches import clear_caches
-from memory.transcript import name_turns
+from memory.transcript import name_runs
 from memory.words import ERASED, phrase_pattern
 
 _OUR_LABELS = {
@@ -39,7 +39,7 @@ def audit(history: History, phrases: Sequence[str]) -> list[str]:
         "the saved request": _requests_holding(history, holds),
         "the lab's note of what was stored": _notes_holding(history, holds),
     }
-    found = [f"{place} at {_ranges(ids)}" for place, ids in turns_by_place.items() if ids]
+    found = [f"{place} at {name_runs(sorted(set(ids)))}" for place, ids in turns_by_place.items() if ids]
     if holds(history.summary.lines):
         found.insert(0, "the summary")
     elif any(holds((old.notes, old.carried, old.dropped)) for old in history.summaries):
@@ -162,18 +162,5 @@ class _Eraser:
 def _free_fields(kind: Any) -> list[str]:
     """A field with fixed choices is ours: erasing the word "user" must not touch a role."""
     hints = get_type_hints(kind)
-    return [f.name for f in fields(kind) if get_origin(hints[f.name]) is not Literal]
-
-
-def _ranges(ids: Iterable[int]) -> str:
-    """
-    >>> _ranges([1, 2, 3, 7])
-    'turns 1–3, turn 7'
-    """
-    runs: list[list[int]] = []
-    for id in sorted(set(ids)):
-        if runs and runs[-1][1] == id - 1:
-            runs[-1][1] = id
-        else:
-            runs.append([id, id])
-    return ", ".join(name_turns(first, last) for first, last in runs)
+    free = (f for f in fields(kind) if get_origin(hints[f.name]) is not Literal)
+    return [f.name for f in free if not f.metadata.get("ours")]

@@ -7,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from memory.errors import LabError
 from memory.settings import Settings
+from memory.short_term.strategies import strategy_of
 
 _SETTINGS = TypeAdapter(Settings)
 
@@ -30,6 +31,7 @@ def override(settings: Settings, values: Mapping[str, object]) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         raise LabError(f"The setting “{first['loc'][0]}” is wrong. {first['msg']}.") from None
+    strategy_of(result)
     if (result.max_turns, result.max_messages, result.max_tokens) == (None, None, None):
         raise LabError("The window needs a size: max_turns, max_messages or max_tokens.")
     if not 0 <= result.min_confidence <= 1:

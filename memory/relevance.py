@@ -19,6 +19,7 @@ Embed = Callable[[str], "Vector"]
 FindEmbed = Callable[[], Embed | None]  # Gives None while there is no embedding model to use.
 KEYWORD_WEIGHT = 0.3
 BY_MEANING, BY_KEYWORDS = "Chosen by meaning and keywords.", "Chosen by keywords only."
+NO_ROOM = "No older message fitted in the budget. Raise the budget, or shrink the window."
 _keywords = cached(lambda text: tuple(keywords(text)))
 
 

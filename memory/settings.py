@@ -1,20 +1,17 @@
 """Everything about one conversation that can be changed while it is going on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from memory import prompts
 from memory.errors import LabError
 
-Strategy = Literal["none", "full", "trim", "summarize", "retrieve"]
 Extractor = Literal["careful", "model", "naive"]
 FactChoice = Literal["auto", "all", "relevant", "none"]
 Trigger = Literal["turns", "auto", "tokens", "phase"]
 LearnWhen = Literal["message", "close"]
-STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 _CHOICES = {
     "trigger": Trigger,
-    "strategy": Strategy,
     "extractor": Extractor,
     "send_facts": FactChoice,
     "learn_when": LearnWhen,
@@ -36,7 +33,8 @@ class Settings:
     welcome: str = ""  # Shown to the user above the chat. The model never sees it.
 
     # Short-term memory. The window is deliberately tiny, so that forgetting shows within a minute.
-    strategy: Strategy = "trim"
+    # One of the names in short_term/strategies.py. It is ours, so no erase touches it.
+    strategy: str = field(default="trim", metadata={"ours": True})
     max_turns: int | None = 2
     max_messages: int | None = None
     max_tokens: int | None = None  # A budget for the whole request.

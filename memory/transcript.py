@@ -1,5 +1,6 @@
 """What was said. The transcript only grows; every strategy is a view of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -63,6 +64,25 @@ def name_turns(first: int, last: int) -> str:
     ('turn 1', 'turns 1–4')
     """
     return f"turn {first}" if first == last else f"turns {first}–{last}"
+
+
+def runs_of(ids: Iterable[int]) -> list[list[int]]:
+    """The first and last id of each unbroken run."""
+    runs: list[list[int]] = []
+    for id in ids:
+        if runs and runs[-1][1] == id - 1:
+            runs[-1][1] = id
+        else:
+            runs.append([id, id])
+    return runs
+
+
+def name_runs(ids: Iterable[int]) -> str:
+    """
+    >>> name_runs([1, 2, 3, 7])
+    'turns 1–3, turn 7'
+    """
+    return ", ".join(name_turns(first, last) for first, last in runs_of(ids))
 
 
 def _merged(messages: tuple[Message, ...], role: Role) -> str:

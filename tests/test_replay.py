@@ -17,7 +17,7 @@ from memory.replay import recording, sweep
 from memory.replay.loading import SAMPLE, conversations_in
 from memory.replay.player import Player
 from memory.replay.recording import Question
-from memory.settings import STRATEGIES
+from memory.short_term.strategies import STRATEGIES
 from memory.worker import Worker
 from tests.support.fakes import Fake, chat_with, text_of
 from tests.support.labs import open_lab, tell

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from memory.errors import LabError
 from memory.long_term.fact_file import FactFile
-from memory.settings import STRATEGIES
+from memory.short_term.strategies import STRATEGIES
 from tests.support.fakes import FAIL, Fake, chat_with, text_of
 
 windows = st.one_of(

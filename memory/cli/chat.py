@@ -18,8 +18,7 @@ from memory.long_term.forgetting import forget
 from memory.long_term.learning import Learned
 from memory.models.local import LocalResponder, catalog
 from memory.models.responder import Responder, ignore
-from memory.relevance import BY_KEYWORDS
-from memory.short_term.strategies import NO_ROOM
+from memory.relevance import BY_KEYWORDS, NO_ROOM
 
 
 def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool) -> int:

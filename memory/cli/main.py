@@ -20,7 +20,8 @@ from memory.long_term.records import dump, to_record
 from memory.long_term.store import Snapshot
 from memory.models.providers import responder_for
 from memory.sessions.journal import Thread
-from memory.settings import STRATEGIES, Settings
+from memory.settings import Settings
+from memory.short_term.strategies import STRATEGIES
 
 
 def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from memory import limits
-from memory.context import Block, Context, Span
+from memory.context import Block, Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
@@ -13,7 +13,6 @@ from memory.log import Log
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
 from memory.models.responder import Call, OnText, ask, ignore
-from memory.settings import Strategy
 
 
 def rewind(chat: Conversation, turn_id: int) -> Conversation:
@@ -24,7 +23,7 @@ def rewind(chat: Conversation, turn_id: int) -> Conversation:
     return replace(chat, history=past, settings=exchange.settings, store=Snapshot(exchange.selection.stored))
 
 
-def under_strategy(fork: Conversation, question: str, strategy: Strategy, on_text: OnText = ignore) -> Call:
+def under_strategy(fork: Conversation, question: str, strategy: str, on_text: OnText = ignore) -> Call:
     if fork.switch(replace(fork.settings, strategy=strategy)):
         fork.refresh(question)
     return fork.reply(question, Learned(fork.stored_facts()), on_text).call
@@ -32,19 +31,17 @@ def under_strategy(fork: Conversation, question: str, strategy: Strategy, on_tex
 
 def without_block(fork: Conversation, context: Context, block: Block, on_text: OnText = ignore) -> Call:
     """A message goes with the rest of its turn, because user and assistant must still alternate."""
-    spans: list[Span] = []
-    for span in context.spans:
-        at = next((i for i, turn in enumerate(span.turns) if turn.id == block.turn_id), None)
-        parts = [span.turns] if at is None else [span.turns[:at], span.turns[at + 1 :]]
-        spans += [replace(span, turns=turns) for turns in parts if turns]
     notes = tuple(note for note in context.notes if note.source != block.source)
     smaller = replace(
         context,
         notes=notes,
         hits=() if block.source == "retrieved" else context.hits,
-        spans=tuple(spans),
+        spans=(),
         counter=fork.responder.counter,
     )
+    for span in context.spans:
+        others = (turn for turn in span.turns if turn.id != block.turn_id)
+        smaller = smaller.with_turns(span.source, others, span.why)
     limits.check_size(smaller, fork.settings, fork.responder)
     call = ask(fork.responder, smaller, on_text)
     fork.history = fork.history.with_charge(fork.next_turn_id, call)

@@ -1,14 +1,24 @@
 """What a lesson is made of. `docs/writing-lessons.md` explains each field."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from memory.settings import Strategy, Trigger
+from memory.settings import Trigger
+from memory.short_term.strategies import STRATEGIES
 
 Check = Literal["sent", "verbatim", "used", "stored", "on_record", "survives", "refused", "handed_over"]
 Goal = Literal["ten_messages", "bullet_points", "welcome_notice", "comes_back"]
+
+
+def _in_the_table(name: str) -> str:
+    if name not in STRATEGIES:
+        raise ValueError(f"choose from {', '.join(STRATEGIES)}")
+    return name
+
+
+StrategyName = Annotated[str, AfterValidator(_in_the_table)]
 
 
 class Cell(BaseModel):
@@ -42,9 +52,9 @@ class Step(Cell):
 class Race(Cell):
     """The same small talk under several strategies, on Quote."""
 
-    strategies: tuple[Strategy, ...] = Field(min_length=2, max_length=4)
+    strategies: tuple[StrategyName, ...] = Field(min_length=2, max_length=4)
     turns: int = Field(ge=1, le=200)
-    expect: Strategy | None = None
+    expect: StrategyName | None = None
     explain: str = ""
 
 

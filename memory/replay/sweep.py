@@ -10,7 +10,8 @@ from memory.errors import LabError
 from memory.history import History
 from memory.models.responder import Call, OnText, ignore
 from memory.replay.recording import Question
-from memory.settings import Settings, Strategy
+from memory.settings import Settings
+from memory.short_term.strategies import STRATEGIES
 from memory.short_term.summarizer import calls_needed, cap, refreshed
 from memory.short_term.summary import Summary
 from memory.short_term.window import window_start
@@ -57,9 +58,9 @@ def typed_question(line: str, turns: Transcript) -> Question:
     return Question(text, (phrase,) if phrase else ())
 
 
-def at_budget(strategy: Strategy, budget: int | None) -> Settings:
-    """The budget sizes the window. Retrieve keeps its short one, and two strategies have no use for either."""
-    if strategy in ("none", "full"):
+def at_budget(strategy: str, budget: int | None) -> Settings:
+    """The budget sizes the window. Retrieve keeps its short one, and some strategies have no use for either."""
+    if not STRATEGIES[strategy].has_window:
         return Settings(strategy=strategy, long_term=False)
     return Settings(strategy=strategy, max_turns=None, max_tokens=budget, long_term=False)
 

@@ -17,7 +17,7 @@ from memory.context import TokenCounter
 from memory.log import Log
 from memory.models.estimate import ESTIMATE
 from memory.models.local import exact_counter
-from memory.transcript import Transcript, Turn
+from memory.transcript import Transcript, Turn, runs_of
 
 SHARED_FROM_CHARACTERS = 64
 hints = cache(get_type_hints)
@@ -39,7 +39,7 @@ class Encoder:
             case Turn():
                 return value.id
             case Log():
-                return [value[0].id, value[-1].id]
+                return [id for run in runs_of(turn.id for turn in value) for id in run]
             case TokenCounter():
                 return f"{value.accuracy} {value.model}".strip()
             case datetime():
@@ -47,7 +47,9 @@ class Encoder:
             case tuple():
                 return self._share(value, [self.encode(item) for item in value])
         if is_dataclass(value):
-            return self._share(value, {f.name: self.encode(getattr(value, f.name)) for f in fields(value)})
+            return self._share(
+                value, {f.name: self.encode(getattr(value, f.name)) for f in fields(value) if f.compare}
+            )
         return value
 
     def _share(self, value: Any, data: Any) -> Any:
@@ -76,7 +78,8 @@ class Decoder:
         if kind is Turn:
             return self._turns(data, data)[0]
         if origin is Log:
-            return self._turns(*data)
+            runs = [self._turns(*run) for run in zip(data[::2], data[1::2], strict=True)]
+            return runs[0] if len(runs) == 1 else Log(turn for run in runs for turn in run)
         if kind is TokenCounter:
             accuracy, _, model = _checked(data, str).partition(" ")
             return exact_counter(model) if accuracy == "exact" else ESTIMATE

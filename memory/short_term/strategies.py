@@ -1,19 +1,22 @@
-"""The strategies. Each starts from the instructions, the facts and the question, and adds its view of the past.
+"""The strategies. Each gets a context that holds the instructions, the facts and the
+question, and adds its view of the past.
 
-None of them changes the transcript, so you can switch between them at any moment and lose nothing.
+None of them changes the transcript, so you can switch at any moment and lose nothing.
+To add your own, write a function like `full`, and give it a row in `STRATEGIES`.
 """
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from memory.context import Context
-from memory.relevance import FindEmbed
+from memory.context import Context, Source
+from memory.errors import LabError
 from memory.settings import Settings
 from memory.short_term.summary import Summary
 from memory.short_term.window import window_start
 from memory.transcript import Transcript
 
 RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
-NO_ROOM = "No older message fitted in the budget. Raise the budget, or shrink the window."
+IN_WINDOW = "Recent enough to be in the window."
 
 
 def none(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
@@ -22,42 +25,87 @@ def none(context: Context, turns: Transcript, summary: Summary, settings: Settin
 
 
 def full(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
-    """Send every turn. Nothing is forgotten, and every request is longer than the last."""
+    """Send every turn. Nothing is forgotten, and each request is longer."""
     return context.with_turns("window", turns, "Full history sends every turn.")
 
 
 def trim(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
-    """Send the last few turns. It is free and predictable, and it forgets everything older."""
+    """Send the last few turns. It is free, and it forgets everything older."""
     start = window_start(turns, settings, context)
-    return context.with_turns("window", turns[start:], "Recent enough to be in the window.")
+    return context.with_turns("window", turns[start:], IN_WINDOW)
 
 
 def summarize(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
-    """Send notes on the older turns, and the last few word for word. It costs extra calls, and loses nuance."""
+    """Send notes on the older turns, and the last few word for word.
+
+    It costs extra calls, and loses nuance.
+    """
     if summary.lines:
         context = context.with_note(summary.as_note())
     start = window_start(turns, settings, context)
-    # A turn can leave the window before the next refresh. Unless we send it meanwhile, it is lost.
+    # A turn can leave the window before the next refresh. Unless we send it meanwhile,
+    # it is lost.
     waiting = turns[summary.covers : start]
-    context = context.with_turns("waiting", waiting, "Out of the window, and not yet in the summary.")
-    return context.with_turns("window", turns[start:], "Recent enough to be in the window.")
+    why = "Out of the window, and not yet in the summary."
+    context = context.with_turns("waiting", waiting, why)
+    return context.with_turns("window", turns[start:], IN_WINDOW)
 
 
-def retrieve(
-    context: Context, turns: Transcript, settings: Settings, find_embed: FindEmbed, model_limit: int
-) -> Context:
-    """Send a short window, and the older messages that best match the question. It scales, and it can pick wrongly."""
+def retrieve(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
+    """Send a short window, and the older messages that best match the question.
+
+    It scales, and it can pick wrongly.
+    """
     if settings.max_turns is None and settings.max_messages is None:
-        settings = replace(settings, max_turns=2)  # Or the window would take the whole budget.
-    context = trim(context, turns, Summary(), settings)
-    older = turns[: len(turns) - len(context.turns_from("window"))]
-    if not older or not context.question.strip():
+        settings = replace(settings, max_turns=2)  # Or the window takes all the budget.
+    start = window_start(turns, settings, context)
+    context = context.with_turns("window", turns[start:], IN_WINDOW)
+    if start == 0 or not context.question.strip():
         return context
     from memory.retrieval.choosing import with_retrieved  # It brings in NumPy.
 
-    budget = min(settings.max_tokens or RETRIEVE_TOKENS, model_limit)
-    return with_retrieved(context, older, budget, find_embed())
+    budget = min(settings.max_tokens or RETRIEVE_TOKENS, context.model_limit)
+    return with_retrieved(context, turns[:start], budget, context.find_embed())
 
 
-# Retrieve is not here, because it needs more than these do.
-VIEWS = {"none": none, "full": full, "trim": trim, "summarize": summarize}
+@dataclass(frozen=True)
+class Strategy:
+    add_past: Callable[[Context, Transcript, Summary, Settings], Context]
+    about: str  # Shown above the request.
+    has_window: bool = False  # Whether the window's settings apply to it.
+    colour_of: Source = "state"  # In a chart, it takes this source's colour.
+
+
+STRATEGIES = {
+    "none": Strategy(none, "None sends nothing of the past.", colour_of="instructions"),
+    "full": Strategy(
+        full,
+        "Full sends every turn, so each request is longer than the last.",
+        colour_of="question",
+    ),
+    "trim": Strategy(
+        trim,
+        "Trim sends only the window: the last few turns.",
+        has_window=True,
+        colour_of="window",
+    ),
+    "summarize": Strategy(
+        summarize,
+        "Summarize sends the window, and notes on what came before it.",
+        has_window=True,
+        colour_of="summary",
+    ),
+    "retrieve": Strategy(
+        retrieve,
+        "Retrieve sends the window. Older messages are added once there is a question to match.",
+        has_window=True,
+        colour_of="retrieved",
+    ),
+}
+
+
+def strategy_of(settings: Settings) -> Strategy:
+    if settings.strategy not in STRATEGIES:
+        names = ", ".join(STRATEGIES)
+        raise LabError(f"There is no strategy “{settings.strategy}”. Choose from {names}.")
+    return STRATEGIES[settings.strategy]

@@ -7,8 +7,8 @@ import streamlit as st
 from memory.history import History
 from memory.insight.tracer import asks_about
 from memory.lessons.script import Script, experiments, fillers
-from memory.settings import STRATEGIES
 from memory.short_term.statements import statements
+from memory.short_term.strategies import STRATEGIES, strategy_of
 from memory.workbench.lab import Lab
 from memory.workbench.lanes import Lanes
 from memory.worker import Worker
@@ -93,7 +93,7 @@ def lane_controls(worker: Worker, letter: str) -> None:
         label_visibility="collapsed",
         **controls.setting(worker, "strategy", letter),
     )
-    has_window = worker.conversation.settings.strategy not in ("none", "full")
+    has_window = strategy_of(worker.conversation.settings).has_window
     with (
         st.popover(controls.describe_window(worker) if has_window else "More", key=f"settings_{letter}"),
         st.container(width=440),

@@ -11,6 +11,7 @@ from memory.history import Charge, History
 from memory.limits import max_request_tokens
 from memory.long_term.records import dump
 from memory.models.responder import raw_request
+from memory.short_term.strategies import strategy_of
 from memory.worker import Worker
 from pages.panels import head_start, retrieval, state, widgets
 from pages.panels.chat import next_context, shows_last_request
@@ -19,13 +20,6 @@ from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.request import answered, blocks, fullness, meter, size_of
 
 NEXT = -1
-ABOUT = {
-    "none": "None sends nothing of the past.",
-    "full": "Full sends every turn, so each request is longer than the last.",
-    "trim": "Trim sends only the window: the last few turns.",
-    "summarize": "Summarize sends the window, and notes on what came before it.",
-    "retrieve": "Retrieve sends the window. Older messages are added once there is a question to match.",
-}
 _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
@@ -73,7 +67,7 @@ def _next_request(worker: Worker, draft: str, preface: str) -> tuple[str, str]:
     context, error = next_context(worker, draft)
     limit = max_request_tokens(chat.settings, chat.responder)
     notes = message(error, "error") + message(fullness(context, limit), "warning") + preface
-    notes += retrieval.hits(context) or tag("hint about", text(ABOUT[chat.settings.strategy]))
+    notes += retrieval.hits(context) or tag("hint about", text(strategy_of(chat.settings).about))
     return _top("What the model will see", context, limit), notes + _body(
         context, chat.responder.options(context)
     )

@@ -6,8 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from memory.settings import STRATEGIES
-from memory.short_term.strategies import RETRIEVE_TOKENS
+from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_of
 from memory.words import counted
 from memory.worker import Worker
 from pages.panels import head_start, state, widgets
@@ -59,7 +58,7 @@ def window(worker: Worker, prefix: str = "chat") -> None:
         sizes = {"turns": turns, "messages": 2 * turns, "tokens": settings.max_tokens or 200}
         change(worker, **{UNITS[unit]: None, UNITS[new]: sizes[new]})
 
-    unused = settings.strategy in ("none", "full")
+    unused = not strategy_of(settings).has_window
     with labelled("Keep"):
         st.number_input(
             "Window size",

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from memory.context import Block, Context, Span
 from memory.models.responder import Call
-from memory.transcript import name_turns
+from memory.transcript import name_runs
 from pages.panels.markup import message, tag, text
 
 NEARLY_FULL = 0.7
@@ -36,11 +36,11 @@ def fullness(context: Context, limit: int) -> str:
 
 def blocks(context: Context, highlight: str = "") -> str:
     """Every character is drawn. In a long request, older turns share a box, because boxes are slow."""
-    older = {span.source: _shared_boxes(span, context) for span in context.spans}
+    older = {span.turns[-SEPARATE_TURNS:][0].id: _shared_boxes(span, context) for span in context.spans}
     recent = tuple(replace(span, turns=span.turns[-SEPARATE_TURNS:]) for span in context.spans)
     drawn = []
     for block in replace(context, spans=recent).blocks():
-        drawn += [tag("merged", _block(box, context, highlight)) for box in older.pop(block.source, ())]
+        drawn += [tag("merged", _block(box, context, highlight)) for box in older.pop(block.turn_id or 0, ())]
         drawn.append(_block(block, context, highlight))
     return tag("request", *drawn)
 
@@ -66,7 +66,7 @@ def _shared_boxes(span: Span, context: Context) -> Iterator[Block]:
     for _, group in groupby(older, lambda turn: (turn.id <= summarized, (turn.id - 1) // TURNS_A_BOX)):
         turns = list(group)
         said = "\n".join([f"{each.role}: {each.text}" for turn in turns for each in turn.sent])
-        label, tokens = name_turns(turns[0].id, turns[-1].id), sum(map(context.counter.turn, turns))
+        label, tokens = name_runs(turn.id for turn in turns), sum(map(context.counter.turn, turns))
         yield Block(span.source, "user", label, span.why, said, tokens, turns[0].id)
 
 

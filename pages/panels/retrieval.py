@@ -1,7 +1,7 @@
 """Why each older message was retrieved or not: its score, and the near misses."""
 
 from memory.context import Context
-from memory.short_term.strategies import NO_ROOM
+from memory.relevance import NO_ROOM
 from pages.panels.markup import chip, message, table, tag, text
 
 SHOWN_CHARACTERS = 110

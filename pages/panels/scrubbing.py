@@ -10,7 +10,6 @@ from memory.insight.tracer import PLACES, locate
 from memory.limits import max_request_tokens
 from memory.replay import sweep
 from memory.replay.player import Player
-from memory.settings import Strategy
 from memory.words import counted
 from pages.panels import replaying, retrieval, state, widgets
 from pages.panels.controls import strategy as strategy_picker
@@ -25,7 +24,7 @@ TURNS_SHOWN, MAX_TURNS_DRAWN = 30, 500
 def controls(player: Player) -> None:
     settings = player.settings
 
-    def choose(strategy: Strategy) -> None:
+    def choose(strategy: str) -> None:
         player.worker.dismiss()
         player.settings = sweep.at_budget(strategy, state.recall("replay_budget", 500))
 
@@ -48,6 +47,7 @@ def controls(player: Player) -> None:
 
 
 def transcript(player: Player, context: Context | None) -> None:
+    sources = context.source_by_turn() if context else {}
     recording, phrase = player.recording, next(iter(player.asked.evidence), "")
     show(heading(recording.title, text(f"turn {player.position:,} of {len(recording.transcript):,}")))
     position = state.bind(
@@ -57,7 +57,7 @@ def transcript(player: Player, context: Context | None) -> None:
     with scrolling("recording", from_end=True):
         drawn = []
         for turn in recording.transcript[: player.position][-TURNS_SHOWN:]:
-            source, fate = fate_of(turn.id, context) if context else ("dropped", "")
+            source, fate = fate_of(turn.id, context, sources) if context else ("dropped", "")
             said, reply = (text(each.text, phrase) for each in turn.sent)
             body = tag("body", tag("said", tag("fate", fate, name="span"), said), tag("reply", reply))
             drawn.append(tag(f"turn {source}", tag("number", str(turn.id)), body))

@@ -7,7 +7,8 @@ import streamlit as st
 from memory.conversation import Conversation
 from memory.lessons.cells import Step
 from memory.lessons.notebook import Notebook
-from memory.settings import STRATEGIES, Extractor, FactChoice
+from memory.settings import Extractor, FactChoice
+from memory.short_term.strategies import STRATEGIES
 from pages.panels import state, widgets
 from pages.panels.markup import label
 

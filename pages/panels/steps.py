@@ -16,6 +16,7 @@ from memory.long_term.facts import current
 from memory.long_term.profile import to_profile
 from memory.long_term.records import dump
 from memory.overrides import override
+from memory.short_term.strategies import strategy_of
 from memory.words import counted
 from pages.panels import retrieval, state, widgets
 from pages.panels.frame import Page, optional, toolbar
@@ -138,7 +139,7 @@ def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
 
 def _describe(chat: Conversation) -> str:
     settings, parts = chat.settings, [chat.settings.strategy.capitalize()]
-    if settings.strategy in ("trim", "summarize", "retrieve"):
+    if strategy_of(settings).has_window:
         size, unit = (
             (settings.max_turns, "turn")
             if settings.max_messages is None

@@ -6,21 +6,15 @@ from memory.errors import LabError
 from memory.replay import sweep
 from memory.replay.player import Player
 from memory.replay.recording import Question
-from memory.settings import STRATEGIES, Settings, Strategy
+from memory.settings import Settings
+from memory.short_term.strategies import STRATEGIES
 from memory.words import counted
 from pages.panels import replaying, state, widgets
 from pages.panels.frame import Page, optional, scrolling, toolbar
 from pages.panels.markup import COLOURS, heading, message, show, tag, text
 
 MISSES_SHOWN = 40
-USUAL: list[Strategy] = ["full", "trim", "retrieve"]
-_SOURCES = {
-    "none": "instructions",
-    "full": "question",
-    "trim": "window",
-    "summarize": "summary",
-    "retrieve": "retrieved",
-}
+USUAL = ["full", "trim", "retrieve"]
 
 
 def controls(player: Player) -> None:
@@ -136,7 +130,8 @@ def _plot(points: list[sweep.Point]) -> None:
     ]
     names = list(dict.fromkeys(point.settings.strategy for point in points))
     colours = alt.Scale(
-        domain=[name.capitalize() for name in names], range=[COLOURS[_SOURCES[name]] for name in names]
+        domain=[name.capitalize() for name in names],
+        range=[COLOURS[STRATEGIES[name].colour_of] for name in names],
     )
     base = alt.Chart(alt.Data(values=rows)).encode(  # type: ignore[no-untyped-call]
         alt.X("tokens:Q", title="Tokens a request")

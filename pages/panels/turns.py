@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memory.context import Context
+from memory.context import Context, Source
 from memory.history import Exchange, History
 from memory.insight.sought import sought
 from memory.insight.tracer import from_the_store, verdict
@@ -22,11 +22,11 @@ def turns(
     latest_is_question: bool = False,
 ) -> Iterator[str]:
     """`context` decides what is drawn as sent. With `brief`, only the user's side is drawn."""
-    window = context.turns_from("window")
+    window, sources = context.turns_from("window"), context.source_by_turn()
     for exchange in history.exchanges[-last:]:
         turn = exchange.turn
         is_question = latest_is_question and turn.id == len(history.transcript)
-        source, fate = ("question", "") if is_question else fate_of(turn.id, context)
+        source, fate = ("question", "") if is_question else fate_of(turn.id, context, sources)
         if window and turn.id == window[0].id:
             yield tag("edge", "window starts here")
         body = [tag("said", tag("fate", fate, name="span"), text(turn.question, highlight))]
@@ -58,13 +58,9 @@ def compacted(history: History, turn_id: int) -> list[str]:
     ]
 
 
-def fate_of(turn_id: int, context: Context) -> tuple[str, str]:
+def fate_of(turn_id: int, context: Context, sources: dict[int, Source]) -> tuple[str, str]:
     """Where a turn is in this request, as a class for its colour and as chips."""
-    source = next(
-        (span.source for span in context.spans if span.turns[0].id <= turn_id <= span.turns[-1].id), ""
-    )
-    if any(hit.sent and hit.turn_id == turn_id for hit in context.hits):
-        source = "retrieved"
+    source = sources.get(turn_id, "")
     fates = [chip(source, source)] if source in ("waiting", "retrieved") else []
     if turn_id <= context.summarized:
         fates.append(chip("also in summary" if source else "in summary", "summary"))

@@ -8,7 +8,7 @@ from memory.context import Block, Context
 from memory.conversation import Conversation
 from memory.history import Exchange
 from memory.insight import what_if
-from memory.settings import STRATEGIES, Strategy
+from memory.short_term.strategies import STRATEGIES
 from memory.worker import Job, Live, Worker
 from pages.panels import context, state
 from pages.panels.frame import Page, toolbar
@@ -62,16 +62,17 @@ def two_requests(lanes: Mapping[str, Worker]) -> None:
     show(tag("hint", sizes), difference(what_if.request_changes(requests[before], requests[after])))
 
 
-def _options(exchange: Exchange) -> dict[str, Strategy | Block]:
-    options: dict[str, Strategy | Block] = {
-        f"under {s}": s for s in (*STRATEGIES[1:], STRATEGIES[0]) if s != exchange.settings.strategy
+def _options(exchange: Exchange) -> dict[str, str | Block]:
+    first, *others = STRATEGIES
+    options: dict[str, str | Block] = {
+        f"under {s}": s for s in (*others, first) if s != exchange.settings.strategy
     }
     for block in exchange.call.context.blocks()[:-1]:
         options.setdefault(f"without {block.label if block.turn_id else 'the ' + block.source}", block)
     return options
 
 
-def _ask(page: Page, chat: Conversation, exchange: Exchange, choice: str, change: Strategy | Block) -> None:
+def _ask(page: Page, chat: Conversation, exchange: Exchange, choice: str, change: str | Block) -> None:
     def run(fork: Conversation, live: Live) -> None:
         if isinstance(change, Block):
             what_if.without_block(fork, exchange.call.context, change, live.add_text)
