@@ -11,7 +11,6 @@ from pathlib import Path
 
 from benchmarks.local_model import loaded
 from memory.conversation import Conversation
-from memory.history import History
 from memory.long_term.store import Scratch
 from memory.settings import Settings
 
@@ -26,7 +25,8 @@ def play(lines: list[str], chat: Conversation) -> Counter[str]:
     tally, source = Counter[str](), "chat"
     for line in lines:
         if line == "/reset":
-            chat.history, source = History(), "store"
+            chat.clear()
+            source = "store"
             continue
         message, _, expected = line.partition(" => ")
         earlier = [turn.reply for turn in chat.history.transcript]

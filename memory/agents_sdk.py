@@ -80,7 +80,7 @@ class TrimmingSession:
             history = History()
         transcript = Log([*self._chat.history.transcript[:same], *fresh])
         refreshed_after = min(history.refreshed_after, len(turns))
-        self._chat.history = replace(history, transcript=transcript, refreshed_after=refreshed_after)
+        self._chat.restore(replace(history, transcript=transcript, refreshed_after=refreshed_after))
         self._items, self._turns = items, turns
 
 
@@ -100,8 +100,8 @@ class SummarizingSession(TrimmingSession):
         if not (summarizer is None or callable(summarizer)):
             raise TypeError("summarizer must be a function. To name a model, set SUMMARY_MODEL.")
         super().__init__(session_id, max_turns)
-        self._chat.settings = replace(self._chat.settings, strategy="summarize", refresh_every=refresh_every)
-        self._chat.responder = _Function(summarizer) if summarizer else responder_for(load_config())
+        self._chat.switch(replace(self._chat.settings, strategy="summarize", refresh_every=refresh_every))
+        self._chat.use(_Function(summarizer) if summarizer else responder_for(load_config()))
 
     async def add_items(self, items: Iterable[Any]) -> None:
         items = list(items)
@@ -117,7 +117,7 @@ class SummarizingSession(TrimmingSession):
 
     async def _refresh(self) -> None:
         async with self._lock:
-            chat = replace(self._chat)  # If we are cancelled, its thread runs on and changes only this copy.
+            chat = self._chat.fork()  # If we are cancelled, its thread runs on and changes only this copy.
             if isinstance(chat.responder, _Function):
                 chat.responder.loop = asyncio.get_running_loop()
             await asyncio.to_thread(chat.refresh_if_due)

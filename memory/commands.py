@@ -1,13 +1,14 @@
-"""The slash commands, which are the same in the terminal and in the web chat."""
+"""The slash commands. The terminal, the web chat and the lessons all use `dispatch`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from memory import redo
 from memory.conversation import Conversation
 from memory.erasing import audit, audit_store, describe_erasure, erase
 from memory.errors import LabError
-from memory.history import History
 from memory.long_term.learning import Learned, stage_forgetting
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText, ignore
@@ -50,47 +51,102 @@ def parse(line: str) -> Command | None:
     return Command(match[1].lower(), match[2] or "") if match else None
 
 
-def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> str:
+Action = Callable[[Conversation, OnText], str]  # It returns a notice for the user.
+
+
+def dispatch(command: Command, target: "OneChat") -> str:
     """Carry out a command, and say what happened."""
     match command:
         case Command("help"):
-            return HELP
+            return target.do(lambda chat, _: HELP)
         case Command("state"):
-            return describe_next(chat)
+            return target.do(lambda chat, _: describe_next(chat))
         case Command("strategy", name):
-            if chat.switch(replace(chat.settings, strategy=name.lower())):
-                chat.refresh(on_progress=on_progress)
-            return f"The strategy is now {chat.settings.strategy}."
+            return target.switch(name.lower())
         case Command("compact"):
-            return compact(chat, on_progress)
+            return target.do(compact)
         case Command("undo"):
-            return redo.describe(redo.take_back(chat, chat.store))
+            return target.take_back()
         case Command("again"):
-            reply = redo.ask_again(chat).turn.reply
-            chat.refresh_if_due(on_progress)
-            return reply
+            return target.ask_again()
         case Command("forget", key) if key:
-            erased = forget_now(chat, key)
-            return f"Forgotten: {key}. {survivors(chat, erased)}"
+            return target.forget(key)
         case Command("erase", phrase) if phrase:
-            places = [*audit(chat.history, [phrase]), *audit_store(chat.store.load(), [phrase])]
-            erase([phrase], [chat], chat.store)
-            return describe_erasure(phrase, places)
-        case Command("forget" | "erase" as name):
-            raise LabError(f"Say what to {name}, as in /forget diet or /erase vegetarian.")
+            return target.erase(phrase)
         case Command("task" | "set" | "note"):
-            return change_task(command, chat, on_progress)
+            return target.do(partial(change_task, command))
         case Command("escalate"):
-            return handoff.escalate(chat, on_progress)
+            return target.do(handoff.escalate)
         case Command("close"):
-            return closing.describe_offer(handoff.offer(chat, on_progress))
+            return target.offer()
         case Command("keep", which):
-            kept = handoff.keep(chat, closing.chosen_by(chat, which))
-            chat.history = History()
-            return closing.describe_kept(kept)
+            return target.keep(which)
         case Command("reset"):
-            chat.history = History()
-            return "The chat and its summary are cleared. Stored facts are kept."
+            return target.reset()
+        case Command("exit"):
+            return target.leave()
+    return target.do(partial(_refuse, command))
+
+
+def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> str:
+    return dispatch(command, OneChat(chat, on_progress))
+
+
+class OneChat:
+    """What commands do to a chat by itself. The app and the terminal reach further."""
+
+    def __init__(self, chat: Conversation, on_progress: OnText = ignore) -> None:
+        self.chat, self.on_progress = chat, on_progress
+
+    def do(self, action: Action) -> str:
+        return action(self.chat, self.on_progress)
+
+    def switch(self, name: str) -> str:
+        def switch(chat: Conversation, on_progress: OnText) -> str:
+            if chat.switch(replace(chat.settings, strategy=name)):
+                chat.refresh(on_progress=on_progress)
+            return f"The strategy is now {name}."
+
+        return self.do(switch)
+
+    def take_back(self) -> str:
+        return redo.describe(redo.take_back(self.chat, self.chat.store))
+
+    def ask_again(self) -> str:
+        return redo.ask_again(self.chat, on_progress=self.on_progress).turn.reply
+
+    def forget(self, key: str) -> str:
+        erased = forget_now(self.chat, key)
+        return f"Forgotten: {key}. {survivors(self.chat, erased)}"
+
+    def erase(self, phrase: str) -> str:
+        places = audit(self.chat.history, [phrase])
+        places += audit_store(self.chat.store.load(), [phrase])
+        erase([phrase], [self.chat], self.chat.store)
+        return describe_erasure(phrase, places)
+
+    def offer(self) -> str:
+        def offer(chat: Conversation, on_progress: OnText) -> str:
+            return closing.describe_offer(handoff.offer(chat, on_progress))
+
+        return self.do(offer)
+
+    def keep(self, which: str) -> str:
+        kept = handoff.keep(self.chat, closing.chosen_by(self.chat, which))
+        self.chat.clear()
+        return closing.describe_kept(kept)
+
+    def reset(self) -> str:
+        self.chat.clear()
+        return "The chat and its summary are cleared. Stored facts are kept."
+
+    def leave(self) -> str:
+        return self.do(partial(_refuse, Command("exit")))
+
+
+def _refuse(command: Command, chat: Conversation, on_progress: OnText) -> str:
+    if command.name in ("forget", "erase"):
+        raise LabError(f"Say what to {command.name}, as in /forget diet or /erase vegetarian.")
     raise LabError(f"There is no command /{command.name}. Type /help for the list.")
 
 

@@ -2,19 +2,23 @@
 
 learn facts → build the context → ask the model → append the turn → refresh the summary
 
-`send` is the whole turn, and the methods down to `refresh` are its steps. The rest can wait for a second reading.
+`send` is the whole turn: the app, the terminal and the lessons all call it. Its steps
+follow it, in order. Only a conversation changes its own state, with the verbs at the
+end.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from memory import limits
 from memory.context import Context, Note
 from memory.errors import LabError
-from memory.history import Exchange, History
+from memory.history import Candidate, Exchange, History
+from memory.long_term import learning
 from memory.long_term.facts import Facts, current, utc_now
-from memory.long_term.learning import Learned, learn
+from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection, select
 from memory.long_term.store import Snapshot, Store
 from memory.models.responder import Call, OnText, Responder, ask, ignore
@@ -23,9 +27,23 @@ from memory.settings import Settings
 from memory.short_term import triggers
 from memory.short_term.strategies import strategy_of
 from memory.short_term.summarizer import refreshed
+from memory.short_term.summary import Summary
 from memory.short_term.task import Task
 from memory.short_term.triggers import Compaction
 from memory.transcript import Transcript
+
+OnTurn = Callable[[Exchange], None]
+Learn = Callable[["Conversation", str], Learned]
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    """A context and what it was built from. The user may change the settings next."""
+
+    context: Context
+    responder: Responder
+    settings: Settings
+    selection: Selection
 
 
 @dataclass
@@ -45,74 +63,123 @@ class Conversation:
     history: History = field(default_factory=History)
     clock: Callable[[], datetime] = utc_now
     find_embed: FindEmbed = minilm
-    asking: Context | None = field(default=None, init=False)  # What a model is answering right now.
+    # What a model is answering right now.
+    asking: Context | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         strategy_of(self.settings)
 
-    def send(self, text: str, on_text: OnText = ignore) -> Exchange:
-        """The whole turn. The app and the terminal take these same steps, and save before the last."""
-        learned = self.learn(text)
-        exchange = self.reply(text, learned, on_text)
-        self.refresh_if_due()
+    def send(
+        self,
+        text: str,
+        on_text: OnText = ignore,
+        *,
+        on_turn: OnTurn = ignore,
+        on_progress: OnText = ignore,
+        learn: Learn | None = None,
+    ) -> Exchange:
+        """One turn. If it raises, there is no new turn and no new fact."""
+        learned = learn(self, text) if learn else self.learn(text)
+        prepared = self._build(text, learned)
+        call = self._ask_for_reply(prepared, on_text)
+        exchange = self._append(prepared, call, learned)
+        on_turn(exchange)  # The reply is shown and saved without waiting for a summary.
+        self.refresh_if_due(on_progress)
         return exchange
 
+    # 1. Learn facts.
+
     def learn(self, text: str) -> Learned:
-        """Find the facts in a message. They are only staged: `reply` saves them, if it succeeds."""
+        """Find the facts in a message. They are staged, and saved with the turn."""
         limits.check_message(text, len(self.history.transcript))
-        learned = learn(text, self.store, self.settings, self.responder, self.clock(), self.history.last_turn)
+        now, last_turn = self.clock(), self.history.last_turn
+        learned = learning.learn(text, self.store, self.settings, self.responder, now, last_turn)
         if learned.call:
-            self.history = self.history.with_charge(self.next_turn_id, learned.call)
+            self.log_call(self.next_turn_id, learned.call)
         return learned
 
-    def reply(self, text: str, learned: Learned, on_text: OnText = ignore) -> Exchange:
-        """If this raises, there is no new turn and no new fact."""
-        as_asked = replace(self)  # A copy, as the user may change the settings while the reply is on its way.
-        selection = as_asked.select_facts(text, learned.facts)
-        context = as_asked.build_context(text, selection)
-        if as_asked._needs_room(context):
-            self.refresh(text, selection, cause="the request would not have fitted")
-            if not self.history.warning:  # The summary took the waiting turns, so start again without them.
-                return self.reply(text, learned, on_text)
-        limits.check_size(context, as_asked.settings, as_asked.responder)
-
-        call = self.ask(as_asked.responder, context, self.next_turn_id, on_text)
-        if call.error:
-            raise LabError(call.error)
-
-        learned.commit(self.store, self.clock())
-        self.history = self.history.with_turn(call, as_asked.settings, selection, learned)
-        return self.history.exchanges[-1]
+    # 2. Build the context.
 
     def build_context(self, question: str = "", selection: Selection | None = None) -> Context:
-        """The one place where the request for a reply is made. With no question, it is what the panel calls "next"."""
-        settings, history = self.settings, self.history
+        """The one place where the request for a reply is made.
+
+        With no question, it is what the panel calls the next request.
+        """
+        settings, history, responder = self.settings, self.history, self.responder
         selection = selection or self.select_facts(question, self.stored_facts())
-        instructions = Note.instructing(settings.instructions, why="Sent with every request.")
-        notes = (instructions, *selection.as_notes(), *history.task.as_notes())
+        instructions = Note.instructing(settings.instructions, "Sent with every request.")
         context = Context(
-            notes,
-            (),
-            question,
-            self.responder.counter,
-            model_limit=self.responder.room,
+            notes=(instructions, *selection.as_notes(), *history.task.as_notes()),
+            spans=(),
+            question=question,
+            counter=responder.counter,
+            model_limit=responder.room,
             find_embed=self.find_embed,
         )
-        return strategy_of(settings).add_past(context, history.transcript, history.summary, settings)
+        strategy = strategy_of(settings)
+        return strategy.add_past(context, history.transcript, history.summary, settings)
+
+    def stored_facts(self) -> Facts:
+        return self.store.load() if self.settings.long_term else ()
+
+    def select_facts(self, question: str, facts: Facts) -> Selection:
+        facts = current(facts, self.clock())
+        choice, counter = self.settings.send_facts, self.responder.counter
+        return select(facts, question, choice, counter, self.find_embed)
+
+    def _build(self, text: str, learned: Learned) -> _Prepared:
+        """The context for a message. Waiting turns are summarized early to make room."""
+        now = replace(self)
+        selection = now.select_facts(text, learned.facts)
+        context = now.build_context(text, selection)
+        if limits.needs_room(context, now.settings, now.responder):
+            self.refresh(text, selection, cause=triggers.NO_ROOM)
+            if not self.history.warning:
+                return self._build(text, learned)
+        return _Prepared(context, now.responder, now.settings, selection)
+
+    # 3. Ask the model.
+
+    def _ask_for_reply(self, prepared: _Prepared, on_text: OnText) -> Call:
+        limits.check_size(prepared.context, prepared.settings, prepared.responder)
+        call = self.ask(prepared.responder, prepared.context, self.next_turn_id, on_text)
+        if call.error:
+            raise LabError(call.error)
+        return call
+
+    def ask(self, responder: Responder, context: Context, turn_id: int, on_text: OnText = ignore) -> Call:
+        """Call the model, and keep the call so that it can be inspected."""
+        with self.awaiting(context):
+            call = ask(responder, context, on_text)
+        self.log_call(turn_id, call)
+        return call
+
+    # 4. Append the turn.
+
+    def _append(self, prepared: _Prepared, call: Call, learned: Learned) -> Exchange:
+        learned.commit(self.store, self.clock())
+        settings, selection = prepared.settings, prepared.selection
+        self.history = self.history.with_turn(call, settings, selection, learned)
+        return self.history.exchanges[-1]
+
+    # 5. Refresh the summary.
 
     def refresh_if_due(self, on_progress: OnText = ignore) -> None:
+        if cause := self.why_refresh(self.build_context):
+            self.refresh(on_progress=on_progress, cause=cause)
+
+    def why_refresh(self, next_context: Callable[[], Context]) -> str:
+        """Why it is time for a refresh, or "" if it is not."""
         if self.settings.strategy != "summarize":
-            return
+            return ""
         history = self.history
-        cause = triggers.due(
+        return triggers.due(
             self.settings,
             turns=len(history.transcript) - history.refreshed_after,
-            tokens=self.build_context().tokens,
+            tokens=next_context().tokens,
             limit=limits.max_request_tokens(self.settings, self.responder),
             new_phase=history.task.phase != history.refreshed_in,
         )
-        if cause:
-            self.refresh(on_progress=on_progress, cause=cause)
 
     def refresh(
         self,
@@ -121,50 +188,49 @@ class Conversation:
         on_progress: OnText = ignore,
         cause: str = "",
     ) -> None:
-        """Fold the waiting turns into the summary. If that fails, they go on waiting and nothing is lost."""
-        if not (waiting := self.waiting(question, selection)):
+        """Fold the waiting turns into the summary. If that fails, they go on waiting."""
+        waiting = self.waiting(question, selection)
+        if not waiting:
             return
-        responder, turns, before = self.responder, len(self.history.transcript), self.build_context()
+        responder, before = self.responder, self.build_context()
+        turns = len(self.history.transcript)
 
         def summarize(context: Context) -> Call:
-            on_progress(f"Summarizing turn {self.history.summary.covers + 1} of {waiting[-1].id}")
+            first = self.history.summary.covers + 1
+            on_progress(f"Summarizing turn {first} of {waiting[-1].id}")
             return self.ask(responder, context, turns)
 
         try:
-            for summary in refreshed(self.history.summary, waiting, self.settings, responder, summarize):
-                self.history = self.history.with_summary(summary)
-            compaction = Compaction.between(
-                before, self.build_context(), cause or "you switched to summarize", turns
-            )
+            old = self.history.summary
+            for summary in refreshed(old, waiting, self.settings, responder, summarize):
+                self.set_summary(summary)
+            cause = cause or "you switched to summarize"
+            compaction = Compaction.between(before, self.build_context(), cause, turns)
             self.history = self.history.with_compaction(compaction)
         except LabError as error:
-            warning = f"The summary was not refreshed, so its turns are still sent in full. {error}"
-            self.history = replace(self.history, warning=warning)
+            warning = "The summary was not refreshed, so its turns are still sent in full."
+            self.history = replace(self.history, warning=f"{warning} {error}")
 
-    def switch(self, settings: Settings) -> bool:
-        """Change the settings. Returns whether a refresh should follow, as it does on a switch to summarize."""
-        strategy_of(settings)
-        before, self.settings = self.settings, settings
-        return settings.strategy == "summarize" and before.strategy != "summarize"
+    def waiting(self, question: str = "", selection: Selection | None = None) -> Transcript:
+        if self.settings.strategy != "summarize":
+            return self.history.transcript[:0]
+        return self.build_context(question, selection).turns_from("waiting")
 
-    def set_task(self, task: Task, on_progress: OnText = ignore) -> None:
-        before, self.history = self.history.task, replace(self.history, task=task)
-        if self.settings.trigger == "phase" and task.phase != before.phase:
-            self.refresh_if_due(on_progress)
+    # Parts of a turn, for a what-if or an agent that has a loop of its own.
 
-    def fork(self, settings: Settings | None = None) -> "Conversation":
-        """The same past, with a future of its own. It can read the stored facts, and cannot change them."""
-        return replace(self, settings=settings or self.settings, store=Snapshot(self.stored_facts()))
-
-    def ask(self, responder: Responder, context: Context, turn_id: int, on_text: OnText = ignore) -> Call:
-        """Call the model, and keep the call so that it can be inspected."""
-        self.asking = context
-        try:
-            call = ask(responder, context, on_text)
-        finally:
-            self.asking = None
-        self.history = self.history.with_charge(turn_id, call)
-        return call
+    def reply(
+        self,
+        text: str,
+        learned: Learned,
+        on_text: OnText = ignore,
+        context: Context | None = None,
+    ) -> Exchange:
+        """Steps 2 to 4. A `context` is sent in place of the one that would be built."""
+        if context is None:
+            prepared = self._build(text, learned)
+        else:
+            prepared = _Prepared(context, self.responder, self.settings, Selection())
+        return self._append(prepared, self._ask_for_reply(prepared, on_text), learned)
 
     def ask_aside(self, context: Context) -> str:
         """The answer to a request that adds no turn."""
@@ -173,25 +239,71 @@ class Conversation:
             raise LabError(call.error)
         return call.answer.text.strip()
 
-    def waiting(self, question: str = "", selection: Selection | None = None) -> Transcript:
-        if self.settings.strategy != "summarize":
-            return self.history.transcript[:0]
-        return self.build_context(question, selection).turns_from("waiting")
-
-    def stored_facts(self) -> Facts:
-        return self.store.load() if self.settings.long_term else ()
-
-    def select_facts(self, question: str, facts: Facts) -> Selection:
-        choice, counter = self.settings.send_facts, self.responder.counter
-        return select(current(facts, self.clock()), question, choice, counter, self.find_embed)
-
     @property
     def next_turn_id(self) -> int:
         return len(self.history.transcript) + 1
 
-    def _needs_room(self, context: Context) -> bool:
-        """Whether the request is too big, and summarizing early could make it fit."""
-        limit = limits.max_request_tokens(self.settings, self.responder)
-        if not context.turns_from("waiting") or context.tokens <= limit:
-            return False
-        return context.without_past().tokens <= limit
+    # The other verbs.
+
+    def fork(
+        self,
+        settings: Settings | None = None,
+        *,
+        history: History | None = None,
+        store: Store | None = None,
+    ) -> "Conversation":
+        """The same past, or another, with a future of its own.
+
+        Unless it is given a store, it can read the stored facts and cannot change them.
+        """
+        return replace(
+            self,
+            settings=settings or self.settings,
+            history=history or self.history,
+            store=store or Snapshot(self.stored_facts()),
+        )
+
+    def switch(self, settings: Settings) -> bool:
+        """Change the settings. Returns whether a refresh should follow."""
+        strategy_of(settings)
+        before, self.settings = self.settings, settings
+        return settings.strategy == "summarize" and before.strategy != "summarize"
+
+    def use(self, responder: Responder | None = None, store: Store | None = None) -> None:
+        self.responder = responder or self.responder
+        self.store = store or self.store
+
+    def restore(self, history: History, settings: Settings | None = None) -> None:
+        """Carry on from another past, such as a saved one. This calls no model."""
+        self.switch(settings or self.settings)
+        self.history = history
+
+    def clear(self) -> None:
+        self.history = History()
+
+    def set_summary(self, summary: Summary) -> None:
+        self.history = self.history.with_summary(summary)
+
+    def set_task(self, task: Task, on_progress: OnText = ignore) -> None:
+        is_new_phase = task.phase != self.history.task.phase
+        self.history = replace(self.history, task=task)
+        if is_new_phase and self.settings.trigger == "phase":
+            self.refresh_if_due(on_progress)
+
+    def set_handoff(self, offered: tuple[Candidate, ...]) -> None:
+        self.history = replace(self.history, handoff=offered)
+
+    def set_escalation(self, note: str) -> None:
+        self.history = replace(self.history, escalation=note)
+
+    def log_call(self, turn_id: int, call: Call) -> None:
+        self.history = self.history.with_charge(turn_id, call)
+
+    @contextmanager
+    def awaiting(self, context: Context) -> Iterator[None]:
+        """While this lasts, a page shows `context` as being answered."""
+        self.asking = context
+        try:
+            yield
+        finally:
+            self.asking = None

@@ -73,8 +73,8 @@ def erase(phrases: Sequence[str], conversations: Iterable[Conversation], store: 
     eraser = _Eraser(phrases)
     store.update(lambda facts: tuple(map(eraser.fact, facts)), erase=True)
     for conversation in conversations:
-        conversation.history = eraser.clean(conversation.history)
-        conversation.store = eraser.clean(conversation.store)  # A fork's snapshot.
+        conversation.restore(eraser.clean(conversation.history))
+        conversation.use(store=eraser.clean(conversation.store))  # A fork's snapshot.
     clear_caches()
 
 

@@ -28,6 +28,14 @@ def max_request_tokens(settings: Settings, responder: Responder) -> int:
     return min(settings.max_tokens or responder.room, responder.room)
 
 
+def needs_room(context: Context, settings: Settings, responder: Responder) -> bool:
+    """Whether the request is too big, and summarizing early could make it fit."""
+    limit = max_request_tokens(settings, responder)
+    if not context.turns_from("waiting") or context.tokens <= limit:
+        return False
+    return context.without_past().tokens <= limit
+
+
 def check_size(context: Context, settings: Settings, responder: Responder) -> None:
     if (tokens := context.tokens) <= (limit := max_request_tokens(settings, responder)):
         return

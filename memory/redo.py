@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memory.conversation import Conversation
+from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
 from memory.history import Exchange, Replaced
 from memory.long_term.learning import Learned
@@ -15,25 +15,31 @@ def take_back(chat: Conversation, store: Store) -> Exchange:
     """Remove the last turn, what `store` learned from it, and any summary that covered it."""
     last = _last_exchange(chat, "take back")
     unlearn(last.learned, store)
-    chat.history = chat.history.without_last_turn()
+    chat.restore(chat.history.without_last_turn())
     return last
 
 
-def ask_again(chat: Conversation, on_text: OnText = ignore) -> Exchange:
-    """Replace the last reply, under today's settings. It is made on a fork, so a failure changes nothing."""
+def ask_again(
+    chat: Conversation, on_text: OnText = ignore, *, on_turn: OnTurn = ignore, on_progress: OnText = ignore
+) -> Exchange:
+    """Replace the last reply, under today's settings.
+
+    It is made on a fork, so a failure changes nothing but the log of calls.
+    """
     last = _last_exchange(chat, "ask again")
-    question, fork = last.turn.question, chat.fork()
-    fork.history = replace(chat.history.without_last_turn(), charges=chat.history.charges)
+    question = last.turn.question
+    fork = chat.fork(history=replace(chat.history.without_last_turn(), charges=chat.history.charges))
     try:
         if fork.history.summary.covers < chat.history.summary.covers:  # It had the old reply in it.
             fork.refresh(question, on_progress=lambda _: on_text(""), cause="you asked again")
-        chat.asking = fork.build_context(question)
-        new = fork.reply(question, Learned(fork.stored_facts()), on_text)
+        with chat.awaiting(fork.build_context(question)):
+            new = fork.reply(question, Learned(fork.stored_facts()), on_text)
     finally:
-        chat.asking = None
-        chat.history = replace(chat.history, charges=fork.history.charges)
+        chat.restore(replace(chat.history, charges=fork.history.charges))
     new = replace(new, learned=last.learned, replaced=Replaced(last.call, last.settings))
-    chat.history = replace(fork.history, exchanges=fork.history.exchanges[:-1].plus(new))
+    chat.restore(replace(fork.history, exchanges=fork.history.exchanges[:-1].plus(new)))
+    on_turn(new)
+    chat.refresh_if_due(on_progress)
     return new
 
 

@@ -10,16 +10,20 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
 
 from memory import redo
 from memory.context import Context
-from memory.conversation import Conversation
+from memory.conversation import Conversation, Learn
 from memory.errors import LabError
-from memory.history import History
+from memory.history import Exchange, History
 from memory.long_term.learning import Learned
 from memory.long_term.store import Store
 from memory.models.local.slots import lane
+from memory.models.responder import ignore
 from memory.settings import Settings
+
+T = TypeVar("T")
 
 
 class Discarded(Exception):
@@ -90,19 +94,15 @@ class Worker:
             return [job.text for job in self._queue if job.text]
 
     def send(
-        self,
-        text: str,
-        learn: Callable[[Conversation, str], Learned] = Conversation.learn,
-        on_turn: Callable[[Learned], None] = lambda learned: None,
+        self, text: str, learn: Learn | None = None, on_turn: Callable[[Learned], None] = ignore
     ) -> None:
         def turn(chat: Conversation, live: Live) -> None:
+            def answered(exchange: Exchange) -> None:
+                self._answered(live)
+                on_turn(exchange.learned)
+
             until_ready(chat, live)
-            exchange = chat.reply(text, learn(chat, text), live.add_text)
-            live.unanswered = ()
-            self.on_change()
-            live.question = live.reply = ""
-            on_turn(exchange.learned)
-            chat.refresh_if_due(live.set_status)
+            chat.send(text, live.add_text, on_turn=answered, on_progress=live.set_status, learn=learn)
 
         self.submit(Job(turn, text))
 
@@ -112,17 +112,16 @@ class Worker:
                 return
             until_ready(chat, live)
             live.again = True
-            redo.ask_again(chat, live.add_text)
-            self.on_change()
-            live.again, live.reply = False, ""
-            chat.refresh_if_due(live.set_status)
+            redo.ask_again(
+                chat, live.add_text, on_turn=lambda _: self._answered(live), on_progress=live.set_status
+            )
 
         if self.unsent:
             self.retry()
         else:
             self.submit(Job(again))
 
-    def take_back(self, store: Store, on_taken: Callable[[Learned], None] = lambda learned: None) -> None:
+    def take_back(self, store: Store, on_taken: Callable[[Learned], None] = ignore) -> None:
         """`store` is where the turn's facts went, which for a lane is not its own."""
 
         def undo(chat: Conversation, live: Live) -> str:
@@ -147,14 +146,17 @@ class Worker:
 
     def change(self, settings: Settings) -> None:
         """Takes effect at once. A reply that is on its way keeps the request that it was sent."""
+        if self.conversation.switch(settings):
+            self.summarize_waiting()
 
-        def catch_up(chat: Conversation, live: Live) -> None:
+    def summarize_waiting(self) -> None:
+        def refresh(chat: Conversation, live: Live) -> None:
             if chat.history.transcript:
                 until_ready(chat, live)
                 chat.refresh(on_progress=live.set_status)
 
-        if self.conversation.switch(settings):
-            self.submit(Job(catch_up))
+        if self.conversation.settings.strategy == "summarize":
+            self.submit(Job(refresh))
 
     def submit(self, job: Job) -> None:
         with self._changed:
@@ -174,25 +176,31 @@ class Worker:
     def dismiss(self) -> None:
         self.unsent, self.error, self.notice = (), "", ""
 
-    def interrupt(self) -> None:
-        """Discard what is in flight and what is queued."""
+    def interrupt(self, then: Conversation | None = None) -> None:
+        """Discard what is in flight and what is queued. `then` replaces the chat."""
         with self._changed:
             if self.live:
                 self.live.discarded = True
             # The old thread may be stuck on the network. It keeps the old object, where it can do no harm.
-            self.conversation, self.live = replace(self.conversation), None
+            self.conversation, self.live = then or replace(self.conversation), None
             self._queue.clear()
             self.dismiss()
             self._changed.notify_all()
 
-    def reset(self) -> None:
+    def reset(self, history: History | None = None) -> None:
+        """Start afresh: empty, or from the given past."""
         self.interrupt()
-        self.conversation.history = History()
+        self.conversation.restore(history or History())
 
     def wait(self, seconds: float | None = None) -> bool:
         """Wait until there is nothing left to do. Returns False if the time ran out first."""
         with self._changed:
             return self._changed.wait_for(lambda: self.live is None, seconds)
+
+    def _answered(self, live: Live) -> None:
+        live.unanswered = ()
+        self.on_change()
+        live.question, live.reply, live.again = "", "", False
 
     def _start_next(self) -> None:
         if self._queue:
@@ -224,6 +232,20 @@ class Worker:
                 self.unsent = (job, *(queued for queued in self._queue if queued.text))
                 self._queue = deque(queued for queued in self._queue if not queued.text)
             self._start_next()
+
+
+class Once(Generic[T]):
+    """Work that several workers need, and only the first does. A failure is tried again."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._results: list[T] = []
+
+    def __call__(self, work: Callable[[], T]) -> T:
+        with self._lock:
+            if not self._results:
+                self._results.append(work())
+        return self._results[0]
 
 
 def until_ready(chat: Conversation, live: Live) -> None:

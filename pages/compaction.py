@@ -20,7 +20,7 @@ name, case_binding = state.remembered("case", next(iter(cases)))
 case, answering = cases.get(name) or next(iter(cases.values())), page.lab.chat.conversation.responder
 
 try:
-    desk = state.per_user("desk", lambda: Desk(Plan(case), answering, state.own_lab().shelf))
+    desk = state.per_user("desk", lambda: Desk(Plan(case), answering, state.own_lab().saving.shelf))
     if plan := state.recall("lesson_plan", None):
         state.forget("lesson_plan")
         desk.start_over(plan)

@@ -17,7 +17,7 @@ def new_player() -> Player:
 
 
 player = state.per_user("player", new_player)
-player.worker.conversation.responder = page.lab.chat.conversation.responder
+player.worker.conversation.use(page.lab.chat.conversation.responder)
 view, binding = state.remembered("replay_view", "Scrub")
 context = player.context() if view == "Scrub" else None
 page.watch(player.worker)

@@ -23,10 +23,10 @@ lab = state.own_lab()
 
 with frame.toolbar("sessions"):
     sessions.name_box(lab)
-    has_turns = bool(lab.session.head.turns)
+    has_turns = bool(lab.saving.session.head.turns)
     hint = "Save a copy of this moment, to come back to."
-    st.button("Checkpoint", on_click=frame.attempt(lab.checkpoint), disabled=not has_turns, help=hint)
-    st.button("New session", on_click=frame.attempt(lab.new_session), disabled=not has_turns)
+    st.button("Checkpoint", on_click=frame.attempt(lab.saving.checkpoint), disabled=not has_turns, help=hint)
+    st.button("New session", on_click=frame.attempt(lab.saving.new_session), disabled=not has_turns)
     with frame.secondary("sessions"):
         sessions.import_menu(lab)
         sessions.device_menu(lab)
@@ -34,7 +34,7 @@ with frame.toolbar("sessions"):
     st.button(
         "Jump ahead an hour",
         icon=":material/fast_forward:",
-        on_click=frame.attempt(lambda: lab.skip(timedelta(hours=1))),
+        on_click=frame.attempt(lambda: lab.saving.skip(timedelta(hours=1))),
         disabled=lab.busy,
         help="A demo clock: each of your sessions becomes an hour older.",
     )

@@ -41,7 +41,7 @@ def compactions(review):
 
 
 def desk_after_a_run(responder=None):
-    desk = Desk(Plan(CASE), responder or QuoteResponder(), open_lab(load_config()).shelf)
+    desk = Desk(Plan(CASE), responder or QuoteResponder(), open_lab(load_config()).saving.shelf)
     desk.run()
     assert desk.worker.wait(30)
     return desk

@@ -171,7 +171,7 @@ def test_students_take_turns_on_the_model_and_see_their_place():
 
 def test_usage_shows_counts_and_no_words_and_wipe_leaves_nothing(backend, storage, server, capsys):
     lab = tell(open_lab(in_class(server), "0123456789"), "My name is Brindle.")
-    lab.rename("Brindle")
+    lab.saving.rename("Brindle")
     (lessons := backend.home / "lessons").mkdir(parents=True)
     assert main(["class", "usage"]) == 0
     shown = capsys.readouterr().out
@@ -181,7 +181,7 @@ def test_usage_shows_counts_and_no_words_and_wipe_leaves_nothing(backend, storag
     assert (main(["class", "wipe"]), "Brindle" in everything_in(backend)) == (1, True)
     issued = Passes.of(storage).issue()
     assert main(["class", "wipe", "--yes"]) == 0
-    lab.catch_up()  # Its tab is still open.
+    lab.saving.catch_up()  # Its tab is still open.
     assert (said(lab), "Brindle" in everything_in(backend), lessons.exists()) == ([], False, True)
     assert Passes.of(storage).user_of(issued) is None
 

@@ -204,7 +204,7 @@ def test_review_holds_a_fact_until_it_is_approved(lab):
     ("reset", "survives"),
     [
         (lambda lab: lab.chat.reset(), (0, "full", 1)),
-        (Lab.new_session, (0, "trim", 1)),
+        (lambda lab: lab.saving.new_session(), (0, "trim", 1)),
         (Lab.erase_store, (1, "full", 0)),
     ],
     ids=["clear the chat", "new session", "erase long-term memory"],

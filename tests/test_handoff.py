@@ -102,12 +102,12 @@ def test_escalating_covers_every_turn_and_leaves_the_context_alone():
 
 def test_closing_discards_the_transcript_and_its_checkpoints_and_no_other_session():
     lab = tell(open_lab(config := load_config()), "Another chat.")
-    lab.new_session()
-    tell(lab, "My name is Dana.", "Is Brindle covered?").checkpoint()
+    lab.saving.new_session()
+    tell(lab, "My name is Dana.", "Is Brindle covered?").saving.checkpoint()
     tell(lab, "/close")
     assert open_lab(config).chat.conversation.history.handoff
     tell(lab, "/keep 1")
-    assert (said(lab), lines(lab.store), len(lab.shelf.heads())) == ([], ["name: Dana"], 1)
+    assert (said(lab), lines(lab.store), len(lab.saving.shelf.heads())) == ([], ["name: Dana"], 1)
     assert "Brindle" not in everything_in(config)
 
 

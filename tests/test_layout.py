@@ -45,3 +45,16 @@ def test_the_engine_has_no_streamlit_and_imports_only_downwards(path):
 def test_the_docs_map_every_part_of_the_engine():
     table = (ENGINE.parent / "docs" / "how-it-works.md").read_text("utf-8").split("## ")[2]
     assert [name for name in DEPTH if not name.startswith("__") and f"`{name}" not in table] == []
+
+
+def test_only_a_conversation_changes_its_own_state():
+    state = {"history", "settings", "store", "responder", "asking", "conversation"}
+    owners = {"self", "player", "desk"}  # The last two have settings and a responder of their own.
+    found = [
+        f"{path.name}:{node.lineno}"
+        for path in (*ENGINE.rglob("*.py"), *(ENGINE.parent / "pages").rglob("*.py"))
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if node.attr in state and ast.unparse(node.value) not in owners
+    ]
+    assert found == []

@@ -141,7 +141,7 @@ GOOD = 'title = "Mine"\n\n[[cell]]\ntitle = "Café"\n\n[[cell]]\ntitle = "Two"\n
         ("expect = True", "Line 10.*lower case"),
         ('[[cell]]\ntitle = "Three"\nsay = "/filler 2"', "Line 12.*not a command"),
         ('check = "vibes"', "Line 10: “check” is wrong"),
-        ('settings = { strategy = "best" }', "Line 10.*“strategy” is wrong"),
+        ('settings = { strategy = "best" }', "Line 10.*no strategy “best”"),
         ("[cell.settings]\nwindow = 3", "Line 10.*no setting “window”"),
         ('script = "nope"', "Line 10: there is no script"),
         ('code = "../run.py:main"', "Line 10.*no code at"),

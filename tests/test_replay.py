@@ -104,7 +104,10 @@ def test_a_chatgpt_zip_offers_each_conversation_and_counts_what_it_leaves_out():
 
 def test_our_own_export_opens():
     lab = tell(open_lab(load_config()), "One.", "Two.")
-    assert read(lab.export(lab.session.head.id)).transcript == lab.chat.conversation.history.transcript
+    assert (
+        read(lab.saving.export(lab.saving.session.head.id)).transcript
+        == lab.chat.conversation.history.transcript
+    )
 
 
 @pytest.mark.parametrize(

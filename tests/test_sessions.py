@@ -40,7 +40,7 @@ def test_a_restart_resumes_everything_exactly_and_calls_no_model(backend, server
     lab = tell(open_lab(config), *STORY)
     tell(lab, "Only for the lanes.", lanes=lab.compare)
     lab.compare.add(Settings(strategy="none"))
-    lab.catch_up()
+    lab.saving.catch_up()
     calls, again = len(server.bodies), open_lab(config)
     assert again.threads() == lab.threads()
     assert again.chat.conversation.build_context() == lab.chat.conversation.build_context()
@@ -103,63 +103,63 @@ def test_saving_a_late_turn_writes_no_more_than_saving_an_early_one(strategy):
 
 
 def test_someone_who_only_looks_leaves_nothing(backend, storage):
-    open_lab(backend).catch_up()
+    open_lab(backend).saving.catch_up()
     assert storage.keys_like("") == []
 
 
 def test_users_cannot_reach_each_others_sessions(backend):
-    id = (wren := tell(open_lab(backend), "Private.")).session.head.id
+    id = (wren := tell(open_lab(backend), "Private.")).saving.session.head.id
     ash = open_lab(backend, "ash")
-    for attempt in (ash.resume, ash.export):
+    for attempt in (ash.saving.resume, ash.saving.export):
         with pytest.raises(LabError, match="no longer there"):
             attempt(id)
-    ash.delete(id)
-    assert (ash.shelf.heads(), [head.id for head in wren.shelf.heads()]) == ([], [id])
+    ash.saving.delete(id)
+    assert (ash.saving.shelf.heads(), [head.id for head in wren.saving.shelf.heads()]) == ([], [id])
 
 
 def test_a_session_can_be_named_left_resumed_and_deleted(backend):
     lab = tell(open_lab(backend), "About Brindle.")
-    lab.rename("  My   cat ")
-    first = lab.session.head.id
-    lab.new_session()
+    lab.saving.rename("  My   cat ")
+    first = lab.saving.session.head.id
+    lab.saving.new_session()
     assert said(open_lab(backend)) == []
     tell(lab, "Second.")
-    assert [(head.name, head.turns) for head in lab.shelf.heads()] == [("", 1), ("My cat", 1)]
-    lab.resume(first)
+    assert [(head.name, head.turns) for head in lab.saving.shelf.heads()] == [("", 1), ("My cat", 1)]
+    lab.saving.resume(first)
     assert said(open_lab(backend)) == ["About Brindle."]
-    lab.delete(first)
+    lab.saving.delete(first)
     assert (said(lab), "Brindle" in everything_in(backend)) == ([], False)
 
 
 def test_a_checkpoint_stays_as_it_was_however_often_it_is_resumed(backend):
     lab = tell(open_lab(backend), "One.")
-    checkpoint = lab.checkpoint()
+    checkpoint = lab.saving.checkpoint()
     for line in ("Two.", "Another two."):
         tell(lab, line)
-        lab.resume(checkpoint.id)
+        lab.saving.resume(checkpoint.id)
         assert said(lab) == ["One."]
-    assert sorted(head.turns for head in lab.shelf.heads()) == [1, 1, 2, 2]
+    assert sorted(head.turns for head in lab.saving.shelf.heads()) == [1, 1, 2, 2]
 
 
 def test_an_idle_session_ends_at_the_timeout_and_can_be_resumed(backend):
     lab = tell(open_lab(backend), "My name is Wren.")
-    lab.skip(HOUR - timedelta(minutes=1))
-    assert (len(said(lab)), lab.ended) == (1, None)
-    lab.skip(timedelta(minutes=1))
+    lab.saving.skip(HOUR - timedelta(minutes=1))
+    assert (len(said(lab)), lab.saving.ended) == (1, None)
+    lab.saving.skip(timedelta(minutes=1))
     assert (said(lab), len(lab.store.load())) == ([], 1)
-    lab.resume(lab.ended.id)
+    lab.saving.resume(lab.saving.ended.id)
     assert said(open_lab(backend)) == ["My name is Wren."]
 
 
 def test_a_message_typed_after_the_timeout_starts_the_new_session(backend):
     lab = tell(open_lab(backend), "Before.")
-    lab.shelf.skip(HOUR)
+    lab.saving.shelf.skip(HOUR)
     assert said(tell(lab, "After.")) == ["After."]
-    assert lab.ended.turns == 1
+    assert lab.saving.ended.turns == 1
 
 
 def test_retention_deletes_a_session_whose_user_never_comes_back(backend, storage):
-    tell(open_lab(backend), "About Brindle.").checkpoint()
+    tell(open_lab(backend), "About Brindle.").saving.checkpoint()
     for days, kept in ((29.9, True), (30, False)):
         sweep(storage, lifetime_of(backend), lambda days=days: utc_now() + timedelta(days))
         assert ("Brindle" in everything_in(backend)) == kept
@@ -167,14 +167,14 @@ def test_retention_deletes_a_session_whose_user_never_comes_back(backend, storag
 
 def test_an_erase_reaches_other_sessions_checkpoints_and_names(backend):
     lab = tell(open_lab(backend), "I'm allergic to sesame.", "/strategy summarize", *tagged(3))
-    lab.rename("Sesame")
-    lab.checkpoint()
-    lab.new_session()
+    lab.saving.rename("Sesame")
+    lab.saving.checkpoint()
+    lab.saving.new_session()
     tell(lab, "Forget my allergy.")
     assert "the saved session “Sesame at turn 4”" in lab.survivors()
     lab.erase_everywhere(lab.forgotten)
     assert "sesame" not in everything_in(backend).lower()
-    lab.resume(lab.shelf.heads()[-1].id)
+    lab.saving.resume(lab.saving.shelf.heads()[-1].id)
     assert said(lab)[0] == "I'm allergic to [erased]."
 
 
@@ -183,21 +183,24 @@ def test_a_student_moves_between_servers_and_back(backend):
     tell(open_lab(backend), "Two.", "/erase One")
     a.chat.change(Settings(strategy="full"))  # A click in the tab that was left behind.
     assert said(tell(a, "Three.")) == ["[erased].", "Two.", "Three."]
-    assert len(a.shelf.heads()) == 1
+    assert len(a.saving.shelf.heads()) == 1
 
 
 def test_two_servers_that_answer_at_the_same_moment_lose_neither_turn(backend):
     a, b = tell(open_lab(backend), "One."), open_lab(backend)
     for lab, line in ((a, "From A."), (b, "From B.")):
         lab.chat.conversation.send(line)
-    a.save()
-    b.save()
-    ends = [a.shelf.load(head.id)[1]["chat"].history.transcript[-1].question for head in a.shelf.heads()]
+    a.saving.save()
+    b.saving.save()
+    ends = [
+        a.saving.shelf.load(head.id)[1]["chat"].history.transcript[-1].question
+        for head in a.saving.shelf.heads()
+    ]
     assert sorted(ends) == ["From A.", "From B."]
 
 
 def test_a_damaged_session_is_reported_and_left_alone(backend, storage):
-    key = f"session:{tell(open_lab(backend), 'One.').session.head.id}"
+    key = f"session:{tell(open_lab(backend), 'One.').saving.session.head.id}"
     storage.write({key: {"chat/exchanges/0": "{"}})
     lab = open_lab(backend)
     assert "could not be resumed" in lab.chat.error
@@ -216,8 +219,8 @@ def test_a_chosen_responder_is_kept_until_the_installation_changes(server):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_an_export_opens_as_the_same_session_for_someone_else(encoding):
     wren = tell(open_lab(config := load_config(), "f00dfeed"), *STORY, "Zoë 名前")
-    text = wren.export(wren.session.head.id).decode()
-    (ash := open_lab(config, "ash")).import_file(text.replace("\n", "\r\n").encode(encoding))
+    text = wren.saving.export(wren.saving.session.head.id).decode()
+    (ash := open_lab(config, "ash")).saving.import_file(text.replace("\n", "\r\n").encode(encoding))
     assert (ash.threads(), "f00dfeed" in text) == (wren.threads(), False)
     assert ash.store.load() == ()
 
@@ -266,8 +269,8 @@ def test_a_tampered_export_opens_whole_or_is_refused(data):
 def test_a_bad_import_is_refused_by_its_cause_and_changes_nothing(data, cause):
     lab = tell(open_lab(load_config()), "Mine.")
     with pytest.raises(LabError, match=cause):
-        lab.import_file(data)
-    assert (said(lab), len(lab.shelf.heads())) == (["Mine."], 1)
+        lab.saving.import_file(data)
+    assert (said(lab), len(lab.saving.shelf.heads())) == (["Mine."], 1)
 
 
 def terminal(lines, *options):
@@ -291,9 +294,9 @@ def test_the_terminal_resumes_a_session_with_its_settings(backend, monkeypatch):
 
 def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend):
     lab = tell(open_lab(backend), "My cat is Brindle.")
-    tell(lab, "Brindle again.", lanes=lab.compare).checkpoint()
-    terminal(["From the terminal.", "/erase Brindle"], "--session-id", lab.session.head.id)
-    lab.catch_up()
+    tell(lab, "Brindle again.", lanes=lab.compare).saving.checkpoint()
+    terminal(["From the terminal.", "/erase Brindle"], "--session-id", lab.saving.session.head.id)
+    lab.saving.catch_up()
     assert said(lab) == ["My cat is [erased].", "From the terminal."]
     assert (lab.chat.conversation.settings.long_term, "Brindle" in everything_in(backend)) == (True, False)
 
@@ -326,16 +329,16 @@ def test_the_terminals_forget_audit_names_other_saved_sessions():
 def test_putting_off_learning_outlasts_a_timeout_and_a_restart():
     lab = open_lab(config := load_config())
     lab.chat.change(Settings(learn_when="close"))
-    tell(lab, "Hello.").skip(HOUR)
+    tell(lab, "Hello.").saving.skip(HOUR)
     assert tell(lab, "My name is Zed.").store.load() == ()
-    lab.new_session()
+    lab.saving.new_session()
     assert open_lab(config).chat.conversation.settings.learn_when == "close"
 
 
 def test_a_session_with_only_a_scratchpad_is_not_thrown_away():
     lab = tell(open_lab(load_config()), "/note Careful notes")
-    lab.new_session()
-    assert [head.title for head in lab.shelf.heads()] == ["Careful notes"]
+    lab.saving.new_session()
+    assert [head.title for head in lab.saving.shelf.heads()] == ["Careful notes"]
 
 
 def test_an_erase_says_whether_it_found_anything():

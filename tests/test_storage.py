@@ -105,11 +105,11 @@ def test_with_a_full_disk_the_chat_goes_on_and_is_saved_once_there_is_room():
     lab, db = tell(open_lab(config), "First."), storage_for(config)._connection
     db.execute("PRAGMA max_page_count = 1")  # SQLite's own "database or disk is full".
     tell(lab, long := "Second. " * 2000)
-    assert ("disk is full" in lab.problem, said(lab)) == (True, ["First.", long])
+    assert ("disk is full" in lab.saving.problem, said(lab)) == (True, ["First.", long])
     assert said(open_lab(config)) == ["First."]
     db.execute("PRAGMA max_page_count = 100000")
-    lab.catch_up()
-    assert (lab.problem, said(open_lab(config))) == ("", ["First.", long])
+    lab.saving.catch_up()
+    assert (lab.saving.problem, said(open_lab(config))) == ("", ["First.", long])
 
 
 def test_with_redis_down_the_chat_stays_and_a_message_is_kept_for_later(redis_server):
@@ -117,9 +117,9 @@ def test_with_redis_down_the_chat_stays_and_a_message_is_kept_for_later(redis_se
     lab = tell(open_lab(config), "My name is Wren.")
     redis_server.kill()
     tell(lab, "I live in Porto.")
-    assert "Redis cannot be reached" in lab.problem
+    assert "Redis cannot be reached" in lab.saving.problem
     assert (said(lab), lab.chat.unsent[0].text) == (["My name is Wren."], "I live in Porto.")
-    assert b"My name is Wren." in lab.export(lab.session.head.id)
+    assert b"My name is Wren." in lab.saving.export(lab.saving.session.head.id)
     redis_server.start()
     lab.chat.retry()
     assert lab.chat.wait(20)
@@ -132,8 +132,8 @@ def test_a_full_redis_says_so_without_quoting_the_chat(redis_server):
     lab = tell(open_lab(config), "First.")
     redis_server.client.config_set("maxmemory", 1)
     tell(lab, "Second.")
-    assert lab.problem == "Redis refused to save. Its memory or its disk is full."
+    assert lab.saving.problem == "Redis refused to save. Its memory or its disk is full."
     redis_server.client.config_set("maxmemory", 0)
     assert said(open_lab(config)) == ["First."]
-    lab.catch_up()
+    lab.saving.catch_up()
     assert said(open_lab(config)) == ["First.", "Second."]

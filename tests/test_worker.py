@@ -1,10 +1,17 @@
+import io
 from dataclasses import replace
 
+from memory.cli.main import main
+from memory.config import load_config
+from memory.conversation import Conversation
 from memory.history import History
+from memory.lessons.cells import Step
+from memory.lessons.running import run_step
 from memory.settings import Settings
 from memory.workbench.lanes import Lanes
-from memory.worker import Worker
+from memory.worker import Live, Worker
 from tests.support.fakes import FAIL, Fake, chat_with, lines, sent, tagged
+from tests.support.labs import open_lab, tell
 
 
 def questions(worker):
@@ -112,3 +119,20 @@ def test_nothing_is_learned_when_every_lane_fails(store):
     lanes.home.conversation.responder.next["reply"].extend([FAIL, FAIL])
     lanes.send("My name is Bo.")
     assert ([questions(worker) for worker in lanes.workers], lines(store)) == ([[], []], [])
+
+
+def test_the_app_the_terminal_and_the_lessons_all_call_send(monkeypatch):
+
+    heard, send = [], Conversation.send
+
+    def spy(chat, text, *args, **options):
+        heard.append(text)
+        return send(chat, text, *args, **options)
+
+    monkeypatch.setattr(Conversation, "send", spy)
+    lab = tell(open_lab(load_config()), "chat")
+    tell(lab, "lanes", lanes=lab.compare)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"terminal")))
+    main(["chat"])
+    run_step(Step(title="T", say=("lesson",)), chat_with(), Live())
+    assert heard == ["chat", "lanes", "lanes", "terminal", "lesson"]

@@ -1,7 +1,6 @@
 """One person's reviews: the run in hand, the lessons that carry over, and the memo that waits for approval."""
 
-from dataclasses import dataclass, field, replace
-from typing import cast
+from dataclasses import dataclass, field
 
 from memory.casework import prompts
 from memory.casework.case import Answer, Case
@@ -39,15 +38,12 @@ class Desk:
     instruction: str = prompts.DO_NOT_STORE
     proposed: list[Proposed] | None = None  # None until the run has been reflected on.
     approved: Memo | None = None  # It outlives its run, until another is approved.
+    review: Review = field(init=False)
     worker: Worker = field(init=False)
 
     def __post_init__(self) -> None:
         self.worker = Worker(Conversation(self.responder))
         self.start_over()
-
-    @property
-    def review(self) -> Review:
-        return cast(Review, self.worker.conversation)
 
     @property
     def memo(self) -> Memo:
@@ -60,9 +56,8 @@ class Desk:
 
     def start_over(self, plan: Plan | None = None) -> None:
         """A new run has nothing of the last one but its lessons."""
-        self.worker.interrupt()
         self.plan, self.proposed = plan or self.plan, None
-        self.worker.conversation = start_review(
+        self.review = start_review(
             self.plan.case,
             self.responder,
             self.plan.settings,
@@ -70,11 +65,16 @@ class Desk:
             preserve=self.plan.preserve,
             lessons=stored_lessons(self.shelf),
         )
+        self.worker.interrupt(self.review.chat)
+
+    def stop(self) -> None:
+        """The stopped thread keeps the old review, where it can do no harm."""
+        self.review = self.review.snapshot()
+        self.worker.interrupt(self.review.chat)
 
     def run(self, *, one_step: bool = False) -> None:
         def work(chat: Conversation, live: Live) -> None:
-            review = cast(Review, chat)
-            until_ready(review, live)
+            until_ready(chat, live)
             while not review.ending:
                 live.reply = ""
                 review.step(live.add_text, live.set_status)
@@ -88,6 +88,7 @@ class Desk:
 
         if self.review.ending:
             self.start_over()
+        review = self.review
         self.worker.submit(Job(work))
 
     def suggest(self, lesson: str) -> None:
@@ -103,11 +104,7 @@ class Desk:
         )
 
     def judge(self, place: int, answer: Answer) -> None:
-        """The reviewer's own answer for one of the cited facts."""
-        facts = list(self.review.state.facts)
-        if self.review.ending and place < len(facts):
-            facts[place] = replace(facts[place], answer=answer, by_reviewer=True)
-            self.review.state = replace(self.review.state, facts=tuple(facts))
+        self.review.overrule(place, answer)
 
     def _consider(self, proposed: list[Proposed]) -> None:
         store_lessons(self.shelf, with_lessons(stored_lessons(self.shelf), proposed))

@@ -68,13 +68,15 @@ def reflect(review: Review, instruction: str) -> list[Proposed]:
     findings = [f"{f.document}: “{f.quotation}”" for f in review.state.facts[-2:]]
     ask = " ".join(f"{prompts.REFLECT} {instruction}".split())
     question = f"{as_data('How the review went:', [*findings, *_observations(review)])}\n\n{ask}"
-    responder = review.responder
+    responder = review.chat.responder
     role = Note.instructing(prompts.INSTRUCTIONS, why="Sets the task.")
     context = Context(
         (role,), (), question, responder.counter, "summary", prompts.REFLECT_OPENING * responder.takes_opening
     )
     lines = [
-        line.replace("**", "") for line in read_notes(review.ask_aside(context)) if not line.endswith(":")
+        line.replace("**", "")
+        for line in read_notes(review.chat.ask_aside(context))
+        if not line.endswith(":")
     ]
     return [Proposed(line, refusal(line, review.case, instruction)) for line in lines[:8]]
 

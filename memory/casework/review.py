@@ -1,9 +1,10 @@
-"""The agent: a conversation that reads one document a turn, and is compacted as it goes."""
+"""The agent: it reads one document a turn, and its conversation is compacted as it goes."""
 
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from memory.casework import case as case_files
 from memory.casework import prompts
 from memory.casework.case import Case, Document, Question
 from memory.casework.findings import passages
@@ -12,11 +13,12 @@ from memory.casework.reading import Read, attachment, examine
 from memory.casework.state import Open, State
 from memory.context import Context, Note, as_data
 from memory.conversation import Conversation
-from memory.limits import TooLarge
+from memory.history import History
+from memory.limits import TooLarge, needs_room
 from memory.long_term.learning import Learned
-from memory.long_term.selection import Selection
 from memory.models.responder import Answer, OnText, Responder, Wrapper, ignore
 from memory.settings import Settings
+from memory.short_term import triggers
 from memory.short_term.triggers import Compaction
 from memory.words import STOPWORDS, words
 
@@ -42,8 +44,9 @@ class Compacted:
 
 
 @dataclass
-class Review(Conversation):
-    case: Case = field(kw_only=True)
+class Review:
+    chat: Conversation
+    case: Case
     preserve: bool = True
     lessons: tuple[str, ...] = ()
     state: State = field(default_factory=State)
@@ -52,7 +55,11 @@ class Review(Conversation):
     files: tuple[tuple[str, str], ...] = ()  # What it has written, by path. None of it goes to disk.
     ending: Literal["", "finished", "overflowed", "lost its place"] = ""
     times_lost: int = 0
-    _reading: tuple[Document, Question] | None = None
+
+    def begin(self, state: State) -> None:
+        """Its first phase is not a change of phase, so it triggers no compaction."""
+        self._hold(state)
+        self.chat.restore(replace(self.history, refreshed_in=self.history.task.phase))
 
     def step(self, on_text: OnText = ignore, on_progress: OnText = ignore) -> None:
         """Read the next document, note what it shows, and compact if it is time."""
@@ -71,59 +78,75 @@ class Review(Conversation):
         self._hold(state)
         if self.place == len(self.case.readings):
             self._end("finished", "Every batch has been read.")
-        elif not self.ending:
-            self.refresh_if_due(on_progress)
+        elif not self.ending and (cause := self.chat.why_refresh(self.build_context)):
+            self._compact(cause, on_progress)
+
+    def overrule(self, place: int, answer: case_files.Answer) -> None:
+        """A person's own answer for one of the cited facts, once the run has ended."""
+        facts = list(self.state.facts)
+        if self.ending and place < len(facts):
+            facts[place] = replace(facts[place], answer=answer, by_reviewer=True)
+            self.state = replace(self.state, facts=tuple(facts))
 
     def snapshot(self) -> "Review":
-        """For a page to draw while the run goes on. `replace` reads field by field, and could span two steps."""
-        return copy(self)
+        """For a page to draw while the run goes on. `copy` reads every field at once."""
+        now = copy(self)
+        now.chat = self.chat.fork()
+        return now
 
-    def build_context(self, question: str = "", selection: Selection | None = None) -> Context:
-        context = super().build_context(question, selection)
-        if self.lessons:
-            text = as_data(prompts.LESSONS_HEADING, self.lessons)
-            lessons = Note("lessons", "lessons", "Learned in earlier runs.", text)
-            context = replace(context, notes=(context.notes[0], lessons, *context.notes[1:]))
-        if not (question and self._reading):
+    @property
+    def history(self) -> History:
+        return self.chat.history
+
+    def build_context(self, question: str = "") -> Context:
+        """The conversation's own, with the lessons of earlier runs."""
+        context = self.chat.build_context(question)
+        if not self.lessons:
             return context
-        document, asked = self._reading
-        attached = attachment(document, passages(document), "Sent only while it is being read.")
-        topic = " ".join([word for word in words(asked.ask) if word not in STOPWORDS][-3:])
-        opening = prompts.READ_OPENING.format(document=document.id, topic=topic)
-        return replace(context, attachment=attached, opening=opening if self.responder.takes_opening else "")
+        text = as_data(prompts.LESSONS_HEADING, self.lessons)
+        lessons = Note("lessons", "lessons", "Learned in earlier runs.", text)
+        instructions, *rest = context.notes
+        return replace(context, notes=(instructions, lessons, *rest))
 
-    def refresh(
-        self,
-        question: str = "",
-        selection: Selection | None = None,
-        on_progress: OnText = ignore,
-        cause: str = "",
-    ) -> None:
-        """Without preservation, the working state goes to the summarizer with everything else."""
+    def _read(self, document: Document, question: Question, on_text: OnText) -> Read:
+        chat = self.chat
+        context = self._reading_context(document, question)
+        while needs_room(context, chat.settings, chat.responder):
+            if not self._compact(triggers.NO_ROOM, question=context.question):
+                break
+            context = self._reading_context(document, question)
+        chat.reply(context.question, Learned(), on_text, context)
+        return examine(chat, self.case, document, question)
+
+    def _reading_context(self, document: Document, question: Question) -> Context:
+        asked = prompts.READ.format(document=document.id, question=question.ask)
+        attached = attachment(document, passages(document), "Sent only while it is being read.")
+        opening = ""
+        if self.chat.responder.takes_opening:
+            topic = [word for word in words(question.ask) if word not in STOPWORDS][-3:]
+            opening = prompts.READ_OPENING.format(document=document.id, topic=" ".join(topic))
+        return replace(self.build_context(asked), attachment=attached, opening=opening)
+
+    def _compact(self, cause: str, on_progress: OnText = ignore, question: str = "") -> bool:
+        """Returns whether it worked."""
         before, state, history = self.build_context(), self.state, self.history
-        seeded = replace(history.summary, notes=(*history.summary.notes, *history.task.state))
-        fork = replace(self, history=history if self.preserve else history.with_summary(seeded))
-        Conversation.refresh(fork, question, selection, on_progress, cause)
-        if len(fork.history.compactions) == len(history.compactions):
-            self.history = replace(history, charges=fork.history.charges, warning=fork.history.warning)
-            return
-        self.history = fork.history if self.preserve else replace(fork.history, task=State().as_task())
+        fork = self.chat.fork()
+        if not self.preserve:  # The working state goes to the summarizer with the rest.
+            notes = (*history.summary.notes, *history.task.state)
+            fork.set_summary(replace(history.summary, notes=notes))
+        fork.refresh(question, on_progress=on_progress, cause=cause)
+        after = fork.history
+        if len(after.compactions) == len(history.compactions):
+            self.chat.restore(replace(history, charges=after.charges, warning=after.warning))
+            return False
+        self.chat.restore(after if self.preserve else replace(after, task=State().as_task()))
         left = state.found_in("\n".join(message.text for message in self.build_context().request()))
         self._hold(left)
-        last = fork.history.compactions[-1]
-        measured = Compaction.between(before, self.build_context(), last.cause, last.after_turn)
+        measured = Compaction.between(before, self.build_context(), cause, len(after.transcript))
         self.events += (Compacted(measured, state, left),)
         if not left.batch:
             self._lose_place()
-
-    def _read(self, document: Document, question: Question, on_text: OnText) -> Read:
-        self._reading = document, question
-        try:
-            asked = prompts.READ.format(document=document.id, question=question.ask)
-            self.reply(asked, Learned(), on_text)
-        finally:
-            self._reading = None
-        return examine(self, self.case, document, question)
+        return True
 
     def _advance(self, state: State, batch: int) -> State:
         self.place += 1
@@ -146,11 +169,11 @@ class Review(Conversation):
             "Nothing in its context says which batch it is on, so it starts again from the first.",
         )
         self.place = 0
-        self._hold(replace(self.state, batch=1))
-        self.history = replace(self.history, refreshed_in=self.history.task.phase)
+        self.begin(replace(self.state, batch=1))
 
     def _hold(self, state: State) -> None:
-        self.state, self.history = state, replace(self.history, task=state.as_task())
+        self.state = state
+        self.chat.restore(replace(self.history, task=state.as_task()))
 
     def _end(self, ending: Literal["finished", "overflowed", "lost its place"], words: str) -> None:
         self.events, self.ending = (*self.events, words), ending
@@ -165,11 +188,9 @@ def start_review(
     preserve: bool = True,
     lessons: tuple[str, ...] = (),
 ) -> Review:
-    review = Review(
-        _Limited(responder, limit_tokens), settings, case=case, preserve=preserve, lessons=lessons
-    )
-    review._hold(State(1, (), tuple(map(Open, case.questions)), ("manifest.csv",), case.concerns))
-    review.history = replace(review.history, refreshed_in=review.history.task.phase)
+    chat = Conversation(_Limited(responder, limit_tokens), settings)
+    review = Review(chat, case, preserve, lessons)
+    review.begin(State(1, (), tuple(map(Open, case.questions)), ("manifest.csv",), case.concerns))
     return review
 
 

@@ -7,7 +7,7 @@ import sys
 
 from memory.classroom import allowance, host
 from memory.classroom.door import join_code
-from memory.cli.launch import run_app
+from memory.cli.serving import run_app
 from memory.config import Config, load_config
 from memory.errors import LabError
 from memory.storage.choice import storage_for

@@ -1,13 +1,9 @@
 """The `memory-lab` command: start the app, or pass anything else on to the terminal commands."""
 
-import os
-import subprocess
 import sys
-from pathlib import Path
 
-_PACKAGE = Path(__file__).parent.parent
-# A wheel carries the pages inside the package, so that it adds no top-level `app` or `pages`.
-APP = next(path for path in (_PACKAGE / "web" / "app.py", _PACKAGE.parent / "app.py") if path.exists())
+from memory.cli.main import main
+from memory.cli.serving import run_app
 
 
 def launch() -> int:
@@ -16,16 +12,4 @@ def launch() -> int:
         args = ["class", "serve", *(arg for arg in args if arg != "--class")]
     if not args or (args[0].startswith("--") and args[0] != "--help"):
         return run_app(args)
-    from memory.cli.main import main
-
     return main(args, prog="memory-lab")
-
-
-def run_app(options: list[str]) -> int:
-    if not any(option.startswith("--server.address") for option in options):
-        options = ["--server.address=127.0.0.1", *options]  # Streamlit's own default is every network.
-    # Without -P, a folder named `memory` or `pages` where the user happens to be would be imported as ours.
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(APP), *options]
-    if os.name != "nt":  # Become the server, so that stopping this process stops it.
-        os.execv(sys.executable, command)
-    return subprocess.call(command)

@@ -5,7 +5,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from memory.cli.chat import answer, wait_for_model
+from memory.cli.answering import answer, wait_for_model
 from memory.cli.terminal import aside, write
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -68,12 +68,12 @@ def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
         aside("Ask one with --question 'TEXT => PHRASE'.")
         return True
     wait_for_model(chat.responder)
-    chat = replace(chat.fork(), history=History(turns))
+    chat = chat.fork(history=History(turns))
     if chat.settings.strategy == "summarize":
         waiting = sweep.to_summarize(chat, 0, chat.settings, questions)
         aside(f"Summarizing takes {calls_needed(waiting, chat.settings, chat.responder):,} calls.")
         summary = sweep.summarized(chat, chat.history.summary, waiting, chat.settings, lambda _: None)
-        chat.history = History(turns).with_summary(summary)
+        chat.restore(History(turns).with_summary(summary))
     results = [_ask(chat.fork(), question, as_json) for question in questions]
     if marked := [sent for _, sent in results if sent is not None]:
         aside(

@@ -48,7 +48,7 @@ class SavedChat:
             and not self._session.has_new_turns(self._threads)
         ):
             self._open(head.id)
-            chat.history = self.saved.history if self.saved else History()
+            chat.restore(self.saved.history if self.saved else History())
 
     def save(self, chat: Conversation, done: Command | None = None) -> None:
         """`done` is the command that has just been carried out, if any."""
@@ -64,7 +64,7 @@ class SavedChat:
         }
         if erasing := done and done.name == "erase" and [done.argument]:
             self._threads = erased(erasing, self._threads)
-            chat.history = self._threads["chat"].history
+            chat.restore(self._threads["chat"].history)
         self._session.save(self._threads)
         if erasing:
             erase_saved(self._session, self._threads, erasing)

@@ -12,7 +12,7 @@ from memory.history import History
 from memory.log import Log
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
-from memory.models.responder import Call, OnText, ask, ignore
+from memory.models.responder import Call, OnText, ignore
 
 
 def rewind(chat: Conversation, turn_id: int) -> Conversation:
@@ -20,7 +20,7 @@ def rewind(chat: Conversation, turn_id: int) -> Conversation:
     exchange = chat.history.exchanges[turn_id - 1]
     transcript, exchanges = chat.history.transcript[: turn_id - 1], chat.history.exchanges[: turn_id - 1]
     past = History(transcript, exchanges, Log([exchange.summary]), task=exchange.task)
-    return replace(chat, history=past, settings=exchange.settings, store=Snapshot(exchange.selection.stored))
+    return chat.fork(exchange.settings, history=past, store=Snapshot(exchange.selection.stored))
 
 
 def under_strategy(fork: Conversation, question: str, strategy: str, on_text: OnText = ignore) -> Call:
@@ -43,8 +43,7 @@ def without_block(fork: Conversation, context: Context, block: Block, on_text: O
         others = (turn for turn in span.turns if turn.id != block.turn_id)
         smaller = smaller.with_turns(span.source, others, span.why)
     limits.check_size(smaller, fork.settings, fork.responder)
-    call = ask(fork.responder, smaller, on_text)
-    fork.history = fork.history.with_charge(fork.next_turn_id, call)
+    call = fork.ask(fork.responder, smaller, fork.next_turn_id, on_text)
     if call.error:
         raise LabError(call.error)
     return call

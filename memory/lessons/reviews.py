@@ -1,7 +1,6 @@
 """A lesson's case review. It runs on Quote with a scratch memory, and the reveal is read off the run."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 from memory.casework.case import SAMPLES, load_case
 from memory.casework.desk import Desk, Plan
@@ -9,8 +8,7 @@ from memory.casework.review import USUAL, Compacted
 from memory.lessons.cells import CaseRun
 from memory.lessons.checks import Finding
 from memory.models.quote import QuoteResponder
-from memory.sessions.shelf import Lifetime, Shelf
-from memory.storage.in_sqlite import SqliteStorage
+from memory.sessions.shelf import scratch_shelf
 from memory.words import mentions
 
 QUESTIONS = {
@@ -30,8 +28,7 @@ def plan_of(cell: CaseRun) -> Plan:
 
 
 def run_case(cell: CaseRun) -> Desk:
-    shelf = Shelf(SqliteStorage(None), "lesson", Lifetime(timedelta.max, timedelta.max))
-    desk = Desk(plan_of(cell), QuoteResponder(), shelf)
+    desk = Desk(plan_of(cell), QuoteResponder(), scratch_shelf())
     for _ in range(cell.runs):
         desk.run()
         desk.worker.wait()

@@ -9,7 +9,6 @@ from memory import commands
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.history import History
 from memory.lessons.cells import Race, Step
 from memory.lessons.script import fillers
 from memory.limits import TooLarge
@@ -22,9 +21,8 @@ from memory.models.responder import Answer, OnText, Responder, Wrapper
 from memory.overrides import override
 from memory.sessions.journal import Thread
 from memory.sessions.session import Session
-from memory.sessions.shelf import Lifetime, Shelf
+from memory.sessions.shelf import scratch_shelf
 from memory.settings import Settings
-from memory.storage.in_sqlite import SqliteStorage
 from memory.worker import Live
 
 PILES = ("Keep", "This session only", "Never")
@@ -41,17 +39,21 @@ class Outcome:
 
 def prepare(step: Step, chat: Conversation, before: Outcome | None, responder: Responder) -> None:
     """Put `chat` where the step starts: after the step before it, or at the very beginning."""
-    chat.history = before.chat.history if before else History()
-    chat.store = Scratch(before.chat.store.load() if before else ())
-    chat.settings = before.chat.settings if before else Settings(long_term=False)
-    chat.responder = QuoteResponder() if step.quote else responder
+    if step.quote:
+        responder = QuoteResponder()
     if step.outage:
-        chat.responder = _SummarizerOutage(chat.responder)
+        responder = _SummarizerOutage(responder)
+    start = before.chat if before else Conversation(responder, Settings(long_term=False))
+    chat.restore(start.history, start.settings)
+    chat.use(responder, Scratch(start.store.load()))
     if step.memory:
         editing.save(chat.store, chat.store.load(), read_facts(step.memory.encode()), chat.clock())
 
 
 def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
+    def answered(_: object) -> None:
+        live.question = ""
+
     notices = [_come_back(chat, timedelta(minutes=step.away_minutes))] if step.away_minutes else []
     if chat.switch(override(chat.settings, step.settings)):
         chat.refresh(on_progress=live.set_status)
@@ -62,12 +64,11 @@ def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
             continue
         live.question, live.reply, live.status = line, "", ""
         try:
-            chat.reply(line, chat.learn(line), live.add_text)
+            chat.send(line, live.add_text, on_turn=answered, on_progress=live.set_status)
         except TooLarge as refusal:
             return Outcome(step, replace(chat), str(refusal), chat.build_context(line))
         finally:
             live.question = ""
-        chat.refresh_if_due(live.set_status)
     return Outcome(step, replace(chat), notices=tuple(notices))
 
 
@@ -94,13 +95,13 @@ def pile_for(statement: str) -> tuple[str, str]:
 
 def _come_back(chat: Conversation, away: timedelta) -> str:
     """Save the chat in a scratch database, drop it from memory, and see what is there after a while."""
-    shelf = Shelf(SqliteStorage(None), "lesson", Lifetime(idle=timedelta(hours=1), retention=timedelta.max))
+    shelf = scratch_shelf(idle=timedelta(hours=1))
     id = shelf.add({"chat": Thread(chat.history, chat.settings)}, "").id
-    chat.history = History()
+    chat.clear()
     shelf.skip(away)
     if shelf.has_ended(shelf.heads()[0]):
         return "The session had timed out, so a new one began."
-    chat.history = Session.resume(shelf, id)[1]["chat"].history
+    chat.restore(Session.resume(shelf, id)[1]["chat"].history)
     return f"The session was rebuilt from storage, with its {len(chat.history.transcript)} turns."
 
 

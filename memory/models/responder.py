@@ -127,8 +127,8 @@ def raw_request(context: Context, options: dict[str, Any]) -> dict[str, Any]:
     return options | {"input": [{"type": "message", **message} for message in context.as_json()]}
 
 
-def ignore(_: str) -> None:
-    """An `OnText` for callers that only want the finished answer."""
+def ignore(_: object) -> None:
+    """A callback for callers that only want the finished answer."""
 
 
 def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Call:

@@ -71,7 +71,7 @@ class Player:
             key=lambda s: s.covers,
             default=Summary(),
         )
-        return replace(self.worker.conversation, history=past.with_summary(summary), settings=self.settings)
+        return self.worker.conversation.fork(self.settings, history=past.with_summary(summary))
 
     def context(self) -> Context | None:
         """None while the recording is being indexed, which this starts."""
@@ -141,17 +141,9 @@ class Player:
 
     def _load(self, choices: list[Choice], number: int, recording: Recording | None = None) -> None:
         recording = recording or choices[number].read()
-        self.worker.reset()
-        self.worker.conversation.history = History(recording.transcript)
-        self.choices, self.chosen, self.recording, self.position = (
-            choices,
-            number,
-            recording,
-            len(recording.transcript) - (not recording.questions),
-        )
-        self.question, self.summaries, self.points, self.answer = (
-            next(iter(recording.questions), None),
-            [],
-            [],
-            None,
-        )
+        self.worker.reset(History(recording.transcript))
+        self.choices, self.chosen, self.recording = choices, number, recording
+        # With no question of its own, it opens one turn short, to have a next message.
+        self.position = len(recording.transcript) - (not recording.questions)
+        self.question = next(iter(recording.questions), None)
+        self.summaries, self.points, self.answer = [], [], None

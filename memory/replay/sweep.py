@@ -78,7 +78,7 @@ def sweep(
                 chat, summary, to_summarize(chat, summary.covers, settings, marked), settings, on_progress
             )
         past = History(chat.history.transcript).with_summary(summary)
-        fork, tokens, missed = replace(chat, history=past, settings=settings), 0, []
+        fork, tokens, missed = chat.fork(settings, history=past), 0, []
         for number, question in enumerate(marked, 1):
             on_progress(f"{settings.strategy.capitalize()}: question {number:,} of {len(marked):,}")
             context = fork.build_context(question.text)
@@ -103,7 +103,7 @@ def to_summarize(
 ) -> Transcript:
     """The turns that will be outside the window even with a full summary and the longest question."""
     longest = max((question.text for question in questions), key=chat.responder.counter.text, default="")
-    rest = replace(chat, settings=replace(settings, strategy="none")).build_context(longest)
+    rest = chat.fork(replace(settings, strategy="none")).build_context(longest)
     left = settings.max_tokens and max(1, settings.max_tokens - cap(settings) - 4)
     turns = chat.history.transcript
     return turns[covers : window_start(turns, replace(settings, max_tokens=left), rest)]

@@ -34,7 +34,7 @@ def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, 
     if not chat.history.transcript:
         raise LabError("This chat has no turns yet, so there is nothing to hand over.")
     candidates = (*_facts(chat, on_progress), _outcome(chat, on_progress))
-    chat.history = replace(chat.history, handoff=candidates)
+    chat.set_handoff(candidates)
     return candidates
 
 
@@ -50,7 +50,7 @@ def amend(chat: Conversation, place: int, *, ticked: bool | None = None, line: s
         offered[place] = replace(
             offered[place], edit=edit, ticked=offered[place].ticked if ticked is None else ticked
         )
-        chat.history = replace(chat.history, handoff=tuple(offered))
+        chat.set_handoff(tuple(offered))
 
 
 def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
@@ -105,7 +105,7 @@ def escalate(chat: Conversation, on_progress: OnText = ignore) -> str:
         as_data("Scratchpad:", task.scratchpad) if task.scratchpad else "",
         as_data("The last turn, word for word:", [f"{m.role}: {m.text}" for m in turns[-1].messages]),
     ]
-    chat.history = replace(chat.history, escalation="\n\n".join(filter(None, parts)))
+    chat.set_escalation("\n\n".join(filter(None, parts)))
     return chat.history.escalation
 
 
@@ -121,7 +121,7 @@ def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
             before = chat.history.transcript[exchange.turn.id - 2] if exchange.turn.id > 1 else None
             learned = learn(exchange.turn.question, scratch, settings, chat.responder, now, before)
             if learned.call:
-                chat.history = chat.history.with_charge(exchange.turn.id, learned.call)
+                chat.log_call(exchange.turn.id, learned.call)
         (learned if put_off else Learned(edits=exchange.learned.held)).commit(scratch, now)
         found += [(edit, exchange.turn.id) for edit in learned.edits]
 

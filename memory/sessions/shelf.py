@@ -15,6 +15,7 @@ from memory.config import Config
 from memory.errors import LabError
 from memory.long_term.facts import utc_now
 from memory.sessions.journal import Threads, from_fields, to_fields
+from memory.storage.in_sqlite import SqliteStorage
 from memory.storage.storage import Conflict, Storage
 
 MAX_SESSIONS = 200
@@ -145,6 +146,11 @@ class Shelf:
     @property
     def key(self) -> str:
         return f"user:{self.user}"
+
+
+def scratch_shelf(idle: timedelta = timedelta.max) -> Shelf:
+    """One that lives in memory, for a lesson."""
+    return Shelf(SqliteStorage(None), "lesson", Lifetime(idle, timedelta.max))
 
 
 def sweep(storage: Storage, lifetime: Lifetime, clock: Callable[[], datetime] = utc_now) -> None:

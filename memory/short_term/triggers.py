@@ -6,6 +6,8 @@ from memory.context import Context
 from memory.settings import Settings
 from memory.words import counted
 
+NO_ROOM = "the request would not have fitted"  # This cause needs no trigger.
+
 
 @dataclass(frozen=True)
 class Compaction:

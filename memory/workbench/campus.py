@@ -15,7 +15,7 @@ from memory.models.providers import responder_for
 from memory.models.responder import Responder
 from memory.sessions.shelf import Shelf, lifetime_of, sweep
 from memory.storage.choice import storage_for
-from memory.workbench.saved_lab import SavedLab
+from memory.workbench.lab import Lab
 
 SWEEP_SECONDS = 600
 
@@ -24,11 +24,11 @@ class Campus:
     def __init__(self, config: Config) -> None:
         self.config, self.storage = config, storage_for(config)
         # A lab goes when its last tab does. Everything in it is in storage, unless saving has failed.
-        self._labs: WeakValueDictionary[str, SavedLab] = WeakValueDictionary()
-        self._unsaved: set[SavedLab] = set()
+        self._labs: WeakValueDictionary[str, Lab] = WeakValueDictionary()
+        self._unsaved: set[Lab] = set()
         self._lock = threading.Lock()
 
-    def lab(self, user: str) -> SavedLab:
+    def lab(self, user: str) -> Lab:
         if (lab := self._labs.get(user)) is None:
             lab = self._open(user)
         with self._lock:
@@ -39,14 +39,14 @@ class Campus:
         with self._lock:
             labs = list(self._labs.values())
         for lab in labs:
-            if lab.problem:
-                lab.save()
-        self._unsaved = {lab for lab in labs if lab.problem}
+            if lab.saving.problem:
+                lab.saving.save()
+        self._unsaved = {lab for lab in labs if lab.saving.problem}
         if sweeping:
             with suppress(LabError):
                 sweep(self.storage, lifetime_of(self.config))
 
-    def _open(self, user: str) -> SavedLab:
+    def _open(self, user: str) -> Lab:
         config, storage = self.config, self.storage
 
         def responders(chosen: Config) -> Responder:
@@ -56,7 +56,7 @@ class Campus:
                 raise LabError("In a class, the instructor chooses the model.")
             return Metered(responder_for(config), Allowance(config, storage, user))
 
-        return SavedLab(config, facts_of(config, user), responders, Shelf(storage, user, lifetime_of(config)))
+        return Lab(config, facts_of(config, user), responders, Shelf(storage, user, lifetime_of(config)))
 
 
 def facts_of(config: Config, user: str) -> FactFile:

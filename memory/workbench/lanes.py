@@ -1,8 +1,6 @@
 """Several forks of one conversation, fed by one input. Each keeps its own replies."""
 
-import threading
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -10,7 +8,7 @@ from memory.history import History
 from memory.long_term.learning import Learned, only_additions
 from memory.long_term.store import Snapshot
 from memory.settings import Settings
-from memory.worker import Worker
+from memory.worker import Once, Worker
 
 OnLearned = Callable[[Learned], None]
 
@@ -41,15 +39,13 @@ class Lanes:
         """Start every lane afresh: empty, or from the given past."""
         self.said = [turn.question for turn in history.transcript] if history else []
         for worker in self.workers:
-            settings = worker.conversation.settings
-            worker.interrupt()
-            worker.conversation = self._fork(history or History(), replace(settings, strategy="none"))
-            worker.change(settings)
+            worker.reset(history)
+            worker.summarize_waiting()
 
     def add(self, settings: Settings) -> None:
         """A new lane starts from the first lane's past."""
-        worker = self._lane(self.workers[0].conversation.history, replace(settings, strategy="none"))
-        worker.change(settings)
+        worker = self._lane(self.workers[0].conversation.history, settings)
+        worker.summarize_waiting()
         self.workers.append(worker)
 
     def become(self, lanes: Iterable[tuple[History, Settings]]) -> None:
@@ -70,39 +66,38 @@ class Lanes:
         except LabError:  # The next message will fail, and say what is wrong with the file.
             facts = ()
         for worker in self.workers:
-            worker.conversation.store = Snapshot(facts)
+            worker.conversation.use(store=Snapshot(facts))
 
     def _lane(self, history: History, settings: Settings) -> Worker:
-        return Worker(self._fork(history, settings), self.home.on_change)
-
-    def _fork(self, history: History, settings: Settings) -> Conversation:
-        return replace(self.home.conversation, history=history, settings=settings, store=Snapshot())
+        fork = self.home.conversation.fork(settings, history=history, store=Snapshot())
+        return Worker(fork, self.home.on_change)
 
 
 class _SharedMessage:
-    """One message, learned from once however many lanes hear it, and saved when the first of them replies."""
+    """Learned from once however many lanes hear it, and saved when the first replies."""
 
     def __init__(self, home: Worker, on_learned: OnLearned, scripted: bool) -> None:
         self._home, self._on_learned, self._scripted = home, on_learned, scripted
-        self._lock = threading.Lock()
-        self._learned: Learned | None = None
-        self._committed = False
+        self._learn_once, self._commit_once = Once[Learned](), Once[None]()
 
     def learn(self, lane: Conversation, text: str) -> Learned:
-        with self._lock:
-            if self._learned is None:
-                home = replace(self._home.conversation, history=History(lane.history.transcript))
-                learned = home.learn(text)
-                self._learned = (
-                    only_additions(learned, home.store, home.clock()) if self._scripted else learned
-                )
-        if call := self._learned.call:  # Any one lane would have paid for this, so each is charged.
-            lane.history = lane.history.with_charge(lane.next_turn_id, call)
-        return self._learned
+        def learn() -> Learned:
+            home = self._home.conversation
+            learner = home.fork(history=History(lane.history.transcript), store=home.store)
+            learned = learner.learn(text)
+            if self._scripted:
+                return only_additions(learned, home.store, home.clock())
+            return learned
+
+        learned = self._learn_once(learn)
+        if learned.call:  # Any one lane would have paid for this, so each is charged.
+            lane.log_call(lane.next_turn_id, learned.call)
+        return learned
 
     def commit(self, learned: Learned) -> None:
-        with self._lock:
-            if not self._committed:
-                learned.commit(self._home.conversation.store, self._home.conversation.clock())
-                self._committed = True
-                self._on_learned(learned)
+        def commit() -> None:
+            home = self._home.conversation
+            learned.commit(home.store, home.clock())
+            self._on_learned(learned)
+
+        self._commit_once(commit)

@@ -1,6 +1,5 @@
 """The end of a session: a summary for a person, and the choice of what to keep."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -57,7 +56,7 @@ def _offer(lab: Lab, offered: tuple[Candidate, ...]) -> None:
         amend(place, ticked=ticked)
 
     def cancel(chat: Conversation, live: Live) -> None:
-        chat.history = replace(chat.history, handoff=())
+        chat.set_handoff(())
 
     with scrolling("offer"):
         hint = f"Tick what to keep. The rest is erased, with the transcript, its lanes and its checkpoints. {UNKEPT}"

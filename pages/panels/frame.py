@@ -67,7 +67,7 @@ def begin() -> Page:
         st.html(f"<script>{KEYBOARD}</script>", unsafe_allow_javascript=True)
         cookie = st.empty()
     try:
-        state.enter(identity.identify(state.campus())).catch_up()
+        state.enter(identity.identify(state.campus())).saving.catch_up()
         with cookie:
             identity.keep_cookie(state.campus())
     except LabError as error:
@@ -151,7 +151,13 @@ def attempt(action: Callable[[], object]) -> Callable[[], None]:
 def _signature(lab: Lab) -> list[object]:
     """Changes whenever there is more to redraw than the streaming text."""
     preparing = lab.chat.conversation.responder.preparing
-    return [*map(_stage, lab.workers), lab.forgotten, len(lab.held), preparing, state.own_lab().problem]
+    return [
+        *map(_stage, lab.workers),
+        lab.forgotten,
+        len(lab.held),
+        preparing,
+        state.own_lab().saving.problem,
+    ]
 
 
 def _stage(worker: Worker) -> object:

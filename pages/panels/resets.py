@@ -14,7 +14,7 @@ def resets(lab: Lab) -> None:
             "The turns and the summary go. Your settings and stored facts stay.",
         ),
         "Start a new session": (
-            lab.new_session,
+            lab.saving.new_session,
             "Chat, lanes and settings start afresh. Stored facts stay, and Sessions keeps the old one.",
         ),
         "Erase long-term memory": (lab.erase_store, "Every stored fact goes, with no undo. The chat stays."),

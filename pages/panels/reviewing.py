@@ -152,7 +152,7 @@ def _run_buttons(desk: Desk) -> None:
         on_click=attempt(desk.run),
     )
     if busy:
-        st.button("Stop", on_click=desk.worker.interrupt)
+        st.button("Stop", on_click=desk.stop)
     else:
         st.button("One step", disabled=bool(review.ending), on_click=lambda: desk.run(one_step=True))
 

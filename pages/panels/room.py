@@ -94,7 +94,7 @@ def _follow_link(lab: Lab) -> None:
 def _allowance() -> None:
     campus = state.campus()
     with suppress(LabError):
-        used = Allowance(campus.config, campus.storage, state.own_lab().shelf.user).used
+        used = Allowance(campus.config, campus.storage, state.own_lab().saving.shelf.user).used
         show(tag("said", f"You have used {used:,} of your {campus.config.student_tokens:,} tokens."))
 
 

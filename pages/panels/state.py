@@ -15,13 +15,12 @@ from memory.lessons.progress import Progress
 from memory.long_term.fact_file import FactFile
 from memory.workbench.campus import Campus, campus_for
 from memory.workbench.lab import Lab, Unsaved
-from memory.workbench.saved_lab import SavedLab
 from memory.worker import Worker
 
 T = TypeVar("T")
 U = TypeVar("U", bound=Unsaved)
 _serials = itertools.count()
-_per_user: WeakKeyDictionary[SavedLab, tuple[int, dict[str, Any]]] = WeakKeyDictionary()
+_per_user: WeakKeyDictionary[Lab, tuple[int, dict[str, Any]]] = WeakKeyDictionary()
 
 
 def campus() -> Campus:
@@ -36,14 +35,14 @@ def hold_pass(issued: str) -> None:
     st.session_state["pass"] = issued
 
 
-def enter(user: str) -> SavedLab:
+def enter(user: str) -> Lab:
     """Open this user's lab. Their other tabs on this server have the very same one."""
     own = st.session_state["lab"] = campus().lab(user)
     return own
 
 
-def own_lab() -> SavedLab:
-    return cast(SavedLab, st.session_state["lab"])
+def own_lab() -> Lab:
+    return cast(Lab, st.session_state["lab"])
 
 
 def lab() -> Lab:
@@ -79,7 +78,7 @@ def notebooks() -> dict[str, Any]:
 
 
 def progress() -> Progress:
-    return Progress(campus().storage, own_lab().shelf.user)
+    return Progress(campus().storage, own_lab().saving.shelf.user)
 
 
 def lesson() -> str:

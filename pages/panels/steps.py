@@ -1,6 +1,5 @@
 """A lesson's step: predict, run, see the request, and read the reveal."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -101,10 +100,10 @@ def _controls(
 
 def _starting_point(page: Page, book: Notebook, i: int, step: Step) -> tuple[Conversation, str]:
     """The conversation as the step will find it. This calls no model."""
-    start = replace(book.worker.conversation)
+    start = book.worker.conversation.fork()
     try:
         prepare(step, start, book.before(i), page.lab.chat.conversation.responder)
-        start.settings = override(start.settings, step.settings)
+        start.switch(override(start.settings, step.settings))
     except LabError as error:
         return start, str(error)
     return start, ""

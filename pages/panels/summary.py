@@ -73,9 +73,7 @@ def _editor(worker: Worker, prefix: str) -> None:
 
     def save(chat: Conversation, live: Live, draft: str) -> None:
         # It is the version on screen that was edited. Turns that a newer one covers go back to waiting.
-        chat.history = chat.history.with_summary(
-            edited(history.summary, draft, chat.settings, chat.responder)
-        )
+        chat.set_summary(edited(history.summary, draft, chat.settings, chat.responder))
 
     def submit() -> None:
         typed = state.widget(binding["key"])

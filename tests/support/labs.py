@@ -12,7 +12,7 @@ def tell(lab, *lines, lanes=None):
     for line in lines:
         lab.say(line, lanes)
         assert all(worker.wait(20) for worker in lab.workers)
-    lab.catch_up()
+    lab.saving.catch_up()
     return lab
 
 

@@ -1,37 +1,37 @@
-"""A student's lab that outlives the page: it saves each change, and is rebuilt from storage when it must be."""
+"""Saves each change to a student's open chats, and rebuilds them from storage."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import timedelta
+from typing import Protocol
 
-from memory.config import Config
 from memory.errors import LabError
-from memory.long_term.fact_file import FactFile
-from memory.models.responder import Responder
 from memory.sessions import copies, files
 from memory.sessions.journal import Threads
 from memory.sessions.session import Session
 from memory.sessions.shelf import Head, Shelf
 from memory.settings import LearnWhen
 from memory.storage.storage import Conflict, Unavailable
-from memory.workbench.lab import Lab
-from memory.workbench.lanes import Lanes
+from memory.worker import Worker
 
 
-class SavedLab(Lab):
-    def __init__(
-        self, config: Config, store: FactFile, responders: Callable[[Config], Responder], shelf: Shelf
-    ) -> None:
-        self.shelf, self._usual = shelf, config
-        provider, model = self._chosen("provider", config.provider), self._chosen("model", config.local_model)
-        chosen = replace(config, provider=provider, local_model=model)
-        try:
-            responders(chosen)
-        except LabError:  # Its key or its file has gone.
-            chosen = config
-        super().__init__(chosen, store, responders)
+class Chats(Protocol):
+    chat: Worker
+
+    @property
+    def busy(self) -> bool: ...
+
+    def threads(self) -> Threads: ...
+
+    def start_afresh(self, learn_when: LearnWhen) -> None: ...
+
+    def restore(self, threads: Threads) -> None: ...
+
+
+class Autosave:
+    def __init__(self, chats: Chats, shelf: Shelf) -> None:
+        self._chats, self.shelf = chats, shelf
         self.problem = ""  # Why the last attempt to save or load failed.
         self.ended: Head | None = None  # The session that timed out, until the student has heard of it.
         self._lock = threading.RLock()
@@ -43,26 +43,15 @@ class SavedLab(Lab):
         self._follow()
 
     def save(self) -> None:
-        with self._lock, self._reporting():
+        with self._lock, self.reporting():
             self._save()
 
     def catch_up(self) -> None:
         """Before a page is drawn or a message is taken: save, then see what happened elsewhere meanwhile."""
-        with self._lock, self._reporting():
+        with self._lock, self.reporting():
             self._save()
-            if not self.busy:
+            if not self._chats.busy:
                 self._follow()
-
-    def say(self, text: str, lanes: Lanes | None = None) -> None:
-        self.ended = None
-        self.catch_up()
-        super().say(text, lanes)
-
-    def use_provider(self, provider: str, local_model: str = "") -> None:
-        super().use_provider(provider, local_model)
-        with self._reporting():
-            self.shelf.remember("provider", f"{self._usual.provider}>{provider}")
-            self.shelf.remember("model", f"{self._usual.local_model}>{self.config.local_model}")
 
     def new_session(self) -> None:
         with self._lock:
@@ -82,7 +71,7 @@ class SavedLab(Lab):
     def rename(self, name: str) -> None:
         with self._lock:
             self._save()
-            self.session.rename(name, self.threads())
+            self.session.rename(name, self._chats.threads())
             self._save()
 
     def checkpoint(self) -> Head:
@@ -90,7 +79,7 @@ class SavedLab(Lab):
             self._save(touch=True)
             head = self.session.head
             return self.shelf.add(
-                self.threads(), f"{head.name or 'Checkpoint'} at turn {head.turns}", head.id
+                self._chats.threads(), f"{head.name or 'Checkpoint'} at turn {head.turns}", head.id
             )
 
     def import_file(self, data: bytes) -> None:
@@ -100,7 +89,7 @@ class SavedLab(Lab):
     def export(self, id: str) -> bytes:
         """The open session is taken from memory, so it can be exported while storage is down."""
         if id == self.session.head.id:
-            return files.export(self.session.head.name, self.threads())
+            return files.export(self.session.head.name, self._chats.threads())
         head, threads, _ = self.shelf.load(id)
         return files.export(head.name, threads)
 
@@ -127,22 +116,20 @@ class SavedLab(Lab):
         if asked != self._audit[0]:  # It reads every saved session, and the page asks on every click.
             heads = copies.holding(self.shelf, phrases, but=self.session.head.id)
             self._audit = asked, [f"the saved session “{head.name or head.id}”" for head in heads]
-        return [*super().holding(phrases), *self._audit[1]]
+        return self._audit[1]
 
-    def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
+    @contextmanager
+    def erasing(self, phrases: tuple[str, ...]) -> Iterator[None]:
+        """Erase the open chats inside this. The saved copies follow."""
         with self._lock:
             self.catch_up()
-            super().erase_everywhere(phrases)
-            self._unerased, self._audit, self.ended = self._unerased + phrases, (None, []), None
+            yield
+            self._unerased += phrases
+            self._audit, self.ended = (None, []), None
             self.save()
 
-    def _chosen(self, name: str, usual: str) -> str:
-        """What the user last chose in place of the usual. A change to .env wins over an older choice."""
-        replaced, _, chosen = self.shelf.recall(name).partition(">")
-        return chosen if chosen and replaced == usual else usual
-
     def _save(self, *, touch: bool = False) -> None:
-        session, threads = self.session, self.threads()
+        session, threads = self.session, self._chats.threads()
         # A visitor who only looks leaves nothing.
         if session.head.revision or threads != self._blank or touch:
             try:
@@ -174,7 +161,7 @@ class SavedLab(Lab):
                 raise
             except LabError as error:  # It stays on the shelf as it is.
                 self.shelf.remember("open", "")
-                self.chat.error = f"Your last session could not be resumed. {error}"
+                self._chats.chat.error = f"Your last session could not be resumed. {error}"
         elif head is None and self.session.head.revision:
             self._start(Session(self.shelf))
 
@@ -185,15 +172,14 @@ class SavedLab(Lab):
             self.shelf.delete(head.id)
 
     def _start(self, session: Session, threads: Threads | None = None) -> None:
-        super().new_session()
-        chat = self.chat.conversation  # Someone who put off learning would not expect a timeout to undo that.
-        chat.settings = replace(chat.settings, learn_when=self._learn_when)
-        self._blank = self.threads()
-        self.restore(threads or {})
+        # Someone who put off learning would not expect a timeout to undo that.
+        self._chats.start_afresh(self._learn_when)
+        self._blank = self._chats.threads()
+        self._chats.restore(threads or {})
         self.session, self._announced, self.ended = session, session.head.id if threads else "", None
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         try:
             yield
             self.problem = ""

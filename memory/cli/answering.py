@@ -1,0 +1,108 @@
+"""A turn in the terminal: its text as it comes, remarks on the side, and its result."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from memory import commands
+from memory.cli.terminal import aside, write
+from memory.config import load_config
+from memory.conversation import Conversation, OnTurn
+from memory.errors import LabError
+from memory.history import Exchange
+from memory.long_term.learning import Learned
+from memory.models.local import LocalResponder, catalog
+from memory.models.responder import OnText, Responder, ignore
+from memory.relevance import BY_KEYWORDS, NO_ROOM
+
+Result = dict[str, Any]  # What --json prints.
+
+
+def show_turn(
+    turn: Callable[[OnText, OnTurn], object],
+    chat: Conversation,
+    as_json: bool,
+    report: Callable[[Result], None],
+) -> None:
+    """`report` hears of the reply before any summary is made, or of the failure."""
+    calls_before = len(chat.history.charges)
+    on_text = ignore if as_json else write
+
+    def answered(exchange: Exchange) -> None:
+        on_text("\n")
+        for remark in _remarks(exchange, chat):
+            aside(remark)
+        report(_result(exchange))
+
+    def failed(error: str) -> None:
+        on_text("\n")
+        contexts = [each.call.context for each in chat.history.charges[calls_before:]]
+        sent = [context.as_json() for context in contexts if context.purpose == "reply"]
+        report({"request": sent[-1] if sent else [], "reply": None, "error": error})
+
+    try:
+        turn(on_text, answered)
+    except LabError as error:
+        failed(str(error))
+    except KeyboardInterrupt:
+        if not sys.stdin.isatty():
+            raise
+        failed("Stopped. Ctrl-C again, or /exit, ends the chat.")
+
+
+def answer(text: str, conversation: Conversation, as_json: bool) -> Result:
+    """One question to a fork that is then thrown away, so no summary follows it."""
+
+    def turn(on_text: OnText, on_turn: OnTurn) -> None:
+        on_turn(conversation.reply(text, conversation.learn(text), on_text))
+
+    results: list[Result] = []
+    show_turn(turn, conversation, as_json, results.append)
+    return results[0]
+
+
+def _result(exchange: Exchange) -> Result:
+    call = exchange.call
+    return {
+        "request": call.context.as_json(),
+        "reply": exchange.turn.reply,
+        "error": None,
+        "turn": exchange.turn.id,
+        "responder": call.responder,
+        "usage": asdict(call.usage) | {"accuracy": call.accuracy},
+        "reused": call.answer.reused,
+        "fresh_tokens": call.answer.fresh_tokens,
+    }
+
+
+def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
+    learned = Learned() if exchange.replaced else exchange.learned
+    yield from filter(None, (exchange.call.answer.warning, learned.warning))
+    for edit in learned.edits:
+        yield f"({edit.verb}: {edit.fact.line})"
+    for declined in learned.declined:
+        yield f"(Not stored: “{declined.words}”. {declined.reason})"
+    if learned.erased:
+        yield f"(Forgotten: {', '.join(learned.erased[:5])}. {commands.survivors(conversation, learned.erased)})"
+    if any(note.source == "retrieved" and note.why == BY_KEYWORDS for note in exchange.call.context.notes):
+        yield "(Messages were retrieved by keywords only, because the embedding model could not be fetched.)"
+    if (hits := exchange.call.context.hits) and not any(hit.sent for hit in hits):
+        yield f"({NO_ROOM})"
+    if (scores := exchange.selection.scores) and not scores.by_meaning:
+        yield "(Facts were chosen by keywords only, because the embedding model could not be fetched.)"
+
+
+def wait_for_model(responder: Responder) -> None:
+    if not isinstance(responder, LocalResponder):
+        return
+    if not load_config().local_model and catalog.memory_is_short():
+        aside(catalog.SHORT_OF_MEMORY)
+    download, shown = responder.download, "Loading"
+    while download.running:
+        download.join(2)
+        if download.running and shown != download.stage:
+            shown = download.stage
+            aside(f"{download.name}: {shown}")
+    if download.error:
+        raise LabError(f"{download.error} Meanwhile, --provider quote needs no download.")
