@@ -1,5 +1,18 @@
 """The one error type that is meant for the user."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class LabError(Exception):
     """Something could not be done. The message names the cause and, where there is one, the way out."""
+
+
+def first_mistake(error: "ValidationError") -> tuple[str, str]:
+    """Which field a format refused, and why. It never quotes the data."""
+    first = error.errors()[0]
+    parts = (str(part + 1) if isinstance(part, int) else part for part in first["loc"])
+    problem = first["msg"].removeprefix("Value error, ")
+    return " ".join(parts), problem.replace("a valid tuple", "a list")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from pydantic import TypeAdapter, ValidationError
 
-from memory.errors import LabError
+from memory.errors import LabError, first_mistake
 from memory.settings import Settings
 from memory.short_term.strategies import strategy_of
 
@@ -29,8 +29,8 @@ def override(settings: Settings, values: Mapping[str, object]) -> Settings:
     try:
         result = _SETTINGS.validate_python(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise LabError(f"The setting “{first['loc'][0]}” is wrong. {first['msg']}.") from None
+        name, problem = first_mistake(error)
+        raise LabError(f"The setting “{name}” is wrong. {problem}.") from None
     strategy_of(result)
     if (result.max_turns, result.max_messages, result.max_tokens) == (None, None, None):
         raise LabError("The window needs a size: max_turns, max_messages or max_tokens.")

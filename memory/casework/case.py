@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from memory.casework.manifest import ID, Entry, read_manifest
-from memory.errors import LabError
+from memory.errors import LabError, first_mistake
 from memory.text_files import decode
 
 SAMPLES = Path(__file__).parent / "cases"
@@ -93,9 +93,8 @@ def _brief(text: str) -> _Brief:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise LabError(f"This is not valid TOML. {error}.") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        place = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
-        raise LabError(f"“{place}” is wrong. {first['msg']}.") from None
+        place, problem = first_mistake(error)
+        raise LabError(f"“{place}” is wrong. {problem}.") from None
     if len({question.id.casefold() for question in brief.question}) < len(brief.question):
         raise LabError("Two questions have the same id.")
     return brief

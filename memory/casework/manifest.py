@@ -5,11 +5,22 @@ import io
 import re
 from dataclasses import dataclass
 
-from memory.errors import LabError
+from pydantic import BaseModel, Field, ValidationError
+
+from memory.errors import LabError, first_mistake
 from memory.text_files import decode
 
 ID = r"\w[\w.-]{0,30}"
 _REQUIRED = ("id", "batch", "path")
+_RULES = {"id": "an id is one short word such as D1", "batch": "a batch is a whole number"}
+
+
+class _Row(BaseModel):
+    id: str = Field(pattern=f"^{ID}$")
+    batch: str = Field(pattern=r"(?i)^(?:batch )?\d{1,3}(?:[.,]0{1,2})?$")
+    path: str
+    title: str = ""
+    questions: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,13 +65,16 @@ def _table(text: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
     raise LabError("No line has the column names id, batch and path.")
 
 
-def _entry(line: int, row: dict[str, str]) -> Entry:
-    if missing := next((name for name in _REQUIRED if not row.get(name)), None):
-        raise LabError(f"Line {line} has no {missing}.")
-    if not re.fullmatch(ID, row["id"]):
-        raise LabError(f"Line {line}: an id is one short word such as D1, and not “{row['id']}”.")
-    if not (batch := re.fullmatch(r"(?i)(?:batch )?(\d{1,3})(?:[.,]0{1,2})?", row["batch"])):
-        raise LabError(f"Line {line}: a batch is a whole number, and not “{row['batch']}”.")
-    path = row["path"].replace("\\", "/")
-    questions = tuple(re.findall(r"[^\s,;]+", row.get("questions", "")))
-    return Entry(line, row["id"], int(batch[1]), path, row.get("title") or path.split("/")[-1], questions)
+def _entry(line: int, cells: dict[str, str]) -> Entry:
+    filled = {name: cell for name, cell in cells.items() if cell}
+    try:
+        row = _Row.model_validate(filled)
+    except ValidationError as error:
+        name, _ = first_mistake(error)
+        if name not in filled:
+            raise LabError(f"Line {line} has no {name}.") from None
+        raise LabError(f"Line {line}: {_RULES[name]}, and not “{filled[name]}”.") from None
+    path = row.path.replace("\\", "/")
+    batch = int(re.findall(r"\d+", row.batch)[0])
+    questions = tuple(re.findall(r"[^\s,;]+", row.questions))
+    return Entry(line, row.id, batch, path, row.title or path.split("/")[-1], questions)

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from memory import commands
 from memory.casework.case import SAMPLES
-from memory.errors import LabError
+from memory.errors import LabError, first_mistake
 from memory.lessons.cells import CaseRun, Cell, Files, Lesson, Question, Race, Sort, Step
 from memory.lessons.script import experiments
 from memory.lessons.sources import source_of, takeaway
@@ -94,12 +94,12 @@ def _cell(raw: dict[str, Any]) -> Cell:
         cell = kind.model_validate(raw | {"say": [raw["say"]]} if isinstance(raw.get("say"), str) else raw)
     except ValidationError as error:
         first = error.errors()[0]
-        key, problem = str(first["loc"][0]), first["msg"]
+        key, problem = str(first["loc"][0]), first_mistake(error)[1]
         if first["type"] == "extra_forbidden":
             likely = difflib.get_close_matches(key, {*kind.model_fields, *_KINDS}, n=1)
             fields = f"You may mean “{likely[0]}”" if likely else f"It takes {', '.join(kind.model_fields)}"
             problem = f"This kind of cell has no such field. {fields}"
-        raise _Mistake(f"“{key}” is wrong. {problem.replace('a valid tuple', 'a list')}.", key) from None
+        raise _Mistake(f"“{key}” is wrong. {problem}.", key) from None
     with _about("code"):
         if cell.code:
             source_of(cell.code)

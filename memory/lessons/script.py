@@ -6,9 +6,18 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from memory.settings import Settings
 
 FOLDER = Path(__file__).parent / "scripts"
+
+
+class _File(BaseModel):
+    title: str
+    trace: str = ""
+    lines: tuple[str, ...]
+    settings: dict[str, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -30,8 +39,9 @@ class Script:
 
 
 def load_script(name: str) -> Script:
-    data = tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8"))
-    return Script(data["title"], data.get("trace", ""), tuple(data["lines"]), data.get("settings", {}))
+    text = (FOLDER / f"{name}.toml").read_text("utf-8")
+    file = _File.model_validate(tomllib.loads(text))
+    return Script(file.title, file.trace, file.lines, file.settings)
 
 
 def experiments() -> dict[str, Script]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.errors import LabError
-from memory.long_term import corrections, dates, forgetting, naive, policy, rules
+from memory.long_term import corrections, dates, forgetting, model_extraction, naive, policy, rules
 from memory.long_term.clauses import NOT_THEIR_WORDS, announces_text
 from memory.long_term.facts import Fact, Facts, as_text, current, new_fact, remember, retract
 from memory.long_term.proposals import Proposal
@@ -175,8 +175,6 @@ def _decline(learned: Learned, words: str, reason: str, proposal: Proposal | Non
 
 
 def _ask_model(message: str, responder: Responder, learned: Learned) -> tuple[list[Proposal], Learned]:
-    from memory.long_term import model_extraction  # It brings in pydantic, which is slow to import.
-
     try:
         if not responder.can_extract:
             raise LabError(f"{responder.name} cannot be asked for facts.")

@@ -1,17 +1,24 @@
-"""The engine's frozen values to JSON and back, guided by their type hints.
+"""The engine's values to JSON and back, by the models of `format.py`.
 
-In memory, a hundred requests share one summary. To keep that on disk, each longer value is stored once,
-under a hash of its JSON, and turns are stored once, in the transcript. Everything else points at those.
+In memory, a hundred requests share one summary. To keep that on disk, each longer value
+is stored once, under a hash of its JSON, and turns are stored once, in the transcript.
+Everything else points at those.
 """
 
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
-from datetime import UTC, datetime
-from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from datetime import datetime
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationInfo,
+    WrapValidator,
+    model_validator,
+)
 
 from memory.context import TokenCounter
 from memory.log import Log
@@ -20,17 +27,41 @@ from memory.models.local import exact_counter
 from memory.transcript import Transcript, Turn, runs_of
 
 SHARED_FROM_CHARACTERS = 64
-hints = cache(get_type_hints)
+T = TypeVar("T")
+Check = Callable[[Any], Any]
 
 
 def compact(data: Any) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
+class Saved(BaseModel):
+    """The stored form of a value. Validating it gives the value itself."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+    stands_for: ClassVar[type]
+
+    def __init_subclass__(cls, stands_for: type) -> None:
+        cls.stands_for = stands_for
+        MODELS[stands_for] = cls
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _to_value(cls, data: Any, check: Check, info: ValidationInfo) -> Any:
+        def build(whole: Any) -> Any:
+            return cls.stands_for(**{name.rstrip("_"): value for name, value in check(whole)})
+
+        return _decoder(info).once(data, cls.__name__, build)
+
+
+MODELS: dict[type, type[Saved]] = {}
+
+
 class Encoder:
     def __init__(self) -> None:
         self.shared: dict[str, str] = {}  # By hash. Whoever saves them empties this.
-        self._seen: dict[int, tuple[Any, str]] = {}  # Holding the value keeps its id from being reused.
+        # Holding the value keeps its id from being reused.
+        self._seen: dict[int, tuple[Any, str]] = {}
 
     def encode(self, value: Any) -> Any:
         if id(value) in self._seen:
@@ -46,69 +77,76 @@ class Encoder:
                 return value.isoformat()
             case tuple():
                 return self._share(value, [self.encode(item) for item in value])
-        if is_dataclass(value):
-            return self._share(
-                value, {f.name: self.encode(getattr(value, f.name)) for f in fields(value) if f.compare}
-            )
-        return value
+            case dict() | list() | str() | int() | float() | None:
+                return value
+        return self._share(value, self.fields(MODELS[type(value)], vars(value)))
+
+    def fields(self, model: type[Saved], values: dict[str, Any]) -> dict[str, Any]:
+        return {
+            field.alias or name: self.encode(values[name.rstrip("_")])
+            for name, field in model.model_fields.items()
+        }
 
     def _share(self, value: Any, data: Any) -> Any:
-        if len(text := compact(data)) < SHARED_FROM_CHARACTERS:
+        text = compact(data)
+        if len(text) < SHARED_FROM_CHARACTERS:
             return data
         name = hashlib.sha256(text.encode()).hexdigest()[:16]
-        self.shared[name], self._seen[id(value)] = text, (value, name)
+        self.shared[name] = text
+        self._seen[id(value)] = (value, name)
         return name
 
 
 class Decoder:
-    """Raises ValueError, KeyError or TypeError for anything that the encoder could not have written."""
-
     def __init__(self, transcript: Transcript, shared: Callable[[str], Any]) -> None:
         self._transcript, self._shared = transcript, shared
-        self._done: dict[tuple[str, Any], Any] = {}
+        self._done: dict[tuple[str, str], Any] = {}
 
-    def decode(self, data: Any, kind: Any) -> Any:
-        origin, parts = get_origin(kind), get_args(kind)
-        if kind is Any or (data is None and NoneType in parts):
-            return data
-        if origin is UnionType:
-            return self.decode(data, parts[0])
-        if origin is Literal:
-            return parts[parts.index(data)]
-        if kind is Turn:
-            return self._turns(data, data)[0]
-        if origin is Log:
-            runs = [self._turns(*run) for run in zip(data[::2], data[1::2], strict=True)]
-            return runs[0] if len(runs) == 1 else Log(turn for run in runs for turn in run)
-        if kind is TokenCounter:
-            accuracy, _, model = _checked(data, str).partition(" ")
-            return exact_counter(model) if accuracy == "exact" else ESTIMATE
-        if kind is datetime:
-            return datetime.fromisoformat(data).astimezone(UTC)
-        if origin is tuple or is_dataclass(kind):
-            return self._whole(data, kind) if not isinstance(data, str) else self._once(data, kind)
-        return _checked(data, origin or kind)
+    def decode(self, data: Any, kind: type) -> Any:
+        """Raises ValueError or KeyError for what the encoder could not have written."""
+        return MODELS[kind].model_validate(data, context=self)
 
-    def _once(self, name: str, kind: Any) -> Any:
-        if (name, kind) not in self._done:
-            self._done[name, kind] = self._whole(self._shared(name), kind)
-        return self._done[name, kind]
+    def once(self, data: Any, kind: str, build: Check) -> Any:
+        """Text is the hash of a shared value, which is built only the first time."""
+        if not isinstance(data, str):
+            return build(data)
+        if (data, kind) not in self._done:
+            self._done[data, kind] = build(self._shared(data))
+        return self._done[data, kind]
 
-    def _whole(self, data: Any, kind: Any) -> Any:
-        if get_origin(kind) is tuple:
-            return tuple(self.decode(item, get_args(kind)[0]) for item in _checked(data, list))
-        # A field that was added to the class since this was saved takes its default.
-        return kind(
-            **{key: self.decode(item, hints(kind)[key]) for key, item in _checked(data, dict).items()}
-        )
-
-    def _turns(self, first: int, last: int) -> Transcript:
+    def turns(self, first: int, last: int) -> Transcript:
         if not 1 <= first <= last <= len(self._transcript):
             raise ValueError(f"there is no turn {last}")
         return self._transcript[first - 1 : last]
 
 
-def _checked(data: Any, kind: type) -> Any:
-    if type(data) is not kind and (kind, type(data)) != (float, int):
-        raise TypeError(f"a {type(data).__name__} is where a {kind.__name__} should be")
-    return data
+def _decoder(info: ValidationInfo) -> Decoder:
+    assert isinstance(info.context, Decoder)
+    return info.context
+
+
+def _many(data: Any, check: Check, info: ValidationInfo) -> Any:
+    return _decoder(info).once(data, f"list of {info.field_name}", check)
+
+
+def _turn(id: int, info: ValidationInfo) -> Turn:
+    return _decoder(info).turns(id, id)[0]
+
+
+def _turns(ends: list[int], info: ValidationInfo) -> Transcript:
+    """`ends` is the first and last id of each run, so [1, 1, 3, 5] is 1, 3, 4 and 5."""
+    runs = [_decoder(info).turns(*run) for run in zip(ends[::2], ends[1::2], strict=True)]
+    if not runs:
+        raise ValueError("a span has no turns")
+    return runs[0] if len(runs) == 1 else Log(turn for run in runs for turn in run)
+
+
+def _counter(name: str) -> TokenCounter:
+    accuracy, _, model = name.partition(" ")
+    return exact_counter(model) if accuracy == "exact" else ESTIMATE
+
+
+Many = Annotated[tuple[T, ...], WrapValidator(_many)]
+TurnId = Annotated[int, AfterValidator(_turn)]
+TurnIds = Annotated[list[int], AfterValidator(_turns)]
+CounterName = Annotated[str, AfterValidator(_counter)]

@@ -2,9 +2,11 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, Literal
 
-from memory.errors import LabError
+from pydantic import BaseModel, ValidationError
+
+from memory.errors import LabError, first_mistake
 from memory.sessions.codec import compact
 from memory.sessions.journal import Threads, from_fields, to_fields
 from memory.text_files import decode
@@ -12,6 +14,13 @@ from memory.text_files import decode
 FORMAT, VERSION = "memory-lab-session", 1
 MAX_BYTES = 200_000_000
 _THREAD = re.compile(r"chat|overview\.[01]|compare\.[0-3]")
+
+
+class _Export(BaseModel):
+    format: Literal["memory-lab-session"]
+    version: Literal[1]
+    name: Any = ""
+    fields: dict[str, Any]  # As journal.py lists them.
 
 
 def export(name: str, threads: Threads) -> bytes:
@@ -38,20 +47,26 @@ def read_export(data: bytes) -> tuple[str, Threads]:
 
 
 def from_document(document: Any) -> tuple[str, Threads]:
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise LabError(f'This is not an exported session: it does not have "format": "{FORMAT}".')
-    if (version := document.get("version")) != VERSION:
-        raise LabError(
-            f"The file has version {_dump(version)[:40]}, and this Memory Lab reads version {VERSION}."
-        )
-    if not isinstance(fields := document.get("fields"), dict):
-        raise LabError('The session is damaged: it has no "fields".')
-    for key in fields:
-        if not _THREAD.fullmatch(name := key.split("/")[0]) or f"{name}/state" not in fields:
+    try:
+        export = _Export.model_validate(document)
+    except ValidationError as error:
+        place, _ = first_mistake(error)
+        if place == "version":
+            found = _dump(document.get("version"))[:40]
+            raise LabError(
+                f"The file has version {found}, and this Memory Lab reads version {VERSION}."
+            ) from None
+        if place == "fields":
+            raise LabError('The session is damaged: it has no "fields".') from None
+        raise LabError(f'This is not an exported session: it does not have "format": "{FORMAT}".') from None
+    for key in export.fields:
+        name = key.split("/")[0]
+        if not _THREAD.fullmatch(name) or f"{name}/state" not in export.fields:
             raise LabError(f"The session is damaged: “{key[:60]}” belongs to no chat or lane.")
-    if "chat" not in (threads := from_fields({key: compact(value) for key, value in fields.items()})):
+    threads = from_fields({key: compact(value) for key, value in export.fields.items()})
+    if "chat" not in threads:
         raise LabError("The session is damaged: it has no chat.")
-    return str(document.get("name") or ""), threads
+    return str(export.name or ""), threads
 
 
 def _dump(data: object) -> str:

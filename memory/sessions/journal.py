@@ -3,23 +3,26 @@
 chat/state            the settings, and the parts of the history that are not lists
 chat/transcript/0     one field for each item of each list
 chat/shared/1f3a…     see codec.py
+
+format.py says what is in each.
 """
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, get_args, get_origin
+from dataclasses import dataclass, field
+from typing import Any
 
-from memory.errors import LabError
+from pydantic import ValidationError
+
+from memory.errors import LabError, first_mistake
 from memory.history import History
 from memory.limits import MAX_TRANSCRIPT_TURNS
 from memory.log import Log
-from memory.sessions.codec import Decoder, Encoder, compact, hints
+from memory.sessions.codec import MODELS, Decoder, Encoder, compact
+from memory.sessions.format import LISTS, State
 from memory.settings import Settings
+from memory.short_term.strategies import strategy_of
 from memory.transcript import Message, Turn
-
-_LISTS = {name: get_args(kind)[0] for name, kind in hints(History).items() if get_origin(kind) is Log}
-_REST = {name: kind for name, kind in hints(History).items() if name not in _LISTS}
 
 
 @dataclass(frozen=True)
@@ -60,15 +63,16 @@ class Journal:
                 self._append(name, written, before.history if before else History(), thread)
 
     def _append(self, name: str, written: _Written, before: History, thread: Thread) -> None:
-        encode, history = written.encoder.encode, thread.history
-        state = {part: encode(getattr(history, part)) for part in _REST}
-        new = {f"{name}/state": compact(state | {"settings": encode(thread.settings)})}
-        for part in _LISTS:
+        encoder, history = written.encoder, thread.history
+        state = encoder.fields(State, vars(history) | {"settings": thread.settings})
+        new = {f"{name}/state": compact(state)}
+        for turn in history.transcript[len(before.transcript) :]:
+            messages = [encoder.fields(MODELS[Message], vars(each)) for each in turn.messages]
+            new[f"{name}/transcript/{turn.id - 1}"] = compact(messages)
+        for part, (stored_as, _) in LISTS.items():
             start = len(getattr(before, part))
             for i, item in enumerate(getattr(history, part)[start:], start):
-                new[f"{name}/{part}/{i}"] = compact(
-                    _turn_data(item) if part == "transcript" else encode(item)
-                )
+                new[f"{name}/{stored_as}/{i}"] = compact(encoder.encode(item))
         shared = {f"{name}/shared/{key}": text for key, text in written.encoder.shared.items()}
         new |= {key: text for key, text in shared.items() if key not in written.fields}
         written.encoder.shared.clear()
@@ -88,7 +92,12 @@ def from_fields(fields: Mapping[str, str]) -> dict[str, Thread]:
         return {name: _thread(name, fields) for name in names}
     except KeyError as error:
         raise LabError(f"The session is damaged, or from a newer Memory Lab: look for {error}.") from None
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+    except ValidationError as error:
+        place, problem = first_mistake(error)
+        raise LabError(
+            f"The session is damaged, or from a newer Memory Lab: look for “{place[:200]}”. {problem}."
+        ) from None
+    except (ValueError, TypeError, RecursionError) as error:
         raise LabError(f"The session is damaged: {error}.") from None
 
 
@@ -101,12 +110,12 @@ def _thread(name: str, fields: Mapping[str, str]) -> Thread:
         raise LabError(f"It has {len(turns):,} turns, and the limit is {MAX_TRANSCRIPT_TURNS:,}.")
     transcript = Log(_turn(id, data) for id, data in enumerate(turns, 1))
     decode = Decoder(transcript, lambda key: json.loads(fields[f"{name}/shared/{key}"])).decode
-    state = json.loads(fields[f"{name}/state"])
-    settings = decode(state.pop("settings"), Settings)
-    parts = {part: decode(data, _REST[part]) for part, data in state.items()}
-    for part in _LISTS.keys() - {"transcript"}:
-        parts[part] = Log(decode(data, _LISTS[part]) for data in items(part))
-    history = replace(History(transcript), **parts)
+    parts = decode(json.loads(fields[f"{name}/state"]), dict)
+    settings = parts.pop("settings")
+    strategy_of(settings)
+    for part, (stored_as, kind) in LISTS.items():
+        parts[part] = Log(decode(data, kind) for data in items(stored_as))
+    history = History(transcript, **parts)
     if [exchange.turn.id for exchange in history.exchanges] != [turn.id for turn in transcript]:
         raise ValueError("its turns and their requests do not match")
     if not all(0 <= summary.covers <= len(transcript) for summary in history.summaries):
@@ -114,12 +123,9 @@ def _thread(name: str, fields: Mapping[str, str]) -> Thread:
     return Thread(history, settings)
 
 
-def _turn_data(turn: Turn) -> list[dict[str, str]]:
-    return [{"role": message.role, "text": message.text} for message in turn.messages]
-
-
 def _turn(id: int, data: Any) -> Turn:
-    messages: tuple[Message, ...] = Decoder(Log(), lambda key: None).decode(data, tuple[Message, ...])
+    decoder = Decoder(Log(), lambda key: None)
+    messages = tuple(decoder.decode(each, Message) for each in data)
     if [message.role for message in messages] != ["user", "assistant"]:
         raise ValueError(f"turn {id} is not a message and its reply")
     return Turn(id, messages)
@@ -127,5 +133,6 @@ def _turn(id: int, data: Any) -> Turn:
 
 def _carries_on(thread: Thread, before: Thread | None) -> bool:
     return before is None or all(
-        getattr(thread.history, part).grew_from(getattr(before.history, part)) for part in _LISTS
+        getattr(thread.history, part).grew_from(getattr(before.history, part))
+        for part in ("transcript", *LISTS)
     )

@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 
+import pydantic
+
 from memory.config import Config
 from memory.errors import LabError
 from memory.long_term.facts import utc_now
@@ -32,8 +34,10 @@ def lifetime_of(config: Config) -> Lifetime:
     return Lifetime(timedelta(minutes=config.idle_minutes), timedelta(hours=config.retention_hours))
 
 
-@dataclass(frozen=True)
+@pydantic.dataclasses.dataclass(frozen=True)
 class Head:
+    """What a list of sessions shows of each. It is stored under these very names."""
+
     id: str
     user: str
     used: float  # When it last changed, in seconds since 1970.

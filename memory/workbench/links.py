@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from memory.overrides import override
 from memory.settings import Settings
 
 # These depend on .env, so a link always says them: its reader's defaults may differ.
@@ -23,6 +24,4 @@ def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
 def from_query(query: Mapping[str, str], settings: Settings, prefix: str = "") -> Settings:
     if not (given := {name: query[prefix + name] for name in _CARRIED if prefix + name in query}):
         return settings
-    from memory.overrides import override  # It brings in pydantic, which most visits never need.
-
     return override(settings, given)
