@@ -3,6 +3,7 @@
 python -m benchmarks.instant [click] [stream] [start] [size]
 """
 
+import os
 import shutil
 import sys
 import time
@@ -106,14 +107,14 @@ def against(ours: float, times: dict[str, list[float]], unit: str = "ms") -> str
 
 def click(browser: Browser) -> None:
     """The pages take turns, so that a busy moment on the machine slows them all."""
-    for turns in (20, 200, 2000):
+    for turns in map(int, os.environ.get("TURNS", "20 200 2000").split()):
         shown: dict[str, list[float]] = defaultdict(list)
         whole: dict[str, list[float]] = defaultdict(list)
         with ExitStack() as stack:
             bare = {name: stack.enter_context(opened(browser, name)).page for name in BASELINES}
             ours = stack.enter_context(opened(browser, "ours", "short_term", turns)).page
             choose(ours, "none", PANEL)
-            for lap in range(12):
+            for lap in range(2 + int(os.environ.get("LAPS", 10))):
                 if lap == 2:  # The first laps warm the browser up, and make the summary.
                     shown.clear()
                     whole.clear()

@@ -92,6 +92,7 @@ class Student:
         self._widgets: dict[str, str] = {}
         self._at_rest = False
         self._changed = asyncio.Event()
+        self._timers: list[asyncio.Task[None]] = []
 
     async def arrive(self) -> None:
         self._socket = await connect(
@@ -121,7 +122,7 @@ class Student:
                 self._changed.clear()
 
     async def at_rest(self) -> None:
-        await self.until(lambda: self._at_rest)
+        await self.until(lambda: self._at_rest and not self.count("busy-page"))
 
     def count(self, markup: str) -> int:
         return sum(markup in html for html in self.screen.values())
@@ -130,6 +131,15 @@ class Student:
         message, self._at_rest = BackMsg(), False
         message.rerun_script.widget_states.widgets.extend(states)
         await self._socket.send(message.SerializeToString())
+
+    async def _tick(self, seconds: float, fragment_id: str) -> None:
+        message = BackMsg()
+        message.rerun_script.fragment_id = fragment_id
+        message.rerun_script.is_auto_rerun = True
+        with suppress(ConnectionClosed):
+            while True:
+                await asyncio.sleep(seconds)
+                await self._socket.send(message.SerializeToString())
 
     async def _listen(self) -> None:
         with suppress(ConnectionClosed):  # The server is killed at the end.
@@ -149,6 +159,13 @@ class Student:
                     self._widgets["chat_input"] = element.chat_input.id
                 case "exception":
                     raise RuntimeError(f"The page raised {element.exception.type}.")
-            if message.WhichOneof("type") == "script_finished":
-                self._at_rest = message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
+            match message.WhichOneof("type"):
+                case "script_finished":
+                    self._at_rest = message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+                case "new_session" if not message.new_session.fragment_ids_this_run:
+                    while self._timers:
+                        self._timers.pop().cancel()
+                case "auto_rerun":
+                    tick = self._tick(message.auto_rerun.interval, message.auto_rerun.fragment_id)
+                    self._timers.append(asyncio.create_task(tick))
             self._changed.set()

@@ -1,45 +1,32 @@
 """Bytes to text, however an editor or a shell saved them."""
 
-import codecs
+import math
 import re
+
+from charset_normalizer import from_bytes
 
 from memory.errors import LabError
 
-_MARKS = (  # UTF-32 comes first because its mark starts like UTF-16's.
-    (codecs.BOM_UTF32_LE, "utf-32", "read as UTF-32"),
-    (codecs.BOM_UTF32_BE, "utf-32", "read as UTF-32"),
-    (codecs.BOM_UTF16_LE, "utf-16", "read as UTF-16"),
-    (codecs.BOM_UTF16_BE, "utf-16", "read as UTF-16"),
-    (codecs.BOM_UTF8, "utf-8-sig", "skipped a byte order mark"),
-)
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32", "cp1252": "Windows-1252"}
 
 
 def decode(data: bytes) -> tuple[str, list[str]]:
-    r"""The text with plain line ends, and a note if it was not plain UTF-8.
+    r"""The text with plain line ends, and a note if it was not UTF-8.
 
     >>> decode("Zoë\r\n".encode("cp1252"))
     ('Zoë\n', ['read as Windows-1252'])
     """
-    encoding, note = _guess(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise LabError(f"Line {line} has bytes that are not text. Save the file as UTF-8.") from None
-    if "\0" in text:
-        line = text[: text.index("\0")].count("\n") + 1
-        raise LabError(f"Line {line} has bytes that are not text. Is this the right file?")
-    return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff"), [note] if note else []
+    # Left to rank them by how tidy they look, the library reads UTF-8 "£3" as "Â£3".
+    readings = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
+    found = min(readings, key=lambda each: each.encoding == "cp1252", default=None)
+    if found is None or "\0" in str(found) or _is_damaged(data, found.encoding):
+        raise LabError("It has bytes that are not text. Save the file as UTF-8.")
+    text = re.sub(r"(?<!\r)\r+\n|\r", "\n", str(found)).lstrip("\ufeff")
+    if found.encoding != "utf_8":
+        return text, [f"read as {_ENCODINGS[found.encoding]}"]
+    return text, ["skipped a byte order mark"] if found.bom else []
 
 
-def _guess(data: bytes) -> tuple[str, str]:
-    for mark, encoding, note in _MARKS:
-        if data.startswith(mark):
-            return encoding, note
-    if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le", "read as UTF-16"
-    as_utf8 = data.decode("utf-8", "ignore")
-    # With some good UTF-8 in it, a bad byte means damage. Reading that as Windows-1252 would garble the rest.
-    if as_utf8.isascii() and not data.isascii():
-        return "cp1252", "read as Windows-1252"
-    return "utf-8", ""
+def _is_damaged(data: bytes, encoding: str) -> bool:
+    """UTF-8 with a bad byte also reads as Windows-1252, with every accent garbled."""
+    return encoding == "cp1252" and not data.decode("utf-8", "ignore").isascii()

@@ -13,7 +13,17 @@ page = frame.begin()
 room(page, "short_term")
 worker = page.lab.chat
 
-with frame.toolbar("short_term"):
+toolbar = frame.toolbar("short_term")
+responder.download_banner(page)
+left, right = st.columns([9, 11], gap="xsmall")
+
+# The request is what a class is watching, so it is drawn first.
+with right, frame.panel("tall_context"):
+    context_panel(worker)
+with left, frame.panel("tall_chat"):
+    chat.conversation(page, load_script("secret_code").lines)
+
+with toolbar:
     controls.strategy(controls.setting(worker, "strategy"))
     controls.window(worker)
     controls.strategy_options(worker)
@@ -24,13 +34,6 @@ with frame.toolbar("short_term"):
         with st.popover("More", type="tertiary"), st.container(width=440):
             controls.rare(worker)
     resets(page.lab)
-responder.download_banner(page)
-
-left, right = st.columns([9, 11], gap="xsmall")
-with left, frame.panel("tall_chat"):
-    chat.conversation(page, load_script("secret_code").lines)
-with right, frame.panel("tall_context"):
-    context_panel(worker)
 
 chat.message_box(page, "Type a message, or /help")
 page.finish()

@@ -1,9 +1,11 @@
 import os
 import shutil
+import time
 
 import pytest
 from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
+from streamlit.testing.v1 import AppTest
 
 from memory.config import load_config
 from memory.long_term.fact_file import FactFile
@@ -41,6 +43,23 @@ def own_world(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if not MINILM.folder.exists() and os.environ.get("CI") != "true":  # Or retrieving would start a download.
         monkeypatch.setattr(MINILM, "start", lambda retry=False: None)
+
+
+@pytest.fixture(autouse=True)
+def page_timer(monkeypatch):
+    """In a browser, a timer redraws a busy page. AppTest has no timers."""
+    run_once = AppTest._run
+
+    def run(app, *args, **options):
+        run_once(app, *args, **options)
+        deadline = time.monotonic() + app.default_timeout
+        while any("busy-page" in html.proto.body for html in app.get("html")):
+            assert time.monotonic() < deadline, "The page stayed busy."
+            time.sleep(0.03)
+            run_once(app)
+        return app
+
+    monkeypatch.setattr(AppTest, "_run", run)
 
 
 @pytest.fixture

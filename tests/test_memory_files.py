@@ -17,6 +17,7 @@ from memory.long_term.loose_json import JsonError, parse
 from memory.long_term.media import OnDisk
 from memory.long_term.reader import read_facts
 from memory.long_term.records import file_text
+from memory.text_files import decode
 from tests.support.fakes import chat_with, facts_of, lines, say
 
 PROFILE = {
@@ -28,7 +29,6 @@ CLEAN = json.dumps(PROFILE, indent=2, ensure_ascii=False)
 SAVED_AS = {
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16 and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 with no mark": CLEAN.encode("utf-16-be"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "trailing commas": CLEAN.replace("true", "true,").replace("null", "null,").encode(),
     "comments": ("# mine\n" + CLEAN.replace("true", "true // yes\n/* a\nb */")).encode(),
@@ -106,7 +106,7 @@ def test_any_bytes_give_facts_or_a_clear_refusal(data):
     try:
         facts = read_facts(data).facts
     except LabError as refusal:
-        assert str(refusal).startswith("Line ")  # noqa: PT017  (Either outcome is right.)
+        assert str(refusal).startswith(("Line ", "It has bytes"))  # noqa: PT017  (Either outcome is right.)
     else:
         written = file_text(facts)
         assert file_text(read_facts(written.encode()).facts) == written
@@ -115,6 +115,16 @@ def test_any_bytes_give_facts_or_a_clear_refusal(data):
 @given(json_values, st.booleans())
 def test_strict_json_is_read_as_json_reads_it(value, escaped):
     assert parse(json.dumps([value], ensure_ascii=escaped)) == ([value], [])
+
+
+@given(st.text("£€½°…é“”名😀 a1{", min_size=1), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+def test_unicode_is_never_mistaken_for_windows_text(text, encoding):
+    assert decode(text.encode(encoding))[0] == text
+
+
+def test_utf_16_with_no_mark_is_refused_and_not_misread():
+    with pytest.raises(LabError, match="Save the file as UTF-8"):
+        read_facts(CLEAN.encode("utf-16-be"))
 
 
 def test_anything_a_student_adds_reaches_the_model():

@@ -72,8 +72,12 @@ def send(chat, store, text, reply, summary):
         ).replace("\n", "")
         assert sum(block.tokens for block in context.blocks()) == context.tokens
         assert context.tokens <= (chat.settings.max_tokens or context.tokens)
-    if summary is not None and not chat.responder.next["summary"]:
-        assert chat.history.warning or chat.history.summary is not before.summary
+    summarizer_calls = [
+        c for c in chat.history.charges[len(before.charges) :] if c.call.context.purpose == "summary"
+    ]
+    if summary is not None and len(summarizer_calls) == 1:
+        # Its one call failed, so the old summary stands, and the user is told.
+        assert (chat.history.summaries, bool(chat.history.warning)) == (before.summaries, True)
     for queue in chat.responder.next.values():
         queue.clear()
 

@@ -10,7 +10,7 @@ from memory.storage.storage import Unavailable
 from memory.words import counted
 from memory.workbench.lanes import Lanes
 from memory.worker import Worker
-from pages.panels import audit, head_start, identity, remember, responder, saving, state
+from pages.panels import audit, identity, remember, responder, saving, state
 from pages.panels.frame import Page, attempt, optional, scrolling, toolbar
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.turns import in_flight, turns
@@ -102,7 +102,6 @@ def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> Non
         # The class's data may have been wiped since the page was drawn.
         if identity.is_current(state.campus()):
             page.lab.say(state.widget("message"), lanes)
-            head_start.first_words(lanes.workers if lanes else [page.lab.chat])
 
     # Inside a container the box stays where it is put, and the page does not jump to its end.
     with toolbar("message"):

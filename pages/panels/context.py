@@ -13,7 +13,7 @@ from memory.long_term.records import dump
 from memory.models.responder import raw_request
 from memory.short_term.strategies import strategy_of
 from memory.worker import Worker
-from pages.panels import head_start, retrieval, state, widgets
+from pages.panels import retrieval, state, widgets
 from pages.panels.chat import next_context, shows_last_request
 from pages.panels.frame import scrolling, secondary, toolbar
 from pages.panels.markup import heading, message, show, tag, text
@@ -35,28 +35,25 @@ def context_panel(
     key: str = "context",
     latest: bool = False,
 ) -> None:
-    def choice() -> tuple[int, dict[str, Any]]:
-        chat = worker.conversation
-        if worker.answering:  # The first choice has another name meanwhile, so it takes another widget.
-            return _chosen_call(chat, f"{key}_answering", NEXT)
+    chat, answering = worker.conversation, worker.answering
+    if answering:  # The first choice has another name meanwhile, so it takes another widget.
+        chosen, binding = _chosen_call(chat, f"{key}_answering", NEXT)
+    else:
         on_last = latest or (shows_last_request(worker) and not draft)
-        return _chosen_call(chat, key, _last_reply(chat.history) if on_last else NEXT)
+        chosen, binding = _chosen_call(chat, key, _last_reply(chat.history) if on_last else NEXT)
 
-    def draw() -> tuple[str, str]:
-        if (chosen := choice()[0]) != NEXT:
-            return _past_request(worker.conversation, worker.conversation.history.charges[chosen])
-        if answering := worker.answering:
-            return _present_request(worker.conversation, answering)
-        return _next_request(worker, draft, preface())
-
-    top, body = draw()
-    slots = [show(top)]
+    if chosen != NEXT:
+        top, body = _past_request(chat, chat.history.charges[chosen])
+    elif answering:
+        top, body = _present_request(chat, answering)
+    else:
+        top, body = _next_request(worker, draft, preface())
+    show(top)
     with scrolling("context"):
-        slots.append(show(body))
-    head_start.offer("request", slots, draw)
+        show(body)
     with toolbar("context"):
-        first = "Being answered now" if worker.answering else "Next request"
-        call_picker(worker.conversation.history, first, choice()[1])
+        first = "Being answered now" if answering else "Next request"
+        call_picker(chat.history, first, binding)
         with secondary("raw"):
             st.toggle("Raw JSON", **state.remembered("context_raw", False)[1])
 

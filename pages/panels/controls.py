@@ -9,7 +9,7 @@ import streamlit as st
 from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_of
 from memory.words import counted
 from memory.worker import Worker
-from pages.panels import head_start, state, widgets
+from pages.panels import state, widgets
 from pages.panels.frame import labelled, toolbar
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
@@ -34,7 +34,6 @@ def setting(worker: Worker, name: str, prefix: str = "chat") -> dict[str, Any]:
 
 def change(worker: Worker, **values: Any) -> None:
     worker.change(replace(worker.conversation.settings, **values))
-    head_start.redraw("request")
 
 
 def strategy(binding: dict[str, Any]) -> None:

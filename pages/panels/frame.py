@@ -1,6 +1,5 @@
 """How every page begins and ends."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from memory.errors import LabError
 from memory.workbench.lab import Lab
 from memory.worker import Worker
-from pages.panels import crowd, head_start, identity, markup, state
+from pages.panels import identity, markup, state
 from pages.panels.navigation import arrive
 
 STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
@@ -22,42 +21,52 @@ STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
 KEYBOARD = (Path(__file__).parent / "keyboard.js").read_text("utf-8")
 
 
+# How often a page looks for news, in seconds. A class shares one server.
+WHILE_BUSY, WHILE_BUSY_IN_CLASS, WHILE_IDLE = 0.1, 0.3, 2
+
+
 @dataclass
 class Page:
     lab: Lab
     drawn_from: list[object]
-    helpers: dict[int, tuple[Worker, object]] = field(default_factory=dict)
-    moving: list[tuple[DeltaGenerator, Callable[[], str], str]] = field(default_factory=list)
+    helpers: list[tuple[Worker, object]] = field(default_factory=list)
+    moving: list[tuple[DeltaGenerator, Callable[[], str]]] = field(default_factory=list)
+
+    @property
+    def busy(self) -> bool:
+        return self.lab.busy or any(worker.busy for worker, _ in self.helpers)
 
     def watch(self, worker: Worker) -> Worker:
         """Also follow a worker that is not the lab's own, such as a lesson's."""
-        self.helpers[id(worker)] = (worker, _stage(worker))
+        self.helpers.append((worker, _stage(worker)))
         return worker
 
     def live(self, draw: Callable[[], str]) -> None:
-        """Markup that is redrawn for as long as something is going on, such as a reply that is streaming."""
-        slot = markup.show(html := draw())
-        head_start.offer("reply", [slot], lambda: [draw()])
-        self.moving.append((slot, draw, html))
+        """Markup that is redrawn while something is going on, such as a streaming reply."""
+        place = st.container(gap=None)
+        if self.busy:
+            self.moving.append((place, draw))
+        else:
+            with place:
+                markup.show(draw())
 
     def finish(self) -> None:
-        """Watch the workers. Touching a control stops this script, which costs them nothing."""
-        drawn_at = time.monotonic()
-        while True:
-            # Reading session state is also what gives Streamlit its chance to stop us.
-            busy = [w for w in (*state.lab().workers, *(w for w, _ in self.helpers.values())) if w.busy]
-            moved_on = any(_stage(worker) != drawn for worker, drawn in self.helpers.values())
-            stale = moved_on or _signature(self.lab) != self.drawn_from
-            others = crowd.others_active(state.own_lab())
-            if stale and (not busy or time.monotonic() - drawn_at >= 0.25 * others):
+        """A fragment on a timer follows the workers, and what other tabs do."""
+        busy = self.busy
+        pace = WHILE_BUSY_IN_CLASS if self.lab.config.class_mode else WHILE_BUSY
+
+        @st.fragment(run_every=pace if busy else WHILE_IDLE)
+        def follow() -> None:
+            moved_on = any(_stage(worker) != drawn for worker, drawn in self.helpers)
+            if moved_on or _signature(self.lab) != self.drawn_from:
                 st.rerun()
-            if not busy:
-                return
-            for i, (slot, draw, shown) in enumerate(self.moving):
-                if not stale and shown != (html := draw()):
-                    self.moving[i] = (slot, draw, html)
-                    slot.html(markup.tag("lab", html))
-            busy[0].wait(0.05 + 0.02 * others)
+            for place, draw in self.moving:
+                with place:
+                    markup.show(draw())
+
+        with st.container(key="unseen_follow"):
+            st.html(f"<i class='{'busy' if busy else 'idle'}-page'></i>")
+            follow()
 
 
 def begin() -> Page:
@@ -73,11 +82,8 @@ def begin() -> Page:
     except LabError as error:
         markup.show(markup.message(f"{error} Then reload this page.", "error"))
         st.stop()
-    head_start.withdraw()
-    if state.lab().busy:  # In a crowd, a quick reply is drawn once, and not before and after.
-        deadline = time.monotonic() + min(1.0, 0.1 * crowd.others_active(state.own_lab()))
-        for worker in state.lab().workers:
-            worker.wait(max(0, deadline - time.monotonic()))
+    for worker in state.lab().workers:
+        worker.wait(0.02)  # An instant reply is drawn once, and not before and after.
     return Page(state.lab(), _signature(state.lab()))
 
 
@@ -127,8 +133,8 @@ def secondary(key: str) -> DeltaGenerator:
 def optional(shown: object) -> DeltaGenerator | None:
     """A place for something that comes and goes.
 
-    Streamlit removes leftover elements only when a script ends, and ours keeps running while a reply
-    streams. An empty slot that is always there removes them at once.
+    Without it the widgets below would move, and the browser would lose what is half
+    typed in them.
     """
     if shown:
         return st.container(gap="xsmall")

@@ -75,8 +75,6 @@ def _waiting(page: Page, local: LocalResponder) -> None:
     if download.error:
         markup.show(markup.message(download.error, "error"))
         st.button("Try again", key="download_again", on_click=lambda: download.start(retry=True))
-    elif any(worker.busy for worker in lab.workers):
-        page.live(lambda: _progress(local))
     else:
         _watch_download(local)
     st.button("Use Quote meanwhile", on_click=lab.use_provider, args=("quote",), help=CHOICES["quote"][1])

@@ -52,9 +52,10 @@ def when_ready(url):
 
 
 def settle(page):
-    """Wait until the page's script has been at rest for a moment."""
+    """Wait until the page and its workers have been at rest for a moment."""
     at_rest = """() => {
-        const running = !document.querySelector('[data-test-script-state="notRunning"]');
+        const running = !document.querySelector('[data-test-script-state="notRunning"]')
+            || document.querySelector('.busy-page');
         if (running || !window.restingSince) window.restingSince = performance.now();
         return performance.now() - window.restingSince > 300 && delete window.restingSince;
     }"""
