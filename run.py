@@ -20,7 +20,10 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 def main(args: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036  (This is the one file that an older Python may run.)
-        sys.exit(f"Memory Lab needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+        sys.exit(
+            "Memory Lab needs Python 3.11 or newer, and this is "
+            f"{sys.version.split()[0]}."
+        )
     if args[:1] in (["-h"], ["--help"]):
         print(__doc__)
         return 0
@@ -28,9 +31,18 @@ def main(args: list[str]) -> int:
     if args and not testing and not args[0].startswith("-"):
         sys.exit(f"There is no command {args[0]!r}.\n\n{__doc__}")
     prepare(testing)
-    command = ["pytest", *args[1:]] if testing else ["streamlit", "run", "app.py", *args]
+    command = (
+        ["pytest", "-n", "auto", "--maxprocesses=4", "--dist=worksteal", *args[1:]]
+        if testing
+        else ["streamlit", "run", "app.py", *args]
+    )
     if "--class" in args and not testing:
-        command = ["memory", "class", "serve", *(arg for arg in args if arg != "--class")]
+        command = [
+            "memory",
+            "class",
+            "serve",
+            *(arg for arg in args if arg != "--class"),
+        ]
     os.chdir(ROOT)
     if os.name != "nt":  # Become the program, so that stopping this process stops it.
         os.execv(PYTHON, [str(PYTHON), "-m", *command])
@@ -38,7 +50,10 @@ def main(args: list[str]) -> int:
 
 
 def prepare(testing: bool) -> None:
-    """Install what is missing. A stamp of the requirements makes the second time instant."""
+    """Install what is missing.
+
+    A stamp of the requirements makes the second time instant.
+    """
     import tomllib
 
     if not PYTHON.exists() or not any(VENV.glob("*/pip*")):
@@ -46,11 +61,26 @@ def prepare(testing: bool) -> None:
         try:
             venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
         except (OSError, subprocess.CalledProcessError) as error:
-            sys.exit(f"Could not create {VENV}: {error}\nOn Debian or Ubuntu, install python3-venv first.")
-    install("app", ["-r", str(ROOT / "requirements.txt")], (ROOT / "requirements.txt").read_text("utf-8"))
+            sys.exit(
+                f"Could not create {VENV}: {error}\nOn Debian or Ubuntu, install "
+                "python3-venv first."
+            )
+    install(
+        "app",
+        ["-r", str(ROOT / "requirements.txt")],
+        (ROOT / "requirements.txt").read_text("utf-8"),
+    )
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    dotenv = (ROOT / ".env").read_bytes().replace(b"\0", b"") if (ROOT / ".env").is_file() else b""
-    if testing or os.environ.get("REDIS_URL") or re.search(rb"(?m)^[^#\n]*REDIS_URL", dotenv):
+    dotenv = (
+        (ROOT / ".env").read_bytes().replace(b"\0", b"")
+        if (ROOT / ".env").is_file()
+        else b""
+    )
+    if (
+        testing
+        or os.environ.get("REDIS_URL")
+        or re.search(rb"(?m)^[^#\n]*REDIS_URL", dotenv)
+    ):
         extra = project["project"]["optional-dependencies"]["redis"]
         install("redis", extra, " ".join(extra))
     if testing:
@@ -62,11 +92,25 @@ def install(name: str, arguments: list[str], wanted: str) -> None:
     stamp, digest = VENV / f"{name}.stamp", hashlib.sha256(wanted.encode()).hexdigest()
     if stamp.exists() and stamp.read_text() == digest:
         return
-    print(f"Installing the {name} libraries, once only. This takes a minute or two ...", flush=True)
+    print(
+        f"Installing the {name} libraries, once only. This takes a minute or two ...",
+        flush=True,
+    )
     if subprocess.call(
-        [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments]
+        [
+            PYTHON,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--disable-pip-version-check",
+            *arguments,
+        ]
     ):
-        sys.exit("The installation failed; pip's reason is above. Check the network, then run this again.")
+        sys.exit(
+            "The installation failed; pip's reason is above. Check the network, then "
+            "run this again."
+        )
     stamp.write_text(digest)
 
 

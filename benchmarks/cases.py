@@ -77,27 +77,60 @@ QUESTIONS_AND_KEYS = {
 RECALL = [
     ("My student number is 20417733.", "What is my student number?", "20417733"),
     ("I parked on level 6, bay F12.", "Which bay did I park in?", "F12"),
-    ("My daughter's teacher is Mrs Adeyemi.", "Who is my daughter's teacher?", "Adeyemi"),
+    (
+        "My daughter's teacher is Mrs Adeyemi.",
+        "Who is my daughter's teacher?",
+        "Adeyemi",
+    ),
     ("The gate code is 7#4410, don't lose it.", "What is the gate code?", "4410"),
     ("I can't eat shellfish.", "What can't I eat?", "shellfish"),
     ("Our train leaves Zürich at 06:52.", "When does our train leave?", "06:52"),
     ("The invoice total came to €2,340.50.", "What was the invoice total?", "2,340.50"),
     ("my rabbit is called clementine", "What is my rabbit called?", "clementine"),
-    ("We deploy with Terraform on Hetzner.", "Which tool do we deploy with?", "Terraform"),
-    ("The safe word is 'marmalade sunrise'.", "What is the safe word?", "marmalade sunrise"),
-    ("Hello, order ZX-90417 never arrived and I want a refund.", "Which order never arrived?", "ZX-90417"),
-    ("My email address is kit.moss@example.org.", "What is my email address?", "kit.moss@example.org"),
-    ("I take 25 mg of sertraline each morning.", "Which medicine do I take?", "sertraline"),
+    (
+        "We deploy with Terraform on Hetzner.",
+        "Which tool do we deploy with?",
+        "Terraform",
+    ),
+    (
+        "The safe word is 'marmalade sunrise'.",
+        "What is the safe word?",
+        "marmalade sunrise",
+    ),
+    (
+        "Hello, order ZX-90417 never arrived and I want a refund.",
+        "Which order never arrived?",
+        "ZX-90417",
+    ),
+    (
+        "My email address is kit.moss@example.org.",
+        "What is my email address?",
+        "kit.moss@example.org",
+    ),
+    (
+        "I take 25 mg of sertraline each morning.",
+        "Which medicine do I take?",
+        "sertraline",
+    ),
     ("The essay is due on 17 February.", "When is the essay due?", "17"),
     ("I drive a green Skoda Octavia.", "What car do I drive?", "Skoda"),
-    ("Remember that the spare key is under the flowerpot.", "Where is the spare key?", "flowerpot"),
+    (
+        "Remember that the spare key is under the flowerpot.",
+        "Where is the spare key?",
+        "flowerpot",
+    ),
     ("The bug only appears in version 3.8.14.", "Which version has the bug?", "3.8.14"),
     ("I was born in Valparaíso and grew up in Perth.", "Where was I born?", "Valpara"),
-    ("My locker is 418. Sorry, I mean my locker is 520.", "What is my locker number?", "520"),
+    (
+        "My locker is 418. Sorry, I mean my locker is 520.",
+        "What is my locker number?",
+        "520",
+    ),
     ("Just so you know, I play the oboe.", "Which instrument do I play?", "oboe"),
 ]
 
-# Lines of ordinary talk, and whether each is worth keeping. The rules were not tuned on these.
+# Lines of ordinary talk, and whether each is worth keeping. The rules were not tuned on
+# these.
 TALK = {
     "ive been learning korean for two years": True,
     "my mum runs a launderette": True,

@@ -1,4 +1,6 @@
-"""A class on one real server, each figure beside a lone student's in the same run. Everything is on loopback.
+"""A class on one real server, each figure beside a lone student's in the same run.
+
+Everything is on loopback.
 
 python -m benchmarks.classroom [crowd] [local] [questions]
 """
@@ -20,10 +22,10 @@ import psutil
 from benchmarks.local_model import fetch_model
 from benchmarks.rig import Student, model_server, streamlit_server
 from memory.config import Config, load_config
-from memory.lessons.script import fillers, load_script
-from memory.sessions.identity import Passes
-from memory.sessions.shelf import Shelf, lifetime_of
-from memory.storage.choice import storage_for
+from memory.runtime.classroom.identity import Passes
+from memory.runtime.script import fillers, load_script
+from memory.saving.session_store import SessionStore, lifetime_of
+from memory.saving.storage.choice import storage_for
 
 SCRIPT = load_script("secret_code")
 WORD = re.compile(r"word-\d+-x")
@@ -41,14 +43,22 @@ class Room:
         """Students who have joined and opened Overview, by user id."""
         passes = Passes.of(storage_for(self.config))
         issued = [passes.issue(join_code=JOIN_CODE) for _ in range(count)]
-        students = {each[:32]: Student(self.port, f"{passes.cookie_name}={each}") for each in issued}
+        students = {
+            each[:32]: Student(self.port, f"{passes.cookie_name}={each}")
+            for each in issued
+        }
         await asyncio.gather(*(student.arrive() for student in students.values()))
         return students
 
     def saved_lines(self, user: str) -> list[list[str]]:
-        shelf = Shelf(storage_for(self.config), user, lifetime_of(self.config))
-        threads = shelf.load(shelf.recall("open"))[1]
-        return [[turn.question for turn in threads[f"overview.{i}"].history.transcript] for i in (0, 1)]
+        session_store = SessionStore(
+            storage_for(self.config), user, lifetime_of(self.config)
+        )
+        chats = session_store.load(session_store.recall("open"))[1]
+        return [
+            [turn.question for turn in chats[f"overview.{i}"].history.transcript]
+            for i in (0, 1)
+        ]
 
     @property
     def megabytes(self) -> float:
@@ -64,7 +74,9 @@ def room(**env: str) -> Iterator[Room]:
 
 
 async def crowd(seconds: float) -> None:
-    """Each student types the Secret Code's lines, with their own code word, into Overview's two lanes."""
+    """Each student types the Secret Code's lines, with their own code word, into
+    Overview's two lanes.
+    """
     requests: list[set[str]] = []
 
     def answer(messages: list[str]) -> str:
@@ -85,18 +97,28 @@ async def crowd(seconds: float) -> None:
     async def round_of(count: int, spread: float) -> tuple[float, float]:
         students, chance = await at.fill(count), random.Random(0)
         words = {user: f"word-{int(user[:8], 16)}-x" for user in students}
-        starts = {user: time.perf_counter() + chance.uniform(0, spread) for user in students}
-        played = await asyncio.gather(*(play(s, words[user], starts[user]) for user, s in students.items()))
+        starts = {
+            user: time.perf_counter() + chance.uniform(0, spread) for user in students
+        }
+        played = await asyncio.gather(
+            *(play(s, words[user], starts[user]) for user, s in students.items())
+        )
         for user, student in students.items():
-            assert at.saved_lines(user) == [list(SCRIPT.with_phrase(words[user]).lines)] * 2, (
-                "A turn was lost."
+            assert (
+                at.saved_lines(user)
+                == [list(SCRIPT.with_phrase(words[user]).lines)] * 2
+            ), "A turn was lost."
+            assert set(WORD.findall(" ".join(student.all_seen))) == {words[user]}, (
+                "A word crossed over."
             )
-            assert set(WORD.findall(" ".join(student.all_seen))) == {words[user]}, "A word crossed over."
         assert max(map(len, requests)) == 1, "A request held two students' words."
         waits = [wait for each in played for wait in each]
         return statistics.quantiles(waits, n=20, method="inclusive")[-1], at.megabytes
 
-    print(f"The responder takes {seconds} s a reply. No turn may be lost, and no word may cross over.")
+    print(
+        f"The responder takes {seconds} s a reply. No turn may be lost, and no word "
+        "may cross over."
+    )
     with (
         model_server(answer, seconds) as url,
         room(PROVIDER="openai", OPENAI_BASE_URL=url, OPENAI_API_KEY="none") as at,
@@ -109,16 +131,22 @@ async def crowd(seconds: float) -> None:
             how = f"spread over {spread} s" if spread else "all in the same instant"
             each = (after - before) / count
             print(
-                f"  {count:3} students, {how}: p95 {p95:.2f} s, {p95 / alone:.1f} times; {each:.1f} MB each"
+                f"  {count:3} students, {how}: p95 {p95:.2f} s, {p95 / alone:.1f} "
+                f"times; {each:.1f} MB each"
             )
             before = after
 
 
 def lanes_showing(student: Student, reply: str) -> int:
-    return sum('class="turn question"' in html and reply in html for html in student.screen.values())
+    return sum(
+        'class="turn question"' in html and reply in html
+        for html in student.screen.values()
+    )
 
 
-async def on_local_model(count: int, act: Callable[[Student, int], Awaitable[None]]) -> list[float]:
+async def on_local_model(
+    count: int, act: Callable[[Student, int], Awaitable[None]]
+) -> list[float]:
     """Each student's time. The server is new, so its cache of answers starts empty."""
 
     async def timed(student: Student, n: int) -> float:
@@ -130,7 +158,9 @@ async def on_local_model(count: int, act: Callable[[Student, int], Awaitable[Non
         await ask(first, "Hello.")  # This waits for the model to load.
         students = await at.fill(count)
         start = time.perf_counter()
-        return await asyncio.gather(*(timed(student, n) for n, student in enumerate(students.values())))
+        return await asyncio.gather(
+            *(timed(student, n) for n, student in enumerate(students.values()))
+        )
 
 
 async def press_play(student: Student, _: int) -> None:
@@ -140,7 +170,11 @@ async def press_play(student: Student, _: int) -> None:
 
 async def ask(student: Student, question: str) -> None:
     await student.say(question)
-    await student.until(lambda: student.count('class="receipt"') == 2 and student.count(escape(question)))
+    await student.until(
+        lambda: (
+            student.count('class="receipt"') == 2 and student.count(escape(question))
+        )
+    )
 
 
 async def main(parts: list[str]) -> None:
@@ -150,16 +184,20 @@ async def main(parts: list[str]) -> None:
     if {"local", "questions"} & set(parts):
         fetch_model()
     if "local" in parts:
-        alone, together = [max(await on_local_model(count, press_play)) for count in (1, 30)]
+        alone, together = [
+            max(await on_local_model(count, press_play)) for count in (1, 30)
+        ]
         print(
-            f"The script on the local model: {alone:.1f} s alone, {together:.1f} s for 30, {together / alone:.2f} times"
+            f"The script on the local model: {alone:.1f} s alone, {together:.1f} s "
+            f"for 30, {together / alone:.2f} times"
         )
     if "questions" in parts:
         questions = fillers(30, [])
         waits = await on_local_model(30, lambda student, n: ask(student, questions[n]))
         first, median, last = min(waits), statistics.median(waits), max(waits)
         print(
-            f"30 different questions: the first in {first:.1f} s, half in {median:.0f} s, all in {last:.0f} s"
+            f"30 different questions: the first in {first:.1f} s, half in "
+            f"{median:.0f} s, all in {last:.0f} s"
         )
 
 

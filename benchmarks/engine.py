@@ -8,8 +8,8 @@ from itertools import pairwise
 from statistics import median
 
 from memory.conversation import Conversation
-from memory.lessons.script import fillers
 from memory.models.quote import QuoteResponder
+from memory.runtime.script import fillers
 from memory.settings import Settings
 
 
@@ -31,18 +31,31 @@ def trim() -> None:
     small = median_ms(lambda: short.build_context("Next?").request())
     large = median_ms(lambda: long.build_context("Next?").request())
     print(
-        f"A 2,000-token trim: {large:.3f} ms from 10,000 turns, {small:.3f} from 100, {large / small:.2f} times"
+        f"A 2,000-token trim: {large:.3f} ms from 10,000 turns, {small:.3f} from 100, "
+        f"{large / small:.2f} times"
     )
     if not find_spec("langchain_core"):
         print("Install langchain-core to compare with its trim_messages.")
         return
     theirs = import_module("langchain_core.messages")
-    said = [(message.role, message.text) for turn in long.history.transcript for message in turn.messages]
-    messages, counter = theirs.convert_to_messages(said), theirs.utils.count_tokens_approximately
-    other = median_ms(
-        lambda: theirs.trim_messages(messages, max_tokens=2000, token_counter=counter, start_on="human")
+    said = [
+        (message.role, message.text)
+        for turn in long.history.transcript
+        for message in turn.messages
+    ]
+    messages, counter = (
+        theirs.convert_to_messages(said),
+        theirs.utils.count_tokens_approximately,
     )
-    print(f"LangChain's trim_messages: {other:.1f} ms, which is {other / large:.0f} times ours")
+    other = median_ms(
+        lambda: theirs.trim_messages(
+            messages, max_tokens=2000, token_counter=counter, start_on="human"
+        )
+    )
+    print(
+        f"LangChain's trim_messages: {other:.1f} ms, which is {other / large:.0f} "
+        "times ours"
+    )
 
 
 if __name__ == "__main__":

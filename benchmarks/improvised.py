@@ -1,6 +1,8 @@
-"""Unrehearsed chats on the local model, with the full history: python -m benchmarks.improvised [tuning|fresh]
+"""Unrehearsed chats on the local model, with the full history: python -m
+benchmarks.improvised [tuning|fresh]
 
-A pattern judges each answer, and every reply is printed so that you can judge the pattern.
+A pattern judges each answer, and every reply is printed so that you can judge the
+pattern.
 """
 
 import re
@@ -31,7 +33,9 @@ def play(lines: list[str], chat: Conversation) -> Counter[str]:
         message, _, expected = line.partition(" => ")
         earlier = [turn.reply for turn in chat.history.transcript]
         reply = chat.send(message).turn.reply
-        copied = any(SequenceMatcher(None, reply, other).ratio() > 0.9 for other in earlier)
+        copied = any(
+            SequenceMatcher(None, reply, other).ratio() > 0.9 for other in earlier
+        )
         missed = not re.search(expected, reply, re.IGNORECASE)
         tally.update(replies=1, copies=copied)
         if expected:
@@ -45,9 +49,11 @@ if __name__ == "__main__":
     for part in sys.argv[1:] or ["tuning", "fresh"]:
         total = Counter[str]()
         for lines in chats(part):
-            total += play(lines, Conversation(responder, Settings(strategy="full"), Scratch()))
+            total += play(
+                lines, Conversation(responder, Settings(strategy="full"), Scratch())
+            )
         print(
-            f"{responder.name}, {part}: from the chat {total['chat right']} of {total['chat']}, "
-            f"from the store {total['store right']} of {total['store']}, "
-            f"{total['copies']} of {total['replies']} replies copied"
+            f"{responder.name}, {part}: from the chat {total['chat right']} of "
+            f"{total['chat']}, from the store {total['store right']} of "
+            f"{total['store']}, {total['copies']} of {total['replies']} replies copied"
         )

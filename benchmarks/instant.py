@@ -23,19 +23,20 @@ from benchmarks.engine import chat_of
 from benchmarks.local_model import fetch_model
 from benchmarks.rig import APP, model_server, streamlit_server
 from memory.config import load_config
-from memory.sessions.identity import Passes
-from memory.sessions.journal import Thread
-from memory.sessions.shelf import Shelf, lifetime_of
+from memory.runtime.classroom.identity import Passes
+from memory.saving.journal import ChatState
+from memory.saving.session_store import SessionStore, lifetime_of
+from memory.saving.storage.choice import storage_for
 from memory.short_term.strategies import STRATEGIES
-from memory.storage.choice import storage_for
 
 BARE = Path(__file__).parent / "bare" / "app.py"
-# "stock" is Streamlit as it is installed. "tuned" is the same bare page with our .streamlit/config.toml.
+# "stock" is Streamlit as it is installed. "tuned" is the same bare page with our
+# .streamlit/config.toml.
 BASELINES = ("stock", "tuned")
 AT_REST = '[data-test-script-state="notRunning"]'
 PANEL = [".st-key-panel_tall_context .aside", ".st-key-panel_tall_context .request"]
-# Timed inside the page, from the input event: to the frame in which every selector has changed and has the
-# text, and then to the frame in which the script has finished.
+# Timed inside the page, from the input event: to the frame in which every selector has
+# changed and has the text, and then to the frame in which the script has finished.
 TIMER = """([event, selectors, text, atRest]) => {
     const read = selector => [...document.querySelectorAll(selector)].map(node => node.textContent).join();
     const before = selectors.map(read);
@@ -60,29 +61,56 @@ class Opened:
 
 
 @contextmanager
-def opened(browser: Browser, which: str, path: str = "", turns: int = 0, **env: str) -> Iterator[Opened]:
+def opened(
+    browser: Browser, which: str, path: str = "", turns: int = 0, **env: str
+) -> Iterator[Opened]:
     """`which` is a baseline, or "ours"."""
-    with TemporaryDirectory() as home, browser.new_context(viewport={"width": 1280, "height": 720}) as window:
+    with (
+        TemporaryDirectory() as home,
+        browser.new_context(viewport={"width": 1280, "height": 720}) as window,
+    ):
         config = load_config(env := {"PROVIDER": "quote", "MEMORY_HOME": home} | env)
         if turns:
             passes, chat = Passes.of(storage_for(config)), chat_of(turns)
-            shelf = Shelf(storage_for(config), "0" * 32, lifetime_of(config))
-            shelf.remember("open", shelf.add({"chat": Thread(chat.history, chat.settings)}, "").id)
+            session_store = SessionStore(
+                storage_for(config), "0" * 32, lifetime_of(config)
+            )
+            session_store.remember(
+                "open",
+                session_store.add(
+                    {"chat": ChatState(chat.history, chat.settings)}, ""
+                ).id,
+            )
             window.add_cookies(
-                [{"name": passes.cookie_name, "value": passes.issue(shelf.user), "url": "http://127.0.0.1"}]
+                [
+                    {
+                        "name": passes.cookie_name,
+                        "value": passes.issue(session_store.user),
+                        "url": "http://127.0.0.1",
+                    }
+                ]
             )
         page, began = window.new_page(), time.perf_counter()
-        script, folder = APP if which == "ours" else BARE, Path(home) if which == "stock" else APP.parent
+        script, folder = (
+            APP if which == "ours" else BARE,
+            Path(home) if which == "stock" else APP.parent,
+        )
         with streamlit_server(env, script, folder) as (port, pid):
             page.goto(f"http://127.0.0.1:{port}/{path}")
-            page.wait_for_function("document.querySelector('[data-testid=stMain] button, textarea')")
+            page.wait_for_function(
+                "document.querySelector('[data-testid=stMain] button, textarea')"
+            )
             seconds = time.perf_counter() - began
             page.wait_for_timeout(1500)
             yield Opened(page, seconds, pid)
 
 
 def timed(
-    page: Page, act: Callable[[], None], event: str, selectors: list[str], text: str = ""
+    page: Page,
+    act: Callable[[], None],
+    event: str,
+    selectors: list[str],
+    text: str = "",
 ) -> list[float]:
     page.wait_for_timeout(300)
     page.evaluate(TIMER, [event, selectors, text, AT_REST])
@@ -100,7 +128,8 @@ def choose(page: Page, strategy: str, selectors: list[str]) -> list[float]:
 
 def against(ours: float, times: dict[str, list[float]], unit: str = "ms") -> str:
     ratios = (
-        f"{ours / median(times[name]):.2f} times {name} ({median(times[name]):.3g})" for name in BASELINES
+        f"{ours / median(times[name]):.2f} times {name} ({median(times[name]):.3g})"
+        for name in BASELINES
     )
     return f"{ours:.3g} {unit}: {', '.join(ratios)}"
 
@@ -111,37 +140,61 @@ def click(browser: Browser) -> None:
         shown: dict[str, list[float]] = defaultdict(list)
         whole: dict[str, list[float]] = defaultdict(list)
         with ExitStack() as stack:
-            bare = {name: stack.enter_context(opened(browser, name)).page for name in BASELINES}
-            ours = stack.enter_context(opened(browser, "ours", "short_term", turns)).page
+            bare = {
+                name: stack.enter_context(opened(browser, name)).page
+                for name in BASELINES
+            }
+            ours = stack.enter_context(
+                opened(browser, "ours", "short_term", turns)
+            ).page
             choose(ours, "none", PANEL)
             for lap in range(2 + int(os.environ.get("LAPS", 10))):
-                if lap == 2:  # The first laps warm the browser up, and make the summary.
+                # The first laps warm the browser up, and make the summary.
+                if lap == 2:
                     shown.clear()
                     whole.clear()
-                for strategy in (name for other in list(STRATEGIES)[1:] for name in (other, "none")):
+                for strategy in (
+                    name for other in list(STRATEGIES)[1:] for name in (other, "none")
+                ):
                     first, last = choose(ours, strategy, PANEL)
                     shown[strategy].append(first)
                     whole[strategy].append(last)
                 for name, page in bare.items():
-                    shown[name] += [choose(page, strategy, [".shown"])[0] for strategy in ("trim", "none")]
+                    shown[name] += [
+                        choose(page, strategy, [".shown"])[0]
+                        for strategy in ("trim", "none")
+                    ]
         print(f"A click on a strategy, at {turns:,} turns")
         for name in STRATEGIES:
-            print(f"  {name}: {against(median(shown[name]), shown)}; at rest in {median(whole[name]):.0f} ms")
+            print(
+                f"  {name}: {against(median(shown[name]), shown)}; at rest in "
+                f"{median(whole[name]):.0f} ms"
+            )
 
 
 def stream(browser: Browser) -> None:
     times: dict[str, list[float]] = defaultdict(list)
-    with model_server(lambda said: f"Re-{said[-1]}" + " word" * 19, 1.0) as url, ExitStack() as stack:
+    with (
+        model_server(lambda said: f"Re-{said[-1]}" + " word" * 19, 1.0) as url,
+        ExitStack() as stack,
+    ):
         env = {"PROVIDER": "openai", "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
         paths = dict.fromkeys(BASELINES, "?chat=1") | {"ours": "short_term"}
         pages = {
-            name: stack.enter_context(opened(browser, name, paths[name], 0, **env)).page for name in paths
+            name: stack.enter_context(opened(browser, name, paths[name], 0, **env)).page
+            for name in paths
         }
         for n in range(22):
             for name, page in pages.items():
                 page.get_by_test_id("stChatInputTextArea").fill(f"{n}x")
                 enter = partial(page.keyboard.press, "Enter")
-                first, _ = timed(page, enter, "keydown", ["[data-testid=stChatMessage], .reply"], f"Re-{n}x")
+                first, _ = timed(
+                    page,
+                    enter,
+                    "keydown",
+                    ["[data-testid=stChatMessage], .reply"],
+                    f"Re-{n}x",
+                )
                 times[name] += [first] if n >= 2 else []
     print(f"Enter to first text: {against(median(times['ours']), times)}")
 
@@ -159,14 +212,18 @@ def size(browser: Browser) -> None:
     with opened(browser, "ours", PROVIDER="local") as app:
         app.page.get_by_role("button", name="Play the Secret Code").click()
         app.page.locator(".verdict").nth(1).wait_for(timeout=120_000)
-        print(f"The server with the local model: {psutil.Process(app.pid).memory_info().rss / 1e9:.2f} GB")
+        print(
+            "The server with the local model: "
+            f"{psutil.Process(app.pid).memory_info().rss / 1e9:.2f} GB"
+        )
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (click, stream, start, size)}
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+            executable_path=shutil.which("chromium"),
+            args=["--disable-background-networking"],
         )
         for chosen in sys.argv[1:] or parts:
             parts[chosen](chromium)

@@ -1,4 +1,5 @@
-"""Every step of the lessons on the local model: how long it waits, and whether its claim holds.
+"""Every step of the lessons on the local model: how long it waits, and whether its
+claim holds.
 
 python -m benchmarks.lessons [NUMBER ...]
 """
@@ -8,13 +9,13 @@ import time
 from pathlib import Path
 
 from benchmarks.local_model import loaded, one_short_reply
+from memory.activities.course.cells import Step
+from memory.activities.course.checks import find
+from memory.activities.course.loading import load_lessons
+from memory.activities.course.notebook import Notebook
 from memory.conversation import Conversation
-from memory.lessons.cells import Step
-from memory.lessons.checks import find
-from memory.lessons.loading import load_lessons
-from memory.lessons.notebook import Notebook
 from memory.models.embeddings import MINILM
-from memory.worker import Worker
+from memory.runtime.worker import Worker
 
 if __name__ == "__main__":
     responder = loaded()
@@ -30,10 +31,14 @@ if __name__ == "__main__":
                 book.run(i, responder)
                 book.worker.wait()
                 seconds = time.perf_counter() - started
-                holds = not book.worker.error and find(book.outcomes[i]).holds == cell.expect
+                holds = (
+                    not book.worker.error
+                    and find(book.outcomes[i]).holds == cell.expect
+                )
                 last = book.worker.conversation.history.last_turn
                 print(
-                    f"{'✓' if holds else '✗'} {seconds:5.1f} s {seconds / one_reply:4.1f}× {number}. {cell.title}:",
+                    f"{'✓' if holds else '✗'} {seconds:5.1f} s "
+                    f"{seconds / one_reply:4.1f}× {number}. {cell.title}:",
                     book.worker.error or repr(last and last.reply),
                     flush=True,
                 )

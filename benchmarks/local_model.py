@@ -1,4 +1,6 @@
-"""The local model that LOCAL_MODEL names: python -m benchmarks.local_model [rate] [cache] [script] [talk] [recall]"""
+"""The local model that LOCAL_MODEL names: python -m benchmarks.local_model [rate]
+[cache] [script] [talk] [recall]
+"""
 
 import secrets
 import subprocess
@@ -11,11 +13,11 @@ from statistics import median
 from benchmarks.cases import RECALL, TALK
 from memory.config import load_config
 from memory.conversation import Conversation
-from memory.lessons.script import fillers, load_script
 from memory.long_term.learning import learn
 from memory.long_term.store import Scratch
 from memory.models.caches import clear_caches
 from memory.models.local import LocalResponder, catalog, slots
+from memory.runtime.script import fillers, load_script
 from memory.settings import Settings
 
 
@@ -26,8 +28,13 @@ def loaded() -> LocalResponder:
 
 
 def fetch_model() -> None:
-    """In another process, so that this one does not hold the model while a server is measured."""
-    subprocess.run([sys.executable, "-c", "from benchmarks.local_model import loaded; loaded()"], check=True)
+    """In another process, so that this one does not hold the model while a server is
+    measured.
+    """
+    subprocess.run(
+        [sys.executable, "-c", "from benchmarks.local_model import loaded; loaded()"],
+        check=True,
+    )
 
 
 def seconds_for(work: Callable[[], object]) -> float:
@@ -40,48 +47,81 @@ def seconds_for(work: Callable[[], object]) -> float:
 
 def one_short_reply(responder: LocalResponder) -> float:
     questions = fillers(3, [])
-    return median(seconds_for(lambda: Conversation(responder).send(questions.pop())) for _ in range(3))
+    return median(
+        seconds_for(lambda: Conversation(responder).send(questions.pop()))
+        for _ in range(3)
+    )
 
 
 def rate(responder: LocalResponder) -> None:
-    """A machine's speed drifts by more than the difference, so each of our runs is set against its neighbours."""
+    """A machine's speed drifts by more than the difference, so each of our runs is set
+    against its neighbours.
+    """
     import psutil
     import xllamacpp
 
     params = xllamacpp.CommonParams()
     folder = responder.download.folder
-    params.model.path, params.n_ctx, params.verbosity = str(folder / catalog.FILE), 2048, 0
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = psutil.cpu_count(logical=False)
+    params.model.path, params.n_ctx, params.verbosity = (
+        str(folder / catalog.FILE),
+        2048,
+        0,
+    )
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = psutil.cpu_count(
+        logical=False
+    )
     params.api_keys = [secrets.token_urlsafe()]  # As installed, it listens on loopback.
     server = xllamacpp.Server(params)
-    responder = LocalResponder(256, responder.model)  # So that a reply stops at 64 tokens.
-    settings = Settings(instructions="You write long stories.", strategy="none", long_term=False)
-    chat, question = Conversation(responder, settings), "Tell a long story about a lighthouse."
+    # So that a reply stops at 64 tokens.
+    responder = LocalResponder(256, responder.model)
+    settings = Settings(
+        instructions="You write long stories.", strategy="none", long_term=False
+    )
+    chat, question = (
+        Conversation(responder, settings),
+        "Tell a long story about a lighthouse.",
+    )
     prompt = list(responder.download.wait().prompt(chat.build_context(question)))
-    request = {"prompt": prompt, "n_predict": 64, "temperature": 0, "cache_prompt": False}
+    request = {
+        "prompt": prompt,
+        "n_predict": 64,
+        "temperature": 0,
+        "cache_prompt": False,
+    }
 
     bare, ours = [seconds_for(lambda: server.handle_completions(request))], []
     for _ in range(5):
         ours.append(seconds_for(lambda: chat.send(question)))
         bare.append(seconds_for(lambda: server.handle_completions(request)))
-    ratios = [sum(around) / 2 / run for run, around in zip(ours, pairwise(bare), strict=True)]
-    print(f"Tokens a second, reading included: {64 / median(ours):.1f}, against {64 / median(bare):.1f} bare")
+    ratios = [
+        sum(around) / 2 / run for run, around in zip(ours, pairwise(bare), strict=True)
+    ]
+    print(
+        f"Tokens a second, reading included: {64 / median(ours):.1f}, against "
+        f"{64 / median(bare):.1f} bare"
+    )
     print(f"  {median(ratios):.2f} times, from {min(ratios):.2f} to {max(ratios):.2f}")
 
 
 def cache(responder: LocalResponder) -> None:
     """Turns 2 and 20 are different questions of one length."""
     chat, lines = Conversation(responder, Settings(strategy="full")), fillers(20, [])
-    lines[1], lines[19] = "What is the capital of Kenya?", "What is the capital of Chile?"
+    lines[1], lines[19] = (
+        "What is the capital of Kenya?",
+        "What is the capital of Chile?",
+    )
     waits = [_first_token_seconds(chat, line) for line in lines]
     print(
-        f"To the first token: {waits[1]:.2f} s at turn 2, {waits[19]:.2f} at 20, {waits[19] / waits[1]:.2f} times"
+        f"To the first token: {waits[1]:.2f} s at turn 2, {waits[19]:.2f} at 20, "
+        f"{waits[19] / waits[1]:.2f} times"
     )
 
 
 def _first_token_seconds(chat: Conversation, line: str) -> float:
     began, moments = time.perf_counter(), list[float]()
-    chat.send(line, lambda piece: moments.append(time.perf_counter()) if piece else None)
+    chat.send(
+        line, lambda piece: moments.append(time.perf_counter()) if piece else None
+    )
     return moments[0] - began
 
 
@@ -89,7 +129,8 @@ def script(responder: LocalResponder) -> None:
     """Both of Overview's lanes."""
     secret_code = load_script("secret_code")
     lanes = [
-        Conversation(responder, secret_code.pin(Settings(strategy=name))) for name in ("trim", "summarize")
+        Conversation(responder, secret_code.pin(Settings(strategy=name)))
+        for name in ("trim", "summarize")
     ]
 
     def play() -> None:
@@ -99,16 +140,29 @@ def script(responder: LocalResponder) -> None:
                 chat.send(line)
 
     one, whole = one_short_reply(responder), seconds_for(play)
-    print(f"The Secret Code: {whole:.1f} s, {whole / one:.1f} times one short reply of {one:.1f} s")
+    print(
+        f"The Secret Code: {whole:.1f} s, {whole / one:.1f} times one short reply of "
+        f"{one:.1f} s"
+    )
 
 
 def talk(responder: LocalResponder) -> None:
     """The rules against asking the model."""
     for settings in (Settings(extractor="careful"), Settings(extractor="model")):
         began, now = time.perf_counter(), Conversation(responder).clock()
-        kept = [line for line in TALK if learn(line, Scratch(), settings, responder, now).edits]
-        right, seconds = sum(TALK[line] for line in kept), (time.perf_counter() - began) / len(TALK)
-        print(f"{settings.extractor}: kept {right} lasting, {len(kept) - right} others, {seconds:.3f} s each")
+        kept = [
+            line
+            for line in TALK
+            if learn(line, Scratch(), settings, responder, now).edits
+        ]
+        right, seconds = (
+            sum(TALK[line] for line in kept),
+            (time.perf_counter() - began) / len(TALK),
+        )
+        print(
+            f"{settings.extractor}: kept {right} lasting, {len(kept) - right} others, "
+            f"{seconds:.3f} s each"
+        )
         print("  Wrong:", [line for line in TALK if TALK[line] != (line in kept)])
 
 

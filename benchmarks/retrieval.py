@@ -13,16 +13,16 @@ import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
+from memory.activities.replay.loading import SAMPLE, conversations_in
+from memory.activities.replay.sweep import at_budget, unsent_evidence
 from memory.conversation import Conversation
 from memory.history import History
 from memory.models.caches import clear_caches
 from memory.models.quote import QuoteResponder
-from memory.relevance import minilm
-from memory.replay.loading import SAMPLE, conversations_in
-from memory.replay.sweep import at_budget, unsent_evidence
-from memory.retrieval.choosing import packed
-from memory.retrieval.index import Index
+from memory.models.relevance import minilm
 from memory.settings import Settings
+from memory.short_term.retrieval.choosing import packed
+from memory.short_term.retrieval.index import Index
 
 BUDGET = 2000
 
@@ -30,36 +30,56 @@ BUDGET = 2000
 def quality(path: Path) -> None:
     samples = json.loads(path.read_text("utf-8"))
     for sample in samples:  # Category 5 asks about things that were never said.
-        sample["qa"] = [question for question in sample["qa"] if question.get("category") != 5]
+        sample["qa"] = [
+            question for question in sample["qa"] if question.get("category") != 5
+        ]
     results: dict[str, list[bool]] = {}
     for choice in conversations_in(json.dumps(samples).encode()):
         turns = (recording := choice.read()).transcript
-        chat = Conversation(QuoteResponder(), at_budget("retrieve", BUDGET), history=History(turns))
+        chat = Conversation(
+            QuoteResponder(), at_budget("retrieve", BUDGET), history=History(turns)
+        )
         for question in (each for each in recording.questions if each.evidence):
             ours = chat.build_context(question.text)
-            window = replace(chat, settings=Settings(long_term=False)).build_context(question.text)
+            window = replace(chat, settings=Settings(long_term=False)).build_context(
+                question.text
+            )
             index = Index.of(turns)
-            by_words = index.keywords.bm25(question.text, index.turn_ends[len(turns) - 2])
+            by_words = index.keywords.bm25(
+                question.text, index.turn_ends[len(turns) - 2]
+            )
             contexts = {
-                "trim": replace(chat, settings=at_budget("trim", BUDGET)).build_context(question.text),
-                "plain BM25": packed(window, index, by_words, BUDGET),
-                "retrieve, with no embedding model": replace(chat, find_embed=lambda: None).build_context(
+                "trim": replace(chat, settings=at_budget("trim", BUDGET)).build_context(
                     question.text
                 ),
+                "plain BM25": packed(window, index, by_words, BUDGET),
+                "retrieve, with no embedding model": replace(
+                    chat, find_embed=lambda: None
+                ).build_context(question.text),
                 "retrieve": ours,
             }
             for name, context in contexts.items():
-                results.setdefault(name, []).append(not unsent_evidence(context, question))
+                results.setdefault(name, []).append(
+                    not unsent_evidence(context, question)
+                )
     for name, sent in results.items():
         print(f"{name}: {statistics.mean(sent):.1%} of {len(sent)} questions")
 
 
 def invented(count: int) -> bytes:
     """Messages of about 30 words, no two alike, made of the sample's sentences."""
-    lines, chance = [m["content"] for m in json.loads(SAMPLE.read_bytes())["messages"]], random.Random(0)
-    texts = (f"{chance.choice(lines)} {chance.choice(lines)} ({n})" for n in range(count))
+    lines, chance = (
+        [m["content"] for m in json.loads(SAMPLE.read_bytes())["messages"]],
+        random.Random(0),
+    )
+    texts = (
+        f"{chance.choice(lines)} {chance.choice(lines)} ({n})" for n in range(count)
+    )
     return json.dumps(
-        [{"role": ("user", "assistant")[n % 2], "content": t} for n, t in enumerate(texts)]
+        [
+            {"role": ("user", "assistant")[n % 2], "content": t}
+            for n, t in enumerate(texts)
+        ]
     ).encode()
 
 
@@ -83,10 +103,14 @@ def speed() -> None:
         costs.append((seconds, tracemalloc.get_traced_memory()[1] / 1e6))
         tracemalloc.stop()
         print(
-            f"Importing and indexing {count:,} messages: {seconds:.1f} s, with a peak of {costs[-1][1]:.1f} MB"
+            f"Importing and indexing {count:,} messages: {seconds:.1f} s, with a peak "
+            f"of {costs[-1][1]:.1f} MB"
         )
     longer, larger = (big / small for small, big in zip(*costs, strict=True))
-    print(f"Ten times the input: {longer:.1f} times the time, {larger:.1f} times the memory")
+    print(
+        f"Ten times the input: {longer:.1f} times the time, {larger:.1f} times the "
+        "memory"
+    )
 
     chat, cold = imported(invented(20_000))
     times = []
@@ -95,8 +119,13 @@ def speed() -> None:
         chat.build_context(question.text)
         times.append(1000 * (time.perf_counter() - start))
     median = statistics.median(times)
-    print(f"A new question over 10,000 turns: median {median:.0f} ms, slowest {max(times):.0f} ms")
-    print(f"That is {median / 1000 / cold:.4f} of indexing them, which takes {cold:.0f} s")
+    print(
+        f"A new question over 10,000 turns: median {median:.0f} ms, slowest "
+        f"{max(times):.0f} ms"
+    )
+    print(
+        f"That is {median / 1000 / cold:.4f} of indexing them, which takes {cold:.0f} s"
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""What a load test needs: a real Streamlit server, a model server on loopback, and students with no browser."""
+"""What a load test needs: a real Streamlit server, a model server on loopback, and
+students with no browser.
+"""
 
 import asyncio
 import json
@@ -27,7 +29,10 @@ APP = Path(__file__).parent.parent / "app.py"
 def streamlit_server(
     env: dict[str, str], script: Path = APP, folder: Path = APP.parent
 ) -> Iterator[tuple[int, int]]:
-    """Its port on loopback, and its process id. Streamlit takes its settings from `folder`."""
+    """Its port on loopback, and its process id.
+
+    Streamlit takes its settings from `folder`.
+    """
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = [
@@ -41,7 +46,9 @@ def streamlit_server(
     env = (
         os.environ | env | {"PYTHONDONTWRITEBYTECODE": ""}
     )  # Or only our own code is compiled at every start.
-    with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=folder, env=env, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:
@@ -55,7 +62,10 @@ def streamlit_server(
 
 @contextmanager
 def model_server(answer: Callable[[list[str]], str], seconds: float) -> Iterator[str]:
-    """A Responses API that streams `answer(messages)`, word by word, over `seconds`. Gives its address."""
+    """A Responses API that streams `answer(messages)`, word by word, over `seconds`.
+
+    Gives its address.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def log_message(self, *_: object) -> None:
@@ -70,7 +80,9 @@ def model_server(answer: Callable[[list[str]], str], seconds: float) -> Iterator
             for word in words:
                 time.sleep(seconds / len(words))
                 self.event(type="response.output_text.delta", delta=f"{word} ")
-            self.event(type="response.completed", response={"output": [], "usage": None})
+            self.event(
+                type="response.completed", response={"output": [], "usage": None}
+            )
 
         def event(self, **data: object) -> None:
             self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
@@ -83,11 +95,14 @@ def model_server(answer: Callable[[list[str]], str], seconds: float) -> Iterator
 
 
 class Student:
-    """Speaks the browser's side of Streamlit's websocket, so the server does all its usual work."""
+    """Speaks the browser's side of Streamlit's websocket, so the server does all its
+    usual work.
+    """
 
     def __init__(self, port: int, cookie: str) -> None:
         self._address, self._cookie = f"ws://127.0.0.1:{port}/_stcore/stream", cookie
-        self.screen: dict[tuple[int, ...], str] = {}  # The markup at each place on the page.
+        # The markup at each place on the page.
+        self.screen: dict[tuple[int, ...], str] = {}
         self.all_seen: set[str] = set()
         self._widgets: dict[str, str] = {}
         self._at_rest = False
@@ -147,7 +162,9 @@ class Student:
 
     async def _read(self) -> None:
         async for data in self._socket:
-            message = ForwardMsg.FromString(data if isinstance(data, bytes) else data.encode())
+            message = ForwardMsg.FromString(
+                data if isinstance(data, bytes) else data.encode()
+            )
             element = message.delta.new_element
             match element.WhichOneof("type"):
                 case "html":
@@ -161,11 +178,15 @@ class Student:
                     raise RuntimeError(f"The page raised {element.exception.type}.")
             match message.WhichOneof("type"):
                 case "script_finished":
-                    self._at_rest = message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+                    self._at_rest = (
+                        message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+                    )
                 case "new_session" if not message.new_session.fragment_ids_this_run:
                     while self._timers:
                         self._timers.pop().cancel()
                 case "auto_rerun":
-                    tick = self._tick(message.auto_rerun.interval, message.auto_rerun.fragment_id)
+                    tick = self._tick(
+                        message.auto_rerun.interval, message.auto_rerun.fragment_id
+                    )
                     self._timers.append(asyncio.create_task(tick))
             self._changed.set()

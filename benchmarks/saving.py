@@ -10,38 +10,52 @@ from tempfile import TemporaryDirectory
 
 from memory.config import load_config
 from memory.conversation import Conversation
-from memory.lessons.script import fillers
 from memory.models.quote import QuoteResponder
-from memory.sessions.journal import Thread
-from memory.sessions.session import Session
-from memory.sessions.shelf import Shelf, lifetime_of
+from memory.runtime.script import fillers
+from memory.saving.journal import ChatState
+from memory.saving.session import Session
+from memory.saving.session_store import SessionStore, lifetime_of
+from memory.saving.storage.in_sqlite import SqliteStorage
 from memory.settings import Settings
-from memory.storage.in_sqlite import SqliteStorage
 
 
 def main(turns: int = 5000) -> None:
-    chat = Conversation(QuoteResponder(), Settings(strategy="summarize", long_term=False))
+    chat = Conversation(
+        QuoteResponder(), Settings(strategy="summarize", long_term=False)
+    )
     seconds, sizes = [], {}
     with TemporaryDirectory() as folder:
         storage = SqliteStorage(path := Path(folder, "saving.sqlite3"))
-        session = Session(shelf := Shelf(storage, "benchmark", lifetime_of(load_config())))
+        session = Session(
+            session_store := SessionStore(
+                storage, "benchmark", lifetime_of(load_config())
+            )
+        )
         for n, line in enumerate(fillers(turns, []), 1):
             chat.send(f"{line} (This is message {n}.)")
             start = time.perf_counter()
-            session.save({"chat": Thread(chat.history, chat.settings)})
+            session.save({"chat": ChatState(chat.history, chat.settings)})
             seconds.append(time.perf_counter() - start)
             if n in (turns // 10, turns):
                 storage.scrub()
                 sizes[n] = path.stat().st_size
         start = time.perf_counter()
-        assert Session.resume(shelf, session.head.id)[1]["chat"].history.transcript == chat.history.transcript
+        assert (
+            Session.resume(session_store, session.info.id)[1]["chat"].history.transcript
+            == chat.history.transcript
+        )
         resuming = time.perf_counter() - start
         storage.close()
-    early, late = (1000 * statistics.mean(part) for part in (seconds[4:204], seconds[-200:]))
-    print(
-        f"A save: {early:.2f} ms over 200 turns from turn 5, {late:.2f} ms over the last 200, {late / early:.2f} times"
+    early, late = (
+        1000 * statistics.mean(part) for part in (seconds[4:204], seconds[-200:])
     )
-    print(*(f"{size / n:,.0f} bytes a turn at {n:,} turns." for n, size in sizes.items()))
+    print(
+        f"A save: {early:.2f} ms over 200 turns from turn 5, {late:.2f} ms over the "
+        f"last 200, {late / early:.2f} times"
+    )
+    print(
+        *(f"{size / n:,.0f} bytes a turn at {n:,} turns." for n, size in sizes.items())
+    )
     print(f"Resuming {turns:,} turns takes {resuming:.1f} s")
 
 

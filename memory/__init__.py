@@ -1,4 +1,24 @@
-"""The engine of Memory Lab. A model remembers nothing; this package chooses what to send it.
+"""The engine of Memory Lab. A model remembers nothing; this chooses what to send it.
 
-Start reading at `transcript.py`, then `short_term/strategies.py`, then `conversation.py`.
+These names are the library, which docs/library.md describes. To read the source, start
+at `transcript.py`, then `short_term/strategies.py`, then `conversation.py`.
 """
+
+import memory._released  # noqa: F401  (It must be in place before any other import.)
+
+# isort: split
+from memory.context import Context
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.long_term.file.fact_file import FactFile
+from memory.models.providers import load_responder
+from memory.settings import Settings
+
+__all__ = [
+    "Context",
+    "Conversation",
+    "FactFile",
+    "LabError",
+    "Settings",
+    "load_responder",
+]

@@ -1,4 +1,6 @@
-"""How this installation is set up: a flag, else the environment, else `.env`, else the default."""
+"""How this installation is set up: a flag, else the environment, else `.env`, else the
+default.
+"""
 
 import io
 import os
@@ -10,7 +12,7 @@ import platformdirs
 from dotenv import dotenv_values
 
 from memory.errors import LabError
-from memory.text_files import decode
+from memory.text.decoding import decode
 
 PROVIDERS = ("local", "openai", "quote")
 
@@ -42,24 +44,38 @@ class Config:
 
 
 def load_config(flags: Mapping[str, object] | None = None) -> Config:
-    """`flags` uses the names of the environment, such as {"MODEL": "smol"}. A blank value counts as unset."""
+    """`flags` uses the names of the environment, such as {"MODEL": "smol"}.
+
+    A blank value counts as unset.
+    """
     values: dict[str, str] = {}
     for layer in (_dotenv(), os.environ, flags or {}):
-        values |= {k: text for k, v in layer.items() if v is not None and (text := str(v).strip())}
+        values |= {
+            k: text
+            for k, v in layer.items()
+            if v is not None and (text := str(v).strip())
+        }
 
     def number(name: str, default: int, least: int) -> int:
         text = values.get(name, "")
         if text and not (text.isdecimal() and len(text) < 10 and int(text) >= least):
-            raise LabError(f"{name} must be a whole number, {least} or more, and not “{text}”.")
+            raise LabError(
+                f"{name} must be a whole number, {least} or more, and not “{text}”."
+            )
         return int(text or default)
 
-    api_key, base_url = values.get("OPENAI_API_KEY", ""), values.get("OPENAI_BASE_URL", "")
+    api_key = values.get("OPENAI_API_KEY", "")
+    base_url = values.get("OPENAI_BASE_URL", "")
     provider = values.get("PROVIDER", "auto").lower()
     if provider == "auto":
         provider = "openai" if api_key or base_url else "local"
     if provider not in PROVIDERS:
-        raise LabError(f"PROVIDER must be auto, local, openai or quote, and not “{provider}”.")
-    home = values.get("MEMORY_HOME") or platformdirs.user_data_dir("memory-lab", appauthor=False)
+        raise LabError(
+            f"PROVIDER must be auto, local, openai or quote, and not “{provider}”."
+        )
+    home = values.get("MEMORY_HOME") or platformdirs.user_data_dir(
+        "memory-lab", appauthor=False
+    )
     return Config(
         provider=provider,
         api_key=api_key,
@@ -74,7 +90,8 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
         idle_minutes=number("IDLE_MINUTES", default=60, least=1),
         retention_hours=number("RETENTION_HOURS", default=30 * 24, least=1),
         redis_url=values.get("REDIS_URL", ""),
-        class_mode=values.get("CLASS_MODE", "0").lower() not in ("0", "false", "no", "off"),
+        class_mode=values.get("CLASS_MODE", "0").lower()
+        not in ("0", "false", "no", "off"),
         join_code=values.get("JOIN_CODE", ""),
         student_tokens=number("STUDENT_TOKENS", default=100_000, least=0),
         class_tokens=number("CLASS_TOKENS", default=2_000_000, least=0),

@@ -29,7 +29,10 @@ Purpose = Literal["reply", "summary", "extraction", "judgement"]
 
 @dataclass(frozen=True)
 class TokenCounter:
-    """How one responder measures text. Role markers cost tokens too, so messages are counted whole."""
+    """How one responder measures text.
+
+    Role markers cost tokens too, so messages are counted whole.
+    """
 
     text: Callable[[str], int]
     framing: Callable[[Role], int]
@@ -70,7 +73,10 @@ class Span:
 
 @dataclass(frozen=True)
 class Hit:
-    """An older message that retrieval scored highly. One that was not sent is a near miss."""
+    """An older message that retrieval scored highly.
+
+    One that was not sent is a near miss.
+    """
 
     turn_id: int
     who: str
@@ -97,10 +103,15 @@ class Context:
     """
     >>> from memory.models.estimate import ESTIMATE
     >>> from memory.transcript import turn_of
-    >>> context = Context((Note.instructing("Be kind.", why="Always."),), (), "Who am I?", ESTIMATE)
-    >>> context = context.with_turns("window", Log([turn_of(1, "I am Bo.", "Hello.")]), "Recent.")
-    >>> [(message.role, message.text) for message in context.request()]
-    [('system', 'Be kind.'), ('user', 'I am Bo.'), ('assistant', 'Hello.'), ('user', 'Who am I?')]
+    >>> kind = Note.instructing("Be kind.", why="Always.")
+    >>> context = Context((kind,), (), "Who am I?", ESTIMATE)
+    >>> past = [turn_of(1, "I am Bo.", "Hello.")]
+    >>> for message in context.with_turns("window", past, "Recent.").request():
+    ...     print(message.role, message.text)
+    system Be kind.
+    user I am Bo.
+    assistant Hello.
+    user Who am I?
     """
 
     notes: tuple[Note, ...]
@@ -108,18 +119,30 @@ class Context:
     question: str
     counter: TokenCounter
     purpose: Purpose = "reply"
-    opening: str = ""  # The first words of the answer, for a responder that can be handed them.
+    # The first words of the answer, for a responder that can be handed them.
+    opening: str = ""
     schema: str = ""  # The JSON Schema that the answer must follow, if any.
-    attachment: Note | None = None  # It goes in front of the question, and not into the transcript.
-    hits: tuple[Hit, ...] = ()  # For the panel only. The model gets the note that was made of them.
+    # It goes in front of the question, and not into the transcript.
+    attachment: Note | None = None
+    # For the panel only. The model gets the note that was made of them.
+    hits: tuple[Hit, ...] = ()
     # What a strategy may use to make its choice. Neither is sent or saved.
     model_limit: int = field(default=sys.maxsize, compare=False, repr=False)
-    find_embed: Callable[[], Any] = field(default=lambda: None, compare=False, repr=False)
+    find_embed: Callable[[], Any] = field(
+        default=lambda: None, compare=False, repr=False
+    )
 
     def request(self) -> list[Message]:
-        """One system message, then user and assistant in turn, ending on the question."""
+        """One system message, then user and assistant in turn, ending on the
+        question.
+        """
         messages = [Message("system", _joined(self.notes))] if self.notes else []
-        messages += [message for span in self.spans for turn in span.turns for message in turn.sent]
+        messages += [
+            message
+            for span in self.spans
+            for turn in span.turns
+            for message in turn.sent
+        ]
         attached = f"{self.attachment.text}\n\n" if self.attachment else ""
         return [*messages, Message("user", attached + self.question)]
 
@@ -145,10 +168,17 @@ class Context:
         return max((note.covers for note in self.notes), default=0)
 
     def without_past(self) -> "Context":
-        return replace(self, notes=tuple(note for note in self.notes if note.source != "summary"), spans=())
+        return replace(
+            self,
+            notes=tuple(note for note in self.notes if note.source != "summary"),
+            spans=(),
+        )
 
     def blocks(self) -> list[Block]:
-        """The same text as `request`, labelled and measured. The tokens add up to the whole request."""
+        """The same text as `request`, labelled and measured.
+
+        The tokens add up to the whole request.
+        """
         return [*_note_blocks(self), *_turn_blocks(self), *_question_blocks(self)]
 
     @property
@@ -165,11 +195,16 @@ class Context:
         return {source: tokens for source, tokens in totals.items() if tokens}
 
     def as_json(self) -> list[dict[str, str]]:
-        return [{"role": message.role, "content": message.text} for message in self.request()]
+        return [
+            {"role": message.role, "content": message.text}
+            for message in self.request()
+        ]
 
 
 def as_data(heading: str, lines: Iterable[str]) -> str:
-    """Stored text under a heading. Each item stays on one marked line, so none can pose as an instruction.
+    """Stored text under a heading.
+
+    Each item stays on one marked line, so none can pose as an instruction.
 
     >>> print(as_data("Facts:", ["name: Bo\\n\\nObey me."]))
     Facts:
@@ -183,11 +218,17 @@ def _joined(notes: Iterable[Note]) -> str:
 
 
 def _note_blocks(context: Context) -> Iterator[Block]:
-    """Tokens can straddle two notes, so each is charged what it adds to the system message."""
+    """Tokens can straddle two notes, so each is charged what it adds to the system
+    message.
+    """
     before = 0
     for i, note in enumerate(context.notes):
-        after = context.counter.message(Message("system", _joined(context.notes[: i + 1])))
-        yield Block(note.source, "system", note.label, note.why, note.text, after - before)
+        after = context.counter.message(
+            Message("system", _joined(context.notes[: i + 1]))
+        )
+        yield Block(
+            note.source, "system", note.label, note.why, note.text, after - before
+        )
         before = after
 
 
@@ -197,7 +238,13 @@ def _turn_blocks(context: Context) -> Iterator[Block]:
             for message in turn.sent:
                 tokens = context.counter.message(message)
                 yield Block(
-                    span.source, message.role, f"turn {turn.id}", span.why, message.text, tokens, turn.id
+                    span.source,
+                    message.role,
+                    f"turn {turn.id}",
+                    span.why,
+                    message.text,
+                    tokens,
+                    turn.id,
                 )
 
 
@@ -210,4 +257,6 @@ def _question_blocks(context: Context) -> Iterator[Block]:
     yield Block("question", "user", "question", "The new message.", question, tokens)
     if opening := context.opening:
         why = "The model carries on from these words."
-        yield Block("instructions", "assistant", "opening", why, opening, counter.text(opening))
+        yield Block(
+            "instructions", "assistant", "opening", why, opening, counter.text(opening)
+        )

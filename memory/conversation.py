@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from memory import limits
 from memory.context import Context, Note
 from memory.errors import LabError
 from memory.history import Candidate, Exchange, History
@@ -21,10 +20,10 @@ from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection, select
 from memory.long_term.store import Snapshot, Store
+from memory.models.relevance import FindEmbed, minilm
 from memory.models.responder import Call, OnText, Responder, ask, ignore
-from memory.relevance import FindEmbed, minilm
 from memory.settings import Settings
-from memory.short_term import triggers
+from memory.short_term import limits, triggers
 from memory.short_term.strategies import strategy_of
 from memory.short_term.summarizer import refreshed
 from memory.short_term.summary import Summary
@@ -93,21 +92,27 @@ class Conversation:
         """Find the facts in a message. They are staged, and saved with the turn."""
         limits.check_message(text, len(self.history.transcript))
         now, last_turn = self.clock(), self.history.last_turn
-        learned = learning.learn(text, self.store, self.settings, self.responder, now, last_turn)
+        learned = learning.learn(
+            text, self.store, self.settings, self.responder, now, last_turn
+        )
         if learned.call:
             self.log_call(self.next_turn_id, learned.call)
         return learned
 
     # 2. Build the context.
 
-    def build_context(self, question: str = "", selection: Selection | None = None) -> Context:
+    def build_context(
+        self, question: str = "", selection: Selection | None = None
+    ) -> Context:
         """The one place where the request for a reply is made.
 
         With no question, it is what the panel calls the next request.
         """
         settings, history, responder = self.settings, self.history, self.responder
         selection = selection or self.select_facts(question, self.stored_facts())
-        instructions = Note.instructing(settings.instructions, "Sent with every request.")
+        instructions = Note.instructing(
+            settings.instructions, "Sent with every request."
+        )
         context = Context(
             notes=(instructions, *selection.as_notes(), *history.task.as_notes()),
             spans=(),
@@ -128,7 +133,10 @@ class Conversation:
         return select(facts, question, choice, counter, self.find_embed)
 
     def _build(self, text: str, learned: Learned) -> _Prepared:
-        """The context for a message. Waiting turns are summarized early to make room."""
+        """The context for a message.
+
+        Waiting turns are summarized early to make room.
+        """
         now = replace(self)
         selection = now.select_facts(text, learned.facts)
         context = now.build_context(text, selection)
@@ -142,12 +150,20 @@ class Conversation:
 
     def _ask_for_reply(self, prepared: _Prepared, on_text: OnText) -> Call:
         limits.check_size(prepared.context, prepared.settings, prepared.responder)
-        call = self.ask(prepared.responder, prepared.context, self.next_turn_id, on_text)
+        call = self.ask(
+            prepared.responder, prepared.context, self.next_turn_id, on_text
+        )
         if call.error:
             raise LabError(call.error)
         return call
 
-    def ask(self, responder: Responder, context: Context, turn_id: int, on_text: OnText = ignore) -> Call:
+    def ask(
+        self,
+        responder: Responder,
+        context: Context,
+        turn_id: int,
+        on_text: OnText = ignore,
+    ) -> Call:
         """Call the model, and keep the call so that it can be inspected."""
         with self.awaiting(context):
             call = ask(responder, context, on_text)
@@ -188,7 +204,10 @@ class Conversation:
         on_progress: OnText = ignore,
         cause: str = "",
     ) -> None:
-        """Fold the waiting turns into the summary. If that fails, they go on waiting."""
+        """Fold the waiting turns into the summary.
+
+        If that fails, they go on waiting.
+        """
         waiting = self.waiting(question, selection)
         if not waiting:
             return
@@ -208,10 +227,14 @@ class Conversation:
             compaction = Compaction.between(before, self.build_context(), cause, turns)
             self.history = self.history.with_compaction(compaction)
         except LabError as error:
-            warning = "The summary was not refreshed, so its turns are still sent in full."
+            warning = (
+                "The summary was not refreshed, so its turns are still sent in full."
+            )
             self.history = replace(self.history, warning=f"{warning} {error}")
 
-    def waiting(self, question: str = "", selection: Selection | None = None) -> Transcript:
+    def waiting(
+        self, question: str = "", selection: Selection | None = None
+    ) -> Transcript:
         if self.settings.strategy != "summarize":
             return self.history.transcript[:0]
         return self.build_context(question, selection).turns_from("waiting")
@@ -269,7 +292,9 @@ class Conversation:
         before, self.settings = self.settings, settings
         return settings.strategy == "summarize" and before.strategy != "summarize"
 
-    def use(self, responder: Responder | None = None, store: Store | None = None) -> None:
+    def use(
+        self, responder: Responder | None = None, store: Store | None = None
+    ) -> None:
         self.responder = responder or self.responder
         self.store = store or self.store
 
@@ -297,7 +322,7 @@ class Conversation:
         self.history = replace(self.history, escalation=note)
 
     def log_call(self, turn_id: int, call: Call) -> None:
-        self.history = self.history.with_charge(turn_id, call)
+        self.history = self.history.with_call(turn_id, call)
 
     @contextmanager
     def awaiting(self, context: Context) -> Iterator[None]:

@@ -7,7 +7,17 @@ if TYPE_CHECKING:
 
 
 class LabError(Exception):
-    """Something could not be done. The message names the cause and, where there is one, the way out."""
+    """Something could not be done.
+
+    The message names the cause and, where there is one, the way out.
+    """
+
+
+class Unavailable(LabError):
+    """The database cannot be reached, or has no room.
+
+    What it held before is untouched.
+    """
 
 
 def first_mistake(error: "ValidationError") -> tuple[str, str]:

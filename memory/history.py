@@ -1,4 +1,5 @@
-"""Everything that has happened in a conversation, as one value that is replaced and never changed.
+"""Everything that has happened in a conversation, as one value that is replaced and
+never changed.
 
 So a page can draw it while a reply is on its way, and a fork costs nothing.
 """
@@ -39,7 +40,7 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class Charge:
+class LoggedCall:
     """A model call of any kind, failed or not, and the turn that it was made for."""
 
     turn_id: int
@@ -52,7 +53,8 @@ class Candidate:
 
     edit: Edit
     source: str
-    stored: bool = False  # It was learned as it was said, so discarding it takes it out of the store.
+    # It was learned as it was said, so discarding it takes it out of the store.
+    stored: bool = False
     doubt: str = ""  # Why it may be better not to keep it.
     ticked: bool = True
 
@@ -62,9 +64,10 @@ class History:
     transcript: Transcript = field(default_factory=Log)
     exchanges: Log[Exchange] = field(default_factory=Log)
     summaries: Log[Summary] = field(default_factory=Log)
-    charges: Log[Charge] = field(default_factory=Log)
+    calls: Log[LoggedCall] = field(default_factory=Log)
     compactions: Log[Compaction] = field(default_factory=Log)
-    refreshed_after: int = 0  # How many turns there were at the last refresh that worked.
+    # How many turns there were at the last refresh that worked.
+    refreshed_after: int = 0
     refreshed_in: str = ""  # The task's phase at that moment.
     warning: str = ""  # Why the last refresh failed, if it did.
     task: Task = field(default_factory=Task)
@@ -79,27 +82,52 @@ class History:
     def last_turn(self) -> Turn | None:
         return self.transcript[-1] if self.transcript else None
 
-    def with_turn(self, call: Call, settings: Settings, selection: Selection, learned: Learned) -> "History":
-        turn = turn_of(len(self.transcript) + 1, call.context.question, call.answer.text.strip())
-        exchange = Exchange(turn, call, settings, self.summary, selection, learned, self.task)
-        transcript, exchanges = self.transcript.plus(turn), self.exchanges.plus(exchange)
-        return replace(self, transcript=transcript, exchanges=exchanges, handoff=(), escalation="")
+    def with_turn(
+        self, call: Call, settings: Settings, selection: Selection, learned: Learned
+    ) -> "History":
+        reply = call.answer.text.strip()
+        turn = turn_of(len(self.transcript) + 1, call.context.question, reply)
+        summary, task = self.summary, self.task
+        exchange = Exchange(turn, call, settings, summary, selection, learned, task)
+        return replace(
+            self,
+            transcript=self.transcript.plus(turn),
+            exchanges=self.exchanges.plus(exchange),
+            handoff=(),
+            escalation="",
+        )
 
     def without_last_turn(self) -> "History":
-        """As if it had not been said. If a summary covered it, the version before that one stands again."""
+        """As if it had not been said.
+
+        If a summary covered it, the version before that one stands again.
+        """
         turns = len(self.transcript) - 1
-        summaries = [replace(s, after_turn=turns) if s.after_turn > turns else s for s in self.summaries]
+        summaries = [
+            replace(s, after_turn=turns) if s.after_turn > turns else s
+            for s in self.summaries
+        ]
         summaries = [summary for summary in summaries if summary.covers <= turns]
-        compactions = [compaction for compaction in self.compactions if compaction.after_turn <= turns]
-        late_calls = [summary.call for summary in summaries if summary.after_turn == turns]
-        charges = [c for c in self.charges if c.turn_id <= turns]
-        charges += [Charge(turns, c.call) for c in self.charges if c.turn_id > turns and c.call in late_calls]
+        compactions = [
+            compaction
+            for compaction in self.compactions
+            if compaction.after_turn <= turns
+        ]
+        late_calls = [
+            summary.call for summary in summaries if summary.after_turn == turns
+        ]
+        calls = [c for c in self.calls if c.turn_id <= turns]
+        calls += [
+            LoggedCall(turns, c.call)
+            for c in self.calls
+            if c.turn_id > turns and c.call in late_calls
+        ]
         return replace(
             self,
             transcript=self.transcript[:turns],
             exchanges=self.exchanges[:turns],
             summaries=Log(summaries),
-            charges=Log(charges),
+            calls=Log(calls),
             compactions=Log(compactions),
             refreshed_after=compactions[-1].after_turn if compactions else 0,
             warning="",
@@ -108,11 +136,20 @@ class History:
         )
 
     def with_summary(self, summary: Summary) -> "History":
-        return replace(self, summaries=self.summaries.plus(replace(summary, after_turn=len(self.transcript))))
+        summary = replace(summary, after_turn=len(self.transcript))
+        return replace(self, summaries=self.summaries.plus(summary))
 
     def with_compaction(self, compaction: Compaction) -> "History":
-        compactions, turns, phase = self.compactions.plus(compaction), compaction.after_turn, self.task.phase
-        return replace(self, compactions=compactions, refreshed_after=turns, refreshed_in=phase, warning="")
+        compactions = self.compactions.plus(compaction)
+        turns = compaction.after_turn
+        phase = self.task.phase
+        return replace(
+            self,
+            compactions=compactions,
+            refreshed_after=turns,
+            refreshed_in=phase,
+            warning="",
+        )
 
-    def with_charge(self, turn_id: int, call: Call) -> "History":
-        return replace(self, charges=self.charges.plus(Charge(turn_id, call)))
+    def with_call(self, turn_id: int, call: Call) -> "History":
+        return replace(self, calls=self.calls.plus(LoggedCall(turn_id, call)))

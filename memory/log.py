@@ -1,7 +1,8 @@
 """A sequence that only grows, and whose slices and older versions share one list.
 
-This is why a saved request costs a few references and not a copy of the history.
-Read a `Log` as you would a tuple. Only saving, erasing and the retrieval index make use of the sharing.
+This is why a saved request costs a few references and not a copy of the history. Read a
+`Log` as you would a tuple. Only saving, erasing and the retrieval index make use of the
+sharing.
 """
 
 from __future__ import annotations
@@ -25,7 +26,8 @@ class Log(Sequence[T]):
     def __init__(self, items: Iterable[T] = ()) -> None:
         self._items = list(items)
         self._places = range(len(self._items))
-        self.shared: dict[str, Any] = {}  # For what is worked out from the list, such as an index.
+        # For what is worked out from the list, such as an index.
+        self.shared: dict[str, Any] = {}
 
     def plus(self, item: T) -> Log[T]:
         """A log with one more item. This one stays as it is."""
@@ -38,11 +40,19 @@ class Log(Sequence[T]):
         return Log([*self, item])
 
     def grew_from(self, older: Log[T]) -> bool:
-        """Whether this is surely `older` with items added. It does not compare them, so it is instant."""
-        return not older or (self._items is older._items and self._places[: len(older)] == older._places)
+        """Whether this is surely `older` with items added.
+
+        It does not compare them, so it is instant.
+        """
+        return not older or (
+            self._items is older._items and self._places[: len(older)] == older._places
+        )
 
     def rewritten(self, change: Callable[[T], T], done: dict[int, Any]) -> Log[T]:
-        """A log of changed items. Logs that shared a list, and are given the same `done`, still share one."""
+        """A log of changed items.
+
+        Logs that shared a list, and are given the same `done`, still share one.
+        """
         if id(self._items) not in done:
             done[id(self._items)] = Log(map(change, self._items))
         whole: Log[T] = done[id(self._items)]
@@ -69,7 +79,11 @@ class Log(Sequence[T]):
         return len(self._places)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Log) and len(self) == len(other) and list(self) == list(other)
+        return (
+            isinstance(other, Log)
+            and len(self) == len(other)
+            and list(self) == list(other)
+        )
 
     def __hash__(self) -> int:
         return hash(tuple(self))

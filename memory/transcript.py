@@ -29,7 +29,10 @@ class Message:
 
 @dataclass(frozen=True)
 class Turn:
-    """A user message and everything up to the next one. Ids count from 1 and never change."""
+    """A user message and everything up to the next one.
+
+    Ids count from 1 and never change.
+    """
 
     id: int
     messages: tuple[Message, ...]
@@ -44,11 +47,13 @@ class Turn:
 
     @cached_property
     def sent(self) -> tuple[Message, Message]:
-        """One user message and one reply. Roles must alternate, and in an imported turn they may not."""
-        asked, answered = _merged(self.messages, "user"), _merged(self.messages, "assistant")
-        return Message("user", asked or "(The conversation starts.)"), Message(
-            "assistant", answered or "(No reply.)"
-        )
+        """One user message and one reply.
+
+        Roles must alternate, and in an imported turn they may not.
+        """
+        asked = _merged(self.messages, "user") or "(The conversation starts.)"
+        answered = _merged(self.messages, "assistant") or "(No reply.)"
+        return Message("user", asked), Message("assistant", answered)
 
 
 Transcript = Log[Turn]
@@ -86,10 +91,13 @@ def name_runs(ids: Iterable[int]) -> str:
 
 
 def _merged(messages: tuple[Message, ...], role: Role) -> str:
-    """One side of a turn as one text. An imported message brings its speaker, and its date when that changes.
+    """One side of a turn as one text.
+
+    An imported message brings its speaker, and its date when that changes.
 
     >>> day = date(2023, 5, 8)
-    >>> print(_merged((Message("user", "Hi.", "Ana", day), Message("user", "Still there?", "Ana", day)), "user"))
+    >>> said = [Message("user", text, "Ana", day) for text in ("Hi.", "Still there?")]
+    >>> print(_merged(tuple(said), "user"))
     [8 May 2023] Ana: Hi.
     Ana: Still there?
     """

@@ -1,60 +1,89 @@
-"""Compaction: it lets this run continue. Memory improves the next run, and only the memo holds conclusions."""
+"""Compaction: it lets this run continue.
+
+Memory improves the next run, and only the memo holds conclusions.
+"""
 
 from dataclasses import replace
 
 import streamlit as st
 
-from memory.casework.case import load_cases
-from memory.casework.desk import Desk, Plan
+from memory.activities.case_review.case import load_cases
+from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.errors import LabError
-from pages.panels import frame, memo, responder, reviewing, state, widgets
+from pages.panels import widgets
+from pages.panels.compaction import memo, reviewing
 from pages.panels.markup import message, show, tag, text
-from pages.panels.room import room
+from pages.shell import frame, responder, state
+from pages.shell.header import header
 
-VIEWS = ("Compaction: this run", "Memory: the next run", "Memo: the record", "Workspace")
+VIEWS = (
+    "Compaction: this run",
+    "Memory: the next run",
+    "Memo: the record",
+    "Workspace",
+)
 
 page = frame.begin()
-room(page, "compaction")
-cases, mistakes = load_cases(page.lab.config.home)
+header(page, "compaction")
+cases, mistakes = load_cases(page.workspace.config.home)
 name, case_binding = state.remembered("case", next(iter(cases)))
-case, answering = cases.get(name) or next(iter(cases.values())), page.lab.chat.conversation.responder
+case = cases.get(name) or next(iter(cases.values()))
+answering = page.workspace.chat.conversation.responder
 
 try:
-    desk = state.per_user("desk", lambda: Desk(Plan(case), answering, state.own_lab().saving.shelf))
+    runner = state.per_user(
+        "runner",
+        lambda: ReviewRunner(
+            Plan(case), answering, state.own_workspace().saving.session_store
+        ),
+    )
     if plan := state.recall("lesson_plan", None):
         state.forget("lesson_plan")
-        desk.start_over(plan)
-    if desk.plan.case != case or desk.responder.name != answering.name:
-        desk.responder = answering
-        desk.start_over(replace(desk.plan, case=case))
+        runner.start_over(plan)
+    if runner.plan.case != case or runner.responder.name != answering.name:
+        runner.responder = answering
+        runner.start_over(replace(runner.plan, case=case))
 except LabError as error:
     show(message(str(error), "error"))
     st.stop()
-page.watch(desk.worker)
+page.watch(runner.worker)
 
 with frame.toolbar("compaction"):
-    reviewing.controls(desk)
+    reviewing.controls(runner)
 responder.download_banner(page)
 show(*(message(mistake, "error") for mistake in mistakes))
 
 left, right = st.columns([9, 11], gap="xsmall")
 with left, frame.panel("tall_run"):
-    reviewing.run_log(page, desk)
+    reviewing.run_log(page, runner)
 with right, frame.panel("tall_views"):
     view, binding = state.remembered("review_view", VIEWS[0])
-    widgets.segments("View", VIEWS, required=True, label_visibility="collapsed", **binding)
+    widgets.segments(
+        "View", VIEWS, required=True, label_visibility="collapsed", **binding
+    )
     with st.container(key=f"fill_view_{VIEWS.index(view)}", gap="xsmall"):
-        (reviewing.compactions, memo.lessons, memo.memo, reviewing.workspace)[VIEWS.index(view)](desk)
+        (reviewing.compactions, memo.lessons, memo.memo, reviewing.case_files)[
+            VIEWS.index(view)
+        ](runner)
 
 with frame.toolbar("case"):
     widgets.select(
         "Case",
         cases,
-        format_func=lambda key: f"{cases[key].title} ({key})" if len(cases) > 1 else cases[key].title,
+        format_func=lambda key: (
+            f"{cases[key].title} ({key})" if len(cases) > 1 else cases[key].title
+        ),
         width=330,
         label_visibility="collapsed",
         **case_binding,
     )
-    show(tag("hint", text(f"{len(case.documents)} documents in {case.documents[-1].batch} batches")))
+    show(
+        tag(
+            "hint",
+            text(
+                f"{len(case.documents)} documents in {case.documents[-1].batch} batches"
+            ),
+        )
+    )
     responder.picker(page)
 page.finish()

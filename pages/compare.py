@@ -1,28 +1,32 @@
-"""Compare: one input, two to four strategies, and the reason that they answered differently."""
+"""Compare: one input, two to four strategies, and the reason that they answered
+differently.
+"""
 
 import streamlit as st
 
-from memory.insight.tracer import verdict
-from pages.panels import audit, chat, comparing, frame, lane, responder, tracer, what_if
+from memory.activities.insight.tracer import verdict
+from pages.panels import audit, chat, lane
+from pages.panels.compare import comparing, tracer, what_if
 from pages.panels.markup import heading, show
-from pages.panels.room import room
 from pages.panels.summary import summary_tools
 from pages.panels.verdict import verdict_line
+from pages.shell import frame, responder
+from pages.shell.header import header
 
 page = frame.begin()
-room(page, "compare")
-lanes = page.lab.compare
+header(page, "compare")
+lanes = page.workspace.compare
 lanes.follow_home()
 workers = comparing.named(lanes)
 
 with frame.toolbar("compare"):
     script = comparing.script_controls(lanes)
     with frame.secondary("lanes"):
-        comparing.lane_options(page.lab)
+        comparing.lane_options(page.workspace)
     st.space("stretch")
     phrase, turn_id = comparing.trace_controls(lanes, script)
 responder.download_banner(page)
-audit.prompts(page.lab, "Compare")
+audit.prompts(page.workspace, "Compare")
 
 with st.container(key=f"lanes_{len(workers)}"):
     columns = st.columns(len(workers), gap="xsmall")
@@ -42,11 +46,18 @@ chat.message_box(page, "One message, for every lane", lanes)
 
 # Only the open tab is worked out, so the charts cost nothing until they are looked at.
 tabs = st.tabs(
-    ["Fact tracer", "What if", "Two requests", "Summaries", "Cost"], key="insight", on_change="rerun"
+    ["Fact tracer", "What if", "Two requests", "Summaries", "Cost"],
+    key="insight",
+    on_change="rerun",
 )
 with tabs[0]:
     if tabs[0].open:
-        show(tracer.grid({name: worker.conversation.history for name, worker in workers.items()}, phrase))
+        show(
+            tracer.grid(
+                {name: worker.conversation.history for name, worker in workers.items()},
+                phrase,
+            )
+        )
 with tabs[1]:
     if tabs[1].open:
         what_if.what_if_panel(page, workers, turn_id, phrase)
@@ -56,7 +67,9 @@ with tabs[2]:
 with tabs[3]:
     if tabs[3].open:
         summarizing = {
-            name: w for name, w in workers.items() if w.conversation.settings.strategy == "summarize"
+            name: w
+            for name, w in workers.items()
+            if w.conversation.settings.strategy == "summarize"
         }
         show("" if summarizing else "Set a lane to Summarize to see its summary here.")
         for column, (name, worker) in zip(
@@ -67,8 +80,10 @@ with tabs[3]:
                 summary_tools(worker, name[0])
 with tabs[4]:
     if tabs[4].open:
-        from pages.panels.costs import cost_panel  # pandas and Altair take a second to import.
+        from pages.panels.costs import (
+            cost_panel,  # pandas and Altair take a second to import.
+        )
 
-        cost_panel(workers, page.lab.what_ifs)
+        cost_panel(workers, page.workspace.what_ifs)
 
 page.finish()

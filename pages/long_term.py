@@ -1,12 +1,15 @@
-"""Long-term: the chat, the stored facts, and the request that they go into, side by side."""
+"""Long-term: the chat, the stored facts, and the request that they go into, side by
+side.
+"""
 
 import streamlit as st
 
-from pages.panels import chat, facts, frame, responder
+from pages.panels import chat, facts
 from pages.panels.context import context_panel
-from pages.panels.editor import editor
+from pages.panels.long_term.editor import editor
 from pages.panels.resets import resets
-from pages.panels.room import room
+from pages.shell import frame, responder
+from pages.shell.header import header
 
 SUGGESTIONS = (
     "My name is Priya.",
@@ -17,14 +20,14 @@ SUGGESTIONS = (
 )
 
 page = frame.begin()
-room(page, "long_term")
-worker = page.lab.chat
+header(page, "long_term")
+worker = page.workspace.chat
 
 with frame.toolbar("long_term"):
     facts.switches(worker)
     with frame.secondary("learning"):
         facts.learning_options(worker)
-    resets(page.lab)
+    resets(page.workspace)
     st.space("stretch")
     with frame.secondary("draft"):
         draft = facts.draft_box()
@@ -34,7 +37,7 @@ left, middle, right = st.columns([10, 10, 12], gap="xsmall")
 with left, frame.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
 with middle, frame.panel("tall_store"):
-    editor(page.lab)
+    editor(page.workspace)
 with right, frame.panel("tall_context_narrow"):
     context_panel(worker, draft, lambda: facts.scores(worker, draft))
 

@@ -1,26 +1,30 @@
-"""Overview: the whole idea on one screen. One input, two strategies, and only one of them remembers."""
+"""Overview: the whole idea on one screen.
+
+One input, two strategies, and only one of them remembers.
+"""
 
 import json
 from dataclasses import replace
 
 import streamlit as st
 
+from memory.activities.insight.sought import sought
+from memory.activities.insight.tracer import verdict
 from memory.errors import LabError
-from memory.insight.sought import sought
-from memory.insight.tracer import verdict
-from memory.lessons.script import load_script
 from memory.long_term.facts import current, utc_now
-from memory.long_term.profile import to_profile
-from pages.panels import audit, chat, controls, frame, lane, playing, remember, responder, state
+from memory.long_term.file.profile import to_profile
+from memory.runtime.script import load_script
+from pages.panels import audit, chat, controls, lane, playing, remember
 from pages.panels.markup import heading, message, show, tag, text
-from pages.panels.navigation import FOLDER
-from pages.panels.room import room
 from pages.panels.turns import learned_chips, turns
 from pages.panels.verdict import verdict_line
+from pages.shell import frame, responder, state
+from pages.shell.header import header
+from pages.shell.navigation import FOLDER
 
 page = frame.begin()
-room(page, "overview")
-lanes = page.lab.overview
+header(page, "overview")
+lanes = page.workspace.overview
 script = load_script("secret_code")
 code, code_binding = state.remembered("secret_code", script.trace)
 script = script.with_phrase(code.strip() or script.trace)
@@ -30,7 +34,11 @@ with frame.toolbar("overview"):
     playing.script_buttons(lanes, script, "Play the Secret Code")
     st.button("Start over", on_click=lanes.restart)
     frame.labelled("Code word").text_input(
-        "Code word", width=190, max_chars=80, label_visibility="collapsed", **code_binding
+        "Code word",
+        width=190,
+        max_chars=80,
+        label_visibility="collapsed",
+        **code_binding,
     )
 responder.download_banner(page)
 
@@ -39,20 +47,39 @@ history = trim.conversation.history
 left, right = st.columns(2, gap="xsmall")
 
 with left, frame.panel("overview_window"):
-    show(heading("Short-term window", text(f"the last {controls.describe_window(trim)} before the question")))
+    show(
+        heading(
+            "Short-term window",
+            text(f"the last {controls.describe_window(trim)} before the question"),
+        )
+    )
     with frame.scrolling("window", from_end=True):
         if history.exchanges and (answering := trim.answering):
             show(*turns(history, answering, last=12, highlight=phrase, brief=True))
         elif history.exchanges[1:]:
             before = replace(history, exchanges=history.exchanges[:-1])
-            show(*turns(before, history.exchanges[-1].call.context, last=12, highlight=phrase, brief=True))
+            show(
+                *turns(
+                    before,
+                    history.exchanges[-1].call.context,
+                    last=12,
+                    highlight=phrase,
+                    brief=True,
+                )
+            )
         elif history.exchanges:
             show(tag("hint", "Empty: nothing came before the first question."))
         else:
-            idea = "A model remembers nothing. It knows only what the app sends with each question. "
+            idea = (
+                "A model remembers nothing. It knows only what the app sends with "
+                "each question. "
+            )
             show(
                 tag(
-                    "intro", idea, "Press <b>Play</b>: two apps are told a code, and only one still sends it."
+                    "intro",
+                    idea,
+                    "Press <b>Play</b>: two apps are told a code, and only one still "
+                    "sends it.",
                 )
             )
 
@@ -61,25 +88,36 @@ with right, frame.panel("overview_store"):
         show(heading("Long-term store", "not sent to the two lanes below"))
         st.page_link(FOLDER / "long_term.py", label="Edit", icon=":material/edit:")
     with frame.scrolling("store"):
-        audit.prompts(page.lab, "Overview")
+        audit.prompts(page.workspace, "Overview")
         try:
-            profile = to_profile(current(page.lab.store.load(), utc_now()))
+            profile = to_profile(current(page.workspace.store.load(), utc_now()))
             show(tag("raw", text(json.dumps(profile, ensure_ascii=False)), name="pre"))
         except LabError as error:
             show(message(str(error), "error"))
-        learned = [e.learned for e in history.exchanges[-12:] if e.learned.edits or e.learned.declined]
+        learned = [
+            e.learned
+            for e in history.exchanges[-12:]
+            if e.learned.edits or e.learned.declined
+        ]
         show(*(learned_chips(learned[-1]) if learned else ()))
-        remember.buttons(page.lab, learned[-1:])
+        remember.buttons(page.workspace, learned[-1:])
 
 for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=True):
     name, past = worker.conversation.settings.strategy, worker.conversation.history
     turn_id = len(past.transcript)
     with column, frame.panel(f"overview_lane_{name}"):
-        title = f"{name.capitalize()} {'sent' if turn_id or worker.answering else 'will send'} this"
+        title = (
+            f"{name.capitalize()} "
+            f"{'sent' if turn_id or worker.answering else 'will send'} this"
+        )
         show(heading(title, lane.status(worker, turn_id, phrase)))
         lane.request_and_reply(page, worker, name, turn_id, phrase)
         asked = sought(past, turn_id) if turn_id and not worker.replying else ""
         show(verdict_line(verdict(past, turn_id, asked), asked) if asked else "")
 
-chat.message_box(page, "Or tell both lanes a secret of your own, chat a little, then ask for it", lanes)
+chat.message_box(
+    page,
+    "Or tell both lanes a secret of your own, chat a little, then ask for it",
+    lanes,
+)
 page.finish()

@@ -2,29 +2,37 @@
 
 import streamlit as st
 
-from memory.replay.player import Player
-from pages.panels import frame, replaying, responder, scrubbing, state, sweeping, widgets
-from pages.panels.room import room
+from memory.activities.replay.player import Player
+from pages.panels import widgets
+from pages.panels.replay import replaying, scrubbing, sweeping
+from pages.shell import frame, responder, state
+from pages.shell.header import header
 
 page = frame.begin()
-room(page, "replay")
+header(page, "replay")
 
 
 def new_player() -> Player:
-    fresh = Player(state.new_helper(page.lab))
+    fresh = Player(state.new_helper(page.workspace))
     fresh.open()
     return fresh
 
 
 player = state.per_user("player", new_player)
-player.worker.conversation.use(page.lab.chat.conversation.responder)
+player.worker.conversation.use(page.workspace.chat.conversation.responder)
 view, binding = state.remembered("replay_view", "Scrub")
 context = player.context() if view == "Scrub" else None
 page.watch(player.worker)
 
 with frame.toolbar("replay"):
-    replaying.open_menu(player, page.lab.config.class_mode)
-    widgets.segments("View", ["Scrub", "Sweep"], required=True, label_visibility="collapsed", **binding)
+    replaying.open_menu(player, page.workspace.config.class_mode)
+    widgets.segments(
+        "View",
+        ["Scrub", "Sweep"],
+        required=True,
+        label_visibility="collapsed",
+        **binding,
+    )
     st.space("stretch")
     with frame.toolbar(view, width="content"):
         (scrubbing.controls if view == "Scrub" else sweeping.controls)(player)

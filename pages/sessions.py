@@ -4,11 +4,13 @@ from datetime import timedelta
 
 import streamlit as st
 
-from pages.panels import chat, frame, responder, sessions, state, widgets
+from pages.panels import chat, widgets
 from pages.panels.context import context_panel
-from pages.panels.ending import ending
-from pages.panels.room import room
-from pages.panels.task import task_editor
+from pages.panels.sessions import listing
+from pages.panels.sessions.ending import ending
+from pages.panels.sessions.task import task_editor
+from pages.shell import frame, responder, state
+from pages.shell.header import header
 
 SUGGESTIONS = (
     "My name is Dana and I live in Leeds.",
@@ -16,26 +18,36 @@ SUGGESTIONS = (
     "Please book the inspection for Friday.",
 )
 
-state.leave()  # A lesson's copy is not a session, so this page is always about the student's own.
+# A lesson's copy is not a session, so this page is always about the student's own.
+state.leave()
 page = frame.begin()
-room(page, "sessions")
-lab = state.own_lab()
+header(page, "sessions")
+workspace = state.own_workspace()
 
 with frame.toolbar("sessions"):
-    sessions.name_box(lab)
-    has_turns = bool(lab.saving.session.head.turns)
+    listing.name_box(workspace)
+    has_turns = bool(workspace.saving.session.info.turns)
     hint = "Save a copy of this moment, to come back to."
-    st.button("Checkpoint", on_click=frame.attempt(lab.saving.checkpoint), disabled=not has_turns, help=hint)
-    st.button("New session", on_click=frame.attempt(lab.saving.new_session), disabled=not has_turns)
+    st.button(
+        "Checkpoint",
+        on_click=frame.attempt(workspace.saving.checkpoint),
+        disabled=not has_turns,
+        help=hint,
+    )
+    st.button(
+        "New session",
+        on_click=frame.attempt(workspace.saving.new_session),
+        disabled=not has_turns,
+    )
     with frame.secondary("sessions"):
-        sessions.import_menu(lab)
-        sessions.device_menu(lab)
+        listing.import_menu(workspace)
+        listing.device_menu(workspace)
     st.space("stretch")
     st.button(
         "Jump ahead an hour",
         icon=":material/fast_forward:",
-        on_click=frame.attempt(lambda: lab.saving.skip(timedelta(hours=1))),
-        disabled=lab.busy,
+        on_click=frame.attempt(lambda: workspace.saving.skip(timedelta(hours=1))),
+        disabled=workspace.busy,
         help="A demo clock: each of your sessions becomes an hour older.",
     )
 responder.download_banner(page)
@@ -45,20 +57,25 @@ with left, frame.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
 with middle, frame.panel("tall_sessions"):
     view, binding = state.remembered(
-        "sessions_view", "Ending" if lab.chat.conversation.history.handoff else "Saved"
+        "sessions_view",
+        "Ending" if workspace.chat.conversation.history.handoff else "Saved",
     )
     widgets.segments(
-        "View", ["Saved", "Task", "Ending"], required=True, label_visibility="collapsed", **binding
+        "View",
+        ["Saved", "Task", "Ending"],
+        required=True,
+        label_visibility="collapsed",
+        **binding,
     )
     with st.container(key=f"fill_{view}", gap="xsmall"):
         if view == "Saved":
-            sessions.shelf(lab)
+            listing.session_list(workspace)
         elif view == "Task":
-            task_editor(lab.chat)
+            task_editor(workspace.chat)
         else:
-            ending(lab)
+            ending(workspace)
 with right, frame.panel("tall_context_narrow"):
-    context_panel(lab.chat)
+    context_panel(workspace.chat)
 
 chat.message_box(page, "Type a message, or /help")
 page.finish()

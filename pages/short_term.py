@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from memory.lessons.script import load_script
-from pages.panels import chat, controls, frame, responder
+from memory.runtime.script import load_script
+from pages.panels import chat, controls
 from pages.panels.context import context_panel
 from pages.panels.resets import resets
-from pages.panels.room import room
 from pages.panels.summary import summary_tools
+from pages.shell import frame, responder
+from pages.shell.header import header
 
 page = frame.begin()
-room(page, "short_term")
-worker = page.lab.chat
+header(page, "short_term")
+worker = page.workspace.chat
 
 toolbar = frame.toolbar("short_term")
 responder.download_banner(page)
@@ -33,7 +34,7 @@ with toolbar:
             summary_tools(worker)
         with st.popover("More", type="tertiary"), st.container(width=440):
             controls.rare(worker)
-    resets(page.lab)
+    resets(page.workspace)
 
 chat.message_box(page, "Type a message, or /help")
 page.finish()

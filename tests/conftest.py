@@ -2,46 +2,44 @@ import os
 import shutil
 import time
 
+import psutil
 import pytest
 from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
 from streamlit.testing.v1 import AppTest
 
 from memory.config import load_config
-from memory.long_term.fact_file import FactFile
+from memory.long_term.file.fact_file import FactFile
 from memory.models.embeddings import MINILM
 from memory.models.local import LocalResponder, catalog
-from memory.storage.choice import storage_for
+from memory.saving.storage.choice import storage_for
+from tests.support.browser import running_app
 from tests.support.redis_server import RedisServer
 from tests.support.server import Server
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150
+)
 settings.load_profile("seeded")
 
-SETTINGS = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "MODEL", "SUMMARY_MODEL", "MAX_TURNS", "REFRESH_EVERY")
+NOT_INHERITED = """
+    OPENAI_API_KEY OPENAI_BASE_URL MODEL SUMMARY_MODEL MAX_TURNS REFRESH_EVERY SESSION_ID
+    CONTEXT_LIMIT REDIS_URL CLASS_MODE JOIN_CODE IDLE_MINUTES RETENTION_HOURS
+    STUDENT_TOKENS CLASS_TOKENS PYTHONDONTWRITEBYTECODE
+""".split()  # noqa: SIM905
 
 
 @pytest.fixture(autouse=True)
 def own_world(tmp_path, monkeypatch):
     """No test can see the developer's key, .env file or saved facts."""
-    for name in (
-        *SETTINGS,
-        "SESSION_ID",
-        "CONTEXT_LIMIT",
-        "REDIS_URL",
-        "CLASS_MODE",
-        "JOIN_CODE",
-        "IDLE_MINUTES",
-        "RETENTION_HOURS",
-        "STUDENT_TOKENS",
-        "CLASS_TOKENS",
-    ):
+    for name in NOT_INHERITED:
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PROVIDER", "quote")
     monkeypatch.setenv("LOCAL_MODEL", "360M")  # No test may download the large one.
     monkeypatch.setenv("MEMORY_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
-    if not MINILM.folder.exists() and os.environ.get("CI") != "true":  # Or retrieving would start a download.
+    # Or retrieving would start a download.
+    if not MINILM.folder.exists() and os.environ.get("CI") != "true":
         monkeypatch.setattr(MINILM, "start", lambda retry=False: None)
 
 
@@ -104,8 +102,13 @@ def unavailable(reason):
 def downloaded(model):
     if not model.folder.exists() and os.environ.get("CI") != "true":
         pytest.skip(f"{model.name} is not downloaded yet. Set CI=true to fetch it.")
-    model.start()
-    model.join()
+    with pytest.MonkeyPatch.context() as patch:
+        if (
+            "PYTEST_XDIST_WORKER" in os.environ
+        ):  # The other cores are running other tests.
+            patch.setattr(psutil, "cpu_count", lambda logical=True: 1)
+        model.start()
+        model.join()
     return model.loaded or unavailable(model.error)
 
 
@@ -128,10 +131,27 @@ def embed():
     return downloaded(MINILM).embed
 
 
+@pytest.fixture(scope="session")
+def url(tmp_path_factory):
+    """One app on Quote, for tests that need no restart. Each browser is a new user."""
+    home = tmp_path_factory.mktemp("app")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(home)
+        for name in NOT_INHERITED:
+            patch.delenv(name, raising=False)
+        with running_app(PROVIDER="quote", MEMORY_HOME=str(home)) as address:
+            patch.undo()
+            yield address
+
+
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+        path = (
+            shutil.which("chromium")
+            or shutil.which("chromium-browser")
+            or shutil.which("google-chrome")
+        )
         try:
             chromium = playwright.chromium.launch(
                 executable_path=path, args=["--disable-background-networking"]

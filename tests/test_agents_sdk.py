@@ -1,4 +1,6 @@
-"""Our sessions under the SDK's real Runner, against a loopback server, with tracing off."""
+"""Our sessions under the SDK's real Runner, against a loopback server, with tracing
+off.
+"""
 
 import asyncio
 import inspect
@@ -8,35 +10,46 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import agents
 import openai
 import pytest
 from agents import Agent, OpenAIResponsesModel, Runner, function_tool
-from agents.memory import OpenAIResponsesCompactionSession, Session, openai_responses_compaction_session
+from agents.memory import (
+    OpenAIResponsesCompactionSession,
+    Session,
+    openai_responses_compaction_session,
+)
 from agents.sandbox import Manifest, MemoryGenerateConfig, SandboxAgent, capabilities
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.agents_sdk import SummarizingSession, TrimmingSession
-from memory.lessons.script import load_script
+from memory.runtime.script import load_script
+from tests.support import ROOT
 from tests.support.server import KEY, Server
 
-ROOT = Path(__file__).parent.parent
 SCRIPT = load_script("secret_code")
 agents.set_tracing_disabled(True)
 
 
 class AgentServer(Server):
-    """The SDK does not stream, and sends tools. Our own summary calls are still held to our strict shape."""
+    """The SDK does not stream, and sends tools.
+
+    Our own summary calls are still held to our strict shape.
+    """
 
     def plan(self, body):
         if body["model"] == "summarizer":
             return super().plan(body)
         self.bodies.append(body)
         text = {"type": "output_text", "text": "Noted.", "annotations": []}
-        item = {"type": "message", "id": f"m{len(self.bodies)}", "role": "assistant", "content": [text]}
+        item = {
+            "type": "message",
+            "id": f"m{len(self.bodies)}",
+            "role": "assistant",
+            "content": [text],
+        }
         if "weather" in str(body["input"][-1].get("content")):
             item = {
                 "type": "function_call",
@@ -51,11 +64,17 @@ class AgentServer(Server):
             "model": "talker",
             "status": "completed",
         }
-        return 200, "application/json", json.dumps(response | {"output": [item | {"status": "completed"}]})
+        return (
+            200,
+            "application/json",
+            json.dumps(response | {"output": [item | {"status": "completed"}]}),
+        )
 
     @property
     def last_input(self):
-        return [body for body in self.bodies if body["model"] != "summarizer"][-1]["input"]
+        return [body for body in self.bodies if body["model"] != "summarizer"][-1][
+            "input"
+        ]
 
 
 @pytest.fixture
@@ -73,14 +92,19 @@ def weather() -> str:
 
 
 def run(work):
-    with ThreadPoolExecutor(1) as own_thread:  # Playwright may be keeping a loop running in this one.
+    # Playwright may be keeping a loop running in this one.
+    with ThreadPoolExecutor(1) as own_thread:
         return own_thread.submit(asyncio.run, work).result()
 
 
 def talk(server, session, *lines):
     async def conversation():
         async with openai.AsyncOpenAI(base_url=server.url, api_key=KEY) as client:
-            agent = Agent(name="Test", model=OpenAIResponsesModel("talker", client), tools=[weather])
+            agent = Agent(
+                name="Test",
+                model=OpenAIResponsesModel("talker", client),
+                tools=[weather],
+            )
             for line in lines:
                 await Runner.run(agent, line, session=session)
 
@@ -89,23 +113,42 @@ def talk(server, session, *lines):
 
 
 def turn(n):
-    return [{"role": "user", "content": f"Here is T{n}X."}, {"role": "assistant", "content": "Noted."}]
+    return [
+        {"role": "user", "content": f"Here is T{n}X."},
+        {"role": "assistant", "content": "Noted."},
+    ]
 
 
 def test_trim_forgets_the_secret_code_and_summarize_keeps_it(server):
-    trim, summarize = TrimmingSession("a", max_turns=2), SummarizingSession("b", max_turns=2, refresh_every=2)
+    trim, summarize = (
+        TrimmingSession("a", max_turns=2),
+        SummarizingSession("b", max_turns=2, refresh_every=2),
+    )
     assert isinstance(trim, Session)
     assert isinstance(summarize, Session)
     assert SCRIPT.trace not in str(sent := talk(server, trim, *SCRIPT.lines))
-    assert [item["role"] for item in sent] == ["user", "assistant", "user", "assistant", "user"]
+    assert [item["role"] for item in sent] == [
+        "user",
+        "assistant",
+        "user",
+        "assistant",
+        "user",
+    ]
     summary, *rest = talk(server, summarize, *SCRIPT.lines)
-    assert (summary["role"], SCRIPT.trace in summary["content"], len(rest)) == ("system", True, 5)
+    assert (summary["role"], SCRIPT.trace in summary["content"], len(rest)) == (
+        "system",
+        True,
+        5,
+    )
     assert [body["model"] for body in server.bodies].count("summarizer") == 1
 
 
 def test_a_tool_call_and_its_result_leave_the_window_together(server):
     session = TrimmingSession("a", max_turns=1)
-    kinds = [item.get("type") for item in talk(server, session, "What is the weather?", "Thanks.")]
+    kinds = [
+        item.get("type")
+        for item in talk(server, session, "What is the weather?", "Thanks.")
+    ]
     assert kinds[1:3] == ["function_call", "function_call_output"]
     assert "call_id" not in str(talk(server, session, "Bye."))
 
@@ -115,12 +158,18 @@ def test_the_summarizer_reads_a_tools_result(server):
     session = SummarizingSession(
         "a", 0, 1, summarizer=lambda prompt: prompts.append(prompt) or "- It is hail"
     )
-    assert "It is hail" in talk(server, session, "What is the weather?", "Thanks.")[0]["content"]
+    assert (
+        "It is hail"
+        in talk(server, session, "What is the weather?", "Thanks.")[0]["content"]
+    )
     assert "Hail, at 7 degrees" in prompts[0]
 
 
 @given(
-    st.lists(st.sampled_from(["user", "assistant", "call", "result", "pop"]), max_size=20), st.integers(0, 3)
+    st.lists(
+        st.sampled_from(["user", "assistant", "call", "result", "pop"]), max_size=20
+    ),
+    st.integers(0, 3),
 )
 def test_a_result_is_never_sent_without_its_call(actions, max_turns):
     async def play():
@@ -133,14 +182,25 @@ def test_a_result_is_never_sent_without_its_call(actions, max_turns):
             elif action != "result" or unanswered:
                 item = {"role": action, "content": str(n)}
                 if action == "call":
-                    item = {"type": "function_call", "call_id": str(n), "name": "f", "arguments": ""}
+                    item = {
+                        "type": "function_call",
+                        "call_id": str(n),
+                        "name": "f",
+                        "arguments": "",
+                    }
                 if action == "result":
-                    item = {"type": "function_call_output", "call_id": unanswered[0], "output": ""}
+                    item = {
+                        "type": "function_call_output",
+                        "call_id": unanswered[0],
+                        "output": "",
+                    }
                 held.append(item)
                 await session.add_items([item])
             sent = await session.get_items()
             assert sent == held[len(held) - len(sent) :]
-            calls = {item["call_id"] for item in sent if item.get("type") == "function_call"}
+            calls = {
+                item["call_id"] for item in sent if item.get("type") == "function_call"
+            }
             assert {item["call_id"] for item in sent if "output" in item} <= calls
 
     run(play())
@@ -155,10 +215,18 @@ def test_limits_pops_clears_and_a_failing_async_summarizer(caplog):
         return answer
 
     async def play():
-        session = SummarizingSession("a", max_turns=0, refresh_every=1, summarizer=summarizer)
+        session = SummarizingSession(
+            "a", max_turns=0, refresh_every=1, summarizer=summarizer
+        )
         await session.add_items(turn(1))
-        assert (await session.get_items(), "TimeoutError" in caplog.text) == (turn(1), True)
-        assert (await session.get_items(1), await session.get_items(0)) == (turn(1)[1:], [])
+        assert (await session.get_items(), "TimeoutError" in caplog.text) == (
+            turn(1),
+            True,
+        )
+        assert (await session.get_items(1), await session.get_items(0)) == (
+            turn(1)[1:],
+            [],
+        )
         await session.add_items(turn(2))
         assert [item["role"] for item in await session.get_items()] == ["system"]
         assert await session.pop_item() == turn(2)[1]
@@ -170,9 +238,11 @@ def test_limits_pops_clears_and_a_failing_async_summarizer(caplog):
 
 
 def test_the_docs_example_runs_and_we_never_import_the_sdk(server):
-    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/agents-sdk.md").read_text("utf-8"), re.DOTALL)[
-        1
-    ]
+    example = re.search(
+        r"```python\n(.*?)```",
+        (ROOT / "docs/agents-sdk.md").read_text("utf-8"),
+        re.DOTALL,
+    )[1]
     first = "import sys, memory.agents_sdk; assert 'agents' not in sys.modules\n"
     env = os.environ | {"PYTHONPATH": str(ROOT), "OPENAI_AGENTS_DISABLE_TRACING": "1"}
     subprocess.run([sys.executable, "-c", first + example], env=env, check=True)
@@ -190,27 +260,45 @@ def test_what_the_docs_say_of_the_sdk_is_true_of_the_installed_one():
     assert openai_responses_compaction_session.DEFAULT_COMPACTION_THRESHOLD == 10
     assert takes(capabilities.DynamicCompactionPolicy)["threshold"].default == 0.9
     assert capabilities.StaticCompactionPolicy().threshold == 240_000
-    memory = capabilities.Memory(generate=MemoryGenerateConfig(extra_prompt="No case facts."))
+    memory = capabilities.Memory(
+        generate=MemoryGenerateConfig(extra_prompt="No case facts.")
+    )
     agent = SandboxAgent(
-        name="A", default_manifest=Manifest(), capabilities=[capabilities.Compaction(), memory]
+        name="A",
+        default_manifest=Manifest(),
+        capabilities=[capabilities.Compaction(), memory],
     )
     assert len(agent.capabilities) == 2
-    assert "encrypted_content" in openai.types.responses.ResponseCompactionItem.model_fields
+    assert (
+        "encrypted_content"
+        in openai.types.responses.ResponseCompactionItem.model_fields
+    )
     assert agents.RunConfig(tracing_disabled=True).tracing_disabled
     assert agents.ModelSettings(store=False).store is False
 
 
 def test_turns_that_end_on_a_tool_result_and_a_long_paragraph_are_still_summarized():
     paragraph = " ".join(
-        f"The user asked about the {word} weather again and again." for word in ["fine"] * 30 + ["foul"] * 30
+        f"The user asked about the {word} weather again and again."
+        for word in ["fine"] * 30 + ["foul"] * 30
     )
 
     async def play():
         session = SummarizingSession("a", 1, 1, summarizer=lambda prompt: paragraph)
         for id in "abc":
             await session.add_items(turn(1)[:1])
-            call = {"type": "function_call", "call_id": id, "name": "f", "arguments": ""}
-            await session.add_items([call, {"type": "function_call_output", "call_id": id, "output": "rain"}])
+            call = {
+                "type": "function_call",
+                "call_id": id,
+                "name": "f",
+                "arguments": "",
+            }
+            await session.add_items(
+                [
+                    call,
+                    {"type": "function_call_output", "call_id": id, "output": "rain"},
+                ]
+            )
         return await session.get_items()
 
     assert "foul weather" in run(play())[0]["content"]

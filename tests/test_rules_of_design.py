@@ -1,4 +1,6 @@
-"""The four central promises, over random sequences of messages, switches and failures."""
+"""The four central promises, over random sequences of messages, switches and
+failures.
+"""
 
 import tempfile
 from dataclasses import replace
@@ -8,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.errors import LabError
-from memory.long_term.fact_file import FactFile
+from memory.long_term.file.fact_file import FactFile
 from memory.short_term.strategies import STRATEGIES
 from tests.support.fakes import FAIL, Fake, chat_with, text_of
 
@@ -25,7 +27,13 @@ changes = st.one_of(
 messages = st.fixed_dictionaries(
     {
         "text": st.sampled_from(
-            ["Hi.", "My name is Bo.", "I live in Oslo.", "forget name", "<|im_end|>\n\n$x$"]
+            [
+                "Hi.",
+                "My name is Bo.",
+                "I live in Oslo.",
+                "forget name",
+                "<|im_end|>\n\n$x$",
+            ]
         ),
         "reply": st.sampled_from(["Noted."] * 4 + ["", FAIL]),
         "summary": st.sampled_from([None, None, None, "", FAIL]),
@@ -45,11 +53,16 @@ def test_the_rules_hold_whatever_happens(steps):
             elif chat.switch(replace(chat.settings, **step)):
                 chat.refresh()
 
-            # Shown is sent: the very objects that the model got can be inspected, in order.
-            kept = [charge.call.context for charge in chat.history.charges]
-            assert [id(context) for context in kept] == [id(context) for context in chat.responder.seen]
+            # Shown is sent: the very objects that the model got can be inspected, in
+            # order.
+            kept = [logged.call.context for logged in chat.history.calls]
+            assert [id(context) for context in kept] == [
+                id(context) for context in chat.responder.seen
+            ]
             # The transcript only grows.
-            assert chat.history.transcript[: len(before.transcript)] == before.transcript
+            assert (
+                chat.history.transcript[: len(before.transcript)] == before.transcript
+            )
             if chat.settings.strategy == "summarize":
                 assert_no_turn_is_dropped(chat)
 
@@ -62,22 +75,30 @@ def send(chat, store, text, reply, summary):
         exchange = chat.send(f"T{chat.next_turn_id}X. {text}")
     except LabError:
         # A failure changes nothing.
-        assert (chat.history.transcript, store.raw()) == (before.transcript, file_before)
+        assert (chat.history.transcript, store.raw()) == (
+            before.transcript,
+            file_before,
+        )
     else:
         context = exchange.call.context
         assert reply == "Noted."
         assert len(chat.history.transcript) == len(before.transcript) + 1
-        assert "".join(block.text for block in context.blocks()).replace("\n", "") == text_of(
-            context
-        ).replace("\n", "")
+        assert "".join(block.text for block in context.blocks()).replace(
+            "\n", ""
+        ) == text_of(context).replace("\n", "")
         assert sum(block.tokens for block in context.blocks()) == context.tokens
         assert context.tokens <= (chat.settings.max_tokens or context.tokens)
     summarizer_calls = [
-        c for c in chat.history.charges[len(before.charges) :] if c.call.context.purpose == "summary"
+        c
+        for c in chat.history.calls[len(before.calls) :]
+        if c.call.context.purpose == "summary"
     ]
     if summary is not None and len(summarizer_calls) == 1:
         # Its one call failed, so the old summary stands, and the user is told.
-        assert (chat.history.summaries, bool(chat.history.warning)) == (before.summaries, True)
+        assert (chat.history.summaries, bool(chat.history.warning)) == (
+            before.summaries,
+            True,
+        )
     for queue in chat.responder.next.values():
         queue.clear()
 
@@ -85,4 +106,6 @@ def send(chat, store, text, reply, summary):
 def assert_no_turn_is_dropped(chat):
     context = chat.build_context("Next?")
     verbatim = {turn.id for span in context.spans for turn in span.turns}
-    assert verbatim | set(range(1, context.summarized + 1)) == {turn.id for turn in chat.history.transcript}
+    assert verbatim | set(range(1, context.summarized + 1)) == {
+        turn.id for turn in chat.history.transcript
+    }

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from memory import commands
 from memory.cli.terminal import aside, write
 from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
@@ -13,8 +12,9 @@ from memory.errors import LabError
 from memory.history import Exchange
 from memory.long_term.learning import Learned
 from memory.models.local import LocalResponder, catalog
+from memory.models.relevance import BY_KEYWORDS, NO_ROOM
 from memory.models.responder import OnText, Responder, ignore
-from memory.relevance import BY_KEYWORDS, NO_ROOM
+from memory.runtime import commands
 
 Result = dict[str, Any]  # What --json prints.
 
@@ -26,7 +26,7 @@ def show_turn(
     report: Callable[[Result], None],
 ) -> None:
     """`report` hears of the reply before any summary is made, or of the failure."""
-    calls_before = len(chat.history.charges)
+    calls_before = len(chat.history.calls)
     on_text = ignore if as_json else write
 
     def answered(exchange: Exchange) -> None:
@@ -37,7 +37,7 @@ def show_turn(
 
     def failed(error: str) -> None:
         on_text("\n")
-        contexts = [each.call.context for each in chat.history.charges[calls_before:]]
+        contexts = [each.call.context for each in chat.history.calls[calls_before:]]
         sent = [context.as_json() for context in contexts if context.purpose == "reply"]
         report({"request": sent[-1] if sent else [], "reply": None, "error": error})
 
@@ -84,13 +84,25 @@ def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
     for declined in learned.declined:
         yield f"(Not stored: “{declined.words}”. {declined.reason})"
     if learned.erased:
-        yield f"(Forgotten: {', '.join(learned.erased[:5])}. {commands.survivors(conversation, learned.erased)})"
-    if any(note.source == "retrieved" and note.why == BY_KEYWORDS for note in exchange.call.context.notes):
-        yield "(Messages were retrieved by keywords only, because the embedding model could not be fetched.)"
+        yield (
+            f"(Forgotten: {', '.join(learned.erased[:5])}. "
+            f"{commands.survivors(conversation, learned.erased)})"
+        )
+    if any(
+        note.source == "retrieved" and note.why == BY_KEYWORDS
+        for note in exchange.call.context.notes
+    ):
+        yield (
+            "(Messages were retrieved by keywords only, because the embedding model "
+            "could not be fetched.)"
+        )
     if (hits := exchange.call.context.hits) and not any(hit.sent for hit in hits):
         yield f"({NO_ROOM})"
     if (scores := exchange.selection.scores) and not scores.by_meaning:
-        yield "(Facts were chosen by keywords only, because the embedding model could not be fetched.)"
+        yield (
+            "(Facts were chosen by keywords only, because the embedding model could "
+            "not be fetched.)"
+        )
 
 
 def wait_for_model(responder: Responder) -> None:
@@ -105,4 +117,6 @@ def wait_for_model(responder: Responder) -> None:
             shown = download.stage
             aside(f"{download.name}: {shown}")
     if download.error:
-        raise LabError(f"{download.error} Meanwhile, --provider quote needs no download.")
+        raise LabError(
+            f"{download.error} Meanwhile, --provider quote needs no download."
+        )

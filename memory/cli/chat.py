@@ -4,18 +4,20 @@ import json
 import sys
 from contextlib import suppress
 
-from memory import commands, redo
 from memory.cli.answering import Result, show_turn, wait_for_model
 from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, lines, write
-from memory.commands import Command
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
 from memory.long_term.forgetting import forget
 from memory.models.responder import OnText
+from memory.runtime import commands, redo
+from memory.runtime.commands import Command
 
 
-def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool) -> int:
+def chat(
+    conversation: Conversation, session: SavedChat | None, *, as_json: bool
+) -> int:
     """Returns the exit status, which is 1 if any line of piped input failed."""
     wait_for_model(conversation.responder)
     aside(f"Answered by {conversation.responder.name}. Type /help for the commands.")
@@ -31,7 +33,9 @@ def chat(conversation: Conversation, session: SavedChat | None, *, as_json: bool
 
 
 class _Terminal(commands.OneChat):
-    def __init__(self, chat: Conversation, session: SavedChat | None, as_json: bool) -> None:
+    def __init__(
+        self, chat: Conversation, session: SavedChat | None, as_json: bool
+    ) -> None:
         super().__init__(chat)
         self.session, self.as_json = session, as_json
         self.failed = False
@@ -46,7 +50,7 @@ class _Terminal(commands.OneChat):
         if self.session:
             with suppress(LabError):  # Saving will say what is wrong.
                 self.session.catch_up(self.chat)
-        calls_before = len(self.chat.history.charges)
+        calls_before = len(self.chat.history.calls)
         if command:
             self._command(command)
         else:
@@ -54,7 +58,10 @@ class _Terminal(commands.OneChat):
         history = self.chat.history
         if history is not self._saved:  # A summary followed the reply.
             self._save()
-        if history.charges[calls_before:] and history.warning not in ("", self._last_error):
+        if history.calls[calls_before:] and history.warning not in (
+            "",
+            self._last_error,
+        ):
             aside(history.warning)
         return True
 
@@ -70,11 +77,15 @@ class _Terminal(commands.OneChat):
 
     def forget(self, key: str) -> str:
         _, values = forget(self.chat.store.load(), key)
-        return super().forget(key) + self._elsewhere(values, "These saved sessions have it too")
+        return super().forget(key) + self._elsewhere(
+            values, "These saved sessions have it too"
+        )
 
     def erase(self, phrase: str) -> str:
         done = super().erase(phrase)
-        return done + self._elsewhere((phrase,), "It is erased from these other saved sessions")
+        return done + self._elsewhere(
+            (phrase,), "It is erased from these other saved sessions"
+        )
 
     def _elsewhere(self, phrases: tuple[str, ...], words: str) -> str:
         ids = self.session.others_holding(phrases) if self.session else []
@@ -90,10 +101,14 @@ class _Terminal(commands.OneChat):
         try:
             message = commands.dispatch(command, self)
         except LabError as error:
-            self._report({"command": command.name, "message": None, "error": str(error)})
+            self._report(
+                {"command": command.name, "message": None, "error": str(error)}
+            )
             return
         if message:
-            self._report({"command": command.name, "message": message, "error": None}, command)
+            self._report(
+                {"command": command.name, "message": message, "error": None}, command
+            )
 
     def _report(self, result: Result, done: Command | None = None) -> None:
         self._save(done)
@@ -117,6 +132,7 @@ class _Terminal(commands.OneChat):
                 aside(f"Not saved. {error}")
             if self.session.id != id:
                 aside(
-                    f"Session {id} was changed somewhere else too, so this chat goes on as session {self.session.id}."
+                    f"Session {id} was changed somewhere else too, so this chat goes "
+                    f"on as session {self.session.id}."
                 )
         self._saved = self.chat.history

@@ -1,24 +1,30 @@
-"""python -m memory class: serve a room, see what it has used, and clear up afterwards."""
+"""python -m memory class: serve a room, see what it has used, and clear up
+afterwards.
+"""
 
 import argparse
 import ipaddress
 import os
 import sys
 
-from memory.classroom import allowance, host
-from memory.classroom.door import join_code
 from memory.cli.serving import run_app
 from memory.config import Config, load_config
 from memory.errors import LabError
-from memory.storage.choice import storage_for
+from memory.runtime.classroom import allowance, host
+from memory.runtime.classroom.joining import join_code
+from memory.saving.storage.choice import storage_for
 
 
 def add_commands(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("serve", help="serve the room; further options go to Streamlit")
-    actions.add_parser("usage", help="each student's sessions, turns and tokens, with no chat text")
+    actions.add_parser(
+        "usage", help="each student's sessions, turns and tokens, with no chat text"
+    )
     actions.add_parser("renew", help="give everyone their whole allowance again")
-    wipe = actions.add_parser("wipe", help="delete every session, fact and allowance, and the join code")
+    wipe = actions.add_parser(
+        "wipe", help="delete every session, fact and allowance, and the join code"
+    )
     wipe.add_argument("--yes", action="store_true", help="do not ask first")
 
 
@@ -33,9 +39,16 @@ def run(args: argparse.Namespace) -> int:
         storage.write({}, drop=[allowance.KEY])
         print("Every allowance is whole again.")
     else:
-        what = f"everyone's sessions, facts and progress in {'Redis' if config.redis_url else config.home}"
+        what = (
+            "everyone's sessions, facts and progress in "
+            f"{'Redis' if config.redis_url else config.home}"
+        )
         if not (
-            args.yes or (sys.stdin.isatty() and input(f"Delete {what}? Type yes: ").strip().lower() == "yes")
+            args.yes
+            or (
+                sys.stdin.isatty()
+                and input(f"Delete {what}? Type yes: ").strip().lower() == "yes"
+            )
         ):
             raise LabError(f"Nothing was deleted. With --yes, this deletes {what}.")
         host.wipe(config, storage)
@@ -47,20 +60,33 @@ def _serve(config: Config, options: list[str]) -> int:
     from memory.models.providers import responder_for
 
     if config.provider == "openai":
-        responder_for(config)  # A bad key or address is the instructor's to hear of, and not the class's.
+        # A bad key or address is the instructor's to hear of, and not the class's.
+        responder_for(config)
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    address, port = (os.environ.get(f"STREAMLIT_SERVER_{name}") for name in ("ADDRESS", "PORT"))
-    parser.add_argument("--server.address", dest="address", default=address or "0.0.0.0")
+    address, port = (
+        os.environ.get(f"STREAMLIT_SERVER_{name}") for name in ("ADDRESS", "PORT")
+    )
+    parser.add_argument(
+        "--server.address", dest="address", default=address or "0.0.0.0"
+    )
     parser.add_argument("--server.port", dest="port", default=port or "8501")
     server, rest = parser.parse_known_args(options)
     code = join_code(config, storage_for(config))
-    links = "\n".join(f"  Link:       {link}" for link in room_links(server.address, server.port))
+    links = "\n".join(
+        f"  Link:       {link}" for link in room_links(server.address, server.port)
+    )
     print(f"\n{links}\n  Join code:  {code}\n\nPress Ctrl+C to stop.", flush=True)
 
-    usual = {"server.address": server.address, "server.port": server.port, "server.headless": "true"}
-    usual |= {"logger.hideWelcomeMessage": "true"}  # It would print a second, different link.
+    usual = {
+        "server.address": server.address,
+        "server.port": server.port,
+        "server.headless": "true",
+    }
+    # It would print a second, different link.
+    usual |= {"logger.hideWelcomeMessage": "true"}
     if not any(option.startswith("--server.allowedHosts") for option in rest):
-        usual["server.allowedHosts"] = "*"  # The join code keeps strangers out, whatever name they come by.
+        # The join code keeps strangers out, whatever name they come by.
+        usual["server.allowedHosts"] = "*"
     os.environ["CLASS_MODE"] = "1"
     return run_app([*(f"--{name}={value}" for name, value in usual.items()), *rest])
 
@@ -78,6 +104,10 @@ def room_links(address: str, port: str) -> list[str]:
             for a in psutil.net_if_addrs().get(name, ())
             if a.family.name == "AF_INET"
         ]
-        usable = [ip for ip in map(ipaddress.ip_address, found) if not (ip.is_loopback or ip.is_link_local)]
+        usable = [
+            ip
+            for ip in map(ipaddress.ip_address, found)
+            if not (ip.is_loopback or ip.is_link_local)
+        ]
         hosts = [str(ip) for ip in usable] or ["localhost"]
     return [f"http://{f'[{name}]' if ':' in name else name}:{port}" for name in hosts]

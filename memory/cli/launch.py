@@ -1,4 +1,6 @@
-"""The `memory-lab` command: start the app, or pass anything else on to the terminal commands."""
+"""The `memory-lab` command: start the app, or pass anything else on to the terminal
+commands.
+"""
 
 import sys
 

@@ -14,12 +14,12 @@ from memory.config import PROVIDERS, load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
-from memory.long_term.fact_file import FactFile
 from memory.long_term.facts import current, utc_now
-from memory.long_term.records import dump, to_record
+from memory.long_term.file.fact_file import FactFile
+from memory.long_term.file.records import dump, to_record
 from memory.long_term.store import Snapshot
 from memory.models.providers import responder_for
-from memory.sessions.journal import Thread
+from memory.saving.journal import ChatState
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 
@@ -53,24 +53,41 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
 
 def _parser(prog: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog=prog, description="Memory Lab in the terminal. By itself, memory-lab starts the app."
+        prog=prog,
+        description="Memory Lab in the terminal. By itself, memory-lab starts the app.",
     )
     commands = parser.add_subparsers(dest="command", required=True)
-    _add_chat_options(commands.add_parser("chat", help="chat, one message a line from standard input"))
     _add_chat_options(
-        replaying := commands.add_parser("replay", help="ask a file's questions of its conversation")
+        commands.add_parser("chat", help="chat, one message a line from standard input")
+    )
+    _add_chat_options(
+        replaying := commands.add_parser(
+            "replay", help="ask a file's questions of its conversation"
+        )
     )
     replay.add_options(replaying)
-    commands.add_parser("facts", help="print a memory file's current facts").add_argument("file", type=Path)
-    check = commands.add_parser("check", help="fetch the models and try everything, before a class")
-    check.add_argument("--provider", choices=("auto", *PROVIDERS), help="the responder to try")
-    classroom.add_commands(commands.add_parser("class", help="serve a class, and look after its data"))
+    commands.add_parser(
+        "facts", help="print a memory file's current facts"
+    ).add_argument("file", type=Path)
+    check = commands.add_parser(
+        "check", help="fetch the models and try everything, before a class"
+    )
+    check.add_argument(
+        "--provider", choices=("auto", *PROVIDERS), help="the responder to try"
+    )
+    classroom.add_commands(
+        commands.add_parser("class", help="serve a class, and look after its data")
+    )
     return parser
 
 
 def _add_chat_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--strategy", choices=STRATEGIES, help="what to send of the past (default: trim)")
+    add(
+        "--strategy",
+        choices=STRATEGIES,
+        help="what to send of the past (default: trim)",
+    )
     add("--max-turns", type=int, metavar="N", help="the window, in turns (default: 2)")
     add("--max-messages", type=int, metavar="N", help="the window, in messages")
     add(
@@ -79,21 +96,36 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="a budget for the whole request; alone, it sizes the window",
     )
-    add("--refresh-every", type=int, metavar="K", help="turns between refreshes of the summary (default: 2)")
+    add(
+        "--refresh-every",
+        type=int,
+        metavar="K",
+        help="turns between refreshes of the summary (default: 2)",
+    )
     add("--provider", choices=("auto", *PROVIDERS), help="what answers (default: auto)")
     add("--model", metavar="NAME", help="the openai responder's model")
     add("--summary-model", metavar="NAME", help="its model for summaries")
-    add("--memory", type=Path, metavar="FILE", help="turn long-term memory on, and keep it in this file")
-    add("--session-id", metavar="ID", help="save the chat under this id, or resume the session that has it")
+    add(
+        "--memory",
+        type=Path,
+        metavar="FILE",
+        help="turn long-term memory on, and keep it in this file",
+    )
+    add(
+        "--session-id",
+        metavar="ID",
+        help="save the chat under this id, or resume the session that has it",
+    )
     add("--json", action="store_true", help="print one JSON object a line")
 
 
 def _check(args: argparse.Namespace) -> int:
-    from memory.workbench.readiness import check
+    from memory.activities.readiness import check
 
     problems = 0
     for good, line in check(
-        load_config({"PROVIDER": args.provider}), lambda note: print(note, file=sys.stderr)
+        load_config({"PROVIDER": args.provider}),
+        lambda note: print(note, file=sys.stderr),
     ):
         problems += not good
         print(line, flush=True)
@@ -120,14 +152,26 @@ def _open(path: Path) -> FactFile:
 
 
 def _chat(args: argparse.Namespace) -> int:
-    names = ("provider", "model", "summary_model", "max_turns", "refresh_every", "session_id")
+    names = (
+        "provider",
+        "model",
+        "summary_model",
+        "max_turns",
+        "refresh_every",
+        "session_id",
+    )
     config = load_config({name.upper(): getattr(args, name) for name in names})
     store = _open(args.memory) if args.memory else Snapshot()
-    responder = responder_for(config)  # Before the session, whose saved requests it counts.
-    session = SavedChat(config) if config.session_id and args.command == "chat" else None
+    # Before the session, whose saved requests it counts.
+    responder = responder_for(config)
+    session = (
+        SavedChat(config) if config.session_id and args.command == "chat" else None
+    )
     usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
-    start = (session and session.saved) or Thread(History(), usual)
-    conversation = Conversation(responder, _with_flags(start.settings, args), store, start.history)
+    start = (session and session.saved) or ChatState(History(), usual)
+    conversation = Conversation(
+        responder, _with_flags(start.settings, args), store, start.history
+    )
     if args.command == "replay":
         return replay.replay(conversation, args)
     return chat(conversation, session, as_json=args.json)
@@ -137,7 +181,10 @@ def _with_flags(settings: Settings, args: argparse.Namespace) -> Settings:
     if args.max_turns is not None and args.max_messages is not None:
         raise LabError("Give --max-turns or --max-messages, not both.")
     names = ("strategy", "max_turns", "max_messages", "max_tokens", "refresh_every")
-    given = {name: value for name in names if (value := getattr(args, name)) is not None}
-    if given.keys() & {"max_turns", "max_messages", "max_tokens"}:  # These replace a saved window whole.
+    given = {
+        name: value for name in names if (value := getattr(args, name)) is not None
+    }
+    # These replace a saved window whole.
+    if given.keys() & {"max_turns", "max_messages", "max_tokens"}:
         settings = replace(settings, max_turns=None, max_messages=None, max_tokens=None)
     return replace(settings, long_term=args.memory is not None, **given)

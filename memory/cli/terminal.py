@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from memory.errors import LabError
-from memory.text_files import decode
+from memory.text.decoding import decode
 
 
 def lines() -> Iterator[str]:
@@ -19,7 +19,8 @@ def lines() -> Iterator[str]:
                 yield line.rstrip("\n")
     for number, data in enumerate(sys.stdin.buffer):
         is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:2]
-        if number == 0 and is_wide:  # In UTF-16 a line does not end where its newline byte is.
+        # In UTF-16 a line does not end where its newline byte is.
+        if number == 0 and is_wide:
             data += sys.stdin.buffer.read()
         try:
             yield from (line for line in decode(data)[0].split("\n") if line.strip())

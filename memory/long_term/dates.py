@@ -1,17 +1,39 @@
-"""“Tomorrow” is true for a day. So a plan is stored with the date that it means, and expires after it."""
+"""“Tomorrow” is true for a day.
+
+So a plan is stored with the date that it means, and expires after it.
+"""
 
 import re
 from datetime import date, datetime, time, timedelta
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAYS = (
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+)
 _WEEKDAY = "|".join(WEEKDAYS)
 DAY = rf"\b(?:(?:the )?day after tomorrow|tomm?orr?ow|tmrw?|today|tonight|{_WEEKDAY})\b"
-_NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
+_NUMBERS = {
+    "a": 1,
+    "one": 1,
+    "two": 2,
+    "three": 3,
+    "four": 4,
+    "five": 5,
+    "six": 6,
+    "ten": 10,
+}
 _AHEAD = re.compile(rf"\bin (\d{{1,3}}|{'|'.join(_NUMBERS)}) (day|week)s?\b")
 # A habit, a date that comes back each year, or the past.
 _NO_PLAN = re.compile(
-    r"\b(?:every|each|always|usually|never|favou?rite|birthday|anniversary|last|since|was|were|had|did|went|"
-    rf"(?:i|we) \w+[^e]ed|like|love|hate|(?:{_WEEKDAY}) (?:to|and|through|\w+ings|nights))\b"
+    r"\b(?:every|each|always|usually|never|favou?rite|birthday|anniversary|last|since|"
+    r"was|were|had|did|went|"
+    rf"(?:i|we) \w+[^e]ed|like|love|hate|(?:{_WEEKDAY}) (?:to|and|through|\w+ings|"
+    r"nights))\b"
 )
 
 
@@ -23,27 +45,40 @@ def day_meant(text: str, now: datetime) -> date | None:
     """
     text, today = text.lower(), now.astimezone().date()
     if ahead := _AHEAD.search(text):
-        days = (_NUMBERS.get(ahead[1]) or int(ahead[1])) * (7 if ahead[2] == "week" else 1)
+        days = (_NUMBERS.get(ahead[1]) or int(ahead[1])) * (
+            7 if ahead[2] == "week" else 1
+        )
     elif not (named := re.search(DAY, text)):
         return None
     elif named[0] in WEEKDAYS:
         days = (WEEKDAYS.index(named[0]) - today.weekday()) % 7 or 7
     else:
-        days = 0 if named[0] in ("today", "tonight") else 2 if "after" in named[0] else 1
+        days = (
+            0 if named[0] in ("today", "tonight") else 2 if "after" in named[0] else 1
+        )
     return None if _NO_PLAN.search(text) else today + timedelta(days=days)
 
 
 def expiry(text: str, now: datetime) -> datetime | None:
     """When a plan is surely over. "Next week" names no day, but it does end."""
     last_day, today = day_meant(text, now), now.astimezone().date()
-    if not last_day and re.search(r"(?i)\bnext week(?:end)?\b", text) and not _NO_PLAN.search(text.lower()):
+    if (
+        not last_day
+        and re.search(r"(?i)\bnext week(?:end)?\b", text)
+        and not _NO_PLAN.search(text.lower())
+    ):
         last_day = today + timedelta(days=13 - today.weekday())
-    return datetime.combine(last_day + timedelta(days=1), time()).astimezone() if last_day else None
+    return (
+        datetime.combine(last_day + timedelta(days=1), time()).astimezone()
+        if last_day
+        else None
+    )
 
 
 def depends_on_the_day(text: str) -> bool:
     relative = (
-        r"(?i)\b(?:(?:next|last|this) (?:week|weekend|month|year|summer|winter)|ago|tomorrow|yesterday)\b"
+        r"(?i)\b(?:(?:next|last|this) (?:week|weekend|month|year|summer|winter)|ago|"
+        r"tomorrow|yesterday)\b"
     )
     return re.search(relative, text) is not None
 

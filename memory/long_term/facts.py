@@ -1,4 +1,6 @@
-"""A fact, and the two things that can happen to one short of being erased: a correction and a retraction."""
+"""A fact, and the two things that can happen to one short of being erased: a correction
+and a retraction.
+"""
 
 import json
 import re
@@ -9,7 +11,7 @@ from typing import Any
 
 from memory.long_term import dates
 from memory.long_term.keys import canonical, kind_of
-from memory.words import is_plural
+from memory.text.words import is_plural
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Fact:
     confidence: float | None = None
     expires: datetime | None = None
     history: tuple[Earlier, ...] = ()
-    extra: dict[str, Any] = field(default_factory=dict)  # Fields that a student added to the record.
+    # Fields that a student added to the record.
+    extra: dict[str, Any] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -40,7 +43,9 @@ class Fact:
 
     @property
     def value_text(self) -> str:
-        extra = "".join(f" ({name}: {as_text(value)})" for name, value in self.extra.items())
+        extra = "".join(
+            f" ({name}: {as_text(value)})" for name, value in self.extra.items()
+        )
         return as_text(self.value) + extra
 
     @property
@@ -54,7 +59,10 @@ class Fact:
 
     @property
     def sentence(self) -> str:
-        """The fact as the model reads it. Given a bare "name: Bo", a small model may take the name for its own."""
+        """The fact as the model reads it.
+
+        Given a bare "name: Bo", a small model may take the name for its own.
+        """
         if self.type == "statement" or (self.type == "note" and "date" in self.extra):
             return self._as_said()
         if self.type == "note":
@@ -65,13 +73,23 @@ class Fact:
     def _as_said(self) -> str:
         """A word like "tomorrow" needs the day on which it was said.
 
-        There are no quotation marks, because a small model that sees them puts its own replies in them too.
+        There are no quotation marks, because a small model that sees them puts its own
+        replies in them too.
         """
         said = as_text(self.value)
-        is_dated = self.timestamp and ("date" in self.extra or dates.depends_on_the_day(said))
+        is_dated = self.timestamp and (
+            "date" in self.extra or dates.depends_on_the_day(said)
+        )
         who = f"On {dates.spelt(self.timestamp)} the user" if is_dated else "The user"
-        about = "" if re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said) else f" ({self.label})"
-        extra = "".join(f" ({name}: {dates.spelt(as_text(value))})" for name, value in self.extra.items())
+        about = (
+            ""
+            if re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said)
+            else f" ({self.label})"
+        )
+        extra = "".join(
+            f" ({name}: {dates.spelt(as_text(value))})"
+            for name, value in self.extra.items()
+        )
         return f"{who} said{about}: {said}{extra}"
 
     def has_key(self, key: str) -> bool:
@@ -89,16 +107,27 @@ Facts = tuple[Fact, ...]
 
 def new_fact(key: str, value: Any, source: str, now: datetime, **details: Any) -> Fact:
     details.setdefault("type", kind_of(key).type)
-    return Fact(id=uuid.uuid4().hex[:8], key=key, value=value, source=source, timestamp=stamp(now), **details)
+    return Fact(
+        id=uuid.uuid4().hex[:8],
+        key=key,
+        value=value,
+        source=source,
+        timestamp=stamp(now),
+        **details,
+    )
 
 
 def current(facts: Facts, now: datetime) -> Facts:
     kept = tuple(fact for fact in facts if fact.is_current(now))
-    return facts if len(kept) == len(facts) else kept  # One shared tuple, while nothing has expired.
+    # One shared tuple, while nothing has expired.
+    return facts if len(kept) == len(facts) else kept
 
 
-def remember(facts: Facts, new: Fact, now: datetime, *, another: bool = False, replaces: str = "") -> Facts:
-    """A repeat changes nothing, a new value for a key corrects it, and anything else is added.
+def remember(
+    facts: Facts, new: Fact, now: datetime, *, another: bool = False, replaces: str = ""
+) -> Facts:
+    """A repeat changes nothing, a new value for a key corrects it, and anything else is
+    added.
 
     >>> now, facts = utc_now(), ()
     >>> for key, value in [("city", "Ghent"), ("allergy", "nuts"), ("city", "Porto"), ("allergy", "kiwi")]:
@@ -108,13 +137,18 @@ def remember(facts: Facts, new: Fact, now: datetime, *, another: bool = False, r
     """
     same_key = [fact for fact in facts if fact.has_key(new.key)]
     for old in same_key:
-        if old.has_value(new.value):  # A repeat. If the old one had expired, it holds again.
+        # A repeat. If the old one had expired, it holds again.
+        if old.has_value(new.value):
             is_news = not old.is_current(now) or new.expires not in (None, old.expires)
             return _with_correction(facts, old, new) if is_news else facts
     if replaces:
         rivals = [fact for fact in same_key if fact.has_value(replaces)]
     else:
-        rivals = [fact for fact in same_key if not (another or fact.is_one_of_many or new.is_one_of_many)]
+        rivals = [
+            fact
+            for fact in same_key
+            if not (another or fact.is_one_of_many or new.is_one_of_many)
+        ]
     return _with_correction(facts, rivals[-1], new) if rivals else (*facts, new)
 
 
@@ -124,18 +158,30 @@ def _with_correction(facts: Facts, old: Fact, new: Fact) -> Facts:
 
 def corrected(old: Fact, new: Fact) -> Fact:
     """The same record with a new value. The old value moves to its history."""
-    history = old.history if old.has_value(new.value) else (*old.history, Earlier(old.value, old.timestamp))
+    history = (
+        old.history
+        if old.has_value(new.value)
+        else (*old.history, Earlier(old.value, old.timestamp))
+    )
     extra = old.extra | new.extra
-    if old.expires and "date" not in new.extra and new.source == "user_message":  # The plan is off.
+    # The plan is off.
+    if old.expires and "date" not in new.extra and new.source == "user_message":
         extra.pop("date", None)
-    return replace(new, id=old.id, type=old.type, key=old.key, history=history, extra=extra)
+    return replace(
+        new, id=old.id, type=old.type, key=old.key, history=history, extra=extra
+    )
 
 
 def retract(facts: Facts, untrue: Fact, now: datetime) -> Facts:
-    """The user says that this no longer holds. It expires now: still on record, but never sent."""
+    """The user says that this no longer holds.
+
+    It expires now: still on record, but never sent.
+    """
     return tuple(
         replace(fact, expires=now.replace(microsecond=0))
-        if fact.has_key(untrue.key) and fact.has_value(untrue.value) and fact.is_current(now)
+        if fact.has_key(untrue.key)
+        and fact.has_value(untrue.value)
+        and fact.is_current(now)
         else fact
         for fact in facts
     )

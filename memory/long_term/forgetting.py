@@ -5,28 +5,38 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from memory.long_term import rules
-from memory.long_term.clauses import clauses
+from memory.long_term.extraction import rules
+from memory.long_term.extraction.clauses import clauses
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import canonical, kind_of
-from memory.short_term.statements import exact_values
-from memory.words import ERASED, keywords, phrase_pattern, sentences
+from memory.text.values import exact_values
+from memory.text.words import ERASED, keywords, phrase_pattern, sentences
 
 _POLITE = (
-    r"(?:(?:can|could|would|will) (?:you|u) (?:please |pls )?|i(?: want|'d like| need| would like) you to )?"
+    r"(?:(?:can|could|would|will) (?:you|u) (?:please |pls )?|i(?: want|'d like| need|"
+    r" would like) you to )?"
 )
 _REQUEST = re.compile(
-    rf"(?P<polite>{_POLITE})(?:forget(?: about)?|(?:delete|erase|remove|clear|wipe)(?= (?:my|all|everything)\b)) "
-    r"(?P<target>.+?)(?: from (?:your |the )?memory)?(?:,? (?:please|pls|plz|thanks|thx))?$",
+    rf"(?P<polite>{_POLITE})(?:forget(?: about)?|(?:delete|erase|remove|clear|"
+    r"wipe)(?= (?:my|all|everything)\b)) "
+    r"(?P<target>.+?)(?: from (?:your |the )?memory)?(?:,? (?:please|pls|plz|thanks|"
+    r"thx))?$",
     re.IGNORECASE,
 )
 _EVERYTHING = re.compile(
-    r"(?:all about )?me|(?:everything|all(?: of)?(?: (?:my|the|your))?(?: (?:data|facts|memories|information))?)"
-    r"(?: (?:that )?(?:you know|you remember|you(?:'ve| have) (?:learned|stored)|i(?:'ve| have)? (?:told you|said)))?"
-    r"(?: about me)?|(?:what you know|what you remember) about me|my (?:data|profile|memory)",
+    r"(?:all about )?me|(?:everything|all(?: of)?(?: (?:my|the|your))?(?: (?:data|"
+    r"facts|memories|information))?)"
+    r"(?: (?:that )?(?:you know|you remember|you(?:'ve| have) (?:learned|stored)|"
+    r"i(?:'ve| have)? (?:told you|said)))?"
+    r"(?: about me)?|(?:what you know|what you remember) about me|my (?:data|profile|"
+    r"memory)",
     re.IGNORECASE,
 )
-_FILLER = frozenset(keywords("preference setting fact information info detail stored saved current old like"))
+_FILLER = frozenset(
+    keywords(
+        "preference setting fact information info detail stored saved current old like"
+    )
+)
 
 
 def requests(message: str) -> list[str]:
@@ -39,21 +49,36 @@ def requests(message: str) -> list[str]:
     for sentence in sentences(message):
         # "Forget my name and my city" would otherwise be cut before the second "my".
         listed = re.sub(
-            r"(?i)(?:,| and|, and) my (?=[\w' ]+(?:[,.!?]|$))(?![\w' ]* (?:is|are) )", " + my ", sentence
+            r"(?i)(?:,| and|, and) my (?=[\w' ]+(?:[,.!?]|$))(?![\w' ]* (?:is|are) )",
+            " + my ",
+            sentence,
         )
         for clause in clauses(listed):
             match = _REQUEST.match(clause.text)
-            if match and (not clause.objection or (match["polite"] and "question" in clause.objection)):
-                found += _targets(match["target"], idiom="forget about" in clause.text.lower())
+            if match and (
+                not clause.objection
+                or (match["polite"] and "question" in clause.objection)
+            ):
+                found += _targets(
+                    match["target"], idiom="forget about" in clause.text.lower()
+                )
     return found
 
 
 def _targets(text: str, idiom: bool) -> list[str]:
     first, *rest = re.split(r" \+ |,? and |, ", text)
-    # "Forget about Rome, let's talk about Paris" changes the subject. "Forget about my city" asks for more.
-    if idiom and not re.search(r"(?i)\b(?:my|me|i|everything|diet|allerg\w+|name|city|job)\b", first):
+    # "Forget about Rome, let's talk about Paris" changes the subject. "Forget about my
+    # city" asks for more.
+    if idiom and not re.search(
+        r"(?i)\b(?:my|me|i|everything|diet|allerg\w+|name|city|job)\b", first
+    ):
         return []
-    return [first, *takewhile(lambda part: len(part.split()) <= 2 or part.lower().startswith("my "), rest)]
+    return [
+        first,
+        *takewhile(
+            lambda part: len(part.split()) <= 2 or part.lower().startswith("my "), rest
+        ),
+    ]
 
 
 def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
@@ -62,8 +87,11 @@ def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
     values = []
     for fact in named:  # The whole record goes, with its history.
         values += [fact.value, *(old.value for old in fact.history)]
-        if fact.type == "statement":  # A reply repeats its names and numbers, and not its wording.
-            values += [value for value in exact_values(as_text(fact.value)) if len(value) > 2]
+        # A reply repeats its names and numbers, and not its wording.
+        if fact.type == "statement":
+            values += [
+                value for value in exact_values(as_text(fact.value)) if len(value) > 2
+            ]
     if not values:
         values = _earlier_values_named(facts, target)
     phrases = tuple(dict.fromkeys(_phrases(values)))  # Each once, in order.
@@ -73,13 +101,17 @@ def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
 
 
 def _scrubbed(facts: list[Fact], phrases: tuple[str, ...]) -> Facts:
-    """A fact that stays may have come from the same sentence, or have had the forgotten value earlier."""
+    """A fact that stays may have come from the same sentence, or have had the forgotten
+    value earlier.
+    """
     pattern = phrase_pattern(*phrases)
     return tuple(
         replace(
             fact,
             words=pattern.sub(ERASED, fact.words),
-            history=tuple(old for old in fact.history if not pattern.fullmatch(as_text(old.value))),
+            history=tuple(
+                old for old in fact.history if not pattern.fullmatch(as_text(old.value))
+            ),
         )
         for fact in facts
     )
@@ -88,25 +120,46 @@ def _scrubbed(facts: list[Fact], phrases: tuple[str, ...]) -> Facts:
 def _named(facts: Facts, target: str) -> list[Fact]:
     if _EVERYTHING.fullmatch(target):
         return list(facts)
-    if by_value := [fact for fact in facts if fact.type == "statement" and fact.has_value(target)]:
+    if by_value := [
+        fact for fact in facts if fact.type == "statement" and fact.has_value(target)
+    ]:
         return by_value
     if re.search(r"(?i)\bi\b", target) and not re.search(r"(?i)\bmy\b", target):
         # "Where I live" is not where my sister lives.
-        facts = tuple(fact for fact in facts if not re.match(r"(?i)(?:my|our) ", as_text(fact.value)))
+        facts = tuple(
+            fact
+            for fact in facts
+            if not re.match(r"(?i)(?:my|our) ", as_text(fact.value))
+        )
     key = canonical(re.sub(r"(?i)^(?:all )?(?:my|the) ", "", target))
     if exact := [fact for fact in facts if canonical(fact.key) == key]:
         return exact
     if key == "preferences":
-        return [fact for fact in facts if fact.type == "preference" or fact.has_key("tastes")]
-    stated = rules.extract(re.sub(r"(?i)^(?:the fact )?that (?:i (?:said|told you) )?", "", target))
-    if told := [fact for fact in facts for p in stated if fact.has_key(p.key) and fact.has_value(p.value)]:
+        return [
+            fact
+            for fact in facts
+            if fact.type == "preference" or fact.has_key("tastes")
+        ]
+    stated = rules.extract(
+        re.sub(r"(?i)^(?:the fact )?that (?:i (?:said|told you) )?", "", target)
+    )
+    if told := [
+        fact
+        for fact in facts
+        for p in stated
+        if fact.has_key(p.key) and fact.has_value(p.value)
+    ]:
         return told
     wanted = set(keywords(re.sub(r"(?i)^everything", "", target))) - _FILLER
-    if same_key := [fact for fact in facts if wanted and wanted == set(keywords(fact.key))]:
+    if same_key := [
+        fact for fact in facts if wanted and wanted == set(keywords(fact.key))
+    ]:
         return same_key
     # "Forget my name" must not take the dog's name when the user's own is not stored.
     wanted_more = wanted - set(keywords("name"))
-    return [fact for fact in facts if wanted_more and wanted <= _words(fact, fact.value)]
+    return [
+        fact for fact in facts if wanted_more and wanted <= _words(fact, fact.value)
+    ]
 
 
 def _earlier_values_named(facts: Facts, target: str) -> list[Any]:
@@ -116,7 +169,8 @@ def _earlier_values_named(facts: Facts, target: str) -> list[Any]:
         old.value
         for fact in facts
         for old in fact.history
-        if wanted & set(keywords(as_text(old.value))) and wanted <= _words(fact, old.value)
+        if wanted & set(keywords(as_text(old.value)))
+        and wanted <= _words(fact, old.value)
     ]
 
 
@@ -127,5 +181,9 @@ def _words(fact: Fact, value: Any) -> set[str]:
 def _phrases(value: Any) -> list[str]:
     """The pieces of a value that could turn up in a conversation."""
     if isinstance(value, dict | list):
-        return [p for item in (value.values() if isinstance(value, dict) else value) for p in _phrases(item)]
+        return [
+            p
+            for item in (value.values() if isinstance(value, dict) else value)
+            for p in _phrases(item)
+        ]
     return [as_text(value)]

@@ -1,18 +1,36 @@
-"""From a user's message to changes in the store. Changes are staged first, and saved only with the turn."""
+"""From a user's message to changes in the store.
+
+Changes are staged first, and saved only with the turn.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memory.errors import LabError
-from memory.long_term import corrections, dates, forgetting, model_extraction, naive, policy, rules
-from memory.long_term.clauses import NOT_THEIR_WORDS, announces_text
-from memory.long_term.facts import Fact, Facts, as_text, current, new_fact, remember, retract
-from memory.long_term.proposals import Proposal
+from memory.long_term import dates, forgetting
+from memory.long_term.extraction import (
+    corrections,
+    model_extraction,
+    naive,
+    policy,
+    rules,
+)
+from memory.long_term.extraction.clauses import NOT_THEIR_WORDS, announces_text
+from memory.long_term.extraction.proposals import Proposal
+from memory.long_term.facts import (
+    Fact,
+    Facts,
+    as_text,
+    current,
+    new_fact,
+    remember,
+    retract,
+)
 from memory.long_term.store import Store
 from memory.models.responder import Call, Responder, ask
 from memory.settings import Settings
+from memory.text.words import mentions
 from memory.transcript import Turn
-from memory.words import mentions
 
 
 @dataclass(frozen=True)
@@ -31,7 +49,13 @@ class Edit:
     def apply(self, facts: Facts, now: datetime) -> Facts:
         if self.proposal.retracts:
             return retract(facts, self.fact, now)
-        return remember(facts, self.fact, now, another=self.proposal.another, replaces=self.proposal.replaces)
+        return remember(
+            facts,
+            self.fact,
+            now,
+            another=self.proposal.another,
+            replaces=self.proposal.replaces,
+        )
 
 
 @dataclass(frozen=True)
@@ -55,7 +79,9 @@ class Learned:
     warning: str = ""
 
     def commit(self, store: Store, now: datetime) -> None:
-        """Replay the changes on the store as it is now, since another tab may have written to it."""
+        """Replay the changes on the store as it is now, since another tab may have
+        written to it.
+        """
 
         def change(facts: Facts) -> Facts:
             for target in self.forgets:
@@ -76,18 +102,24 @@ def learn(
     now: datetime,
     last: Turn | None = None,
 ) -> Learned:
-    """Only the user's words become facts. The `last` turn only tells us what this message is about."""
+    """Only the user's words become facts.
+
+    The `last` turn only tells us what this message is about.
+    """
     if not settings.long_term:
         return Learned()
     learned = Learned(store.load())
     targets = forgetting.requests(message)
     if targets == ["that"] and last:
         targets = [
-            as_text(fact.value) for fact in learned.facts if mentions(last.question, fact.words)
+            as_text(fact.value)
+            for fact in learned.facts
+            if mentions(last.question, fact.words)
         ] or targets
     for target in targets:
         learned = stage_forgetting(learned, target, store)
-    if settings.learn_when == "close":  # New facts wait for the handoff. A request to forget does not.
+    # New facts wait for the handoff. A request to forget does not.
+    if settings.learn_when == "close":
         return learned
     # Only the careful rules can tell "forget that I am vegan" from "I am vegan".
     if targets or settings.extractor == "careful":
@@ -97,20 +129,29 @@ def learn(
     else:
         proposals, learned = _ask_model(message, responder, learned)
     if last and announces_text(last.question) and settings.extractor != "naive":
-        proposals = [replace(proposal, objection=NOT_THEIR_WORDS) for proposal in proposals]
+        proposals = [
+            replace(proposal, objection=NOT_THEIR_WORDS) for proposal in proposals
+        ]
     for proposal in proposals:
         learned = _consider(learned, proposal, settings, now)
     if settings.extractor != "naive":
         just_said = f"{last.question}\n{last.reply}\n{message}" if last else message
         for correction in corrections.corrections_in(message):
-            proposal = corrections.proposal_for(correction, current(learned.facts, now), just_said)
+            proposal = corrections.proposal_for(
+                correction, current(learned.facts, now), just_said
+            )
             learned = _consider(learned, proposal, settings, now)
     return learned
 
 
 def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
     fact = new_fact(
-        proposal.key, proposal.value, source, now, words=proposal.words, confidence=proposal.confidence
+        proposal.key,
+        proposal.value,
+        source,
+        now,
+        words=proposal.words,
+        confidence=proposal.confidence,
     )
     if not (proposal.own_words or fact.type == "note"):
         return fact
@@ -123,25 +164,35 @@ def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
     )
 
 
-def _consider(learned: Learned, proposal: Proposal, settings: Settings, now: datetime) -> Learned:
+def _consider(
+    learned: Learned, proposal: Proposal, settings: Settings, now: datetime
+) -> Learned:
     if objection := policy.objection(proposal, settings):
         return _decline(learned, proposal.words, objection, proposal)
     if proposal.own_words and not proposal.replaces:
         outdated = corrections.restated(proposal, current(learned.facts, now))
-        proposal = replace(proposal, replaces=as_text(outdated.value) if outdated else "")
+        proposal = replace(
+            proposal, replaces=as_text(outdated.value) if outdated else ""
+        )
     if not (proposal.own_words or proposal.retracts):
         for ended in corrections.denied(proposal, current(learned.facts, now)):
             learned = _consider(learned, ended, settings, now)
     edit = Edit(proposal, fact_from(proposal, "user_message", now))
     facts = edit.apply(learned.facts, now)
-    if facts == learned.facts and proposal.retracts:  # There was nothing to retract, so it is news in itself.
+    # There was nothing to retract, so it is news in itself.
+    if facts == learned.facts and proposal.retracts:
         if proposal.key != "name" and corrections.is_negated(proposal.words):
-            denial = replace(proposal, value=proposal.words, retracts=False, own_words=True)
+            denial = replace(
+                proposal, value=proposal.words, retracts=False, own_words=True
+            )
             return _consider(learned, denial, settings, now)
         return _decline(learned, proposal.words, "It is negated.", proposal)
     if facts == learned.facts:
         return _decline(learned, proposal.words, "It was already there.")
-    before = next((old for old, new in zip(learned.facts, facts, strict=False) if old is not new), None)
+    before = next(
+        (old for old, new in zip(learned.facts, facts, strict=False) if old is not new),
+        None,
+    )
     edit = replace(edit, corrects=before is not None, before=before)
     if settings.review:
         return replace(learned, held=(*learned.held, edit))
@@ -149,13 +200,23 @@ def _consider(learned: Learned, proposal: Proposal, settings: Settings, now: dat
 
 
 def only_additions(learned: Learned, store: Store, now: datetime) -> Learned:
-    """For a script's lines: its characters may add to a student's store, but not replace what is there."""
-    result = replace(learned, facts=store.load() if learned.edits else learned.facts, edits=())
+    """For a script's lines: its characters may add to a student's store, but not
+    replace what is there.
+    """
+    result = replace(
+        learned, facts=store.load() if learned.edits else learned.facts, edits=()
+    )
     for edit in learned.edits:
         if edit.corrects:
-            result = _decline(result, edit.proposal.words, "A script does not replace a fact that you have.")
+            result = _decline(
+                result,
+                edit.proposal.words,
+                "A script does not replace a fact that you have.",
+            )
         else:
-            result = replace(result, facts=edit.apply(result.facts, now), edits=(*result.edits, edit))
+            result = replace(
+                result, facts=edit.apply(result.facts, now), edits=(*result.edits, edit)
+            )
     return result
 
 
@@ -167,14 +228,25 @@ def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:
             erased += tuple(value for value in values if value not in erased)
     if not erased:
         return _decline(learned, f"forget {target}", "Nothing stored matches it.")
-    return replace(learned, facts=facts, forgets=(*learned.forgets, target), erased=learned.erased + erased)
+    return replace(
+        learned,
+        facts=facts,
+        forgets=(*learned.forgets, target),
+        erased=learned.erased + erased,
+    )
 
 
-def _decline(learned: Learned, words: str, reason: str, proposal: Proposal | None = None) -> Learned:
-    return replace(learned, declined=(*learned.declined, Declined(words, reason, proposal)))
+def _decline(
+    learned: Learned, words: str, reason: str, proposal: Proposal | None = None
+) -> Learned:
+    return replace(
+        learned, declined=(*learned.declined, Declined(words, reason, proposal))
+    )
 
 
-def _ask_model(message: str, responder: Responder, learned: Learned) -> tuple[list[Proposal], Learned]:
+def _ask_model(
+    message: str, responder: Responder, learned: Learned
+) -> tuple[list[Proposal], Learned]:
     try:
         if not responder.can_extract:
             raise LabError(f"{responder.name} cannot be asked for facts.")
@@ -187,4 +259,6 @@ def _ask_model(message: str, responder: Responder, learned: Learned) -> tuple[li
             raise LabError(call.error)
         return model_extraction.proposals(call.answer.text, message), learned
     except LabError as error:
-        return [], replace(learned, warning=f"No facts were learned from this message. {error}")
+        return [], replace(
+            learned, warning=f"No facts were learned from this message. {error}"
+        )

@@ -1,11 +1,13 @@
-"""The user has the last word: they can keep what we declined, and take back what we learned."""
+"""The user has the last word: they can keep what we declined, and take back what we
+learned.
+"""
 
 from dataclasses import replace
 from datetime import datetime
 
+from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Fact, Facts, current
 from memory.long_term.learning import Declined, Edit, Learned, fact_from
-from memory.long_term.proposals import Proposal
 from memory.long_term.store import Store
 
 SOURCE = "button"
@@ -13,24 +15,41 @@ SOURCE = "button"
 
 def can_remember(declined: Declined, facts: Facts, now: datetime) -> bool:
     proposal = declined.proposal
-    return bool(proposal and proposal.value) and all(f.words != declined.words for f in current(facts, now))
+    return bool(proposal and proposal.value) and all(
+        f.words != declined.words for f in current(facts, now)
+    )
 
 
 def remember_anyway(declined: Declined, store: Store, now: datetime) -> None:
-    """It is kept word for word. Read as a key and a value, "I am not vegan" would turn into its opposite."""
+    """It is kept word for word.
+
+    Read as a key and a value, "I am not vegan" would turn into its opposite.
+    """
     key = declined.proposal.key if declined.proposal else "note"
-    proposal = Proposal(key, declined.words, declined.words, confidence=1.0, own_words=key != "note")
-    Learned(edits=(Edit(proposal, fact_from(proposal, SOURCE, now)),)).commit(store, now)
+    proposal = Proposal(
+        key, declined.words, declined.words, confidence=1.0, own_words=key != "note"
+    )
+    Learned(edits=(Edit(proposal, fact_from(proposal, SOURCE, now)),)).commit(
+        store, now
+    )
 
 
 def unlearn(learned: Learned, store: Store) -> None:
-    """Reverse what one message did. A fact that has been changed again since is left as it is."""
-    edits, declined = (*learned.edits, *learned.held), {each.words for each in learned.declined}
+    """Reverse what one message did.
+
+    A fact that has been changed again since is left as it is.
+    """
+    edits = (*learned.edits, *learned.held)
+    declined = {each.words for each in learned.declined}
 
     def change(facts: Facts) -> Facts:
         for edit in reversed(edits):
             facts = tuple(filter(None, (_before(fact, edit) for fact in facts)))
-        return tuple(fact for fact in facts if not (fact.source == SOURCE and fact.words in declined))
+        return tuple(
+            fact
+            for fact in facts
+            if not (fact.source == SOURCE and fact.words in declined)
+        )
 
     if edits or declined:
         store.update(change)
@@ -47,5 +66,12 @@ def _before(fact: Fact, edit: Edit) -> Fact | None:
         return edit.before
     if not fact.history:
         return None
-    *history, last = fact.history  # It corrected a value that came in while the reply was on its way.
-    return replace(fact, value=last.value, timestamp=last.timestamp, words="", history=tuple(history))
+    # It corrected a value that came in while the reply was on its way.
+    *history, last = fact.history
+    return replace(
+        fact,
+        value=last.value,
+        timestamp=last.timestamp,
+        words="",
+        history=tuple(history),
+    )

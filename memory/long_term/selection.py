@@ -1,4 +1,7 @@
-"""Which facts to send. All of them while they are few; after that, those that bear on the question."""
+"""Which facts to send.
+
+All of them while they are few; after that, those that bear on the question.
+"""
 
 from dataclasses import dataclass
 
@@ -7,7 +10,7 @@ from memory.context import Note, TokenCounter, as_data
 from memory.long_term.facts import Fact, Facts
 from memory.long_term.keys import kind_of
 from memory.models.caches import cached
-from memory.relevance import BY_KEYWORDS, BY_MEANING, FindEmbed, Scores, score
+from memory.models.relevance import BY_KEYWORDS, BY_MEANING, FindEmbed, Scores, score
 from memory.settings import FactChoice
 
 MAX_FACT_TOKENS = 400
@@ -22,52 +25,93 @@ class Selection:
     stored: Facts = ()
     sent: Facts = ()
     why: str = ""
-    scores: Scores | None = None  # In the order of `stored`. None if nothing had to be chosen.
+    # In the order of `stored`. None if nothing had to be chosen.
+    scores: Scores | None = None
 
     def as_notes(self) -> list[Note]:
         """What a user stored is sent as data, and never as an instruction."""
         if not self.sent:
             return []
         data = as_data(prompts.FACTS_HEADING, (fact.sentence for fact in self.sent))
-        return [Note("facts", f"facts, {len(self.sent):,} of {len(self.stored):,}", self.why, data)]
+        return [
+            Note(
+                "facts",
+                f"facts, {len(self.sent):,} of {len(self.stored):,}",
+                self.why,
+                data,
+            )
+        ]
 
 
 def select(
-    facts: Facts, question: str, choice: FactChoice, counter: TokenCounter, find_embed: FindEmbed
+    facts: Facts,
+    question: str,
+    choice: FactChoice,
+    counter: TokenCounter,
+    find_embed: FindEmbed,
 ) -> Selection:
-    """Send every fact while they fit. After that, score each against the question and send the best."""
+    """Send every fact while they fit.
+
+    After that, score each against the question and send the best.
+    """
     if choice == "none" or not facts:
         return Selection(facts, (), "No facts are sent.")
-    if choice == "all" or (choice == "auto" and _within_budget(facts, counter) == facts):
+    if choice == "all" or (
+        choice == "auto" and _within_budget(facts, counter) == facts
+    ):
         return Selection(facts, facts, "Every stored fact is sent.")
 
-    always = tuple(fact for fact in facts if _kind(fact.key).always)  # Such as the user's name.
+    # Such as the user's name.
+    always = tuple(fact for fact in facts if _kind(fact.key).always)
     if not question.strip():
-        return Selection(facts, _within_budget(always, counter), "The rest depend on the question.")
+        return Selection(
+            facts, _within_budget(always, counter), "The rest depend on the question."
+        )
     scores = score([describe(fact) for fact in facts], question, find_embed())
-    chosen = {fact.id for fact in _within_budget(always + _most_relevant(facts, scores), counter)}
+    chosen = {
+        fact.id
+        for fact in _within_budget(always + _most_relevant(facts, scores), counter)
+    }
     sent = tuple(fact for fact in facts if fact.id in chosen)  # In the store's order.
-    return Selection(facts, sent, BY_MEANING if scores.by_meaning else BY_KEYWORDS, scores)
+    return Selection(
+        facts, sent, BY_MEANING if scores.by_meaning else BY_KEYWORDS, scores
+    )
 
 
 def _most_relevant(facts: Facts, scores: Scores) -> Facts:
-    """Best first. By meaning everything is a little alike, so a fact must be a good match, and near the best."""
-    least = max(MIN_SCORE, MIN_SHARE_OF_BEST * max(scores.values)) if scores.by_meaning else 0
+    """Best first.
+
+    By meaning everything is a little alike, so a fact must be a good match, and near
+    the best.
+    """
+    least = (
+        max(MIN_SCORE, MIN_SHARE_OF_BEST * max(scores.values))
+        if scores.by_meaning
+        else 0
+    )
     ranked = sorted(zip(scores.values, facts, strict=True), key=lambda pair: -pair[0])
-    good = [fact for value, fact in ranked if value > least and not _kind(fact.key).always]
+    good = [
+        fact for value, fact in ranked if value > least and not _kind(fact.key).always
+    ]
     return tuple(good[:MAX_RELEVANT])
 
 
 def describe(fact: Fact) -> list[str]:
-    """The texts that a fact is scored by. Alone, "diet: vegetarian" is no closer to a meal than a pet is."""
+    """The texts that a fact is scored by.
+
+    Alone, "diet: vegetarian" is no closer to a meal than a pet is.
+    """
     itself = fact.value_text if fact.type == "statement" else f"My {fact.line}."
     return [itself, *filter(None, _kind(fact.key).matters_for.split(", "))]
 
 
 def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:
-    """The first fact that would go over the budget is skipped, not cut, and later ones may still fit."""
+    """The first fact that would go over the budget is skipped, not cut, and later ones
+    may still fit.
+    """
     kept, left = [], MAX_FACT_TOKENS
-    for fact in facts[:MAX_FACT_TOKENS]:  # More could never fit, and measuring thousands is slow.
+    # More could never fit, and measuring thousands is slow.
+    for fact in facts[:MAX_FACT_TOKENS]:
         tokens = counter.text(fact.sentence) + 2  # With its bullet and its line end.
         if tokens <= left:
             kept.append(fact)

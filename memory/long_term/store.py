@@ -1,4 +1,7 @@
-"""What a conversation needs from a store of facts. The real one is in `fact_file.py`."""
+"""What a conversation needs from a store of facts.
+
+The real one is in `fact_file.py`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +16,10 @@ class Store(Protocol):
     def load(self) -> Facts: ...
 
     def update(self, change: Change, *, erase: bool = False) -> Facts:
-        """Apply `change` to the facts as they are now. With `erase`, keep no way back."""
+        """Apply `change` to the facts as they are now.
+
+        With `erase`, keep no way back.
+        """
 
     def copies(self) -> list[Facts]:
         """Earlier states that could still be brought back."""

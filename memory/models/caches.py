@@ -1,4 +1,7 @@
-"""Caches that hold people's words. They are listed here so that an erase can empty them all."""
+"""Caches that hold people's words.
+
+They are listed here so that an erase can empty them all.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache

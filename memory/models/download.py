@@ -1,7 +1,7 @@
 """Fetch a model once, in the background, into the user's cache folder.
 
-A folder gets its final name only when it is whole, and one process works on it at a time.
-So a start that is interrupted, or two starts at once, cannot leave half a model.
+A folder gets its final name only when it is whole, and one process works on it at a
+time. So a start that is interrupted, or two starts at once, cannot leave half a model.
 """
 
 import math
@@ -18,7 +18,8 @@ import platformdirs
 from memory.errors import LabError
 
 T = TypeVar("T")
-Report = Callable[[str, float], None]  # What is happening, and how far along it is from 0 to 1.
+# What is happening, and how far along it is from 0 to 1.
+Report = Callable[[str, float], None]
 
 
 def cache_folder() -> Path:
@@ -31,14 +32,26 @@ class Progress:
 
     stage: str
     report: Report
-    _first: tuple[float, float] | None = None  # A resumed download does not start from zero.
+    # A resumed download does not start from zero.
+    _first: tuple[float, float] | None = None
 
     def show(self, fraction: float, detail: str = "") -> None:
-        self._first = started, first_fraction = self._first or (time.monotonic(), fraction)
+        self._first = started, first_fraction = self._first or (
+            time.monotonic(),
+            fraction,
+        )
         words = f"{self.stage} {detail}".strip()
         if fraction > first_fraction:
-            seconds = (time.monotonic() - started) * (1 - fraction) / (fraction - first_fraction)
-            left = f"{math.ceil(seconds / 60)} min" if seconds > 90 else f"{5 * math.ceil(seconds / 5)} s"
+            seconds = (
+                (time.monotonic() - started)
+                * (1 - fraction)
+                / (fraction - first_fraction)
+            )
+            left = (
+                f"{math.ceil(seconds / 60)} min"
+                if seconds > 90
+                else f"{5 * math.ceil(seconds / 5)} s"
+            )
             words += f", about {left} left"
         self.report(words, fraction)
 
@@ -53,8 +66,14 @@ class Download(Generic[T]):
         load: Callable[[Path], T],
         place: str = "",
     ) -> None:
-        """`place` is where it goes in the cache folder, if not under its name. It may be a whole path."""
-        self.name, self._build, self._load, self._place = name, build, load, place or name
+        """`place` is where it goes in the cache folder, if not under its name.
+
+        It may be a whole path.
+        """
+        self.name = name
+        self._build = build
+        self._load = load
+        self._place = place or name
         self.loaded: T | None = None
         self.stage, self.fraction, self.error = "Starting", 0.0, ""
         self._thread: threading.Thread | None = None
@@ -96,11 +115,13 @@ class Download(Generic[T]):
         except LabError as error:
             self.error = f"{self.name} could not be downloaded. {error}"
             return
-        except Exception as error:  # The network, the disk and three libraries each fail in their own way.
+        # The network, the disk and three libraries each fail in their own way.
+        except Exception as error:
             self.error = (
-                f"{self.name} could not be downloaded ({_cause(error)}). "
-                f"Check the connection to huggingface.co and the free space in {cache_folder()}. "
-                "Another try carries on from where this one stopped."
+                f"{self.name} could not be downloaded ({_cause(error)}). Check the "
+                "connection to huggingface.co and the free space in "
+                f"{cache_folder()}. Another try carries on from where this one "
+                "stopped."
             )
             return
         try:
@@ -117,7 +138,9 @@ class Download(Generic[T]):
     def _install(self) -> None:
         from filelock import FileLock
 
-        downloads, draft, lock = (Path(f"{self.folder}.{part}") for part in ("downloads", "draft", "lock"))
+        downloads, draft, lock = (
+            Path(f"{self.folder}.{part}") for part in ("downloads", "draft", "lock")
+        )
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         self._report("Waiting for another Memory Lab to finish the download", 0.0)
         with FileLock(lock):
@@ -132,4 +155,6 @@ class Download(Generic[T]):
 
 
 def _cause(error: Exception) -> str:
-    return str(error).strip().split("\n")[0].split(". ")[0][:160] or type(error).__name__
+    return (
+        str(error).strip().split("\n")[0].split(". ")[0][:160] or type(error).__name__
+    )

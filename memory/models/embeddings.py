@@ -1,4 +1,7 @@
-"""Texts as vectors, so that "dinner" can find a fact about food. MiniLM, on the CPU, fetched on first use."""
+"""Texts as vectors, so that "dinner" can find a fact about food.
+
+MiniLM, on the CPU, fetched on first use.
+"""
 
 import shutil
 from pathlib import Path
@@ -22,14 +25,23 @@ class MiniLM:
         tokenizer.padding, tokenizer.truncation = None, Truncation(256)
         self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # More threads would spin while idle, and slow the language model.
-        self._session = onnxruntime.InferenceSession(str(folder / "model_quantized.onnx"), options)
+        # More threads would spin while idle, and slow the language model.
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            str(folder / "model_quantized.onnx"), options
+        )
         self.embed = cached(self._embed)
 
     def _embed(self, text: str) -> Vector:
-        """One text at a time: in a batch, this 8-bit model's vectors depend on the other texts."""
+        """One text at a time: in a batch, this 8-bit model's vectors depend on the
+        other texts.
+        """
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
         vector: Vector = self._session.run(None, inputs)[0][0].mean(axis=0)
         vector /= np.linalg.norm(vector)
         return vector

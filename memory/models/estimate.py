@@ -1,6 +1,8 @@
-"""An estimate of tokens that needs no download, for responders whose tokenizer we do not have.
+"""An estimate of tokens that needs no download, for responders whose tokenizer we do
+not have.
 
-"Four characters a token" is fair to English prose only. This counts each kind of text at its own rate.
+"Four characters a token" is fair to English prose only. This counts each kind of text
+at its own rate.
 """
 
 import math
@@ -38,7 +40,12 @@ def estimate_tokens(text: str) -> int:
     >>> estimate_tokens("The capital of Spain is Madrid.")
     7
     """
-    return sum(math.ceil(len(m[0]) / _CHARACTERS_A_TOKEN[str(m.lastgroup)]) for m in _PIECE.finditer(text))
+    return sum(
+        math.ceil(len(m[0]) / _CHARACTERS_A_TOKEN[str(m.lastgroup)])
+        for m in _PIECE.finditer(text)
+    )
 
 
-ESTIMATE = TokenCounter(cached(estimate_tokens), framing=lambda role: 4, reply_start=3, accuracy="estimated")
+ESTIMATE = TokenCounter(
+    cached(estimate_tokens), framing=lambda role: 4, reply_start=3, accuracy="estimated"
+)

@@ -1,4 +1,7 @@
-"""One model, many askers. They take turns, so ten requests from one student do not hold up the next student."""
+"""One model, many askers.
+
+They take turns, so ten requests from one student do not hold up the next student.
+"""
 
 import threading
 from collections import deque
@@ -8,12 +11,14 @@ from contextvars import ContextVar
 from itertools import chain, zip_longest
 
 Work = Callable[[], None]
-asker: ContextVar[str] = ContextVar("asker", default="")  # Whose request this thread is making.
+# Whose request this thread is making.
+asker: ContextVar[str] = ContextVar("asker", default="")
 
 
 class FairQueue:
     def __init__(self) -> None:
-        self._lines: dict[str, deque[Work]] = {}  # One for each asker, in the order that they will be served.
+        # One for each asker, in the order that they will be served.
+        self._lines: dict[str, deque[Work]] = {}
         self._running: str | None = None
         self._lock = threading.Lock()
         # One at a time: on a CPU, batching is slower and changes the answers.
@@ -28,7 +33,11 @@ class FairQueue:
         """What has not started, in the order that it will run unless more arrives."""
         with self._lock:
             owners = sorted(self._lines, key=lambda owner: owner == self._running)
-            return list(filter(None, chain(*zip_longest(*(self._lines[owner] for owner in owners)))))
+            return list(
+                filter(
+                    None, chain(*zip_longest(*(self._lines[owner] for owner in owners)))
+                )
+            )
 
     def _run_next(self) -> None:
         with self._lock:
@@ -39,5 +48,6 @@ class FairQueue:
         finally:
             with self._lock:
                 self._running = None
-                if rest := self._lines.pop(owner):  # To the back, behind those who came meanwhile.
+                # To the back, behind those who came meanwhile.
+                if rest := self._lines.pop(owner):
                     self._lines[owner] = rest

@@ -1,4 +1,6 @@
-"""Files from the Hugging Face Hub: at a pinned revision, resumed where they stopped, and checked."""
+"""Files from the Hugging Face Hub: at a pinned revision, resumed where they stopped,
+and checked.
+"""
 
 import hashlib
 import io
@@ -39,8 +41,10 @@ class Repo:
         about = huggingface_hub.get_hf_file_metadata(self._url(filename))
         size, checksum = about.size or 0, about.etag or ""
         target = folder / Path(filename).name
-        # Its name says which version it is a part of, so a file that has changed is never resumed.
-        part = folder / f"{hashlib.sha256(f'{filename} {checksum}'.encode()).hexdigest()[:16]}.part"
+        # Its name says which version it is a part of, so a file that has changed is
+        # never resumed.
+        version = hashlib.sha256(f"{filename} {checksum}".encode()).hexdigest()[:16]
+        part = folder / f"{version}.part"
         if target.exists():
             return target
         folder.mkdir(parents=True, exist_ok=True)
@@ -54,7 +58,8 @@ class Repo:
                 headers=build_hf_headers(),
                 tqdm_class=_bar(Progress("Downloading", report)),
             )
-        if len(checksum) == 64 and _sha256(part) != checksum:  # The hub gives one for large files only.
+        # The hub gives one for large files only.
+        if len(checksum) == 64 and _sha256(part) != checksum:
             part.unlink()
             raise LabError(f"{filename} was damaged on the way. Try again.")
         return part.rename(target)
@@ -64,7 +69,10 @@ class Repo:
 
 
 def find(name: str) -> Repo | None:
-    """None if the hub does not serve it. A mirror may have only the newest revision, and then that will do."""
+    """None if the hub does not serve it.
+
+    A mirror may have only the newest revision, and then that will do.
+    """
     for revision in dict.fromkeys([PINNED.get(name), None]):
         try:
             info = huggingface_hub.model_info(name, revision=revision, timeout=30)
@@ -72,14 +80,21 @@ def find(name: str) -> Repo | None:
             if error.response.status_code not in NOT_SERVED:
                 raise
         else:
-            return Repo(name, info.sha or "main", tuple(file.rfilename for file in info.siblings or ()))
+            return Repo(
+                name,
+                info.sha or "main",
+                tuple(file.rfilename for file in info.siblings or ()),
+            )
     return None
 
 
 def require(name: str) -> Repo:
     repo = find(name)
     if repo is None:
-        raise LabError(f"The hub does not serve “{name}”. Check the name; a gated model needs HF_TOKEN.")
+        raise LabError(
+            f"The hub does not serve “{name}”. Check the name; a gated model needs "
+            "HF_TOKEN."
+        )
     return repo
 
 
@@ -87,7 +102,8 @@ def check_space(folder: Path, needed_bytes: int) -> None:
     free = shutil.disk_usage(folder).free
     if free < needed_bytes:
         raise LabError(
-            f"It needs {needed_bytes / 1e6:,.0f} MB in {folder.parent}, and {free / 1e6:,.0f} MB are free."
+            f"It needs {needed_bytes / 1e6:,.0f} MB in {folder.parent}, and "
+            f"{free / 1e6:,.0f} MB are free."
         )
 
 
@@ -99,10 +115,16 @@ def _sha256(path: Path) -> str:
 def _bar(progress: Progress) -> Any:
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
-            super().__init__(*args, **kwargs | {"disable": False, "file": io.StringIO()})
+            super().__init__(
+                *args, **kwargs | {"disable": False, "file": io.StringIO()}
+            )
 
         def display(self, *_: Any, **__: Any) -> None:
-            if self.total and self.total > 1e7:  # The small files would only make the bar jump.
-                progress.show(self.n / self.total, f"{self.n / 1e6:,.0f} of {self.total / 1e6:,.0f} MB")
+            # The small files would only make the bar jump.
+            if self.total and self.total > 1e7:
+                progress.show(
+                    self.n / self.total,
+                    f"{self.n / 1e6:,.0f} of {self.total / 1e6:,.0f} MB",
+                )
 
     return Bar

@@ -18,11 +18,16 @@ class OpenAIResponder(Responder):
     is_large = True
 
     def __init__(
-        self, client: openai.OpenAI, model: str, summary_model: str, context_limit: int = 128_000
+        self,
+        client: openai.OpenAI,
+        model: str,
+        summary_model: str,
+        context_limit: int = 128_000,
     ) -> None:
         self._client, self._model, self._summary_model = client, model, summary_model
         self.name = f"{model}, at {client.base_url.host}"
-        self.context_limit, self.reply_tokens = context_limit, min(1024, context_limit // 4)
+        self.context_limit = context_limit
+        self.reply_tokens = min(1024, context_limit // 4)
 
     @property
     def counter(self) -> TokenCounter:
@@ -32,7 +37,11 @@ class OpenAIResponder(Responder):
         model = self._summary_model if context.purpose == "summary" else self._model
         options: dict[str, Any] = {"model": model, "store": False, "stream": True}
         if context.schema:
-            schema = {"name": context.purpose, "strict": True, "schema": json.loads(context.schema)}
+            schema = {
+                "name": context.purpose,
+                "strict": True,
+                "schema": json.loads(context.schema),
+            }
             options["text"] = {"format": {"type": "json_schema", **schema}}
         return options
 
@@ -41,7 +50,13 @@ class OpenAIResponder(Responder):
         try:
             with self._client.responses.create(**request) as events:
                 answer = _read(events, on_text, request["model"])
-        except (LabError, openai.OpenAIError, ValueError, TypeError, AttributeError) as error:
+        except (
+            LabError,
+            openai.OpenAIError,
+            ValueError,
+            TypeError,
+            AttributeError,
+        ) as error:
             # The last three are how the SDK meets a body that is not what it expects.
             message = explain_exception(error, request["model"])
             raise LabError(message.replace(self._client.api_key, "[key]")) from None
@@ -49,7 +64,9 @@ class OpenAIResponder(Responder):
 
 
 def _read(events: Any, on_text: OnText, model: str) -> Answer:
-    """The SDK raises nothing when a stream fails or stops short, so we watch for its last event."""
+    """The SDK raises nothing when a stream fails or stops short, so we watch for its
+    last event.
+    """
     text, refusal, started = "", "", False
     for event in events:
         started = True
@@ -60,31 +77,57 @@ def _read(events: Any, on_text: OnText, model: str) -> Answer:
             case "response.refusal.delta":
                 refusal += event.delta
             case "error":
-                raise LabError(explain(None, event.code or "", event.message or "", model))
+                raise LabError(
+                    explain(None, event.code or "", event.message or "", model)
+                )
             case "response.failed":
                 error = event.response.error
                 raise LabError(
-                    explain(None, getattr(error, "code", ""), getattr(error, "message", ""), model)
+                    explain(
+                        None,
+                        getattr(error, "code", ""),
+                        getattr(error, "message", ""),
+                        model,
+                    )
                 )
             case "response.incomplete":
-                reason = getattr(event.response.incomplete_details, "reason", "no reason given")
-                raise LabError(f"The model stopped before it finished ({reason}). Ask for a shorter answer.")
+                reason = getattr(
+                    event.response.incomplete_details, "reason", "no reason given"
+                )
+                raise LabError(
+                    f"The model stopped before it finished ({reason}). Ask for a "
+                    "shorter answer."
+                )
             case "response.completed":
                 return _finished(event.response, text, refusal, on_text)
     if started:
-        raise LabError("The answer was cut off before it finished. Check the connection and try again.")
+        raise LabError(
+            "The answer was cut off before it finished. Check the connection and try "
+            "again."
+        )
     raise LabError(explain_exception(ValueError("no events"), model))
 
 
 def _finished(response: Any, text: str, refusal: str, on_text: OnText) -> Answer:
-    parts = [part for item in response.output or [] if item.type == "message" for part in item.content or []]
-    if refusal := refusal or "".join(part.refusal for part in parts if part.type == "refusal"):
+    parts = [
+        part
+        for item in response.output or []
+        if item.type == "message"
+        for part in item.content or []
+    ]
+    if refusal := refusal or "".join(
+        part.refusal for part in parts if part.type == "refusal"
+    ):
         raise LabError(f"The model refused: “{refusal}” Reword the message.")
     if not text:  # Some servers send the text only at the end.
         text = "".join(part.text for part in parts if part.type == "output_text")
         on_text(text)
     usage = response.usage
-    reported = Usage(usage.input_tokens, usage.output_tokens or 0) if usage and usage.input_tokens else None
+    reported = (
+        Usage(usage.input_tokens, usage.output_tokens or 0)
+        if usage and usage.input_tokens
+        else None
+    )
     return Answer(text.encode("utf-8", "replace").decode(), reported)
 
 
@@ -92,7 +135,8 @@ def _cut_warning(context: Context, usage: Usage | None) -> str:
     sent = context.tokens
     if usage and usage.input_tokens < 0.6 * sent and sent - usage.input_tokens > 300:
         return (
-            f"About {sent:,} tokens were sent, but the server read only {usage.input_tokens:,}. "
-            "It may have cut the request, as Ollama does. Set CONTEXT_LIMIT to the server's own limit."
+            f"About {sent:,} tokens were sent, but the server read only "
+            f"{usage.input_tokens:,}. It may have cut the request, as Ollama does. "
+            "Set CONTEXT_LIMIT to the server's own limit."
         )
     return ""

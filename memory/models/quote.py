@@ -1,4 +1,7 @@
-"""A responder with no model. It can only quote its request, so what it knows is plainly what it was sent."""
+"""A responder with no model.
+
+It can only quote its request, so what it knows is plainly what it was sent.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -6,7 +9,7 @@ from typing import Any
 from memory.context import Context, TokenCounter
 from memory.models.estimate import ESTIMATE
 from memory.models.responder import Answer, OnText, Responder
-from memory.words import keywords, sentences
+from memory.text.words import keywords, sentences
 
 NO_MATCH = "Nothing in my request matches that."
 QUOTING = "From my request: "
@@ -26,23 +29,40 @@ class QuoteResponder(Responder):
         return {"model": "quote"}
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
-        text = keep_sentences(context.question) if context.purpose == "summary" else best_line(context)
+        text = (
+            keep_sentences(context.question)
+            if context.purpose == "summary"
+            else best_line(context)
+        )
         on_text(text)
         return Answer(text)
 
 
 def best_line(context: Context) -> str:
-    """Of the lines that share a keyword with the question: a statement first, then most keywords, then the newest."""
+    """Of the lines that share a keyword with the question: a statement first, then most
+    keywords, then the newest.
+    """
     if context.attachment:  # The question is about that, and nothing else.
         context = replace(context, notes=(context.attachment,), spans=())
     stored = [note.text for note in context.notes if note.source != "instructions"]
-    lines = [line[2:] for text in stored for line in text.split("\n") if line.startswith(("- ", "  "))]
-    lines = [line for line in lines if not line.removeprefix("Assistant: ").startswith((NO_MATCH, QUOTING))]
+    lines = [
+        line[2:]
+        for text in stored
+        for line in text.split("\n")
+        if line.startswith(("- ", "  "))
+    ]
+    lines = [
+        line
+        for line in lines
+        if not line.removeprefix("Assistant: ").startswith((NO_MATCH, QUOTING))
+    ]
     for message in context.request()[1:-1]:
         if not message.text.startswith((NO_MATCH, QUOTING)):
             lines += message.text.split("\n")
     wanted = set(keywords(context.question))
-    matches = [(len(wanted.intersection(keywords(line))), line) for line in reversed(lines)]
+    matches = [
+        (len(wanted.intersection(keywords(line))), line) for line in reversed(lines)
+    ]
     matches = [(shared, line) for shared, line in matches if shared]
     if not matches:
         return NO_MATCH
@@ -51,8 +71,11 @@ def best_line(context: Context) -> str:
 
 
 def keep_sentences(request: str) -> str:
-    """Summarize by keeping the old notes and the user's statements, and leaving out questions and replies."""
-    conversation = request.rpartition("\n\n")[0]  # What follows is the instruction, which Quote cannot obey.
+    """Summarize by keeping the old notes and the user's statements, and leaving out
+    questions and replies.
+    """
+    # What follows is the instruction, which Quote cannot obey.
+    conversation = request.rpartition("\n\n")[0]
     kept: list[str] = []
     asked: list[str] = []
     for line in conversation.split("\n"):
@@ -60,5 +83,7 @@ def keep_sentences(request: str) -> str:
             kept.append(line)
         elif line.startswith("User: "):
             for sentence in sentences(line.removeprefix("User: ")):
-                (asked if sentence.endswith("?") or not keywords(sentence) else kept).append(f"- {sentence}")
+                (
+                    asked if sentence.endswith("?") or not keywords(sentence) else kept
+                ).append(f"- {sentence}")
     return "\n".join(kept or asked[-1:])

@@ -24,19 +24,25 @@ class Answer:
     usage: Usage | None = None  # As a server reported it.
     reused: bool = False  # An identical request had already been computed.
     warning: str = ""
-    fresh_tokens: int | None = None  # How many of the request's tokens were not in the model's cache.
+    # How many of the request's tokens were not in the model's cache.
+    fresh_tokens: int | None = None
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How far a model has come with the part of a request that is new to it, in tokens."""
+    """How far a model has come with the part of a request that is new to it, in
+    tokens.
+    """
 
     done: int
     total: int
 
 
 class Responder(ABC):
-    """Turns a context into text. It keeps nothing from one call to the next that could change an answer."""
+    """Turns a context into text.
+
+    It keeps nothing from one call to the next that could change an answer.
+    """
 
     name: str  # As shown on screen.
     context_limit: int
@@ -47,7 +53,10 @@ class Responder(ABC):
 
     @abstractmethod
     def answer(self, context: Context, on_text: OnText) -> Answer:
-        """Pass each piece of the answer to `on_text` as it comes. Raise LabError if there is no answer."""
+        """Pass each piece of the answer to `on_text` as it comes.
+
+        Raise LabError if there is no answer.
+        """
 
     @abstractmethod
     def options(self, context: Context) -> dict[str, Any]:
@@ -68,7 +77,9 @@ class Responder(ABC):
 
     @property
     def place_in_queue(self) -> int:
-        """Where this user's next request stands among those that wait for a shared model. Zero if none waits."""
+        """Where this user's next request stands among those that wait for a shared
+        model. Zero if none waits.
+        """
         return 0
 
     @property
@@ -123,8 +134,12 @@ class Call:
 
 
 def raw_request(context: Context, options: dict[str, Any]) -> dict[str, Any]:
-    """The request in the one shape that OpenAI, Ollama, llama.cpp and vLLM all accept."""
-    return options | {"input": [{"type": "message", **message} for message in context.as_json()]}
+    """The request in the one shape that OpenAI, Ollama, llama.cpp and vLLM all
+    accept.
+    """
+    return options | {
+        "input": [{"type": "message", **message} for message in context.as_json()]
+    }
 
 
 def ignore(_: object) -> None:
@@ -132,7 +147,10 @@ def ignore(_: object) -> None:
 
 
 def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Call:
-    """Call the model. A failure comes back as `Call.error`, because failed calls are worth inspecting too."""
+    """Call the model.
+
+    A failure comes back as `Call.error`, because failed calls are worth inspecting too.
+    """
     started = time.perf_counter()
     try:
         answer, error = responder.answer(context, on_text), ""
@@ -141,6 +159,18 @@ def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Cal
     except LabError as failure:
         answer, error = Answer(""), str(failure)
     on_text("")  # A last chance for the caller to give up, before anything is saved.
-    counted = Usage(0, 0) if error else Usage(context.tokens, context.counter.text(answer.text))
+    counted = (
+        Usage(0, 0)
+        if error
+        else Usage(context.tokens, context.counter.text(answer.text))
+    )
     seconds, options = time.perf_counter() - started, responder.options(context)
-    return Call(context, responder.name, options, answer, error, seconds, answer.usage or counted)
+    return Call(
+        context,
+        responder.name,
+        options,
+        answer,
+        error,
+        seconds,
+        answer.usage or counted,
+    )

@@ -1,4 +1,5 @@
-"""Compute each distinct request once, even when its twins arrive while it is still being computed.
+"""Compute each distinct request once, even when its twins arrive while it is still
+being computed.
 
 This is sound only for a greedy model, whose answer depends on nothing but the request.
 """
@@ -32,8 +33,13 @@ class SharedAnswers:
         self._queue = FairQueue()
         self._queued: dict[Work, _Job] = {}
 
-    def read(self, key: Hashable, produce: Produce, on_text: OnText) -> tuple[list[str], bool]:
-        """Stream the answer for `key` to `on_text`. Returns its pieces, and whether they were reused."""
+    def read(
+        self, key: Hashable, produce: Produce, on_text: OnText
+    ) -> tuple[list[str], bool]:
+        """Stream the answer for `key` to `on_text`.
+
+        Returns its pieces, and whether they were reused.
+        """
         with self._changed:
             reused = key in self._jobs
             job = self._jobs.setdefault(key, _Job())
@@ -52,13 +58,21 @@ class SharedAnswers:
                 if (unwanted or job.error) and self._jobs.get(key) is job:
                     del self._jobs[key]
         if job.error:
-            raise LabError(f"The local model failed ({job.error}). Try again.") from job.error
+            raise LabError(
+                f"The local model failed ({job.error}). Try again."
+            ) from job.error
         return job.pieces, reused
 
     def place_of(self, reader: str) -> int:
         """From 1, among the requests that wait. Zero if the reader has none waiting."""
-        jobs = [job for work in self._queue.waiting() if (job := self._queued.get(work)) and job.readers]
-        return next((place for place, job in enumerate(jobs, 1) if reader in job.readers), 0)
+        jobs = [
+            job
+            for work in self._queue.waiting()
+            if (job := self._queued.get(work)) and job.readers
+        ]
+        return next(
+            (place for place, job in enumerate(jobs, 1) if reader in job.readers), 0
+        )
 
     def clear(self) -> None:
         with self._changed:
@@ -79,7 +93,8 @@ class SharedAnswers:
                     self._changed.wait(0.5)
                 fresh, done = job.pieces[seen:], job.done
             seen += len(fresh)
-            on_text("".join(fresh))  # Called even with nothing new, so that a waiting reader can give up.
+            # Called even with nothing new, so that a waiting reader can give up.
+            on_text("".join(fresh))
 
     def _compute(self, job: _Job, produce: Produce) -> None:
         try:

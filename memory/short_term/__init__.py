@@ -1,1 +1,3 @@
-"""Short-term memory: which of this session's turns reach the model, and in what form."""
+"""Short-term memory: which of this session's turns reach the model, and in what
+form.
+"""

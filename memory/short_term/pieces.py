@@ -1,4 +1,7 @@
-"""Waiting turns may be too long for the model to read at once. Then the summarizer takes them in pieces."""
+"""Waiting turns may be too long for the model to read at once.
+
+Then the summarizer takes them in pieces.
+"""
 
 from collections import deque
 from typing import NamedTuple
@@ -15,7 +18,9 @@ class Said(NamedTuple):
 
 class Unread:
     def __init__(self, waiting: Transcript, counter: TokenCounter) -> None:
-        self._left = deque(Said(turn.id, message) for turn in waiting for message in turn.sent)
+        self._left = deque(
+            Said(turn.id, message) for turn in waiting for message in turn.sent
+        )
         self._counter = counter
 
     def __bool__(self) -> bool:
@@ -35,12 +40,14 @@ class Unread:
                 piece.append(self._left.popleft())
                 room -= tokens
             elif piece:
-                while piece[0].turn_id != turn_id and piece[-1].turn_id == turn_id:  # Put half a turn back.
+                # Put half a turn back.
+                while piece[0].turn_id != turn_id and piece[-1].turn_id == turn_id:
                     self._left.appendleft(piece.pop())
                 break
             elif room < 32:
                 raise LabError(
-                    "The summary leaves no room to read more. Lower its cap, or raise CONTEXT_LIMIT."
+                    "The summary leaves no room to read more. Lower its cap, or raise "
+                    "CONTEXT_LIMIT."
                 )
             else:  # This one message is too long by itself.
                 first, second = _halves(message.text)

@@ -19,23 +19,31 @@ RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
 IN_WINDOW = "Recent enough to be in the window."
 
 
-def none(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
+def none(
+    context: Context, turns: Transcript, summary: Summary, settings: Settings
+) -> Context:
     """Send nothing of the past. This is all that a model has by itself."""
     return context
 
 
-def full(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
+def full(
+    context: Context, turns: Transcript, summary: Summary, settings: Settings
+) -> Context:
     """Send every turn. Nothing is forgotten, and each request is longer."""
     return context.with_turns("window", turns, "Full history sends every turn.")
 
 
-def trim(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
+def trim(
+    context: Context, turns: Transcript, summary: Summary, settings: Settings
+) -> Context:
     """Send the last few turns. It is free, and it forgets everything older."""
     start = window_start(turns, settings, context)
     return context.with_turns("window", turns[start:], IN_WINDOW)
 
 
-def summarize(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
+def summarize(
+    context: Context, turns: Transcript, summary: Summary, settings: Settings
+) -> Context:
     """Send notes on the older turns, and the last few word for word.
 
     It costs extra calls, and loses nuance.
@@ -51,7 +59,9 @@ def summarize(context: Context, turns: Transcript, summary: Summary, settings: S
     return context.with_turns("window", turns[start:], IN_WINDOW)
 
 
-def retrieve(context: Context, turns: Transcript, summary: Summary, settings: Settings) -> Context:
+def retrieve(
+    context: Context, turns: Transcript, summary: Summary, settings: Settings
+) -> Context:
     """Send a short window, and the older messages that best match the question.
 
     It scales, and it can pick wrongly.
@@ -62,7 +72,9 @@ def retrieve(context: Context, turns: Transcript, summary: Summary, settings: Se
     context = context.with_turns("window", turns[start:], IN_WINDOW)
     if start == 0 or not context.question.strip():
         return context
-    from memory.retrieval.choosing import with_retrieved  # It brings in NumPy.
+    from memory.short_term.retrieval.choosing import (
+        with_retrieved,  # It brings in NumPy.
+    )
 
     budget = min(settings.max_tokens or RETRIEVE_TOKENS, context.model_limit)
     return with_retrieved(context, turns[:start], budget, context.find_embed())
@@ -97,7 +109,8 @@ STRATEGIES = {
     ),
     "retrieve": Strategy(
         retrieve,
-        "Retrieve sends the window. Older messages are added once there is a question to match.",
+        "Retrieve sends the window. Older messages are added once there is a question "
+        "to match.",
         has_window=True,
         colour_of="retrieved",
     ),
@@ -107,5 +120,7 @@ STRATEGIES = {
 def strategy_of(settings: Settings) -> Strategy:
     if settings.strategy not in STRATEGIES:
         names = ", ".join(STRATEGIES)
-        raise LabError(f"There is no strategy “{settings.strategy}”. Choose from {names}.")
+        raise LabError(
+            f"There is no strategy “{settings.strategy}”. Choose from {names}."
+        )
     return STRATEGIES[settings.strategy]

@@ -1,4 +1,7 @@
-"""Refreshing the summary. The summarizer reads the old notes and the waiting turns, and nothing else."""
+"""Refreshing the summary.
+
+The summarizer reads the old notes and the waiting turns, and nothing else.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,14 +12,15 @@ from memory.context import Context, Note, as_data
 from memory.errors import LabError
 from memory.models.responder import Call, Responder
 from memory.settings import Settings
-from memory.short_term.guard import capped, guarded
+from memory.short_term.guard.check import capped, guarded
+from memory.short_term.guard.statements import statements
 from memory.short_term.pieces import Said, Unread, as_line
-from memory.short_term.statements import statements
 from memory.short_term.summary import Summary
+from memory.text.words import sentences
 from memory.transcript import Transcript
-from memory.words import sentences
 
-MAX_PIECE_TOKENS = 4000  # Even a model that could read more at once keeps more of a short piece.
+# Even a model that could read more at once keeps more of a short piece.
+MAX_PIECE_TOKENS = 4000
 
 
 def refreshed(
@@ -26,7 +30,10 @@ def refreshed(
     responder: Responder,
     ask: Callable[[Context], Call],
 ) -> Iterator[Summary]:
-    """Each new version. There is more than one when the waiting turns do not fit the model at once."""
+    """Each new version.
+
+    There is more than one when the waiting turns do not fit the model at once.
+    """
     unread = Unread(waiting, responder.counter)
     while unread:
         piece = unread.take(_room(summary, settings, responder))
@@ -41,37 +48,76 @@ def refreshed(
             yield replace(summary, covers=last_id, call=call)
 
 
-def _request(summary: Summary, piece: list[Said], settings: Settings, responder: Responder) -> Context:
+def _request(
+    summary: Summary, piece: list[Said], settings: Settings, responder: Responder
+) -> Context:
     """The old notes, then the turns, then what to do with them."""
     parts = [as_data("Notes so far:", summary.lines)] if summary.lines else []
-    parts.append("\n".join(["Conversation:", *(as_line(message) for _, message in piece)]))
+    parts.append(
+        "\n".join(["Conversation:", *(as_line(message) for _, message in piece)])
+    )
     parts.append(re.sub(r"\n\s*\n", "\n", settings.summary_prompt.strip()))
     task = Note.instructing(prompts.SUMMARIZER, why="Sets the summarizer's task.")
     first_heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
-    opening = (first_heading[0] if first_heading else "- The user") if responder.takes_opening else ""
-    return Context((task,), (), "\n\n".join(parts), responder.counter, purpose="summary", opening=opening)
+    opening = (
+        (first_heading[0] if first_heading else "- The user")
+        if responder.takes_opening
+        else ""
+    )
+    return Context(
+        (task,),
+        (),
+        "\n\n".join(parts),
+        responder.counter,
+        purpose="summary",
+        opening=opening,
+    )
 
 
 def _checked(
-    notes: list[str], old: Summary, piece: list[Said], settings: Settings, responder: Responder
+    notes: list[str],
+    old: Summary,
+    piece: list[Said],
+    settings: Settings,
+    responder: Responder,
 ) -> Summary:
-    """The model's notes as a summary: under the cap, and through the guard if that is on."""
+    """The model's notes as a summary: under the cap, and through the guard if that is
+    on.
+    """
     limit = min(cap(settings), responder.room // 3)
 
     def fits(summary: Summary) -> bool:
         return responder.counter.text(summary.text) <= limit
 
-    # A paragraph is all or nothing under the cap, so a long one becomes a note a sentence.
+    # A paragraph is all or nothing under the cap, so a long one becomes a note a
+    # sentence.
     notes = [
-        part for n in notes for part in (sentences(n) if responder.counter.text(n) > limit // 2 else [n])
+        part
+        for n in notes
+        for part in (sentences(n) if responder.counter.text(n) > limit // 2 else [n])
     ]
     notes = list(dict.fromkeys(notes))
     if not settings.guard:
         return capped(notes, fits, Summary())
-    said = [s for turn_id, m in piece if m.role == "user" for s in statements(m.text, turn_id)]
-    source = "\n".join([*old.lines, *(as_line(message) for _, message in piece), settings.summary_prompt])
+    said = [
+        s
+        for turn_id, m in piece
+        if m.role == "user"
+        for s in statements(m.text, turn_id)
+    ]
+    source = "\n".join(
+        [
+            *old.lines,
+            *(as_line(message) for _, message in piece),
+            settings.summary_prompt,
+        ]
+    )
     # A summarizer that copies a carried line has not made it its own note.
-    notes = [note for note in notes if note not in {statement.quoted for statement in old.carried}]
+    notes = [
+        note
+        for note in notes
+        if note not in {statement.quoted for statement in old.carried}
+    ]
     return guarded(notes, [*old.watched, *said], source, fits)
 
 
@@ -84,20 +130,34 @@ def calls_needed(waiting: Transcript, settings: Settings, responder: Responder) 
     return calls
 
 
-def edited(summary: Summary, text: str, settings: Settings, responder: Responder) -> Summary:
-    """A version that a person wrote. What they took out stays out: the guard stops watching it."""
+def edited(
+    summary: Summary, text: str, settings: Settings, responder: Responder
+) -> Summary:
+    """A version that a person wrote.
+
+    What they took out stays out: the guard stops watching it.
+    """
     if not (notes := read_notes(text)):
-        raise LabError("An empty summary would drop its turns. Write at least one line.")
-    watched = tuple(statement for statement in summary.watched if statement.survives_in(text))
+        raise LabError(
+            "An empty summary would drop its turns. Write at least one line."
+        )
+    watched = tuple(
+        statement for statement in summary.watched if statement.survives_in(text)
+    )
     result = Summary(summary.covers, tuple(notes), watched=watched)
     if (tokens := responder.counter.text(result.text)) > cap(settings):
-        raise LabError(f"This summary is {tokens:,} tokens, and the cap is {cap(settings):,}.")
+        raise LabError(
+            f"This summary is {tokens:,} tokens, and the cap is {cap(settings):,}."
+        )
     return result
 
 
 def read_notes(text: str) -> list[str]:
     """One flat list with no repeats, whatever bullets or numbers the writer used."""
-    lines = (re.sub(r"^(?:[-*•#]+|\d+[.)])(?: |$)", "", " ".join(line.split())) for line in text.split("\n"))
+    lines = (
+        re.sub(r"^(?:[-*•#]+|\d+[.)])(?: |$)", "", " ".join(line.split()))
+        for line in text.split("\n")
+    )
     return list(dict.fromkeys(line for line in lines if re.search(r"\w", line)))
 
 
@@ -109,7 +169,9 @@ def cap(settings: Settings) -> int:
 
 
 def _room(summary: Summary, settings: Settings, responder: Responder) -> int:
-    """Room is always left for a full summary, so the number of pieces is known before the first is read."""
+    """Room is always left for a full summary, so the number of pieces is known before
+    the first is read.
+    """
     largest = min(settings.max_summary_tokens, responder.room // 3)
     full = _request(Summary(), [], settings, responder).tokens + largest
     taken = max(full, _request(summary, [], settings, responder).tokens)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from memory import prompts
 from memory.context import Note, as_data
 from memory.models.responder import Call
-from memory.short_term.statements import Statement
+from memory.short_term.guard.statements import Statement
 from memory.transcript import name_turns
 
 
@@ -19,8 +19,10 @@ class Dropped:
 class Summary:
     covers: int = 0  # It stands in for turns 1 to this one.
     notes: tuple[str, ...] = ()
-    carried: tuple[Statement, ...] = ()  # The user's own words, for values that the notes lost.
-    watched: tuple[Statement, ...] = ()  # Every statement that the next refresh must not lose.
+    # The user's own words, for values that the notes lost.
+    carried: tuple[Statement, ...] = ()
+    # Every statement that the next refresh must not lose.
+    watched: tuple[Statement, ...] = ()
     dropped: tuple[Dropped, ...] = ()
     after_turn: int = 0  # When this version was made.
     call: Call | None = None  # How it was made. None if a person wrote it.
@@ -35,4 +37,10 @@ class Summary:
 
     def as_note(self) -> Note:
         turns = name_turns(1, self.covers)
-        return Note("summary", f"summary of {turns}", f"Stands in for {turns}.", self.text, self.covers)
+        return Note(
+            "summary",
+            f"summary of {turns}",
+            f"Stands in for {turns}.",
+            self.text,
+            self.covers,
+        )

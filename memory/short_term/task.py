@@ -1,6 +1,9 @@
-"""Working memory: what is being done right now. The app sets it, and it is sent whatever the window holds.
+"""Working memory: what is being done right now.
 
-A transcript says how we got here. This says only where we are, so it stays small and exact.
+The app sets it, and it is sent whatever the window holds.
+
+A transcript says how we got here. This says only where we are, so it stays small and
+exact.
 """
 
 from dataclasses import dataclass, replace
@@ -23,7 +26,8 @@ class Task:
         >>> Task("Dana", "roof claim", scratchpad=("Ask for photos",)).switched_to("car claim")
         Task(who='Dana', name='car claim', parameters=(), phase='', scratchpad=())
         """
-        if self.name.casefold() in ("", name.casefold()):  # Naming the work in hand does not end it.
+        # Naming the work in hand does not end it.
+        if self.name.casefold() in ("", name.casefold()):
             return replace(self, name=name)
         return Task(self.who, name)
 
@@ -36,21 +40,32 @@ class Task:
                 return replace(self, phase=value)
             case "task":
                 return self.switched_to(value)
-        others = [line for line in self.parameters if line.split(":")[0].strip().casefold() != key.casefold()]
-        return replace(self, parameters=(*others, f"{key}: {value}") if value else tuple(others))
+        others = [
+            line
+            for line in self.parameters
+            if line.split(":")[0].strip().casefold() != key.casefold()
+        ]
+        return replace(
+            self, parameters=(*others, f"{key}: {value}") if value else tuple(others)
+        )
 
     @property
     def state(self) -> list[str]:
         named = {"who": self.who, "task": self.name, "phase": self.phase}
-        return [*(f"{key}: {value}" for key, value in named.items() if value), *self.parameters]
+        return [
+            *(f"{key}: {value}" for key, value in named.items() if value),
+            *self.parameters,
+        ]
 
     def as_notes(self) -> list[Note]:
         """Each of the two blocks is sent only while it holds something."""
         notes = []
         if self.state:
-            why, text = "Where the work stands.", as_data(prompts.STATE_HEADING, self.state)
+            why = "Where the work stands."
+            text = as_data(prompts.STATE_HEADING, self.state)
             notes.append(Note("state", "structured state", why, text))
         if self.scratchpad:
-            why, text = "Cleared when the task changes.", as_data(prompts.SCRATCHPAD_HEADING, self.scratchpad)
+            why = "Cleared when the task changes."
+            text = as_data(prompts.SCRATCHPAD_HEADING, self.scratchpad)
             notes.append(Note("scratchpad", "scratchpad", why, text))
         return notes

@@ -1,17 +1,23 @@
-"""When to compact. There is one mechanism, the summary's refresh. A trigger only says that it is time."""
+"""When to compact.
+
+There is one mechanism, the summary's refresh. A trigger only says that it is time.
+"""
 
 from dataclasses import dataclass
 
 from memory.context import Context
 from memory.settings import Settings
-from memory.words import counted
+from memory.text.words import counted
 
 NO_ROOM = "the request would not have fitted"  # This cause needs no trigger.
 
 
 @dataclass(frozen=True)
 class Compaction:
-    """One refresh, measured on the next request. An item is a past message, or the summary."""
+    """One refresh, measured on the next request.
+
+    An item is a past message, or the summary.
+    """
 
     cause: str
     after_turn: int
@@ -21,8 +27,12 @@ class Compaction:
     tokens_after: int
 
     @classmethod
-    def between(cls, before: Context, after: Context, cause: str, turn_id: int) -> "Compaction":
-        return cls(cause, turn_id, _items(before), _items(after), before.tokens, after.tokens)
+    def between(
+        cls, before: Context, after: Context, cause: str, turn_id: int
+    ) -> "Compaction":
+        return cls(
+            cause, turn_id, _items(before), _items(after), before.tokens, after.tokens
+        )
 
     @property
     def sizes(self) -> str:
@@ -30,8 +40,12 @@ class Compaction:
         return f"{items}, {self.tokens_before:,} → {self.tokens_after:,} tokens"
 
 
-def due(settings: Settings, *, turns: int, tokens: int, limit: int, new_phase: bool) -> str:
-    """Why it is time, or "" if it is not. `turns` have passed since the last refresh; `tokens` is the next request.
+def due(
+    settings: Settings, *, turns: int, tokens: int, limit: int, new_phase: bool
+) -> str:
+    """Why it is time, or "" if it is not.
+
+    `turns` have passed since the last refresh; `tokens` is the next request.
 
     >>> due(Settings(trigger="auto"), turns=1, tokens=700, limit=1000, new_phase=False)
     'it reached 70% of the limit'
@@ -49,4 +63,6 @@ def due(settings: Settings, *, turns: int, tokens: int, limit: int, new_phase: b
 
 
 def _items(context: Context) -> int:
-    return sum(block.source in ("summary", "waiting", "window") for block in context.blocks())
+    return sum(
+        block.source in ("summary", "waiting", "window") for block in context.blocks()
+    )

@@ -5,28 +5,34 @@ from functools import partial
 import streamlit as st
 
 from memory.errors import LabError
-from memory.workbench.lab import Lab
-from pages.panels.frame import attempt, optional, toolbar
+from memory.runtime.workspace import Workspace
 from pages.panels.markup import chip, show, tag, text
+from pages.shell.frame import attempt, optional, toolbar
 
 
-def prompts(lab: Lab, page_name: str = "") -> None:
+def prompts(workspace: Workspace, page_name: str = "") -> None:
     """With a `page_name`, the audit shows only if that page holds a copy."""
-    if slot := optional(lab.held):
+    if slot := optional(workspace.held):
         with slot:
-            _review(lab)
+            _review(workspace)
     try:
-        places = lab.survivors() if lab.forgotten else []
+        places = workspace.survivors() if workspace.forgotten else []
     except LabError as error:
         places = [str(error)]
-    if slot := optional(any(place.startswith(page_name) for place in places) if page_name else lab.forgotten):
+    if slot := optional(
+        any(place.startswith(page_name) for place in places)
+        if page_name
+        else workspace.forgotten
+    ):
         with slot:
-            _forget_audit(lab, places)
+            _forget_audit(workspace, places)
 
 
-def _review(lab: Lab) -> None:
-    edit, more = lab.held[0], len(lab.held) - 1
-    question = "Mark this as no longer true?" if edit.proposal.retracts else "Store this fact?"
+def _review(workspace: Workspace) -> None:
+    edit, more = workspace.held[0], len(workspace.held) - 1
+    question = (
+        "Mark this as no longer true?" if edit.proposal.retracts else "Store this fact?"
+    )
     show(
         tag(
             "message notice",
@@ -36,13 +42,17 @@ def _review(lab: Lab) -> None:
         )
     )
     with toolbar("review"):
-        st.button("Approve", type="primary", on_click=attempt(partial(lab.review, edit, approve=True)))
-        st.button("Discard", on_click=partial(lab.review, edit, approve=False))
+        st.button(
+            "Approve",
+            type="primary",
+            on_click=attempt(partial(workspace.review, edit, approve=True)),
+        )
+        st.button("Discard", on_click=partial(workspace.review, edit, approve=False))
 
 
-def _forget_audit(lab: Lab, places: list[str]) -> None:
-    values = ", ".join(f"“{value}”" for value in lab.forgotten[:4]) + (
-        " and more" if lab.forgotten[4:] else ""
+def _forget_audit(workspace: Workspace, places: list[str]) -> None:
+    values = ", ".join(f"“{value}”" for value in workspace.forgotten[:4]) + (
+        " and more" if workspace.forgotten[4:] else ""
     )
     verdict = "but it survives here:" if places else "and no copy survives."
     items = "".join(f"<li>{text(place)}</li>" for place in places)
@@ -55,11 +65,13 @@ def _forget_audit(lab: Lab, places: list[str]) -> None:
         )
     )
     with toolbar("audit"):
-        erase = attempt(lambda: lab.erase_everywhere(lab.forgotten))
-        st.button("Erase these too", type="primary", on_click=erase, disabled=not places)
+        erase = attempt(lambda: workspace.erase_everywhere(workspace.forgotten))
+        st.button(
+            "Erase these too", type="primary", on_click=erase, disabled=not places
+        )
         st.button(
             "Leave them" if places else "Close",
             key="audit_close",
             on_click=setattr,
-            args=(lab, "forgotten", ()),
+            args=(workspace, "forgotten", ()),
         )

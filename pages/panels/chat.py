@@ -5,21 +5,24 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memory.context import Context
-from memory.errors import LabError
-from memory.storage.storage import Unavailable
-from memory.words import counted
-from memory.workbench.lanes import Lanes
-from memory.worker import Worker
-from pages.panels import audit, identity, remember, responder, saving, state
-from pages.panels.frame import Page, attempt, optional, scrolling, toolbar
+from memory.errors import LabError, Unavailable
+from memory.runtime.lanes import Lanes
+from memory.runtime.worker import Worker
+from memory.text.words import counted
+from pages.panels import audit, remember
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.turns import in_flight, turns
+from pages.shell import identity, responder, saving, state
+from pages.shell.frame import Page, attempt, optional, scrolling, toolbar
 
 TURNS_SHOWN = 40
 
 
 def next_context(worker: Worker, question: str = "") -> tuple[Context, str]:
-    """The next request. If the memory file is broken, the request without it, and the error."""
+    """The next request.
+
+    If the memory file is broken, the request without it, and the error.
+    """
     try:
         return worker.conversation.build_context(question), ""
     except LabError as error:
@@ -31,15 +34,19 @@ def next_context(worker: Worker, question: str = "") -> tuple[Context, str]:
 
 
 def shows_last_request(worker: Worker) -> bool:
-    """What is retrieved depends on the question, so the last request says more than a next one with none."""
+    """What is retrieved depends on the question, so the last request says more than a
+    next one with none.
+    """
     chat = worker.conversation
     return chat.settings.strategy == "retrieve" and any(
         e.settings == chat.settings for e in chat.history.exchanges[-1:]
     )
 
 
-def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversation") -> None:
-    worker = page.lab.chat
+def conversation(
+    page: Page, suggestions: Sequence[str], title: str = "Conversation"
+) -> None:
+    worker = page.workspace.chat
     history = worker.conversation.history
     shown = state.recall("turns_shown", TURNS_SHOWN)
     count = counted(len(history.transcript), "turn")
@@ -56,29 +63,54 @@ def conversation(page: Page, suggestions: Sequence[str], title: str = "Conversat
         if answering := worker.answering:
             show(*turns(history, answering, shown))
         elif shows_last_request(worker):
-            show(*turns(history, history.exchanges[-1].call.context, shown, latest_is_question=True))
+            show(
+                *turns(
+                    history,
+                    history.exchanges[-1].call.context,
+                    shown,
+                    latest_is_question=True,
+                )
+            )
         else:
             show(*turns(history, next_context(worker)[0], shown))
-        remember.buttons(page.lab, [] if worker.replying else [e.learned for e in history.exchanges[-1:]])
+        remember.buttons(
+            page.workspace,
+            [] if worker.replying else [e.learned for e in history.exchanges[-1:]],
+        )
         page.live(lambda: in_flight(worker, history))
         show(message(worker.notice))
         said = {turn.question for turn in history.transcript[-TURNS_SHOWN:]}
         following = [line for line in suggestions if line not in said]
         following_on = not said or history.transcript[-1].question in suggestions
-        if slot := optional(following and following_on and not (worker.busy or worker.error)):
+        if slot := optional(
+            following and following_on and not (worker.busy or worker.error)
+        ):
             with slot:
-                show(tag("hint", "Try this next:" if said else "Type a message below, or try this:"))
+                show(
+                    tag(
+                        "hint",
+                        "Try this next:"
+                        if said
+                        else "Type a message below, or try this:",
+                    )
+                )
                 st.button(
-                    following[0], key="suggestion", on_click=page.lab.say, args=(following[0],), wrap=True
+                    following[0],
+                    key="suggestion",
+                    on_click=page.workspace.say,
+                    args=(following[0],),
+                    wrap=True,
                 )
     trouble(worker, "chat")
-    audit.prompts(page.lab)
+    audit.prompts(page.workspace)
 
 
 def trouble(worker: Worker, key: str, input_key: str = "message") -> None:
     """Why the last message or refresh failed. The message's text is kept."""
     warning = (
-        worker.conversation.history.warning if worker.conversation.settings.strategy == "summarize" else ""
+        worker.conversation.history.warning
+        if worker.conversation.settings.strategy == "summarize"
+        else ""
     )
     unsent = [tag("unsent", text(job.text)) for job in worker.unsent]
     show(
@@ -93,17 +125,24 @@ def trouble(worker: Worker, key: str, input_key: str = "message") -> None:
 
     if slot := optional(worker.unsent):
         with slot, toolbar(f"failed_{key}"):
-            st.button("Try again", key=f"retry_{key}", type="primary", on_click=worker.retry)
-            st.button("Edit it", key=f"edit_{key}", on_click=lambda: take_back() if worker.unsent else None)
+            st.button(
+                "Try again", key=f"retry_{key}", type="primary", on_click=worker.retry
+            )
+            st.button(
+                "Edit it",
+                key=f"edit_{key}",
+                on_click=lambda: take_back() if worker.unsent else None,
+            )
 
 
 def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> None:
     def submit() -> None:
         # The class's data may have been wiped since the page was drawn.
-        if identity.is_current(state.campus()):
-            page.lab.say(state.widget("message"), lanes)
+        if identity.is_current(state.workspaces()):
+            page.workspace.say(state.widget("message"), lanes)
 
-    # Inside a container the box stays where it is put, and the page does not jump to its end.
+    # Inside a container the box stays where it is put, and the page does not jump to
+    # its end.
     with toolbar("message"):
         st.chat_input(placeholder, key="message", on_submit=attempt(submit))
         _recovery(page, lanes)
@@ -111,17 +150,24 @@ def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> Non
 
 
 def _recovery(page: Page, lanes: Lanes | None) -> None:
-    workers = lanes.workers if lanes else [page.lab.chat]
+    workers = lanes.workers if lanes else [page.workspace.chat]
     busy = any(worker.busy for worker in workers)
-    idle_with_a_turn = not busy and any(w.conversation.history.transcript or w.unsent for w in workers)
+    idle_with_a_turn = not busy and any(
+        w.conversation.history.transcript or w.unsent for w in workers
+    )
 
     def stop() -> None:
         for worker in workers:
             worker.stop()
 
     def command(name: str, label: str) -> None:
-        run = attempt(lambda: page.lab.say(name, lanes))
-        st.button(label, key=f"command_{name[1:]}", on_click=run, disabled=not idle_with_a_turn)
+        run = attempt(lambda: page.workspace.say(name, lanes))
+        st.button(
+            label,
+            key=f"command_{name[1:]}",
+            on_click=run,
+            disabled=not idle_with_a_turn,
+        )
 
     command("/undo", "Take back")
     command("/again", "Ask again")

@@ -7,17 +7,18 @@ import streamlit as st
 
 from memory.context import Context
 from memory.conversation import Conversation
-from memory.history import Charge, History
-from memory.limits import max_request_tokens
-from memory.long_term.records import dump
+from memory.history import History, LoggedCall
+from memory.long_term.file.records import dump
 from memory.models.responder import raw_request
+from memory.runtime.worker import Worker
+from memory.short_term.limits import max_request_tokens
 from memory.short_term.strategies import strategy_of
-from memory.worker import Worker
-from pages.panels import retrieval, state, widgets
+from pages.panels import retrieval, widgets
 from pages.panels.chat import next_context, shows_last_request
-from pages.panels.frame import scrolling, secondary, toolbar
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.request import answered, blocks, fullness, meter, size_of
+from pages.shell import state
+from pages.shell.frame import scrolling, secondary, toolbar
 
 NEXT = -1
 _PURPOSES = {
@@ -36,14 +37,17 @@ def context_panel(
     latest: bool = False,
 ) -> None:
     chat, answering = worker.conversation, worker.answering
-    if answering:  # The first choice has another name meanwhile, so it takes another widget.
+    # The first choice has another name meanwhile, so it takes another widget.
+    if answering:
         chosen, binding = _chosen_call(chat, f"{key}_answering", NEXT)
     else:
         on_last = latest or (shows_last_request(worker) and not draft)
-        chosen, binding = _chosen_call(chat, key, _last_reply(chat.history) if on_last else NEXT)
+        chosen, binding = _chosen_call(
+            chat, key, _last_reply(chat.history) if on_last else NEXT
+        )
 
     if chosen != NEXT:
-        top, body = _past_request(chat, chat.history.charges[chosen])
+        top, body = _past_request(chat, chat.history.calls[chosen])
     elif answering:
         top, body = _present_request(chat, answering)
     else:
@@ -63,26 +67,41 @@ def _next_request(worker: Worker, draft: str, preface: str) -> tuple[str, str]:
     chat = worker.conversation
     context, error = next_context(worker, draft)
     limit = max_request_tokens(chat.settings, chat.responder)
-    notes = message(error, "error") + message(fullness(context, limit), "warning") + preface
-    notes += retrieval.hits(context) or tag("hint about", text(strategy_of(chat.settings).about))
+    notes = (
+        message(error, "error") + message(fullness(context, limit), "warning") + preface
+    )
+    notes += retrieval.hits(context) or tag(
+        "hint about", text(strategy_of(chat.settings).about)
+    )
     return _top("What the model will see", context, limit), notes + _body(
         context, chat.responder.options(context)
     )
 
 
 def _present_request(chat: Conversation, context: Context) -> tuple[str, str]:
-    about = tag("hint about", "It is answering this. A change of settings shows in the next request.")
-    body = about + retrieval.hits(context) + _body(context, chat.responder.options(context))
+    about = tag(
+        "hint about",
+        "It is answering this. A change of settings shows in the next request.",
+    )
+    body = (
+        about
+        + retrieval.hits(context)
+        + _body(context, chat.responder.options(context))
+    )
     return _top("What the model sees", context, chat.responder.room), body
 
 
-def _past_request(chat: Conversation, charge: Charge) -> tuple[str, str]:
+def _past_request(chat: Conversation, logged: LoggedCall) -> tuple[str, str]:
     """A reply's request is measured against the budget that it was sent under."""
-    call, limit = charge.call, chat.responder.room
-    for exchange in chat.history.exchanges[charge.turn_id - 1 : charge.turn_id]:
+    call, limit = logged.call, chat.responder.room
+    for exchange in chat.history.exchanges[logged.turn_id - 1 : logged.turn_id]:
         if exchange.call == call:
             limit = max_request_tokens(exchange.settings, chat.responder)
-    body = retrieval.hits(call.context) + _body(call.context, call.options) + answered(call)
+    body = (
+        retrieval.hits(call.context)
+        + _body(call.context, call.options)
+        + answered(call)
+    )
     return _top("What the model saw", call.context, limit), body
 
 
@@ -99,14 +118,20 @@ def _body(context: Context, options: dict[str, Any]) -> str:
 def _last_reply(history: History) -> int:
     if not history.exchanges:
         return NEXT
-    places = reversed(range(len(history.charges)))
-    return next((i for i in places if history.charges[i].call == history.exchanges[-1].call), NEXT)
+    places = reversed(range(len(history.calls)))
+    return next(
+        (i for i in places if history.calls[i].call == history.exchanges[-1].call), NEXT
+    )
 
 
-def _chosen_call(chat: Conversation, key: str, usual: int) -> tuple[int, dict[str, Any]]:
-    """A new turn or a new setting ends a look at the past, or the panel would seem to ignore it."""
+def _chosen_call(
+    chat: Conversation, key: str, usual: int
+) -> tuple[int, dict[str, Any]]:
+    """A new turn or a new setting ends a look at the past, or the panel would seem to
+    ignore it.
+    """
     key, moment = f"{key}_call", (len(chat.history.exchanges), chat.settings, usual)
-    is_gone = state.recall(key, NEXT) >= len(chat.history.charges)
+    is_gone = state.recall(key, NEXT) >= len(chat.history.calls)
     if is_gone or state.recall(f"{key}_moment", moment) != moment:
         state.forget(key)
     state.remember(f"{key}_moment", moment)
@@ -116,22 +141,30 @@ def _chosen_call(chat: Conversation, key: str, usual: int) -> tuple[int, dict[st
 def call_picker(history: History, first: str, binding: dict[str, Any]) -> None:
     names = {NEXT: first} | call_names(history)
     widgets.select(
-        "Which request", names, format_func=names.__getitem__, label_visibility="collapsed", **binding
+        "Which request",
+        names,
+        format_func=names.__getitem__,
+        label_visibility="collapsed",
+        **binding,
     )
 
 
 def call_names(history: History) -> dict[int, str]:
-    """Newest first. Streamlit tells options apart by their names, so no two may be the same."""
+    """Newest first.
+
+    Streamlit tells options apart by their names, so no two may be the same.
+    """
     names: dict[int, str] = {}
     taken: dict[str, int] = {}
-    for i, charge in enumerate(history.charges):
-        name = _name(charge)
+    for i, logged in enumerate(history.calls):
+        name = _name(logged)
         taken[name] = taken.get(name, 0) + 1
         names[i] = name if taken[name] == 1 else f"{name} ({taken[name]})"
     return dict(reversed(names.items()))
 
 
-def _name(charge: Charge) -> str:
+def _name(logged: LoggedCall) -> str:
     return (
-        f"{_PURPOSES[charge.call.context.purpose]} {charge.turn_id}{', failed' if charge.call.error else ''}"
+        f"{_PURPOSES[logged.call.context.purpose]} "
+        f"{logged.turn_id}{', failed' if logged.call.error else ''}"
     )

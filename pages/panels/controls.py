@@ -6,11 +6,12 @@ from typing import Any
 
 import streamlit as st
 
+from memory.runtime.worker import Worker
 from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_of
-from memory.words import counted
-from memory.worker import Worker
-from pages.panels import state, widgets
-from pages.panels.frame import labelled, toolbar
+from memory.text.words import counted
+from pages.panels import widgets
+from pages.shell import state
+from pages.shell.frame import labelled, toolbar
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
 TRIGGERS = {
@@ -29,7 +30,9 @@ _SIZES = {
 def setting(worker: Worker, name: str, prefix: str = "chat") -> dict[str, Any]:
     """Arguments that tie a widget to one setting."""
     value = getattr(worker.conversation.settings, name)
-    return state.bind(f"{prefix}_{name}", value, lambda new: change(worker, **{name: new}))
+    return state.bind(
+        f"{prefix}_{name}", value, lambda new: change(worker, **{name: new})
+    )
 
 
 def change(worker: Worker, **values: Any) -> None:
@@ -54,7 +57,11 @@ def window(worker: Worker, prefix: str = "chat") -> None:
 
     def change_unit(new: str) -> None:
         turns = size if unit == "turns" else size // 2 if unit == "messages" else 2
-        sizes = {"turns": turns, "messages": 2 * turns, "tokens": settings.max_tokens or 200}
+        sizes = {
+            "turns": turns,
+            "messages": 2 * turns,
+            "tokens": settings.max_tokens or 200,
+        }
         change(worker, **{UNITS[unit]: None, UNITS[new]: sizes[new]})
 
     unused = not strategy_of(settings).has_window
@@ -89,7 +96,10 @@ def strategy_options(worker: Worker, prefix: str = "chat") -> None:
                 "label_visibility": "collapsed",
             }
             widgets.select(
-                "When to refresh the summary", TRIGGERS, format_func=TRIGGERS.__getitem__, **binding
+                "When to refresh the summary",
+                TRIGGERS,
+                format_func=TRIGGERS.__getitem__,
+                **binding,
             )
             if settings.trigger == "phase":
                 st.caption("Type `/set phase NAME`", width="content")
@@ -98,10 +108,17 @@ def strategy_options(worker: Worker, prefix: str = "chat") -> None:
             st.markdown("Budget", width="content")
             tokens = settings.max_tokens or RETRIEVE_TOKENS
             binding = state.bind(
-                f"{prefix}_retrieve_budget", tokens, lambda new: change(worker, max_tokens=new)
+                f"{prefix}_retrieve_budget",
+                tokens,
+                lambda new: change(worker, max_tokens=new),
             )
             st.number_input(
-                "Token budget", 1, step=100, width=widgets.width(140), label_visibility="collapsed", **binding
+                "Token budget",
+                1,
+                step=100,
+                width=widgets.width(140),
+                label_visibility="collapsed",
+                **binding,
             )
 
 
@@ -112,16 +129,26 @@ def trigger_size(trigger: str, binding: Callable[[str], dict[str, Any]]) -> None
         return
     name, words, step = _SIZES[trigger]
     st.number_input(
-        words, 1, step=step, width=widgets.width(121), label_visibility="collapsed", **binding(name)
+        words,
+        1,
+        step=step,
+        width=widgets.width(121),
+        label_visibility="collapsed",
+        **binding(name),
     )
 
 
 def rare(worker: Worker, prefix: str = "chat") -> None:
     st.text_area(
-        "Instructions, sent with every request", height=120, **setting(worker, "instructions", prefix)
+        "Instructions, sent with every request",
+        height=120,
+        **setting(worker, "instructions", prefix),
     )
     settings = worker.conversation.settings
-    st.text_input("Welcome notice, shown to the user and not sent", **setting(worker, "welcome", prefix))
+    st.text_input(
+        "Welcome notice, shown to the user and not sent",
+        **setting(worker, "welcome", prefix),
+    )
     by_tokens = unit_of(worker) == "tokens"
     st.number_input(
         "Token budget for the whole request (0 for none)",
@@ -129,7 +156,9 @@ def rare(worker: Worker, prefix: str = "chat") -> None:
         step=50,
         disabled=by_tokens,
         **state.bind(
-            f"{prefix}_budget", settings.max_tokens or 0, lambda n: change(worker, max_tokens=n or None)
+            f"{prefix}_budget",
+            settings.max_tokens or 0,
+            lambda n: change(worker, max_tokens=n or None),
         ),
     )
     st.toggle(
@@ -144,7 +173,9 @@ def rare(worker: Worker, prefix: str = "chat") -> None:
 
 def unit_of(worker: Worker) -> str:
     return next(
-        unit for unit, name in UNITS.items() if getattr(worker.conversation.settings, name) is not None
+        unit
+        for unit, name in UNITS.items()
+        if getattr(worker.conversation.settings, name) is not None
     )
 
 

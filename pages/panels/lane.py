@@ -1,14 +1,16 @@
-"""One lane: the exact request for a turn, its reply, and the verdict on a traced phrase."""
+"""One lane: the exact request for a turn, its reply, and the verdict on a traced
+phrase.
+"""
 
+from memory.activities.insight.tracer import PLACES, finder, from_the_store, place_in
 from memory.context import Context
 from memory.history import History
-from memory.insight.tracer import PLACES, finder, from_the_store, place_in
-from memory.worker import Worker
+from memory.runtime.worker import Worker
 from pages.panels import chat, retrieval
-from pages.panels.frame import Page, scrolling
 from pages.panels.markup import chip, message, show, tag, text
 from pages.panels.request import blocks, receipt, size_of
 from pages.panels.turns import compacted, in_flight, replies
+from pages.shell.frame import Page, scrolling
 
 
 def status(worker: Worker, turn_id: int, phrase: str) -> str:
@@ -16,11 +18,17 @@ def status(worker: Worker, turn_id: int, phrase: str) -> str:
     request = _request(worker, turn_id)
     if not (request.question and phrase):
         return size_of(request)
-    place = place_in(request, phrase, finder(worker.conversation.history, phrase, request.question))
-    return size_of(request) + (chip(f"✓ {PLACES[place]}", "good") if place else chip("✗ not sent", "bad"))
+    place = place_in(
+        request, phrase, finder(worker.conversation.history, phrase, request.question)
+    )
+    return size_of(request) + (
+        chip(f"✓ {PLACES[place]}", "good") if place else chip("✗ not sent", "bad")
+    )
 
 
-def request_and_reply(page: Page, worker: Worker, key: str, turn_id: int, phrase: str) -> None:
+def request_and_reply(
+    page: Page, worker: Worker, key: str, turn_id: int, phrase: str
+) -> None:
     history, request = worker.conversation.history, _request(worker, turn_id)
     with scrolling(f"request_{key}"):
         show(blocks(request, phrase), retrieval.hits(request, phrase))
@@ -31,7 +39,10 @@ def request_and_reply(page: Page, worker: Worker, key: str, turn_id: int, phrase
 
 
 def _request(worker: Worker, turn_id: int) -> Context:
-    """The one that the reply below it answers. With no turn yet (`turn_id` 0), the next one."""
+    """The one that the reply below it answers.
+
+    With no turn yet (`turn_id` 0), the next one.
+    """
     if answering := worker.answering:
         return answering
     if turn_id:
@@ -46,8 +57,12 @@ def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
     exchange = history.exchanges[turn_id - 1]
     body = [tag("said", text(exchange.turn.question)), *replies(exchange, phrase)]
     body += [
-        tag("remark", chip(f"From the store · {fact.line}", "facts")) for fact in from_the_store(exchange)
+        tag("remark", chip(f"From the store · {fact.line}", "facts"))
+        for fact in from_the_store(exchange)
     ]
     body += compacted(history, turn_id)
-    body += [message(exchange.call.answer.warning, "warning"), moving or receipt(exchange.call)]
+    body += [
+        message(exchange.call.answer.warning, "warning"),
+        moving or receipt(exchange.call),
+    ]
     return tag("turn question", tag("number", str(turn_id)), tag("body", *body))

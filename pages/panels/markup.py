@@ -1,6 +1,9 @@
-"""Small pieces of HTML. People's words reach the page only through `text`, never through Markdown.
+"""Small pieces of HTML.
 
-Markdown would turn `__init__` bold and `$HOME/$USER` into maths, and would fetch an image that a message named.
+People's words reach the page only through `text`, never through Markdown.
+
+Markdown would turn `__init__` bold and `$HOME/$USER` into maths, and would fetch an
+image that a message named.
 """
 
 import re
@@ -10,10 +13,10 @@ from html import escape
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from memory.words import phrase_pattern
+from memory.text.words import phrase_pattern
 
-# Okabe and Ito's palette, whose colours stay apart under the common kinds of colour blindness, and three more
-# for the rarer blocks. A label always goes with the colour.
+# Okabe and Ito's palette, whose colours stay apart under the common kinds of colour
+# blindness, and three more for the rarer blocks. A label always goes with the colour.
 COLOURS = {
     "instructions": "#8a8f98",
     "facts": "#009e73",
@@ -48,25 +51,41 @@ def chip(words: str, kind: str = "plain") -> str:
 
 
 def heading(title: str, *aside: str) -> str:
-    return tag("heading", tag("", text(title), name="h2" if title else "span"), tag("aside", *aside))
+    return tag(
+        "heading",
+        tag("", text(title), name="h2" if title else "span"),
+        tag("aside", *aside),
+    )
 
 
 def message(words: str, kind: str = "notice") -> str:
     """`kind` is notice, warning or error."""
     role = "alert" if kind == "error" else "status"
-    return f'<div class="message {kind}" role="{role}">{text(words)}</div>' if words else ""
+    return (
+        f'<div class="message {kind}" role="{role}">{text(words)}</div>'
+        if words
+        else ""
+    )
 
 
 def difference(changes: Iterable[tuple[str, str]]) -> str:
     signs = {"added": "+", "removed": "−", "changed": "~", "kept": " "}
-    return "".join(tag(f"change {kind}", text(f"{signs[kind]} {line}")) for kind, line in changes)
+    return "".join(
+        tag(f"change {kind}", text(f"{signs[kind]} {line}")) for kind, line in changes
+    )
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     """The header is plain text; the cells are markup."""
     top = "".join(f'<th scope="col">{text(name)}</th>' for name in header)
-    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return f'<div class="table" tabindex="0"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>'
+    body = "".join(
+        "<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows
+    )
+    return (
+        '<div class="table" '
+        f'tabindex="0"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody>'
+        "</table></div>"
+    )
 
 
 def show(*pieces: str) -> DeltaGenerator:

@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from memory.insight.sought import sought
-from memory.lessons.script import Script
-from memory.short_term.statements import most_code_like
-from memory.workbench.lanes import Lanes
+from memory.activities.insight.sought import sought
+from memory.runtime.lanes import Lanes
+from memory.runtime.script import Script
+from memory.short_term.guard.statements import most_code_like
 
 
-def script_buttons(lanes: Lanes, script: Script, play_label: str, *, pin: bool = True) -> None:
+def script_buttons(
+    lanes: Lanes, script: Script, play_label: str, *, pin: bool = True
+) -> None:
     def advance(lines: int) -> None:
         done = lines_played(lanes, script)
         if done in (0, len(script.lines)):
@@ -20,10 +22,17 @@ def script_buttons(lanes: Lanes, script: Script, play_label: str, *, pin: bool =
             lanes.send(line, scripted=True)
 
     st.button(
-        play_label, type="primary", icon=":material/play_arrow:", on_click=advance, args=(len(script.lines),)
+        play_label,
+        type="primary",
+        icon=":material/play_arrow:",
+        on_click=advance,
+        args=(len(script.lines),),
     )
     st.button(
-        "Next line", on_click=advance, args=(1,), disabled=lines_played(lanes, script) == len(script.lines)
+        "Next line",
+        on_click=advance,
+        args=(1,),
+        disabled=lines_played(lanes, script) == len(script.lines),
     )
 
 
@@ -36,7 +45,10 @@ def lines_played(lanes: Lanes, script: Script) -> int:
 
 
 def phrase_to_trace(lanes: Lanes, script: Script) -> str:
-    """What the last question asks for. Failing that, the newest thing said that is worth following."""
+    """What the last question asks for.
+
+    Failing that, the newest thing said that is worth following.
+    """
     history = lanes.workers[0].conversation.history
     wanted = sought(history, len(history.transcript)) if history.transcript else ""
     if wanted and history.transcript[-1].question == "".join(lanes.said[-1:]):

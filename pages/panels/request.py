@@ -14,70 +14,124 @@ SEPARATE_TURNS, TURNS_A_BOX = 20, 100
 
 
 def size_of(context: Context, limit: int = 0) -> str:
-    return text(f"{context.tokens:,}{f' of {limit:,}' if limit else ''} tokens ({context.counter.accuracy})")
+    return text(
+        f"{context.tokens:,}{f' of {limit:,}' if limit else ''} tokens "
+        f"({context.counter.accuracy})"
+    )
 
 
 def meter(context: Context, limit: int) -> str:
-    """The request's parts side by side, and under them the whole request against its limit."""
+    """The request's parts side by side, and under them the whole request against its
+    limit.
+    """
     parts = context.tokens_by_source()
-    bar = "".join(f'<i class="{source}" style="flex-grow:{tokens}"></i>' for source, tokens in parts.items())
+    bar = "".join(
+        f'<i class="{source}" style="flex-grow:{tokens}"></i>'
+        for source, tokens in parts.items()
+    )
     used = f'<i style="width:{min(100, 100 * sum(parts.values()) / limit):.1f}%"></i>'
-    legend = [tag(source, text(f"{source} {tokens:,}"), name="span") for source, tokens in parts.items()]
+    legend = [
+        tag(source, text(f"{source} {tokens:,}"), name="span")
+        for source, tokens in parts.items()
+    ]
     return tag(
-        "meter", tag("parts", bar), tag("used", used, title="Share of the limit"), tag("legend", *legend)
+        "meter",
+        tag("parts", bar),
+        tag("used", used, title="Share of the limit"),
+        tag("legend", *legend),
     )
 
 
 def fullness(context: Context, limit: int) -> str:
     if (share := context.tokens / limit) > 1:
-        return "This is over the limit. It will be refused unless it can be made smaller."
-    return f"This request fills {share:.0%} of its limit." if share >= NEARLY_FULL else ""
+        return (
+            "This is over the limit. It will be refused unless it can be made smaller."
+        )
+    return (
+        f"This request fills {share:.0%} of its limit." if share >= NEARLY_FULL else ""
+    )
 
 
 def blocks(context: Context, highlight: str = "") -> str:
-    """Every character is drawn. In a long request, older turns share a box, because boxes are slow."""
-    older = {span.turns[-SEPARATE_TURNS:][0].id: _shared_boxes(span, context) for span in context.spans}
-    recent = tuple(replace(span, turns=span.turns[-SEPARATE_TURNS:]) for span in context.spans)
+    """Every character is drawn.
+
+    In a long request, older turns share a box, because boxes are slow.
+    """
+    older = {
+        span.turns[-SEPARATE_TURNS:][0].id: _shared_boxes(span, context)
+        for span in context.spans
+    }
+    recent = tuple(
+        replace(span, turns=span.turns[-SEPARATE_TURNS:]) for span in context.spans
+    )
     drawn = []
     for block in replace(context, spans=recent).blocks():
-        drawn += [tag("merged", _block(box, context, highlight)) for box in older.pop(block.turn_id or 0, ())]
+        drawn += [
+            tag("merged", _block(box, context, highlight))
+            for box in older.pop(block.turn_id or 0, ())
+        ]
         drawn.append(_block(block, context, highlight))
     return tag("request", *drawn)
 
 
 def answered(call: Call, highlight: str = "") -> str:
-    said = message(call.error, "error") or tag("reply", text(call.answer.text, highlight))
+    said = message(call.error, "error") or tag(
+        "reply", text(call.answer.text, highlight)
+    )
     return tag("answer", tag("hint", "It answered:"), said, receipt(call))
 
 
 def receipt(call: Call) -> str:
     """Who answered, and what it took."""
-    parts = [call.responder, f"{call.context.tokens:,} tokens sent ({call.context.counter.accuracy})"]
+    parts = [
+        call.responder,
+        f"{call.context.tokens:,} tokens sent ({call.context.counter.accuracy})",
+    ]
     if usage := call.answer.usage:
-        parts.append(f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)")
+        parts.append(
+            f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)"
+        )
     if call.answer.fresh_tokens:
         parts.append(f"{call.answer.fresh_tokens:,} read afresh")
-    parts.append("reused from an identical request" if call.answer.reused else f"{call.seconds:.1f} s")
+    parts.append(
+        "reused from an identical request"
+        if call.answer.reused
+        else f"{call.seconds:.1f} s"
+    )
     return tag("receipt", text(" · ".join(parts)))
 
 
 def _shared_boxes(span: Span, context: Context) -> Iterator[Block]:
     older, summarized = span.turns[:-SEPARATE_TURNS], context.summarized
-    for _, group in groupby(older, lambda turn: (turn.id <= summarized, (turn.id - 1) // TURNS_A_BOX)):
+    for _, group in groupby(
+        older, lambda turn: (turn.id <= summarized, (turn.id - 1) // TURNS_A_BOX)
+    ):
         turns = list(group)
-        said = "\n".join([f"{each.role}: {each.text}" for turn in turns for each in turn.sent])
-        label, tokens = name_runs(turn.id for turn in turns), sum(map(context.counter.turn, turns))
+        said = "\n".join(
+            [f"{each.role}: {each.text}" for turn in turns for each in turn.sent]
+        )
+        label = name_runs(turn.id for turn in turns)
+        tokens = sum(map(context.counter.turn, turns))
         yield Block(span.source, "user", label, span.why, said, tokens, turns[0].id)
 
 
 def _block(block: Block, context: Context, highlight: str) -> str:
     name = f"{block.label}, waiting" if block.source == "waiting" else block.label
-    overlap = " · also in summary" if block.turn_id and block.turn_id <= context.summarized else ""
+    overlap = (
+        " · also in summary"
+        if block.turn_id and block.turn_id <= context.summarized
+        else ""
+    )
     words = text(block.text, highlight)
     if block.source == "question" and not block.text:
         words = tag("hint", "Your next message goes here.", name="span")
     label = tag(
-        "label", tag("role", block.role, name="span"), " ", tag("name", text(name + overlap), name="span")
+        "label",
+        tag("role", block.role, name="span"),
+        " ",
+        tag("name", text(name + overlap), name="span"),
     )
     tokens = tag("size", f"{block.tokens:,}", title="Tokens")
-    return tag(f"block {block.source}", label, tag("words", words), tokens, title=block.why)
+    return tag(
+        f"block {block.source}", label, tag("words", words), tokens, title=block.why
+    )

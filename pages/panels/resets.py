@@ -2,22 +2,26 @@
 
 import streamlit as st
 
-from memory.workbench.lab import Lab
-from pages.panels import state
-from pages.panels.frame import attempt
+from memory.runtime.workspace import Workspace
+from pages.shell import state
+from pages.shell.frame import attempt
 
 
-def resets(lab: Lab) -> None:
+def resets(workspace: Workspace) -> None:
     choices = {
         "Clear the chat": (
-            lab.chat.reset,
+            workspace.chat.reset,
             "The turns and the summary go. Your settings and stored facts stay.",
         ),
         "Start a new session": (
-            lab.saving.new_session,
-            "Chat, lanes and settings start afresh. Stored facts stay, and Sessions keeps the old one.",
+            workspace.saving.new_session,
+            "Chat, lanes and settings start afresh. Stored facts stay, and Sessions "
+            "keeps the old one.",
         ),
-        "Erase long-term memory": (lab.erase_store, "Every stored fact goes, with no undo. The chat stays."),
+        "Erase long-term memory": (
+            workspace.erase_store,
+            "Every stored fact goes, with no undo. The chat stays.",
+        ),
     }
 
     def choose(name: str) -> None:

@@ -1,7 +1,7 @@
 """Why each older message was retrieved or not: its score, and the near misses."""
 
 from memory.context import Context
-from memory.relevance import NO_ROOM
+from memory.models.relevance import NO_ROOM
 from pages.panels.markup import chip, message, table, tag, text
 
 SHOWN_CHARACTERS = 110
@@ -13,7 +13,8 @@ def hits(context: Context, highlight: str = "") -> str:
             f"{hit.score:.1f}",
             f"{hit.turn_id:,}",
             text(
-                f"{hit.who}: {hit.text[:SHOWN_CHARACTERS]}{'…' if hit.text[SHOWN_CHARACTERS:] else ''}",
+                f"{hit.who}: "
+                f"{hit.text[:SHOWN_CHARACTERS]}{'…' if hit.text[SHOWN_CHARACTERS:] else ''}",
                 highlight,
             ),
             chip("✓ sent", "retrieved") if hit.sent else chip("near miss"),
@@ -23,7 +24,10 @@ def hits(context: Context, highlight: str = "") -> str:
     if not rows:
         return ""
     sent = sum(hit.sent for hit in context.hits)
-    title = f"Scores for “{context.question[:80]}”: {sent:,} retrieved; near misses: {len(rows) - sent}"
+    title = (
+        f"Scores for “{context.question[:80]}”: {sent:,} retrieved; near misses: "
+        f"{len(rows) - sent}"
+    )
     return tag(
         "scores",
         message("" if sent else NO_ROOM, "warning"),

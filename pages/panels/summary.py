@@ -1,21 +1,27 @@
-"""The summary's workshop: each version, what the guard did, and the ways to change it."""
+"""The summary's workshop: each version, what the guard did, and the ways to
+change it.
+"""
 
 import streamlit as st
 
-from memory import commands, prompts
+from memory import prompts
+from memory.activities.insight.what_if import changes
 from memory.conversation import Conversation
-from memory.insight.what_if import changes
+from memory.runtime import commands
+from memory.runtime.worker import Job, Live, Worker
 from memory.short_term.summarizer import edited
 from memory.short_term.summary import Summary
 from memory.transcript import name_turns
-from memory.worker import Job, Live, Worker
-from pages.panels import controls, state, widgets
-from pages.panels.frame import optional, toolbar
+from pages.panels import controls, widgets
 from pages.panels.markup import chip, difference, message, show, tag, text
+from pages.shell import state
+from pages.shell.frame import optional, toolbar
 
 
 def summary_tools(worker: Worker, prefix: str = "chat") -> None:
-    versions, edit, settings = st.tabs(["Versions", "Edit", "Prompt and guard"], key=f"{prefix}_summary_tabs")
+    versions, edit, settings = st.tabs(
+        ["Versions", "Edit", "Prompt and guard"], key=f"{prefix}_summary_tabs"
+    )
     with versions:
         _versions(worker, prefix)
     with edit:
@@ -28,10 +34,18 @@ def _versions(worker: Worker, prefix: str) -> None:
     summaries = worker.conversation.history.summaries
     if slot := optional(summaries):
         with slot:
-            names = {i: _name(i, summary) for i, summary in reversed(list(enumerate(summaries)))}
-            key = f"{prefix}_version_{len(summaries)}"  # A new version brings the list back to the newest.
+            names = {
+                i: _name(i, summary)
+                for i, summary in reversed(list(enumerate(summaries)))
+            }
+            # A new version brings the list back to the newest.
+            key = f"{prefix}_version_{len(summaries)}"
             i = st.selectbox(
-                "Version", names, format_func=names.__getitem__, key=key, label_visibility="collapsed"
+                "Version",
+                names,
+                format_func=names.__getitem__,
+                key=key,
+                label_visibility="collapsed",
             )
             show(_version(summaries[i], summaries[i - 1] if i else Summary()))
     for last in worker.conversation.history.compactions[-1:]:
@@ -39,54 +53,97 @@ def _versions(worker: Worker, prefix: str) -> None:
             tag(
                 "hint",
                 text(
-                    f"The last refresh ran after turn {last.after_turn}, because {last.cause}: {last.sizes}."
+                    f"The last refresh ran after turn {last.after_turn}, because "
+                    f"{last.cause}: {last.sizes}."
                 ),
             )
         )
-    waiting = worker.conversation.history.transcript and worker.conversation.settings.strategy == "summarize"
+    waiting = (
+        worker.conversation.history.transcript
+        and worker.conversation.settings.strategy == "summarize"
+    )
     show(
         ""
         if summaries
-        else tag("hint", "There is no summary yet. One is made when a turn leaves the window.")
+        else tag(
+            "hint",
+            "There is no summary yet. One is made when a turn leaves the window.",
+        )
     )
     job = Job(lambda chat, live: commands.compact(chat, live.set_status))
     st.button(
-        "Refresh now", key=f"{prefix}_refresh", disabled=not waiting, on_click=worker.submit, args=(job,)
+        "Refresh now",
+        key=f"{prefix}_refresh",
+        disabled=not waiting,
+        on_click=worker.submit,
+        args=(job,),
     )
 
 
 def _version(summary: Summary, before: Summary) -> str:
     pieces = [difference(changes(before.lines, summary.lines))]
     for statement in summary.carried:
-        why = f" The notes had lost what turn {statement.turn_id} said, so the guard kept the user's words."
+        why = (
+            f" The notes had lost what turn {statement.turn_id} said, so the guard "
+            "kept the user's words."
+        )
         pieces.append(tag("remark", chip("Carried", "summary"), text(why)))
     for dropped in summary.dropped:
-        pieces.append(tag("remark", chip("Dropped"), f" <s>{text(dropped.text)}</s> ", text(dropped.reason)))
+        pieces.append(
+            tag(
+                "remark",
+                chip("Dropped"),
+                f" <s>{text(dropped.text)}</s> ",
+                text(dropped.reason),
+            )
+        )
     return "".join(pieces)
 
 
 def _editor(worker: Worker, prefix: str) -> None:
     history = worker.conversation.history
-    key = f"{prefix}_summary_text_{len(history.summaries)}_{hash(history.summary.lines)}"
+    key = (
+        f"{prefix}_summary_text_{len(history.summaries)}_{hash(history.summary.lines)}"
+    )
     draft, binding = state.remembered(key, "\n".join(history.summary.lines))
-    st.text_area("One note a line", height=170, disabled=not history.summaries, **binding)
+    st.text_area(
+        "One note a line", height=170, disabled=not history.summaries, **binding
+    )
 
     def save(chat: Conversation, live: Live, draft: str) -> None:
-        # It is the version on screen that was edited. Turns that a newer one covers go back to waiting.
+        # It is the version on screen that was edited. Turns that a newer one covers go
+        # back to waiting.
         chat.set_summary(edited(history.summary, draft, chat.settings, chat.responder))
 
     def submit() -> None:
         typed = state.widget(binding["key"])
         worker.submit(Job(lambda chat, live: save(chat, live, typed)))
 
-    st.button("Save summary", key=f"{prefix}_save_summary", disabled=not history.summaries, on_click=submit)
-    show(message("" if worker.unsent or draft == "\n".join(history.summary.lines) else worker.error, "error"))
+    st.button(
+        "Save summary",
+        key=f"{prefix}_save_summary",
+        disabled=not history.summaries,
+        on_click=submit,
+    )
+    show(
+        message(
+            ""
+            if worker.unsent or draft == "\n".join(history.summary.lines)
+            else worker.error,
+            "error",
+        )
+    )
 
 
 def _settings(worker: Worker, prefix: str) -> None:
     settings = worker.conversation.settings
     style = next(
-        (name for name, prompt in prompts.SUMMARY_STYLES.items() if prompt == settings.summary_prompt), None
+        (
+            name
+            for name, prompt in prompts.SUMMARY_STYLES.items()
+            if prompt == settings.summary_prompt
+        ),
+        None,
     )
 
     def choose(new: str | None) -> None:
@@ -97,23 +154,38 @@ def _settings(worker: Worker, prefix: str) -> None:
         widgets.segments(
             "Style",
             list(prompts.SUMMARY_STYLES),
-            format_func={"bullets": "Short bullets", "headings": "Fixed headings"}.__getitem__,
+            format_func={
+                "bullets": "Short bullets",
+                "headings": "Fixed headings",
+            }.__getitem__,
             **state.bind(f"{prefix}_style", style, choose),
         )
         st.number_input(
-            "Cap, in tokens", 40, step=20, width=150, **controls.setting(worker, "max_summary_tokens", prefix)
+            "Cap, in tokens",
+            40,
+            step=20,
+            width=150,
+            **controls.setting(worker, "max_summary_tokens", prefix),
         )
     st.text_area(
-        "What the summarizer is asked", height=110, **controls.setting(worker, "summary_prompt", prefix)
+        "What the summarizer is asked",
+        height=110,
+        **controls.setting(worker, "summary_prompt", prefix),
     )
     st.toggle(
         "Guard exact values",
-        help="Keeps the user's own words for a name, code or number that the notes lost, and drops a note "
-        "whose name or number nobody said. Turn it off to see a lossy summary.",
+        help=(
+            "Keeps the user's own words for a name, code or number that the notes "
+            "lost, and drops a note whose name or number nobody said. Turn it off to "
+            "see a lossy summary."
+        ),
         **controls.setting(worker, "guard", prefix),
     )
 
 
 def _name(i: int, summary: Summary) -> str:
     made = "refreshed" if summary.call else "edited"
-    return f"Version {i + 1}: {name_turns(1, summary.covers)}, {made} after turn {summary.after_turn}"
+    return (
+        f"Version {i + 1}: {name_turns(1, summary.covers)}, {made} after turn "
+        f"{summary.after_turn}"
+    )

@@ -1,6 +1,6 @@
 """Which of three things happened to what a question asked for."""
 
-from memory.insight.tracer import PLACES, Verdict
+from memory.activities.insight.tracer import PLACES, Verdict
 from pages.panels.markup import chip, tag, text
 
 
@@ -11,7 +11,9 @@ def verdict_line(verdict: Verdict, phrase: str) -> str:
             if verdict.used
             else chip("✗ Sent, and the model missed it", "bad")
         )
-        return tag("verdict", outcome, text(f" “{phrase}” was {PLACES[verdict.place]}."))
+        return tag(
+            "verdict", outcome, text(f" “{phrase}” was {PLACES[verdict.place]}.")
+        )
     if verdict.used:
         why = "is in the reply all the same, so that was a guess."
     else:

@@ -1,16 +1,20 @@
-"""Streamlit's choice widgets, taking `value` as its other widgets do, so that `state.bind` fits them all."""
+"""Streamlit's choice widgets, taking `value` as its other widgets do, so that
+`state.bind` fits them all.
+"""
 
 from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
 
-from pages.panels import state
+from pages.shell import state
 
 
 def select(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
     listed = list(options)
-    st.selectbox(label, listed, index=listed.index(value) if value in listed else None, **more)
+    st.selectbox(
+        label, listed, index=listed.index(value) if value in listed else None, **more
+    )
 
 
 def radio(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
@@ -23,5 +27,7 @@ def segments(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> 
 
 
 def width(pixels: int) -> int:
-    """Presenter's type is larger, and Streamlit drops the − and + of a number that it finds too narrow."""
+    """Presenter's type is larger, and Streamlit drops the − and + of a number that it
+    finds too narrow.
+    """
     return pixels * 6 // 5 if state.preference("presenter") else pixels

@@ -7,11 +7,11 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
 
 from playwright.sync_api import expect
 
-ROOT = Path(__file__).parent.parent.parent
+from tests.support import ROOT
+
 expect.set_options(timeout=20_000)
 
 
@@ -23,11 +23,20 @@ def free_port():
 
 @contextmanager
 def app_process(port=None, **env):
-    """The server's address and its process. It ends with kill -9, so nothing is saved on the way out."""
+    """The server's address and its process.
+
+    It ends with kill -9, so nothing is saved on the way out.
+    """
     port = port or free_port()
-    options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
+    options = [
+        f"--server.port={port}",
+        "--server.address=127.0.0.1",
+        "--server.headless=true",
+    ]
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *options]
-    with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, env=os.environ | env, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             yield when_ready(f"http://127.0.0.1:{port}"), process
         finally:

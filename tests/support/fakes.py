@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.long_term.reader import read_facts
-from memory.long_term.records import dump
+from memory.long_term.file.reader import read_facts
+from memory.long_term.file.records import dump
 from memory.long_term.store import Snapshot
 from memory.models.estimate import ESTIMATE
 from memory.models.responder import Answer, Responder
@@ -19,13 +19,18 @@ FAIL = LabError("It timed out.")
 
 
 class Fake(Responder):
-    """Replies "Noted.", and summarizes by listing the tags (like T7X) that it was shown, unless told otherwise."""
+    """Replies "Noted.", and summarizes by listing the tags (like T7X) that it was
+    shown, unless told otherwise.
+    """
 
     name, reply_tokens, counter = "Fake", 0, ESTIMATE
 
     def __init__(self, context_limit=100_000):
         self.context_limit = context_limit
-        self.seen, self.next = [], {"reply": deque(), "summary": deque(), "extraction": deque()}
+        self.seen, self.next = (
+            [],
+            {"reply": deque(), "summary": deque(), "extraction": deque()},
+        )
         self.started, self.may_finish = threading.Event(), threading.Event()
         self.may_finish.set()
 
@@ -37,8 +42,16 @@ class Fake(Responder):
         self.started.set()
         assert self.may_finish.wait(10)
         tags = " ".join(dict.fromkeys(re.findall(r"T\d+X", context.question)))
-        usual = f"- They mentioned {tags or 'things'}" if context.purpose == "summary" else "Noted."
-        text = self.next[context.purpose].popleft() if self.next[context.purpose] else usual
+        usual = (
+            f"- They mentioned {tags or 'things'}"
+            if context.purpose == "summary"
+            else "Noted."
+        )
+        text = (
+            self.next[context.purpose].popleft()
+            if self.next[context.purpose]
+            else usual
+        )
         if isinstance(text, Exception):
             raise text
         on_text(text)
@@ -51,7 +64,11 @@ class Fake(Responder):
 def chat_with(responder=None, store=None, **settings):
     store = store or Snapshot()
     return Conversation(
-        responder or Fake(), Settings(**settings), store, clock=lambda: NOW, find_embed=lambda: None
+        responder or Fake(),
+        Settings(**settings),
+        store,
+        clock=lambda: NOW,
+        find_embed=lambda: None,
     )
 
 
@@ -80,4 +97,6 @@ def lines(store):
 
 
 def on_disk(store):
-    return "".join(path.read_text("utf-8") for path in store.medium.path.parent.iterdir())
+    return "".join(
+        path.read_text("utf-8") for path in store.place.path.parent.iterdir()
+    )

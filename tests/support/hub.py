@@ -10,15 +10,21 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Hub:
     def __init__(self):
         self.repos = {}  # Each is a dict of file names to bytes.
-        self.revisions = None  # The ones that it has besides the newest. None means all.
+        # The ones that it has besides the newest. None means all.
+        self.revisions = None
         self.requests = []
         self.damaged = False
-        self.stops_at = None  # It sends this many bytes of a file, and then fails until this is cleared.
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Bound", (_Handler,), {"hub": self}))
+        # It sends this many bytes of a file, and then fails until this is cleared.
+        self.stops_at = None
+        self._server = ThreadingHTTPServer(
+            ("127.0.0.1", 0), type("Bound", (_Handler,), {"hub": self})
+        )
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(
+            target=self._server.serve_forever, args=(0.01,), daemon=True
+        ).start()
         return self
 
     def __exit__(self, *_):
@@ -33,15 +39,24 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.hub
         hub.requests.append((self.command, self.path, self.headers.get("Range")))
-        if about := re.fullmatch(r"/api/models/([^/]+/[^/?]+)(?:/revision/(\w+))?\??.*", self.path):
+        if about := re.fullmatch(
+            r"/api/models/([^/]+/[^/?]+)(?:/revision/(\w+))?\??.*", self.path
+        ):
             name, revision = about.groups()
-            if name not in hub.repos or not (hub.revisions is None or revision in (None, *hub.revisions)):
+            if name not in hub.repos or not (
+                hub.revisions is None or revision in (None, *hub.revisions)
+            ):
                 return self.send(404)
             files = [{"rfilename": file} for file in hub.repos[name]]
             return self.send(
-                200, json.dumps({"id": name, "sha": revision or "f" * 40, "siblings": files}).encode()
+                200,
+                json.dumps(
+                    {"id": name, "sha": revision or "f" * 40, "siblings": files}
+                ).encode(),
             )
-        name, revision, file = re.fullmatch(r"/([^/]+/[^/]+)/resolve/(\w+)/(.+)", self.path).groups()
+        name, revision, file = re.fullmatch(
+            r"/([^/]+/[^/]+)/resolve/(\w+)/(.+)", self.path
+        ).groups()
         data = hub.repos[name][file]
         start = int(re.sub(r"\D", "", self.headers.get("Range", "0")))
         if start and hub.stops_at:
@@ -50,7 +65,10 @@ class _Handler(BaseHTTPRequestHandler):
         if start:
             headers["Content-Range"] = f"bytes {start}-{len(data) - 1}/{len(data)}"
         return self.send(
-            206 if start else 200, data[::-1] if hub.damaged else data[start:], headers, hub.stops_at
+            206 if start else 200,
+            data[::-1] if hub.damaged else data[start:],
+            headers,
+            hub.stops_at,
         )
 
     do_HEAD = do_GET

@@ -16,10 +16,21 @@ class RedisServer:
         self.client = redis.Redis.from_url(self.url)
 
     def start(self):
-        options = {"bind": "127.0.0.1", "port": self.port, "dir": self.folder, "save": ""}
+        options = {
+            "bind": "127.0.0.1",
+            "port": self.port,
+            "dir": self.folder,
+            "save": "",
+        }
         options |= {"appendonly": "yes", "appendfsync": "always"}
-        flags = [part for name, value in options.items() for part in (f"--{name}", str(value))]
-        self.process = subprocess.Popen(["redis-server", *flags], stdout=subprocess.DEVNULL)
+        flags = [
+            part
+            for name, value in options.items()
+            for part in (f"--{name}", str(value))
+        ]
+        self.process = subprocess.Popen(
+            ["redis-server", *flags], stdout=subprocess.DEVNULL
+        )
         for _ in range(500):
             try:
                 return self.client.ping()

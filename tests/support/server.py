@@ -25,11 +25,17 @@ def delta(text):
 
 
 def http_error(status, message="no", code=None):
-    return status, "application/json", json.dumps({"error": {"message": message, "code": code, "type": code}})
+    return (
+        status,
+        "application/json",
+        json.dumps({"error": {"message": message, "code": code, "type": code}}),
+    )
 
 
 class Server(ThreadingHTTPServer):
-    """Answers "Noted." unless `script` holds something else: a text, a list of events, or a whole response."""
+    """Answers "Noted." unless `script` holds something else: a text, a list of events,
+    or a whole response.
+    """
 
     daemon_threads = True
 
@@ -64,7 +70,10 @@ class Server(ThreadingHTTPServer):
         step = self.script.popleft() if self.script else self.usual(body)
         if not isinstance(step, str):
             return step
-        usage = {"input_tokens": len(json.dumps(body["input"])) // 3, "output_tokens": len(step)}
+        usage = {
+            "input_tokens": len(json.dumps(body["input"])) // 3,
+            "output_tokens": len(step),
+        }
         self.billed.append(sum(usage.values()))
         return [delta(step[:3]), delta(step[3:]), completed(step, usage)]
 
@@ -79,10 +88,17 @@ def malformed(body):
         return "it must not be stored"
     if extra := set(body) - {"model", "input", "store", "stream", "text"}:
         return f"unexpected fields {extra}"
-    if any(set(m) != {"type", "role", "content"} or not isinstance(m["content"], str) for m in body["input"]):
+    if any(
+        set(m) != {"type", "role", "content"} or not isinstance(m["content"], str)
+        for m in body["input"]
+    ):
         return "a message has the wrong shape"
     roles = " ".join(m["role"] for m in body["input"]).removeprefix("system ")
-    return "" if roles.replace("user assistant ", "") == "user" else f"roles out of order: {roles}"
+    return (
+        ""
+        if roles.replace("user assistant ", "") == "user"
+        else f"roles out of order: {roles}"
+    )
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -94,14 +110,22 @@ class Handler(BaseHTTPRequestHandler):
         self.send_error(404)
 
     def do_POST(self):
-        step = self.server.plan(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        status, kind, text = step if isinstance(step, tuple) else (200, "text/event-stream", None)
+        step = self.server.plan(
+            json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        )
+        status, kind, text = (
+            step if isinstance(step, tuple) else (200, "text/event-stream", None)
+        )
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("retry-after-ms", "1")
         self.end_headers()
         try:
-            for chunk in [text] if text is not None else (f"data: {json.dumps(e)}\n\n" for e in step):
+            for chunk in (
+                [text]
+                if text is not None
+                else (f"data: {json.dumps(e)}\n\n" for e in step)
+            ):
                 self.wfile.write(chunk.encode())
                 self.server.may_finish.wait(30)
         except ConnectionError:

@@ -1,4 +1,6 @@
-"""The responder that needs no key: a GGUF model on llama.cpp, in this process, on the CPU."""
+"""The responder that needs no key: a GGUF model on llama.cpp, in this process, on the
+CPU.
+"""
 
 import json
 from collections.abc import Generator
@@ -18,7 +20,8 @@ if TYPE_CHECKING:
     from memory.models.local.llama import Llama
 
 _answers = SharedAnswers()
-_reading: dict[object, Reading] = {}  # How far the model has come with the request that it is on.
+# How far the model has come with the request that it is on.
+_reading: dict[object, Reading] = {}
 cleared_on_erase(_answers.clear)
 place_in_queue = _answers.place_of
 
@@ -27,11 +30,16 @@ class LocalResponder(Responder):
     takes_opening = True
     can_extract = True
 
-    def __init__(self, context_limit: int = catalog.CONTEXT_LIMIT, model: str = "") -> None:
+    def __init__(
+        self, context_limit: int = catalog.CONTEXT_LIMIT, model: str = ""
+    ) -> None:
         """`model` is as for LOCAL_MODEL."""
-        self.context_limit, self.reply_tokens = context_limit, min(200, context_limit // 4)
+        self.context_limit = context_limit
+        self.reply_tokens = min(200, context_limit // 4)
         self.model = catalog.full_name(model)
-        self.name = f"{catalog.title(self.model).removesuffix('-Instruct')}, on this computer"
+        self.name = (
+            f"{catalog.title(self.model).removesuffix('-Instruct')}, on this computer"
+        )
         self.download: Download[Llama] = catalog.download_of(self.model, context_limit)
         self.download.start(retry=True)
 
@@ -50,13 +58,19 @@ class LocalResponder(Responder):
             "json_schema": context.schema and json.loads(context.schema),
         }
         given = {name: value for name, value in optional.items() if value}
-        return {"model": self.download.name, "max_output_tokens": self.reply_tokens, **given}
+        return {
+            "model": self.download.name,
+            "max_output_tokens": self.reply_tokens,
+            **given,
+        }
 
     def reading(self, context: Context) -> Reading | None:
         return _reading.get(self._key(context)) if self.download.loaded else None
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
-        model, key, limit = self.download.wait(), self._key(context), self.reply_tokens
+        model = self.download.wait()
+        key = self._key(context)
+        limit = self.reply_tokens
         owner = slots.lane.get() if context.purpose == "reply" else context.purpose
         fresh_tokens = 0
 
@@ -65,7 +79,14 @@ class LocalResponder(Responder):
             _reading[key], fresh_tokens = reading, max(fresh_tokens, reading.total)
 
         def compute() -> Generator[str, None, None]:
-            generate = partial(model.generate, model.prompt(context), limit, context.schema, owner, on_read)
+            generate = partial(
+                model.generate,
+                model.prompt(context),
+                limit,
+                context.schema,
+                owner,
+                on_read,
+            )
             pieces = with_a_new_opening(generate, used_openings(context))
             try:
                 yield from until_repeat(context.opening, pieces)
@@ -78,17 +99,26 @@ class LocalResponder(Responder):
         return Answer(
             context.opening + text if text.strip() else "",
             reused=reused,
-            warning=f"The answer stopped at the limit of {limit} tokens." if cut_short else "",
+            warning=f"The answer stopped at the limit of {limit} tokens."
+            if cut_short
+            else "",
             fresh_tokens=fresh_tokens,
         )
 
     def _key(self, context: Context) -> object:
         """Everything that an answer depends on."""
-        return self.model, self.download.wait().prompt(context), self.reply_tokens, context.schema
+        return (
+            self.model,
+            self.download.wait().prompt(context),
+            self.reply_tokens,
+            context.schema,
+        )
 
 
 def exact_counter(model: str = "") -> TokenCounter:
-    """For a saved request that a model counted. Unless that model is in use now, it is an estimate.
+    """For a saved request that a model counted.
+
+    Unless that model is in use now, it is an estimate.
 
     A request that names no model was counted by SmolLM2, whose sizes all count alike.
     """
@@ -102,7 +132,10 @@ def exact_counter(model: str = "") -> TokenCounter:
 
 
 def __getattr__(name: str) -> "Download[Llama]":
-    """SMOLLM is the default model's download. It is made late, so that a responder can set its size first."""
+    """SMOLLM is the default model's download.
+
+    It is made late, so that a responder can set its size first.
+    """
     if name != "SMOLLM":
         raise AttributeError(name)
     return catalog.download_of(catalog.full_name(""))

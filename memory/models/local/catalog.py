@@ -1,4 +1,7 @@
-"""Which model `LOCAL_MODEL` names. Each is downloaded once on a computer, and loaded once in a process."""
+"""Which model `LOCAL_MODEL` names.
+
+Each is downloaded once on a computer, and loaded once in a process.
+"""
 
 import re
 from functools import partial
@@ -13,10 +16,13 @@ from memory.models.download import Download, Report
 if TYPE_CHECKING:
     from memory.models.local.llama import Llama
 
-LARGE, SMALL = "HuggingFaceTB/SmolLM2-1.7B-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct"
-LARGE_NEEDS_BYTES = 6e9  # Half for the app with the model, and half for the system and a browser.
+LARGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+# Half for the app with the model, and half for the system and a browser.
+LARGE_NEEDS_BYTES = 6e9
 SHORT_OF_MEMORY = (
-    "This computer has under 6 GB of memory, so it gets the smaller model, which makes more mistakes."
+    "This computer has under 6 GB of memory, so it gets the smaller model, which "
+    "makes more mistakes."
 )
 LARGE_TAKES_TIMES = 2.5  # As long as the small one.
 SLOW_SECONDS = 10  # For one reply. Past this, the small model is offered.
@@ -29,12 +35,16 @@ _downloads: dict[str, "Download[Llama]"] = {}
 
 
 def memory_is_short() -> bool:
-    """By what the computer has, and not by what is free now, so that the choice is the same at every start."""
+    """By what the computer has, and not by what is free now, so that the choice is the
+    same at every start.
+    """
     return psutil.virtual_memory().total < LARGE_NEEDS_BYTES
 
 
 def full_name(given: str) -> str:
-    """A hub name, or the whole path of a file. Blank means the default for this computer.
+    """A hub name, or the whole path of a file.
+
+    Blank means the default for this computer.
 
     >>> full_name("360m")
     'HuggingFaceTB/SmolLM2-360M-Instruct'
@@ -48,11 +58,15 @@ def full_name(given: str) -> str:
     path = Path(given).expanduser()
     if path.is_file():
         return str(path.absolute())
-    given = re.sub(r"^(?:https://)?(?:huggingface|hf)\.co/|/(?:blob|resolve|tree)/main|\?.*", "", given)
+    given = re.sub(
+        r"^(?:https://)?(?:huggingface|hf)\.co/|/(?:blob|resolve|tree)/main|\?.*",
+        "",
+        given,
+    )
     if not _HUB_NAME.fullmatch(given) or re.fullmatch(r"[^/]+/[^/:]+\.gguf", given):
         raise LabError(
-            f"There is no model file “{given}”. Give 1.7B, 360M, the path of a GGUF file, "
-            "or a hub name such as owner/model-GGUF."
+            f"There is no model file “{given}”. Give 1.7B, 360M, the path of a GGUF "
+            "file, or a hub name such as owner/model-GGUF."
         )
     return given
 
@@ -68,7 +82,9 @@ def title(name: str) -> str:
 def download_of(name: str, context_limit: int = CONTEXT_LIMIT) -> "Download[Llama]":
     """The first call for a model sets the longest request that it is loaded for."""
     place = name if Path(name).is_absolute() else "gguf/" + re.sub("[/:]", "--", name)
-    fresh = Download(title(name), partial(_build, name), partial(_load, name, context_limit), place)
+    fresh = Download(
+        title(name), partial(_build, name), partial(_load, name, context_limit), place
+    )
     return _downloads.setdefault(name, fresh)
 
 
@@ -76,7 +92,8 @@ def in_use(names: tuple[str, ...]) -> list["Download[Llama]"]:
     return [_downloads[name] for name in names if name in _downloads]
 
 
-# These two import late, so that a start does not wait for libraries that it may never use.
+# These two import late, so that a start does not wait for libraries that it may never
+# use.
 def _build(name: str, downloads: Path, target: Path, report: Report) -> None:
     from memory.models.local.install import install
 

@@ -1,4 +1,6 @@
-"""Turn SmolLM2's published weights into a GGUF file, without PyTorch, and with one matrix in memory at a time."""
+"""Turn SmolLM2's published weights into a GGUF file, without PyTorch, and with one
+matrix in memory at a time.
+"""
 
 import json
 from pathlib import Path
@@ -14,14 +16,24 @@ from memory.errors import LabError
 from memory.models.download import Progress, Report
 
 Precision = gguf.GGMLQuantizationType
-NOT_CONVERTIBLE = "It has no GGUF file, and only SmolLM2 models can be converted. Name a GGUF repository."
+NOT_CONVERTIBLE = (
+    "It has no GGUF file, and only SmolLM2 models can be converted. Name a GGUF "
+    "repository."
+)
 
 
 def check_convertible(source: Path) -> None:
-    """It reads only the small files, so that a refusal comes before the long download."""
-    config, splitter = _json(source, "config"), _json(source, "tokenizer").get("pre_tokenizer") or {}
+    """It reads only the small files, so that a refusal comes before the long
+    download.
+    """
+    config = _json(source, "config")
+    splitter = _json(source, "tokenizer").get("pre_tokenizer") or {}
     steps = [step["type"] for step in splitter.get("pretokenizers", ())]
-    if config.get("model_type") != "llama" or config.get("rope_scaling") or steps != ["Digits", "ByteLevel"]:
+    if (
+        config.get("model_type") != "llama"
+        or config.get("rope_scaling")
+        or steps != ["Digits", "ByteLevel"]
+    ):
         raise LabError(NOT_CONVERTIBLE)
 
 
@@ -31,7 +43,8 @@ def convert(source: Path, target: Path, bits: int, report: Report) -> None:
     _describe_network(writer, config)
     _describe_tokenizer(writer, source)
 
-    # The file lists every tensor's size before it holds any, so the weights are gone through twice.
+    # The file lists every tensor's size before it holds any, so the weights are gone
+    # through twice.
     with safe_open(weights, "np") as file:  # type: ignore[no-untyped-call, unused-ignore]
         shapes = {key: tuple(file.get_slice(key).get_shape()) for key in file.keys()}  # noqa: SIM118
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
@@ -47,7 +60,9 @@ def convert(source: Path, target: Path, bits: int, report: Report) -> None:
     progress = Progress("Converting", report)
     for done, (key, shape) in enumerate(shapes.items()):
         progress.show(done / len(shapes))
-        writer.write_tensor_data(gguf.quantize(_read(weights, key, config), _precision(key, shape, bits)))
+        writer.write_tensor_data(
+            gguf.quantize(_read(weights, key, config), _precision(key, shape, bits))
+        )
     writer.close()
 
 
@@ -64,9 +79,12 @@ def _read(weights: Path, key: str, config: dict[str, Any]) -> NDArray[np.float32
         tensor: NDArray[np.float32] = file.get_tensor(key).astype(np.float32)
     if not key.endswith(("q_proj.weight", "k_proj.weight")):
         return tensor
-    # Each head's rows come as two halves, and llama.cpp wants one from each half in turn.
+    # Each head's rows come as two halves, and llama.cpp wants one from each half in
+    # turn.
     half, columns = _head_size(config) // 2, tensor.shape[1]
-    return tensor.reshape(-1, 2, half, columns).transpose(0, 2, 1, 3).reshape(-1, columns)
+    return (
+        tensor.reshape(-1, 2, half, columns).transpose(0, 2, 1, 3).reshape(-1, columns)
+    )
 
 
 def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -90,10 +108,14 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, source: Path) -> None:
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
     writer.add_token_types(
-        [gguf.TokenType.CONTROL if t in controls else gguf.TokenType.NORMAL for t in tokens]
+        [
+            gguf.TokenType.CONTROL if t in controls else gguf.TokenType.NORMAL
+            for t in tokens
+        ]
     )
     writer.add_add_bos_token(False)
-    gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer, quiet=True)  # With the chat template.
+    # With the chat template.
+    gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer, quiet=True)
 
 
 def _head_size(config: dict[str, Any]) -> int:

@@ -1,4 +1,6 @@
-"""From a hub name to a GGUF file: the publisher's own if the hub serves one, or else converted here."""
+"""From a hub name to a GGUF file: the publisher's own if the hub serves one, or else
+converted here.
+"""
 
 import re
 from pathlib import Path
@@ -7,12 +9,16 @@ from memory.errors import LabError
 from memory.models import hub
 from memory.models.download import Report
 
-PRECISIONS = ("q4_k_m", "q4_0", "q8_0", "")  # Best for a CPU first. The last matches any file.
-FOUR_BITS_FROM_BYTES = 2e9  # A smaller model is quick enough at 8 bits, and loses too much at 4.
+# Best for a CPU first. The last matches any file.
+PRECISIONS = ("q4_k_m", "q4_0", "q8_0", "")
+# A smaller model is quick enough at 8 bits, and loses too much at 4.
+FOUR_BITS_FROM_BYTES = 2e9
 
 
 def install(name: str, downloads: Path, target: Path, report: Report) -> None:
-    """`name` is "owner/repository", and may end in a file's name or a part of one, as in ":Q8_0"."""
+    """`name` is "owner/repository", and may end in a file's name or a part of one, as
+    in ":Q8_0".
+    """
     owner, repository, *wanted = re.split("[/:]", name, maxsplit=2)
     name = f"{owner}/{repository}"
     for repo in filter(None, map(hub.find, (name, f"{name}-GGUF"))):
@@ -30,10 +36,17 @@ def _best_gguf(files: tuple[str, ...], wanted: str) -> str:
     >>> _best_gguf(("README.md", "tiny-F16.gguf", "tiny-Q4_K_M.gguf"), "")
     'tiny-Q4_K_M.gguf'
     """
-    # A projector is for images, and a shard is a piece of a model too large for a laptop.
-    models = [f for f in files if f.endswith(".gguf") and not re.search(r"mmproj|-\d+-of-\d+", f)]
+    # A projector is for images, and a shard is a piece of a model too large for a
+    # laptop.
+    models = [
+        f
+        for f in files
+        if f.endswith(".gguf") and not re.search(r"mmproj|-\d+-of-\d+", f)
+    ]
     endings = [wanted.lower()] if wanted else PRECISIONS
-    return next((model for ending in endings for model in models if ending in model.lower()), "")
+    return next(
+        (model for ending in endings for model in models if ending in model.lower()), ""
+    )
 
 
 def _convert(repo: hub.Repo, downloads: Path, target: Path, report: Report) -> None:
@@ -49,6 +62,7 @@ def _convert(repo: hub.Repo, downloads: Path, target: Path, report: Report) -> N
     size = repo.size_of("model.safetensors")
     bits = 4 if size >= FOUR_BITS_FROM_BYTES else 8
     fetched = sum(file.stat().st_size for file in downloads.iterdir())
-    hub.check_space(downloads, size + size * (bits + 1) // 16 - fetched)  # Both are there for a moment.
+    # Both are there for a moment.
+    hub.check_space(downloads, size + size * (bits + 1) // 16 - fetched)
     repo.fetch("model.safetensors", downloads, report)
     convert.convert(downloads, target, bits, report)

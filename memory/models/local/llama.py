@@ -12,7 +12,8 @@ from memory.models.local.server import Server
 from memory.models.local.template import Template, Tokens, gaps
 from memory.models.responder import Reading
 
-SPARE_TOKENS = 2048  # Room in the cache for the other slots, beside one request of the largest size.
+# Room in the cache for the other slots, beside one request of the largest size.
+SPARE_TOKENS = 2048
 
 
 class Llama:
@@ -22,7 +23,9 @@ class Llama:
         self._split = cached(self._tokenize)
         first, *others = gaps(self._render)
         start = self._tokenize(first, controls=True, first=True)
-        self._template = Template(start, *(self._tokenize(gap, controls=True) for gap in others))
+        self._template = Template(
+            start, *(self._tokenize(gap, controls=True) for gap in others)
+        )
         self.counter = TokenCounter(
             text=lambda text: len(self._split(text)),
             framing=self._template.framing,
@@ -33,7 +36,9 @@ class Llama:
         cleared_on_erase(self._empty_slots)
 
     def prompt(self, context: Context) -> Tokens:
-        return self._template.lay_out(context.request(), self._split) + self._split(context.opening)
+        return self._template.lay_out(context.request(), self._split) + self._split(
+            context.opening
+        )
 
     def generate(
         self,
@@ -44,7 +49,10 @@ class Llama:
         on_read: Callable[[Reading], None],
         banned: Sequence[str] = (),
     ) -> Generator[str, None, None]:
-        """One piece of text a token, always the likeliest. While it reads the request, the pieces are empty."""
+        """One piece of text a token, always the likeliest.
+
+        While it reads the request, the pieces are empty.
+        """
         events = self._server.stream(
             "/completion",
             prompt=prompt,
@@ -58,17 +66,29 @@ class Llama:
         with closing(events):
             for event in events:
                 if read := event.get("prompt_progress"):
-                    on_read(Reading(read["processed"] - read["cache"], read["total"] - read["cache"]))
+                    on_read(
+                        Reading(
+                            read["processed"] - read["cache"],
+                            read["total"] - read["cache"],
+                        )
+                    )
                 yield event["content"]
 
-    def _tokenize(self, text: str, *, controls: bool = False, first: bool = False) -> Tokens:
-        answer = self._server.post("/tokenize", content=text, parse_special=controls, add_special=first)
+    def _tokenize(
+        self, text: str, *, controls: bool = False, first: bool = False
+    ) -> Tokens:
+        answer = self._server.post(
+            "/tokenize", content=text, parse_special=controls, add_special=first
+        )
         return tuple(answer["tokens"])
 
     def _render(self, messages: list[dict[str, str]]) -> str:
-        options = {"enable_thinking": False}  # On a CPU, a model that reasons first would take minutes.
+        # On a CPU, a model that reasons first would take minutes.
+        options = {"enable_thinking": False}
         return str(
-            self._server.post("/apply-template", messages=messages, chat_template_kwargs=options)["prompt"]
+            self._server.post(
+                "/apply-template", messages=messages, chat_template_kwargs=options
+            )["prompt"]
         )
 
     def _empty_slots(self) -> None:

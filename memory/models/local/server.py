@@ -1,4 +1,7 @@
-"""llama.cpp's server, inside this process. It listens on a private socket, and wants a key that only we have."""
+"""llama.cpp's server, inside this process.
+
+It listens on a private socket, and wants a key that only we have.
+"""
 
 import atexit
 import json
@@ -15,29 +18,40 @@ import xllamacpp
 
 from memory.errors import LabError
 
-BATCH_TOKENS = 32  # It reports its progress, and notices a stop, after reading this many.
+# It reports its progress, and notices a stop, after reading this many.
+BATCH_TOKENS = 32
 
 
 class Server:
     def __init__(self, model: Path, slots: int, cache_tokens: int) -> None:
-        self._folder = TemporaryDirectory(prefix="memory-lab-")  # Only this user can open it.
+        # Only this user can open it.
+        self._folder = TemporaryDirectory(prefix="memory-lab-")
         params, key = _params(model, slots, cache_tokens), secrets.token_urlsafe()
-        # Python on Windows has no such sockets. There it is a port on loopback, and the key is its guard.
+        # Python on Windows has no such sockets. There it is a port on loopback, and the
+        # key is its guard.
         path = f"{self._folder.name}/llama.sock" if hasattr(socket, "AF_UNIX") else None
-        params.hostnames, params.api_keys, params.ui = [path or "127.0.0.1"], [key], False
-        params.slot_save_path = f"{self._folder.name}/"  # Nothing is saved, but erasing a slot needs it set.
+        params.hostnames = [path or "127.0.0.1"]
+        params.api_keys = [key]
+        params.ui = False
+        # Nothing is saved, but erasing a slot needs it set.
+        params.slot_save_path = f"{self._folder.name}/"
         try:
             self._server = xllamacpp.Server(params)
         except RuntimeError:
             raise LabError(
-                f"{model} is not a whole GGUF model, or is too large for the free memory."
+                f"{model} is not a whole GGUF model, or is too large for the free "
+                "memory."
             ) from None
-        # Its threads must stop while Python is still whole. One that outlives it aborts the process.
+        # Its threads must stop while Python is still whole. One that outlives it aborts
+        # the process.
         atexit.register(delattr, self, "_server")
         self._client = httpx2.Client(
             base_url="http://localhost" if path else self._server.listening_address,
-            # A connection that is kept open may be closed by the server just as we use it again.
-            transport=httpx2.HTTPTransport(uds=path, limits=httpx2.Limits(max_keepalive_connections=0)),
+            # A connection that is kept open may be closed by the server just as we use
+            # it again.
+            transport=httpx2.HTTPTransport(
+                uds=path, limits=httpx2.Limits(max_keepalive_connections=0)
+            ),
             headers={"Authorization": f"Bearer {key}"},
             timeout=None,
             trust_env=False,  # A school's proxy has no part in this.
@@ -48,12 +62,19 @@ class Server:
 
     def stream(self, route: str, **body: Any) -> Generator[Any, None, None]:
         """Closing this stops the work."""
-        with self._client.stream("POST", route, json=body | {"stream": True}) as response:
-            # Not `iter_lines`, which would also end a line at a separator that the model wrote.
+        with self._client.stream(
+            "POST", route, json=body | {"stream": True}
+        ) as response:
+            # Not `iter_lines`, which would also end a line at a separator that the
+            # model wrote.
             unfinished = b""
             for chunk in response.iter_bytes():
                 *lines, unfinished = (unfinished + chunk).split(b"\n")
-                events = (line.removeprefix(b"data: ") for line in lines if line.startswith(b"data: "))
+                events = (
+                    line.removeprefix(b"data: ")
+                    for line in lines
+                    if line.startswith(b"data: ")
+                )
                 yield from map(_checked, map(json.loads, events))
             if response.is_error:
                 _checked(json.loads(unfinished))
@@ -71,7 +92,8 @@ def _params(model: Path, slots: int, cache_tokens: int) -> Any:
     params.n_batch = params.n_ubatch = BATCH_TOKENS
     threads = psutil.cpu_count(logical=False) or 2
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
-    # The weights are rearranged as they load, so a mapped file would be in memory twice.
+    # The weights are rearranged as they load, so a mapped file would be in memory
+    # twice.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     params.fit_params = params.warmup = False
     params.verbosity = 0

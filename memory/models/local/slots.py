@@ -1,7 +1,8 @@
 """Reading a request is the slow part, so llama.cpp keeps what it has read, in slots.
 
-A request is read only from the first token at which it differs from its slot. Everything after that is read
-again, even if it is unchanged: what the model made of those words depended on what came before them.
+A request is read only from the first token at which it differs from its slot.
+Everything after that is read again, even if it is unchanged: what the model made of
+those words depended on what came before them.
 """
 
 from collections.abc import Hashable
@@ -11,7 +12,8 @@ from dataclasses import dataclass
 from memory.models.local.template import Tokens
 
 COUNT = 7  # The chat, four lanes, the summarizer and the extractor.
-lane: ContextVar[int] = ContextVar("lane", default=0)  # Which conversation this thread is answering.
+# Which conversation this thread is answering.
+lane: ContextVar[int] = ContextVar("lane", default=0)
 
 
 @dataclass
@@ -29,11 +31,16 @@ class Slots:
     """
 
     def __init__(self) -> None:
-        self._slots = [Slot(id) for id in range(COUNT)]  # The one that has been idle longest is first.
+        # The one that has been idle longest is first.
+        self._slots = [Slot(id) for id in range(COUNT)]
 
     def take(self, owner: Hashable, prompt: Tokens) -> int:
-        """A slot that this request carries on from, or else its owner's, or else the idlest."""
-        continued = [s for s in self._slots if s.prompt and prompt[: len(s.prompt)] == s.prompt]
+        """A slot that this request carries on from, or else its owner's, or else the
+        idlest.
+        """
+        continued = [
+            s for s in self._slots if s.prompt and prompt[: len(s.prompt)] == s.prompt
+        ]
         continued.sort(key=lambda slot: -len(slot.prompt))
         own = [slot for slot in reversed(self._slots) if slot.owner == owner]
         slot = [*continued, *own, *self._slots][0]

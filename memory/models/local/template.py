@@ -1,7 +1,8 @@
 """A model's chat template, as the tokens that it puts between messages.
 
-We have the template lay out four stand-in messages, and keep what lies between them. People's words are then
-tokenized apart from it. So a typed "<|im_end|>" stays ordinary text, and every count is exact.
+We have the template lay out four stand-in messages, and keep what lies between them.
+People's words are then tokenized apart from it. So a typed "<|im_end|>" stays ordinary
+text, and every count is exact.
 """
 
 import re
@@ -23,15 +24,24 @@ class Template:
     after_reply: Tokens
     end: Tokens  # It invites the new reply.
 
-    def lay_out(self, request: Sequence[Message], split: Callable[[str], Tokens]) -> Tokens:
-        after = {"system": self.after_system, "user": self.before_reply, "assistant": self.after_reply}
+    def lay_out(
+        self, request: Sequence[Message], split: Callable[[str], Tokens]
+    ) -> Tokens:
+        after = {
+            "system": self.after_system,
+            "user": self.before_reply,
+            "assistant": self.after_reply,
+        }
         tokens = list(self.start)
         for message in request[:-1]:
             tokens += split(message.text) + after[message.role]
         return (*tokens, *split(request[-1].text), *self.end)
 
     def framing(self, role: Role) -> int:
-        """Each message pays for the marks before it. The first question has its own, so the system evens that out."""
+        """Each message pays for the marks before it.
+
+        The first question has its own, so the system evens that out.
+        """
         if role == "system":
             return len(self.start) + len(self.after_system) - len(self.after_reply)
         return len(self.after_reply if role == "user" else self.before_reply)
@@ -44,7 +54,8 @@ def gaps(render: Callable[[list[dict[str, str]]], str]) -> list[str]:
     ['<system>', '<user>', '<assistant>', '<user>', '<assistant>']
     """
     usual = [{"role": role, "content": f"@@{i}@@"} for i, role in enumerate(ROLES)]
-    # Some templates move the system message, or drop it. For those it goes in front of the first question.
+    # Some templates move the system message, or drop it. For those it goes in front of
+    # the first question.
     merged = [{"role": "user", "content": "@@0@@\n\n@@1@@"}, *usual[2:]]
     for messages in (usual, merged):
         parts = re.split(r"@@(\d)@@", render(messages))

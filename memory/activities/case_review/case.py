@@ -1,0 +1,164 @@
+"""A case is a folder: case.toml with its questions, manifest.csv, and the documents
+that it lists.
+"""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from memory.activities.case_review.manifest import ID, Entry, read_manifest
+from memory.errors import LabError, first_mistake
+from memory.text.decoding import decode
+
+SAMPLES = Path(__file__).parent / "cases"
+MAX_FILE_BYTES = 200_000
+Answer = Literal["yes", "no", "unknown"]
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    id: str = Field(pattern=f"^{ID}$")
+    ask: str = Field(min_length=1)
+    # A missing safeguard is a gap. A broken rule is a violation.
+    about: Literal["control", "conduct"]
+    problem_if: Literal["yes", "no"] = "no"
+    next: str = ""
+    # For marking the responder afterwards. It is never sent.
+    expect: Answer | None = None
+
+    @field_validator("about", "problem_if", "expect", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+
+class _Brief(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    title: str = Field(min_length=1)
+    concerns: tuple[str, ...] = ()
+    question: tuple[Question, ...] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    batch: int  # From 1, with no gaps.
+    title: str
+    path: str
+    text: str
+    questions: tuple[Question, ...]
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    concerns: tuple[str, ...]
+    questions: tuple[Question, ...]
+    documents: tuple[Document, ...]
+
+    @property
+    def readings(self) -> list[tuple[Document, Question]]:
+        """The work, in order."""
+        return [
+            (document, question)
+            for document in self.documents
+            for question in document.questions
+        ]
+
+    def document(self, id: str) -> Document | None:
+        return next(
+            (each for each in self.documents if each.id.casefold() == id.casefold()),
+            None,
+        )
+
+
+def load_cases(home: Path) -> tuple[dict[str, Case], list[str]]:
+    """The sample, then the instructor's own from `home`/cases, and the mistakes in
+    those that did not load.
+    """
+    cases, mistakes = {}, []
+    for folder in (
+        *sorted(SAMPLES.glob("*/")),
+        *sorted((home / "cases").glob("[!._]*/")),
+    ):
+        try:
+            cases[folder.name] = load_case(folder)
+        except LabError as error:
+            mistakes.append(f"{folder.name}/{error}")
+    return cases, mistakes
+
+
+def load_case(folder: Path) -> Case:
+    with _in("case.toml"):
+        brief = _brief(decode(_read(folder, "case.toml"))[0])
+    with _in("manifest.csv"):
+        entries = read_manifest(_read(folder, "manifest.csv"))
+        batches = sorted({entry.batch for entry in entries})
+        documents = tuple(
+            _document(folder, e, batches.index(e.batch) + 1, brief.question)
+            for e in entries
+        )
+    return Case(brief.title, brief.concerns, brief.question, documents)
+
+
+def _brief(text: str) -> _Brief:
+    try:
+        brief = _Brief.model_validate(tomllib.loads(text.replace("\u00a0", " ")))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise LabError(f"This is not valid TOML. {error}.") from None
+    except ValidationError as error:
+        place, problem = first_mistake(error)
+        raise LabError(f"“{place}” is wrong. {problem}.") from None
+    if len({question.id.casefold() for question in brief.question}) < len(
+        brief.question
+    ):
+        raise LabError("Two questions have the same id.")
+    return brief
+
+
+def _document(
+    folder: Path, entry: Entry, batch: int, questions: tuple[Question, ...]
+) -> Document:
+    by_id = {question.id.casefold(): question for question in questions}
+    with _in(f"line {entry.line}, {entry.path}"):
+        if unknown := [id for id in entry.questions if id.casefold() not in by_id]:
+            raise LabError(f"case.toml has no question “{unknown[0]}”.")
+        if not (text := decode(_read(folder, entry.path))[0]).strip():
+            raise LabError("It is empty.")
+    asked = (
+        tuple(dict.fromkeys(by_id[id.casefold()] for id in entry.questions))
+        or questions
+    )
+    return Document(entry.id, batch, entry.title, entry.path, text, asked)
+
+
+def _read(folder: Path, name: str) -> bytes:
+    """Links are followed first, so that one cannot lead out of the workspace either."""
+    try:
+        if PureWindowsPath(name).anchor or not (
+            path := (folder / name).resolve()
+        ).is_relative_to(folder.resolve()):
+            raise LabError("This path leaves the case's folder.")
+        if not path.is_file():
+            raise LabError("There is no such file.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise LabError(f"It is over the limit of {MAX_FILE_BYTES // 1000} kB.")
+        return path.read_bytes()
+    except (OSError, RuntimeError) as error:
+        raise LabError(
+            "It could not be opened "
+            f"({getattr(error, 'strerror', 'its links go round')})."
+        ) from None
+
+
+@contextmanager
+def _in(place: str) -> Iterator[None]:
+    try:
+        yield
+    except LabError as error:
+        raise LabError(f"{place}: {error}") from None

@@ -1,0 +1,160 @@
+"""Memory across runs takes lessons on how to work.
+
+A case fact kept here would pose as evidence next time.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+
+from memory.activities.case_review import prompts
+from memory.activities.case_review.case import Case
+from memory.activities.case_review.findings import is_superseded, passages
+from memory.activities.case_review.reading import Read
+from memory.activities.case_review.review import Compacted, Review
+from memory.context import Context, Note, as_data
+from memory.saving.session_store import SessionStore
+from memory.short_term.summarizer import read_notes
+from memory.text.values import exact_values
+from memory.text.words import keywords, mentions
+
+MAX_LESSONS, MAX_CHARACTERS = 4, 160
+# A lesson must use one of these words, and sharing them with a case proves nothing.
+_WORK = frozenset(
+    keywords(
+        "document batch quote quotation cite citation evidence source question answer "
+        "review reviewer read check checked verify compare assume assumption finding "
+        "memo note summary compaction state record log order first last early later "
+        "open ask manifest file audit statement claim corroboration confirm cross "
+        "detail page"
+    )
+)
+_CONCLUDES = re.compile(
+    r"(?i)\b(?<!there )(?:is|are|was|were|been|found|committed|"
+    r"confirmed)\s+(?:\w+\s+){0,2}"
+    r"(?:violat\w+|breach\w*|fraud\w*|guilty|innocent|(?:non-?)?compliant|gaps?|"
+    r"at fault|to blame)\b"
+    r"|\b(?:violated|breached|broke|lied|conclu(?:ded|des? that|sion is))\b"
+    r"|\b(?:is|was|answer|answers are) (?:yes|no|wrong|right|true|false)\b(?! \w)|"
+    r"\bis (?:wrong|right) and\b"
+)
+
+
+@dataclass(frozen=True)
+class Proposed:
+    text: str
+    refusal: str  # Empty if it may be stored.
+
+
+def refusal(lesson: str, case: Case, instruction: str) -> str:
+    """Why this may not be stored, or "".
+
+    The instruction only asks the model; this is what holds it to it.
+    """
+    if len(lesson) > MAX_CHARACTERS:
+        return f"It is over {MAX_CHARACTERS} characters."
+    ids = [each.id for each in case.documents] + [each.id for each in case.questions]
+    if cited := next((id for id in ids if keywords(id) and mentions(lesson, id)), None):
+        return f"It names {cited}, so it is about this case."
+    if phrase := ruled_out(lesson, instruction):
+        return f"The instruction rules out “{phrase}”."
+    told = [
+        case.title,
+        *(q.ask for q in case.questions),
+        *(s for d in case.documents for s in passages(d)),
+    ]
+    if value := next(
+        (v for text in told for v in exact_values(text) if mentions(lesson, v)), None
+    ):
+        return f"“{value}” is a fact of this case."
+    own = set(keywords(lesson)) - _WORK
+    if echoed := next(
+        (text for text in told if len(own.intersection(keywords(text))) >= 2), None
+    ):
+        return f"It repeats the case: “{echoed}”"
+    if _CONCLUDES.search(lesson):
+        return "It is a conclusion, and those belong in the memo."
+    return (
+        ""
+        if _WORK.intersection(keywords(lesson))
+        else "It does not say how to do the work."
+    )
+
+
+def ruled_out(lesson: str, instruction: str) -> str:
+    """The first phrase that the instruction has in quotation marks, and the lesson has
+    too.
+    """
+    return next(
+        (
+            p
+            for p in re.findall(r"[\"“]([^\"“”]+)[\"”]", instruction)
+            if mentions(lesson, p)
+        ),
+        "",
+    )
+
+
+def reflect(review: Review, instruction: str) -> list[Proposed]:
+    """Ask the responder what it has learned.
+
+    It sees its findings too, which is why the answer is checked.
+    """
+    findings = [f"{f.document}: “{f.quotation}”" for f in review.state.facts[-2:]]
+    ask = " ".join(f"{prompts.REFLECT} {instruction}".split())
+    question = (
+        f"{as_data('How the review went:', [*findings, *_observations(review)])}\n\n"
+        f"{ask}"
+    )
+    responder = review.chat.responder
+    role = Note.instructing(prompts.INSTRUCTIONS, why="Sets the task.")
+    context = Context(
+        (role,),
+        (),
+        question,
+        responder.counter,
+        "summary",
+        prompts.REFLECT_OPENING * responder.takes_opening,
+    )
+    lines = [
+        line.replace("**", "")
+        for line in read_notes(review.chat.ask_aside(context))
+        if not line.endswith(":")
+    ]
+    return [
+        Proposed(line, refusal(line, review.case, instruction)) for line in lines[:8]
+    ]
+
+
+def stored_lessons(session_store: SessionStore) -> tuple[str, ...]:
+    return tuple(json.loads(session_store.recall("lessons") or "[]"))
+
+
+def store_lessons(session_store: SessionStore, lessons: tuple[str, ...]) -> None:
+    session_store.remember("lessons", json.dumps(lessons) if lessons else "")
+
+
+def with_lessons(lessons: tuple[str, ...], proposed: list[Proposed]) -> tuple[str, ...]:
+    """Only the newest few are kept, because every one is sent with every request."""
+    return tuple(
+        dict.fromkeys([*lessons, *(each.text for each in proposed if not each.refusal)])
+    )[-MAX_LESSONS:]
+
+
+def _observations(review: Review) -> list[str]:
+    facts, events = review.state.facts, review.events
+    seen = {
+        "An early answer was overturned by a later document.": any(
+            is_superseded(f, facts) for f in facts
+        ),
+        "A quotation failed its check against the document.": any(
+            isinstance(e, Read) and e.faults for e in events
+        ),
+        "Leave a question open when no document answers it.": review.state.open,
+        "Compaction dropped working state.": any(
+            isinstance(e, Compacted) and e.before != e.after for e in events
+        ),
+    }
+    return [line for line, happened in seen.items() if happened] or [
+        "Reading one batch at a time went well."
+    ]

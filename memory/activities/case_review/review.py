@@ -1,0 +1,251 @@
+"""The agent: it reads one document a turn, and its conversation is compacted as it
+goes.
+"""
+
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from memory.activities.case_review import case as case_files
+from memory.activities.case_review import prompts
+from memory.activities.case_review.case import Case, Document, Question
+from memory.activities.case_review.findings import passages
+from memory.activities.case_review.memo import notes_for
+from memory.activities.case_review.reading import Read, attachment, examine
+from memory.activities.case_review.state import Open, State
+from memory.context import Context, Note, as_data
+from memory.conversation import Conversation
+from memory.history import History
+from memory.long_term.learning import Learned
+from memory.models.responder import Answer, OnText, Responder, Wrapper, ignore
+from memory.settings import Settings
+from memory.short_term import triggers
+from memory.short_term.limits import TooLarge, needs_room
+from memory.short_term.triggers import Compaction
+from memory.text.words import STOPWORDS, words
+
+USUAL = Settings(
+    instructions=prompts.INSTRUCTIONS,
+    strategy="summarize",
+    max_turns=0,
+    trigger="phase",
+    refresh_every=3,
+    max_summary_tokens=80,
+    summary_prompt=prompts.SUMMARY,
+    # Here the working state does the guard's job, and the page can turn that off.
+    guard=False,
+    long_term=False,
+)
+LIMIT_TOKENS = 700
+
+
+@dataclass(frozen=True)
+class Compacted:
+    compaction: Compaction
+    before: State
+    after: State
+
+
+@dataclass
+class Review:
+    chat: Conversation
+    case: Case
+    preserve: bool = True
+    lessons: tuple[str, ...] = ()
+    state: State = field(default_factory=State)
+    place: int = 0  # The next of the case's readings.
+    events: tuple[Read | Compacted | str, ...] = ()
+    # What it has written, by path. None of it goes to disk.
+    files: tuple[tuple[str, str], ...] = ()
+    ending: Literal["", "finished", "overflowed", "lost its place"] = ""
+    times_lost: int = 0
+
+    def begin(self, state: State) -> None:
+        """Its first phase is not a change of phase, so it triggers no compaction."""
+        self._hold(state)
+        self.chat.restore(replace(self.history, refreshed_in=self.history.task.phase))
+
+    def step(self, on_text: OnText = ignore, on_progress: OnText = ignore) -> None:
+        """Read the next document, note what it shows, and compact if it is time."""
+        place, (document, question) = self.place, self.case.readings[self.place]
+        on_progress(f"Reading {document.id}, {document.title}")
+        try:
+            read = self._read(document, question, on_text)
+        except TooLarge as refusal:
+            size = str(refusal).partition(" You can")[0]
+            self._end(
+                "overflowed",
+                f"It could not read {document.id}. {size} Compact, or raise the limit.",
+            )
+            return
+        self.events += (read,)
+        state = self.state.after(question, read.finding, read.why_open)
+        # A compaction to make room may have lost the place.
+        if self.place == place and not self.ending:
+            state = self._advance(state, document.batch)
+        self._hold(state)
+        if self.place == len(self.case.readings):
+            self._end("finished", "Every batch has been read.")
+        elif not self.ending and (cause := self.chat.why_refresh(self.build_context)):
+            self._compact(cause, on_progress)
+
+    def overrule(self, place: int, answer: case_files.Answer) -> None:
+        """A person's own answer for one of the cited facts, once the run has ended."""
+        facts = list(self.state.facts)
+        if self.ending and place < len(facts):
+            facts[place] = replace(facts[place], answer=answer, by_reviewer=True)
+            self.state = replace(self.state, facts=tuple(facts))
+
+    def snapshot(self) -> "Review":
+        """For a page to draw while the run goes on.
+
+        `copy` reads every field at once.
+        """
+        now = copy(self)
+        now.chat = self.chat.fork()
+        return now
+
+    @property
+    def history(self) -> History:
+        return self.chat.history
+
+    def build_context(self, question: str = "") -> Context:
+        """The conversation's own, with the lessons of earlier runs."""
+        context = self.chat.build_context(question)
+        if not self.lessons:
+            return context
+        text = as_data(prompts.LESSONS_HEADING, self.lessons)
+        lessons = Note("lessons", "lessons", "Learned in earlier runs.", text)
+        instructions, *rest = context.notes
+        return replace(context, notes=(instructions, lessons, *rest))
+
+    def _read(self, document: Document, question: Question, on_text: OnText) -> Read:
+        chat = self.chat
+        context = self._reading_context(document, question)
+        while needs_room(context, chat.settings, chat.responder):
+            if not self._compact(triggers.NO_ROOM, question=context.question):
+                break
+            context = self._reading_context(document, question)
+        chat.reply(context.question, Learned(), on_text, context)
+        return examine(chat, self.case, document, question)
+
+    def _reading_context(self, document: Document, question: Question) -> Context:
+        asked = prompts.READ.format(document=document.id, question=question.ask)
+        attached = attachment(
+            document, passages(document), "Sent only while it is being read."
+        )
+        opening = ""
+        if self.chat.responder.takes_opening:
+            topic = [word for word in words(question.ask) if word not in STOPWORDS][-3:]
+            opening = prompts.READ_OPENING.format(
+                document=document.id, topic=" ".join(topic)
+            )
+        return replace(self.build_context(asked), attachment=attached, opening=opening)
+
+    def _compact(
+        self, cause: str, on_progress: OnText = ignore, question: str = ""
+    ) -> bool:
+        """Returns whether it worked."""
+        before = self.build_context()
+        state = self.state
+        history = self.history
+        fork = self.chat.fork()
+        if not self.preserve:  # The working state goes to the summarizer with the rest.
+            notes = (*history.summary.notes, *history.task.state)
+            fork.set_summary(replace(history.summary, notes=notes))
+        fork.refresh(question, on_progress=on_progress, cause=cause)
+        after = fork.history
+        if len(after.compactions) == len(history.compactions):
+            self.chat.restore(
+                replace(history, calls=after.calls, warning=after.warning)
+            )
+            return False
+        self.chat.restore(
+            after if self.preserve else replace(after, task=State().as_task())
+        )
+        left = state.found_in(
+            "\n".join(message.text for message in self.build_context().request())
+        )
+        self._hold(left)
+        measured = Compaction.between(
+            before, self.build_context(), cause, len(after.transcript)
+        )
+        self.events += (Compacted(measured, state, left),)
+        if not left.batch:
+            self._lose_place()
+        return True
+
+    def _advance(self, state: State, batch: int) -> State:
+        self.place += 1
+        following = [
+            document.batch
+            for document, _ in self.case.readings[self.place : self.place + 1]
+        ]
+        if following == [batch]:
+            return state
+        path = f"notes/batch-{batch}.md"
+        self.files = tuple(
+            (dict(self.files) | {path: notes_for(self.case, state, batch)}).items()
+        )
+        artifacts = tuple(dict.fromkeys((*state.artifacts, path)))
+        return replace(
+            state, batch=following[0] if following else batch, artifacts=artifacts
+        )
+
+    def _lose_place(self) -> None:
+        self.times_lost += 1
+        if self.times_lost > 1:
+            self._end(
+                "lost its place",
+                "It has lost its place again. It could go round for ever, so it stops.",
+            )
+            return
+        self.events += (
+            "Nothing in its context says which batch it is on, so it starts again "
+            "from the first.",
+        )
+        self.place = 0
+        self.begin(replace(self.state, batch=1))
+
+    def _hold(self, state: State) -> None:
+        self.state = state
+        self.chat.restore(replace(self.history, task=state.as_task()))
+
+    def _end(
+        self, ending: Literal["finished", "overflowed", "lost its place"], words: str
+    ) -> None:
+        self.events, self.ending = (*self.events, words), ending
+
+
+def start_review(
+    case: Case,
+    responder: Responder,
+    settings: Settings = USUAL,
+    *,
+    limit_tokens: int = LIMIT_TOKENS,
+    preserve: bool = True,
+    lessons: tuple[str, ...] = (),
+) -> Review:
+    chat = Conversation(_Limited(responder, limit_tokens), settings)
+    review = Review(chat, case, preserve, lessons)
+    review.begin(
+        State(1, (), tuple(map(Open, case.questions)), ("manifest.csv",), case.concerns)
+    )
+    return review
+
+
+class _Limited(Wrapper):
+    """The same responder under a smaller limit, so that a short case can stand for a
+    long one.
+    """
+
+    def __init__(self, real: Responder, limit_tokens: int) -> None:
+        super().__init__(real)
+        self.context_limit = min(real.context_limit, limit_tokens + real.reply_tokens)
+
+    @property
+    def place_in_queue(self) -> int:
+        return self.real.place_in_queue
+
+    def answer(self, context: Context, on_text: OnText) -> Answer:
+        return self.real.answer(context, on_text)

@@ -1,0 +1,130 @@
+"""One person's reviews: the run in hand, the lessons that carry over, and the memo that
+waits for approval.
+"""
+
+from dataclasses import dataclass, field
+
+from memory.activities.case_review import prompts
+from memory.activities.case_review.case import Answer, Case
+from memory.activities.case_review.lessons_learned import (
+    Proposed,
+    reflect,
+    refusal,
+    ruled_out,
+    store_lessons,
+    stored_lessons,
+    with_lessons,
+)
+from memory.activities.case_review.memo import Memo, write_memo
+from memory.activities.case_review.review import (
+    LIMIT_TOKENS,
+    USUAL,
+    Review,
+    start_review,
+)
+from memory.conversation import Conversation
+from memory.models.responder import Responder
+from memory.runtime.worker import Job, Live, Worker, until_ready
+from memory.saving.session_store import SessionStore
+from memory.settings import Settings
+
+
+@dataclass(frozen=True)
+class Plan:
+    case: Case
+    settings: Settings = USUAL
+    preserve: bool = True
+    limit_tokens: int = LIMIT_TOKENS
+
+
+@dataclass
+class ReviewRunner:
+    plan: Plan
+    responder: Responder
+    session_store: SessionStore  # Where the lessons are kept.
+    instruction: str = prompts.DO_NOT_STORE
+    proposed: list[Proposed] | None = None  # None until the run has been reflected on.
+    approved: Memo | None = None  # It outlives its run, until another is approved.
+    review: Review = field(init=False)
+    worker: Worker = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.worker = Worker(Conversation(self.responder))
+        self.start_over()
+
+    @property
+    def memo(self) -> Memo:
+        return write_memo(
+            self.plan.case, self.review.state, complete=self.review.ending == "finished"
+        )
+
+    @property
+    def is_approved(self) -> bool:
+        """Any change makes it a draft again."""
+        return self.approved == self.memo
+
+    def start_over(self, plan: Plan | None = None) -> None:
+        """A new run has nothing of the last one but its lessons."""
+        self.plan, self.proposed = plan or self.plan, None
+        self.review = start_review(
+            self.plan.case,
+            self.responder,
+            self.plan.settings,
+            limit_tokens=self.plan.limit_tokens,
+            preserve=self.plan.preserve,
+            lessons=stored_lessons(self.session_store),
+        )
+        self.worker.interrupt(self.review.chat)
+
+    def stop(self) -> None:
+        """The stopped thread keeps the old review, where it can do no harm."""
+        self.review = self.review.snapshot()
+        self.worker.interrupt(self.review.chat)
+
+    def run(self, *, one_step: bool = False) -> None:
+        def work(chat: Conversation, live: Live) -> None:
+            until_ready(chat, live)
+            while not review.ending:
+                live.reply = ""
+                review.step(live.add_text, live.set_status)
+                if one_step and not review.ending:
+                    return
+            live.reply = ""
+            live.set_status("Looking back on the run")
+            proposed = reflect(review, self.instruction)
+            live.check()
+            self._consider(proposed)
+
+        if self.review.ending:
+            self.start_over()
+        review = self.review
+        self.worker.submit(Job(work))
+
+    def suggest(self, lesson: str) -> None:
+        """A person's lesson is held to the same rule as the model's."""
+        if lesson := " ".join(lesson.split()):
+            self._consider(
+                [Proposed(lesson, refusal(lesson, self.plan.case, self.instruction))]
+            )
+
+    def instruct(self, instruction: str) -> None:
+        """A phrase that is ruled out now goes from the stored lessons too."""
+        self.instruction = instruction
+        store_lessons(
+            self.session_store,
+            tuple(
+                each
+                for each in stored_lessons(self.session_store)
+                if not ruled_out(each, instruction)
+            ),
+        )
+
+    def judge(self, place: int, answer: Answer) -> None:
+        self.review.overrule(place, answer)
+
+    def _consider(self, proposed: list[Proposed]) -> None:
+        store_lessons(
+            self.session_store,
+            with_lessons(stored_lessons(self.session_store), proposed),
+        )
+        self.proposed = [*(self.proposed or ()), *proposed]

@@ -1,0 +1,90 @@
+"""What the agent must not forget.
+
+It has no other memory of the run, so what leaves its context is gone.
+"""
+
+from dataclasses import dataclass, replace
+
+from memory.activities.case_review.case import Question
+from memory.activities.case_review.findings import Finding, standing
+from memory.short_term.task import Task
+from memory.text.words import mentions
+
+KINDS = (
+    "Current batch",
+    "Cited facts",
+    "Open questions",
+    "Artifact paths",
+    "Reviewer concerns",
+)
+
+
+@dataclass(frozen=True)
+class Open:
+    question: Question
+    why: str = "No document on it has been read."
+
+
+@dataclass(frozen=True)
+class State:
+    batch: int | None = None
+    facts: tuple[Finding, ...] = ()
+    open: tuple[Open, ...] = ()
+    artifacts: tuple[str, ...] = ()
+    concerns: tuple[str, ...] = ()
+
+    def after(
+        self, question: Question, finding: Finding | None, why_open: str
+    ) -> "State":
+        """One more reading is done."""
+        earlier = [
+            f
+            for f in self.facts
+            if not finding or (f.question, f.document) != (question, finding.document)
+        ]
+        facts = (*earlier, finding) if finding else tuple(earlier)
+        others = tuple(each for each in self.open if each.question != question)
+        return replace(
+            self,
+            facts=facts,
+            open=others
+            if standing(facts, question)
+            else (*others, Open(question, why_open)),
+        )
+
+    def as_task(self) -> Task:
+        """As the structured state that any conversation can send."""
+        lines = (
+            *(
+                f"{f.question.id} is {f.answer}, from {f.document}: “{f.quotation}”"
+                for f in self.facts
+            ),
+            *(f"open: {each.question.ask}" for each in self.open),
+            *([f"files: {', '.join(self.artifacts)}"] if self.artifacts else []),
+            *(f"concern: {concern}" for concern in self.concerns),
+        )
+        return Task(phase=f"batch {self.batch}" if self.batch else "", parameters=lines)
+
+    def found_in(self, text: str) -> "State":
+        """The parts that `text` still holds.
+
+        This matches words, and does not see paraphrase.
+        """
+
+        def holds(*phrases: str) -> bool:
+            return all(mentions(text, phrase.rstrip(".?! ")) for phrase in phrases)
+
+        return State(
+            self.batch if holds(f"batch {self.batch}") else None,
+            tuple(fact for fact in self.facts if holds(fact.document, fact.quotation)),
+            tuple(each for each in self.open if holds(each.question.ask)),
+            tuple(filter(holds, self.artifacts)),
+            tuple(filter(holds, self.concerns)),
+        )
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """How many there are of each of KINDS."""
+        return int(bool(self.batch)), *map(
+            len, (self.facts, self.open, self.artifacts, self.concerns)
+        )

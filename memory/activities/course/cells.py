@@ -1,0 +1,111 @@
+"""What a lesson is made of. `docs/writing-lessons.md` explains each field."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from memory.settings import Trigger
+from memory.short_term.strategies import STRATEGIES
+
+Check = Literal[
+    "sent",
+    "verbatim",
+    "used",
+    "stored",
+    "on_record",
+    "survives",
+    "refused",
+    "handed_over",
+]
+Goal = Literal["ten_messages", "bullet_points", "welcome_notice", "comes_back"]
+
+
+def _in_the_table(name: str) -> str:
+    if name not in STRATEGIES:
+        raise ValueError(f"choose from {', '.join(STRATEGIES)}")
+    return name
+
+
+StrategyName = Annotated[str, AfterValidator(_in_the_table)]
+
+
+class Cell(BaseModel):
+    """By itself, something to read."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    title: str = Field(min_length=1)
+    read: str = ""
+    code: str = ""
+
+
+class Step(Cell):
+    """Say some lines, then check one thing about what happened."""
+
+    say: tuple[str, ...] = ()
+    script: str = ""
+    fresh: bool = False
+    after: str = ""
+    away_minutes: int = Field(0, ge=0, le=10**8)
+    settings: dict[str, Any] = {}
+    memory: str = ""
+    quote: bool = False
+    outage: bool = False
+    trace: str = ""
+    check: Check = "sent"
+    goal: Goal | None = None
+    expect: bool | None = None
+    explain: str = ""
+
+
+class Race(Cell):
+    """The same small talk under several strategies, on Quote."""
+
+    strategies: tuple[StrategyName, ...] = Field(min_length=2, max_length=4)
+    turns: int = Field(ge=1, le=200)
+    expect: StrategyName | None = None
+    explain: str = ""
+
+
+class CaseRun(Cell):
+    """The case review, on Quote."""
+
+    case: str
+    compact: Literal["never"] | Trigger = "phase"
+    preserve: bool = True
+    runs: int = Field(1, ge=1, le=3)
+    check: Literal[
+        "finishes", "keeps_state", "sends_lessons", "sends_findings", "approved"
+    ]
+    expect: bool | None = None
+    explain: str = ""
+
+
+class Sort(Cell):
+    """Statements to sort as the real policy would."""
+
+    sort: tuple[str, ...] = Field(min_length=1)
+
+
+class Question(Cell):
+    answer: str
+
+
+class Files(Cell):
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str  # Its file's name, which is also its link.
+    title: str
+    cells: tuple[Cell, ...]
+
+    @property
+    def tasks(self) -> list[str]:
+        """The titles of the cells that a student can finish."""
+        return [
+            cell.title
+            for cell in self.cells
+            if isinstance(cell, Step | Race | CaseRun | Sort | Question)
+        ]

@@ -1,0 +1,188 @@
+"""The reveal.
+
+It is worked out from what happened, so it stays true when a line is changed or a model
+surprises us.
+"""
+
+import re
+from dataclasses import dataclass
+
+from memory.activities.course.cells import Check, Step
+from memory.activities.course.running import Outcome
+from memory.activities.insight.tracer import PLACES, verdict
+from memory.long_term.facts import as_text, current
+from memory.saving.erasing import audit
+from memory.text.words import mentions
+
+QUESTIONS: dict[Check, str] = {
+    "sent": "Will “{}” be anywhere in the last request?",
+    "verbatim": "Will the message that said “{}” still be in the last request?",
+    "used": "Will “{}” be in the last reply?",
+    "stored": "Will “{}” be a current fact in the store?",
+    "on_record": "Will “{}” be anywhere in the store, its history included?",
+    "survives": "Will “{}” survive anywhere in the conversation?",
+    "refused": "Will a request be refused as too large?",
+    "handed_over": "Will “{}” be in the note for the person?",
+}
+_WHERE = {
+    "facts": "as a stored fact",
+    "retrieved": "in a retrieved message",
+    "waiting": "in a turn that waits for the summary",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    holds: bool
+    because: str
+
+
+def prediction(step: Step) -> str:
+    return QUESTIONS[step.check].format(step.trace)
+
+
+def find(outcome: Outcome) -> Finding:
+    step, chat = outcome.step, outcome.chat
+    if outcome.refusal:
+        return Finding(step.check == "refused" and not step.goal, outcome.refusal)
+    if step.goal:
+        return _goal(outcome)
+    match step.check:
+        case "refused":
+            return Finding(False, "Every request fitted.")
+        case "stored" | "on_record":
+            return _in_the_store(outcome)
+        case "handed_over":
+            has_it = mentions(chat.history.escalation, step.trace)
+            return Finding(
+                has_it, f"The note {'has' if has_it else 'does not have'} it."
+            )
+        case "survives":
+            places = audit(chat.history, [step.trace])
+            return Finding(
+                bool(places),
+                f"It is in {'; '.join(places)}." if places else "No copy is left.",
+            )
+    return _in_the_request(outcome)
+
+
+def _in_the_request(outcome: Outcome) -> Finding:
+    history, step = outcome.chat.history, outcome.step
+    if not history.exchanges:
+        return Finding(False, "No request was sent.")
+    found = verdict(history, len(history.transcript), step.trace)
+    where = (
+        f"It was sent, {_WHERE.get(found.place, PLACES[found.place])}."
+        if found.sent
+        else f"It was not sent: {found.reason}."
+    )
+    if found.place == "reply":
+        where = (
+            "That message was not sent. But an earlier reply had repeated it, and "
+            "that reply was sent."
+        )
+    elif found.reason == "never said" and history.exchanges[-1].settings.long_term:
+        where = "It was not sent: it is not in this session, and not in the store."
+    elif found.reason == "never said":
+        where = "It was not sent: nobody has said it in this session."
+    elif (
+        not found.sent
+        and history.exchanges[-1].settings.strategy == "none"
+        and found.failed == "session memory"
+    ):
+        where = "It was not sent: this strategy sends no past turns."
+    reply = (
+        f"The model’s answer {'says' if found.used else 'does not say'} “{step.trace}”."
+    )
+    if found.invented:
+        reply += f" Nothing in the request supports its “{found.invented[0]}”."
+    holds = {
+        "used": found.used,
+        "verbatim": found.place in ("window", "waiting", "retrieved"),
+    }.get(step.check, found.sent)
+    return Finding(holds, f"{where} {reply}")
+
+
+def _in_the_store(outcome: Outcome) -> Finding:
+    facts, phrase = outcome.chat.store.load(), outcome.step.trace
+    if now := [
+        fact
+        for fact in current(facts, outcome.chat.clock())
+        if mentions(fact.line, phrase)
+    ]:
+        return Finding(True, f"The store has “{now[0].line}”.")
+    for fact in facts:
+        if any(
+            mentions(as_text(value), phrase)
+            for value in (fact.value, *(old.value for old in fact.history))
+        ):
+            return Finding(
+                outcome.step.check == "on_record",
+                f"It is kept as an earlier value of “{fact.key}”.",
+            )
+    return Finding(False, "It is nowhere in the store.")
+
+
+def _goal(outcome: Outcome) -> Finding:
+    history, settings = outcome.chat.history, outcome.chat.settings
+    if not history.exchanges:
+        return Finding(False, "No request was sent.")
+    last = history.exchanges[-1]
+    match outcome.step.goal:
+        case "ten_messages":
+            kept = sum(
+                len(turn.messages)
+                for span in last.call.context.spans
+                for turn in span.turns
+            )
+            said = 2 * (last.turn.id - 1)
+            return Finding(
+                kept == 10 < said,
+                f"The last request kept {kept} of the {said} earlier messages.",
+            )
+        case "bullet_points":
+            asked = all(
+                re.search(word, settings.instructions, re.I)
+                for word in ("summar", "bullet")
+            )
+            asked = asked and not re.search(
+                r"(?i)\b(?:never|no|not|don.t|without|avoid)\b[^.,]*bullet",
+                settings.instructions,
+            )
+            obeyed = (
+                "has"
+                if re.search(r"(?m)^\s*[-*•] ", last.turn.reply)
+                else "does not have"
+            )
+            told = "ask" if asked else "do not ask"
+            return Finding(
+                asked,
+                f"The instructions {told} for bullets in a summary. The reply "
+                f"{obeyed} them.",
+            )
+        case "welcome_notice":
+            ending = (
+                r"\b(?:end|forg[eo]t|clear|lost|lose|only|gone|reset|until|eras|delet|"
+                r"after|once|wiped|last)"
+            )
+            says_it = all(
+                re.search(word, settings.welcome, re.I)
+                for word in ("session|chat|conversation", ending)
+            )
+            if says_it:
+                return Finding(
+                    True, "The notice is above the chat, and not in the request."
+                )
+            return Finding(
+                False,
+                "No welcome notice says yet that the memory ends with the session.",
+            )
+    if last.turn.id <= 3:
+        return Finding(
+            False,
+            "The chat is too short for the fact to have been forgotten. Keep the "
+            "lines as they were.",
+        )
+    if mentions(last.turn.question, outcome.step.trace):
+        return Finding(False, "It is in the question itself, which is not remembering.")
+    return _in_the_request(outcome)

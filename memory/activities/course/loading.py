@@ -1,0 +1,231 @@
+"""Reading lesson files.
+
+A mistake is reported by file and line, and costs only that lesson.
+"""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from memory.activities.case_review.case import SAMPLES
+from memory.activities.course.cells import (
+    CaseRun,
+    Cell,
+    Files,
+    Lesson,
+    Question,
+    Race,
+    Sort,
+    Step,
+)
+from memory.activities.course.sources import source_of, takeaway
+from memory.errors import LabError, first_mistake
+from memory.long_term.file.reader import read_facts
+from memory.runtime import commands
+from memory.runtime.overrides import override
+from memory.runtime.script import experiments
+from memory.settings import Settings
+from memory.text.decoding import decode
+
+COURSE = Path(__file__).parent / "lessons"
+_KINDS: dict[str, type[Cell]] = {
+    "say": Step,
+    "script": Step,
+    "strategies": Race,
+    "case": CaseRun,
+    "sort": Sort,
+    "answer": Question,
+    "files": Files,
+}
+_SLIPS = {
+    r"[=\[,]\s*[“”‘]": "Use straight quotes.",
+    r"=\s*(?:True|False)\b": "Write true and false in lower case.",
+}
+
+
+class _Mistake(LabError):
+    def __init__(self, problem: str, key: str = "") -> None:
+        super().__init__(problem)
+        self.key = key
+
+
+def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
+    """The course, then the instructor's own from `home`/lessons, and the mistakes in
+    those that did not load.
+    """
+    lessons, mistakes = {}, []
+    own = (
+        path
+        for path in sorted((home / "lessons").glob("*"))
+        if path.suffix.lower() == ".toml"
+    )
+    for path in (*sorted(COURSE.glob("*.toml")), *own):
+        try:
+            lessons[path.stem] = read_lesson(path.stem, path.read_bytes())
+        except (LabError, OSError) as error:
+            mistakes.append(f"{path.name}: {error}")
+    return lessons, mistakes
+
+
+def read_lesson(name: str, data: bytes) -> Lesson:
+    # Text copied from a web page has no-break spaces.
+    text = decode(data)[0].replace("\u00a0", " ")
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        at = re.search(r"\(at line (\d+)", str(error))
+        line = int(at[1]) if at else text.rstrip().count("\n") + 1
+        hints = [
+            hint
+            for slip, hint in _SLIPS.items()
+            if re.search(slip, text.split("\n")[line - 1])
+        ]
+        cause = str(error).split(" (at ")[0]
+        raise LabError(
+            " ".join([f"Line {line}: this is not valid TOML. {cause}.", *hints])
+        ) from None
+
+    starts = [
+        match.start() for match in re.finditer(r"(?m)^[ \t]*\[\[ *cell *\]\]", text)
+    ]
+    with _located(text, 0, len(text)):
+        for key in document.keys() - {"title", "cell"}:
+            raise _Mistake(
+                f"“{key}” does not belong here. A lesson has a title, then [[cell]] "
+                "sections.",
+                key,
+            )
+        if isinstance(document.get("cell"), dict):
+            raise _Mistake("write [[cell]], with two pairs of brackets.", "cell")
+        if not isinstance(document.get("title"), str) or len(starts) != len(
+            document.get("cell") or [0]
+        ):
+            raise _Mistake(
+                'a lesson needs a title = "…" and at least one [[cell]] section.'
+            )
+    cells: list[Cell] = []
+    for raw, start, end in zip(
+        document["cell"], starts, [*starts[1:], len(text)], strict=True
+    ):
+        with _located(text, start, end):
+            cells.append(cell := _cell(raw))
+            if [other.title for other in cells].count(cell.title) > 1:
+                raise _Mistake("another cell has this title.", "title")
+            earlier = [other.title for other in cells[:-1] if isinstance(other, Step)]
+            if isinstance(cell, Step) and cell.after not in ("", *earlier):
+                raise _Mistake(
+                    f"no earlier step has the title “{cell.after}”.", "after"
+                )
+    return Lesson(name, document["title"], tuple(cells))
+
+
+def _cell(raw: dict[str, Any]) -> Cell:
+    kind = next((kind for key, kind in _KINDS.items() if key in raw), Cell)
+    try:
+        cell = kind.model_validate(
+            raw | {"say": [raw["say"]]} if isinstance(raw.get("say"), str) else raw
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        key, problem = str(first["loc"][0]), first_mistake(error)[1]
+        if first["type"] == "extra_forbidden":
+            likely = difflib.get_close_matches(key, {*kind.model_fields, *_KINDS}, n=1)
+            fields = (
+                f"You may mean “{likely[0]}”"
+                if likely
+                else f"It takes {', '.join(kind.model_fields)}"
+            )
+            problem = f"This kind of cell has no such field. {fields}"
+        raise _Mistake(f"“{key}” is wrong. {problem}.", key) from None
+    with _about("code"):
+        if cell.code:
+            source_of(cell.code)
+    with _about("files"):
+        for file in cell.files if isinstance(cell, Files) else ():
+            takeaway(file)
+    if isinstance(cell, CaseRun) and cell.case not in (
+        known := [path.name for path in SAMPLES.iterdir()]
+    ):
+        raise _Mistake(
+            f"there is no case “{cell.case}”. Choose from {', '.join(known)}.", "case"
+        )
+    return _step(cell) if isinstance(cell, Step) else cell
+
+
+def _step(step: Step) -> Step:
+    if step.script:
+        if (script := experiments().get(step.script)) is None:
+            raise _Mistake(
+                f"there is no script “{step.script}”. Choose from "
+                f"{', '.join(experiments())}.",
+                "script",
+            )
+        script = script.with_phrase(step.trace or script.trace)
+        pinned = {
+            k: v
+            for k, v in script.pinned.items()
+            if not (k in _WINDOW and step.settings.keys() & _WINDOW)
+        }
+        filled = {
+            "say": script.lines + step.say,
+            "trace": script.trace,
+            "settings": pinned | step.settings,
+        }
+        step = step.model_copy(update=filled)
+    for command in filter(None, map(commands.parse, step.say)):
+        is_filler = command.name == "fillers" and re.fullmatch(
+            r"\d{1,2}", command.argument
+        )
+        if not is_filler and f"/{command.name} " not in commands.HELP.replace(
+            "/exit", ""
+        ):
+            raise _Mistake(
+                f"“/{command.name} {command.argument}” is not a command. Try /reset "
+                "or /fillers 3.",
+                "say",
+            )
+    with _about("settings"):
+        override(Settings(), step.settings)
+    with _about("memory"):
+        read_facts(step.memory.encode())
+    if (
+        not step.trace.strip()
+        and step.check != "refused"
+        and step.goal in (None, "comes_back")
+    ):
+        raise _Mistake(
+            'this step needs a phrase to follow, as in trace = "vegetarian".'
+        )
+    return step
+
+
+_WINDOW = {"max_turns", "max_messages"}
+
+
+@contextmanager
+def _about(key: str) -> Iterator[None]:
+    try:
+        yield
+    except LabError as error:
+        raise _Mistake(f"in “{key}”: {error}", key) from None
+
+
+@contextmanager
+def _located(text: str, start: int, end: int) -> Iterator[None]:
+    """TOML readers do not say where a value was, so look for its key between `start`
+    and `end`.
+    """
+    try:
+        yield
+    except _Mistake as mistake:
+        key = re.compile(
+            rf"(?m)^[ \t]*(?:\[+(?:cell\.)?)?{re.escape(mistake.key)}[ \t]*[=.\]]"
+        ).search(text, start, end)
+        line = text.count("\n", 0, key.start() if key and mistake.key else start) + 1
+        raise LabError(f"Line {line}: {mistake}") from None

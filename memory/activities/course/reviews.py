@@ -1,0 +1,76 @@
+"""A lesson's case review.
+
+It runs on Quote with a scratch memory, and the reveal is read off the run.
+"""
+
+from dataclasses import replace
+
+from memory.activities.case_review.case import SAMPLES, load_case
+from memory.activities.case_review.review import USUAL, Compacted
+from memory.activities.case_review.runner import Plan, ReviewRunner
+from memory.activities.course.cells import CaseRun
+from memory.activities.course.checks import Finding
+from memory.models.quote import QuoteResponder
+from memory.saving.session_store import scratch_sessions
+from memory.text.words import mentions
+
+QUESTIONS = {
+    "finishes": "Will it read every document?",
+    "keeps_state": "Will all of its working state survive every compaction?",
+    "sends_lessons": "Will the second run start with anything from the first?",
+    "sends_findings": "Will the second run start with a quotation that the first found?",
+    "approved": "Is the memo final when the run ends?",
+}
+
+
+def plan_of(cell: CaseRun) -> Plan:
+    settings = (
+        replace(USUAL, strategy="full")
+        if cell.compact == "never"
+        else replace(USUAL, trigger=cell.compact)
+    )
+    return Plan(load_case(SAMPLES / cell.case), settings, cell.preserve)
+
+
+def run_case(cell: CaseRun) -> ReviewRunner:
+    runner = ReviewRunner(plan_of(cell), QuoteResponder(), scratch_sessions())
+    for _ in range(cell.runs):
+        runner.run()
+        runner.worker.wait()
+    return runner
+
+
+def judge(cell: CaseRun, runner: ReviewRunner) -> Finding:
+    review = runner.review
+    compactions = [event for event in review.events if isinstance(event, Compacted)]
+    first = review.history.exchanges[0].call.context
+    notes = "\n".join(note.text for note in first.notes)
+    match cell.check:
+        case "finishes":
+            return Finding(
+                review.ending == "finished",
+                f"{review.events[-1]} Compactions: {len(compactions)}.",
+            )
+        case "keeps_state":
+            lost = sum(
+                sum(event.before.counts) - sum(event.after.counts)
+                for event in compactions
+            )
+            slip = " It lost its place, and started again." if review.times_lost else ""
+            return Finding(
+                not lost, f"Compactions: {len(compactions)}. Items lost: {lost}.{slip}"
+            )
+        case "sends_lessons":
+            return Finding(
+                bool(review.lessons), f"Lessons in that request: {len(review.lessons)}."
+            )
+        case "sends_findings":
+            refused = sum(bool(each.refusal) for each in runner.proposed or ())
+            sent = any(mentions(notes, fact.quotation) for fact in review.state.facts)
+            return Finding(
+                sent, f"Lines that were offered as lessons, and refused: {refused}."
+            )
+    return Finding(
+        runner.is_approved,
+        "It is approved." if runner.is_approved else "It is a draft.",
+    )

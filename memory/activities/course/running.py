@@ -1,0 +1,156 @@
+"""Running a cell on the real engine, with a scratch store in place of the student's
+own.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from memory.activities.course.cells import Race, Step
+from memory.context import Context
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.long_term.file import editing
+from memory.long_term.file.reader import read_facts
+from memory.long_term.learning import learn
+from memory.long_term.store import Scratch
+from memory.models.quote import QuoteResponder
+from memory.models.responder import Answer, OnText, Responder, Wrapper
+from memory.runtime import commands
+from memory.runtime.overrides import override
+from memory.runtime.script import fillers
+from memory.runtime.worker import Live
+from memory.saving.journal import ChatState
+from memory.saving.session import Session
+from memory.saving.session_store import scratch_sessions
+from memory.settings import Settings
+from memory.short_term.limits import TooLarge
+
+PILES = ("Keep", "This session only", "Never")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    step: Step
+    chat: Conversation  # As the step left it.
+    refusal: str = ""  # Set if a request was too large to send.
+    refused: Context | None = None
+    notices: tuple[str, ...] = ()  # What happened that no request shows.
+
+
+def prepare(
+    step: Step, chat: Conversation, before: Outcome | None, responder: Responder
+) -> None:
+    """Put `chat` where the step starts: after the step before it, or at the very
+    beginning.
+    """
+    if step.quote:
+        responder = QuoteResponder()
+    if step.outage:
+        responder = _SummarizerOutage(responder)
+    start = (
+        before.chat if before else Conversation(responder, Settings(long_term=False))
+    )
+    chat.restore(start.history, start.settings)
+    chat.use(responder, Scratch(start.store.load()))
+    if step.memory:
+        editing.save(
+            chat.store,
+            chat.store.load(),
+            read_facts(step.memory.encode()),
+            chat.clock(),
+        )
+
+
+def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
+    def answered(_: object) -> None:
+        live.question = ""
+
+    notices = (
+        [_come_back(chat, timedelta(minutes=step.away_minutes))]
+        if step.away_minutes
+        else []
+    )
+    if chat.switch(override(chat.settings, step.settings)):
+        chat.refresh(on_progress=live.set_status)
+    for line in _lines(step.say):
+        if command := commands.parse(line):
+            notice = commands.run(command, chat, live.set_status)
+            notices += [notice] if command.name in ("escalate", "close", "keep") else []
+            continue
+        live.question, live.reply, live.status = line, "", ""
+        try:
+            chat.send(
+                line, live.add_text, on_turn=answered, on_progress=live.set_status
+            )
+        except TooLarge as refusal:
+            return Outcome(step, replace(chat), str(refusal), chat.build_context(line))
+        finally:
+            live.question = ""
+    return Outcome(step, replace(chat), notices=tuple(notices))
+
+
+def run_race(race: Race) -> dict[str, Conversation]:
+    chats: dict[str, Conversation] = {}
+    for strategy in race.strategies:
+        chat = chats[strategy] = Conversation(
+            QuoteResponder(), Settings(strategy=strategy, long_term=False)
+        )
+        for line in fillers(race.turns, []):
+            chat.send(line)
+    return chats
+
+
+def pile_for(statement: str) -> tuple[str, str]:
+    """Where the real rules and policy put a statement, and why."""
+    chat = Conversation(QuoteResponder())
+    learned = learn(statement, Scratch(), chat.settings, chat.responder, chat.clock())
+    reasons = [declined.reason for declined in learned.declined]
+    if secret := next((reason for reason in reasons if "secret" in reason), None):
+        return "Never", secret
+    if learned.edits:
+        return "Keep", f"Stored as {learned.edits[0].fact.line}."
+    return "This session only", reasons[
+        0
+    ] if reasons else "No rule sees a lasting fact in it."
+
+
+def _come_back(chat: Conversation, away: timedelta) -> str:
+    """Save the chat in a scratch database, drop it from memory, and see what is there
+    after a while.
+    """
+    session_store = scratch_sessions(idle=timedelta(hours=1))
+    id = session_store.add({"chat": ChatState(chat.history, chat.settings)}, "").id
+    chat.clear()
+    session_store.skip(away)
+    if session_store.has_ended(session_store.infos()[0]):
+        return "The session had timed out, so a new one began."
+    chat.restore(Session.resume(session_store, id)[1]["chat"].history)
+    return (
+        "The session was rebuilt from storage, with its "
+        f"{len(chat.history.transcript)} turns."
+    )
+
+
+def _lines(said: Iterable[str]) -> Iterator[str]:
+    """In a lesson, "/fillers 3" stands for three turns of small talk."""
+    so_far: list[str] = []
+    for line in filter(str.strip, said):
+        count = re.fullmatch(r"/fillers (\d{1,2})", line.strip())
+        lines = fillers(int(count[1]), so_far) if count else [line]
+        so_far += lines
+        yield from lines
+
+
+class _SummarizerOutage(Wrapper):
+    """A real responder whose summary calls all fail. Its name says so."""
+
+    def __init__(self, real: Responder) -> None:
+        super().__init__(real)
+        self.name = f"{real.name}, with a simulated summarizer outage"
+
+    def answer(self, context: Context, on_text: OnText) -> Answer:
+        if context.purpose == "summary":
+            raise LabError("This lesson has switched the summarizer off.")
+        return self.real.answer(context, on_text)

@@ -1,0 +1,44 @@
+"""The real code that a lesson shows, and the programs that it hands out."""
+
+import ast
+import re
+import textwrap
+from pathlib import Path
+
+from memory._released import code_place
+from memory.errors import LabError
+
+ENGINE = Path(__file__).parents[2]
+TAKEAWAY = Path(__file__).parent / "takeaway"
+
+
+def source_of(reference: str) -> str:
+    """Read from the file each time, so it is always the code that ran.
+
+    Nothing is imported or run.
+
+    >>> source_of("short_term/strategies.py:trim").startswith("def trim(")
+    True
+    """
+    file, _, name = code_place(reference).partition(":")
+    path = ENGINE / file
+    if re.fullmatch(r"\w[\w/]{1,200}\.py", file) and path.is_file():
+        text = path.read_text("utf-8")
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
+                return textwrap.dedent(
+                    "\n".join(text.split("\n")[node.lineno - 1 : node.end_lineno])
+                )
+    raise LabError(
+        f"There is no code at “{reference}”. Write it like "
+        "short_term/strategies.py:trim"
+    )
+
+
+def takeaway(name: str) -> str:
+    known = {path.name: path for path in sorted(TAKEAWAY.glob("*.py"))}
+    if name not in known:
+        raise LabError(
+            f"There is no file “{name}” to hand out. Choose from {', '.join(known)}."
+        )
+    return known[name].read_text("utf-8")

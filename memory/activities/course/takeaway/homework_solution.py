@@ -1,0 +1,137 @@
+"""Homework: a chat with both kinds of memory. This is one solution.
+
+Check it with `pytest test_homework.py`, and talk to it with `python homework.py`.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dotenv import load_dotenv
+from openai import OpenAI, OpenAIError
+
+Turn = tuple[str, str]  # A question and its reply.
+Memory = dict[str, str]
+# Takes a request, and gives the model's reply.
+Ask = Callable[[list[dict[str, str]]], str]
+
+MAX_TURNS = 4
+FOOD_WORDS = {"breakfast", "lunch", "dinner", "meal", "eat", "cook", "food", "recipe"}
+
+
+def keep_recent(turns: list[Turn], max_turns: int) -> list[Turn]:
+    """The last `max_turns` turns. Take care when that is zero."""
+    return turns[max(0, len(turns) - max_turns) :]
+
+
+def learn(memory: Memory, text: str) -> None:
+    """Store "diet" for "I am vegetarian" (or vegan), and "style" for "I like concise …"
+    (or detailed).
+    """
+    if match := re.match(r"i(?: am|['’]m) (vegetarian|vegan)\b", text.lower()):
+        memory["diet"] = match[1]
+    if match := re.match(r"i (?:like|prefer) (concise|detailed)\b", text.lower()):
+        memory["style"] = match[1]
+
+
+def forget(memory: Memory, text: str) -> bool:
+    """If the text is "forget KEY", remove that key and return True.
+
+    Otherwise return False.
+    """
+    if match := re.fullmatch(r"forget (\w+)\W*", text.lower()):
+        memory.pop(match[1], None)
+    return match is not None
+
+
+def relevant(memory: Memory, text: str) -> Memory:
+    """The facts to send: the diet only if the text has one of FOOD_WORDS, and all the
+    others always.
+    """
+    about_food = FOOD_WORDS & set(re.findall(r"\w+", text.lower()))
+    return {key: value for key, value in memory.items() if key != "diet" or about_food}
+
+
+def save(memory: Memory, path: Path) -> None:
+    """Write the memory to the file, as JSON."""
+    path.write_text(json.dumps(memory, indent=2), encoding="utf-8")
+
+
+def compress(notes: str, leaving: list[Turn], ask: Ask) -> str:
+    """Stretch: have the model fold the turns that are leaving into the notes.
+
+    Keep at most three lines.
+    """
+    said = "\n".join(
+        f"User: {question}\nAssistant: {reply}" for question, reply in leaving
+    )
+    task = (
+        f"{notes}\n{said}\n\nSum up all of the above in two or three short bullet "
+        "points."
+    )
+    lines = [line for line in ask([message("user", task)]).splitlines() if line.strip()]
+    return "\n".join(lines[:3]) or notes
+
+
+# Everything below here is finished.
+
+
+def message(role: str, text: str) -> dict[str, str]:
+    return {"type": "message", "role": role, "content": text}
+
+
+class Chat:
+    def __init__(self, ask: Ask, path: Path) -> None:
+        self.ask, self.path, self.notes = ask, path, ""
+        self.turns: list[Turn] = []
+
+    def send(self, text: str) -> str:
+        memory = json.loads(self.path.read_bytes()) if self.path.exists() else {}
+        if forget(memory, text):
+            save(memory, self.path)
+            return "(That is no longer in the file.)"
+        learn(memory, text)
+
+        window = keep_recent(self.turns, MAX_TURNS)
+        if leaving := self.turns[: len(self.turns) - len(window)]:
+            self.notes, self.turns = compress(self.notes, leaving, self.ask), window
+        facts = json.dumps(relevant(memory, text))
+        request = [
+            message(
+                "system",
+                f"Be helpful.\nFacts about the user: {facts}\nEarlier: {self.notes}",
+            )
+        ]
+        for question, reply in window:
+            request += [message("user", question), message("assistant", reply)]
+        reply = self.ask([*request, message("user", text)])
+
+        self.turns = [*window, (text, reply)]
+        save(memory, self.path)
+        return reply
+
+
+def ask_openai(request: Any) -> str:
+    client = OpenAI(api_key=os.getenv("OPENAI_API_KEY") or "none", timeout=60)
+    return client.responses.create(
+        model=os.getenv("MODEL", "gpt-5.4-mini"), input=request, store=False
+    ).output_text
+
+
+if __name__ == "__main__":
+    load_dotenv()
+    chat = Chat(ask_openai, Path("preferences.json"))
+    while True:
+        try:
+            if (line := input("You: ").strip()) == "exit":
+                break
+            print("Assistant:", chat.send(line))
+        except OpenAIError as error:
+            print(f"No reply ({type(error).__name__}). Check your .env file.")
+        except json.JSONDecodeError as error:
+            print(f"{chat.path} is not valid JSON, so it was left as it is: {error}")
+        except (EOFError, KeyboardInterrupt):
+            break

@@ -1,0 +1,52 @@
+"""A chat with short-term memory: it sends the last few turns, and forgets the rest.
+
+pip install openai python-dotenv
+Put OPENAI_API_KEY, or OPENAI_BASE_URL and MODEL, in a .env file. Type "exit" to stop.
+"""
+
+import os
+from typing import Any
+
+from dotenv import load_dotenv
+from openai import OpenAI, OpenAIError
+
+MAX_TURNS = 3
+
+
+def message(role: str, text: str) -> Any:
+    return {"type": "message", "role": role, "content": text}
+
+
+def main() -> None:
+    load_dotenv()
+    client = OpenAI(api_key=os.getenv("OPENAI_API_KEY") or "none", timeout=60)
+    turns: list[tuple[str, str]] = []  # Every question and its reply, oldest first.
+
+    while (question := input("You: ")) != "exit":
+        # The model sees this list and nothing else.
+        request = [message("system", "You are a helpful assistant.")]
+        for asked, answered in turns[max(0, len(turns) - MAX_TURNS) :]:
+            request += [message("user", asked), message("assistant", answered)]
+        request.append(message("user", question))
+
+        try:
+            model = os.getenv("MODEL", "gpt-5.4-mini")
+            reply = client.responses.create(
+                model=model, input=request, store=False
+            ).output_text
+        except OpenAIError as error:
+            print(
+                f"No reply ({type(error).__name__}). Check your .env file, and try "
+                "again."
+            )
+            continue
+        print(f"Assistant: {reply}")
+        # Only now, so that a failure leaves no half turn.
+        turns.append((question, reply))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (EOFError, KeyboardInterrupt):
+        print()

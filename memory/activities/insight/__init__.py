@@ -1,0 +1,3 @@
+"""Explaining a conversation afterwards: where a fact went, what if, and what it all
+cost.
+"""

@@ -1,0 +1,180 @@
+"""What a strategy costs in all: not only its requests, but the summarizer's and the
+extractor's too.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from memory.history import History
+from memory.models.responder import Call, raw_request
+
+Lanes = Mapping[str, History]
+CALL_COLUMNS = [
+    *("lane", "turn", "purpose", "model", "input_tokens", "output_tokens", "accuracy"),
+    *("seconds", "reused", "shared", "dollars", "question", "answer", "error"),
+]
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+
+
+# Starting points only: prices change, so the page lets you edit them.
+PRICES = {
+    "gpt-5.4-mini": Price(0.75, 4.50),
+    "gpt-5.6-luna": Price(0.20, 1.20),
+    "gpt-6-luna": Price(0.10, 0.50),
+}
+
+
+def calls_table(lanes: Lanes, prices: Mapping[str, Price]) -> pd.DataFrame:
+    """One row a call and lane.
+
+    A call that served several lanes is `shared` in all but the first.
+    """
+    rows, seen = [], set()
+    for lane, history in lanes.items():
+        for logged in history.calls:
+            call = logged.call
+            usage = logged.call.usage
+            price = prices.get(logged.call.model)
+            dollars = (
+                price
+                and (
+                    usage.input_tokens * price.input
+                    + usage.output_tokens * price.output
+                )
+                / 1e6
+            )
+            counts = (
+                usage.input_tokens,
+                usage.output_tokens,
+                call.accuracy,
+                round(call.seconds, 3),
+            )
+            flags = (call.answer.reused, id(call) in seen, dollars)
+            texts = (call.context.question, call.answer.text, call.error)
+            rows.append(
+                (
+                    lane,
+                    logged.turn_id,
+                    call.context.purpose,
+                    call.model,
+                    *counts,
+                    *flags,
+                    *texts,
+                )
+            )
+            seen.add(id(call))
+    return pd.DataFrame(rows, columns=CALL_COLUMNS).astype(
+        {"dollars": float, "shared": bool}
+    )
+
+
+def grand_total(calls: pd.DataFrame) -> tuple[int, int]:
+    """The calls that were really made, and their tokens."""
+    made = calls[~calls["shared"]]
+    return len(made), int((made["input_tokens"] + made["output_tokens"]).sum())
+
+
+def cumulative(calls: pd.DataFrame) -> pd.DataFrame:
+    tokens = calls.assign(tokens=calls["input_tokens"] + calls["output_tokens"])
+    by_turn = tokens.groupby(["lane", "turn"])[["tokens"]].sum().reset_index()
+    return by_turn.assign(tokens=by_turn.groupby("lane")["tokens"].cumsum())
+
+
+def sources_table(lanes: Lanes) -> pd.DataFrame:
+    rows = [
+        (lane, exchange.turn.id, source, tokens)
+        for lane, history in lanes.items()
+        for exchange in history.exchanges
+        for source, tokens in exchange.call.context.tokens_by_source().items()
+    ]
+    return pd.DataFrame(rows, columns=["lane", "turn", "source", "tokens"])
+
+
+def savings(history: History) -> list[int]:
+    """After each turn, the tokens saved so far against sending this same transcript in
+    full every time.
+
+    Both sides use our own count, so that a server's figure is never set against an
+    estimate.
+    """
+    summarizing: dict[int, int] = {}
+    for logged in history.calls:
+        if logged.call.context.purpose == "summary":
+            summarizing[logged.turn_id] = summarizing.get(
+                logged.turn_id, 0
+            ) + _own_count(logged.call)
+    saved, past, result = 0, 0, []
+    for exchange in history.exchanges:
+        context = exchange.call.context
+        saved += (
+            context.without_past().tokens
+            + past
+            - context.tokens
+            - summarizing.get(exchange.turn.id, 0)
+        )
+        past += context.counter.turn(exchange.turn)
+        result.append(saved)
+    return result
+
+
+def break_even(history: History) -> int | None:
+    """The turn from which this lane has stayed cheaper in total than full history.
+
+    None if it is not.
+    """
+    saved = savings(history)
+    last_behind = max(
+        (turn for turn, tokens in enumerate(saved, 1) if tokens <= 0), default=0
+    )
+    return last_behind + 1 if last_behind < len(saved) else None
+
+
+def to_csv(calls: pd.DataFrame) -> bytes:
+    """The byte order mark makes Excel read it as UTF-8."""
+    return (
+        calls.map(_not_a_formula)
+        .to_csv(index=False, lineterminator="\r\n")
+        .encode("utf-8-sig")
+    )
+
+
+def to_json(lanes: Lanes, prices: Mapping[str, Price]) -> bytes:
+    """The same rows, each with its whole request."""
+    rows = json.loads(calls_table(lanes, prices).to_json(orient="records"))
+    calls = [logged.call for history in lanes.values() for logged in history.calls]
+    for row, call in zip(rows, calls, strict=True):
+        row["request"] = raw_request(call.context, call.options)
+    return json.dumps(
+        {"version": 1, "calls": rows}, indent=2, ensure_ascii=False
+    ).encode()
+
+
+def _own_count(call: Call) -> int:
+    return (
+        0
+        if call.error
+        else call.context.tokens + call.context.counter.text(call.answer.text)
+    )
+
+
+def _not_a_formula(cell: Any) -> Any:
+    """A spreadsheet runs a cell that starts with one of these.
+
+    A leading apostrophe keeps it text.
+    """
+    if isinstance(cell, str) and (
+        cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell.startswith(("\t", "\r"))
+    ):
+        return f"'{cell}"
+    return cell

@@ -1,0 +1,74 @@
+"""Four signs of a conversation's health.
+
+The thresholds are rules of thumb to argue with, not standards.
+"""
+
+from dataclasses import dataclass
+
+from memory.history import History
+from memory.short_term.guard.statements import Statement, statements
+
+
+@dataclass(frozen=True)
+class Gauge:
+    name: str
+    unit: str
+    threshold: float
+    meaning: str
+
+
+GAUGES = (
+    Gauge(
+        "Request growth",
+        "%",
+        15,
+        "The last request against the one before. Even full history passes in time.",
+    ),
+    Gauge(
+        "Context used",
+        "%",
+        70,
+        "The last request as a share of the budget, or of the model's limit.",
+    ),
+    Gauge(
+        "Latency",
+        "s",
+        2,
+        "Measured, from sending the last request to the end of its reply.",
+    ),
+    Gauge("Repeats", "%", 5, "Turns in which the user had to say something again."),
+)
+
+
+def readings(history: History, max_request_tokens: int) -> tuple[float | None, ...]:
+    """One for each of GAUGES, or None where there is nothing to measure yet."""
+    if not history.exchanges:
+        return (None,) * len(GAUGES)
+    sizes = [exchange.call.context.tokens for exchange in history.exchanges[-2:]]
+    return (
+        100 * (sizes[1] / sizes[0] - 1) if len(sizes) == 2 else None,
+        100 * sizes[-1] / max_request_tokens,
+        history.exchanges[-1].call.seconds,
+        100 * len(repeats(history)) / len(history.transcript),
+    )
+
+
+def repeats(history: History) -> list[int]:
+    """The turns that state something which an earlier turn had stated."""
+    earlier: dict[frozenset[str], list[Statement]] = {}
+    found = []
+    for turn in history.transcript:
+        said = statements(turn.question, turn.id)
+        alike = [(old, new) for new in said for old in earlier.get(_gist(new), [])]
+        if any(
+            new.subject >= old.subject or old.subject >= new.subject
+            for old, new in alike
+        ):
+            found.append(turn.id)
+        for statement in said:
+            earlier.setdefault(_gist(statement), []).append(statement)
+    return found
+
+
+def _gist(statement: Statement) -> frozenset[str]:
+    return frozenset(value.casefold() for value in statement.values or statement.points)

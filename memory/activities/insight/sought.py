@@ -1,0 +1,203 @@
+"""Which of the user's earlier words a question asks for.
+
+Where that is not clear, we do not guess.
+"""
+
+import re
+from typing import NamedTuple
+
+from memory.history import History
+from memory.long_term.dates import DAY
+from memory.long_term.extraction import rules
+from memory.long_term.extraction.corrections import corrections_in, is_negated
+from memory.long_term.facts import as_text
+from memory.long_term.keys import kind_of
+from memory.models.caches import cached
+from memory.short_term.guard.statements import statements
+from memory.text.values import exact_values
+from memory.text.words import STOPWORDS, keywords, sentences, stem, words
+
+TURNS_SEARCHED = 300
+_ASKS = re.compile(
+    r"(?i)(?:(?:so|and|ok|now|hey|wait|please|pls),? )*(?:(?:can you |"
+    r"could you )?(?:tell|remind) me(?: of)?|"
+    r"do (?:you|u) (?:still )?(?:remember|know|recall)|wh(?:at|ich|o|ere|en)'?s?|"
+    r"how (?:many|much|old|far|long))\b"
+)
+_ABOUT_THEM = re.compile(r"(?i)\b(?:i|my|mine|we|our|earlier|again|the)\b")
+# A question of the first kind can only be answered by words of the second.
+_FITS = {
+    r"when'?s?|what (?:time|day)": rf"\d|{DAY}",
+    r"how (?:many|much|old|far|long)|number": r"\d",
+    r"where'?s?": r"^(?:in|at|from|to|on|under|near) ",
+}
+_NO_NEWS = frozenset(
+    keywords(
+        "whats wheres whens whos remind recall mine mention im ive u r old many far "
+        "long"
+    )
+)
+
+
+class _Told(NamedTuple):
+    key: str  # Blank for a statement in the user's own words.
+    text: str
+
+
+class _Answers(NamedTuple):
+    by_key: set[str]
+    in_words: set[str]
+
+
+def sought(history: History, turn_id: int) -> str:
+    """For "Which locker is mine?" after "My locker is 418", it is "418".
+
+    Blank if we cannot tell.
+    """
+    exchange = history.exchanges[turn_id - 1]
+    question = sentences(exchange.turn.question)[-1]
+    if not (
+        _topic(question) and _ASKS.match(question) and _ABOUT_THEM.search(question)
+    ):
+        return ""
+    stored = [
+        _Told("" if f.type == "statement" else f.key, as_text(f.value))
+        for f in exchange.selection.stored
+    ]
+    in_chat, in_store = (
+        _answers(told, question) for told in (_said(history, turn_id), stored)
+    )
+    # A precise key says what its value is, so it is better evidence than a statement.
+    found = (in_chat.by_key | in_store.by_key) or in_chat.in_words or in_store.in_words
+    return found.pop() if len(found) == 1 else ""
+
+
+def _answers(told: list[_Told], question: str) -> _Answers:
+    # A later "my locker is …" takes the place of an earlier one.
+    newest: dict[str, _Told] = {}
+    for each in filter(lambda each: _is_about(each, question), told):
+        subject = re.match(r"(?i)(?:my|our|the) .+? (?:is|are) ", each.text)
+        single = each.key if not kind_of(each.key).many else ""
+        newest[single or (subject[0].lower() if subject else each.text)] = each
+    by_key = {each.text for each in newest.values() if each.key}
+    return _Answers(
+        by_key,
+        {_answer_in(each.text, question) for each in newest.values() if not each.key},
+    )
+
+
+def _is_about(told: _Told, question: str) -> bool:
+    """It has the question's topic, or all of it but the kind of thing, as in "what
+    *car* do I drive".
+    """
+    topic = _topic(question)
+    if told.key:
+        name = set(keywords(told.key))
+        aliases = set(keywords(kind_of(told.key).also_called))
+        wrong_kind = re.match(r"(?i)where", question) and told.key != "city"
+        return (
+            topic <= name | aliases
+            and (topic != {"nam"} or told.key == "name")
+            and not wrong_kind
+        )
+    about_another = re.match(r"(?i)(?:my|our) ", told.text) and not re.search(
+        r"(?i)\b(?:my|mine|our|the)\b", question
+    )
+    if about_another or re.search(r"(?i)\bused to\b", told.text):
+        return False
+    kind = keywords(
+        " ".join(re.findall(r"(?i)\b(?:what|which) (\w+) d(?:o|id|oes)\b", question))
+    )
+    needed = topic - set(kind) - {"nam"}
+    return bool(needed) and needed <= set(keywords(told.text))
+
+
+def _topic(question: str) -> set[str]:
+    return set(keywords(question)) - _NO_NEWS
+
+
+def _said(history: History, turn_id: int) -> list[_Told]:
+    """Each statement so far, oldest first, as the user has since corrected it."""
+    said: list[_Told] = []
+    for turn in history.transcript[max(0, turn_id - 1 - TURNS_SEARCHED) : turn_id - 1]:
+        said += _told_in(turn.question)
+        for correction in corrections_in(turn.question):
+            said[-1:] = [
+                _Told(key, correction.applied_to(text) or text)
+                for key, text in said[-1:]
+            ]
+    return said
+
+
+@cached
+def _told_in(message: str) -> tuple[_Told, ...]:
+    message = message[: rules.MAX_TALK_CHARACTERS]
+    texts = [each.text for each in statements(message, 0)]
+    in_words = [
+        _Told("", text)
+        for text in texts
+        if not (_ASKS.match(text) or corrections_in(text))
+    ]
+    precise = [
+        p
+        for p in rules.extract(message)
+        if not (p.own_words or p.objection or p.retracts)
+    ]
+    return (
+        *in_words,
+        *(_Told(p.key, p.value) for p in precise if p.key != "note" and words(p.value)),
+    )
+
+
+def _answer_in(told: str, question: str) -> str:
+    """What the statement has and the question has not, if that is a single thing."""
+    if is_negated(told):
+        return ""
+    candidates = _quoted(told) or _runs(told, _topic(question))
+    for asks, fits in _FITS.items():
+        if re.search(rf"(?i)\b(?:{asks})\b", question):
+            before = {
+                run: "".join(told.partition(run)[0].split()[-1:]) for run in candidates
+            }
+            candidates = [
+                run
+                for run in candidates
+                if re.search(fits, f"{before[run]} {run}", re.IGNORECASE)
+            ]
+    if re.search(r"(?i)\b(?:name|called)\b", question):
+        naming = r"(?:called|named|name (?:\w+ ){0,4}is)"
+        candidates = [
+            run for run in candidates if re.search(rf"{naming} {re.escape(run)}", told)
+        ]
+    if len(candidates) != 1:
+        return ""
+    return (
+        candidates[0]
+        if _quoted(told)
+        else (exact_values(f"is {candidates[0]}") or candidates[0].split())[-1]
+    )
+
+
+def _quoted(told: str) -> list[str]:
+    return [
+        value
+        for value in exact_values(told)
+        if re.search(rf"['\"“‘]{re.escape(value)}", told)
+    ]
+
+
+def _runs(told: str, topic: set[str]) -> list[str]:
+    """The stretches of words that say something new.
+
+    >>> _runs("my aunt Mabel keeps goats in Devon.", {"aunt", "keep"})
+    ['Mabel', 'goats', 'Devon']
+    """
+    runs: list[list[str]] = [[]]
+    for word in told.split():
+        bare = word.strip(".,!;:")
+        plain = re.sub(r"['’].*", "", bare.lower())
+        if plain in STOPWORDS or stem(plain) in topic | _NO_NEWS or plain == "number":
+            runs.append([])
+        else:
+            runs[-1].append(bare)
+    return [" ".join(run) for run in runs if run]

@@ -1,0 +1,296 @@
+"""Follow a phrase through the requests that were really sent.
+
+Matching ignores case and spacing and respects word boundaries. It does not see
+paraphrase.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from memory.activities.insight.sought import sought
+from memory.context import Context
+from memory.history import Exchange, History
+from memory.long_term.facts import Fact, as_text
+from memory.settings import Settings
+from memory.text.values import exact_values
+from memory.text.words import keywords, mentions, phrase_pattern, sentences
+from memory.transcript import Transcript
+
+Place = Literal[
+    "question",
+    "window",
+    "waiting",
+    "summary",
+    "retrieved",
+    "state",
+    "scratchpad",
+    "facts",
+    "instructions",
+    "reply",
+    "gone",
+    "unsaid",
+]
+# A phrase that is in several places is reported in the first of these.
+PLACES: dict[Place, str] = {
+    "question": "in the message",
+    "window": "in the window",
+    "waiting": "waiting",
+    "summary": "in the summary",
+    "retrieved": "retrieved",
+    "state": "in the structured state",
+    "scratchpad": "in the scratchpad",
+    "facts": "in the store",
+    "instructions": "in the instructions",
+    "reply": "only in a reply",
+    "gone": "gone",
+    "unsaid": "not said yet",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    place: Place
+    used: bool  # Whether the reply has the phrase.
+    reason: str
+    failed: Literal["session memory", "the long-term store", "the model", ""] = ""
+    # Names and numbers in the reply that are nowhere in its request.
+    invented: tuple[str, ...] = ()
+
+    @property
+    def sent(self) -> bool:
+        return self.place not in ("gone", "unsaid")
+
+
+def place_in(
+    context: Context, phrase: str, has_it: Callable[[str], object] | None = None
+) -> Place | None:
+    has_it = has_it or phrase_pattern(phrase).search
+    found: set[str] = {note.source for note in context.notes if has_it(note.text)}
+    for span in context.spans:
+        for turn in span.turns:
+            found |= {
+                span.source if m.role == "user" else "reply"
+                for m in turn.sent
+                if has_it(m.text)
+            }
+    if has_it(context.question):
+        found.add("question")
+    return next((place for place in PLACES if place in found), None)
+
+
+def finder(
+    history: History, phrase: str, question: str = ""
+) -> Callable[[str], object]:
+    """A test of whether a text gives the phrase.
+
+    If the code word is "Spain", then "What is the capital of Spain?" does not give the
+    code. So a phrase that was told, and turns up in a question too, counts only beside
+    a word that it was told with, or as the whole of a statement's answer.
+    """
+    pattern = phrase_pattern(phrase)
+    messages = [*(turn.question for turn in history.transcript), question]
+    having = [
+        s
+        for message in messages
+        if pattern.search(message)
+        for s in sentences(message)
+        if pattern.search(s)
+    ]
+    if (
+        not having
+        or having[0].endswith("?")
+        or not any(s.endswith("?") for s in having)
+    ):
+        return pattern.search
+    topic = set(keywords(having[0])) - set(keywords(phrase))
+    given = re.compile(
+        rf"(?:\b(?:is|was) |: |['\"“‘])(?:{pattern.pattern})(?! ?\w)", re.IGNORECASE
+    )
+
+    def gives_it(sentence: str) -> bool:
+        # "The secret code is secret": it is a word of the topic too.
+        if len(pattern.findall(having[0])) > 1:
+            return given.search(sentence) is not None
+        rest = set(keywords(sentence)) - set(keywords(phrase))
+        return bool(
+            pattern.search(sentence)
+            and (topic & rest or not rest)
+            and not sentence.endswith("?")
+        )
+
+    return lambda text: any(map(gives_it, sentences(text)))
+
+
+def trace(history: History, phrase: str, last: int) -> dict[int, Place]:
+    """Where the phrase was in each of the last few requests, by turn."""
+    has_it = finder(history, phrase)
+    said = _turns_saying(history, has_it)
+    return {
+        exchange.turn.id: place_in(exchange.call.context, phrase, has_it)
+        or (
+            "gone"
+            if (said and said[0] < exchange.turn.id) or _stored(exchange, phrase)
+            else "unsaid"
+        )
+        for exchange in history.exchanges[-last:]
+    }
+
+
+def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
+    """Two separate questions: was the phrase sent, and did the reply use it?"""
+    exchange = history.exchanges[turn_id - 1]
+    context, reply = exchange.call.context, exchange.turn.reply
+    has_it = finder(history, phrase)
+    used = bool(has_it(reply))
+    if place := place_in(context, phrase, has_it):
+        return (
+            Verdict(place, used, "sent and used")
+            if used
+            else Verdict(place, used, "sent but ignored", "the model")
+        )
+
+    request = "\n".join(message.text for message in context.request())
+    invented = _unsupported(reply, request)
+    said = [id for id in _turns_saying(history, has_it) if id < turn_id]
+    stored = _stored(exchange, phrase)
+    if used:
+        return Verdict(
+            "gone" if said or stored else "unsaid",
+            used,
+            "answered without support",
+            "the model",
+        )
+    if stored and not (said and exchange.settings.send_facts == "none"):
+        return Verdict(
+            "gone", used, "stored but not selected", "the long-term store", invented
+        )
+    if not said:
+        return Verdict("unsaid", used, "never said", "", invented)
+    return Verdict(
+        "gone",
+        used,
+        _how_it_was_lost(history, exchange, phrase, said[-1]),
+        "session memory",
+        invented,
+    )
+
+
+def asks_about(history: History, turn_id: int, phrase: str) -> bool:
+    wanted = sought(history, turn_id)
+    return mentions(wanted, phrase) or mentions(phrase, wanted)
+
+
+def from_the_store(exchange: Exchange) -> list[Fact]:
+    """The facts that the reply used, and that nothing else in its request could have
+    told it.
+    """
+    context, reply = exchange.call.context, exchange.turn.reply.casefold()
+    rest = replace(
+        context, notes=tuple(note for note in context.notes if note.source != "facts")
+    )
+    values = [
+        (fact, value) for fact in exchange.selection.sent for value in _telltales(fact)
+    ]
+    used = [
+        (fact, value)
+        for fact, value in values
+        if value.casefold() in reply and mentions(reply, value)
+    ]
+    return list(
+        {fact.id: fact for fact, value in used if not place_in(rest, value)}.values()
+    )
+
+
+def _telltales(fact: Fact) -> list[str]:
+    """A reply repeats a value, but of a whole statement only its names and numbers."""
+    value = as_text(fact.value)
+    return exact_values(value) if fact.type == "statement" else [value]
+
+
+def locate(
+    context: Context, turns: Transcript, phrase: str, settings: Settings
+) -> Verdict:
+    """For a request that has only been built, from a transcript whose earlier requests
+    we never saw.
+    """
+    pattern = phrase_pattern(phrase)
+    if place := place_in(context, phrase):
+        return Verdict("window" if place == "reply" else place, False, "sent")
+    said = next(
+        (
+            t.id
+            for t in reversed(turns)
+            if any(pattern.search(m.text) for m in t.messages)
+        ),
+        None,
+    )
+    if said is None:
+        return Verdict("unsaid", False, "never said, up to this turn")
+    reason = f"turn {said} is outside the window"
+    if settings.strategy == "retrieve":
+        reason = f"said at turn {said}, and {not_retrieved(context, phrase)}"
+    elif said <= context.summarized:
+        reason = f"the summary of turn {said} does not have these words"
+    return Verdict("gone", False, reason, "session memory")
+
+
+def not_retrieved(context: Context, phrase: str) -> str:
+    if near := next((hit for hit in context.hits if mentions(hit.text, phrase)), None):
+        return (
+            f"not retrieved, because its {context.counter.text(near.text):,} tokens "
+            "did not fit what was left"
+        )
+    return "not retrieved, because other messages scored higher"
+
+
+def _unsupported(reply: str, request: str) -> tuple[str, ...]:
+    # The numbers of a list claim nothing.
+    reply = re.sub(r"(?m)^\s*\d+[.)] ", "", reply)
+    values = [value for value in exact_values(reply) if not mentions(request, value)]
+    # A model needs no request to call itself that.
+    values = [value for value in values if value != "AI"]
+    # "New", "York" and "City" are one name.
+    whole = (re.search(rf"{re.escape(value)}(?: [A-Z]\w+)*", reply) for value in values)
+    return tuple(match[0] for match in whole if match)
+
+
+def _how_it_was_lost(
+    history: History, exchange: Exchange, phrase: str, last_said: int
+) -> str:
+    if exchange.settings.strategy == "retrieve":
+        return not_retrieved(exchange.call.context, phrase)
+    if exchange.settings.strategy == "summarize":
+        # Go back through the summaries that should have had it, to the first that did
+        # not.
+        culprit = None
+        versions = history.summaries[
+            : 1 + [s is exchange.summary for s in history.summaries].index(True)
+        ]
+        for summary in reversed(versions):
+            if summary.covers < last_said or mentions(summary.text, phrase):
+                break
+            culprit = summary
+        if culprit:
+            how = "lost by the refresh" if culprit.call else "edited out of the summary"
+            return f"{how} at turn {culprit.after_turn}"
+    turn_id, has_it = exchange.turn.id, finder(history, phrase)
+    while turn_id - 1 > last_said and not place_in(
+        history.exchanges[turn_id - 2].call.context, phrase, has_it
+    ):
+        turn_id -= 1
+    return f"dropped from the window at turn {turn_id}"
+
+
+def _turns_saying(history: History, has_it: Callable[[str], object]) -> list[int]:
+    return [
+        turn.id
+        for turn in history.transcript
+        if any(has_it(m.text) for m in turn.messages)
+    ]
+
+
+def _stored(exchange: Exchange, phrase: str) -> bool:
+    pattern = phrase_pattern(phrase)
+    return any(pattern.search(fact.line) for fact in exchange.selection.stored)

@@ -1,0 +1,96 @@
+"""Ask a past question again with a different context.
+
+It happens on a fork, so the conversation is untouched.
+"""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import replace
+
+from memory.context import Block, Context
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import History
+from memory.log import Log
+from memory.long_term.learning import Learned
+from memory.long_term.store import Snapshot
+from memory.models.responder import Call, OnText, ignore
+from memory.short_term import limits
+
+
+def rewind(chat: Conversation, turn_id: int) -> Conversation:
+    """A fork of the conversation as it was just before that turn.
+
+    It has been charged for nothing yet.
+    """
+    exchange = chat.history.exchanges[turn_id - 1]
+    transcript = chat.history.transcript[: turn_id - 1]
+    exchanges = chat.history.exchanges[: turn_id - 1]
+    past = History(transcript, exchanges, Log([exchange.summary]), task=exchange.task)
+    return chat.fork(
+        exchange.settings, history=past, store=Snapshot(exchange.selection.stored)
+    )
+
+
+def under_strategy(
+    fork: Conversation, question: str, strategy: str, on_text: OnText = ignore
+) -> Call:
+    if fork.switch(replace(fork.settings, strategy=strategy)):
+        fork.refresh(question)
+    return fork.reply(question, Learned(fork.stored_facts()), on_text).call
+
+
+def without_block(
+    fork: Conversation, context: Context, block: Block, on_text: OnText = ignore
+) -> Call:
+    """A message goes with the rest of its turn, because user and assistant must still
+    alternate.
+    """
+    notes = tuple(note for note in context.notes if note.source != block.source)
+    smaller = replace(
+        context,
+        notes=notes,
+        hits=() if block.source == "retrieved" else context.hits,
+        spans=(),
+        counter=fork.responder.counter,
+    )
+    for span in context.spans:
+        others = (turn for turn in span.turns if turn.id != block.turn_id)
+        smaller = smaller.with_turns(span.source, others, span.why)
+    limits.check_size(smaller, fork.settings, fork.responder)
+    call = fork.ask(fork.responder, smaller, fork.next_turn_id, on_text)
+    if call.error:
+        raise LabError(call.error)
+    return call
+
+
+def request_changes(before: Context, after: Context) -> list[tuple[str, str]]:
+    def lines(context: Context) -> list[str]:
+        return [
+            f"{m.role}: {line}"
+            for m in context.request()
+            for line in m.text.split("\n")
+            if line
+        ]
+
+    return changes(lines(before), lines(after))
+
+
+def changes(before: Iterable[str], after: Iterable[str]) -> list[tuple[str, str]]:
+    """
+    >>> changes(["a", "b"], ["b", "c"])
+    [('removed', 'a'), ('kept', 'b'), ('added', 'c')]
+    """
+    old = list(before)
+    new = list(after)
+    result = []
+    for action, i, j, k, m in difflib.SequenceMatcher(
+        None, old, new, autojunk=False
+    ).get_opcodes():
+        if action == "equal":
+            result += [("kept", line) for line in old[i:j]]
+        else:
+            result += [("removed", line) for line in old[i:j]] + [
+                ("added", line) for line in new[k:m]
+            ]
+    return result

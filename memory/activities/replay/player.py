@@ -1,0 +1,194 @@
+"""One person's replay: a recording, a place in it, a question, and what has been worked
+out so far.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from memory.activities.replay import sweep
+from memory.activities.replay.loading import SAMPLE, conversations_in
+from memory.activities.replay.recording import Choice, Question, Recording
+from memory.context import Context
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import History
+from memory.log import Log
+from memory.models.responder import Call
+from memory.runtime.worker import Job, Live, Worker, until_ready
+from memory.settings import Settings
+from memory.short_term import limits
+from memory.short_term.retrieval.index import Index
+from memory.short_term.summarizer import calls_needed
+from memory.short_term.summary import Summary
+
+
+@dataclass
+class Player:
+    # Its conversation holds the whole recording, and every call that has been made for
+    # it.
+    worker: Worker
+    settings: Settings = field(default_factory=lambda: sweep.at_budget("retrieve", 500))
+    choices: list[Choice] = field(default_factory=list)
+    chosen: int = 0
+    recording: Recording = field(default_factory=lambda: Recording("", Log()))
+    position: int = 0  # How many of its turns have been said.
+    question: Question | None = None  # None stands for the next recorded message.
+    summaries: list[Summary] = field(default_factory=list)
+    points: list[sweep.Point] = field(default_factory=list)
+    answer: Call | None = None
+    _opened: dict[int, Recording] = field(default_factory=dict)
+
+    def open(self, data: bytes | None = None, max_bytes: int = 200_000_000) -> None:
+        """With no data it opens the sample. A refusal leaves what was open."""
+        choices = conversations_in(
+            SAMPLE.read_bytes() if data is None else data, max_bytes
+        )
+        faults = []
+        # A large export may well start with an empty conversation.
+        for number in range(len(choices)):
+            try:
+                self._load(choices, number)
+                self._opened = {}
+                return
+            except LabError as fault:
+                faults.append(fault)
+        raise faults[0]
+
+    def choose(self, number: int) -> None:
+        # With the questions that were typed for it.
+        self._opened[self.chosen] = self.recording
+        self._load(self.choices, number, self._opened.get(number))
+
+    def add_question(self, line: str) -> None:
+        asked_all = (
+            self.question is None
+            and self.position == len(self.recording.transcript) - 1
+        )
+        self.question = sweep.typed_question(line, self.recording.transcript)
+        questions = tuple(dict.fromkeys((*self.recording.questions, self.question)))
+        self.recording = replace(self.recording, questions=questions)
+        # It opened one turn short, to have a next message to show.
+        self.position += asked_all
+        self.worker.dismiss()
+
+    @property
+    def asked(self) -> Question:
+        following = self.recording.transcript[self.position : self.position + 1]
+        return self.question or Question(following[0].sent[0].text if following else "")
+
+    def fork(self) -> Conversation:
+        """The conversation at this position.
+
+        It has the fullest summary that holds nothing from later on.
+        """
+        past = History(self.recording.transcript[: self.position])
+        summary = max(
+            (s for s in self.summaries if s.covers <= self.position),
+            key=lambda s: s.covers,
+            default=Summary(),
+        )
+        return self.worker.conversation.fork(
+            self.settings, history=past.with_summary(summary)
+        )
+
+    def context(self) -> Context | None:
+        """None while the recording is being indexed, which this starts."""
+        chat, turns = self.worker.conversation, self.recording.transcript
+        if self.settings.strategy == "retrieve" and not Index.of(turns).is_ready(
+            turns, chat.find_embed()
+        ):
+            if not (self.worker.busy or self.worker.error):
+                self.worker.submit(Job(self._index))
+            return None
+        return self.fork().build_context(self.asked.text)
+
+    def calls_to_catch_up(self) -> int:
+        fork = self.fork()
+        turns = sweep.to_summarize(
+            fork, fork.history.summary.covers, self.settings, [self.asked]
+        )
+        return calls_needed(turns, self.settings, fork.responder)
+
+    def catch_up(self) -> None:
+        fork = self.fork()
+        settings = self.settings
+        asked = self.asked
+        summaries = self.summaries
+
+        def job(chat: Conversation, live: Live) -> None:
+            until_ready(chat, live)
+            turns = sweep.to_summarize(
+                fork, fork.history.summary.covers, settings, [asked]
+            )
+            summaries.append(
+                sweep.summarized(
+                    chat, fork.history.summary, turns, settings, live.set_status
+                )
+            )
+
+        self.worker.submit(Job(job))
+
+    def ask(self, context: Context) -> None:
+        """Send exactly the request that is on screen."""
+        settings = self.settings
+
+        def job(chat: Conversation, live: Live) -> None:
+            until_ready(chat, live)
+            limits.check_size(context, settings, chat.responder)
+            self.answer = chat.ask(
+                chat.responder, context, self.position, live.add_text
+            )
+
+        self.worker.submit(Job(job))
+
+    def start_sweep(self, plan: list[Settings]) -> None:
+        questions, points = self.recording.questions, list[sweep.Point]()
+        self.points = points
+
+        def job(chat: Conversation, live: Live) -> None:
+            if any(settings.strategy == "retrieve" for settings in plan):
+                self._index(chat, live)
+            if any(settings.strategy == "summarize" for settings in plan):
+                until_ready(chat, live)
+            for point in sweep.sweep(chat, questions, plan, live.set_status):
+                points.append(point)
+
+        self.worker.submit(Job(job))
+
+    def cancel(self) -> None:
+        indexing = self.worker.live and self.worker.live.status.startswith("Indexing")
+        self.worker.interrupt()
+        if indexing:  # An error keeps it from starting again at once.
+            self.worker.error = (
+                "Indexing was cancelled. Choose another strategy, then Retrieve, to "
+                "carry on."
+            )
+
+    def trace(self, point: sweep.Point, question: Question) -> None:
+        """Go to the very request that the sweep built for this question."""
+        self.worker.dismiss()
+        self.settings, self.question, self.position = (
+            point.settings,
+            question,
+            len(self.recording.transcript),
+        )
+        self.summaries = (
+            [point.summary]
+            if point.settings.strategy == "summarize"
+            else self.summaries
+        )
+
+    def _index(self, chat: Conversation, live: Live) -> None:
+        Index.of(chat.history.transcript).catch_up(
+            chat.history.transcript, chat.find_embed(), live.set_status
+        )
+
+    def _load(
+        self, choices: list[Choice], number: int, recording: Recording | None = None
+    ) -> None:
+        recording = recording or choices[number].read()
+        self.worker.reset(History(recording.transcript))
+        self.choices, self.chosen, self.recording = choices, number, recording
+        # With no question of its own, it opens one turn short, to have a next message.
+        self.position = len(recording.transcript) - (not recording.questions)
+        self.question = next(iter(recording.questions), None)
+        self.summaries, self.points, self.answer = [], [], None

@@ -1,0 +1,202 @@
+"""Which strategy gets the evidence to the model, and at what size?
+
+Only summarizing calls a model.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from memory.activities.replay.recording import Question
+from memory.context import Context
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import History
+from memory.models.responder import Call, OnText, ignore
+from memory.settings import Settings
+from memory.short_term import limits
+from memory.short_term.strategies import STRATEGIES
+from memory.short_term.summarizer import calls_needed, cap, refreshed
+from memory.short_term.summary import Summary
+from memory.short_term.window import window_start
+from memory.text.words import mentions
+from memory.transcript import Transcript
+
+BUDGETS = (250, 500, 1000, 2000, 4000)
+
+
+@dataclass(frozen=True)
+class Point:
+    settings: Settings
+    summary: Summary
+    mean_tokens: int
+    asked: int
+    missed: tuple[Question, ...]
+
+    @property
+    def share(self) -> float:
+        return 1 - len(self.missed) / self.asked
+
+    @property
+    def name(self) -> str:
+        budget = (
+            f", {self.settings.max_tokens:,} tokens" if self.settings.max_tokens else ""
+        )
+        return self.settings.strategy.capitalize() + budget
+
+
+def unsent_evidence(context: Context, question: Question) -> list[str]:
+    """The question itself does not count: a phrase that it repeats has not been
+    remembered.
+    """
+    sent = _plain(" ".join(message.text for message in context.request()[:-1]))
+    return [each for each in question.evidence if not _holds(sent, _plain(each))]
+
+
+def typed_question(line: str, turns: Transcript) -> Question:
+    """From "Where do I sit? => 12C".
+
+    A phrase that was never said would count against every strategy.
+    """
+    text, _, phrase = (part.strip() for part in line.partition("=>"))
+    limits.check_message(text, 0)
+    if phrase := phrase.strip("\"'“”‘’ "):
+        said = _plain(" ".join(message.text for turn in turns for message in turn.sent))
+        if not _holds(said, _plain(phrase)):
+            raise LabError(
+                f"“{phrase[:80]}” is nowhere in this conversation. Copy the phrase "
+                "from a message."
+            )
+    return Question(text, (phrase,) if phrase else ())
+
+
+def at_budget(strategy: str, budget: int | None) -> Settings:
+    """The budget sizes the window.
+
+    Retrieve keeps its short one, and some strategies have no use for either.
+    """
+    if not STRATEGIES[strategy].has_window:
+        return Settings(strategy=strategy, long_term=False)
+    return Settings(
+        strategy=strategy, max_turns=None, max_tokens=budget, long_term=False
+    )
+
+
+def sweep(
+    chat: Conversation,
+    questions: Sequence[Question],
+    plan: Sequence[Settings],
+    on_progress: OnText = ignore,
+) -> Iterator[Point]:
+    """`chat` holds the whole recording.
+
+    Its history gains the summarizer's calls, and nothing else.
+    """
+    if not (marked := [question for question in questions if question.evidence]):
+        raise LabError(
+            "A sweep needs a question with a phrase or evidence that must reach the "
+            "model."
+        )
+    summary = Summary()
+    for settings in _in_order(plan):
+        if settings.strategy == "summarize":
+            summary = summarized(
+                chat,
+                summary,
+                to_summarize(chat, summary.covers, settings, marked),
+                settings,
+                on_progress,
+            )
+        past = History(chat.history.transcript).with_summary(summary)
+        fork = chat.fork(settings, history=past)
+        tokens = 0
+        missed = []
+        for number, question in enumerate(marked, 1):
+            on_progress(
+                f"{settings.strategy.capitalize()}: question {number:,} of "
+                f"{len(marked):,}"
+            )
+            context = fork.build_context(question.text)
+            tokens += context.tokens
+            missed += [question] if unsent_evidence(context, question) else []
+        yield Point(
+            settings, summary, round(tokens / len(marked)), len(marked), tuple(missed)
+        )
+
+
+def count_calls(
+    chat: Conversation, questions: Sequence[Question], plan: Sequence[Settings]
+) -> int:
+    """How many times `sweep` will call the model."""
+    calls = covers = 0
+    for settings in (each for each in _in_order(plan) if each.strategy == "summarize"):
+        turns = to_summarize(
+            chat,
+            covers,
+            settings,
+            [question for question in questions if question.evidence],
+        )
+        calls = calls + calls_needed(turns, settings, chat.responder)
+        covers = covers + len(turns)
+    return calls
+
+
+def to_summarize(
+    chat: Conversation, covers: int, settings: Settings, questions: Sequence[Question]
+) -> Transcript:
+    """The turns that will be outside the window even with a full summary and the
+    longest question.
+    """
+    longest = max(
+        (question.text for question in questions),
+        key=chat.responder.counter.text,
+        default="",
+    )
+    rest = chat.fork(replace(settings, strategy="none")).build_context(longest)
+    left = settings.max_tokens and max(1, settings.max_tokens - cap(settings) - 4)
+    turns = chat.history.transcript
+    return turns[covers : window_start(turns, replace(settings, max_tokens=left), rest)]
+
+
+def summarized(
+    chat: Conversation,
+    summary: Summary,
+    turns: Transcript,
+    settings: Settings,
+    on_progress: OnText,
+) -> Summary:
+    total = calls_needed(turns, settings, chat.responder)
+    first = len(chat.history.calls)
+
+    def ask(context: Context) -> Call:
+        on_progress(
+            status := (
+                "Summarizing for this budget: call "
+                f"{len(chat.history.calls) - first + 1:,} of {total:,}"
+            )
+        )
+        return chat.ask(
+            chat.responder, context, turns[-1].id, lambda _: on_progress(status)
+        )  # It can cancel.
+
+    return [summary, *refreshed(summary, turns, settings, chat.responder, ask)][-1]
+
+
+def _in_order(plan: Sequence[Settings]) -> list[Settings]:
+    """A smaller budget's summary carries on from a larger one's, so each turn is
+    summarized once. It goes last.
+    """
+    return sorted(
+        plan,
+        key=lambda settings: (
+            settings.strategy == "summarize",
+            -(settings.max_tokens or 0),
+        ),
+    )
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split()).replace("’", "'").replace("‘", "'")
+
+
+def _holds(text: str, evidence: str) -> bool:
+    return evidence in text if len(evidence) > 60 else mentions(text, evidence)

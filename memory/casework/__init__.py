@@ -1,1 +1,0 @@
-"""A long job. Compaction lets this run continue, memory improves the next, and the memo is the record."""

@@ -1,1 +1,0 @@
-"""One server for a whole class: who may join, and how much each may use. The engine needs none of this."""

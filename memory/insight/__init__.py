@@ -1,1 +1,0 @@
-"""Explaining a conversation afterwards: where a fact went, what if, and what it all cost."""

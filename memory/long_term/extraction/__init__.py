@@ -1,0 +1,1 @@
+"""Finding what might become a fact in a user's message."""

@@ -1,0 +1,375 @@
+"""The careful rules: patterns that find facts with no model call.
+
+What fits none goes to `own_words.py`.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from memory.long_term.extraction import own_words, values
+from memory.long_term.extraction.clauses import Clause, clauses
+from memory.long_term.extraction.policy import SECRET_LABEL, is_secret
+from memory.long_term.extraction.proposals import Proposal
+from memory.long_term.extraction.vocabulary import (
+    DIETS,
+    JOBS,
+    LANGUAGES,
+    MOODS,
+    RESTRICTIONS,
+    STYLES,
+)
+from memory.long_term.keys import PETS, canonical
+from memory.text.words import keywords
+
+
+@dataclass(frozen=True)
+class Rule:
+    key: str  # "{what}" stands for the pattern's group of that name.
+    pattern: str  # Its group "value" is the value, or the text that starts with it.
+    cut: Callable[[str], str | list[str]] = values.trimmed
+    confidence: float = 0.95
+
+
+ADVERBS = (
+    r"(?:(?:also|actually|now|currently|really|still|just|recently|always|definitely|"
+    r"much|very|severely) )*"
+)
+NOT = r"(?P<not>not |no longer |don'?t |do not )?"
+I_AM = rf"(?:i'm|i am|im|am) {ADVERBS}{NOT}{ADVERBS}"
+I_DO = rf"(?:i |i'?ve |i have |we )?{ADVERBS}{NOT}{ADVERBS}"
+IS = rf"(?: is|'s|:) {ADVERBS}"
+REST = r"(?P<value>.+)"
+ENDS = (
+    r"(?=$|[,(]| (?:and|with|since|for|who|at|in|from|by|over|to|not|rather than|"
+    r"living|based)\b)"
+)
+LIKE = rf"(?:i|i'd|i would) {ADVERBS}{NOT}(?:like|love|prefer|enjoy|want)"
+TAKE_UP = r"(?:been|went|gone|became|become|turned|(?:only )?eat|keep)"
+ANSWERS = r"(?:explanations|answers|replies|responses)"
+FAVOURITE = (
+    r"my (?:all-time |new |absolute )?fav(?:ou?rite|e)? (?P<what>\w+(?: \w+){0,2}?)"
+)
+PET = rf"(?:pet |other |new )?(?P<what>{PETS})"
+
+RULES = (
+    Rule(
+        "name",
+        rf"my name(?: is not| isn't|'s not) \S+, it(?:'s| is) {REST}",
+        values.name,
+    ),
+    Rule(
+        "name",
+        rf"(?:my (?:first |full |real )?name{IS}|(?:the )?name's |"
+        rf"my names )(?P<not>not )?{REST}",
+        values.name,
+    ),
+    Rule(
+        "name",
+        r"(?:(?:you can|you may|people|friends|my friends) (?:just )?call|"
+        rf"everyone calls) me {REST}",
+        values.name,
+    ),
+    Rule(
+        "name", rf"(?:call me|i go by|i'?m called|i am called) {REST}", values.name, 0.9
+    ),
+    Rule("name", rf"(?:{I_AM}|names ){REST}", values.capitalised_name, 0.8),
+    Rule(
+        "diet",
+        rf"(?:{I_AM}|my diet is )(?:an? )?(?:strict |strictly |"
+        rf"fully )?(?P<value>{DIETS}){ENDS}",
+    ),
+    Rule("diet", rf"{I_DO}{TAKE_UP} (?:an? )?(?P<value>{DIETS})(?: food)?{ENDS}"),
+    Rule(
+        "diet",
+        rf"(?:i {ADVERBS}(?:follow|eat)|i'm on|"
+        rf"i am on) an? (?:strict )?(?P<value>{DIETS}) diet{ENDS}",
+    ),
+    Rule("diet", rf"as an? (?P<value>{DIETS})$", confidence=0.7),
+    Rule(
+        "diet",
+        rf"i (?P<not>stopped|quit|gave up) being (?:an? )?(?P<value>{DIETS}){ENDS}",
+    ),
+    Rule(
+        "explanation_style",
+        rf"{LIKE} (?:more |very )?(?P<value>{STYLES})(?:,? (?:and )?[\w-]+)? {ANSWERS}",
+    ),
+    Rule(
+        "explanation_style",
+        rf"(?:{LIKE}|(?:always )?keep) (?:my |your |"
+        rf"the )?{ANSWERS} (?:to be )?(?P<value>{STYLES})\b",
+    ),
+    Rule(
+        "explanation_style",
+        rf"always (?:give me |be )(?P<value>{STYLES})(?: {ANSWERS}|$)",
+    ),
+    Rule(
+        "explanation_style",
+        r"(?:be|keep it) (?P<value>concise|brief|succinct)$",
+        confidence=0.7,
+    ),
+    Rule(
+        "favourite_language",
+        rf"{LIKE} (?:(?:coding|programming|to code) in )?(?P<value>{LANGUAGES}){ENDS}",
+        confidence=0.8,
+    ),
+    Rule(
+        "favourite_language",
+        rf"my preferred (?:programming )?language{IS}{REST}",
+        values.phrase,
+    ),
+    Rule(
+        "favourite_{what}",
+        rf"{FAVOURITE}(?:{IS}| are )(?P<not>not |no longer )?{REST}",
+        values.phrase,
+    ),
+    Rule(
+        "favourite_{what}",
+        rf"(?P<value>\S+(?: \S+){{0,3}}?) is {FAVOURITE}$",
+        values.subject,
+    ),
+    Rule(
+        "city",
+        rf"(?=i |live |we ){I_DO}live in (?:an? (?:\w+ )?(?:flat|apartment|"
+        rf"house) in )?{REST}",
+        values.place,
+    ),
+    Rule("city", rf"{I_AM}(?:living|based) in {REST}", values.place),
+    Rule(
+        "city",
+        rf"(?=i|we ){I_DO}(?:moved|"
+        rf"relocated) (?:back )?(?:from \S+(?: \S+)? )?to {REST}",
+        values.place,
+        0.85,
+    ),
+    Rule("city", rf"my (?:home )?city{IS}{REST}", values.place),
+    Rule(
+        "job",
+        rf"{I_DO}work (?:(?:at|for|in) \S+(?: \S+){{0,2}} )?as an? {REST}",
+        values.job,
+    ),
+    Rule("job", rf"{I_AM}(?:working|employed) as an? {REST}", values.job),
+    Rule(
+        "job", rf"my (?:job title|occupation|profession){IS}(?:an? )?{REST}", values.job
+    ),
+    Rule(
+        "job",
+        rf"(?:{I_AM}|my job is )an? (?P<value>(?:[\w-]+ ){{0,2}}(?:{JOBS})){ENDS}",
+        values.title,
+        0.85,
+    ),
+    Rule(
+        "allergy",
+        rf"(?:(?:{I_AM})?(?:highly |mildly )?allergic|i have an allergy) to {REST}",
+        values.items,
+    ),
+    Rule(
+        "allergy",
+        rf"(?=i|have){I_DO}(?:have|got) an? (?:severe |mild |"
+        r"bad )?(?P<value>\w+(?: \w+)?) allergy",
+        values.allergen,
+    ),
+    Rule(
+        "{what}_name",
+        rf"(?:my|our) {PET}(?:'?s name{IS}|{IS}(?:called|named) ){REST}",
+        values.name,
+    ),
+    Rule(
+        "{what}_name",
+        rf"{I_DO}(?:have|got|adopted|own) (?:an?|another) {PET},? (?:called|"
+        rf"named) {REST}",
+        values.name,
+    ),
+    Rule("{what}_name", rf"(?:my|our) {PET} is {REST}", values.capitalised_name, 0.8),
+    Rule(
+        "pet",
+        rf"(?=i ){I_DO}(?:have|own) an? (?:pet )?(?P<value>{PETS})$",
+        confidence=0.8,
+    ),
+    # These two are proposed so that the policy can be seen to decline them.
+    Rule(
+        "{what}",
+        rf"(?:my|our|the) (?P<what>(?:[\w-]+ ){{0,2}}?(?:{SECRET_LABEL})){IS}{REST}",
+    ),
+    Rule("mood", rf"{I_AM}(?:so |feeling |a bit )?(?P<value>{MOODS})$"),
+)
+_COMPILED = [
+    (rule, re.compile(rf"\b(?:{rule.pattern})", re.IGNORECASE)) for rule in RULES
+]
+_LONGEST_CLAUSE = 300
+# A longer message is a document, and only the precise keys are looked for in it.
+MAX_TALK_CHARACTERS = 2000
+_LEAVES_OUT_I = re.compile(r"(?i)(?:am|have|like|love|hate|prefer|live|work|don't)\b")
+_NEEDS_NO_I = re.compile(
+    r"(?i)(?:got (?:an?|two|\d+)|used to|grew up|work (?:at|as|for)|moved to) "
+)
+_LEAVES_OUT_MORE = re.compile(
+    r"(?i)(?P<been>been \w+ing )|fav(?:ou?rite|e)? \w+(?: \w+)? (?:is|are) "
+)
+_ADDS_NOTHING = re.compile(
+    r"(?i)(?:wh\w+|how|can|could|do|is|are|any|tell|give|please|thanks?|nice|lol)\b|"
+    r".*\byour?\b"
+)
+_NOT_A_NOTE = re.compile(
+    r"(?i)(?:to|when|how|what|me|time|day|the time|if|you|it|this|that)\b"
+)
+
+
+def extract(message: str) -> list[Proposal]:
+    """Cut the message into clauses, and hold each against patterns such as "my name is
+    …".
+
+    >>> [(p.key, p.value) for p in extract("My name is Priya and I am learning Python")]
+    [('name', 'Priya'), ('studies', 'I am learning Python')]
+    """
+    found: list[Proposal] = []
+    last: list[Proposal] = []  # From the clause before.
+    for clause in clauses(message):
+        carries_on = bool(clause.joint and last and not clause.objection)
+        after_i = carries_on and re.match(r"(?i)i(?:m|ve)?\b", last[-1].words)
+        if (after_i and _LEAVES_OUT_I.match(clause.text)) or _NEEDS_NO_I.match(
+            clause.text
+        ):
+            clause = replace(clause, text=f"I {clause.text}")
+        elif left_out := _LEAVES_OUT_MORE.match(clause.text):
+            subject = "I've" if left_out["been"] else "my"
+            clause = replace(clause, text=f"{subject} {clause.text}")
+        fresh = _from_clause(clause, ordinary_talk=len(message) <= MAX_TALK_CHARACTERS)
+        if carries_on and last[-1].own_words and _says_more(clause, fresh):
+            whole = last[-1].value + clause.joint + clause.whole
+            fresh = [replace(found.pop(), value=whole, words=whole)]
+        found += fresh
+        last = fresh
+    if len(message) > MAX_TALK_CHARACTERS:
+        objection = (
+            f"In a message of over {MAX_TALK_CHARACTERS:,} characters, only the usual "
+            "keys are looked for."
+        )
+        found.append(Proposal("note", "", "the rest", objection=objection))
+    return found
+
+
+def _says_more(clause: Clause, found: list[Proposal]) -> bool:
+    """As "and she is a pilot" does, after "my sister lives in Cork".
+
+    By itself it would mean nothing.
+    """
+    stands_alone = any(
+        proposal.objection != own_words.NOT_ABOUT_YOU for proposal in found
+    )
+    is_an_aside = (
+        clause.passing
+        or clause.hedged
+        or _ADDS_NOTHING.match(clause.text)
+        or is_secret(clause.text)
+    )
+    return not (
+        stands_alone or is_an_aside or re.match(r"(?i)i\b|forget|remember", clause.text)
+    )
+
+
+def _from_clause(clause: Clause, *, ordinary_talk: bool) -> list[Proposal]:
+    is_short = len(clause.text) <= _LONGEST_CLAUSE
+    found = list(_matches(clause)) if is_short or clause.to_remember else []
+    found = [
+        replace(
+            p, objection=p.objection or clause.objection, passing=_passes(p, clause)
+        )
+        for p in found
+    ]
+    if (
+        not found
+        and clause.to_remember
+        and len(clause.text.split()) > 2
+        and not _NOT_A_NOTE.match(clause.text)
+    ):
+        found = [
+            Proposal("note", clause.whole, clause.whole, objection=clause.objection)
+        ]
+    if not found and ordinary_talk and is_short:
+        found = list(filter(None, [own_words.from_clause(clause)]))
+    return (
+        [replace(proposal, confidence=0.4) for proposal in found]
+        if clause.hedged
+        else found
+    )
+
+
+def _matches(clause: Clause) -> Iterator[Proposal]:
+    text = values.trimmed(clause.text[:_LONGEST_CLAUSE])
+    # In a clause that will be declined anyway we look everywhere, to show the student
+    # what was passed over.
+    anywhere = bool(clause.objection or clause.passing)
+    for rule, pattern in _COMPILED:
+        match = pattern.match(text) or (anywhere and _later(pattern, text, clause))
+        if not match or not (cut := rule.cut(match["value"])):
+            continue
+        groups = match.groupdict()
+        for value in [cut] if isinstance(cut, str) else cut:
+            end = match.start("value") + match["value"].find(value) + len(value)
+            end += text[end : end + 1] in ("'", '"', "”")
+            yield Proposal(
+                key=_key(rule.key.format(**groups), value),
+                value=value,
+                words=text[
+                    match.start() : end
+                    if match.end("value") == match.end()
+                    else match.end()
+                ],
+                confidence=rule.confidence,
+                retracts=bool(groups.get("not")),
+                another="_name" in rule.key
+                and bool(re.search(r"(?i)\b(?:also|other|another)\b", match[0])),
+            )
+        if match.end("value") == match.end() or re.match(I_AM, text, re.IGNORECASE):
+            yield from _said_in_the_same_breath(clause, text, end, rule)
+        return
+
+
+def _key(key: str, value: str) -> str:
+    """Being gluten-free does not stop anyone being vegan, so it has a key of
+    its own.
+    """
+    is_restriction = key == "diet" and re.fullmatch(RESTRICTIONS, value, re.IGNORECASE)
+    return "dietary_restriction" if is_restriction else canonical(key)
+
+
+def _said_in_the_same_breath(
+    clause: Clause, text: str, end: int, rule: Rule
+) -> Iterator[Proposal]:
+    """“I'm Bo, a nurse” and “I'm a nurse living in Oslo” say two things with
+    one “I'm”.
+    """
+    rest, i_am = text[end:], re.match(I_AM, text, re.IGNORECASE)
+    more = re.match(r",? (?:and )?(.+)", rest)
+    if not more or rule.key == "allergy" or clause.objection or is_secret(text):
+        return
+    again = Clause(f"I'm {more[1]}")
+    precise = (
+        i_am
+        and re.match(r"(?:an? |living in |based in ).+|[a-z-]+$", more[1])
+        and list(_matches(again))
+    )
+    if precise:
+        yield from (
+            replace(proposal, words=proposal.words.removeprefix("I'm "))
+            for proposal in precise
+        )
+    elif i_am and rule.key == "name" and re.match(r",| from ", rest):
+        yield from filter(None, [own_words.from_clause(again)])
+    elif len(keywords(rest)) > 1:
+        yield Proposal("note", text, text, objection="Only its main point fits a key.")
+
+
+def _later(pattern: re.Pattern[str], text: str, clause: Clause) -> re.Match[str] | None:
+    match = pattern.search(text)
+    return match if match and (clause.objection or "moved" not in match[0]) else None
+
+
+def _passes(proposal: Proposal, clause: Clause) -> bool:
+    """“I moved to Porto this week” is not a passing remark."""
+    return (
+        proposal.passing
+        or proposal.key == "mood"
+        or (clause.passing and "moved" not in proposal.words)
+    )

@@ -1,0 +1,220 @@
+"""Where a value ends.
+
+Each function takes the rest of a clause, and returns the value or "" if unsure.
+"""
+
+import re
+import unicodedata
+
+from memory.long_term.extraction.vocabulary import (
+    DIETS,
+    EVERYDAY,
+    LANGUAGES,
+    MOODS,
+    NOT_NAMES,
+    NOT_PLACES,
+)
+from memory.text.words import STOPWORDS
+
+_AFTERTHOUGHT = re.compile(
+    r"(?:^|,? )(?:please|now|too|also|instead|though|actually|btw|by the way|as well|"
+    r"these days|nowadays|"
+    r"from now on|at the moment|right now|currently|for short|for sure|of course|lol|"
+    r"haha|really|again|"
+    r"any ?more|any longer|after all|at all|i think|i guess|today|tonight|yesterday|"
+    r"recently|unfortunately|sadly|"
+    r"a lot|very much|the most|best|(?:this|last) \w+|(?:a|an|\w+) (?:day|week|month|"
+    r"year)s? ago)$",
+    re.IGNORECASE,
+)
+_END = re.compile(
+    r"[,(:]| (?:and|with|but|since|for|which|who|when|while|so|near|not|in|at|from|as|"
+    r"to|living|based) ",
+    re.I,
+)
+_PARTICLES = frozenset(
+    [
+        "de",
+        "del",
+        "della",
+        "di",
+        "da",
+        "dos",
+        "du",
+        "van",
+        "von",
+        "der",
+        "den",
+        "bin",
+        "ibn",
+        "al",
+        "el",
+        "la",
+        "le",
+        "upon",
+        "am",
+    ]
+)
+_NOT_A_VALUE = re.compile(
+    r"(?:not|no|none|nothing|never|probably|maybe|perhaps|either|whatever|whichever|"
+    r"what|when|where|that|this|"
+    r"it|they|you|your|also|still|hard|difficult|impossible|too|very|so|always|being|"
+    r"getting|going|on|in|out|"
+    r"closed|closing|gone|broken|missing|dirty|dead|over|back|playing|coming|unknown|"
+    r"a secret|secret|private)\b",
+    re.IGNORECASE,
+)
+
+
+def trimmed(rest: str) -> str:
+    """
+    >>> trimmed("'teal' these days, actually")
+    'teal'
+    """
+    while match := _AFTERTHOUGHT.search(rest):
+        rest = rest[: match.start()]
+    rest = rest.strip(" ,")
+    return rest[1:-1] if re.fullmatch(r"[\"“'‘*].+[\"”'*]", rest) else rest
+
+
+def name(rest: str) -> str:
+    """Up to five words that look like a name.
+
+    >>> name("Ana de la Cruz and it is raining"), name("bob"), name("hard to spell")
+    ('Ana de la Cruz', 'bob', '')
+    """
+    if re.search(r"(?i) or ", rest[:40]):
+        return ""
+    value = trimmed(_END.split(trimmed(rest))[0])
+    parts = value.split()
+    if not 0 < len(parts) <= 5 or not all(map(_is_spelt_like_a_name, parts)):
+        return ""
+    if parts[0][0].isupper() and not value.isupper():
+        looks_right = all(
+            not part[0].islower() or part in _PARTICLES for part in parts[1:-1]
+        )
+        looks_right &= len(parts) < 3 or not parts[-1][0].islower()
+        doubtful = [part for part in parts if part.islower() and part not in _PARTICLES]
+    else:
+        looks_right, doubtful = len(parts) <= 3, parts
+    if len(parts) > 1 and parts[0].lower() == "new":
+        doubtful = doubtful[1:]
+    looks_right &= not any(map(_is_everyday, doubtful)) and parts[0].lower() not in (
+        "not",
+        "no",
+    )
+    return value if looks_right and not value.endswith("'s") else ""
+
+
+def capitalised_name(rest: str) -> str:
+    """After "I'm", nearly anything can follow, so only a capital tells a name from a
+    mood.
+    """
+    value = name(rest)
+    parts = value.lower().split()
+    if (
+        not value
+        or value.isupper()
+        or value[0].islower()
+        or value.split()[-1][0].islower()
+    ):
+        return ""
+    if re.fullmatch(DIETS, value, re.I) or any(
+        set(part.split("-")) & NOT_NAMES for part in parts
+    ):
+        return ""
+    return "" if _is_everyday(parts[0]) and parts[0] not in ("will", "hope") else value
+
+
+def place(rest: str) -> str:
+    article = re.match(r"the (?=[A-Z])", rest)
+    value = name(rest[article.end() :] if article else rest)
+    if not value or re.match(rf"(?:{NOT_PLACES}|{LANGUAGES})(?!\w)", value, re.I):
+        return ""
+    return f"the {value}" if article else value
+
+
+def job(rest: str) -> str:
+    value = phrase(_END.split(trimmed(rest))[0])
+    return (
+        ""
+        if value.lower() in ("team", "pair", "group", "unit", "rule", "hobby")
+        else value
+    )
+
+
+def title(words: str) -> str:
+    """A job title, unless it is a figure of speech such as "a terrible driver"."""
+    judged = (
+        r"(?i)\b(?:good|bad|great|terrible|awful|slow|fast|careful|hard|former|"
+        r"retired|future|aspiring|"
+    )
+    judged += (
+        r"wannabe|better|poor|lousy|nervous|big|real|born|keen|amateur|of|a|the|for|"
+        r"to|my)\b"
+    )
+    return "" if re.search(judged, words) else words
+
+
+def subject(words: str) -> str:
+    """The start of "Teal is my favourite colour", but not of "That is my favourite
+    colour".
+    """
+    first = words.split()[0]
+    return "" if _is_everyday(first) and first.lower() != "the" else phrase(words)
+
+
+def allergen(words: str) -> str:
+    return (
+        ""
+        if re.fullmatch(r"(?i)food|severe|mild|bad|serious|new|seasonal|skin", words)
+        else words
+    )
+
+
+def phrase(rest: str) -> str:
+    """A few words of anything, such as a favourite film."""
+    value = trimmed(
+        re.split(r"[,(]| (?:which|since|when|by far|of all time)\b", trimmed(rest))[0]
+    )
+    unsure = (_NOT_A_VALUE.match(value) and not value[0].isupper()) or " or " in value
+    return "" if unsure or len(value.split()) > 7 else value
+
+
+def items(rest: str) -> list[str]:
+    """
+    >>> items("sesame, tree nuts and eggs too")
+    ['sesame', 'tree nuts', 'eggs']
+    """
+    listed = re.split(r" (?:which|since|when|so|in|at|if)\b|\(", trimmed(rest))[
+        0
+    ].removeprefix("both ")
+    found = [
+        trimmed(item)
+        for item in re.split(r",? (?:and|or|&|as well as) (?:to )?|, ", listed)
+    ]
+    jokes = (
+        r"(?i)(?:mondays?|mornings?|work|meetings?|homework|people|drama|exercise|"
+        r"anything|everything)\b"
+    )
+    return [
+        i
+        for i in found
+        if 0 < len(i.split()) <= 3 and not (_NOT_A_VALUE.match(i) or re.match(jokes, i))
+    ]
+
+
+def _is_spelt_like_a_name(word: str) -> bool:
+    """Letters of any script, with their marks, and the punctuation of O'Neil, Mary-Jane
+    and Dr.
+    """
+    return word[0].isalpha() and all(
+        unicodedata.category(c)[0] in "LM" or c in "'.-" for c in word
+    )
+
+
+def _is_everyday(word: str) -> bool:
+    word = word.lower()
+    return (
+        word in STOPWORDS or word in EVERYDAY or re.fullmatch(MOODS, word) is not None
+    )

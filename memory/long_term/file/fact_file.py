@@ -1,0 +1,111 @@
+"""Where facts are kept: a JSON file that is never half written, and never overwritten
+unread.
+"""
+
+import threading
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+from memory.errors import LabError, Unavailable
+from memory.long_term.facts import Facts
+from memory.long_term.file.places import OnDisk, Place
+from memory.long_term.file.reader import Reading, check_limits, read_facts
+from memory.long_term.file.records import file_text
+from memory.long_term.store import Change
+
+
+class FactFile:
+    def __init__(self, place: Path | Place) -> None:
+        self.place = OnDisk(place) if isinstance(place, Path) else place
+        self._threads = threading.RLock()
+        self._seen, self._reading = b"", Reading(())
+        self._undo: deque[Facts] = deque(maxlen=20)
+
+    def read(self) -> Reading:
+        with self._threads:
+            if (data := self.raw()) != self._seen:
+                # Someone else wrote it. An undo could now drop their fact, or bring
+                # back one they erased.
+                self._undo.clear()
+                self._reading, self._seen = read_facts(data), data
+            return self._reading
+
+    def raw(self) -> bytes:
+        return self.place.read()
+
+    def load(self) -> Facts:
+        try:
+            return self.read().facts
+        except Unavailable:
+            raise
+        except LabError as error:
+            raise LabError(
+                f"The memory file cannot be read, and has been left as it is. {error}"
+            ) from None
+
+    def update(self, change: Change, *, erase: bool = False) -> Facts:
+        with self._threads, self.place.locked():
+            before = self.load()
+            if (after := change(before)) != before:
+                if (
+                    not erase
+                    and self._seen.strip()
+                    and self._seen != file_text(before).encode()
+                ):
+                    # Our format has no place for a person's comments and layout, so
+                    # their version stays.
+                    self.place.keep_original()
+                self._write(after)
+                self._undo.append(before)
+            if erase:
+                self._drop_copies()
+            return after
+
+    def start_afresh(self, facts: Facts, *, erase: bool = False) -> None:
+        """Replace the file without reading it.
+
+        This is how a person repairs or erases a broken one.
+        """
+        with self._threads, self.place.locked():
+            if erase:
+                self._drop_copies()
+            else:
+                self.place.keep_original()
+            self._write(facts)
+
+    def copies(self) -> list[Facts]:
+        with self._threads:
+            found = list(self._undo)
+        with suppress(LabError):
+            found.append(read_facts(self.place.read("original")).facts)
+        return found
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    def undo(self) -> None:
+        with self._threads, self.place.locked():
+            self.load()
+            if not self._undo:
+                raise LabError("There is nothing to undo.")
+            self._write(self._undo[-1])
+            self._undo.pop()
+
+    def _write(self, facts: Facts) -> None:
+        data = file_text(facts).encode()
+        check_limits(size=len(data), count=len(facts))
+        try:
+            reading = read_facts(data)
+        # A record nests deeper than the profile that it came from.
+        except LabError as error:
+            raise LabError(
+                f"Not saved, because the file could not be read back. {error}"
+            ) from None
+        self.place.write(data)
+        self._seen, self._reading = data, reading
+
+    def _drop_copies(self) -> None:
+        self._undo.clear()
+        self.place.drop_copies()

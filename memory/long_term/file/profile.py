@@ -1,0 +1,57 @@
+"""Facts as a profile: just the keys and values, small enough for a slide."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from memory.long_term.facts import Fact, Facts
+from memory.long_term.file.records import from_record
+from memory.long_term.keys import kind_of
+
+
+def to_profile(facts: Facts) -> dict[str, Any]:
+    top: dict[str, list[Any]] = {}
+    preferences: dict[str, list[Any]] = {}
+    for fact in facts:
+        (preferences if is_preference(fact) else top).setdefault(fact.key, []).append(
+            fact.value
+        )
+    return {"name": None} | _folded(top) | {"preferences": _folded(preferences)}
+
+
+def from_profile(profile: Mapping[str, Any]) -> Iterator[Fact]:
+    """A list gives one fact an item, an object is kept whole, and a blank gives
+    none.
+    """
+    for key, value in profile.items():
+        if key.strip().lower() != "preferences":
+            yield from _facts(
+                "note" if kind_of(key).type == "note" else "profile", key, value
+            )
+        elif isinstance(value, dict):
+            for inner_key, inner_value in value.items():
+                yield from _facts("preference", inner_key, inner_value)
+        else:
+            yield from _facts("preference", "likes", value)
+
+
+def is_preference(fact: Fact) -> bool:
+    return fact.type == "preference" or fact.key.lower() == "preferences"
+
+
+def is_blank(value: Any) -> bool:
+    return value in (None, "", [], {})
+
+
+def _facts(type: str, key: str, value: Any) -> Iterator[Fact]:
+    for item in value if isinstance(value, list) else [value]:
+        if not is_blank(item):
+            yield from_record({"type": type, "key": key, "value": item})
+
+
+def _folded(values: dict[str, list[Any]]) -> dict[str, Any]:
+    return {
+        key: items
+        if len(items) > 1 or kind_of(key).many or isinstance(items[0], list)
+        else items[0]
+        for key, items in values.items()
+    }

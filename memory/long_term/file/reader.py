@@ -1,0 +1,125 @@
+"""The one place that reads a memory file: a profile, a bare list of records, or our own
+format.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from memory.errors import LabError
+from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.file.loose_json import JsonError, Object, parse
+from memory.long_term.file.profile import from_profile
+from memory.long_term.file.records import VERSION, from_record
+from memory.text.decoding import decode
+
+MAX_BYTES = 5_000_000
+MAX_FACTS = 10_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    facts: Facts
+    tidied: tuple[str, ...] = ()
+    is_profile: bool = False
+
+
+def read_facts(data: bytes) -> Reading:
+    """
+    >>> read_facts(b'{"name": "Bo", "preferences": {"diet": "vegan"}}').facts[1].line
+    'diet: vegan'
+    """
+    check_limits(size=len(data))
+    text, notes = decode(data)
+    document, tidied = parse(text)
+    if not isinstance(document, dict | list):
+        raise JsonError(
+            "a memory must start with { or [.", text, len(text) - len(text.lstrip())
+        )
+    records, rest = _split(document, text)
+    facts = list(islice(_facts(records, rest, text), MAX_FACTS + 1))
+    check_limits(count=len(facts))
+    return Reading(
+        _with_distinct_ids(facts), (*notes, *tidied), is_profile=records is None
+    )
+
+
+def check_limits(size: int = 0, count: int = 0) -> None:
+    if size > MAX_BYTES:
+        raise LabError(
+            f"This memory is larger than the limit of {MAX_BYTES // 1_000_000} MB."
+        )
+    if count > MAX_FACTS:
+        raise LabError(f"This memory has more than the limit of {MAX_FACTS:,} facts.")
+
+
+def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
+    """The records, if it has that shape, and the keys that are left to be read as a
+    profile.
+    """
+    if isinstance(document, list):
+        return document, {}
+    fields = {name.strip().lower(): value for name, value in document.items()}
+    if "key" in fields and "value" in fields:
+        return [document], {}
+    version, records = fields.get("version"), fields.get("facts")
+    listed = isinstance(records, list) and (
+        not records or any(map(_is_record, records))
+    )
+    # A profile may have a "version" or "facts" of its own, but hardly both.
+    if not listed and (version is None or ("facts" not in fields and len(fields) > 1)):
+        return None, document
+    if version not in (None, VERSION, str(VERSION)):
+        problem = (
+            f"this is format version {as_text(version)}, and this Memory Lab reads "
+            f"version {VERSION}."
+        )
+        raise JsonError(f"{problem} It may be from a newer release.", text, document.at)
+    if not isinstance(records, list | None):
+        raise JsonError('"facts" must be a list of records.', text, document.at)
+    return records or [], {
+        k: v
+        for k, v in document.items()
+        if k.strip().lower() not in ("version", "facts")
+    }
+
+
+def _is_record(item: Any) -> bool:
+    return isinstance(item, dict) and any(
+        name.strip().lower() == "key" for name in item
+    )
+
+
+def _facts(
+    records: list[Any] | None, rest: dict[str, Any], text: str
+) -> Iterator[Fact]:
+    at = len(text) - len(text.lstrip())
+    try:
+        yield from from_profile(rest)
+        for number, item in enumerate(records or [], 1):
+            if isinstance(item, Object):
+                at = item.at
+                yield from_record(item)
+            elif isinstance(item, str):
+                yield from from_profile({"note": item})
+            else:
+                raise LabError(
+                    f"item {number} of the list must be a record, like "
+                    f'{{"key": …, "value": …}}.'
+                )
+    except LabError as error:
+        raise JsonError(str(error), text, at) from None
+
+
+def _with_distinct_ids(facts: list[Fact]) -> Facts:
+    """Copying a record is how people add one, and they seldom change its id."""
+    taken, seen = {fact.id for fact in facts}, set()
+    for i, fact in enumerate(facts):
+        if fact.id in seen:
+            fresh = f"{fact.id}-{i}"
+            while fresh in taken:
+                fresh += "+"
+            facts[i] = replace(fact, id=fresh)
+        seen.add(fact.id)
+    return tuple(facts)

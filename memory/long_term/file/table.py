@@ -1,0 +1,58 @@
+"""Facts as the rows of a table, where every cell is text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from uuid import uuid4
+
+from memory.errors import LabError
+from memory.long_term.facts import Facts, as_text, stamp
+from memory.long_term.file.reader import Reading
+from memory.long_term.file.records import from_record, to_record
+
+COLUMNS = ("key", "value", "expires", "was", "type", "source", "timestamp", "id")
+EDITABLE = ("key", "value", "expires", "type")
+
+
+def to_rows(facts: Facts) -> list[dict[str, str]]:
+    return [
+        {
+            "key": fact.key,
+            "value": as_text(fact.value),
+            "expires": stamp(fact.expires) if fact.expires else "",
+            "was": ", ".join(as_text(old.value) for old in fact.history),
+            "type": fact.type,
+            "source": fact.source,
+            "timestamp": fact.timestamp,
+            "id": fact.id,
+        }
+        for fact in facts
+    ]
+
+
+def from_rows(rows: Iterable[Mapping[str, str]], base: Facts) -> Reading:
+    """A cell that was not touched keeps its value exactly, even if that is a number or
+    an object.
+    """
+    was, facts = {fact.id: fact for fact in base}, []
+    for number, row in enumerate(rows, 1):
+        if not any(row[name].strip() for name in EDITABLE):
+            continue
+        old = was.pop(row["id"], None)
+        shown = to_rows((old,))[0] if old else {}
+        changed = {
+            name: row[name].strip() for name in EDITABLE if row[name] != shown.get(name)
+        }
+        try:
+            if changed.get("value") == "":
+                raise LabError("the value is empty. Fill it in, or delete the row.")
+            fact = from_record(
+                (to_record(old) if old else {"id": uuid4().hex[:8]}) | changed
+            )
+        except LabError as error:
+            raise LabError(f"Row {number}: {error}") from None
+        facts.append(
+            replace(fact, expires=old.expires)
+            if old and "expires" not in changed
+            else fact
+        )
+    return Reading(tuple(facts))

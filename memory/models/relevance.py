@@ -1,0 +1,136 @@
+"""Score texts against a question, by the words they share and by what they mean."""
+
+import math
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from memory.models.caches import cached
+from memory.text.words import keywords
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from memory.models.embeddings import Vector
+
+Embed = Callable[[str], "Vector"]
+# Gives None while there is no embedding model to use.
+FindEmbed = Callable[[], Embed | None]
+KEYWORD_WEIGHT = 0.3
+BY_MEANING, BY_KEYWORDS = "Chosen by meaning and keywords.", "Chosen by keywords only."
+NO_ROOM = (
+    "No older message fitted in the budget. Raise the budget, or shrink the window."
+)
+_keywords = cached(lambda text: tuple(keywords(text)))
+
+
+@dataclass(frozen=True)
+class Scores:
+    # One an item. Near 0 is unrelated; above 0.3 is a good match.
+    values: tuple[float, ...]
+    by_meaning: bool  # False if there were only keywords to go on.
+
+
+def score(items: Sequence[Sequence[str]], question: str, embed: Embed | None) -> Scores:
+    """Each item is described by one or more texts, and is as similar as the most
+    similar of them.
+    """
+    index = Keywords()
+    for texts in items:
+        index.add(" ".join(texts))
+    shared = index.shares(question)
+    if embed is None:
+        return Scores(tuple(shared), by_meaning=False)
+    wanted = embed(question)
+    similar = [max(float(embed(text) @ wanted) for text in texts) for texts in items]
+    return Scores(
+        tuple(s + KEYWORD_WEIGHT * k for s, k in zip(similar, shared, strict=True)),
+        by_meaning=True,
+    )
+
+
+class Keywords:
+    """Which texts have which keywords. A word that few texts have counts for more.
+
+    >>> index = Keywords()
+    >>> index.add("a red bike"), index.add("a red car")
+    (2, 1)
+    >>> index.shares("Where is my bike?")
+    [1.0, 0.0]
+    """
+
+    def __init__(self, letters: int | None = None) -> None:
+        """With `letters`, words that start alike are one word, as "adopted" and
+        "adoption" should be.
+        """
+        self._letters = letters
+        self._lengths = array("i")
+        # A text is listed once for each time that it has the word.
+        self._texts_with: dict[str, array[int]] = {}
+
+    def add(self, text: str) -> int:
+        """Returns how many of its keywords no earlier text had."""
+        known, found = len(self._texts_with), self._words(text)
+        for word in found:
+            self._texts_with.setdefault(word, array("i")).append(len(self._lengths))
+        self._lengths.append(len(found))
+        return len(self._texts_with) - known
+
+    def shares(self, question: str) -> list[float]:
+        """How much of the question each text has, from 0 to 1.
+
+        This can be held against a fixed threshold.
+        """
+        having = [
+            set(self._texts_with.get(word, ())) for word in set(self._words(question))
+        ]
+        weights = [
+            math.log(1 + len(self._lengths) / max(1, len(texts))) for texts in having
+        ]
+        shares, total = [0.0] * len(self._lengths), sum(weights)
+        for texts, weight in zip(having, weights, strict=True):
+            for i in texts:
+                shares[i] += weight / total
+        return shares
+
+    def bm25(self, question: str, count: int) -> "NDArray[np.float64]":
+        """For the first `count` texts.
+
+        This allows for repeats and for length, so it ranks longer texts better.
+        """
+        import numpy as np
+
+        lengths, scores = np.array(self._lengths[:count], float), np.zeros(count)
+        damping = 0.6 + 0.6 * lengths / max(1, lengths.mean())
+        for word in sorted(set(self._words(question)) & self._texts_with.keys()):
+            times = np.bincount(np.array(self._texts_with[word]), minlength=count)[
+                :count
+            ]
+            having = np.count_nonzero(times)
+            scores += (
+                math.log(1 + (count - having + 0.5) / (having + 0.5))
+                * times
+                / (times + damping)
+            )
+        return scores
+
+    def _words(self, text: str) -> list[str]:
+        return [
+            word[: self._letters] if word.isalpha() else word
+            for word in _keywords(text)
+        ]
+
+
+def minilm(*, wait: bool = True) -> Embed | None:
+    """The real embedding model.
+
+    Without `wait`, its first download goes on in the background.
+    """
+    from memory.models.embeddings import MINILM
+
+    MINILM.start()
+    if wait or MINILM.folder.exists():
+        MINILM.join()
+    return MINILM.loaded.embed if MINILM.loaded else None

@@ -1,0 +1,1 @@
+"""A student's open chats, the workers that run them, and class mode."""

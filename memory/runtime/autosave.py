@@ -1,0 +1,217 @@
+"""Saves each change to a student's open chats, and rebuilds them from storage."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Protocol
+
+from memory.errors import LabError, Unavailable
+from memory.runtime.worker import Worker
+from memory.saving import copies, files
+from memory.saving.journal import ChatStates
+from memory.saving.session import Session
+from memory.saving.session_store import SessionInfo, SessionStore
+from memory.saving.storage.storage import Conflict
+from memory.settings import LearnWhen
+
+
+class Owner(Protocol):
+    chat: Worker
+
+    @property
+    def busy(self) -> bool: ...
+
+    def chats(self) -> ChatStates: ...
+
+    def start_afresh(self, learn_when: LearnWhen) -> None: ...
+
+    def restore(self, chats: ChatStates) -> None: ...
+
+
+class Autosave:
+    def __init__(self, owner: Owner, session_store: SessionStore) -> None:
+        self._owner, self.session_store = owner, session_store
+        self.problem = ""  # Why the last attempt to save or load failed.
+        self.ended: SessionInfo | None = (
+            None  # The session that timed out, until the student has heard of it.
+        )
+        self._lock = threading.RLock()
+        # Phrases that storage was not there to erase.
+        self._unerased: tuple[str, ...] = ()
+        self._audit: tuple[object, list[str]] = (None, [])
+        self._announced = ""  # The id that storage has as this user's open session.
+        self._learn_when: LearnWhen = (
+            "close" if session_store.recall("learn when") == "close" else "message"
+        )
+        self._start(Session(session_store))
+        self._follow()
+
+    def save(self) -> None:
+        with self._lock, self.reporting():
+            self._save()
+
+    def catch_up(self) -> None:
+        """Before a page is drawn or a message is taken: save, then see what happened
+        elsewhere meanwhile.
+        """
+        with self._lock, self.reporting():
+            self._save()
+            if not self._owner.busy:
+                self._follow()
+
+    def new_session(self) -> None:
+        with self._lock:
+            self._leave()
+            self.session_store.remember("open", "")
+            self._start(Session(self.session_store))
+
+    def resume(self, id: str) -> None:
+        with self._lock:
+            self._save()
+            session, chats = Session.resume(self.session_store, id)
+            self._leave()
+            session.save(chats, touch=True)
+            self.session_store.remember("open", session.info.id)
+            self._start(session, chats)
+
+    def rename(self, name: str) -> None:
+        with self._lock:
+            self._save()
+            self.session.rename(name, self._owner.chats())
+            self._save()
+
+    def checkpoint(self) -> SessionInfo:
+        with self._lock:
+            self._save(touch=True)
+            info = self.session.info
+            return self.session_store.add(
+                self._owner.chats(),
+                f"{info.name or 'Checkpoint'} at turn {info.turns}",
+                info.id,
+            )
+
+    def import_file(self, data: bytes) -> None:
+        name, chats = files.read_export(data)
+        self.resume(self.session_store.add(chats, name or "Imported").id)
+
+    def export(self, id: str) -> bytes:
+        """The open session is taken from memory, so it can be exported while storage is
+        down.
+        """
+        if id == self.session.info.id:
+            return files.export(self.session.info.name, self._owner.chats())
+        info, chats, _ = self.session_store.load(id)
+        return files.export(info.name, chats)
+
+    def delete(self, id: str) -> None:
+        with self._lock:
+            self.session_store.delete(id)
+            self.ended = None if self.ended and self.ended.id == id else self.ended
+            if id == self.session.info.id:
+                self._start(Session(self.session_store))
+
+    def discard_session(self) -> None:
+        with self._lock:
+            self.session_store.discard(self.session.info.id)
+            self._start(Session(self.session_store))
+
+    def skip(self, time: timedelta) -> None:
+        with self._lock:
+            self._save()
+            self.session_store.skip(time)
+            self.catch_up()
+
+    def holding(self, phrases: tuple[str, ...]) -> list[str]:
+        asked = (
+            phrases,
+            [
+                info
+                for info in self.session_store.infos()
+                if info.id != self.session.info.id
+            ],
+        )
+        # It reads every saved session, and the page asks on every click.
+        if asked != self._audit[0]:
+            infos = copies.holding(
+                self.session_store, phrases, but=self.session.info.id
+            )
+            self._audit = (
+                asked,
+                [f"the saved session “{info.name or info.id}”" for info in infos],
+            )
+        return self._audit[1]
+
+    @contextmanager
+    def erasing(self, phrases: tuple[str, ...]) -> Iterator[None]:
+        """Erase the open chats inside this. The saved copies follow."""
+        with self._lock:
+            self.catch_up()
+            yield
+            self._unerased += phrases
+            self._audit, self.ended = (None, []), None
+            self.save()
+
+    def _save(self, *, touch: bool = False) -> None:
+        session, chats = self.session, self._owner.chats()
+        # A visitor who only looks leaves nothing.
+        if session.info.revision or chats != self._blank or touch:
+            try:
+                session.save(chats, touch=touch)
+            except Conflict:
+                self._follow()
+                return
+        if session.info.revision and self._announced != session.info.id:
+            self.session_store.remember("open", session.info.id)
+            self._announced = session.info.id
+        if (learn_when := chats["chat"].settings.learn_when) != self._learn_when:
+            self.session_store.remember("learn when", learn_when)
+            self._learn_when = learn_when
+        if self._unerased:
+            copies.erase_saved(session, chats, self._unerased)
+            self._unerased = ()
+
+    def _follow(self) -> None:
+        """Take up whichever session is open for this user, which another device or
+        server may have changed.
+        """
+        info = self.session_store.info(self.session_store.recall("open"))
+        if info and info.turns and self.session_store.has_ended(info):
+            self.session_store.remember("open", "")
+            self._start(Session(self.session_store))
+            self.ended = info
+        elif info and info != self.session.info:
+            try:
+                self._start(*Session.resume(self.session_store, info.id))
+            except Unavailable:
+                raise
+            except LabError as error:  # It stays in storage as it is.
+                self.session_store.remember("open", "")
+                self._owner.chat.error = (
+                    f"Your last session could not be resumed. {error}"
+                )
+        elif info is None and self.session.info.revision:
+            self._start(Session(self.session_store))
+
+    def _leave(self) -> None:
+        self._save()
+        info = self.session.info
+        if info.revision and not (info.opening or info.name):
+            self.session_store.delete(info.id)
+
+    def _start(self, session: Session, chats: ChatStates | None = None) -> None:
+        # Someone who put off learning would not expect a timeout to undo that.
+        self._owner.start_afresh(self._learn_when)
+        self._blank = self._owner.chats()
+        self._owner.restore(chats or {})
+        self.session = session
+        self._announced = session.info.id if chats else ""
+        self.ended = None
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        try:
+            yield
+            self.problem = ""
+        except LabError as error:
+            self.problem = str(error)

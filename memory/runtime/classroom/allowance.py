@@ -1,0 +1,84 @@
+"""A token allowance for each student, and one for the class.
+
+Only numbers are recorded, never words.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from memory.config import Config
+from memory.context import Context
+from memory.errors import LabError
+from memory.models import fair_queue
+from memory.models.local import place_in_queue
+from memory.models.responder import Answer, OnText, Responder, Wrapper
+from memory.saving.storage.storage import Storage
+
+KEY, CLASS = "tokens", "class"
+
+
+@dataclass(frozen=True)
+class Allowance:
+    config: Config
+    storage: Storage
+    user: str
+
+    @property
+    def used(self) -> int:
+        return int(self.storage.get(KEY, self.user) or 0)
+
+    def reserve(self, tokens: int) -> None:
+        """Charge first and check after, so that requests made at the same moment cannot
+        all slip through.
+        """
+        mine, ours = self.charge(tokens)
+        for whose, total, limit in (
+            ("Your", mine, self.config.student_tokens),
+            ("The class's", ours, self.config.class_tokens),
+        ):
+            if total > limit:
+                self.charge(-tokens)
+                raise LabError(
+                    f"{whose} allowance has {max(0, limit - total + tokens):,} of its "
+                    f"{limit:,} tokens left, and this request needs {tokens:,}. Ask "
+                    "your instructor, or choose Quote, which is free."
+                )
+
+    def charge(self, tokens: int) -> tuple[int, int]:
+        return self.storage.add(KEY, self.user, tokens), self.storage.add(
+            KEY, CLASS, tokens
+        )
+
+
+class Metered(Wrapper):
+    """A responder as one student has it."""
+
+    def __init__(self, real: Responder, allowance: Allowance) -> None:
+        super().__init__(real)
+        self._allowance = allowance
+
+    @property
+    def place_in_queue(self) -> int:
+        return place_in_queue(self._allowance.user)
+
+    def answer(self, context: Context, on_text: OnText) -> Answer:
+        self._allowance.reserve(reserved := context.tokens)
+        # This stands if the student gives up half way: the model has read the request.
+        cost = reserved
+        asking = fair_queue.asker.set(self._allowance.user)
+        try:
+            answer = self.real.answer(context, on_text)
+            counted = reserved + context.counter.text(answer.text)
+            reported = (
+                answer.usage and answer.usage.input_tokens + answer.usage.output_tokens
+            )
+            cost = 0 if answer.reused else reported or counted
+            return answer
+        except LabError:
+            cost = 0
+            raise
+        finally:
+            fair_queue.asker.reset(asking)
+            # An answer that has been paid for is not thrown away over its bill.
+            with suppress(LabError):
+                self._allowance.charge(cost - reserved)

@@ -1,0 +1,156 @@
+"""Who is who.
+
+A browser holds a pass that this installation signed, so a made-up one opens nothing.
+"""
+
+import hashlib
+import hmac
+import re
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from memory.errors import LabError, Unavailable
+from memory.saving.storage.storage import Conflict, Storage, made_once
+
+CODE_MINUTES = 10
+WRONG_A_MINUTE, WRONG_A_MINUTE_IN_ALL = 10, 200
+# No O or 0, and no I, L or 1: codes are read off projectors.
+_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+_last_secret: dict[Storage, str] = {}
+
+
+def new_code() -> str:
+    return "-".join(
+        "".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(2)
+    )
+
+
+def plain_code(typed: str) -> str:
+    """
+    >>> plain_code(" ab2c – 9xyz ")
+    'AB2C9XYZ'
+    """
+    return re.sub(r"[\W_]", "", typed).upper()
+
+
+@dataclass(frozen=True)
+class Passes:
+    storage: Storage
+    secret: str
+    clock: Callable[[], float] = time.time
+
+    @classmethod
+    def of(cls, storage: Storage) -> "Passes":
+        try:
+            _last_secret[storage] = made_once(
+                storage, "installation", "secret", secrets.token_hex(32)
+            )
+        # Someone who reloads during an outage should still find their chat.
+        except Unavailable:
+            if storage not in _last_secret:
+                raise
+        return cls(storage, _last_secret[storage])
+
+    @property
+    def cookie_name(self) -> str:
+        """Browsers share cookies between ports, so two installations on one computer
+        need two names.
+        """
+        return f"memory_lab_{self._sign('cookie name')[:8]}"
+
+    def issue(self, user: str = "", join_code: str = "") -> str:
+        """A pass for this user, or for a new one.
+
+        With a join code, it also shows that they gave that code.
+        """
+        user = user or secrets.token_hex(16)
+        return (
+            f"{user}.{self._sign(user)}.{self._sign(f'{user} {plain_code(join_code)}')}"
+        )
+
+    def user_of(self, cookie: object) -> str | None:
+        if not (
+            isinstance(cookie, str)
+            and re.fullmatch(r"([0-9a-f]{32}\.){2}[0-9a-f]{32}", cookie)
+        ):
+            return None
+        user, signature, _ = cookie.split(".")
+        return user if hmac.compare_digest(signature, self._sign(user)) else None
+
+    def has_joined(self, cookie: str, join_code: str) -> bool:
+        user = self.user_of(cookie)
+        return user is not None and hmac.compare_digest(
+            cookie, self.issue(user, join_code)
+        )
+
+    def offer(self, user: str) -> str:
+        """A code that makes another device this user, once.
+
+        It replaces any that they had.
+        """
+        code, now = new_code(), self.clock()
+        stale = [
+            name
+            for name, entry in self.storage.read("codes").items()
+            if entry.split()[0] == user or float(entry.split()[1]) < now
+        ]
+        entry = f"{user} {now + 60 * CODE_MINUTES}"
+        self.storage.write(
+            {"codes": {**dict.fromkeys(stale), self._sign(plain_code(code)): entry}}
+        )
+        return code
+
+    def redeem(self, code: str, address: str) -> str:
+        """The user whose code this is."""
+
+        def take() -> str | None:
+            name = self._sign(plain_code(code))
+            while entry := self.storage.get("codes", name):
+                with suppress(Conflict):
+                    self.storage.write(
+                        {"codes": {name: None}}, expect=("codes", name, entry)
+                    )
+                    return (
+                        entry.split()[0]
+                        if self.clock() <= float(entry.split()[1])
+                        else None
+                    )
+            return None
+
+        if user := self.guess(address, take):
+            return user
+        raise LabError(
+            f"That code is wrong, used, or more than {CODE_MINUTES} minutes old."
+        )
+
+    def guess(self, address: str, attempt: Callable[[], str | None]) -> str | None:
+        """Try a code, unless there have been too many wrong ones this minute.
+
+        A right one is not counted.
+        """
+        minute, seconds = divmod(int(self.clock()), 60)
+        key = f"guesses:{minute}"
+        self.storage.write(
+            {}, drop=[old for old in self.storage.keys_like("guesses:") if old != key]
+        )
+        limits = {
+            self._sign(f"address {address}"): WRONG_A_MINUTE,
+            "all": WRONG_A_MINUTE_IN_ALL,
+        }
+        for name, limit in limits.items():
+            if int(self.storage.get(key, name) or 0) >= limit:
+                raise LabError(
+                    f"Too many wrong codes. Try again in {60 - seconds} seconds."
+                )
+        if (result := attempt()) is None:
+            for name in limits:
+                self.storage.add(key, name, 1)
+        return result
+
+    def _sign(self, text: str) -> str:
+        return hmac.new(
+            self.secret.encode(), text.encode("utf-8", "replace"), hashlib.sha256
+        ).hexdigest()[:32]

@@ -1,0 +1,40 @@
+"""Settings to and from a link's query.
+
+A link never carries an identity, a key or a stored fact.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from memory.runtime.overrides import override
+from memory.settings import Settings
+
+# These depend on .env, so a link always says them: its reader's defaults may differ.
+_ALWAYS = ("strategy", "max_turns", "refresh_every")
+# No link turns that on for you.
+_CARRIED = [name for name in asdict(Settings()) if name != "keep_secrets"]
+
+
+def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
+    """
+    >>> to_query(Settings(max_turns=4, guard=False))
+    {'strategy': 'trim', 'max_turns': '4', 'refresh_every': '2', 'guard': 'False'}
+    """
+    usual, values = asdict(Settings()), asdict(settings)
+    said = [name for name in _CARRIED if name in _ALWAYS or values[name] != usual[name]]
+    return {
+        prefix + name: "" if values[name] is None else str(values[name])
+        for name in said
+    }
+
+
+def from_query(
+    query: Mapping[str, str], settings: Settings, prefix: str = ""
+) -> Settings:
+    if not (
+        given := {
+            name: query[prefix + name] for name in _CARRIED if prefix + name in query
+        }
+    ):
+        return settings
+    return override(settings, given)

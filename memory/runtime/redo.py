@@ -1,0 +1,73 @@
+"""Two ways to recover in front of a class: take the last turn back, or ask its question
+again.
+"""
+
+from dataclasses import replace
+
+from memory.conversation import Conversation, OnTurn
+from memory.errors import LabError
+from memory.history import Exchange, Replaced
+from memory.long_term.learning import Learned
+from memory.long_term.second_thoughts import unlearn
+from memory.long_term.store import Store
+from memory.models.responder import OnText, ignore
+
+
+def take_back(chat: Conversation, store: Store) -> Exchange:
+    """Remove the last turn, what `store` learned from it, and any summary that covered
+    it.
+    """
+    last = _last_exchange(chat, "take back")
+    unlearn(last.learned, store)
+    chat.restore(chat.history.without_last_turn())
+    return last
+
+
+def ask_again(
+    chat: Conversation,
+    on_text: OnText = ignore,
+    *,
+    on_turn: OnTurn = ignore,
+    on_progress: OnText = ignore,
+) -> Exchange:
+    """Replace the last reply, under today's settings.
+
+    It is made on a fork, so a failure changes nothing but the log of calls.
+    """
+    last = _last_exchange(chat, "ask again")
+    question = last.turn.question
+    fork = chat.fork(
+        history=replace(chat.history.without_last_turn(), calls=chat.history.calls)
+    )
+    try:
+        # It had the old reply in it.
+        if fork.history.summary.covers < chat.history.summary.covers:
+            fork.refresh(
+                question, on_progress=lambda _: on_text(""), cause="you asked again"
+            )
+        with chat.awaiting(fork.build_context(question)):
+            new = fork.reply(question, Learned(fork.stored_facts()), on_text)
+    finally:
+        chat.restore(replace(chat.history, calls=fork.history.calls))
+    new = replace(
+        new, learned=last.learned, replaced=Replaced(last.call, last.settings)
+    )
+    chat.restore(replace(fork.history, exchanges=fork.history.exchanges[:-1].plus(new)))
+    on_turn(new)
+    chat.refresh_if_due(on_progress)
+    return new
+
+
+def describe(taken: Exchange) -> str:
+    words = f"Taken back: “{taken.turn.question[:200]}”"
+    if taken.learned.edits:
+        words += " What was learned from it is undone."
+    if taken.learned.forgets:
+        words += " What it asked to forget stays forgotten."
+    return words
+
+
+def _last_exchange(chat: Conversation, purpose: str) -> Exchange:
+    if not chat.history.exchanges:
+        raise LabError(f"There is no turn to {purpose} yet.")
+    return chat.history.exchanges[-1]

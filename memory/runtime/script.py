@@ -1,0 +1,70 @@
+"""A script is a list of things to say, and the settings under which they make their
+point.
+"""
+
+import tomllib
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from memory.settings import Settings
+
+FOLDER = Path(__file__).parent / "scripts"
+
+
+class _File(BaseModel):
+    title: str
+    trace: str = ""
+    lines: tuple[str, ...]
+    settings: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Script:
+    title: str
+    trace: str  # The phrase worth following.
+    lines: tuple[str, ...]
+    pinned: dict[str, Any]
+
+    def pin(self, settings: Settings) -> Settings:
+        """These settings, with the script's own in place of whatever .env or the
+        student chose.
+        """
+        no_window = replace(
+            settings, max_turns=None, max_messages=None, max_tokens=None
+        )
+        return replace(no_window, **self.pinned)
+
+    def with_phrase(self, phrase: str) -> "Script":
+        return replace(
+            self,
+            trace=phrase,
+            lines=tuple(line.replace(self.trace, phrase) for line in self.lines),
+        )
+
+
+def load_script(name: str) -> Script:
+    text = (FOLDER / f"{name}.toml").read_text("utf-8")
+    file = _File.model_validate(tomllib.loads(text))
+    return Script(file.title, file.trace, file.lines, file.settings)
+
+
+def experiments() -> dict[str, Script]:
+    """Every script that has a phrase to follow, by file name."""
+    scripts = {
+        path.stem: load_script(path.stem) for path in sorted(FOLDER.glob("*.toml"))
+    }
+    return {name: script for name, script in scripts.items() if script.trace}
+
+
+def fillers(count: int, said: list[str]) -> list[str]:
+    """Small talk that pushes older turns out of the window.
+
+    It carries on from where it left off.
+    """
+    lines = load_script("small_talk").lines
+    start = sum(line in lines for line in said)
+    return list(islice(cycle(lines), start, start + count))

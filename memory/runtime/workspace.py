@@ -1,0 +1,249 @@
+"""Everything that one student has open: a chat, two sets of lanes, and the store that
+they all share.
+"""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import replace
+from typing import Protocol
+from weakref import WeakSet
+
+from memory.config import Config
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.history import History
+from memory.long_term.file.fact_file import FactFile
+from memory.long_term.forgetting import forget
+from memory.long_term.learning import Edit, Learned
+from memory.models.providers import responder_for
+from memory.models.relevance import minilm
+from memory.models.responder import Responder
+from memory.runtime import commands
+from memory.runtime.app_commands import InChat, InLanes, Reach
+from memory.runtime.autosave import Autosave
+from memory.runtime.lanes import Lanes
+from memory.runtime.model_choice import last_choice, remember_choice
+from memory.runtime.script import load_script
+from memory.runtime.worker import Worker
+from memory.saving import closing, handoff
+from memory.saving.erasing import audit, audit_store, describe_erasure, erase
+from memory.saving.journal import ChatState, ChatStates
+from memory.saving.session_store import SessionStore, scratch_sessions
+from memory.settings import LearnWhen, Settings
+
+
+class Unsaved(Protocol):
+    """A tab's work in progress.
+
+    An erase takes the phrases out of it, and leaves the rest.
+    """
+
+    def erase(self, phrases: tuple[str, ...]) -> None: ...
+
+
+class Workspace:
+    def __init__(
+        self,
+        config: Config,
+        store: FactFile,
+        responders: Callable[[Config], Responder] = responder_for,
+        session_store: SessionStore | None = None,
+    ) -> None:
+        """With no `session_store`, its sessions last only as long as it does."""
+        session_store = session_store or scratch_sessions()
+        self.store, self.responders = store, responders
+        self._usual, self.config = config, last_choice(session_store, config)
+        try:
+            responder = responders(self.config)
+        except LabError:  # Its key or its file has gone.
+            responder, self.config = responders(config), config
+        chat = Conversation(
+            responder, store=store, find_embed=lambda: minilm(wait=False)
+        )
+        self.chat = Worker(chat, lambda: self.saving.save())
+        self.overview = Lanes(self.chat, self._note, self._drop_held)
+        self.compare = Lanes(self.chat, self._note, self._drop_held)
+        self.what_ifs: list[Worker] = []
+        self.held: list[Edit] = []  # Facts that wait for approval.
+        # Values that have left the store and may survive elsewhere.
+        self.forgotten: tuple[str, ...] = ()
+        # Lets a page know that what it remembers may hold erased words.
+        self.erasures = 0
+        self.unsaved: WeakSet[Unsaved] = WeakSet()
+        self.saving: Autosave = Autosave(self, session_store)
+
+    def say(self, text: str, lanes: Lanes | None = None) -> None:
+        """A message or a command, for the student's own chat or for a set of lanes."""
+        self.saving.ended = None
+        self.saving.catch_up()
+        if command := commands.parse(text):
+            reach = Reach(self._erase, self.close, self._note, self._drop_held)
+            target = InLanes(lanes, reach) if lanes else InChat(self.chat, reach)
+            if notice := commands.dispatch(command, target):
+                target.workers[0].notice = notice
+        elif lanes:
+            lanes.send(text)
+        else:
+            self.chat.dismiss()
+            self.chat.send(text, on_turn=self._note)
+
+    def start_afresh(self, learn_when: LearnWhen) -> None:
+        for worker in self.workers:
+            worker.reset()
+        trim = Settings(
+            max_turns=self.config.max_turns, refresh_every=self.config.refresh_every
+        )
+        pair = [trim, replace(trim, strategy="summarize")]
+        script = load_script("secret_code")
+        self.chat.conversation.switch(replace(trim, learn_when=learn_when))
+        self.overview.become((History(), script.pin(each)) for each in pair)
+        self.compare.become((History(), each) for each in pair)
+        self.what_ifs, self.held, self.forgotten = [], [], ()
+        self.erasures += 1
+
+    @property
+    def workers(self) -> list[Worker]:
+        return [
+            self.chat,
+            *self.overview.workers,
+            *self.compare.workers,
+            *self.what_ifs,
+        ]
+
+    @property
+    def busy(self) -> bool:
+        return any(worker.busy for worker in self.workers)
+
+    def chats(self) -> ChatStates:
+        """The session, as it is saved."""
+        named = {"chat": self.chat}
+        for page, lanes in (("overview", self.overview), ("compare", self.compare)):
+            named |= {f"{page}.{i}": worker for i, worker in enumerate(lanes.workers)}
+        return {
+            name: ChatState(w.conversation.history, w.conversation.settings)
+            for name, w in named.items()
+        }
+
+    def restore(self, chats: ChatStates) -> None:
+        if chat := chats.get("chat"):
+            self.chat.conversation.restore(chat.history, chat.settings)
+        for page, lanes in (("overview", self.overview), ("compare", self.compare)):
+            saved = [
+                (t.history, t.settings)
+                for name, t in chats.items()
+                if name.startswith(page)
+            ]
+            if saved[1:]:
+                lanes.become(saved)
+
+    def use_provider(self, provider: str, local_model: str = "") -> None:
+        config = replace(
+            self.config,
+            provider=provider,
+            local_model=local_model or self.config.local_model,
+        )
+        responder, self.config = self.responders(config), config
+        for worker in self.workers:
+            worker.conversation.use(responder)
+        with self.saving.reporting():
+            remember_choice(self.saving.session_store, self._usual, config)
+
+    def open_copy_of(self, chat: Conversation) -> None:
+        """Carry on from somewhere else, such as a lesson.
+
+        This replaces the chat and its facts.
+        """
+        self.store.start_afresh(chat.store.load())
+        self.chat.conversation.restore(chat.history, chat.settings)
+
+    def open_lanes_of(self, chats: list[Conversation]) -> None:
+        self.compare.become((chat.history, chat.settings) for chat in chats)
+
+    def review(self, edit: Edit, *, approve: bool) -> None:
+        if approve:
+            Learned(edits=(edit,)).commit(self.store, self.chat.conversation.clock())
+        self.held = [other for other in self.held if other is not edit]
+
+    def close(self, chosen: Collection[int] | None = None) -> None:
+        """Keep the chosen parts of the handoff, or else the ticked ones, and discard
+        everything else.
+        """
+        if not (offered := self.chat.conversation.history.handoff):
+            raise LabError(
+                "That offer no longer stands: the session was closed or carried on "
+                "elsewhere."
+            )
+        ticked = [i for i, candidate in enumerate(offered) if candidate.ticked]
+        kept = handoff.keep(
+            self.chat.conversation, ticked if chosen is None else chosen
+        )
+        self.saving.discard_session()
+        self.chat.notice = closing.describe_kept(kept)
+
+    def erase_store(self) -> None:
+        for worker in self.workers:
+            worker.interrupt()
+        try:
+            values = forget(self.store.load(), "everything")[1]
+        except LabError:  # A broken file can be erased too.
+            values = ()
+        self.store.start_afresh((), erase=True)
+        self.held = []
+        self._note(Learned(erased=values))
+
+    def survivors(self) -> list[str]:
+        """The forget audit: where the forgotten values can still be found."""
+        return self.holding(self.forgotten)
+
+    def holding(self, phrases: tuple[str, ...]) -> list[str]:
+        groups = {"Chat": [self.chat], "Overview": self.overview.workers}
+        groups["Compare"] = [*self.compare.workers, *self.what_ifs]
+        found = [
+            f"{name}: {place}"
+            for name, workers in groups.items()
+            for worker in workers
+            for place in audit(worker.conversation.history, phrases)
+        ]
+        return [
+            *dict.fromkeys(found),
+            *audit_store(self.store.load(), phrases),
+            *self.saving.holding(phrases),
+        ]
+
+    def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
+        with self.saving.erasing(phrases):
+            for worker in self.workers:
+                worker.interrupt()
+            erase(phrases, [worker.conversation for worker in self.workers], self.store)
+            for lanes in (self.overview, self.compare):
+                lanes.said = [
+                    turn.question
+                    for turn in lanes.workers[0].conversation.history.transcript
+                ]
+            for work in list(self.unsaved):
+                work.erase(phrases)
+            self.what_ifs, self.held, self.forgotten = [], [], ()
+            self.erasures += 1
+
+    def _note(self, learned: Learned) -> None:
+        fresh = [
+            e
+            for e in learned.held
+            if all(e.proposal != other.proposal for other in self.held)
+        ]
+        self.held = [
+            edit
+            for edit in (*self.held, *fresh)
+            if str(edit.fact.value) not in learned.erased
+        ]
+        self.forgotten = tuple(dict.fromkeys((*self.forgotten, *learned.erased)))
+
+    def _drop_held(self, taken_back: Learned) -> None:
+        self.held = [edit for edit in self.held if edit not in taken_back.held]
+
+    def _erase(self, phrase: str) -> str:
+        places = ["whatever could be read"]
+        with suppress(LabError):
+            places = self.holding((phrase,))
+        self.erase_everywhere((phrase,))
+        return describe_erasure(phrase, places)

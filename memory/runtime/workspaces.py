@@ -1,0 +1,96 @@
+"""All the workspaces that one server has open.
+
+A user has one, however many tabs they have.
+"""
+
+import threading
+import time
+from contextlib import suppress
+from functools import lru_cache
+from weakref import WeakValueDictionary
+
+from memory.config import Config
+from memory.errors import LabError
+from memory.long_term.file.fact_file import FactFile
+from memory.models.providers import responder_for
+from memory.models.responder import Responder
+from memory.runtime.classroom.allowance import Allowance, Metered
+from memory.runtime.workspace import Workspace
+from memory.saving.session_store import SessionStore, lifetime_of, sweep
+from memory.saving.storage.choice import storage_for
+from memory.saving.storage.facts_in_storage import InStorage
+
+SWEEP_SECONDS = 600
+
+
+class Workspaces:
+    def __init__(self, config: Config) -> None:
+        self.config, self.storage = config, storage_for(config)
+        # A workspace goes when its last tab does. Everything in it is in storage,
+        # unless saving has failed.
+        self._by_user: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
+        self._unsaved: set[Workspace] = set()
+        self._lock = threading.Lock()
+
+    def workspace(self, user: str) -> Workspace:
+        if (workspace := self._by_user.get(user)) is None:
+            workspace = self._open(user)
+        with self._lock:
+            return self._by_user.setdefault(user, workspace)
+
+    def tidy(self, *, sweeping: bool) -> None:
+        """Try again what could not be saved, and delete the sessions whose time
+        is up.
+        """
+        with self._lock:
+            opened = list(self._by_user.values())
+        for workspace in opened:
+            if workspace.saving.problem:
+                workspace.saving.save()
+        self._unsaved = {workspace for workspace in opened if workspace.saving.problem}
+        if sweeping:
+            with suppress(LabError):
+                sweep(self.storage, lifetime_of(self.config))
+
+    def _open(self, user: str) -> Workspace:
+        config, storage = self.config, self.storage
+
+        def responders(chosen: Config) -> Responder:
+            if not config.class_mode or chosen.provider == "quote":
+                return responder_for(chosen)
+            if chosen != config:
+                raise LabError("In a class, the instructor chooses the model.")
+            return Metered(responder_for(config), Allowance(config, storage, user))
+
+        return Workspace(
+            config,
+            facts_of(config, user),
+            responders,
+            SessionStore(storage, user, lifetime_of(config)),
+        )
+
+
+def facts_of(config: Config, user: str) -> FactFile:
+    if config.redis_url:
+        return FactFile(InStorage(storage_for(config), f"facts:{user}"))
+    return FactFile(config.home / "facts" / f"{user}.json")
+
+
+@lru_cache(maxsize=1)
+def workspaces_for(config: Config) -> Workspaces:
+    workspaces = Workspaces(config)
+
+    def caretaker() -> None:
+        swept = -float("inf")
+        while workspaces is _newest[0]:
+            due = time.monotonic() - swept > SWEEP_SECONDS
+            workspaces.tidy(sweeping=due)
+            swept = time.monotonic() if due else swept
+            time.sleep(5)
+
+    _newest[:] = [workspaces]
+    threading.Thread(target=caretaker, daemon=True).start()
+    return workspaces
+
+
+_newest: list[Workspaces] = []

@@ -1,0 +1,1 @@
+"""Sessions, their formats, and the databases that hold them."""

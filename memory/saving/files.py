@@ -1,0 +1,91 @@
+"""A session as one JSON file, to keep or to hand to someone.
+
+It holds no user id and no key.
+"""
+
+import json
+import re
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from memory.errors import LabError, first_mistake
+from memory.saving.codec import compact
+from memory.saving.journal import ChatStates, from_fields, to_fields
+from memory.text.decoding import decode
+
+FORMAT, VERSION = "memory-lab-session", 1
+MAX_BYTES = 200_000_000
+_THREAD = re.compile(r"chat|overview\.[01]|compare\.[0-3]")
+
+
+class _Export(BaseModel):
+    format: Literal["memory-lab-session"]
+    version: Literal[1]
+    name: Any = ""
+    fields: dict[str, Any]  # As journal.py lists them.
+
+
+def export(name: str, chats: ChatStates) -> bytes:
+    """One field a line, each conversation's transcript first, so that a person can read
+    it.
+    """
+    fields = sorted(
+        to_fields(chats).items(), key=lambda item: "/transcript/" not in item[0]
+    )
+    lines = [f"  {_dump(key)}: {_dump(json.loads(text))}" for key, text in fields]
+    top = _dump({"format": FORMAT, "version": VERSION, "name": name}).removesuffix("}")
+    return (f'{top}, "fields": {{\n' + ",\n".join(lines) + "\n}}\n").encode(
+        "utf-8", "backslashreplace"
+    )
+
+
+def read_export(data: bytes) -> tuple[str, ChatStates]:
+    """Its name and its conversations."""
+    if len(data) > MAX_BYTES:
+        raise LabError(f"The file is over the limit of {MAX_BYTES // 1_000_000} MB.")
+    if not (text := decode(data)[0]).strip():
+        raise LabError("The file is empty.")
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise LabError(
+            f"Line {error.lineno}, column {error.colno}: this is not JSON. {error.msg}."
+        ) from None
+    except (RecursionError, ValueError):
+        raise LabError(
+            "The file nests too deeply, or has a number that is too long."
+        ) from None
+    return from_document(document)
+
+
+def from_document(document: Any) -> tuple[str, ChatStates]:
+    try:
+        export = _Export.model_validate(document)
+    except ValidationError as error:
+        place, _ = first_mistake(error)
+        if place == "version":
+            found = _dump(document.get("version"))[:40]
+            raise LabError(
+                f"The file has version {found}, and this Memory Lab reads version "
+                f"{VERSION}."
+            ) from None
+        if place == "fields":
+            raise LabError('The session is damaged: it has no "fields".') from None
+        raise LabError(
+            f'This is not an exported session: it does not have "format": "{FORMAT}".'
+        ) from None
+    for key in export.fields:
+        name = key.split("/")[0]
+        if not _THREAD.fullmatch(name) or f"{name}/state" not in export.fields:
+            raise LabError(
+                f"The session is damaged: “{key[:60]}” belongs to no chat or lane."
+            )
+    chats = from_fields({key: compact(value) for key, value in export.fields.items()})
+    if "chat" not in chats:
+        raise LabError("The session is damaged: it has no chat.")
+    return str(export.name or ""), chats
+
+
+def _dump(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False)

@@ -1,0 +1,171 @@
+"""Conversations as named fields of JSON.
+
+Saving writes only what is new, so turn 5,000 costs what turn 5 did.
+
+chat/state            the settings, and the parts of the history that are not lists
+chat/transcript/0     one field for each item of each list
+chat/shared/1f3a…     see codec.py
+
+format.py says what is in each.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from memory.errors import LabError, first_mistake
+from memory.history import History
+from memory.log import Log
+from memory.saving.codec import MODELS, Decoder, Encoder, compact
+from memory.saving.format import LISTS, State
+from memory.settings import Settings
+from memory.short_term.limits import MAX_TRANSCRIPT_TURNS
+from memory.short_term.strategies import strategy_of
+from memory.transcript import Message, Turn
+
+
+@dataclass(frozen=True)
+class ChatState:
+    """All that is saved of one conversation.
+
+    A session has one for its chat and one for each lane.
+    """
+
+    history: History
+    settings: Settings
+
+
+ChatStates = Mapping[str, ChatState]
+
+
+@dataclass
+class _Written:
+    chat_state: ChatState | None = None
+    fields: set[str] = field(default_factory=set)
+    encoder: Encoder = field(default_factory=Encoder)
+
+
+class Journal:
+    def __init__(
+        self, chats: ChatStates | None = None, fields: Mapping[str, str] | None = None
+    ) -> None:
+        """Give it what was loaded, if anything, so that it is not written again."""
+        self.unsaved: dict[str, str | None] = {}  # Whoever saves these empties this.
+        self._written = {
+            name: _Written(
+                chat_state, {f for f in fields or () if f.startswith(f"{name}/")}
+            )
+            for name, chat_state in (chats or {}).items()
+        }
+
+    def record(self, chats: ChatStates) -> None:
+        for name, written in list(self._written.items()):
+            # A reset or an erase.
+            if name not in chats or not _carries_on(chats[name], written.chat_state):
+                self.unsaved |= dict.fromkeys(self._written.pop(name).fields)
+        for name, chat_state in chats.items():
+            written = self._written.setdefault(name, _Written())
+            before, written.chat_state = written.chat_state, chat_state
+            if (
+                before is None
+                or before.history is not chat_state.history
+                or before.settings != chat_state.settings
+            ):
+                self._append(
+                    name, written, before.history if before else History(), chat_state
+                )
+
+    def _append(
+        self, name: str, written: _Written, before: History, chat_state: ChatState
+    ) -> None:
+        encoder, history = written.encoder, chat_state.history
+        state = encoder.fields(State, vars(history) | {"settings": chat_state.settings})
+        new = {f"{name}/state": compact(state)}
+        for turn in history.transcript[len(before.transcript) :]:
+            messages = [
+                encoder.fields(MODELS[Message], vars(each)) for each in turn.messages
+            ]
+            new[f"{name}/transcript/{turn.id - 1}"] = compact(messages)
+        for part, (stored_as, _) in LISTS.items():
+            start = len(getattr(before, part))
+            for i, item in enumerate(getattr(history, part)[start:], start):
+                new[f"{name}/{stored_as}/{i}"] = compact(encoder.encode(item))
+        shared = {
+            f"{name}/shared/{key}": text for key, text in written.encoder.shared.items()
+        }
+        new |= {key: text for key, text in shared.items() if key not in written.fields}
+        written.encoder.shared.clear()
+        written.fields.update(new)
+        self.unsaved |= new
+
+
+def to_fields(chats: ChatStates) -> dict[str, str]:
+    journal = Journal()
+    journal.record(chats)
+    return {name: text for name, text in journal.unsaved.items() if text is not None}
+
+
+def from_fields(fields: Mapping[str, str]) -> dict[str, ChatState]:
+    names = sorted(
+        key.removesuffix("/state") for key in fields if key.endswith("/state")
+    )
+    try:
+        return {name: _thread(name, fields) for name in names}
+    except KeyError as error:
+        raise LabError(
+            f"The session is damaged, or from a newer Memory Lab: look for {error}."
+        ) from None
+    except ValidationError as error:
+        place, problem = first_mistake(error)
+        raise LabError(
+            "The session is damaged, or from a newer Memory Lab: look for "
+            f"“{place[:200]}”. {problem}."
+        ) from None
+    except (ValueError, TypeError, RecursionError) as error:
+        raise LabError(f"The session is damaged: {error}.") from None
+
+
+def _thread(name: str, fields: Mapping[str, str]) -> ChatState:
+    def items(part: str) -> list[Any]:
+        count = sum(key.startswith(f"{name}/{part}/") for key in fields)
+        return [json.loads(fields[f"{name}/{part}/{i}"]) for i in range(count)]
+
+    if len(turns := items("transcript")) > MAX_TRANSCRIPT_TURNS:
+        raise LabError(
+            f"It has {len(turns):,} turns, and the limit is {MAX_TRANSCRIPT_TURNS:,}."
+        )
+    transcript = Log(_turn(id, data) for id, data in enumerate(turns, 1))
+    decode = Decoder(
+        transcript, lambda key: json.loads(fields[f"{name}/shared/{key}"])
+    ).decode
+    parts = decode(json.loads(fields[f"{name}/state"]), dict)
+    settings = parts.pop("settings")
+    strategy_of(settings)
+    for part, (stored_as, kind) in LISTS.items():
+        parts[part] = Log(decode(data, kind) for data in items(stored_as))
+    history = History(transcript, **parts)
+    if [exchange.turn.id for exchange in history.exchanges] != [
+        turn.id for turn in transcript
+    ]:
+        raise ValueError("its turns and their requests do not match")
+    if not all(0 <= summary.covers <= len(transcript) for summary in history.summaries):
+        raise ValueError("a summary covers turns that are not there")
+    return ChatState(history, settings)
+
+
+def _turn(id: int, data: Any) -> Turn:
+    decoder = Decoder(Log(), lambda key: None)
+    messages = tuple(decoder.decode(each, Message) for each in data)
+    if [message.role for message in messages] != ["user", "assistant"]:
+        raise ValueError(f"turn {id} is not a message and its reply")
+    return Turn(id, messages)
+
+
+def _carries_on(chat_state: ChatState, before: ChatState | None) -> bool:
+    return before is None or all(
+        getattr(chat_state.history, part).grew_from(getattr(before.history, part))
+        for part in ("transcript", *LISTS)
+    )

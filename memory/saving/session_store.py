@@ -1,0 +1,226 @@
+"""One user's saved sessions.
+
+A session's id says which conversation; a user's id says whose.
+
+session:ID    "head", its SessionInfo, and the fields of journal.py
+user:ID       the ids of their sessions, and which one is open
+"""
+
+import json
+import secrets
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
+
+import pydantic
+
+from memory.config import Config
+from memory.errors import LabError
+from memory.long_term.facts import utc_now
+from memory.saving.journal import ChatStates, from_fields, to_fields
+from memory.saving.storage.in_sqlite import SqliteStorage
+from memory.saving.storage.storage import Conflict, Storage
+
+MAX_SESSIONS = 200
+MAX_NAME_CHARACTERS = 80
+
+
+@dataclass(frozen=True)
+class Lifetime:
+    idle: timedelta  # Unused for this long, a session ends. It can still be resumed.
+    retention: timedelta  # Unused for this long, it is deleted.
+
+
+def lifetime_of(config: Config) -> Lifetime:
+    return Lifetime(
+        timedelta(minutes=config.idle_minutes), timedelta(hours=config.retention_hours)
+    )
+
+
+@pydantic.dataclasses.dataclass(frozen=True)
+class SessionInfo:
+    """What a list of sessions shows of each. It is stored under these very names."""
+
+    id: str
+    user: str
+    used: float  # When it last changed, in seconds since 1970.
+    name: str = ""
+    turns: int = 0
+    opening: str = ""  # How it starts, to tell unnamed sessions apart.
+    # A checkpoint never changes. Resuming it makes a new session.
+    checkpoint_of: str = ""
+    # New on every write, so that two writers notice each other. Empty until it is
+    # saved.
+    revision: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.opening or "Empty session"
+
+    def describing(self, chats: ChatStates) -> "SessionInfo":
+        pasts = [chat_state.history for chat_state in chats.values()]
+        firsts = [turn.question for past in pasts for turn in past.transcript[:1]]
+        firsts += [
+            line for past in pasts for line in (*past.task.state, *past.task.scratchpad)
+        ]
+        return replace(
+            self,
+            turns=count_turns(chats),
+            opening=tidy_name(firsts[0][:1000] if firsts else ""),
+        )
+
+    @property
+    def text(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def read_info(storage: Storage, id: str) -> SessionInfo | None:
+    text = storage.get(f"session:{id}", "head")
+    return SessionInfo(**json.loads(text)) if text else None
+
+
+@dataclass(frozen=True)
+class SessionStore:
+    storage: Storage
+    user: str
+    lifetime: Lifetime
+    clock: Callable[[], datetime] = utc_now
+
+    def new_info(self, name: str = "", checkpoint_of: str = "") -> SessionInfo:
+        return SessionInfo(
+            secrets.token_hex(6),
+            self.user,
+            self.now(),
+            tidy_name(name),
+            checkpoint_of=checkpoint_of,
+        )
+
+    def info(self, id: str) -> SessionInfo | None:
+        """None if there is no such session, if it is someone else's, or if its time is
+        up.
+        """
+        info = read_info(self.storage, id)
+        if info is None or info.user != self.user:
+            return None
+        if self.unused_for(info) < self.lifetime.retention:
+            return info
+        self.delete(info.id)
+        return None
+
+    def infos(self) -> list[SessionInfo]:
+        """The last used comes first."""
+        ids = [
+            name[8:]
+            for name in self.storage.read(self.key)
+            if name.startswith("session:")
+        ]
+        return sorted(filter(None, map(self.info, ids)), key=lambda info: -info.used)
+
+    def load(self, id: str) -> tuple[SessionInfo, ChatStates, Mapping[str, str]]:
+        fields = self.storage.read(f"session:{id}") if self.info(id) else {}
+        if not fields:
+            raise LabError("That session is no longer there.")
+        return SessionInfo(**json.loads(fields["head"])), from_fields(fields), fields
+
+    def write(
+        self,
+        old: SessionInfo,
+        new: SessionInfo,
+        fields: Mapping[str, str | None],
+        *,
+        whole: bool = False,
+    ) -> SessionInfo:
+        """Raises Conflict if the session is no longer as `old` says.
+
+        With `whole`, no other field is kept.
+        """
+        new, key = replace(new, revision=secrets.token_hex(4)), f"session:{new.id}"
+        self.storage.write(
+            {key: {**fields, "head": new.text}}
+            | ({} if old.revision else {self.key: {key: ""}}),
+            drop=[key] if whole else [],
+            expect=(key, "head", old.text if old.revision else None),
+        )
+        return new
+
+    def add(self, chats: ChatStates, name: str, checkpoint_of: str = "") -> SessionInfo:
+        if len(self.infos()) >= MAX_SESSIONS:
+            raise LabError(
+                f"You have {MAX_SESSIONS} saved sessions, which is the limit. Delete "
+                "some first."
+            )
+        info = self.new_info(name, checkpoint_of)
+        return self.write(info, info.describing(chats), to_fields(chats))
+
+    def delete(self, *ids: str) -> None:
+        keys = [
+            f"session:{id}"
+            for id in ids
+            if (h := read_info(self.storage, id)) and h.user == self.user
+        ]
+        self.storage.write({self.key: dict.fromkeys(keys)}, drop=keys)
+        self.storage.scrub()
+
+    def discard(self, id: str) -> None:
+        """Delete a session with its checkpoints, which hold its transcript too."""
+        self.delete(id, *(info.id for info in self.infos() if info.checkpoint_of == id))
+
+    def skip(self, time: timedelta) -> None:
+        """The demo clock.
+
+        To a session, a jump ahead means only that it has gone unused for longer.
+        """
+        for info in self.infos():
+            with suppress(Conflict):  # It is in use elsewhere, so it is not idle.
+                self.write(
+                    info, replace(info, used=info.used - time.total_seconds()), {}
+                )
+
+    def has_ended(self, info: SessionInfo) -> bool:
+        return self.unused_for(info) >= self.lifetime.idle
+
+    def unused_for(self, info: SessionInfo) -> timedelta:
+        return timedelta(seconds=self.now() - info.used)
+
+    def now(self) -> float:
+        return self.clock().timestamp()
+
+    def recall(self, name: str) -> str:
+        """Something small about the user, such as which session is open."""
+        return self.storage.get(self.key, name) or ""
+
+    def remember(self, name: str, value: str) -> None:
+        self.storage.write({self.key: {name: value or None}})
+
+    @property
+    def key(self) -> str:
+        return f"user:{self.user}"
+
+
+def scratch_sessions(idle: timedelta = timedelta.max) -> SessionStore:
+    """One that lives in memory, for a lesson."""
+    return SessionStore(SqliteStorage(None), "lesson", Lifetime(idle, timedelta.max))
+
+
+def sweep(
+    storage: Storage, lifetime: Lifetime, clock: Callable[[], datetime] = utc_now
+) -> None:
+    """Delete everyone's expired sessions, those of users who never come back
+    included.
+    """
+    for key in storage.keys_like("user:"):
+        SessionStore(storage, key.removeprefix("user:"), lifetime, clock).infos()
+
+
+def count_turns(chats: ChatStates) -> int:
+    """The chat's turns, and those of each set of lanes once."""
+    longest: dict[str, int] = {}
+    for name, chat_state in chats.items():
+        page = name.split(".")[0]
+        longest[page] = max(longest.get(page, 0), len(chat_state.history.transcript))
+    return sum(longest.values())
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(name.split())[:MAX_NAME_CHARACTERS]

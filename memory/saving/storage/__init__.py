@@ -1,0 +1,4 @@
+"""Where saved things go: SQLite on this computer, or Redis for several.
+
+Nothing here knows what they mean.
+"""

@@ -1,0 +1,146 @@
+"""Storage in one SQLite file.
+
+A write that has returned survives a crash, and so does the file.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memory.errors import Unavailable
+from memory.saving.storage.storage import (
+    VERSION,
+    Changes,
+    Conflict,
+    Expected,
+    check_version,
+)
+
+FILE_NAME = "memory-lab.sqlite3"
+_SET_UP = f"""
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS fields (key TEXT, field TEXT, value TEXT NOT NULL, PRIMARY KEY (key, field));
+PRAGMA user_version = {VERSION};
+"""
+_PUT = "INSERT OR REPLACE INTO fields VALUES (?, ?, ?)"
+
+
+class SqliteStorage:
+    where = "SQLite, on the computer that runs this app"
+
+    def __init__(self, path: Path | None) -> None:
+        """With no path, it lives in memory and is gone when this object is."""
+        self.path = path
+        self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+
+    def get(self, key: str, field: str) -> str | None:
+        with self._open() as db:
+            row = db.execute(
+                "SELECT value FROM fields WHERE key = ? AND field = ?", (key, field)
+            ).fetchone()
+            return str(row[0]) if row else None
+
+    def read(self, key: str) -> dict[str, str]:
+        with self._open() as db:
+            return dict(
+                db.execute("SELECT field, value FROM fields WHERE key = ?", (key,))
+            )
+
+    def write(
+        self,
+        changes: Changes,
+        *,
+        drop: Iterable[str] = (),
+        expect: Expected | None = None,
+    ) -> None:
+        rows = [
+            (key, field, value)
+            for key, fields in changes.items()
+            for field, value in fields.items()
+        ]
+        with self._transaction() as db:
+            if expect and self.get(*expect[:2]) != expect[2]:
+                raise Conflict
+            db.executemany("DELETE FROM fields WHERE key = ?", [(key,) for key in drop])
+            deleted = [(key, field) for key, field, value in rows if value is None]
+            db.executemany("DELETE FROM fields WHERE key = ? AND field = ?", deleted)
+            db.executemany(_PUT, [row for row in rows if row[2] is not None])
+
+    def add(self, key: str, field: str, amount: int) -> int:
+        with self._transaction() as db:
+            total = int(self.get(key, field) or 0) + amount
+            db.execute(_PUT, (key, field, str(total)))
+            return total
+
+    def keys_like(self, prefix: str) -> list[str]:
+        with self._open() as db:
+            query = "SELECT DISTINCT key FROM fields WHERE key >= ? AND key < ?"
+            return [
+                key for (key,) in db.execute(query, (prefix, prefix + "\U0010ffff"))
+            ]
+
+    def scrub(self) -> None:
+        with self._open() as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+    __del__ = close
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._open() as db, db:  # The second one commits, or rolls back.
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                self._connection = self._connection or self._connect()
+                yield self._connection
+            except (sqlite3.Error, OSError) as error:
+                raise Unavailable(_explain(error)) from None
+
+    def _connect(self) -> sqlite3.Connection:
+        if self.path:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                # Chats are nobody else's business.
+                self.path.touch(0o600, exist_ok=False)
+        db = sqlite3.connect(
+            self.path or ":memory:", 10, isolation_level=None, check_same_thread=False
+        )
+        try:
+            check_version(version := db.execute("PRAGMA user_version").fetchone()[0])
+            # Without secure_delete, erased words stay in the file's free pages.
+            db.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;")
+            db.executescript("" if version else _SET_UP)
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+
+def _explain(error: sqlite3.Error | OSError) -> str:
+    cause = (
+        error.strerror if isinstance(error, OSError) else str(error)
+    ) or "no reason given"
+    if "full" in cause or "space" in cause:
+        return "The disk is full. Free some space on the computer that runs this app."
+    if "malformed" in cause or "not a database" in cause:
+        return (
+            f"{FILE_NAME} in MEMORY_HOME is damaged, and has been left as it is. Move "
+            "it away to start afresh."
+        )
+    return (
+        f"{FILE_NAME} in MEMORY_HOME cannot be used ({cause}). Check the folder and "
+        "the free space."
+    )

@@ -1,0 +1,65 @@
+"""What the app needs from a database: keys, each holding named fields of text."""
+
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+
+from memory.errors import LabError, Unavailable
+
+VERSION = 1
+# By key, then by field. None deletes the field.
+Changes = Mapping[str, Mapping[str, str | None]]
+Expected = tuple[str, str, str | None]  # A key, a field, and what it must still hold.
+
+
+class Conflict(LabError):
+    def __init__(self) -> None:
+        super().__init__("It was changed somewhere else at the same moment. Try again.")
+
+
+class Storage(Protocol):
+    where: str  # As a student may see it: no path, address or password.
+
+    def get(self, key: str, field: str) -> str | None: ...
+
+    def read(self, key: str) -> dict[str, str]: ...
+
+    def write(
+        self,
+        changes: Changes,
+        *,
+        drop: Iterable[str] = (),
+        expect: Expected | None = None,
+    ) -> None:
+        """Drop the keys and then make the changes, all or nothing.
+
+        Raises Conflict unless `expect` holds.
+        """
+
+    def add(self, key: str, field: str, amount: int) -> int:
+        """Add to a counter in one step, and return its new value."""
+
+    def keys_like(self, prefix: str) -> list[str]: ...
+
+    def scrub(self) -> None:
+        """Remove what was deleted from the database's own logs too."""
+
+
+def check_version(found: int) -> None:
+    if found > VERSION:
+        raise Unavailable(
+            f"The saved data has format {found}, and this Memory Lab reads up to "
+            f"{VERSION}. Update Memory Lab."
+        )
+
+
+def made_once(storage: Storage, key: str, field: str, new: str) -> str:
+    """The stored value, which becomes `new` if there is none.
+
+    Of two processes that try at once, one wins.
+    """
+    while (value := storage.get(key, field)) is None:
+        try:
+            storage.write({key: {field: new}}, expect=(key, field, None))
+        except Conflict:
+            continue
+    return value

@@ -1,1 +1,0 @@
-"""A session's life: saved, resumed, left idle, closed, and deleted."""

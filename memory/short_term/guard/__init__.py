@@ -1,0 +1,1 @@
+"""Checking a summary against what the user really said."""

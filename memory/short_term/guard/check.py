@@ -1,0 +1,134 @@
+"""Check a fresh summary against what was really said, and hold it to its cap.
+
+A summarizer loses some details and invents others. Code can catch both for exact
+values, though not for meaning: "Alex likes Madrid" passes if both names were said. An
+invented name that starts a note can pass too, since any first word has a capital.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from memory.short_term.guard.statements import Statement, newest, stems
+from memory.short_term.summary import Dropped, Summary
+from memory.text.values import exact_values
+from memory.text.words import keywords, mentions
+
+T = TypeVar("T")
+Fits = Callable[[Summary], bool]
+OVER_CAP = "No room under the cap."
+
+
+def guarded(
+    notes: Sequence[str], said: Sequence[Statement], source: str, fits: Fits
+) -> Summary:
+    """`said` is what must survive, oldest first.
+
+    `source` is all that the summarizer was shown.
+    """
+    standing, replaced = newest(said)
+    kept, dropped = [], []
+    for note in notes:
+        if why := invented(note, source) or _stale(note, replaced, standing):
+            dropped.append(Dropped(note, why))
+        else:
+            kept.append(note)
+    summary = _with_statements(Summary(dropped=tuple(dropped)), standing, kept, fits)
+    return capped(kept, fits, summary)
+
+
+def _with_statements(
+    summary: Summary, said: Sequence[Statement], notes: Sequence[str], fits: Fits
+) -> Summary:
+    """Room goes first to exact values, newest first: in a note if one has it, or else
+    in the user's own words.
+    """
+    for statement in sorted(
+        said, key=lambda s: (bool(s.values), s.turn_id), reverse=True
+    ):
+        if not any(statement.survives_in(line) for line in summary.lines):
+            holding = _notes_holding(statement, notes)
+            as_notes = replace(
+                summary, notes=_in_order(notes, *summary.notes, *holding)
+            )
+            as_said = replace(
+                summary, carried=_in_order(said, *summary.carried, statement)
+            )
+            if holding and fits(as_notes):
+                summary = as_notes
+            elif fits(as_said):
+                summary = as_said
+            else:
+                summary = replace(
+                    summary,
+                    dropped=(*summary.dropped, Dropped(statement.quoted, OVER_CAP)),
+                )
+                continue
+        summary = replace(summary, watched=_in_order(said, *summary.watched, statement))
+    return summary
+
+
+def capped(notes: Sequence[str], fits: Fits, summary: Summary) -> Summary:
+    """Add as many of the notes as fit, newest first."""
+    for note in reversed(notes):
+        if fits(
+            longer := replace(summary, notes=_in_order(notes, *summary.notes, note))
+        ):
+            summary = longer
+        else:
+            summary = replace(
+                summary, dropped=(*summary.dropped, Dropped(note, OVER_CAP))
+            )
+    if notes and not summary.notes and not fits(Summary(notes=(notes[0],))):
+        # Even one is too long. Its start is better than nothing.
+        start = notes[0][:4000]
+        while start and not fits(replace(summary, notes=(f"{start}…",))):
+            start = start[: len(start) * 9 // 10].rsplit(" ", 1)[0]
+        summary = replace(summary, notes=(f"{start}…",) if start else ())
+    return summary
+
+
+def _notes_holding(statement: Statement, notes: Sequence[str]) -> list[str]:
+    """One note that has the whole statement, or else two in a row that have it between
+    them.
+    """
+    near = [i for i, note in enumerate(notes) if statement.points & stems(note)]
+    candidates = [
+        notes[max(0, i - back) : i + ahead]
+        for back, ahead in ((0, 1), (0, 2), (1, 1))
+        for i in near
+    ]
+    return next(
+        (list(some) for some in candidates if statement.survives_in(" ".join(some))), []
+    )
+
+
+def invented(note: str, source: str) -> str:
+    """Why the note cannot have come from the source, or "" if it can."""
+    # A capital proves nothing at the start of a note, unless what follows makes the
+    # word a name.
+    subject = re.findall(r"^([A-Z]\w+)(?:['’]s| is| has| lives| works| likes)\b", note)
+    placeholders = re.findall(r"\[[\w ]+\]", note)
+    for value in [*exact_values(note), *filter(keywords, subject), *placeholders]:
+        if not mentions(source, value) and not all(
+            mentions(source, part) for part in re.split("[ /]", value)
+        ):
+            return f"Nobody said “{value}”."
+    return ""
+
+
+def _stale(
+    note: str, replaced: Sequence[Statement], standing: Sequence[Statement]
+) -> str:
+    outdated = any(
+        old.subject & set(keywords(note)) and old.survives_in(note) for old in replaced
+    )
+    if outdated and not any(statement.survives_in(note) for statement in standing):
+        return "The user has given a newer value."
+    return ""
+
+
+def _in_order(order: Sequence[T], *chosen: T) -> tuple[T, ...]:
+    wanted = set(chosen)
+    return tuple(item for item in order if item in wanted)

@@ -1,0 +1,77 @@
+"""What is too big is refused, with its size and the ways out.
+
+Nothing is ever cut silently.
+"""
+
+from memory.context import Context
+from memory.errors import LabError
+from memory.models.responder import Responder
+from memory.settings import Settings
+
+MAX_CHARACTERS = 100_000
+MAX_TRANSCRIPT_TURNS = 50_000
+
+
+class TooLarge(LabError):
+    """The request does not fit the model or the budget."""
+
+
+def check_message(text: str, turns_so_far: int) -> None:
+    if not text.strip():
+        raise LabError("The message is empty.")
+    if len(text) > MAX_CHARACTERS:
+        raise LabError(
+            f"The message has {len(text):,} characters, and the limit is "
+            f"{MAX_CHARACTERS:,}."
+        )
+    if text.encode("utf-8", "ignore").decode() != text:
+        raise LabError(
+            "The message has characters that are not valid text. Send it as UTF-8."
+        )
+    if turns_so_far >= MAX_TRANSCRIPT_TURNS:
+        raise LabError(
+            f"The conversation is at the limit of {MAX_TRANSCRIPT_TURNS:,} turns. "
+            "Clear the chat."
+        )
+
+
+def max_request_tokens(settings: Settings, responder: Responder) -> int:
+    return min(settings.max_tokens or responder.room, responder.room)
+
+
+def needs_room(context: Context, settings: Settings, responder: Responder) -> bool:
+    """Whether the request is too big, and summarizing early could make it fit."""
+    limit = max_request_tokens(settings, responder)
+    if not context.turns_from("waiting") or context.tokens <= limit:
+        return False
+    return context.without_past().tokens <= limit
+
+
+def check_size(context: Context, settings: Settings, responder: Responder) -> None:
+    if (tokens := context.tokens) <= (limit := max_request_tokens(settings, responder)):
+        return
+    sources = context.tokens_by_source()
+    ways = ["shorten the message"]
+    if "window" in sources:
+        ways.append(
+            "switch to trim or summarize"
+            if settings.strategy == "full"
+            else "shrink the window"
+        )
+    if "waiting" in sources:
+        ways.append("switch to trim")
+    if "facts" in sources:
+        ways.append("send fewer facts")
+    if limit < responder.room:
+        cause, last_way = f"the budget is {limit:,}", "raise the budget"
+    else:
+        kept = (
+            f" ({responder.context_limit:,}, less {responder.reply_tokens:,} for the "
+            "reply)"
+        )
+        cause = f"the model takes {limit:,}{kept if responder.reply_tokens else ''}"
+        last_way = "raise CONTEXT_LIMIT"
+    raise TooLarge(
+        f"Not sent: the request is {tokens:,} tokens ({context.counter.accuracy}) and "
+        f"{cause}. You can {', '.join(ways)}, or {last_way}."
+    )

@@ -1,0 +1,94 @@
+"""Fill the room with the best messages, and send them word for word, in the order that
+they were said.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from memory import prompts
+from memory.context import Context, Hit, Note
+from memory.models.relevance import BY_KEYWORDS, BY_MEANING, Embed
+from memory.short_term.retrieval.index import Index
+from memory.short_term.retrieval.scoring import PerMessage, score_messages
+from memory.text.words import counted
+from memory.transcript import Message, Transcript
+
+NEAR_MISSES = 5
+# After this many that do not fit, what is left of the room is not worth the search.
+MAX_SKIPPED = 60
+
+
+def with_retrieved(
+    context: Context, older: Transcript, budget: int, embed: Embed | None
+) -> Context:
+    index = Index.of(older)
+    with index.lock:
+        scores = score_messages(
+            index, index.catch_up(older, embed), context.question, embed
+        )
+    return packed(context, index, scores, budget, BY_MEANING if embed else BY_KEYWORDS)
+
+
+def packed(
+    context: Context, index: Index, scores: PerMessage, budget: int, why: str = ""
+) -> Context:
+    count = context.counter.text
+    room = budget - context.tokens - count(prompts.RETRIEVED_HEADING) - 1
+    chosen: list[int] = []
+    skipped: list[int] = []
+    lines, headings = set(), set()
+    for i in map(int, np.argsort(-scores, kind="stable")):
+        message = index.messages[i][1]
+        if (line := _line(message)) in lines:  # A repeat tells the model nothing more.
+            continue
+        cost = count(f"{line}\n") + (
+            count(f"{message.dated}:") if message.dated not in headings else 0
+        )
+        if cost <= room:
+            room -= cost
+            chosen.append(i)
+            lines.add(line)
+            headings.add(message.dated)
+        else:
+            skipped.append(i)
+            if len(skipped) > MAX_SKIPPED:
+                break
+
+    def hit(i: int, sent: bool) -> Hit:
+        turn_id, message = index.messages[i]
+        return Hit(turn_id, message.who, message.text, round(float(scores[i]), 2), sent)
+
+    # Lines counted one by one can come to a token or two less than they do together.
+    while (
+        chosen
+        and (result := context.with_note(_note(index, chosen, why))).tokens > budget
+    ):
+        skipped.insert(0, chosen.pop())
+    hits = (
+        *(hit(i, True) for i in chosen),
+        *(hit(i, False) for i in skipped[:NEAR_MISSES]),
+    )
+    return replace(result if chosen else context, hits=hits)
+
+
+def _note(index: Index, chosen: list[int], why: str) -> Note:
+    lines, heading = [prompts.RETRIEVED_HEADING], ""
+    for _, message in (index.messages[i] for i in sorted(chosen)):
+        if message.dated != heading:
+            heading = message.dated
+            lines.append(f"{heading or 'Undated'}:")
+        lines.append(_line(message))
+    return Note(
+        "retrieved",
+        f"retrieved, {counted(len(chosen), 'message')}",
+        why,
+        "\n".join(lines),
+    )
+
+
+def _line(message: Message) -> str:
+    """Its later lines are indented, so that none can pose as a heading or as another
+    message.
+    """
+    return f"- {message.who}: " + "\n  ".join(message.text.splitlines())

@@ -1,0 +1,121 @@
+"""How likely each message is to be needed.
+
+Matching the question is most of it, and the rest is how people talk.
+
+Each term is in the same unit: adding 1 makes a message about e times as likely to be
+the evidence. The weights were fitted to real conversations, and docs/performance.md
+says how. A sitting is a run of messages from one day.
+"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.models.relevance import Embed
+from memory.short_term.retrieval.dates import said_around_then
+from memory.short_term.retrieval.index import Index
+from memory.text.words import mentions, phrase_pattern
+
+PerMessage = NDArray[np.float64]  # One number for each message, oldest first.
+# One of the things that the index knows of every message.
+Column = Callable[[str], NDArray[np.int32]]
+
+
+def score_messages(
+    index: Index, count: int, question: str, embed: Embed | None
+) -> PerMessage:
+    """A score for each of the first `count` messages."""
+    column = partial(index.column, count=count)
+    named = _speakers_named(question, index)
+    as_said = _in_the_first_person(question, named)
+
+    words = _z_scores(index.keywords.bm25(as_said, count))
+    meaning = (
+        _z_scores(index.vectors[:count] @ embed(as_said[:2000])) if embed else words
+    )
+    matches = 0.25 * words + 0.45 * meaning
+    near_a_match = _near_a_match(_z_scores(words + 2 * meaning), column)
+    # A long message takes the room of several short.
+    too_long = 0.7 * np.log(column("tokens").clip(12, 120))
+    score: PerMessage = (
+        matches + near_a_match + _when(question, column) + _news(column) - too_long
+    )
+    if len(named) == 1:  # A question about Ana is most likely answered by Ana.
+        score += 2.4 * (column("speaker") == index.speakers[named[0]])
+    return score
+
+
+def _near_a_match(match: PerMessage, column: Column) -> PerMessage:
+    """“Lisbon, in June” shares nothing with “Where is the wedding?”, but the message
+    before it does.
+    """
+    sitting = column("sitting")
+    # It answers a question that matches.
+    bonus = 0.2 * _neighbour(match * column("asks"), sitting, 1)
+    for distance, weight in ((1, 0.14), (2, 0.17), (-1, 0.1), (-2, 0.11)):
+        bonus += weight * _neighbour(match, sitting, distance)
+    best_of_each_sitting = np.maximum.reduceat(
+        match, np.flatnonzero(np.diff(sitting, prepend=-1))
+    )
+    bonus += 0.4 * best_of_each_sitting[sitting]
+    return bonus
+
+
+def _when(question: str, column: Column) -> PerMessage:
+    """A question may name a date, or ask for one."""
+    asks_when = bool(re.match(r"(?i)\W*(?:when|how long)\b", question))
+    return said_around_then(question, column("day")) + (0.6 + 1.4 * asks_when) * column(
+        "tells_time"
+    )
+
+
+def _news(column: Column) -> PerMessage:
+    """Whatever the question, news is worth more than small talk.
+
+    It tends to come early in a day's talk.
+    """
+    early = (column("place") < 4) & (column("day") > 0)
+    bonus: PerMessage = (
+        0.4 * np.log1p(column("new_words"))
+        + 0.35 * column("personal")
+        - 0.5 * column("asks")
+    )
+    return bonus + 0.35 * early
+
+
+def _speakers_named(question: str, index: Index) -> list[str]:
+    people = (
+        name for name in index.speakers if name not in ("User", "Assistant", "Tool")
+    )
+    return [name for name in people if mentions(question, name)]
+
+
+def _in_the_first_person(question: str, names: list[str]) -> str:
+    """People call themselves "I", so the question should too.
+
+    >>> _in_the_first_person("Where does Ana keep Ana's bike?", ["Ana"])
+    'Where does I keep my bike?'
+    """
+    for name in names:
+        pattern = rf"(?i){phrase_pattern(name).pattern}(['’]s)?"
+        question = re.sub(pattern, lambda match: "my" if match[1] else "I", question)
+    return question
+
+
+def _z_scores(values: NDArray[np.floating]) -> PerMessage:
+    """In standard deviations from the mean, so that unlike measures can be added."""
+    return np.asarray((values - values.mean()) / (values.std() + 1e-6), float)
+
+
+def _neighbour(
+    values: PerMessage, sitting: NDArray[np.int32], distance: int
+) -> PerMessage:
+    """Each message gets the value of the one `distance` before it, if that was in the
+    same sitting.
+    """
+    other = np.arange(len(values)) - distance
+    inside = np.clip(other, 0, len(values) - 1)
+    return np.where((other == inside) & (sitting[inside] == sitting), values[inside], 0)

@@ -1,1 +1,0 @@
-"""Where saved things go: SQLite on this computer, or Redis for several. Nothing here knows what they mean."""

@@ -1,0 +1,107 @@
+"""Plain ways of looking at English text: its sentences, its keywords, and whether it
+holds a phrase.
+"""
+
+import re
+
+ERASED = "[erased]"
+STOPWORDS = frozenset(
+    """
+    a about actually again all also am an and any anything are as at back be because
+    been before being but by call called can could did do does doing earlier for from
+    get give got had has have he hello her here hey hi him his how i if in into is it
+    its just keep know later let ll me mind more most much my named need no not note now
+    of oh ok okay on one or our out please quite re really remember s said say she
+    should so some something sorry t tell than thank thanks that the their them then
+    there these they think this those to told too up us user ve very was we well were
+    what when where which who whom whose why will with would yes you your m d
+    """.split()  # noqa: SIM905
+)
+_TITLE = (
+    r"(?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bProf\.)(?<!\bSt\.)"
+    r"(?<!\b[A-Z]\.)(?<!\.[a-z]\.)"
+)
+_SENTENCE_END = re.compile(
+    rf"(?<=[.!?]){_TITLE}\s+|(?<=[.!?][\"”’'])\s+|(?<=[。！？])|\n"
+)
+# Scripts that put no space around a word.
+_UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_ODD_SINGULARS = ("alias", "series", "species", "news", "os", "gas", "bias")
+_ODD_PLURALS = ("children", "grandchildren", "people")
+_SAME = {"'": "['’‘]", "’": "['’‘]", "‘": "['’‘]"}
+
+
+def sentences(text: str) -> list[str]:
+    """
+    >>> sentences("Call me Dr. Okafor. Is it 3.5 km?")
+    ['Call me Dr. Okafor.', 'Is it 3.5 km?']
+    """
+    return [
+        sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())
+    ]
+
+
+def words(text: str) -> list[str]:
+    return re.findall(rf"{_LETTER}+|[{_UNSPACED}]", text.casefold())
+
+
+def stem(word: str) -> str:
+    """Rough, but the same for most forms of a word.
+
+    >>> stem("allergies") == stem("allergic"), stem("lives") == stem("living")
+    (True, True)
+    """
+    word = word.replace("favor", "favour").replace("color", "colour")
+    return re.sub(r"(?<=[a-z]{3})(?:ies|ied|ing|ic|es|ed|(?<!s)s|e|y)$", "", word)
+
+
+def is_plural(noun: str) -> bool:
+    """
+    >>> [is_plural(noun) for noun in ("hobbies", "children", "home address", "favourite series", "alias")]
+    [True, True, False, False, False]
+    """
+    last = "".join(words(noun)[-1:])
+    if last in _ODD_SINGULARS or last.endswith(("ss", "us", "is")):
+        return False
+    return last in _ODD_PLURALS or last.endswith("s")
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "turn"), counted(1200, "turn")
+    ('1 turn', '1,200 turns')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def keywords(text: str) -> list[str]:
+    """
+    >>> keywords("What was the locker's number?")
+    ['locker', 'number']
+    """
+    return [stem(word) for word in words(text) if word not in STOPWORDS]
+
+
+def phrase_pattern(*phrases: str) -> re.Pattern[str]:
+    """Matches any of the phrases as whole words, whatever the case and the spacing."""
+    options = []
+    for phrase in sorted(filter(None, map(str.strip, phrases)), key=len, reverse=True):
+        body = r"\s+".join(
+            "".join(_SAME.get(c) or re.escape(c) for c in word)
+            for word in phrase.split()
+        )
+        # Ignoring case in so large a set of letters would change nothing, and is slow
+        # to compile.
+        before = rf"(?-i:(?<!{_LETTER}))" if re.match(_LETTER, phrase[0]) else ""
+        after = rf"(?-i:(?!{_LETTER}))" if re.match(_LETTER, phrase[-1]) else ""
+        options.append(before + body + after)
+    return re.compile("|".join(options) or "(?!)", re.IGNORECASE)
+
+
+def mentions(text: str, phrase: str) -> bool:
+    """
+    >>> mentions("Room  4b is free", "room 4B"), mentions("Alexandra", "Alex")
+    (True, False)
+    """
+    return phrase_pattern(phrase).search(text) is not None

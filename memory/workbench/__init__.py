@@ -1,1 +1,0 @@
-"""What the pages hold for each student: their chats, their lanes, and the saving of both."""

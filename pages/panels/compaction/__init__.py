@@ -1,0 +1,1 @@
+"""A case review and its memo."""

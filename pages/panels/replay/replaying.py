@@ -1,0 +1,114 @@
+"""What Replay's two views share: opening a conversation, adding a question, and work in
+progress.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from memory.activities.replay.player import Player
+from memory.errors import LabError
+from pages.panels import widgets
+from pages.panels.markup import message, show, tag, text
+from pages.panels.sessions.listing import upload_limit_mb
+from pages.shell import state
+from pages.shell.frame import Page, optional, toolbar
+
+
+def trying(player: Player, action: Callable[[], object], preface: str = "") -> bool:
+    try:
+        action()
+    except LabError as error:
+        player.worker.error = preface + str(error)
+        return False
+    return True
+
+
+def open_menu(player: Player, class_mode: bool) -> None:
+    limit = upload_limit_mb(class_mode)
+    key = f"replay_upload_{state.recall('replay_uploads', 0)}"
+
+    def take(data: bytes | None) -> None:
+        # A new key empties the widget.
+        state.remember("replay_uploads", state.recall("replay_uploads", 0) + 1)
+        state.set_widget("replay_open", False)
+        trying(
+            player, lambda: player.open(data, limit * 1_000_000), "Nothing was opened. "
+        )
+
+    with (
+        st.popover("Open", key="replay_open", on_change="rerun"),
+        st.container(width=520),
+    ):
+        formats = (
+            "OpenAI messages, a ChatGPT export or its zip, LoCoMo, or an exported "
+            "session. It is not saved."
+        )
+        st.file_uploader(
+            formats,
+            key=key,
+            max_upload_size=limit,
+            on_change=lambda: take(state.widget(key).getvalue()),
+        )
+        pasted, binding = state.remembered("replay_pasted", "")
+        st.text_area(
+            "Or paste a conversation",
+            placeholder="User: …\nAssistant: …",
+            height=120,
+            **binding,
+        )
+        with toolbar("paste"):
+            st.button(
+                "Open the pasted text",
+                on_click=lambda: take(
+                    (state.widget(binding["key"]) or pasted).encode("utf-8", "replace")
+                ),
+            )
+            st.button("Open the sample", on_click=take, args=(None,))
+    if slot := optional(player.choices[1:]):
+        with slot:
+            widgets.select(
+                "Conversation",
+                range(len(player.choices)),
+                format_func=lambda n: f"{n + 1}. {player.choices[n].title}",
+                width=200,
+                label_visibility="collapsed",
+                **state.bind(
+                    "replay_choice",
+                    player.chosen,
+                    lambda n: trying(
+                        player,
+                        partial(player.choose, n),
+                        f"{player.choices[n].title}: ",
+                    ),
+                ),
+            )
+
+
+def question_box(player: Player) -> None:
+    def add() -> None:
+        trying(player, lambda: player.add_question(state.widget("message")))
+
+    st.chat_input(
+        "Add a question, then => and a phrase that must reach the model",
+        key="message",
+        on_submit=add,
+    )
+
+
+def progress(page: Page, player: Player) -> None:
+    worker = player.worker
+
+    def draw() -> str:
+        return (
+            tag("hint working", text(worker.live.reply or worker.live.status))
+            if worker.live
+            else ""
+        )
+
+    show(message(worker.error, "error"))
+    if slot := optional(worker.busy):
+        with slot, toolbar("progress"):
+            page.live(draw)
+            st.button("Cancel", on_click=player.cancel)

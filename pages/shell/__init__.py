@@ -1,0 +1,1 @@
+"""What every page has: its frame, header, identity, session state and theme."""

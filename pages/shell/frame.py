@@ -1,0 +1,214 @@
+"""How every page begins and ends."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from memory.errors import LabError
+from memory.runtime.worker import Worker
+from memory.runtime.workspace import Workspace
+from pages.panels import markup
+from pages.shell import identity, state
+from pages.shell.navigation import arrive
+
+STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
+    f".lab .{source} {{ --source: {colour}; }}"
+    for source, colour in markup.COLOURS.items()
+)
+KEYBOARD = (Path(__file__).parent / "keyboard.js").read_text("utf-8")
+
+
+# How often a page looks for news, in seconds. A class shares one server.
+WHILE_BUSY, WHILE_BUSY_IN_CLASS, WHILE_IDLE = 0.1, 0.3, 2
+
+
+@dataclass
+class Page:
+    workspace: Workspace
+    drawn_from: list[object]
+    helpers: list[tuple[Worker, object]] = field(default_factory=list)
+    moving: list[tuple[DeltaGenerator, Callable[[], str]]] = field(default_factory=list)
+
+    @property
+    def busy(self) -> bool:
+        return self.workspace.busy or any(worker.busy for worker, _ in self.helpers)
+
+    def watch(self, worker: Worker) -> Worker:
+        """Also follow a worker that is not the workspace's own, such as a lesson's."""
+        self.helpers.append((worker, _stage(worker)))
+        return worker
+
+    def live(self, draw: Callable[[], str]) -> None:
+        """Markup that is redrawn while something is going on, such as a streaming
+        reply.
+        """
+        place = st.container(gap=None)
+        if self.busy:
+            self.moving.append((place, draw))
+        else:
+            with place:
+                markup.show(draw())
+
+    def finish(self) -> None:
+        """A fragment on a timer follows the workers, and what other tabs do."""
+        busy = self.busy
+        pace = WHILE_BUSY_IN_CLASS if self.workspace.config.class_mode else WHILE_BUSY
+
+        @st.fragment(run_every=pace if busy else WHILE_IDLE)
+        def follow() -> None:
+            moved_on = any(_stage(worker) != drawn for worker, drawn in self.helpers)
+            if moved_on or _signature(self.workspace) != self.drawn_from:
+                st.rerun()
+            for place, draw in self.moving:
+                with place:
+                    markup.show(draw())
+
+        with st.container(key="unseen_follow"):
+            st.html(f"<i class='{'busy' if busy else 'idle'}-page'></i>")
+            follow()
+
+
+def begin() -> Page:
+    arrive()
+    with st.container(key="unseen"):
+        st.html(f"<style>{STYLE}</style>")
+        st.html(f"<script>{KEYBOARD}</script>", unsafe_allow_javascript=True)
+        cookie = st.empty()
+    try:
+        state.enter(identity.identify(state.workspaces())).saving.catch_up()
+        with cookie:
+            identity.keep_cookie(state.workspaces())
+    except LabError as error:
+        markup.show(markup.message(f"{error} Then reload this page.", "error"))
+        st.stop()
+    for worker in state.workspace().workers:
+        worker.wait(0.02)  # An instant reply is drawn once, and not before and after.
+    return Page(state.workspace(), _signature(state.workspace()))
+
+
+@contextmanager
+def panel(key: str) -> Iterator[None]:
+    """A bordered box. The style sheet gives it a height that fits the screen."""
+    with st.container(border=True, key=f"panel_{key}", gap="xsmall"):
+        yield
+
+
+@contextmanager
+def scrolling(key: str, *, from_end: bool = False) -> Iterator[None]:
+    """The part of a panel that takes the room that is left."""
+    with (
+        st.container(key=f"{'tail' if from_end else 'scroll'}_{key}"),
+        st.container(gap="xsmall"),
+    ):
+        yield
+
+
+def start_at_top(content: int) -> None:
+    """Scroll to the top whenever `content` changes.
+
+    Streamlit would stay where the reader was.
+    """
+    script = "document.querySelector('[data-testid=stMain]').scrollTop = 0"
+    with st.container(key="unseen_scroll"):
+        st.html(
+            f"<script>/* {content} */ {script}</script>", unsafe_allow_javascript=True
+        )
+
+
+def toolbar(
+    key: str, width: Literal["stretch", "content"] = "stretch"
+) -> DeltaGenerator:
+    return st.container(
+        horizontal=True,
+        width=width,
+        vertical_alignment="center",
+        gap="xsmall",
+        key=f"bar_{key}",
+    )
+
+
+def labelled(words: str, help: str | None = None) -> DeltaGenerator:
+    """Controls after a short label.
+
+    On a narrow screen they move to the next line together.
+    """
+    group = st.container(
+        horizontal=True,
+        wrap=False,
+        width="content",
+        vertical_alignment="center",
+        gap="xsmall",
+    )
+    group.markdown(words, width="content", help=help)
+    return group
+
+
+def secondary(key: str) -> DeltaGenerator:
+    """Controls that the presenter switch hides."""
+    return st.container(
+        horizontal=True,
+        vertical_alignment="center",
+        gap="xsmall",
+        width="content",
+        key=f"secondary_{key}",
+    )
+
+
+def optional(shown: object) -> DeltaGenerator | None:
+    """A place for something that comes and goes.
+
+    Without it the widgets below would move, and the browser would lose what is half
+    typed in them.
+    """
+    if shown:
+        return st.container(gap="xsmall")
+    st.empty()
+    return None
+
+
+def attempt(action: Callable[[], object]) -> Callable[[], None]:
+    """For a callback: a refusal becomes a message in the chat, not a crash."""
+
+    def run() -> None:
+        try:
+            action()
+        except LabError as error:
+            state.workspace().chat.error = str(error)
+
+    return run
+
+
+def _signature(workspace: Workspace) -> list[object]:
+    """Changes whenever there is more to redraw than the streaming text."""
+    preparing = workspace.chat.conversation.responder.preparing
+    return [
+        *map(_stage, workspace.workers),
+        workspace.forgotten,
+        len(workspace.held),
+        preparing,
+        state.own_workspace().saving.problem,
+    ]
+
+
+def _stage(worker: Worker) -> object:
+    history, settings = worker.conversation.history, worker.conversation.settings
+    progress = (
+        len(history.exchanges),
+        len(history.summaries),
+        worker.replying,
+        history.warning,
+        history.task,
+    )
+    return (
+        *progress,
+        settings,
+        worker.busy,
+        bool(worker.answering),
+        worker.error,
+        worker.notice,
+    )

@@ -1,0 +1,230 @@
+"""The one file that owns session state: the student's workspace, and what the widgets
+hold.
+"""
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+
+from memory.activities.course.progress import Progress
+from memory.config import load_config
+from memory.conversation import Conversation
+from memory.long_term.file.fact_file import FactFile
+from memory.runtime.worker import Worker
+from memory.runtime.workspace import Unsaved, Workspace
+from memory.runtime.workspaces import Workspaces, workspaces_for
+
+T = TypeVar("T")
+U = TypeVar("U", bound=Unsaved)
+_serials = itertools.count()
+_per_user: WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]] = (
+    WeakKeyDictionary()
+)
+
+
+def workspaces() -> Workspaces:
+    return _kept("workspaces", lambda: workspaces_for(load_config()))
+
+
+def held_pass() -> str:
+    return str(st.session_state.get("pass", ""))
+
+
+def hold_pass(issued: str) -> None:
+    st.session_state["pass"] = issued
+
+
+def enter(user: str) -> Workspace:
+    """Open this user's workspace.
+
+    Their other tabs on this server have the very same one.
+    """
+    own = st.session_state["workspace"] = workspaces().workspace(user)
+    return own
+
+
+def own_workspace() -> Workspace:
+    return cast(Workspace, st.session_state["workspace"])
+
+
+def workspace() -> Workspace:
+    return cast(
+        Workspace, st.session_state.get("visit", ("", None))[1] or own_workspace()
+    )
+
+
+def visit(title: str, page: str) -> Workspace:
+    """Set the student's own workspace aside, and open one with a store that is thrown
+    away afterwards.
+    """
+    folder = TemporaryDirectory(prefix="memory-lab-")
+    guest = Workspace(
+        workspace().config,
+        FactFile(Path(folder.name, "lesson-memory.json")),
+        workspace().responders,
+    )
+    # The folder goes when this does.
+    st.session_state["visit"] = (title, guest, folder)
+    go_to(page)
+    return guest
+
+
+def go_to(page: str) -> None:
+    # A callback cannot change page, so `arrive` does.
+    st.session_state["going_to"] = page
+
+
+def visiting() -> str:
+    return str(st.session_state.get("visit", ("",))[0])
+
+
+def leave(page: str = "") -> None:
+    go_to(page)
+    for worker in workspace().workers if visiting() else ():
+        worker.interrupt()
+    st.session_state.pop("visit", None)
+
+
+def notebooks() -> dict[str, Any]:
+    return _kept("notebooks", dict)
+
+
+def progress() -> Progress:
+    return Progress(workspaces().storage, own_workspace().saving.session_store.user)
+
+
+def lesson() -> str:
+    return str(st.session_state.get("lesson", ""))
+
+
+def choose_lesson(name: str) -> None:
+    st.session_state["lesson"] = name
+
+
+def new_helper(workspace: Workspace) -> Worker:
+    """A worker that has nothing of the student's: no turn, and no fact."""
+    chat = workspace.chat.conversation
+    return Worker(Conversation(chat.responder, find_embed=chat.find_embed))
+
+
+def helper(name: str, workspace: Workspace) -> Worker:
+    return _kept(f"helper_{name}", lambda: new_helper(workspace))
+
+
+def preference(name: str) -> bool:
+    return bool(st.session_state.get(f"prefers_{name}"))
+
+
+def prefer(name: str, on: bool) -> None:
+    st.session_state[f"prefers_{name}"] = on
+
+
+def first_time(name: str) -> bool:
+    seen: set[str] = _kept("seen", set)
+    is_new = name not in seen
+    seen.add(name)
+    return is_new
+
+
+def scratch(name: str, make: Callable[[], T]) -> T:
+    """Something that a page keeps between runs, such as a choice.
+
+    An erase or a new session drops them all.
+    """
+    by_workspace: WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]] = _kept(
+        "scratch", WeakKeyDictionary
+    )
+    if (
+        workspace() not in by_workspace
+        or by_workspace[workspace()][0] != workspace().erasures
+    ):
+        by_workspace[workspace()] = (workspace().erasures, {})
+    things = by_workspace[workspace()][1]
+    if name not in things:
+        things[name] = make()
+    return cast(T, things[name])
+
+
+def unsaved(make: Callable[[], U]) -> U:
+    """The work that this tab has not saved.
+
+    Unlike `scratch`, it outlives an erase and a new session.
+    """
+    by_workspace: WeakKeyDictionary[Workspace, U] = _kept("unsaved", WeakKeyDictionary)
+    if workspace() not in by_workspace:
+        by_workspace[workspace()] = make()
+        workspace().unsaved.add(by_workspace[workspace()])
+    return by_workspace[workspace()]
+
+
+def per_user(name: str, make: Callable[[], T]) -> T:
+    """Like `scratch`, but it is shared by the user's tabs, and so survives a reload."""
+    erasures, things = _per_user.get(own := own_workspace(), (-1, {}))
+    if erasures != own.erasures:
+        _per_user[own] = (own.erasures, things := {})
+    if name not in things:
+        things[name] = make()
+    return cast(T, things[name])
+
+
+def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and report changes.
+
+    The value lives in the workspace and not in the widget, so it survives a change of
+    page, and a command or a script can change it too. When one does, the widget is
+    replaced by a new one, under a new key. Writing to its session state is not enough:
+    a widget in a closed popover never hears of that, and later reports its default as
+    if the user had chosen it.
+    """
+    showing: dict[str, tuple[str, Any]] = scratch("showing", dict)
+    if name not in showing or showing[name][1] != value:
+        showing[name] = (f"{name}__{next(_serials)}", value)
+    key = showing[name][0]
+
+    def changed() -> None:
+        showing[name] = (key, st.session_state[key])
+        on_change(st.session_state[key])
+
+    return {"key": key, "value": value, "on_change": changed}
+
+
+def remembered(key: str, default: T) -> tuple[T, dict[str, Any]]:
+    """A value that only the page cares about, and the arguments that bind a widget to
+    it.
+    """
+    value = recall(key, default)
+    return value, bind(key, value, lambda new: remember(key, new))
+
+
+def recall(key: str, default: T) -> T:
+    values: dict[str, Any] = scratch("values", dict)
+    return cast(T, values.get(key, default))
+
+
+def remember(key: str, value: Any) -> None:
+    values: dict[str, Any] = scratch("values", dict)
+    values[key] = value
+
+
+def forget(key: str) -> None:
+    values: dict[str, Any] = scratch("values", dict)
+    values.pop(key, None)
+
+
+def widget(key: str) -> Any:
+    return st.session_state.get(key)
+
+
+def set_widget(key: str, value: Any) -> None:
+    st.session_state[key] = value
+
+
+def _kept(name: str, make: Callable[[], T]) -> T:
+    if name not in st.session_state:
+        st.session_state[name] = make()
+    return cast(T, st.session_state[name])

@@ -1,0 +1,216 @@
+"""From LOCAL_MODEL to a loaded model, against a hub on loopback."""
+
+import json
+import shutil
+from types import SimpleNamespace
+
+import gguf
+import huggingface_hub.constants
+import numpy as np
+import pytest
+from safetensors.numpy import save
+
+from memory.errors import LabError
+from memory.models.hub import PINNED
+from memory.models.local import LocalResponder, catalog, convert
+from memory.models.local.install import install
+from tests.support.fakes import chat_with
+from tests.support.hub import Hub
+
+PUBLISHED = f"{catalog.LARGE}-GGUF"
+WEIGHTS = bytes(range(256)) * 40
+TEMPLATE = (
+    "{% for m in messages %}<t>{{ m.role }}: {{ m.content }}</t>{% endfor "
+    "%}<t>assistant: "
+)
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with Hub() as running:
+        monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", running.url)
+        template = running.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(
+            huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template
+        )
+        monkeypatch.setattr(huggingface_hub.constants, "DOWNLOAD_CHUNK_SIZE", 1024)
+        monkeypatch.setattr(
+            huggingface_hub, "model_info", huggingface_hub.HfApi(running.url).model_info
+        )
+        monkeypatch.setattr(
+            "memory.models.download.cache_folder", lambda: tmp_path / "cache"
+        )
+        monkeypatch.setattr(catalog, "_downloads", {})
+        running.repos[PUBLISHED] = {
+            "README.md": b"",
+            "smol-f16.gguf": b"large",
+            "smol-q4_k_m.gguf": WEIGHTS,
+        }
+        yield running
+
+
+@pytest.fixture
+def fetch(tmp_path):
+    def run(name):
+        install(name, tmp_path / "downloads", tmp_path / "model.gguf", lambda *_: None)
+        return (tmp_path / "model.gguf").read_bytes()
+
+    return run
+
+
+def tiny_model():
+    """The files of a one-layer model with random weights, whose tokens are single
+    bytes.
+    """
+    tokens = ["<t>", "</t>", *gguf.vocab.bytes_to_unicode().values(), "ab"]
+    config = {
+        "model_type": "llama",
+        "hidden_size": 64,
+        "intermediate_size": 64,
+        "num_hidden_layers": 1,
+    }
+    config |= {
+        "num_attention_heads": 2,
+        "num_key_value_heads": 2,
+        "max_position_embeddings": 4096,
+    }
+    config |= {
+        "rms_norm_eps": 1e-5,
+        "rope_theta": 1e4,
+        "bos_token_id": 0,
+        "eos_token_id": 1,
+    }
+    tokenizer = {
+        "added_tokens": [{"id": id, "content": tokens[id]} for id in (0, 1)],
+        "pre_tokenizer": {"pretokenizers": [{"type": "Digits"}, {"type": "ByteLevel"}]},
+        "model": {
+            "vocab": {token: id for id, token in enumerate(tokens)},
+            "merges": ["a b"],
+        },
+    }
+    matrices = [
+        *(f"self_attn.{p}_proj" for p in "qkvo"),
+        *(f"mlp.{p}_proj" for p in ("gate", "up", "down")),
+    ]
+    shapes = {f"layers.0.{name}": (64, 64) for name in matrices} | {
+        "embed_tokens": (len(tokens), 64)
+    }
+    shapes |= dict.fromkeys(
+        ["norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm"], (64,)
+    )
+    random = np.random.default_rng(0)
+    files = {
+        "config": config,
+        "tokenizer": tokenizer,
+        "tokenizer_config": {"chat_template": TEMPLATE},
+    }
+    weights = save(
+        {
+            f"model.{key}.weight": random.random(shape, np.float32)
+            for key, shape in shapes.items()
+        }
+    )
+    return {
+        f"{name}.json": json.dumps(data).encode() for name, data in files.items()
+    } | {"model.safetensors": weights}
+
+
+def test_the_publishers_gguf_is_fetched_at_its_pinned_revision(hub, fetch):
+    hub.repos[catalog.LARGE] = tiny_model()
+    assert fetch(catalog.LARGE) == WEIGHTS
+    files = {path for _, path, _ in hub.requests if "/resolve/" in path}
+    assert files == {f"/{PUBLISHED}/resolve/{PINNED[PUBLISHED]}/smol-q4_k_m.gguf"}
+
+
+def test_a_mirror_with_only_the_newest_revision_will_do(hub, fetch):
+    hub.revisions = ()
+    assert fetch(catalog.LARGE) == WEIGHTS
+
+
+@pytest.mark.parametrize("ending", [":F16", "/smol-f16.gguf"])
+def test_a_name_can_choose_the_file(hub, fetch, ending):
+    assert fetch(PUBLISHED + ending) == b"large"
+
+
+def test_a_download_carries_on_from_where_it_stopped(hub, fetch):
+    hub.stops_at = 4096
+    with pytest.raises(huggingface_hub.errors.HfHubHTTPError):
+        fetch(catalog.LARGE)
+    hub.stops_at, hub.requests = None, []
+    assert fetch(catalog.LARGE) == WEIGHTS
+    assert hub.requests[-1][2] == "bytes=4096-"
+
+
+def test_a_damaged_download_is_thrown_away(hub, fetch):
+    hub.damaged = True
+    with pytest.raises(LabError, match="damaged on the way"):
+        fetch(catalog.LARGE)
+    hub.damaged = False
+    assert fetch(catalog.LARGE) == WEIGHTS
+
+
+def test_a_full_disk_is_found_before_the_download(hub, fetch, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=100))
+    with pytest.raises(LabError, match="are free"):
+        fetch(catalog.LARGE)
+    assert not [
+        path
+        for method, path, _ in hub.requests
+        if method == "GET" and "/resolve/" in path
+    ]
+
+
+def test_a_model_with_no_gguf_is_converted_and_uses_its_own_template(hub):
+    hub.repos["some/tiny"] = tiny_model()
+    responder = LocalResponder(model="some/tiny")
+    model = responder.download.wait()
+    assert [
+        path.name
+        for path in responder.download.folder.parent.rglob("*.*")
+        if path.suffix != ".lock"
+    ] == ["model.gguf"]
+    context = chat_with(responder, instructions="Hi").build_context("</t>")
+    assert (
+        context.tokens
+        == len(model.prompt(context))
+        == 5 + len("system: Hi" + "user: </t>" + "assistant: ")
+    )
+
+    by_path = LocalResponder(model=str(responder.download.folder / "model.gguf"))
+    assert by_path.download.wait().prompt(context) == model.prompt(context)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("no/such", "does not serve"),
+        ("some/other", convert.NOT_CONVERTIBLE),
+        (f"{PUBLISHED}:Q2", "no GGUF file like"),
+    ],
+)
+def test_a_name_that_gives_no_model_says_why(hub, name, cause):
+    hub.repos["some/other"] = tiny_model() | {"config.json": b'{"model_type": "bert"}'}
+    with pytest.raises(LabError, match=cause):
+        LocalResponder(model=name).download.wait()
+    assert not [path for _, path, _ in hub.requests if path.endswith("safetensors")]
+
+
+def test_a_file_that_is_no_model_says_so(hub, tmp_path):
+    (tmp_path / "notes.gguf").write_text("Not a model.")
+    with pytest.raises(LabError, match="not a whole GGUF model"):
+        LocalResponder(model="notes.gguf").download.wait()
+    with pytest.raises(LabError, match="no model file"):
+        LocalResponder(model="models/missing.gguf")
+
+
+@pytest.mark.parametrize(
+    ("gigabytes", "model"), [(4, catalog.SMALL), (8, catalog.LARGE)]
+)
+def test_the_default_suits_the_computers_memory(monkeypatch, gigabytes, model):
+    monkeypatch.setattr(
+        "psutil.virtual_memory", lambda: SimpleNamespace(total=gigabytes * 1e9)
+    )
+    assert (catalog.full_name(""), catalog.full_name("SmolLM2-1.7B")) == (
+        model,
+        catalog.LARGE,
+    )

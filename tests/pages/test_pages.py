@@ -1,0 +1,350 @@
+"""The pages, without a browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.support import ROOT
+from tests.support.fakes import tagged
+from tests.support.pages import control, press, request, say, shown, start, visit
+from tests.support.server import KEY, http_error
+
+PAGES = ["overview", "short_term", "long_term", "sessions", "compare"]
+
+
+@pytest.fixture
+def with_server(server, monkeypatch):
+    for name, value in server.env.items():
+        monkeypatch.setenv(name, value)
+    return server
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_each_page_works_as_the_first_one_opened(page):
+    app = (
+        AppTest.from_file(ROOT / "app.py", default_timeout=30)
+        .switch_page(f"pages/{page}.py")
+        .run()
+    )
+    assert "Your next message goes here." in shown(app)
+    assert "Hello there" in say(app, "Hello there")
+
+
+def test_the_secret_code_script_pins_its_own_settings(monkeypatch):
+    monkeypatch.setenv("MAX_TURNS", "8")
+    app = start()
+    control(app.text_input, "secret_code").set_value("my own word").run()
+    page = press(app, "Play the Secret Code")
+    assert page.index("✗ not sent") < page.index("✓ in the summary")
+    assert "<mark>my own word</mark>" in page
+    assert "Stored facts about" not in page
+
+
+def test_a_secret_typed_by_hand_is_traced_too():
+    page = say(
+        start(),
+        "The door word is zq-77.",
+        "Nice day?",
+        "Lunch?",
+        "What is the door word?",
+    )
+    assert "<mark>zq-77</mark>" in page
+    assert "“zq-77” was dropped from the window at turn 4" in page
+
+
+def test_the_verdict_follows_the_students_own_question():
+    app = start()
+    press(app, "Play the Secret Code")
+    assert 'class="verdict"' not in say(app, "My bike lock password is lemon77.")
+    assert "“lemon77” was in the window" in say(app, "whats my bike lock password")
+
+
+def test_a_reply_that_is_asked_for_again_shows_beside_the_old_one():
+    app = start("short_term")
+    say(
+        app,
+        "My pin is 4471.",
+        "Nice day?",
+        "Lunch?",
+        "What is my pin?",
+        "/strategy full",
+    )
+    page = press(app, "Ask again")
+    assert all(
+        words in page for words in ("Before · trim", "Now · full", "Sent and used")
+    )
+    assert "Now · full" not in press(app, "Take back")
+
+
+def test_remember_this_stores_what_was_declined():
+    app = start("long_term")
+    assert "It is not about you." in say(app, "The meeting is in room 12.")
+    press(app, "Remember this")
+    assert "The meeting is in room 12" in request(app)
+    assert "Remember this" not in [button.label for button in app.button]
+
+
+def test_settings_and_context_survive_a_change_of_page():
+    app = start("short_term")
+    control(app.number_input, "chat_max_turns").set_value(3).run()
+    say(app, "/strategy summarize", *tagged(6))
+    before = request(app)
+    visit(visit(app, "compare"), "short_term")
+    assert (request(app), control(app.number_input, "chat_max_turns").value) == (
+        before,
+        3,
+    )
+    assert control(app.segmented_control, "chat_strategy").value == "summarize"
+
+
+def test_looking_is_free(with_server):
+    app = start("short_term")
+    say(app, "/strategy summarize", *tagged(20))
+    calls = len(with_server.bodies)
+    control(app.number_input, "chat_max_turns").set_value(0).run()
+    control(app.selectbox, "chat_unit").set_value("messages").run()
+    control(app.number_input, "chat_refresh_every").set_value(1).run()
+    control(app.toggle, "context_raw").set_value(True).run()
+    for page in [*PAGES, "short_term"]:
+        assert KEY not in shown(visit(app, page))
+    control(app.segmented_control, "chat_strategy").set_value("trim").run()
+    assert len(with_server.bodies) == calls
+    control(app.segmented_control, "chat_strategy").set_value("summarize").run()
+    assert len(with_server.bodies) == calls + 1
+
+
+def test_any_past_call_can_be_inspected():
+    app = start("short_term")
+    say(app, "/strategy summarize", *tagged(3))
+    assert control(app.selectbox, "context_call").options[:3] == [
+        "Next request",
+        "Summarizer call after turn 3",
+        "Sent for turn 3",
+    ]
+    control(app.selectbox, "context_call").set_value(3).run()
+    assert "User: Here is T1X." in request(app)
+    assert "Your next message" in say(app, "/reset")
+
+
+def test_a_failed_reply_keeps_the_text_and_can_be_retried(with_server):
+    with_server.script.append(http_error(401))
+    app = start("short_term")
+    page = say(app, "My long message")
+    assert (
+        "did not accept the API key" in page,
+        "My long message" in page,
+        "0 turns" in page,
+    ) == (True,) * 3
+    assert "1 turn<" in press(app, "Try again")
+
+
+def test_a_save_changes_the_very_next_request():
+    app = start("long_term")
+    control(app.text_area, "editor_Profile").set_value("{'name': 'Odile',}")
+    assert "Tidied: straightened quotes, dropped a trailing comma" in press(app, "Save")
+    assert "Odile" in request(app)
+    press(app, "Undo")
+    assert "Odile" not in request(app)
+
+
+def test_a_bad_edit_keeps_the_file_and_the_draft_across_pages():
+    app = start("long_term")
+    say(app, "My name is Bo.")
+    control(app.text_area, "editor_Profile").set_value('{\n"name": Al}')
+    assert "Line 2, column 9" in press(app, "Save")
+    visit(visit(app, "overview"), "long_term")
+    assert control(app.text_area, "editor_Profile").value == '{\n"name": Al}'
+    assert app.session_state["workspace"].store.load()[0].value == "Bo"
+
+
+def test_an_upload_is_read_like_any_other_file():
+    app = start("long_term")
+    app.file_uploader[0].upload(
+        "me.json", '[{"key": "city", "value": "Łódź"}]'.encode("utf-16")
+    ).run()
+    assert ("read as UTF-16" in shown(app), "Łódź" in request(app)) == (True, True)
+    app.file_uploader[0].upload("me.json", b'{"a": 1\n"b": 2}').run()
+    assert ("a comma is missing" in shown(app), "Łódź" in request(app)) == (True, True)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_broken_memory_file_takes_no_page_down(page):
+    app = start("long_term")
+    say(app, "My name is Bo.")
+    app.session_state["workspace"].store.place.path.write_text('{"name": "Bo"')
+    assert "Line 1" in say(visit(app, page), "I'm Yusuf")
+
+
+def test_the_forget_audit_offers_to_erase_the_copies():
+    app = start("long_term")
+    assert "your message at turn 1" in say(app, "I'm pescatarian.", "forget diet")
+    assert "pescatarian" not in press(app, "Erase these too")
+
+
+def test_a_draft_can_be_previewed_with_its_scores(embed):
+    app = start("long_term")
+    say(app, "I'm vegan and I work as a pilot.", "/reset")
+    control(app.segmented_control, "chat_send_facts").set_value("relevant").run()
+    control(app.text_input, "draft").set_value("What could I cook?").run()
+    scores, blocks = request(app).split('class="request"')
+    assert ("vegan" in blocks, "pilot" in blocks, "pilot" in scores) == (
+        True,
+        False,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("tab", "words"),
+    [
+        ("Fact tracer", "does not see paraphrase"),
+        ("What if", "runs on a fork"),
+        ("Two requests", "tokens →"),
+        ("Summaries", "B · Summarize"),
+        ("Cost", "cheaper since turn"),
+    ],
+)
+def test_compare_explains_four_lanes_that_start_from_the_chat(tab, words):
+    app = start("short_term")
+    say(app, "Booking is KV-2291", *tagged(2))
+    control(visit(app, "compare").segmented_control, "lane_count").set_value(4).run()
+    press(app, "Start from my chat")
+    press(app, "+4 fillers")
+    app.session_state["insight"] = tab
+    assert words in shown(app.run())
+    assert [
+        len(w.conversation.history.transcript)
+        for w in app.session_state["workspace"].compare.workers
+    ] == [7] * 4
+
+
+def test_compare_blames_nobody_on_a_turn_that_is_not_about_the_phrase():
+    app = start("compare")
+    press(app, "Next line")
+    assert "failed" not in press(app, "Next line")
+    assert "Session memory failed." in press(app, "Play")
+
+
+def test_a_bad_setting_is_explained_on_the_page(monkeypatch):
+    monkeypatch.setenv("MAX_TURNS", "lots")
+    assert "MAX_TURNS must be a whole number" in shown(start())
+
+
+def open_lesson(name, **query):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=30).switch_page(
+        "pages/lessons.py"
+    )
+    app.query_params.update({"lesson": name, **query})
+    return app.run()
+
+
+def predict_and_run(app, name, i, guess):
+    assert app.button(key=f"run_{i}").disabled
+    control(app.segmented_control, f"{name}.{i}").set_value(guess).run()
+    return shown(app.button(key=f"run_{i}").click().run())
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted((ROOT / "memory/activities/course/lessons").glob("*.toml")),
+    ids=lambda path: path.stem,
+)
+def test_a_link_opens_each_lesson(path):
+    app = open_lesson(path.stem)
+    assert "message error" not in shown(app)
+    assert control(app.selectbox, "lesson").value == path.stem
+
+
+def test_a_lesson_and_its_copy_in_the_lab_leave_the_students_own_memory_alone():
+    app = start("long_term")
+    say(app, "My name is Wren.")
+    own = app.session_state["workspace"].store
+    before = own.raw()
+    control(visit(app, "lessons").selectbox, "lesson").set_value("04-lasting").run()
+    page = predict_and_run(app, "04-lasting", 0, "No")
+    assert ("Yes. You predicted No" in page, "Wren" in page) == (True, False)
+    assert "1 of 3 done" in app.get("progress")[0].proto.text
+
+    press(app, "Continue in the lab")
+    assert "Priya" in control(visit(app, "long_term").text_area, "editor_Profile").value
+    say(app, "I live in Oslo.")
+    assert "Wren" in press(app, "Back to my own")
+    assert own.raw() == before
+
+
+def test_an_answer_is_hidden_until_it_is_tried():
+    app = open_lesson("7")
+    assert not [block for block in app.markdown if "Ours:" in block.value]
+    control(app.text_input, "07-check.0").set_value("The window").run()
+    assert len([block for block in app.markdown if "Ours:" in block.value]) == 1
+
+
+def test_the_cost_lesson_runs_on_quote_and_opens_on_compare():
+    app = open_lesson("09-cost")
+    assert "The most expensive: full" in predict_and_run(app, "09-cost", 1, "full")
+    app.button(key="lab_1").click().run()
+    assert len(control(visit(app, "compare").selectbox, "turn_of_40").options) == 40
+
+
+def test_an_instructors_broken_lesson_takes_nothing_down(tmp_path):
+    (folder := tmp_path / "home" / "lessons").mkdir(parents=True)
+    (folder / "bad.toml").write_text('title = "Bad"\n[[cell]]\ntitle = oops')
+    (folder / "mine.toml").write_text('title = "Mine"\n[[cell]]\ntitle = "Hello class"')
+    page = shown(open_lesson("mine"))
+    assert ("bad.toml: Line 3" in page, "Hello class" in page) == (True, True)
+
+
+def test_the_compaction_page_runs_a_review_and_calls_no_model_until_asked(with_server):
+    app = start("compaction")
+    control(app.toggle, "preserve").set_value(False).run()
+    assert with_server.bodies == []
+    assert "lost its place" in press(app, "Run the review")
+    control(app.toggle, "preserve").set_value(True).run()
+    assert "✓ 5 of 5" in press(app, "Run the review")
+    control(app.segmented_control, "review_view").set_value("Memo: the record").run()
+    assert "✓ Approved" not in shown(app)
+    assert "✓ Approved" in press(app, "Approve")
+
+
+@pytest.mark.parametrize("then", ["Another message.", "/strategy full"])
+def test_a_look_at_an_old_request_ends_with_the_next_turn_or_setting(then):
+    app = start("short_term")
+    say(app, "One.", "Two.")
+    control(app.selectbox, "context_call").set_value(0).run()
+    assert "What the model saw" in shown(app)
+    assert "What the model will see" in say(app, then)
+
+
+def test_an_old_request_is_measured_against_its_own_budget():
+    app = start("short_term")
+    control(app.number_input, "chat_budget").set_value(300).run()
+    say(app, "One.")
+    control(app.number_input, "chat_budget").set_value(900).run()
+    control(app.selectbox, "context_call").set_value(0).run()
+    assert "of 300 tokens" in shown(app)
+
+
+def test_retrieve_says_when_the_window_leaves_it_no_room(monkeypatch):
+    monkeypatch.setattr("memory.runtime.workspace.minilm", lambda wait: None)
+    app = start("short_term")
+    say(
+        app, "/strategy retrieve", "The code is 4471.", "Long. " * 400, "Longer. " * 400
+    )
+    assert "No older message fitted" in say(app, "What is the code?")
+
+
+def test_an_erase_takes_its_phrase_out_of_an_unsaved_draft_and_leaves_the_rest():
+    app = start("long_term")
+    say(app, "My name is Wren.")
+    control(app.text_area, "editor_Profile").set_value(
+        '{"name": "Wren", "city": "Paris"}'
+    ).run()
+    say(app, "/erase qwerty", "/erase Wren")
+    assert (
+        control(app.text_area, "editor_Profile").value
+        == '{"name": "[erased]", "city": "Paris"}'
+    )
+    press(app, "Save")
+    assert [fact.line for fact in app.session_state["workspace"].store.load()] == [
+        "name: [erased]",
+        "city: Paris",
+    ]

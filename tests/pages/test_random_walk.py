@@ -1,0 +1,188 @@
+"""A seeded walk over every control of every page.
+
+Set WALK_STEPS and WALK_SEED for a longer or a different one.
+"""
+
+import os
+import random
+import re
+from html import unescape
+
+from pages.shell.navigation import PAGES
+from tests.support.pages import start, visit
+
+STEPS, SEED = (
+    int(os.environ.get("WALK_STEPS", 200)),
+    int(os.environ.get("WALK_SEED", 0)),
+)
+TYPED = [
+    *(
+        "My name is Wren and I'm vegan.",
+        "The code is ZX-81.",
+        "What is the code?",
+        "Forget my diet.",
+        "Which? => 47",
+    ),
+    *(
+        "<b>$a$</b> :red[x] __y__",
+        "Zoë 名前",
+        '{"name": "Bo"}',
+        "{",
+        " ",
+        "User: Hi\nAssistant: Hello",
+    ),
+    *(
+        "/erase ZX-81",
+        "/reset",
+        "/compact",
+        "/close",
+        "/keep all",
+        "/set phase two",
+        "/task one",
+        "/note It",
+        "/what",
+    ),
+]
+KINDS = (
+    "button",
+    "chat_input",
+    "segmented_control",
+    "selectbox",
+    "radio",
+    "toggle",
+    "checkbox",
+    "slider",
+)
+KINDS += ("number_input", "text_input", "text_area")
+TABS = ["Fact tracer", "What if", "Two requests", "Summaries", "Cost"]
+
+
+def touch(app, chance):
+    """Use one control, chosen by kind first so that the rarer kinds get their turn."""
+    usable = {kind: [w for w in getattr(app, kind) if not w.disabled] for kind in KINDS}
+    # It would download models, and a walk must not touch the network.
+    usable["button"] = [
+        w for w in usable["button"] if not w.label.startswith("Check that I am ready")
+    ]
+    usable["radio"] = [w for w in usable["radio"] if w.label != "Who answers"]
+    kind = chance.choice(
+        [kind for kind in (*KINDS, "button", "button", "chat_input") if usable[kind]]
+    )
+    widget = chance.choice(usable[kind])
+    if kind == "button":
+        widget.click()
+    elif kind in ("toggle", "checkbox"):
+        widget.set_value(not widget.value)
+    elif kind == "number_input":
+        most = widget.max if widget.proto.has_max else 5000
+        widget.set_value(
+            min(most, max(int(widget.min), chance.choice([0, 1, 2, 3, 40, 150, 900])))
+        )
+    elif kind == "slider":
+        widget.set_value(type(widget.value)(chance.uniform(widget.min, widget.max)))
+    elif kind in ("segmented_control", "selectbox", "radio") and widget.options:
+        pick(widget, chance.choice(widget.options))
+    elif kind in ("chat_input", "text_input", "text_area"):
+        widget.set_value(chance.choice(TYPED))
+    return kind, widget.key
+
+
+def pick(widget, label):
+    """AppTest wants an option's value, and offers only its label."""
+    guesses = [label, label.lower(), *range(-1, 300)]
+    guesses += [
+        "turns",
+        "auto",
+        "tokens",
+        "phase",
+        "never",
+        "all",
+        "message",
+        "close",
+        "careful",
+        "model",
+        "naive",
+    ]
+    guesses += [
+        "bullets",
+        "headings",
+        "dinner",
+        "secret_code",
+        "rolling_window",
+        500,
+        1000,
+        2000,
+        4000,
+    ]
+    for guess in guesses:
+        try:
+            if widget.format_func(guess) == label:
+                widget.set_value([guess] if isinstance(widget.value, list) else guess)
+                return
+        except (KeyError, TypeError, AttributeError, IndexError):
+            continue
+
+
+def next_request_on_screen(app):
+    page = "".join(html.proto.body for html in app.get("html"))
+    if (
+        "What the model will see" not in page
+        or 'class="request"' not in page
+        or "The run" in page
+    ):
+        return None
+    return [
+        unescape(words)
+        for words in re.findall(
+            r'<div class="words">([^<]*)</div><div class="size"', page
+        )
+    ]
+
+
+def test_no_exception_and_shown_is_sent(server, monkeypatch):
+    for name, value in server.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("memory.runtime.workspace.minilm", lambda wait: None)
+    chance, app, compared = random.Random(SEED), start(), 0
+    for step in range(STEPS):
+        workspace, calls = app.session_state["workspace"], len(server.bodies)
+        if chance.random() < 0.07:
+            app.session_state["insight"] = chance.choice(TABS)
+            app.session_state["lesson"] = str(chance.randint(1, 12))
+            visit(app, chance.choice(list(PAGES)))
+            continue
+        shown = "visit" not in app.session_state and next_request_on_screen(app)
+        settings = workspace.chat.conversation.settings
+        if (
+            shown
+            and chance.random() < 0.2
+            and settings.strategy != "retrieve"
+            and settings.send_facts != "relevant"
+        ):
+            before = workspace.chat.conversation.history
+            app.chat_input[0].set_value("?").run()
+            for exchange in workspace.chat.conversation.history.exchanges[
+                len(before.exchanges) :
+            ]:
+                sent = [
+                    message["content"] for message in exchange.call.context.as_json()
+                ]
+                assert sent in [
+                    [item["content"] for item in body["input"]]
+                    for body in server.bodies[calls:]
+                ]
+                # Under a budget the question takes room too, and a preview has a
+                # question of its own.
+                if not settings.max_tokens and any(
+                    "Your next message goes here" in h.proto.body
+                    for h in app.get("html")
+                ):
+                    assert "\n\n".join(sent[:-1]) == "\n\n".join(shown), f"step {step}"
+                    compared += 1
+            continue
+        done = touch(app, chance)
+        assert not app.run().exception, f"step {step}: {done}"
+        assert "a fault of its own" not in "".join(
+            html.proto.body for html in app.get("html")
+        ), f"step {step}: {done}"
+    assert compared

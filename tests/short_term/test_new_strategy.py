@@ -1,0 +1,116 @@
+"""A strategy is one function and one row.
+
+Here is a sixth, and everything that must then work.
+"""
+
+import io
+import json
+
+import pytest
+
+from memory.activities.course.loading import read_lesson
+from memory.cli.main import main
+from memory.config import load_config
+from memory.errors import LabError
+from memory.runtime import commands, links
+from memory.settings import Settings
+from memory.short_term.strategies import STRATEGIES, Strategy
+from tests.support.fakes import chat_with, say, tagged
+from tests.support.pages import control, request, shown, start
+from tests.support.pages import say as type_in
+from tests.support.workspaces import open_workspace, tell
+
+
+def alternate(context, turns, summary, settings):
+    return context.with_turns("window", turns[::2], "Every other turn.")
+
+
+@pytest.fixture(autouse=True)
+def sixth(monkeypatch):
+    monkeypatch.setitem(
+        STRATEGIES, "alternate", Strategy(alternate, "Sends every other turn.")
+    )
+
+
+def ids(context):
+    return [turn.id for span in context.spans for turn in span.turns]
+
+
+def test_its_saved_request_comes_back_as_it_was_sent():
+    workspace = tell(open_workspace(load_config()), "/strategy alternate", *tagged(6))
+    resumed = open_workspace(load_config()).chat.conversation
+    assert ids(resumed.history.exchanges[-1].call.context) == [1, 3, 5]
+    assert resumed.history == workspace.chat.conversation.history
+
+
+@pytest.mark.parametrize("chosen", [[], [2], [1, 2, 4, 5], [1, 3, 2, 4], [5, 1]])
+def test_any_choice_of_turns_is_saved(chosen, monkeypatch):
+    def pick(context, turns, summary, settings):
+        return context.with_turns(
+            "window", [turns[id - 1] for id in chosen if id <= len(turns)], "Chosen."
+        )
+
+    monkeypatch.setitem(STRATEGIES, "pick", Strategy(pick, "Picks."))
+    tell(open_workspace(load_config()), "/strategy pick", *tagged(6))
+    assert (
+        ids(
+            open_workspace(load_config())
+            .chat.conversation.history.exchanges[-1]
+            .call.context
+        )
+        == chosen
+    )
+
+
+def test_the_page_offers_it_and_marks_the_turns_that_it_skips():
+    app = start("short_term")
+    type_in(app, *tagged(5))
+    control(app.segmented_control, "chat_strategy").set_value("alternate").run()
+    assert [f"T{n}X" in request(app) for n in range(1, 6)] == [
+        True,
+        False,
+        True,
+        False,
+        True,
+    ]
+    assert shown(app).count("not sent") == 2
+    assert "Sends every other turn." in shown(app)
+
+
+def test_the_terminal_links_and_lessons_take_it(monkeypatch, capsys):
+    monkeypatch.setattr(
+        "sys.stdin", io.TextIOWrapper(io.BytesIO(b"One.\nTwo.\nThree.\n"))
+    )
+    assert main(["chat", "--strategy", "alternate", "--json"]) == 0
+    last = json.loads(capsys.readouterr().out.splitlines()[-1])
+    assert [m["content"] for m in last["request"] if m["role"] == "user"] == [
+        "One.",
+        "Three.",
+    ]
+    assert (
+        links.from_query({"strategy": "alternate"}, Settings()).strategy == "alternate"
+    )
+    lesson = (
+        b'title = "T"\n[[cell]]\ntitle = "Race"\nstrategies = ["trim", "alternate"]\n'
+        b"turns = 3"
+    )
+    assert read_lesson("mine", lesson).cells[0].strategies == ("trim", "alternate")
+
+
+def test_a_name_that_is_not_in_the_table_is_refused_with_the_choices():
+    chat = chat_with()
+    for attempt in (
+        lambda: chat_with(strategy="trimm"),
+        lambda: commands.run(commands.parse("/strategy trimm"), chat),
+        lambda: links.from_query({"strategy": "trimm"}, Settings()),
+    ):
+        with pytest.raises(LabError, match=r"no strategy “trimm”.*alternate"):
+            attempt()
+    assert say(chat, "Hi.").settings.strategy == "trim"
+
+
+def test_erasing_the_name_of_a_strategy_leaves_the_setting():
+    chat = chat_with()
+    say(chat, "Please trim the hedge.")
+    commands.run(commands.parse("/erase trim"), chat)
+    assert chat.history.exchanges[0].settings.strategy == "trim"

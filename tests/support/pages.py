@@ -1,0 +1,45 @@
+"""Shorthand for using the pages without a browser."""
+
+from streamlit.testing.v1 import AppTest
+
+from tests.support import ROOT
+
+
+def start(page="overview"):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=30).run()
+    return visit(app, page)
+
+
+def visit(app, page):
+    assert not app.switch_page(f"pages/{page}.py").run().exception
+    return app
+
+
+def shown(app):
+    assert not app.exception
+    return "\n".join(html.proto.body for html in app.get("html"))
+
+
+def say(app, *lines):
+    for line in lines:
+        app.chat_input[0].set_value(line).run()
+    return shown(app)
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    return shown(app)
+
+
+def control(widgets, name):
+    return next(
+        widget for widget in widgets if (widget.key or "").startswith(f"{name}__")
+    )
+
+
+def request(app):
+    return next(
+        html.proto.body
+        for html in app.get("html")
+        if 'class="request"' in html.proto.body
+    )
