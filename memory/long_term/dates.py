@@ -30,10 +30,9 @@ _NUMBERS = {
 _AHEAD = re.compile(rf"\bin (\d{{1,3}}|{'|'.join(_NUMBERS)}) (day|week)s?\b")
 # A habit, a date that comes back each year, or the past.
 _NO_PLAN = re.compile(
-    r"\b(?:every|each|always|usually|never|favou?rite|birthday|anniversary|last|since|"
-    r"was|were|had|did|went|"
-    rf"(?:i|we) \w+[^e]ed|like|love|hate|(?:{_WEEKDAY}) (?:to|and|through|\w+ings|"
-    r"nights))\b"
+    r"\b(?:every|each|always|usually|never|favou?rite|birthday|anniversary|last|"
+    r"since|was|were|had|did|went|(?:i|we) \w+[^e]ed|like|love|hate|"
+    rf"(?:{_WEEKDAY}) (?:to|and|through|\w+ings|nights))\b"
 )
 
 

@@ -18,18 +18,15 @@ _POLITE = (
 )
 _REQUEST = re.compile(
     rf"(?P<polite>{_POLITE})(?:forget(?: about)?|(?:delete|erase|remove|clear|"
-    r"wipe)(?= (?:my|all|everything)\b)) "
-    r"(?P<target>.+?)(?: from (?:your |the )?memory)?(?:,? (?:please|pls|plz|thanks|"
-    r"thx))?$",
+    r"wipe)(?= (?:my|all|everything)\b)) (?P<target>.+?)(?: from (?:your |"
+    r"the )?memory)?(?:,? (?:please|pls|plz|thanks|thx))?$",
     re.IGNORECASE,
 )
 _EVERYTHING = re.compile(
     r"(?:all about )?me|(?:everything|all(?: of)?(?: (?:my|the|your))?(?: (?:data|"
-    r"facts|memories|information))?)"
-    r"(?: (?:that )?(?:you know|you remember|you(?:'ve| have) (?:learned|stored)|"
-    r"i(?:'ve| have)? (?:told you|said)))?"
-    r"(?: about me)?|(?:what you know|what you remember) about me|my (?:data|profile|"
-    r"memory)",
+    r"facts|memories|information))?)(?: (?:that )?(?:you know|you remember|you(?:'ve|"
+    r" have) (?:learned|stored)|i(?:'ve| have)? (?:told you|said)))?(?: about me)?|"
+    r"(?:what you know|what you remember) about me|my (?:data|profile|memory)",
     re.IGNORECASE,
 )
 _FILLER = frozenset(

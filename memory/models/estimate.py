@@ -23,15 +23,11 @@ _CHARACTERS_A_TOKEN = {
     "symbol": 0.6,
 }
 _PIECE = re.compile(
-    r"(?P<random>[A-Za-z]{24,})"
-    r"|(?P<word>['_.]?(?:[A-Z]?[a-z]+|[A-Z]+))"
-    r"|(?P<digits>[0-9]+)"
-    r"|(?P<ideographs>[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef]+)"
-    r"|(?P<cyrillic>[\u0400-\u04ff]+)"
-    r"|(?P<letters>[\u00c0-\u1fff]+)"
-    r"|(?P<marks>[!-/:-@\[-`{-~\u2010-\u2027]+\n*)"
-    r"|(?P<space>\s{2,}|\n| (?=[0-9]))"
-    r"|(?P<symbol>\S)"
+    r"(?P<random>[A-Za-z]{24,})|(?P<word>['_.]?(?:[A-Z]?[a-z]+|[A-Z]+))|"
+    r"(?P<digits>[0-9]+)|(?P<ideographs>[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef]+)|"
+    r"(?P<cyrillic>[\u0400-\u04ff]+)|(?P<letters>[\u00c0-\u1fff]+)|"
+    r"(?P<marks>[!-/:-@\[-`{-~\u2010-\u2027]+\n*)|(?P<space>\s{2,}|\n| (?=[0-9]))|"
+    r"(?P<symbol>\S)"
 )
 
 

@@ -31,12 +31,10 @@ _WORK = frozenset(
 )
 _CONCLUDES = re.compile(
     r"(?i)\b(?<!there )(?:is|are|was|were|been|found|committed|"
-    r"confirmed)\s+(?:\w+\s+){0,2}"
-    r"(?:violat\w+|breach\w*|fraud\w*|guilty|innocent|(?:non-?)?compliant|gaps?|"
-    r"at fault|to blame)\b"
-    r"|\b(?:violated|breached|broke|lied|conclu(?:ded|des? that|sion is))\b"
-    r"|\b(?:is|was|answer|answers are) (?:yes|no|wrong|right|true|false)\b(?! \w)|"
-    r"\bis (?:wrong|right) and\b"
+    r"confirmed)\s+(?:\w+\s+){0,2}(?:violat\w+|breach\w*|fraud\w*|guilty|innocent|"
+    r"(?:non-?)?compliant|gaps?|at fault|to blame)\b|\b(?:violated|breached|broke|"
+    r"lied|conclu(?:ded|des? that|sion is))\b|\b(?:is|was|answer|answers are) (?:yes|"
+    r"no|wrong|right|true|false)\b(?! \w)|\bis (?:wrong|right) and\b"
 )
 
 

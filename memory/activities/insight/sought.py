@@ -20,9 +20,8 @@ from memory.text.words import STOPWORDS, keywords, sentences, stem, words
 TURNS_SEARCHED = 300
 _ASKS = re.compile(
     r"(?i)(?:(?:so|and|ok|now|hey|wait|please|pls),? )*(?:(?:can you |"
-    r"could you )?(?:tell|remind) me(?: of)?|"
-    r"do (?:you|u) (?:still )?(?:remember|know|recall)|wh(?:at|ich|o|ere|en)'?s?|"
-    r"how (?:many|much|old|far|long))\b"
+    r"could you )?(?:tell|remind) me(?: of)?|do (?:you|u) (?:still )?(?:remember|know|"
+    r"recall)|wh(?:at|ich|o|ere|en)'?s?|how (?:many|much|old|far|long))\b"
 )
 _ABOUT_THEM = re.compile(r"(?i)\b(?:i|my|mine|we|our|earlier|again|the)\b")
 # A question of the first kind can only be answered by words of the second.

@@ -37,30 +37,24 @@ def _any(options: str) -> re.Pattern[str]:
 
 _OPENERS = (
     r"i|i'm|im|ive|my|you|we|he|hes|she|shes|whats|pls|it(?!'s| is)|they|call|please|"
-    r"what|which|who|where|when|why|how|can|could|"
-    r"would|will|do|does|is|are|am|any|give|tell|suggest|recommend|show|help|forget|"
-    r"remember|keep|just|thanks|thank|nice|"
-    r"don't|not|from now|now|also|actually|allergic|live|work|have|love|like|prefer|"
-    r"hate|need|want|the \w+ (?:\w+ )?is"
+    r"what|which|who|where|when|why|how|can|could|would|will|do|does|is|are|am|any|"
+    r"give|tell|suggest|recommend|show|help|forget|remember|keep|just|thanks|thank|"
+    r"nice|don't|not|from now|now|also|actually|allergic|live|work|have|love|like|"
+    r"prefer|hate|need|want|the \w+ (?:\w+ )?is"
 )
 _BREAK = _any(
     r"((?:,\s*(?:(?:and|but|so) )?| (?:and|&|but|so|because|though|although|since|"
-    rf"plus) )(?=(?:{_OPENERS})\b)"
-    r"|;\s*| [-–—]+ |—|,? but |,? because |, so )"
+    rf"plus) )(?=(?:{_OPENERS})\b)|;\s*| [-–—]+ |—|,? but |,? because |, so )"
 )
 _LEAD_IN = _any(
     r"(?:(?:hi|hey|hello)(?: there| all| everyone| again)?|good (?:morning|afternoon|"
-    r"evening)|yo|well|oh|ok|okay|"
-    r"so|and|but|also|plus|actually|anyway|btw|by the way|fyi|for the record|"
-    r"for context|just so you know|"
-    r"just|please|pls|plz|lol|haha|um+|hmm+|hiya|ugh|wow|cool|yep|yes|yeah|"
-    r"no(?! one| longer)|nope|sorry|oops|wait|correction|update|thanks|personally|"
-    r"honestly|these days|"
-    r"nowadays|now|from now on|going forward|in (?:the )?future|heads up|"
-    r"(?:quick )?note(?: that)?|"
+    r"evening)|yo|well|oh|ok|okay|so|and|but|also|plus|actually|anyway|btw|by the way|"
+    r"fyi|for the record|for context|just so you know|just|please|pls|plz|lol|haha|"
+    r"um+|hmm+|hiya|ugh|wow|cool|yep|yes|yeah|no(?! one| longer)|nope|sorry|oops|wait|"
+    r"correction|update|thanks|personally|honestly|these days|nowadays|now|"
+    r"from now on|going forward|in (?:the )?future|heads up|(?:quick )?note(?: that)?|"
     r"you should know(?: that)?|(?:keep|bear) in mind(?: that)?|as i said|like i said|"
-    r"as you know|fun fact)"
-    r"(?:[\s,:!.]+|$)|[^\w\"“'‘>]+"
+    r"as you know|fun fact)(?:[\s,:!.]+|$)|[^\w\"“'‘>]+"
 )
 _REMEMBER = _any(
     r"(?:(?:can|could|will|would) you (?:please )?)?(?:remember|don't forget|"
@@ -75,22 +69,18 @@ _UNSURE = _any(
 )
 _PASSING = _any(
     r"\b(?:today|tonight|yesterday|last night|this (?:morning|afternoon|evening|week|"
-    r"weekend|"
-    r"month|time|once)|for (?:now|the day|lent))\b"
+    r"weekend|month|time|once)|for (?:now|the day|lent))\b"
 )
 _SUPPOSED = _any(
     r"\b(?:if|unless|whether|suppose|supposing|imagine|pretend|assume|assuming|"
-    r"hypothetically|let's say|i wish|"
-    r"role-?play|dreamt|dreamed|in (?:the|this|my|a|our) (?:story|game|novel|dream|"
-    r"play|scene))\b|^say\b"
+    r"hypothetically|let's say|i wish|role-?play|dreamt|dreamed|in (?:the|this|my|a|"
+    r"our) (?:story|game|novel|dream|play|scene))\b|^say\b"
 )
 _REPORTED = _any(
     r"(?<!\bi )\b(?:said|says|told|claims|thinks|translate|repeat after|rewrite|"
-    r"proofread)\b"
-    r"|\b(?<!\bi )(?:wrote|writes|goes|reads|texted|example|sentence|phrase|"
-    r"lyrics?)(?: me| us)?"
-    r"(?:[:,]|$| (?:that )?(?:i|im|my)\b)|\bhow (?:do \w+|to) say\b|\bin \w+(?:ish|ch|"
-    r"an|ese),? (?:please|pls)\b"
+    r"proofread)\b|\b(?<!\bi )(?:wrote|writes|goes|reads|texted|example|sentence|"
+    r"phrase|lyrics?)(?: me| us)?(?:[:,]|$| (?:that )?(?:i|im|my)\b)|\bhow (?:do \w+|"
+    r"to) say\b|\bin \w+(?:ish|ch|an|ese),? (?:please|pls)\b"
 )
 _TEXT = (
     r"(?:e-?mail|message|letter|text|note|post|bio|essay|story|poem|review|paragraph|"
@@ -100,23 +90,19 @@ _TEXT = (
 # work on.
 _HANDS_OVER = _any(
     r"(?<!\bi )\b(?:sent|wrote|forwarded|texted|e-?mailed|posted|said|says)(?: me|"
-    r" us)? (?:this|the following)\b"
-    r"|\b(?:got|received|found|copied|pasting|here(?:'?s| is)|this is|below is) "
-    rf"(?:this|an?|the|his|her|their|my \w+'s) (?:\w+ )?{_TEXT}\b"
-    rf"|\b(?:this|following)(?: {_TEXT})?(?: is| came)? from (?:my|an?|the)\b|"
-    r"^(?:dear|from:|subject:|fwd:) "
-    r"|^(?:(?:can|could|would) you )?(?:please |pls )?(?:translate|proofread|rewrite|"
-    r"rephrase|paraphrase|"
-    r"summari[sz]e|(?:correct|fix|edit|check|improve|reply to|respond to|"
-    r"continue) (?:this|the|my)|"
-    r"pretend|imagine|role-?play|act as)\b"
+    r" us)? (?:this|the following)\b|\b(?:got|received|found|copied|pasting|"
+    r"here(?:'?s| is)|this is|below is) (?:this|an?|the|his|her|their|"
+    rf"my \w+'s) (?:\w+ )?{_TEXT}\b|\b(?:this|following)(?: {_TEXT})?(?: is|"
+    r" came)? from (?:my|an?|the)\b|^(?:dear|from:|subject:|fwd:) |^(?:(?:can|could|"
+    r"would) you )?(?:please |pls )?(?:translate|proofread|rewrite|rephrase|"
+    r"paraphrase|summari[sz]e|(?:correct|fix|edit|check|improve|reply to|respond to|"
+    r"continue) (?:this|the|my)|pretend|imagine|role-?play|act as)\b"
 )
 _SETTING = _any(
     r"(?:(?:when(?:ever)?|since|after|before|while) (?:i|my|we)\b|in|on|at|for|during|"
-    r"every|last|next|"
-    r"one day|some ?day|as an?|growing up|most|after|before|since|sometimes|usually|"
-    r"once|tomorrow|\w+ \w+ ago)\b"
-    r"[^?:,]{0,50}?(?:, (?=my\b)|,? (?=(?:i|im|ive|we)\b))"
+    r"every|last|next|one day|some ?day|as an?|growing up|most|after|before|since|"
+    r"sometimes|usually|once|tomorrow|\w+ \w+ ago)\b[^?:,]{0,50}?(?:, (?=my\b)|"
+    r",? (?=(?:i|im|ive|we)\b))"
 )
 _HALF_A_SUBJECT = _any(r"(?:^my \w+|(?:^|, )me) and $")  # As in "my wife and I sail".
 _JOKE = _any(

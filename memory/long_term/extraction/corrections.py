@@ -22,13 +22,12 @@ _DATE = (
 )
 _KINDS = re.compile(
     rf"(?i:(?P<day>{DAY})|\b(?P<month>{_MONTH})\b|"
-    r"\b(?P<time>\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m))\b"
-    r"|\b(?P<number>\d+(?:[.,]\d+)*(?:st|nd|rd|th)?|two|three|four|five|six|seven|"
+    r"\b(?P<time>\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m))\b|"
+    r"\b(?P<number>\d+(?:[.,]\d+)*(?:st|nd|rd|th)?|two|three|four|five|six|seven|"
     r"eight|nine|ten)\b(?![-@])"
-    r"|\b(?P<code>(?=[\w.@-]{0,40}[\d@])\w+(?:[.@-]\w+)*)"
-    r"|\b(?P<colour>red|orange|yellow|green|blue|purple|pink|brown|black|white|"
-    r"gr[ae]y|silver)\b)"
-    r"|(?<= )(?P<name>[A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+)*)"
+    r"|\b(?P<code>(?=[\w.@-]{0,40}[\d@])\w+(?:[.@-]\w+)*)|\b(?P<colour>red|orange|"
+    r"yellow|green|blue|purple|pink|brown|black|white|gr[ae]y|silver)\b)|"
+    r"(?<= )(?P<name>[A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+)*)"
 )
 _SLIP = r"oo+ps|whoops|sorry|sry|correction|typo|my bad|my mistake|scratch that"
 _CUE = rf"(?:(?:{_SLIP}|no+|nope|nah|wait|actually|oh|ah)\b[\s,:!.-]*|\*)"
@@ -37,11 +36,10 @@ _MEANT = (
     r"it )?should (?:be|have been)"
 )
 _CORRECTION = re.compile(
-    rf"(?P<cue>{_CUE}*)(?:not (?P<old_first>[^,]+?),? (?=it))?"
-    rf"(?:(?P<meant>{_MEANT}),? |(?P<its>(?:it|that)(?:'?s| is|"
-    r" was)) )?(?P<late_cue>actually )?"
-    r"(?P<new>(?!not )\S+?(?: \S+?){0,3}?)(?:,? not (?P<old>\S+(?: \S+){0,2}))?"
-    r"(?:,? (?:instead|actually|sorry|lol|now))?[.!]*",
+    rf"(?P<cue>{_CUE}*)(?:not (?P<old_first>[^,]+?),? (?=it))?(?:(?P<meant>{_MEANT})"
+    r",? |(?P<its>(?:it|that)(?:'?s| is| was)) )?(?P<late_cue>actually )?"
+    r"(?P<new>(?!not )\S+?(?: \S+?){0,3}?)(?:,? not (?P<old>\S+(?: \S+){0,2}))?(?:,? "
+    r"(?:instead|actually|sorry|lol|now))?[.!]*",
     re.IGNORECASE,
 )
 _NEGATION = re.compile(

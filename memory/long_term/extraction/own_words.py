@@ -62,9 +62,8 @@ _STATE = _any(
 )
 _JUST_NOW = _any(
     r"i(?:'?ve| have)? just (?:ate|eaten|had|woke|woken|got (?:back|home|up|in|off|"
-    r"done)|came|made)\b"
-    rf"|i {_SOFT}{_NOT}feel\b|my \w+ (?:hurts|aches)\b|i(?:'?ve)? (?:gotta|(?:got|"
-    r"have|need) to go)\b"
+    rf"done)|came|made)\b|i {_SOFT}{_NOT}feel\b|my \w+ (?:hurts|aches)\b|"
+    r"i(?:'?ve)? (?:gotta|(?:got|have|need) to go)\b"
 )
 _A_TRAIT = _any(
     r"(?:good|great|bad|terrible|awful) (?:at|with)|(?:scared|afraid|terrified) of|"

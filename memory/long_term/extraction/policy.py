@@ -6,13 +6,12 @@ from memory.long_term.extraction.proposals import Proposal
 from memory.settings import Settings
 
 SECRET_LABEL = (
-    r"pass ?(?:w\w+|code|phrase)|pass(?= is)|pwd?|combo|maiden name|"
-    r"pin(?: number| code)?|cvv|cvc|ssn|iban|otp|token|combination|login|"
-    r"wi-?fi(?= is)|"
+    r"pass ?(?:w\w+|code|phrase)|pass(?= is)|pwd?|combo|maiden name|pin(?: number|"
+    r" code)?|cvv|cvc|ssn|iban|otp|token|combination|login|wi-?fi(?= is)|"
     r"secret(?: code| word)?|(?:door|gate|alarm|access|safe|lock|locker|security|"
-    r"wi-?fi|verification|2fa) code|"
-    r"(?:api|secret|private|access|ssh|licen[cs]e|recovery|wi-?fi) key|"
-    r"(?:card|account|passport|social security) number|(?:credit|debit) card"
+    r"wi-?fi|verification|2fa) code|(?:api|secret|private|access|ssh|licen[cs]e|"
+    r"recovery|wi-?fi) key|(?:card|account|passport|social security) number|(?:credit|"
+    r"debit) card"
 )
 _LABEL = (
     rf"\b(?:{SECRET_LABEL}|"
@@ -20,12 +19,12 @@ _LABEL = (
 )
 _SECRET = re.compile(
     rf"{_LABEL}.{{0,40}}(?: is |'s |:|=|\d)|\bis (?:my|our|"
-    rf"the) (?:\S+ )?{_LABEL}(?! (?!for|to|at)\w)"
-    rf"|\b(?:as|for) (?:my|our|the) (?:\S+ )?{_LABEL}|\b(?:log|sign) ?(?:in|"
-    rf"on)(?: \w+){{0,3}} (?:with|using)\b"
+    rf"the) (?:\S+ )?{_LABEL}(?! (?!for|to|at)\w)|\b(?:as|for) (?:my|our|"
+    rf"the) (?:\S+ )?{_LABEL}|\b(?:log|sign) ?(?:in|on)(?: \w+){{0,3}} (?:with|"
+    r"using)\b"
     r"|\b(?:my|our) (?:\S+ ){0,2}(?:pass ?(?:word|code|phrase)|pin)s?\b|"
-    r"\bunlocks? (?:\w+ ){0,2}with\b"
-    r"|\bto (?:log|sign) ?(?:in|on)\b|\d{4}.{0,20}\b(?:atm|cash machine|keypad)\b"
+    r"\bunlocks? (?:\w+ ){0,2}with\b|\bto (?:log|sign) ?(?:in|on)\b|"
+    r"\d{4}.{0,20}\b(?:atm|cash machine|keypad)\b"
     # A word with digits on the end is how most people make a password.
     r"|\b[a-z]{4,20}\d{2,8}\b(?!@)"
     # A card number, a social security number.

@@ -18,12 +18,10 @@ from memory.text.words import STOPWORDS
 
 _AFTERTHOUGHT = re.compile(
     r"(?:^|,? )(?:please|now|too|also|instead|though|actually|btw|by the way|as well|"
-    r"these days|nowadays|"
-    r"from now on|at the moment|right now|currently|for short|for sure|of course|lol|"
-    r"haha|really|again|"
-    r"any ?more|any longer|after all|at all|i think|i guess|today|tonight|yesterday|"
-    r"recently|unfortunately|sadly|"
-    r"a lot|very much|the most|best|(?:this|last) \w+|(?:a|an|\w+) (?:day|week|month|"
+    r"these days|nowadays|from now on|at the moment|right now|currently|for short|"
+    r"for sure|of course|lol|haha|really|again|any ?more|any longer|after all|at all|"
+    r"i think|i guess|today|tonight|yesterday|recently|unfortunately|sadly|a lot|"
+    r"very much|the most|best|(?:this|last) \w+|(?:a|an|\w+) (?:day|week|month|"
     r"year)s? ago)$",
     re.IGNORECASE,
 )
@@ -32,36 +30,12 @@ _END = re.compile(
     r"to|living|based) ",
     re.I,
 )
-_PARTICLES = frozenset(
-    [
-        "de",
-        "del",
-        "della",
-        "di",
-        "da",
-        "dos",
-        "du",
-        "van",
-        "von",
-        "der",
-        "den",
-        "bin",
-        "ibn",
-        "al",
-        "el",
-        "la",
-        "le",
-        "upon",
-        "am",
-    ]
-)
+_PARTICLES = "de del della di da dos du van von der den bin ibn al el la le upon am"
 _NOT_A_VALUE = re.compile(
     r"(?:not|no|none|nothing|never|probably|maybe|perhaps|either|whatever|whichever|"
-    r"what|when|where|that|this|"
-    r"it|they|you|your|also|still|hard|difficult|impossible|too|very|so|always|being|"
-    r"getting|going|on|in|out|"
-    r"closed|closing|gone|broken|missing|dirty|dead|over|back|playing|coming|unknown|"
-    r"a secret|secret|private)\b",
+    r"what|when|where|that|this|it|they|you|your|also|still|hard|difficult|impossible|"
+    r"too|very|so|always|being|getting|going|on|in|out|closed|closing|gone|broken|"
+    r"missing|dirty|dead|over|back|playing|coming|unknown|a secret|secret|private)\b",
     re.IGNORECASE,
 )
 
@@ -91,10 +65,12 @@ def name(rest: str) -> str:
         return ""
     if parts[0][0].isupper() and not value.isupper():
         looks_right = all(
-            not part[0].islower() or part in _PARTICLES for part in parts[1:-1]
+            not part[0].islower() or part in _PARTICLES.split() for part in parts[1:-1]
         )
         looks_right &= len(parts) < 3 or not parts[-1][0].islower()
-        doubtful = [part for part in parts if part.islower() and part not in _PARTICLES]
+        doubtful = [
+            part for part in parts if part.islower() and part not in _PARTICLES.split()
+        ]
     else:
         looks_right, doubtful = len(parts) <= 3, parts
     if len(parts) > 1 and parts[0].lower() == "new":

@@ -17,9 +17,8 @@ _NEW_CLAUSE = re.compile(
 )
 _REQUEST = re.compile(
     r"(?i)(?:please,? )?(?:(?:tell|give|show|explain|write|list|name|suggest|"
-    r"recommend|describe|translate)\b"
-    r"(?! is\b|:)|(?:what|which|who|where|why|how) (?:is|are|was|do|does|did|can|many|"
-    r"much)\b)"
+    r"recommend|describe|translate)\b(?! is\b|:)|(?:what|which|who|where|why|"
+    r"how) (?:is|are|was|do|does|did|can|many|much)\b)"
 )
 _TELLS = re.compile(
     r"(?i)\b(?:remember|note|know) that\b|\b(?:my|our) (?:\w+ ){1,3}is \S+"
