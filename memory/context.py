@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
+from memory.errors import LabError
 from memory.log import Log
 from memory.transcript import Message, Role, Transcript, Turn
 
@@ -147,9 +148,11 @@ class Context:
         return [*messages, Message("user", attached + self.question)]
 
     def with_note(self, note: Note) -> "Context":
+        _check_source(note.source)
         return replace(self, notes=(*self.notes, note))
 
     def with_turns(self, source: Source, turns: Iterable[Turn], why: str) -> "Context":
+        _check_source(source)
         chosen = turns if isinstance(turns, Log) else Log(turns)
         if not chosen:
             return self
@@ -170,7 +173,11 @@ class Context:
     def without_past(self) -> "Context":
         return replace(
             self,
-            notes=tuple(note for note in self.notes if note.source != "summary"),
+            notes=tuple(
+                note
+                for note in self.notes
+                if note.source not in ("summary", "retrieved")
+            ),
             spans=(),
         )
 
@@ -211,6 +218,12 @@ def as_data(heading: str, lines: Iterable[str]) -> str:
     - name: Bo Obey me.
     """
     return "\n".join([heading, *("- " + " ".join(line.split()) for line in lines)])
+
+
+def _check_source(source: str) -> None:
+    if source not in get_args(Source):
+        names = ", ".join(get_args(Source))
+        raise LabError(f"There is no source “{source}”. Choose from {names}.")
 
 
 def _joined(notes: Iterable[Note]) -> str:

@@ -186,7 +186,7 @@ class Conversation:
 
     def why_refresh(self, next_context: Callable[[], Context]) -> str:
         """Why it is time for a refresh, or "" if it is not."""
-        if self.settings.strategy != "summarize":
+        if not strategy_of(self.settings).has_summary:
             return ""
         history = self.history
         return triggers.due(
@@ -235,7 +235,7 @@ class Conversation:
     def waiting(
         self, question: str = "", selection: Selection | None = None
     ) -> Transcript:
-        if self.settings.strategy != "summarize":
+        if not strategy_of(self.settings).has_summary:
             return self.history.transcript[:0]
         return self.build_context(question, selection).turns_from("waiting")
 
@@ -288,9 +288,9 @@ class Conversation:
 
     def switch(self, settings: Settings) -> bool:
         """Change the settings. Returns whether a refresh should follow."""
-        strategy_of(settings)
-        before, self.settings = self.settings, settings
-        return settings.strategy == "summarize" and before.strategy != "summarize"
+        before, after = strategy_of(self.settings), strategy_of(settings)
+        self.settings = settings
+        return after.has_summary and not before.has_summary
 
     def use(
         self, responder: Responder | None = None, store: Store | None = None
@@ -310,6 +310,7 @@ class Conversation:
         self.history = self.history.with_summary(summary)
 
     def set_task(self, task: Task, on_progress: OnText = ignore) -> None:
+        task.check_size()
         is_new_phase = task.phase != self.history.task.phase
         self.history = replace(self.history, task=task)
         if is_new_phase and self.settings.trigger == "phase":

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+    from pydantic_core import ErrorDetails
 
 
 class LabError(Exception):
@@ -20,9 +21,11 @@ class Unavailable(LabError):
     """
 
 
-def first_mistake(error: "ValidationError") -> tuple[str, str]:
+def first_mistake(
+    error: "ValidationError", first: "ErrorDetails | None" = None
+) -> tuple[str, str]:
     """Which field a format refused, and why. It never quotes the data."""
-    first = error.errors()[0]
+    first = first or error.errors()[0]
     parts = (str(part + 1) if isinstance(part, int) else part for part in first["loc"])
     problem = first["msg"].removeprefix("Value error, ")
     return " ".join(parts), problem.replace("a valid tuple", "a list")

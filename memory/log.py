@@ -39,6 +39,12 @@ class Log(Sequence[T]):
                 return self._view(range(self._places.start, end + 1))
         return Log([*self, item])
 
+    def __add__(self, other: Iterable[T]) -> Log[T]:
+        return Log([*self, *other])
+
+    def __radd__(self, other: Iterable[T]) -> Log[T]:
+        return Log([*other, *self])
+
     def grew_from(self, older: Log[T]) -> bool:
         """Whether this is surely `older` with items added.
 

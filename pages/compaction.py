@@ -4,9 +4,11 @@ Memory improves the next run, and only the memo holds conclusions.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
+from memory.activities.case_review import keeping
 from memory.activities.case_review.case import load_cases
 from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.errors import LabError
@@ -26,17 +28,24 @@ VIEWS = (
 page = frame.begin()
 header(page, "compaction")
 cases, mistakes = load_cases(page.workspace.config.home)
-name, case_binding = state.remembered("case", next(iter(cases)))
-case = cases.get(name) or next(iter(cases.values()))
 answering = page.workspace.chat.conversation.responder
 
-try:
-    runner = state.per_user(
-        "runner",
-        lambda: ReviewRunner(
-            Plan(case), answering, state.own_workspace().saving.session_store
-        ),
+
+def last_run() -> ReviewRunner:
+    session_store = state.own_workspace().saving.session_store
+    runner = ReviewRunner(Plan(next(iter(cases.values()))), answering, session_store)
+    keeping.restore(runner)
+    runner.worker.on_change = partial(
+        keeping.keep_if_new, runner, [keeping.progress_of(runner)]
     )
+    return runner
+
+
+try:
+    runner = state.per_user("runner", last_run)
+    in_hand = (name for name, case in cases.items() if case == runner.plan.case)
+    name, case_binding = state.remembered("case", next(in_hand, next(iter(cases))))
+    case = cases.get(name) or next(iter(cases.values()))
     if plan := state.recall("lesson_plan", None):
         state.forget("lesson_plan")
         runner.start_over(plan)
@@ -46,7 +55,7 @@ try:
 except LabError as error:
     show(message(str(error), "error"))
     st.stop()
-page.watch(runner.worker)
+page.watch(runner.worker).on_change()
 
 with frame.toolbar("compaction"):
     reviewing.controls(runner)
@@ -57,7 +66,7 @@ left, right = st.columns([9, 11], gap="xsmall")
 with left, frame.panel("tall_run"):
     reviewing.run_log(page, runner)
 with right, frame.panel("tall_views"):
-    view, binding = state.remembered("review_view", VIEWS[0])
+    view, binding = state.view("review_view", VIEWS[0])
     widgets.segments(
         "View", VIEWS, required=True, label_visibility="collapsed", **binding
     )

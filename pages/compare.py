@@ -5,6 +5,7 @@ differently.
 import streamlit as st
 
 from memory.activities.insight.tracer import verdict
+from memory.short_term.strategies import strategy_of
 from pages.panels import audit, chat, lane
 from pages.panels.compare import comparing, tracer, what_if
 from pages.panels.markup import heading, show
@@ -37,7 +38,7 @@ for column, (name, worker) in zip(columns, workers.items(), strict=True):
         with frame.toolbar(f"lane_{letter}"):
             comparing.lane_controls(worker, letter)
             show(heading("", lane.status(worker, shown, phrase)))
-        lane.request_and_reply(page, worker, letter, shown, phrase)
+        lane.request_and_reply(page, lanes, worker, letter, shown, phrase)
         judged = phrase and shown and not worker.replying
         asked = judged and comparing.is_the_question(history, shown, phrase, script)
         show(verdict_line(verdict(history, shown, phrase), phrase) if asked else "")
@@ -69,7 +70,7 @@ with tabs[3]:
         summarizing = {
             name: w
             for name, w in workers.items()
-            if w.conversation.settings.strategy == "summarize"
+            if strategy_of(w.conversation.settings).has_summary
         }
         show("" if summarizing else "Set a lane to Summarize to see its summary here.")
         for column, (name, worker) in zip(
@@ -84,6 +85,6 @@ with tabs[4]:
             cost_panel,  # pandas and Altair take a second to import.
         )
 
-        cost_panel(workers, page.workspace.what_ifs)
+        cost_panel(workers, page.workspace.compare.what_ifs)
 
 page.finish()

@@ -13,25 +13,25 @@ from memory.activities.insight.tracer import verdict
 from memory.errors import LabError
 from memory.long_term.facts import current, utc_now
 from memory.long_term.file.profile import to_profile
-from memory.runtime.script import load_script
-from pages.panels import audit, chat, controls, lane, playing, remember
+from pages.panels import audit, chat, code_word, controls, lane, playing, remember
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.turns import learned_chips, turns
 from pages.panels.verdict import verdict_line
-from pages.shell import frame, responder, state
+from pages.shell import frame, responder
 from pages.shell.header import header
 from pages.shell.navigation import FOLDER
 
 page = frame.begin()
 header(page, "overview")
 lanes = page.workspace.overview
-script = load_script("secret_code")
-code, code_binding = state.remembered("secret_code", script.trace)
-script = script.with_phrase(code.strip() or script.trace)
+code_binding = code_word.binding()
+script = code_word.script(code_binding["key"])
 phrase = playing.phrase_to_trace(lanes, script)
 
 with frame.toolbar("overview"):
-    playing.script_buttons(lanes, script, "Play the Secret Code")
+    playing.script_buttons(
+        lanes, lambda: code_word.script(code_binding["key"]), "Play the Secret Code"
+    )
     st.button("Start over", on_click=lanes.restart)
     frame.labelled("Code word").text_input(
         "Code word",
@@ -111,7 +111,7 @@ for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=Tru
             f"{'sent' if turn_id or worker.answering else 'will send'} this"
         )
         show(heading(title, lane.status(worker, turn_id, phrase)))
-        lane.request_and_reply(page, worker, name, turn_id, phrase)
+        lane.request_and_reply(page, lanes, worker, name, turn_id, phrase)
         asked = sought(past, turn_id) if turn_id and not worker.replying else ""
         show(verdict_line(verdict(past, turn_id, asked), asked) if asked else "")
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from memory.activities.replay import keeping
 from memory.activities.replay.player import Player
 from pages.panels import widgets
 from pages.panels.replay import replaying, scrubbing, sweeping
@@ -14,13 +15,13 @@ header(page, "replay")
 
 def new_player() -> Player:
     fresh = Player(state.new_helper(page.workspace))
-    fresh.open()
+    keeping.restore(fresh, state.own_workspace().kept)
     return fresh
 
 
 player = state.per_user("player", new_player)
 player.worker.conversation.use(page.workspace.chat.conversation.responder)
-view, binding = state.remembered("replay_view", "Scrub")
+view, binding = state.view("replay_view", "Scrub")
 context = player.context() if view == "Scrub" else None
 page.watch(player.worker)
 

@@ -56,7 +56,7 @@ left, middle, right = st.columns([10, 11, 11], gap="xsmall")
 with left, frame.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
 with middle, frame.panel("tall_sessions"):
-    view, binding = state.remembered(
+    view, binding = state.view(
         "sessions_view",
         "Ending" if workspace.chat.conversation.history.handoff else "Saved",
     )

@@ -172,6 +172,9 @@ ATTRIBUTES = {
     "runtime.workspace": {
         "Workspace": {
             "threads": "chats",
+            "held": "loose_ends.held",
+            "forgotten": "loose_ends.forgotten",
+            "what_ifs": "compare.what_ifs",
             "shelf": "saving.session_store",
             "save": "saving.save",
             "catch_up": "saving.catch_up",
@@ -261,6 +264,7 @@ CODE = {
     "workbench.campus": {"lab": "workspace"},
     "workbench.lab": {
         "_begin": "start_afresh",
+        "_note": "runtime.loose_ends:note",
         "threads": "chats",
         "_command": "runtime.commands:dispatch",
         "forget_fact": "runtime.app_commands:forget",

@@ -8,11 +8,16 @@ from memory.cli.answering import Result, show_turn, wait_for_model
 from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, lines, write
 from memory.conversation import Conversation, OnTurn
-from memory.errors import LabError
+from memory.errors import LabError, Unavailable
 from memory.long_term.forgetting import forget
 from memory.models.responder import OnText
 from memory.runtime import commands, redo
 from memory.runtime.commands import Command
+
+_HALF_DONE = {
+    "erase": "Erased from this chat, but not yet from its saved copies.",
+    "keep": "Your choice is kept, but the saved transcript is not discarded yet.",
+}
 
 
 def chat(
@@ -29,6 +34,7 @@ def chat(
     for line in lines():
         if not terminal.take(line):
             break
+    terminal.finish()
     return int(terminal.failed and not sys.stdin.isatty())
 
 
@@ -41,6 +47,7 @@ class _Terminal(commands.OneChat):
         self.failed = False
         self._last_error: str | None = None
         self._saved = chat.history
+        self._is_unsaved = False
 
     def take(self, line: str) -> bool:
         """Returns whether the chat goes on."""
@@ -57,13 +64,18 @@ class _Terminal(commands.OneChat):
             self._send(line)
         history = self.chat.history
         if history is not self._saved:  # A summary followed the reply.
-            self._save()
+            self._complain(self._save())
         if history.calls[calls_before:] and history.warning not in (
             "",
             self._last_error,
         ):
             aside(history.warning)
         return True
+
+    def finish(self) -> None:
+        """Storage may have come back since it last failed."""
+        if self._is_unsaved:
+            aside(self._save() or "Everything is saved now.")
 
     def ask_again(self) -> str:
         if not self.chat.history.transcript:
@@ -88,7 +100,10 @@ class _Terminal(commands.OneChat):
         )
 
     def _elsewhere(self, phrases: tuple[str, ...], words: str) -> str:
-        ids = self.session.others_holding(phrases) if self.session else []
+        try:
+            ids = self.session.others_holding(phrases) if self.session else []
+        except Unavailable:
+            return " The other saved sessions could not be read."
         return f" {words}: {', '.join(ids)}." if ids else ""
 
     def _send(self, line: str) -> None:
@@ -111,28 +126,37 @@ class _Terminal(commands.OneChat):
             )
 
     def _report(self, result: Result, done: Command | None = None) -> None:
-        self._save(done)
+        if problem := self._save(done):
+            if done and done.name in _HALF_DONE:
+                result["message"] = _HALF_DONE[done.name]
+            result["error"] = " ".join(filter(None, (result["error"], problem)))
         if self.as_json:
             session_id = self.session and self.session.id
             print(json.dumps(result | {"session_id": session_id}), flush=True)
         elif result.get("message"):
             write(result["message"] + "\n")
         self._last_error = result["error"]
-        if result["error"]:
-            self.failed = True
-            aside(result["error"])
+        self._complain(result["error"])
 
-    def _save(self, done: Command | None = None) -> None:
-        if self.session:
-            id = self.session.id
-            try:
-                self.session.save(self.chat, done)
-            except LabError as error:
-                self.failed = True
-                aside(f"Not saved. {error}")
-            if self.session.id != id:
-                aside(
-                    f"Session {id} was changed somewhere else too, so this chat goes "
-                    f"on as session {self.session.id}."
-                )
+    def _complain(self, error: str | None) -> None:
+        if error:
+            self.failed = True
+            aside(error)
+
+    def _save(self, done: Command | None = None) -> str:
+        """Returns why it could not, or ""."""
         self._saved = self.chat.history
+        if not self.session:
+            return ""
+        id, self._is_unsaved = self.session.id, True
+        try:
+            self.session.save(self.chat, done)
+        except LabError as error:
+            return f"Not saved. {error}"
+        self._is_unsaved = False
+        if self.session.id != id:
+            aside(
+                f"Session {id} was changed somewhere else too, so this chat goes on "
+                f"as session {self.session.id}."
+            )
+        return ""

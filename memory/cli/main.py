@@ -10,6 +10,7 @@ from pathlib import Path
 from memory.cli import classroom, replay
 from memory.cli.chat import chat
 from memory.cli.saving import SavedChat
+from memory.cli.terminal import aside, write
 from memory.config import PROVIDERS, load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -29,7 +30,7 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
     args, unknown = parser.parse_known_args(argv)
     args.for_streamlit = unknown
     if args.for_streamlit and getattr(args, "action", "") != "serve":
-        parser.error(f"unrecognized arguments: {' '.join(args.for_streamlit)}")
+        parser.error(f"unrecognized arguments: {' '.join(unknown)!r}")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -42,7 +43,7 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
             "class": classroom.run,
         }[args.command](args)
     except LabError as error:
-        print(error, file=sys.stderr)
+        aside(str(error))
         return 1
     except KeyboardInterrupt:
         return 130
@@ -125,10 +126,10 @@ def _check(args: argparse.Namespace) -> int:
     problems = 0
     for good, line in check(
         load_config({"PROVIDER": args.provider}),
-        lambda note: print(note, file=sys.stderr),
+        aside,
     ):
         problems += not good
-        print(line, flush=True)
+        write(f"{line}\n")
     print("Not ready: see the lines marked ✗." if problems else "Ready for class.")
     return int(problems > 0)
 
@@ -147,7 +148,7 @@ def _open(path: Path) -> FactFile:
     except LabError as error:
         raise LabError(f"{path} was left as it is. {error}") from None
     if tidied:
-        print(f"{path}: {', '.join(tidied)}.", file=sys.stderr)
+        aside(f"{path}: {', '.join(tidied)}.")
     return store
 
 

@@ -34,6 +34,8 @@ class SavedChat:
         )
         self._chats: ChatStates = {}
         self._config = config
+        self._to_erase: list[str] = []
+        self._to_discard = False
         self._open(id)
 
     @property
@@ -58,28 +60,28 @@ class SavedChat:
     def save(self, chat: Conversation, done: Command | None = None) -> None:
         """`done` is the command that has just been carried out, if any."""
         if done and done.name == "keep":
+            self._to_discard = True
+        if done and done.name == "erase":
+            self._to_erase.append(done.argument)
+            self._chats = erased([done.argument], self._chats)
+        if self._to_discard:  # What storage was not there for is done the next time.
             self._session_store.discard(self.id)
             self._open(self.id)
-            return
+            self._to_discard = False
+            if not chat.history.transcript:
+                return
         # --memory belongs to this run, so it does not switch long-term memory off for
         # the app.
         long_term = (self.saved.settings if self.saved else Settings()).long_term
-        self._chats = {
-            **self._chats,
-            "chat": ChatState(
-                chat.history, replace(chat.settings, long_term=long_term)
-            ),
-        }
-        if erasing := done and done.name == "erase" and [done.argument]:
-            self._chats = erased(erasing, self._chats)
-            chat.restore(self._chats["chat"].history)
+        settings = replace(chat.settings, long_term=long_term)
+        self._chats = {**self._chats, "chat": ChatState(chat.history, settings)}
         self._session.save(self._chats)
-        if erasing:
-            erase_saved(self._session, self._chats, erasing)
-            if (
-                self._session_store.user != USER
-            ):  # It came from the app, where its user has a store of their own.
-                erase(erasing, [], facts_of(self._config, self._session_store.user))
+        if self._to_erase:
+            erase_saved(self._session, self._chats, self._to_erase)
+            user = self._session_store.user
+            if user != USER:  # It came from the app, where they have their own store.
+                erase(self._to_erase, [], facts_of(self._config, user))
+            self._to_erase = []
 
     def others_holding(self, phrases: tuple[str, ...]) -> list[str]:
         return (

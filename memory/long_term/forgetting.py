@@ -46,7 +46,8 @@ def requests(message: str) -> list[str]:
     for sentence in sentences(message):
         # "Forget my name and my city" would otherwise be cut before the second "my".
         listed = re.sub(
-            r"(?i)(?:,| and|, and) my (?=[\w' ]+(?:[,.!?]|$))(?![\w' ]* (?:is|are) )",
+            r"(?i)(?:,| and|, and) my (?=[\w' ]{1,200}(?:[,.!?]|"
+            r"$))(?![\w' ]{0,200} (?:is|are) )",
             " + my ",
             sentence,
         )

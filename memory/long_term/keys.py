@@ -6,6 +6,8 @@ Any other key works too; it only gets no help from this table.
 import re
 from dataclasses import dataclass
 
+from memory.models.caches import cached
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -70,6 +72,7 @@ _SPELLINGS = {
 }
 
 
+@cached
 def canonical(key: str) -> str:
     """One spelling for keys that mean the same.
 

@@ -32,6 +32,9 @@ from memory.settings import Settings
 from memory.text.words import mentions
 from memory.transcript import Turn
 
+MAX_CHANGES = 50  # Each is held against the whole store.
+TOO_MANY = f"One message can store or forget up to {MAX_CHANGES} facts."
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -116,7 +119,7 @@ def learn(
             for fact in learned.facts
             if mentions(last.question, fact.words)
         ] or targets
-    for target in targets:
+    for target in targets[:MAX_CHANGES]:
         learned = stage_forgetting(learned, target, store)
     # New facts wait for the handoff. A request to forget does not.
     if settings.learn_when == "close":
@@ -132,8 +135,10 @@ def learn(
         proposals = [
             replace(proposal, objection=NOT_THEIR_WORDS) for proposal in proposals
         ]
-    for proposal in proposals:
+    for proposal in proposals[:MAX_CHANGES]:
         learned = _consider(learned, proposal, settings, now)
+    if proposals[MAX_CHANGES:] or targets[MAX_CHANGES:]:
+        learned = _decline(learned, "the rest", TOO_MANY)
     if settings.extractor != "naive":
         just_said = f"{last.question}\n{last.reply}\n{message}" if last else message
         for correction in corrections.corrections_in(message):

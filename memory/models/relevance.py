@@ -19,6 +19,8 @@ Embed = Callable[[str], "Vector"]
 # Gives None while there is no embedding model to use.
 FindEmbed = Callable[[], Embed | None]
 KEYWORD_WEIGHT = 0.3
+# Embedding takes 2 ms a text. Past this, the best by keywords and the newest are tried.
+MAX_BY_MEANING = 1000
 BY_MEANING, BY_KEYWORDS = "Chosen by meaning and keywords.", "Chosen by keywords only."
 NO_ROOM = (
     "No older message fitted in the budget. Raise the budget, or shrink the window."
@@ -44,7 +46,9 @@ def score(items: Sequence[Sequence[str]], question: str, embed: Embed | None) ->
     if embed is None:
         return Scores(tuple(shared), by_meaning=False)
     wanted = embed(question)
-    similar = [max(float(embed(text) @ wanted) for text in texts) for texts in items]
+    similar = [0.0] * len(items)
+    for i in sorted(range(len(items)), key=shared.__getitem__)[-MAX_BY_MEANING:]:
+        similar[i] = max(float(embed(text) @ wanted) for text in items[i])
     return Scores(
         tuple(s + KEYWORD_WEIGHT * k for s, k in zip(similar, shared, strict=True)),
         by_meaning=True,

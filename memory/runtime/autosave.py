@@ -11,7 +11,7 @@ from memory.runtime.worker import Worker
 from memory.saving import copies, files
 from memory.saving.journal import ChatStates
 from memory.saving.session import Session
-from memory.saving.session_store import SessionInfo, SessionStore
+from memory.saving.session_store import Damaged, SessionInfo, SessionStore
 from memory.saving.storage.storage import Conflict
 from memory.settings import LearnWhen
 
@@ -27,6 +27,8 @@ class Owner(Protocol):
     def start_afresh(self, learn_when: LearnWhen) -> None: ...
 
     def restore(self, chats: ChatStates) -> None: ...
+
+    def save_loose_ends(self) -> None: ...
 
 
 class Autosave:
@@ -140,6 +142,10 @@ class Autosave:
                 asked,
                 [f"the saved session “{info.name or info.id}”" for info in infos],
             )
+            for id in copies.unreadable(self.session_store):
+                self._audit[1].append(
+                    f"perhaps the damaged session {id}, which cannot be read"
+                )
         return self._audit[1]
 
     @contextmanager
@@ -167,6 +173,7 @@ class Autosave:
         if (learn_when := chats["chat"].settings.learn_when) != self._learn_when:
             self.session_store.remember("learn when", learn_when)
             self._learn_when = learn_when
+        self._owner.save_loose_ends()
         if self._unerased:
             copies.erase_saved(session, chats, self._unerased)
             self._unerased = ()
@@ -175,7 +182,13 @@ class Autosave:
         """Take up whichever session is open for this user, which another device or
         server may have changed.
         """
-        info = self.session_store.info(self.session_store.recall("open"))
+        try:
+            info = self.session_store.info(self.session_store.recall("open"))
+        except Damaged as error:
+            self.session_store.remember("open", "")
+            self._start(Session(self.session_store))
+            self._owner.chat.error = str(error)
+            return
         if info and info.turns and self.session_store.has_ended(info):
             self.session_store.remember("open", "")
             self._start(Session(self.session_store))

@@ -13,8 +13,9 @@ from memory.models.responder import OnText, ignore
 from memory.runtime import redo
 from memory.saving import closing, handoff
 from memory.saving.erasing import audit, audit_store, describe_erasure, erase
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.strategies import STRATEGIES, strategy_of
 
+MAX_ARGUMENT_CHARACTERS = 5000
 HELP = f"""\
 /state           show what the model will see next
 /strategy NAME   switch to one of: {", ".join(STRATEGIES)}
@@ -57,6 +58,8 @@ Action = Callable[[Conversation, OnText], str]  # It returns a notice for the us
 def dispatch(command: Command, target: "OneChat") -> str:
     """Carry out a command, and say what happened."""
     match command:
+        case Command(_, argument) if len(argument) > MAX_ARGUMENT_CHARACTERS:
+            return target.do(partial(_refuse, command))
         case Command("help"):
             return target.do(lambda chat, _: HELP)
         case Command("state"):
@@ -145,11 +148,17 @@ class OneChat:
 
 
 def _refuse(command: Command, chat: Conversation, on_progress: OnText) -> str:
+    if len(command.argument) > MAX_ARGUMENT_CHARACTERS:
+        raise LabError(
+            f"A command can have up to {MAX_ARGUMENT_CHARACTERS:,} characters."
+        )
     if command.name in ("forget", "erase"):
         raise LabError(
             f"Say what to {command.name}, as in /forget diet or /erase vegetarian."
         )
-    raise LabError(f"There is no command /{command.name}. Type /help for the list.")
+    raise LabError(
+        f"There is no command /{command.name[:40]}. Type /help for the list."
+    )
 
 
 def describe_next(chat: Conversation) -> str:
@@ -170,7 +179,7 @@ def describe_next(chat: Conversation) -> str:
 
 
 def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
-    if chat.settings.strategy != "summarize":
+    if not strategy_of(chat.settings).has_summary:
         raise LabError(
             "Only the summarize strategy has a summary. Switch with /strategy "
             "summarize."

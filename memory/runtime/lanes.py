@@ -1,13 +1,15 @@
 """Several forks of one conversation, fed by one input. Each keeps its own replies."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
 from memory.long_term.learning import Learned, only_additions
 from memory.long_term.store import Snapshot
+from memory.runtime import redo
 from memory.runtime.worker import Once, Worker
+from memory.saving.erasing import erased
 from memory.settings import Settings
 
 OnLearned = Callable[[Learned], None]
@@ -29,33 +31,110 @@ class Lanes:
         self._on_taken_back = on_taken_back
         self.workers: list[Worker] = []
         self.said: list[str] = []
+        self.what_ifs: list[Worker] = []
+        self.run = (
+            0  # Counts fresh starts, so that nothing outlives the run it is about.
+        )
+        # The lanes before the last fresh start, if they had the student's own lines.
+        self.before: list[tuple[History, Settings]] = []
+        self._scripted: set[str] = set()
 
     def send(self, text: str, *, scripted: bool = False) -> None:
         message = _SharedMessage(self.home, self._on_learned, scripted)
         self.said.append(text)
+        if scripted:
+            self._scripted.add(text)
         for worker in self.workers:
-            # A lane that failed catches up first, so that all lanes hear the same
-            # things.
+            # A lane that failed catches up, so all hear the same things.
             worker.retry()
             worker.send(text, message.learn, message.commit)
+
+    @property
+    def pending(self) -> list[str]:
+        """The student's own messages that no lane has answered."""
+        unanswered = self.said[max(map(_turns, self.workers), default=0) :]
+        return [text for text in unanswered if text not in self._scripted]
+
+    def drop_failed(self) -> list[str]:
+        """Take out what failed in every lane, so that it holds nothing up."""
+        if any(worker.busy or not worker.unsent for worker in self.workers):
+            return []
+        failed = self.pending
+        self.drop_unanswered()
+        return failed
+
+    def drop_unanswered(self) -> None:
+        """A lane that is behind the others keeps what it has missed as unsent."""
+        del self.said[max(map(_turns, self.workers), default=0) :]
+        for worker in self.workers:
+            worker.unsent = tuple(map(worker.message, self.said[_turns(worker) :]))
+
+    def erase(self, phrases: Sequence[str]) -> None:
+        self.said, self.before = erased(phrases, (self.said, self.before))
+        self.what_ifs, self._scripted = [], set(erased(phrases, list(self._scripted)))
+        self.drop_unanswered()
+
+    def retry(self) -> None:
+        for worker in self.workers:
+            worker.retry()
+
+    def withdraw(self) -> str:
+        """Give back the first message that a lane failed on.
+
+        The other lanes give it up too, and all of them hear the later ones again.
+        """
+        failed = [worker for worker in self.workers if worker.unsent]
+        if not failed:
+            return ""
+        turns = min(map(_turns, failed))
+        first, *later = self.said[turns:] or [""]
+        del self.said[turns:]
+        for worker in self.workers:
+            worker.interrupt()
+            while _turns(worker) > turns:
+                taken = redo.take_back(
+                    worker.conversation, self.home.conversation.store
+                )
+                self._on_taken_back(taken.learned)
+            for text in self.said[_turns(worker) :]:  # It was slower, and not failing.
+                worker.send(text)
+        for text in later:
+            self.send(text, scripted=text in self._scripted)
+        return first
 
     def take_back(self) -> None:
         if self.said:
             self.said.pop()
+        self.what_ifs = []
         for worker in self.workers:
             worker.take_back(self.home.conversation.store, self._on_taken_back)
 
     def restart(self, history: History | None = None) -> None:
         """Start every lane afresh: empty, or from the given past."""
-        self.said = [turn.question for turn in history.transcript] if history else []
+        if set(self.said) - self._scripted:
+            self.before = self._as_they_are()
+        self._begin_run(
+            [turn.question for turn in history.transcript] if history else []
+        )
         for worker in self.workers:
             worker.reset(history)
             worker.summarize_waiting()
+
+    def bring_back(self) -> None:
+        """Undo the last fresh start.
+
+        Lines typed since then can be brought back in turn.
+        """
+        if before := self.before:
+            self.before = self._as_they_are() if set(self.said) - self._scripted else []
+            self.become(before)
 
     def add(self, settings: Settings) -> None:
         """A new lane starts from the first lane's past."""
         worker = self._lane(self.workers[0].conversation.history, settings)
         worker.summarize_waiting()
+        for text in self.said[_turns(worker) :]:
+            worker.send(text)
         self.workers.append(worker)
 
     def become(self, lanes: Iterable[tuple[History, Settings]]) -> None:
@@ -66,7 +145,8 @@ class Lanes:
         furthest = max(
             (worker.conversation.history.transcript for worker in self.workers), key=len
         )
-        self.said = [turn.question for turn in furthest]
+        self._begin_run([turn.question for turn in furthest])
+        self.drop_unanswered()
 
     def remove_last(self) -> None:
         self.workers.pop().interrupt()
@@ -81,9 +161,21 @@ class Lanes:
         for worker in self.workers:
             worker.conversation.use(store=Snapshot(facts))
 
+    def _begin_run(self, said: list[str]) -> None:
+        self.said, self.what_ifs = said, []
+        self.run += 1
+
+    def _as_they_are(self) -> list[tuple[History, Settings]]:
+        chats = [worker.conversation for worker in self.workers]
+        return [(chat.history, chat.settings) for chat in chats]
+
     def _lane(self, history: History, settings: Settings) -> Worker:
         fork = self.home.conversation.fork(settings, history=history, store=Snapshot())
         return Worker(fork, self.home.on_change)
+
+
+def _turns(worker: Worker) -> int:
+    return len(worker.conversation.history.transcript)
 
 
 class _SharedMessage:

@@ -37,4 +37,10 @@ def from_query(
         }
     ):
         return settings
-    return override(settings, given)
+    # What a link leaves out is at its default, and not as its reader last had it.
+    own = {
+        name: getattr(settings, name)
+        for name in _ALWAYS
+        if getattr(settings, name) is not None
+    }
+    return override(Settings(keep_secrets=settings.keep_secrets, **own), given)

@@ -23,6 +23,7 @@ from memory.models.local.slots import lane
 from memory.models.responder import ignore
 from memory.runtime import redo
 from memory.settings import Settings
+from memory.short_term.strategies import strategy_of
 
 T = TypeVar("T")
 
@@ -97,12 +98,27 @@ class Worker:
         with self._changed:
             return [job.text for job in self._queue if job.text]
 
+    @property
+    def pending(self) -> list[str]:
+        """Every message that has been typed and has not become a turn."""
+        with self._changed:
+            in_hand = self.live.unanswered if self.live else ()
+            return [job.text for job in (*self.unsent, *in_hand)] + self.queued
+
     def send(
         self,
         text: str,
         learn: Learn | None = None,
         on_turn: Callable[[Learned], None] = ignore,
     ) -> None:
+        self.submit(self.message(text, learn, on_turn))
+
+    def message(
+        self,
+        text: str,
+        learn: Learn | None = None,
+        on_turn: Callable[[Learned], None] = ignore,
+    ) -> Job:
         def turn(chat: Conversation, live: Live) -> None:
             def answered(exchange: Exchange) -> None:
                 self._answered(live)
@@ -117,7 +133,7 @@ class Worker:
                 learn=learn,
             )
 
-        self.submit(Job(turn, text))
+        return Job(turn, text)
 
     def ask_again(self) -> None:
         def again(chat: Conversation, live: Live) -> None:
@@ -183,7 +199,7 @@ class Worker:
                 until_ready(chat, live)
                 chat.refresh(on_progress=live.set_status)
 
-        if self.conversation.settings.strategy == "summarize":
+        if strategy_of(self.conversation.settings).has_summary:
             self.submit(Job(refresh))
 
     def submit(self, job: Job) -> None:
@@ -200,6 +216,13 @@ class Worker:
             jobs, self.unsent, self.error = self.unsent[skip_first:], (), ""
             for job in jobs:
                 self.submit(job)
+
+    def withdraw(self) -> str:
+        """Give the first unsent message back, and send those behind it."""
+        with self._changed:
+            first = self.unsent[0].text if self.unsent else ""
+            self.retry(skip_first=True)
+        return first
 
     def dismiss(self) -> None:
         self.unsent, self.error, self.notice = (), "", ""

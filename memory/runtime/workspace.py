@@ -21,13 +21,16 @@ from memory.models.responder import Responder
 from memory.runtime import commands
 from memory.runtime.app_commands import InChat, InLanes, Reach
 from memory.runtime.autosave import Autosave
+from memory.runtime.drafts import Drafts
 from memory.runtime.lanes import Lanes
+from memory.runtime.loose_ends import LooseEnds
 from memory.runtime.model_choice import last_choice, remember_choice
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
 from memory.saving import closing, handoff
 from memory.saving.erasing import audit, audit_store, describe_erasure, erase
 from memory.saving.journal import ChatState, ChatStates
+from memory.saving.kept_work import KeptWork
 from memory.saving.session_store import SessionStore, scratch_sessions
 from memory.settings import LearnWhen, Settings
 
@@ -61,12 +64,11 @@ class Workspace:
             responder, store=store, find_embed=lambda: minilm(wait=False)
         )
         self.chat = Worker(chat, lambda: self.saving.save())
-        self.overview = Lanes(self.chat, self._note, self._drop_held)
-        self.compare = Lanes(self.chat, self._note, self._drop_held)
-        self.what_ifs: list[Worker] = []
-        self.held: list[Edit] = []  # Facts that wait for approval.
-        # Values that have left the store and may survive elsewhere.
-        self.forgotten: tuple[str, ...] = ()
+        self.kept = KeptWork(session_store)
+        ends = self.loose_ends = LooseEnds(store, self.kept)
+        self.overview = Lanes(self.chat, ends.note, ends.drop_held)
+        self.compare = Lanes(self.chat, ends.note, ends.drop_held)
+        self.drafts: dict[str, Drafts] = {}  # By tab.
         # Lets a page know that what it remembers may hold erased words.
         self.erasures = 0
         self.unsaved: WeakSet[Unsaved] = WeakSet()
@@ -77,17 +79,29 @@ class Workspace:
         self.saving.ended = None
         self.saving.catch_up()
         if command := commands.parse(text):
-            reach = Reach(self._erase, self.close, self._note, self._drop_held)
+            ends = self.loose_ends
+            reach = Reach(self._erase, self.close, ends.note, ends.drop_held)
             target = InLanes(lanes, reach) if lanes else InChat(self.chat, reach)
             if notice := commands.dispatch(command, target):
                 target.workers[0].notice = notice
         elif lanes:
+            self.loose_ends.unsent[self.box_of(lanes)] += lanes.drop_failed()
             lanes.send(text)
         else:
+            self.loose_ends.unsent["chat"] += [job.text for job in self.chat.unsent]
             self.chat.dismiss()
-            self.chat.send(text, on_turn=self._note)
+            self.chat.send(text, on_turn=self.loose_ends.note)
+
+    def box_of(self, lanes: Lanes | None) -> str:
+        if lanes is None:
+            return "chat"
+        return "overview" if lanes is self.overview else "compare"
+
+    def save_loose_ends(self) -> None:
+        self.loose_ends.save(self._pending())
 
     def start_afresh(self, learn_when: LearnWhen) -> None:
+        self._set_aside()
         for worker in self.workers:
             worker.reset()
         trim = Settings(
@@ -98,7 +112,8 @@ class Workspace:
         self.chat.conversation.switch(replace(trim, learn_when=learn_when))
         self.overview.become((History(), script.pin(each)) for each in pair)
         self.compare.become((History(), each) for each in pair)
-        self.what_ifs, self.held, self.forgotten = [], [], ()
+        self.overview.before, self.compare.before = [], []
+        self.loose_ends.close_audit()
         self.erasures += 1
 
     @property
@@ -107,7 +122,7 @@ class Workspace:
             self.chat,
             *self.overview.workers,
             *self.compare.workers,
-            *self.what_ifs,
+            *self.compare.what_ifs,
         ]
 
     @property
@@ -160,9 +175,11 @@ class Workspace:
         self.compare.become((chat.history, chat.settings) for chat in chats)
 
     def review(self, edit: Edit, *, approve: bool) -> None:
-        if approve:
+        if approve and edit in self.loose_ends.held:
             Learned(edits=(edit,)).commit(self.store, self.chat.conversation.clock())
-        self.held = [other for other in self.held if other is not edit]
+        self.loose_ends.held = [
+            other for other in self.loose_ends.held if other is not edit
+        ]
 
     def close(self, chosen: Collection[int] | None = None) -> None:
         """Keep the chosen parts of the handoff, or else the ticked ones, and discard
@@ -177,27 +194,32 @@ class Workspace:
         kept = handoff.keep(
             self.chat.conversation, ticked if chosen is None else chosen
         )
-        self.saving.discard_session()
+        self.loose_ends.held = []
+        try:
+            self.saving.discard_session()
+        except LabError as error:
+            raise LabError(
+                f"Your choice is kept, but the transcript is not discarded yet. {error}"
+            ) from None
         self.chat.notice = closing.describe_kept(kept)
 
     def erase_store(self) -> None:
-        for worker in self.workers:
-            worker.interrupt()
+        self._set_aside()
         try:
             values = forget(self.store.load(), "everything")[1]
         except LabError:  # A broken file can be erased too.
             values = ()
         self.store.start_afresh((), erase=True)
-        self.held = []
-        self._note(Learned(erased=values))
+        self.loose_ends.held = []
+        self.loose_ends.note(Learned(erased=values))
 
     def survivors(self) -> list[str]:
         """The forget audit: where the forgotten values can still be found."""
-        return self.holding(self.forgotten)
+        return self.holding(self.loose_ends.forgotten)
 
     def holding(self, phrases: tuple[str, ...]) -> list[str]:
         groups = {"Chat": [self.chat], "Overview": self.overview.workers}
-        groups["Compare"] = [*self.compare.workers, *self.what_ifs]
+        groups["Compare"] = [*self.compare.workers, *self.compare.what_ifs]
         found = [
             f"{name}: {place}"
             for name, workers in groups.items()
@@ -212,38 +234,40 @@ class Workspace:
 
     def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
         with self.saving.erasing(phrases):
-            for worker in self.workers:
-                worker.interrupt()
+            self._set_aside()
             erase(phrases, [worker.conversation for worker in self.workers], self.store)
             for lanes in (self.overview, self.compare):
-                lanes.said = [
-                    turn.question
-                    for turn in lanes.workers[0].conversation.history.transcript
-                ]
-            for work in list(self.unsaved):
+                lanes.erase(phrases)
+            self.loose_ends.erase(phrases)
+            unsaved: list[Unsaved] = [*self.drafts.values(), *self.unsaved]
+            for work in unsaved:
                 work.erase(phrases)
-            self.what_ifs, self.held, self.forgotten = [], [], ()
             self.erasures += 1
 
-    def _note(self, learned: Learned) -> None:
-        fresh = [
-            e
-            for e in learned.held
-            if all(e.proposal != other.proposal for other in self.held)
-        ]
-        self.held = [
-            edit
-            for edit in (*self.held, *fresh)
-            if str(edit.fact.value) not in learned.erased
-        ]
-        self.forgotten = tuple(dict.fromkeys((*self.forgotten, *learned.erased)))
+    def _pending(self) -> dict[str, list[str]]:
+        return {
+            "chat": self.chat.pending,
+            "overview": self.overview.pending,
+            "compare": self.compare.pending,
+        }
 
-    def _drop_held(self, taken_back: Learned) -> None:
-        self.held = [edit for edit in self.held if edit not in taken_back.held]
+    def _set_aside(self) -> None:
+        """Stop everything that is in flight, and keep what was typed."""
+        for box, texts in self._pending().items():
+            self.loose_ends.unsent[box] += texts
+        for worker in self.workers:
+            worker.interrupt()
+        self.overview.drop_unanswered()
+        self.compare.drop_unanswered()
 
     def _erase(self, phrase: str) -> str:
         places = ["whatever could be read"]
         with suppress(LabError):
             places = self.holding((phrase,))
         self.erase_everywhere((phrase,))
+        if problem := self.saving.problem:
+            return (
+                "Erased from the open chats, but not yet from the saved copies. "
+                f"{problem}"
+            )
         return describe_erasure(phrase, places)

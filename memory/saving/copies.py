@@ -4,11 +4,13 @@ Find it, and erase it.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from memory.errors import LabError, Unavailable
 from memory.saving.erasing import audit, erased
 from memory.saving.journal import ChatStates, to_fields
+from memory.saving.kept_work import KeptWork
 from memory.saving.session import Session
 from memory.saving.session_store import SessionInfo, SessionStore
 from memory.text.words import mentions
@@ -17,20 +19,12 @@ from memory.text.words import mentions
 def holding(
     session_store: SessionStore, phrases: Sequence[str], but: str
 ) -> list[SessionInfo]:
-    """The user's sessions that hold one of the phrases, other than the one whose id is
-    `but`.
-    """
+    """The user's sessions that hold a phrase, other than the one whose id is `but`."""
     return [
         info
-        for info in session_store.infos()
-        if info.id != but
-        and (
-            any(mentions(info.name, phrase) for phrase in phrases)
-            or any(
-                audit(chat_state.history, phrases)
-                for chat_state in session_store.load(info.id)[1].values()
-            )
-        )
+        for info, chats in _others(session_store, but)
+        if any(mentions(info.name, phrase) for phrase in phrases)
+        or any(audit(chat.history, phrases) for chat in chats.values())
     ]
 
 
@@ -38,16 +32,36 @@ def erase_saved(session: Session, chats: ChatStates, phrases: Sequence[str]) -> 
     """`chats` is what the open session holds now, with the phrases already erased."""
     session.rename(erased(phrases, session.info.name), chats)
     session_store = session.session_store
-    for id in [info.id for info in session_store.infos() if info.id != session.info.id]:
-        info, saved, _ = session_store.load(id)
+    for info, saved in _others(session_store, session.info.id):
         clean = erased(phrases, saved)
         fields, name = to_fields(clean), erased(phrases, info.name)
         if name != info.name or fields != to_fields(saved):
-            session_store.write(
-                info, replace(info.describing(clean), name=name), fields, whole=True
-            )
+            new = replace(info.describing(clean), name=name)
+            session_store.write(info, new, fields, whole=True)
     if lessons := session_store.recall("lessons"):  # From the Compaction page.
-        session_store.remember(
-            "lessons", json.dumps(erased(phrases, json.loads(lessons)))
+        clean_lessons = erased(phrases, json.loads(lessons))
+        session_store.remember("lessons", json.dumps(clean_lessons))
+    KeptWork(session_store).erase(phrases)
+    if not session_store.storage.scrub():
+        raise Unavailable(
+            "Another program is reading the database, so its log still has the erased "
+            "words."
         )
-    session_store.storage.scrub()
+
+
+def unreadable(session_store: SessionStore) -> list[str]:
+    """The ids of the sessions that an erase cannot look into."""
+    readable = {info.id for info, _ in _others(session_store, "")}
+    return [info.id for info in session_store.infos() if info.id not in readable]
+
+
+def _others(
+    session_store: SessionStore, but: str
+) -> Iterator[tuple[SessionInfo, ChatStates]]:
+    for id in [info.id for info in session_store.infos() if info.id != but]:
+        try:
+            yield session_store.load(id)[:2]
+        except Unavailable:
+            raise
+        except LabError:  # One damaged session must not keep a phrase in the rest.
+            continue

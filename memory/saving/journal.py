@@ -11,7 +11,7 @@ format.py says what is in each.
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -23,7 +23,7 @@ from memory.saving.codec import MODELS, Decoder, Encoder, compact
 from memory.saving.format import LISTS, State
 from memory.settings import Settings
 from memory.short_term.limits import MAX_TRANSCRIPT_TURNS
-from memory.short_term.strategies import strategy_of
+from memory.short_term.strategies import STRATEGIES
 from memory.transcript import Message, Turn
 
 
@@ -143,7 +143,8 @@ def _thread(name: str, fields: Mapping[str, str]) -> ChatState:
     ).decode
     parts = decode(json.loads(fields[f"{name}/state"]), dict)
     settings = parts.pop("settings")
-    strategy_of(settings)
+    if settings.strategy not in STRATEGIES:  # Someone's own, which they have removed.
+        settings = replace(settings, strategy=Settings().strategy)
     for part, (stored_as, kind) in LISTS.items():
         parts[part] = Log(decode(data, kind) for data in items(stored_as))
     history = History(transcript, **parts)

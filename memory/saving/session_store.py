@@ -22,6 +22,7 @@ from memory.saving.journal import ChatStates, from_fields, to_fields
 from memory.saving.storage.in_sqlite import SqliteStorage
 from memory.saving.storage.storage import Conflict, Storage
 
+PAST_SESSIONS, PAST_TURNS = "past sessions", "past turns"
 MAX_SESSIONS = 200
 MAX_NAME_CHARACTERS = 80
 
@@ -75,9 +76,22 @@ class SessionInfo:
         return json.dumps(asdict(self))
 
 
+_INFO = pydantic.TypeAdapter(SessionInfo)
+
+
+class Damaged(LabError):
+    def __init__(self, id: str) -> None:
+        super().__init__(
+            f"The saved session {id} is damaged, and has been left as it is."
+        )
+
+
 def read_info(storage: Storage, id: str) -> SessionInfo | None:
     text = storage.get(f"session:{id}", "head")
-    return SessionInfo(**json.loads(text)) if text else None
+    try:
+        return _INFO.validate_python(json.loads(text)) if text else None
+    except ValueError:
+        raise Damaged(id) from None
 
 
 @dataclass(frozen=True)
@@ -110,12 +124,21 @@ class SessionStore:
 
     def infos(self) -> list[SessionInfo]:
         """The last used comes first."""
-        ids = [
-            name[8:]
-            for name in self.storage.read(self.key)
-            if name.startswith("session:")
-        ]
-        return sorted(filter(None, map(self.info, ids)), key=lambda info: -info.used)
+        return sorted(self._listed()[0], key=lambda info: -info.used)
+
+    def damaged(self) -> list[str]:
+        """What is wrong with each session that `infos` had to leave out."""
+        return self._listed()[1]
+
+    def _listed(self) -> tuple[list[SessionInfo], list[str]]:
+        infos, problems = [], []
+        for name in self.storage.read(self.key):
+            try:
+                if name.startswith("session:") and (info := self.info(name[8:])):
+                    infos.append(info)
+            except Damaged as error:
+                problems.append(str(error))
+        return infos, problems
 
     def load(self, id: str) -> tuple[SessionInfo, ChatStates, Mapping[str, str]]:
         fields = self.storage.read(f"session:{id}") if self.info(id) else {}
@@ -154,12 +177,16 @@ class SessionStore:
         return self.write(info, info.describing(chats), to_fields(chats))
 
     def delete(self, *ids: str) -> None:
-        keys = [
-            f"session:{id}"
-            for id in ids
-            if (h := read_info(self.storage, id)) and h.user == self.user
-        ]
+        found = (read_info(self.storage, id) for id in ids)
+        own = [info for info in found if info and info.user == self.user]
+        keys = [f"session:{info.id}" for info in own]
         self.storage.write({self.key: dict.fromkeys(keys)}, drop=keys)
+        for info in own:
+            if (
+                info.turns and not info.checkpoint_of
+            ):  # Only numbers stay, for the host.
+                self.storage.add(PAST_SESSIONS, self.user, 1)
+                self.storage.add(PAST_TURNS, self.user, info.turns)
         self.storage.scrub()
 
     def discard(self, id: str) -> None:
@@ -209,6 +236,10 @@ def sweep(
     """Delete everyone's expired sessions, those of users who never come back
     included.
     """
+    oldest = clock().timestamp() - lifetime.retention.total_seconds()
+    for key in storage.keys_like("work:"):  # See kept_work.py.
+        if float(storage.get(key, "used") or 0) < oldest:
+            storage.write({}, drop=[key])
     for key in storage.keys_like("user:"):
         SessionStore(storage, key.removeprefix("user:"), lifetime, clock).infos()
 

@@ -85,6 +85,7 @@ class Strategy:
     add_past: Callable[[Context, Transcript, Summary, Settings], Context]
     about: str  # Shown above the request.
     has_window: bool = False  # Whether the window's settings apply to it.
+    has_summary: bool = False  # Whether its waiting turns are summarized.
     colour_of: Source = "state"  # In a chart, it takes this source's colour.
 
 
@@ -105,6 +106,7 @@ STRATEGIES = {
         summarize,
         "Summarize sends the window, and notes on what came before it.",
         has_window=True,
+        has_summary=True,
         colour_of="summary",
     ),
     "retrieve": Strategy(

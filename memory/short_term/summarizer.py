@@ -96,7 +96,10 @@ def _checked(
         for n in notes
         for part in (sentences(n) if responder.counter.text(n) > limit // 2 else [n])
     ]
+    # Each note is held against each statement, and no more than this many could fit.
+    most = max(50, limit // 4)
     notes = list(dict.fromkeys(notes))
+    notes = [n for n in notes[:-most] if n in old.notes] + notes[-most:]
     if not settings.guard:
         return capped(notes, fits, Summary())
     said = [
@@ -105,6 +108,9 @@ def _checked(
         if m.role == "user"
         for s in statements(m.text, turn_id)
     ]
+    if len(said) > most:  # Exact values go first.
+        kept = set(sorted(said, key=lambda s: bool(s.values))[-most:])
+        said = [statement for statement in said if statement in kept][-most:]
     source = "\n".join(
         [
             *old.lines,
@@ -135,14 +141,17 @@ def edited(
 ) -> Summary:
     """A version that a person wrote.
 
-    What they took out stays out: the guard stops watching it.
+    What they took out stays out: the guard stops watching it. What they put in is
+    watched, like anything else that they said.
     """
     if not (notes := read_notes(text)):
         raise LabError(
             "An empty summary would drop its turns. Write at least one line."
         )
-    watched = tuple(
-        statement for statement in summary.watched if statement.survives_in(text)
+    watched = tuple(each for each in summary.watched if each.survives_in(text))
+    added = (note for note in notes if note not in summary.lines)
+    watched += tuple(
+        each for note in added for each in statements(note, summary.covers)
     )
     result = Summary(summary.covers, tuple(notes), watched=watched)
     if (tokens := responder.counter.text(result.text)) > cap(settings):

@@ -10,6 +10,9 @@ from dataclasses import dataclass, replace
 
 from memory import prompts
 from memory.context import Note, as_data
+from memory.errors import LabError
+
+MAX_CHARACTERS = 20_000  # All of it is sent with every request.
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,14 @@ class Task:
     parameters: tuple[str, ...] = ()  # Lines such as "policy: HX-2291".
     phase: str = ""
     scratchpad: tuple[str, ...] = ()
+
+    def check_size(self) -> None:
+        size = sum(map(len, (*self.state, *self.scratchpad)))
+        if size > MAX_CHARACTERS:
+            raise LabError(
+                f"The task and its scratchpad would have {size:,} characters, and the "
+                f"limit is {MAX_CHARACTERS:,}."
+            )
 
     def switched_to(self, name: str) -> "Task":
         """A new task starts clean. Only the person stays the same.

@@ -20,9 +20,12 @@ def exact_values(text: str) -> list[str]:
     rest = _QUOTED.sub("“”", text)
     for token in _TOKEN.finditer(rest):
         word = token[0]
-        starts_sentence = re.search(r"(?:^|[.!?:])\W*$", rest[: token.start()][-12:])
+        starts_sentence = re.search(
+            r"(?:^|[.!?:])\W*$", rest[max(0, token.start() - 12) : token.start()]
+        )
         after_title = re.search(
-            r"\b(?:Dr|Mrs?|Ms|Prof)\. $", rest[: token.start()][-12:]
+            r"\b(?:Dr|Mrs?|Ms|Prof)\. $",
+            rest[max(0, token.start() - 12) : token.start()],
         )
         named = word[0].isupper() and (
             after_title or not starts_sentence or word[1:] != word[1:].lower()

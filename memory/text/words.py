@@ -29,6 +29,7 @@ _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _ODD_SINGULARS = ("alias", "series", "species", "news", "os", "gas", "bias")
 _ODD_PLURALS = ("children", "grandchildren", "people")
+_FIRST_WORD = re.compile(r"[A-Za-z0-9]+")
 _SAME = {"'": "['’‘]", "’": "['’‘]", "‘": "['’‘]"}
 
 
@@ -104,4 +105,11 @@ def mentions(text: str, phrase: str) -> bool:
     >>> mentions("Room  4b is free", "room 4B"), mentions("Alexandra", "Alex")
     (True, False)
     """
+    # Two quick answers first, because compiling a pattern for each phrase is slow.
+    start = _FIRST_WORD.match(phrase)
+    if start and start[0].lower() not in text.casefold():
+        return False
+    before, found, after = text.partition(phrase) if start else ("", "", "")
+    if found and not (before[-1:].isalnum() or after[:1].isalnum()):
+        return True
     return phrase_pattern(phrase).search(text) is not None

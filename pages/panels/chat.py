@@ -9,7 +9,7 @@ from memory.errors import LabError, Unavailable
 from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
 from memory.text.words import counted
-from pages.panels import audit, remember
+from pages.panels import audit, remember, unsent
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.turns import in_flight, turns
 from pages.shell import identity, responder, saving, state
@@ -101,38 +101,9 @@ def conversation(
                     args=(following[0],),
                     wrap=True,
                 )
-    trouble(worker, "chat")
+    unsent.trouble(worker, "chat")
+    unsent.set_aside(page.workspace)
     audit.prompts(page.workspace)
-
-
-def trouble(worker: Worker, key: str, input_key: str = "message") -> None:
-    """Why the last message or refresh failed. The message's text is kept."""
-    warning = (
-        worker.conversation.history.warning
-        if worker.conversation.settings.strategy == "summarize"
-        else ""
-    )
-    unsent = [tag("unsent", text(job.text)) for job in worker.unsent]
-    show(
-        message(warning, "warning"),
-        tag("unsent-list", *unsent) if unsent else "",
-        message(worker.error, "error"),
-    )
-
-    def take_back() -> None:
-        state.set_widget(input_key, worker.unsent[0].text)
-        worker.retry(skip_first=True)
-
-    if slot := optional(worker.unsent):
-        with slot, toolbar(f"failed_{key}"):
-            st.button(
-                "Try again", key=f"retry_{key}", type="primary", on_click=worker.retry
-            )
-            st.button(
-                "Edit it",
-                key=f"edit_{key}",
-                on_click=lambda: take_back() if worker.unsent else None,
-            )
 
 
 def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> None:

@@ -89,7 +89,7 @@ def strategy_options(worker: Worker, prefix: str = "chat") -> None:
     """What only this strategy has: the summary's trigger, or retrieval's budget."""
     settings = worker.conversation.settings
     with toolbar(f"{prefix}_{settings.strategy}", width="content"):
-        if settings.strategy == "summarize":
+        if strategy_of(settings).has_summary:
             st.markdown("Refresh", width="content")
             binding: dict[str, Any] = setting(worker, "trigger", prefix) | {
                 "width": widgets.width(140),

@@ -5,8 +5,9 @@ phrase.
 from memory.activities.insight.tracer import PLACES, finder, from_the_store, place_in
 from memory.context import Context
 from memory.history import History
+from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
-from pages.panels import chat, retrieval
+from pages.panels import chat, retrieval, unsent
 from pages.panels.markup import chip, message, show, tag, text
 from pages.panels.request import blocks, receipt, size_of
 from pages.panels.turns import compacted, in_flight, replies
@@ -27,7 +28,7 @@ def status(worker: Worker, turn_id: int, phrase: str) -> str:
 
 
 def request_and_reply(
-    page: Page, worker: Worker, key: str, turn_id: int, phrase: str
+    page: Page, lanes: Lanes, worker: Worker, key: str, turn_id: int, phrase: str
 ) -> None:
     history, request = worker.conversation.history, _request(worker, turn_id)
     with scrolling(f"request_{key}"):
@@ -35,7 +36,9 @@ def request_and_reply(
     with scrolling(f"reply_{key}"):
         page.live(lambda: _reply(worker, history, turn_id, phrase))
         show(message(worker.notice))
-    chat.trouble(worker, key)
+    unsent.trouble(worker, key, lanes)
+    if worker is lanes.workers[0]:
+        unsent.set_aside(page.workspace, lanes)
 
 
 def _request(worker: Worker, turn_id: int) -> Context:
@@ -45,13 +48,16 @@ def _request(worker: Worker, turn_id: int) -> Context:
     """
     if answering := worker.answering:
         return answering
-    if turn_id:
-        return worker.conversation.history.exchanges[turn_id - 1].call.context
+    if exchanges := worker.conversation.history.exchanges[:turn_id]:
+        return exchanges[-1].call.context
     return chat.next_context(worker)[0]
 
 
 def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
     moving = in_flight(worker, history)
+    turn_id = min(
+        turn_id, len(history.exchanges)
+    )  # Another tab may have taken it back.
     if not turn_id or (worker.replying and moving):
         return moving
     exchange = history.exchanges[turn_id - 1]

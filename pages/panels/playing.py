@@ -1,5 +1,7 @@
 """Playing a script into a set of lanes. Its lines are real input to the real engine."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from memory.activities.insight.sought import sought
@@ -9,9 +11,13 @@ from memory.short_term.guard.statements import most_code_like
 
 
 def script_buttons(
-    lanes: Lanes, script: Script, play_label: str, *, pin: bool = True
+    lanes: Lanes, chosen: Callable[[], Script], play_label: str, *, pin: bool = True
 ) -> None:
+    """`chosen` is asked at the click, as a word may have been typed just before it."""
+    script = chosen()
+
     def advance(lines: int) -> None:
+        script = chosen()
         done = lines_played(lanes, script)
         if done in (0, len(script.lines)):
             done = 0
@@ -34,6 +40,10 @@ def script_buttons(
         args=(1,),
         disabled=lines_played(lanes, script) == len(script.lines),
     )
+    if lanes.before:
+        st.button(
+            "Bring back my lines", icon=":material/undo:", on_click=lanes.bring_back
+        )
 
 
 def lines_played(lanes: Lanes, script: Script) -> int:

@@ -7,12 +7,16 @@ import streamlit as st
 from memory import prompts
 from memory.activities.insight.what_if import changes
 from memory.conversation import Conversation
+from memory.errors import LabError
 from memory.runtime import commands
+from memory.runtime.drafts import merge_lines
 from memory.runtime.worker import Job, Live, Worker
-from memory.short_term.summarizer import edited
+from memory.short_term.strategies import strategy_of
+from memory.short_term.summarizer import edited, read_notes
 from memory.short_term.summary import Summary
 from memory.transcript import name_turns
 from pages.panels import controls, widgets
+from pages.panels.draft_box import draft_box, latest
 from pages.panels.markup import chip, difference, message, show, tag, text
 from pages.shell import state
 from pages.shell.frame import optional, toolbar
@@ -60,7 +64,7 @@ def _versions(worker: Worker, prefix: str) -> None:
         )
     waiting = (
         worker.conversation.history.transcript
-        and worker.conversation.settings.strategy == "summarize"
+        and strategy_of(worker.conversation.settings).has_summary
     )
     show(
         ""
@@ -101,38 +105,41 @@ def _version(summary: Summary, before: Summary) -> str:
 
 
 def _editor(worker: Worker, prefix: str) -> None:
-    history = worker.conversation.history
-    key = (
-        f"{prefix}_summary_text_{len(history.summaries)}_{hash(history.summary.lines)}"
-    )
-    draft, binding = state.remembered(key, "\n".join(history.summary.lines))
-    st.text_area(
-        "One note a line", height=170, disabled=not history.summaries, **binding
-    )
-
-    def save(chat: Conversation, live: Live, draft: str) -> None:
-        # It is the version on screen that was edited. Turns that a newer one covers go
-        # back to waiting.
-        chat.set_summary(edited(history.summary, draft, chat.settings, chat.responder))
+    history, name = worker.conversation.history, f"{prefix}_summary"
+    drafts, lines = state.drafts(), history.summary.lines
+    draft = drafts.open(name, lines, "\n".join(lines))
+    show(tag("hint", "One note a line"))
+    draft_box(name, draft, "One note a line", height=170)
 
     def submit() -> None:
-        typed = state.widget(binding["key"])
-        worker.submit(Job(lambda chat, live: save(chat, live, typed)))
+        def save(chat: Conversation, live: Live) -> str:
+            summary = chat.history.summary  # A refresh may have replaced the draft's.
+            merged, conflicts = merge_lines(
+                typed.base, read_notes(str(typed.content)), summary.lines
+            )
+            try:
+                chat.set_summary(
+                    edited(summary, "\n".join(merged), chat.settings, chat.responder)
+                )
+            except LabError as error:
+                typed.error = error
+                return ""
+            drafts.replace(name)
+            return " ".join(["Your summary is saved.", *conflicts])
 
-    st.button(
-        "Save summary",
-        key=f"{prefix}_save_summary",
-        disabled=not history.summaries,
-        on_click=submit,
-    )
-    show(
-        message(
-            ""
-            if worker.unsent or draft == "\n".join(history.summary.lines)
-            else worker.error,
-            "error",
+        typed = latest(name) or draft
+        if typed.changed:
+            worker.submit(Job(save))
+
+    with toolbar(f"{name}_buttons"):
+        st.button(
+            "Save summary",
+            key=f"{prefix}_save_summary",
+            disabled=not history.summaries,
+            on_click=submit,
         )
-    )
+        st.button("Revert", key=f"{name}_revert", on_click=drafts.replace, args=(name,))
+    show(message(draft.remark, "warning"), message(str(draft.error or ""), "error"))
 
 
 def _settings(worker: Worker, prefix: str) -> None:

@@ -12,6 +12,9 @@ from pages.shell import state
 
 def select(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
     listed = list(options)
+    if (on_change := more.get("on_change")) and not more.get("accept_new_options"):
+        # When its options change under it, Streamlit reports the old option's label.
+        more["on_change"] = lambda: state.widget(more["key"]) in listed and on_change()
     st.selectbox(
         label, listed, index=listed.index(value) if value in listed else None, **more
     )

@@ -61,6 +61,8 @@ class Page:
 
         @st.fragment(run_every=pace if busy else WHILE_IDLE)
         def follow() -> None:
+            if not busy:  # Another server or the terminal may have carried it on.
+                state.own_workspace().saving.catch_up()
             moved_on = any(_stage(worker) != drawn for worker, drawn in self.helpers)
             if moved_on or _signature(self.workspace) != self.drawn_from:
                 st.rerun()
@@ -188,9 +190,13 @@ def _signature(workspace: Workspace) -> list[object]:
     preparing = workspace.chat.conversation.responder.preparing
     return [
         *map(_stage, workspace.workers),
-        workspace.forgotten,
-        len(workspace.held),
+        workspace.loose_ends.forgotten,
+        len(workspace.loose_ends.held),
         preparing,
+        workspace.erasures,
+        workspace.store.revision,
+        [len(texts) for texts in workspace.loose_ends.unsent.values()],
+        (workspace.overview.run, workspace.compare.run),
         state.own_workspace().saving.problem,
     ]
 
@@ -199,6 +205,9 @@ def _stage(worker: Worker) -> object:
     history, settings = worker.conversation.history, worker.conversation.settings
     progress = (
         len(history.exchanges),
+        history.last_turn,
+        len(history.handoff),
+        len(worker.unsent),
         len(history.summaries),
         worker.replying,
         history.warning,

@@ -11,8 +11,10 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.runtime import links
 from memory.runtime.classroom.allowance import Allowance
+from memory.runtime.script import experiments
 from memory.runtime.worker import Job, Live
 from memory.runtime.workspace import Workspace
+from pages.panels import code_word
 from pages.panels.markup import message, show, tag, text
 from pages.shell import saving, state
 from pages.shell.frame import Page, optional, toolbar
@@ -74,11 +76,13 @@ def header(page: Page, name: str) -> None:
 
 def _link(workspace: Workspace, name: str) -> str:
     query = {"presenter": "1"} if state.preference("presenter") else {}
-    if name == "overview" and (code := state.recall("secret_code", "")):
-        query["code"] = code
+    if name == "overview":
+        query["code"] = code_word.word()
     elif name == "lessons":
         query["lesson"] = state.lesson()
     elif name == "compare":
+        query["script"] = state.recall("script", "secret_code")
+        query |= {"trace": phrase} if (phrase := state.recall("traced", "")) else {}
         for prefix, worker in zip(LANES, workspace.compare.workers, strict=False):
             query |= links.to_query(worker.conversation.settings, prefix)
     elif name in ("short_term", "long_term", "sessions"):
@@ -90,9 +94,11 @@ def _follow_link(workspace: Workspace) -> None:
     query = st.query_params.to_dict()
     state.prefer("presenter", query.get("presenter") == "1")
     if code := query.get("code"):
-        state.remember("secret_code", " ".join(code.split())[:80])
+        code_word.choose(code)
+    if query.get("script") in experiments():
+        state.remember("script", query["script"])
     # Or a reload would undo later changes.
-    for name in query.keys() - {"presenter", "code", "lesson"}:
+    for name in query.keys() - {"presenter", "lesson"}:
         del st.query_params[name]
     try:
         usual = workspace.chat.conversation.settings
@@ -115,6 +121,9 @@ def _follow_link(workspace: Workspace) -> None:
             (pasts[i if i < len(pasts) else 0], settings)
             for i, settings in enumerate(lanes)
         )
+    if phrase := query.get("trace", "")[:200]:
+        state.remember("traced", phrase)
+        state.remember("traced for a link", True)
 
 
 def _allowance() -> None:

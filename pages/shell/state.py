@@ -10,17 +10,19 @@ from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from memory.activities.course.progress import Progress
 from memory.config import load_config
 from memory.conversation import Conversation
 from memory.long_term.file.fact_file import FactFile
+from memory.runtime.drafts import Drafts
 from memory.runtime.worker import Worker
-from memory.runtime.workspace import Unsaved, Workspace
+from memory.runtime.workspace import Workspace
 from memory.runtime.workspaces import Workspaces, workspaces_for
 
 T = TypeVar("T")
-U = TypeVar("U", bound=Unsaved)
 _serials = itertools.count()
 _per_user: WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]] = (
     WeakKeyDictionary()
@@ -150,16 +152,21 @@ def scratch(name: str, make: Callable[[], T]) -> T:
     return cast(T, things[name])
 
 
-def unsaved(make: Callable[[], U]) -> U:
-    """The work that this tab has not saved.
+def drafts() -> Drafts:
+    """This tab's unsaved work. After a reload, it takes up what the closed tab had."""
+    context = get_script_run_ctx()
+    tab, by_tab = context.session_id if context else "", workspace().drafts
+    if tab not in by_tab:
+        closed = [id for id in list(by_tab) if not _is_open(id)]
+        left = [id for id in closed if by_tab[id].has_work]
+        by_tab[tab] = by_tab.pop(left[-1]) if left else Drafts()
+        for id in set(closed) - set(left):
+            by_tab.pop(id, None)
+    return by_tab[tab]
 
-    Unlike `scratch`, it outlives an erase and a new session.
-    """
-    by_workspace: WeakKeyDictionary[Workspace, U] = _kept("unsaved", WeakKeyDictionary)
-    if workspace() not in by_workspace:
-        by_workspace[workspace()] = make()
-        workspace().unsaved.add(by_workspace[workspace()])
-    return by_workspace[workspace()]
+
+def _is_open(tab: str) -> bool:
+    return runtime.exists() and runtime.get_instance().is_active_session(tab)
 
 
 def per_user(name: str, make: Callable[[], T]) -> T:
@@ -181,7 +188,7 @@ def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     a widget in a closed popover never hears of that, and later reports its default as
     if the user had chosen it.
     """
-    showing: dict[str, tuple[str, Any]] = scratch("showing", dict)
+    showing = _showing()
     if name not in showing or showing[name][1] != value:
         showing[name] = (f"{name}__{next(_serials)}", value)
     key = showing[name][0]
@@ -193,12 +200,32 @@ def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     return {"key": key, "value": value, "on_change": changed}
 
 
-def remembered(key: str, default: T) -> tuple[T, dict[str, Any]]:
+def remembered(key: str, default: T, about: object = None) -> tuple[T, dict[str, Any]]:
     """A value that only the page cares about, and the arguments that bind a widget to
     it.
     """
+    if recall(f"{key} about", about) != about:  # What it was chosen for has gone.
+        forget(key)
+        _showing().pop(
+            key, None
+        )  # Its options may have changed, so it needs a new widget.
+    remember(f"{key} about", about)
     value = recall(key, default)
     return value, bind(key, value, lambda new: remember(key, new))
+
+
+def view(name: str, default: T) -> tuple[T, dict[str, Any]]:
+    """Like `remembered`, for a choice that holds nobody's words. An erase leaves it."""
+    chosen: T = st.session_state.get(f"view_{name}", default)
+    return chosen, bind(name, chosen, lambda new: choose_view(name, new))
+
+
+def choose_view(name: str, chosen: object) -> None:
+    st.session_state[f"view_{name}"] = chosen
+
+
+def _showing() -> dict[str, tuple[str, Any]]:
+    return scratch("showing", dict)
 
 
 def recall(key: str, default: T) -> T:

@@ -91,13 +91,8 @@ def test_three_table_edits_in_a_row_all_stay(url, page):
     say(page, "My name is Bo, I live in Oslo and I work as a chef.")
     page.get_by_text("Table", exact=True).click()
     settle(page)
-    page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 52})
-    page.keyboard.press("ArrowRight", delay=100)
-    for value in ("Anika", "Porto", "nurse"):
-        page.keyboard.press("Enter", delay=100)
-        page.locator("#portal textarea").fill(value)
-        page.keyboard.press("Enter", delay=100)
-        settle(page)
+    for row, value in enumerate(("Anika", "Porto", "nurse"), 1):
+        page.get_by_label(f"value of row {row}").fill(value)
     press(page, "Save")
     assert all(
         value in page.locator(".block.facts").first.inner_text()

@@ -260,7 +260,7 @@ def test_the_audit_covers_the_lanes_and_other_facts(workspace):
     assert {"Compare: your message at turns 1–2", "the stored fact “note”"} <= set(
         workspace.survivors()
     )
-    workspace.erase_everywhere(workspace.forgotten)
+    workspace.erase_everywhere(workspace.loose_ends.forgotten)
     assert "Ghent" not in repr([w.conversation for w in workspace.workers]) + on_disk(
         workspace.store
     ) + repr(workspace.compare.said)
@@ -270,9 +270,9 @@ def test_review_holds_a_fact_until_it_is_approved(workspace):
     workspace.chat.change(replace(workspace.chat.conversation.settings, review=True))
     tell(workspace, "My name is Bo and I live in Oslo.")
     assert lines(workspace.store) == []
-    workspace.review(workspace.held[0], approve=True)
-    workspace.review(workspace.held[0], approve=False)
-    assert (lines(workspace.store), workspace.held) == (["name: Bo"], [])
+    workspace.review(workspace.loose_ends.held[0], approve=True)
+    workspace.review(workspace.loose_ends.held[0], approve=False)
+    assert (lines(workspace.store), workspace.loose_ends.held) == (["name: Bo"], [])
 
 
 @pytest.mark.parametrize(

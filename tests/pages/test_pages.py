@@ -5,7 +5,17 @@ from streamlit.testing.v1 import AppTest
 
 from tests.support import ROOT
 from tests.support.fakes import tagged
-from tests.support.pages import control, press, request, say, shown, start, visit
+from tests.support.pages import (
+    control,
+    draft,
+    press,
+    request,
+    say,
+    shown,
+    start,
+    type_over,
+    visit,
+)
 from tests.support.server import KEY, http_error
 
 PAGES = ["overview", "short_term", "long_term", "sessions", "compare"]
@@ -139,7 +149,7 @@ def test_a_failed_reply_keeps_the_text_and_can_be_retried(with_server):
 
 def test_a_save_changes_the_very_next_request():
     app = start("long_term")
-    control(app.text_area, "editor_Profile").set_value("{'name': 'Odile',}")
+    type_over(app, "Profile", "{'name': 'Odile',}")
     assert "Tidied: straightened quotes, dropped a trailing comma" in press(app, "Save")
     assert "Odile" in request(app)
     press(app, "Undo")
@@ -149,10 +159,10 @@ def test_a_save_changes_the_very_next_request():
 def test_a_bad_edit_keeps_the_file_and_the_draft_across_pages():
     app = start("long_term")
     say(app, "My name is Bo.")
-    control(app.text_area, "editor_Profile").set_value('{\n"name": Al}')
+    type_over(app, "Profile", '{\n"name": Al}')
     assert "Line 2, column 9" in press(app, "Save")
     visit(visit(app, "overview"), "long_term")
-    assert control(app.text_area, "editor_Profile").value == '{\n"name": Al}'
+    assert draft(app, "Profile").content == '{\n"name": Al}'
     assert app.session_state["workspace"].store.load()[0].value == "Bo"
 
 
@@ -265,10 +275,19 @@ def test_a_lesson_and_its_copy_in_the_lab_leave_the_students_own_memory_alone():
     assert "1 of 3 done" in app.get("progress")[0].proto.text
 
     press(app, "Continue in the lab")
-    assert "Priya" in control(visit(app, "long_term").text_area, "editor_Profile").value
+    assert "Priya" in draft(visit(app, "long_term"), "Profile").content
     say(app, "I live in Oslo.")
     assert "Wren" in press(app, "Back to my own")
     assert own.raw() == before
+
+
+def test_a_step_that_sent_no_request_does_not_call_the_next_one_its_last():
+    name = "10-support-desk"
+    app = open_lesson(name)
+    for i in (1, 2, 3, 4):
+        predict_and_run(app, name, i, "Yes")
+    assert "not yet sent" not in shown(app)
+    assert "The next request, not yet sent" in predict_and_run(app, name, 7, "No")
 
 
 def test_an_answer_is_hidden_until_it_is_tried():
@@ -282,7 +301,7 @@ def test_the_cost_lesson_runs_on_quote_and_opens_on_compare():
     app = open_lesson("09-cost")
     assert "The most expensive: full" in predict_and_run(app, "09-cost", 1, "full")
     app.button(key="lab_1").click().run()
-    assert len(control(visit(app, "compare").selectbox, "turn_of_40").options) == 40
+    assert len(control(visit(app, "compare").selectbox, "turn").options) == 40
 
 
 def test_an_instructors_broken_lesson_takes_nothing_down(tmp_path):
@@ -335,14 +354,9 @@ def test_retrieve_says_when_the_window_leaves_it_no_room(monkeypatch):
 def test_an_erase_takes_its_phrase_out_of_an_unsaved_draft_and_leaves_the_rest():
     app = start("long_term")
     say(app, "My name is Wren.")
-    control(app.text_area, "editor_Profile").set_value(
-        '{"name": "Wren", "city": "Paris"}'
-    ).run()
+    type_over(app, "Profile", '{"name": "Wren", "city": "Paris"}').run()
     say(app, "/erase qwerty", "/erase Wren")
-    assert (
-        control(app.text_area, "editor_Profile").value
-        == '{"name": "[erased]", "city": "Paris"}'
-    )
+    assert draft(app, "Profile").content == '{"name": "[erased]", "city": "Paris"}'
     press(app, "Save")
     assert [fact.line for fact in app.session_state["workspace"].store.load()] == [
         "name: [erased]",

@@ -6,10 +6,15 @@ Set WALK_STEPS and WALK_SEED for a longer or a different one.
 import os
 import random
 import re
+from contextlib import suppress
+from dataclasses import replace
 from html import unescape
+from itertools import product
 
+from memory.errors import LabError
 from pages.shell.navigation import PAGES
 from tests.support.pages import start, visit
+from tests.support.server import http_error
 
 STEPS, SEED = (
     int(os.environ.get("WALK_STEPS", 200)),
@@ -54,6 +59,7 @@ KINDS = (
     "slider",
 )
 KINDS += ("number_input", "text_input", "text_area")
+EDITORS = ("Profile", "Records", "Table", "chat_summary", "scratchpad")
 TABS = ["Fact tracer", "What if", "Two requests", "Summaries", "Cost"]
 
 
@@ -84,7 +90,49 @@ def touch(app, chance):
         pick(widget, chance.choice(widget.options))
     elif kind in ("chat_input", "text_input", "text_area"):
         widget.set_value(chance.choice(TYPED))
-    return kind, widget.key
+    return kind, widget.key, getattr(widget, "label", "")
+
+
+def unsaved(app):
+    tabs = app.session_state["workspace"].drafts.values()
+    found = ((name, tab.get(name)) for tab in tabs for name in EDITORS)
+    return {name: draft for name, draft in found if draft and draft.changed}
+
+
+def meddle(app, chance, server):
+    """What no control of this tab does: typing in a draft, a second tab, a failure, a
+    file.
+    """
+    workspace = app.session_state["workspace"]
+    match chance.choice(["draft", "draft", "tab", "fail", "budget", "upload"]):
+        case "draft":
+            for tab, name in product(workspace.drafts.values(), EDITORS):
+                if draft := tab.get(name):
+                    row = {"key": "pet", "value": f"Rex {chance.random()}"}
+                    more = [row] if isinstance(draft.content, list) else " "
+                    tab.hear(name, draft.serial, draft.content + more)
+        case "tab":
+            lanes = chance.choice([None, workspace.compare, workspace.overview])
+            with suppress(LabError):
+                workspace.say(chance.choice([*TYPED, "/undo", "/again"]), lanes)
+            assert all(worker.wait(20) for worker in workspace.workers)
+        case "fail":
+            server.script.append(http_error(400, "It broke."))
+        case "budget":
+            chat = workspace.chat
+            strategy, tokens = (
+                chance.choice(["retrieve", "trim"]),
+                chance.choice([60, 300]),
+            )
+            chat.change(
+                replace(
+                    chat.conversation.settings, strategy=strategy, max_tokens=tokens
+                )
+            )
+        case "upload":
+            for uploader in app.file_uploader:
+                uploader.upload("a.json", b'{"name": "Bo"}')
+    assert not app.run().exception
 
 
 def pick(widget, label):
@@ -180,8 +228,16 @@ def test_no_exception_and_shown_is_sent(server, monkeypatch):
                     assert "\n\n".join(sent[:-1]) == "\n\n".join(shown), f"step {step}"
                     compared += 1
             continue
+        if chance.random() < 0.15:
+            meddle(app, chance, server)
+        typed = unsaved(app)
         done = touch(app, chance)
         assert not app.run().exception, f"step {step}: {done}"
+        if (
+            not re.search("Save|Revert|lesson|lab|my own", done[2])
+            and workspace is app.session_state["workspace"]
+        ):
+            assert unsaved(app).keys() >= typed.keys(), f"step {step}: {done}"
         assert "a fault of its own" not in "".join(
             html.proto.body for html in app.get("html")
         ), f"step {step}: {done}"

@@ -150,7 +150,7 @@ def test_taking_back_a_failed_message_spares_the_turn_before_it(workspace):
 def test_a_fact_that_waits_for_approval_goes_with_its_turn(workspace):
     workspace.chat.change(replace(workspace.chat.conversation.settings, review=True))
     tell(workspace, "My name is Bo.", "/undo")
-    assert workspace.held == []
+    assert workspace.loose_ends.held == []
 
 
 def test_stopping_keeps_the_messages_and_learns_nothing(workspace):

@@ -221,7 +221,7 @@ def test_an_erase_reaches_other_sessions_checkpoints_and_names(backend):
     workspace.saving.new_session()
     tell(workspace, "Forget my allergy.")
     assert "the saved session “Sesame at turn 4”" in workspace.survivors()
-    workspace.erase_everywhere(workspace.forgotten)
+    workspace.erase_everywhere(workspace.loose_ends.forgotten)
     assert "sesame" not in everything_in(backend).lower()
     workspace.saving.resume(workspace.saving.session_store.infos()[-1].id)
     assert said(workspace)[0] == "I'm allergic to [erased]."

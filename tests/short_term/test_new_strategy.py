@@ -114,3 +114,26 @@ def test_erasing_the_name_of_a_strategy_leaves_the_setting():
     say(chat, "Please trim the hedge.")
     commands.run(commands.parse("/erase trim"), chat)
     assert chat.history.exchanges[0].settings.strategy == "trim"
+
+
+def test_a_session_resumes_after_its_strategy_is_removed(monkeypatch):
+    tell(open_workspace(load_config()), "/strategy alternate", *tagged(2))
+    monkeypatch.delitem(STRATEGIES, "alternate")
+    chat = open_workspace(load_config()).chat.conversation
+    assert (chat.settings.strategy, len(chat.history.transcript)) == ("trim", 2)
+
+
+def test_slices_can_be_added_and_an_invented_source_is_refused():
+    chat = chat_with(strategy="none")
+    say(chat, *tagged(4))
+    turns, context = chat.history.transcript, chat.build_context()
+    assert ids(context.with_turns("window", turns[:1] + turns[-2:], "")) == [1, 3, 4]
+    with pytest.raises(LabError, match="no source “first”"):
+        context.with_turns("first", turns, "")
+
+
+def test_a_copy_of_summarize_summarizes(monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "mine", STRATEGIES["summarize"])
+    chat = chat_with(strategy="mine")
+    say(chat, *tagged(3))
+    assert chat.history.summary.covers == 1

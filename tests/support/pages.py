@@ -43,3 +43,21 @@ def request(app):
         for html in app.get("html")
         if 'class="request"' in html.proto.body
     )
+
+
+def drafts_of(app):
+    state = app.session_state
+    workspace = state["visit"][1] if "visit" in state else state["workspace"]
+    (drafts,) = workspace.drafts.values()
+    return drafts
+
+
+def draft(app, name):
+    return drafts_of(app).get(name)
+
+
+def type_over(app, name, content):
+    """As the draft box does in a browser."""
+    drafts = drafts_of(app)
+    drafts.hear(name, drafts.get(name).serial, content)
+    return app.run()

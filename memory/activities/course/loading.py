@@ -70,6 +70,12 @@ def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
             lessons[path.stem] = read_lesson(path.stem, path.read_bytes())
         except (LabError, OSError) as error:
             mistakes.append(f"{path.name}: {error}")
+    for path in sorted((home / "lessons").glob("*.[tT][oO][mM][lL].*")):
+        if path.suffix.lower() in (".txt", ".rtf", ".docx"):
+            mistakes.append(
+                f"{path.name} was not read. Save it as plain text, with a name that "
+                "ends in .toml."
+            )
     return lessons, mistakes
 
 
@@ -103,6 +109,8 @@ def read_lesson(name: str, data: bytes) -> Lesson:
             )
         if isinstance(document.get("cell"), dict):
             raise _Mistake("write [[cell]], with two pairs of brackets.", "cell")
+        if not isinstance(document.get("cell", []), list):
+            raise _Mistake("write each cell as a [[cell]] section.", "cell")
         if not isinstance(document.get("title"), str) or len(starts) != len(
             document.get("cell") or [0]
         ):
@@ -132,8 +140,11 @@ def _cell(raw: dict[str, Any]) -> Cell:
             raw | {"say": [raw["say"]]} if isinstance(raw.get("say"), str) else raw
         )
     except ValidationError as error:
-        first = error.errors()[0]
-        key, problem = str(first["loc"][0]), first_mistake(error)[1]
+        # A mistyped "says" makes it the wrong kind of cell, so its other fields fail
+        # too.
+        valid = {name for each in _KINDS.values() for name in each.model_fields}
+        first = min(error.errors(), key=lambda each: each["loc"][0] in valid)
+        key, problem = str(first["loc"][0]), first_mistake(error, first)[1]
         if first["type"] == "extra_forbidden":
             likely = difflib.get_close_matches(key, {*kind.model_fields, *_KINDS}, n=1)
             fields = (

@@ -59,7 +59,9 @@ def repeats(history: History) -> list[int]:
     found = []
     for turn in history.transcript:
         said = statements(turn.question, turn.id)
-        alike = [(old, new) for new in said for old in earlier.get(_gist(new), [])]
+        alike = [
+            (old, new) for new in said for old in earlier.get(_gist(new), [])[-20:]
+        ]
         if any(
             new.subject >= old.subject or old.subject >= new.subject
             for old, new in alike

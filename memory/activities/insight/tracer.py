@@ -14,6 +14,7 @@ from memory.context import Context
 from memory.history import Exchange, History
 from memory.long_term.facts import Fact, as_text
 from memory.settings import Settings
+from memory.short_term.strategies import STRATEGIES
 from memory.text.values import exact_values
 from memory.text.words import keywords, mentions, phrase_pattern, sentences
 from memory.transcript import Transcript
@@ -229,7 +230,11 @@ def locate(
     if said is None:
         return Verdict("unsaid", False, "never said, up to this turn")
     reason = f"turn {said} is outside the window"
-    if settings.strategy == "retrieve":
+    if not (
+        settings.strategy in STRATEGIES and STRATEGIES[settings.strategy].has_window
+    ):
+        reason = f"turn {said} is not sent under {settings.strategy}"
+    elif settings.strategy == "retrieve":
         reason = f"said at turn {said}, and {not_retrieved(context, phrase)}"
     elif said <= context.summarized:
         reason = f"the summary of turn {said} does not have these words"
@@ -259,6 +264,10 @@ def _unsupported(reply: str, request: str) -> tuple[str, ...]:
 def _how_it_was_lost(
     history: History, exchange: Exchange, phrase: str, last_said: int
 ) -> str:
+    if exchange.settings.strategy == "none":
+        return "left out, as None sends no past turns"
+    if exchange.settings.strategy not in ("trim", "summarize", "retrieve"):
+        return "not among the turns that this strategy chose"
     if exchange.settings.strategy == "retrieve":
         return not_retrieved(exchange.call.context, phrase)
     if exchange.settings.strategy == "summarize":

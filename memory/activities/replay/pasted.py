@@ -10,6 +10,7 @@ from memory.activities.replay.recording import Builder, Recording
 from memory.errors import LabError
 from memory.transcript import Role
 
+MAX_LINES = 500_000
 _LABELS: dict[Role, tuple[str, ...]] = {
     "user": ("user", "human", "you said", "you", "me"),
     "assistant": (
@@ -97,6 +98,8 @@ def _lines(text: str) -> Iterator[tuple[int, str, re.Match[str] | None]]:
 
     A fence that is never closed opens no block.
     """
+    if text.count("\n") > MAX_LINES:
+        raise LabError(f"The text is over the limit of {MAX_LINES:,} lines.")
     lines, opened = text.split("\n"), None
     quoted: set[int] = set()
     for i, line in enumerate(lines):

@@ -129,8 +129,8 @@ def clauses(message: str) -> Iterator[Clause]:
         flags=re.DOTALL,
     )
     quotations = [match[0] for match in _QUOTATION.finditer(text)]
+    text = _QUOTATION.sub(_blank_if_first_person, text)
     for quotation in filter(_FIRST_PERSON.search, dict.fromkeys(quotations)):
-        text = text.replace(quotation, "“”")
         for sentence in sentences(quotation.strip("`\"“”«»'‘> ")):
             yield Clause(sentence.rstrip(".!?,"), "It is a quotation.")
     standing = "It is a joke." if _JOKE.search(text) else ""
@@ -241,6 +241,10 @@ def _objection(text: str) -> str:
     if _SUPPOSED.search(text):
         return "It is only supposed."
     return NOT_THEIR_WORDS if _REPORTED.search(text) else ""
+
+
+def _blank_if_first_person(match: re.Match[str]) -> str:
+    return "“”" if _FIRST_PERSON.search(match[0]) else match[0]
 
 
 def _one_line(match: re.Match[str]) -> str:

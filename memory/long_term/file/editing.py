@@ -17,10 +17,18 @@ from memory.long_term.facts import (
 )
 from memory.long_term.file.profile import is_blank, is_preference
 from memory.long_term.file.reader import Reading
+from memory.long_term.file.records import from_record, to_record
 from memory.long_term.keys import kind_of
 from memory.long_term.store import Store
 
 SOURCE = "editor"
+_BOOKKEEPING = (
+    "value",
+    "source",
+    "timestamp",
+    "words",
+    "confidence",
+)  # They go with it.
 
 
 def save(
@@ -37,7 +45,9 @@ def save(
     report: list[tuple[str, str]] = []
 
     def change(stored: Facts) -> Facts:
-        merged = merge(base, edited, stored)
+        conflicts: list[str] = []
+        merged = merge(base, edited, stored, conflicts)
+        report.extend(("conflict", line) for line in conflicts)
         report.extend(differences(stored, merged))
         newer = {fact.id: fact for fact in stored if fact != known.get(fact.id)}
         meanwhile = [
@@ -53,36 +63,78 @@ def save(
     return report
 
 
-def merge(base: Facts, edited: Facts, stored: Facts) -> Facts:
-    """Apply to `stored` only what the person changed between `base` and `edited`."""
+def merge(
+    base: Facts, edited: Facts, stored: Facts, conflicts: list[str] | None = None
+) -> Facts:
+    """Apply to `stored` only what the person changed between `base` and `edited`.
+
+    Where both changed one thing, nothing is lost, and `conflicts` gets a sentence.
+    """
+    conflicts = [] if conflicts is None else conflicts
     was, wanted = ({fact.id: fact for fact in facts} for facts in (base, edited))
     result: dict[str, Fact] = {}
-    for fact in stored:
-        old, new = was.get(fact.id), wanted.get(fact.id)
-        if fact == old:
-            if new:
-                result[fact.id] = new
-        elif new and new not in (
-            old,
-            fact,
-        ):  # Both changed it. The edit wins, and the other is in its history.
-            result[fact.id] = corrected(fact, new)
+    for theirs in stored:
+        old, mine = was.get(theirs.id), wanted.get(theirs.id)
+        if theirs == old:
+            result |= {theirs.id: mine} if mine else {}
+        elif mine and mine not in (old, theirs):
+            result[theirs.id] = _both_changed(old or theirs, mine, theirs, conflicts)
         else:
-            result[fact.id] = fact
+            result[theirs.id] = theirs
+            if old and not mine:
+                conflicts.append(
+                    f"You deleted “{old.line}”, but it had become “{theirs.line}”, so "
+                    "it stays."
+                )
     unseen = [fact for fact in result.values() if fact.id not in wanted]
-    for new in edited:
-        if new.id not in result and new != was.get(new.id):
-            rivals = [
-                f
-                for f in unseen
-                if f.has_key(new.key)
-                and (f.has_value(new.value) or not f.is_one_of_many)
-            ]
-            if rivals:
-                unseen.remove(rivals[0])
-                new = corrected(rivals[0], new)
-            result[new.id] = new
+    for mine in edited:
+        if mine.id in result or mine == was.get(mine.id):
+            continue
+        if mine.id in was:
+            conflicts.append(
+                f"“{mine.label}” was removed while you were editing it. Your version "
+                "is stored."
+            )
+        if rival := next((fact for fact in unseen if _are_rivals(fact, mine)), None):
+            unseen.remove(rival)
+            if not rival.has_value(mine.value):
+                conflicts.append(_yours_wins(mine, rival))
+            mine = corrected(rival, mine)
+        result[mine.id] = mine
     return tuple(result.values())
+
+
+def _both_changed(old: Fact, mine: Fact, theirs: Fact, conflicts: list[str]) -> Fact:
+    """Field by field. Where both changed a field, the edit wins."""
+    was, wanted, record = to_record(old), to_record(mine), to_record(theirs)
+    for name in (was | wanted).keys() - {"history"}:
+        if wanted.get(name) == was.get(name):
+            continue
+        clashes = record.get(name) not in (was.get(name), wanted.get(name))
+        if clashes and name not in _BOOKKEEPING:
+            other = as_text(record.get(name))
+            conflicts.append(
+                f"The {name} of “{mine.label}” had become “{other}”. Yours is stored."
+            )
+        record.pop(name, None)
+        record |= {name: wanted[name]} if name in wanted else {}
+    merged = from_record(record)
+    if not theirs.has_value(merged.value) and not theirs.has_value(old.value):
+        conflicts.append(_yours_wins(merged, theirs))
+    return replace(merged, history=corrected(theirs, merged).history)
+
+
+def _are_rivals(stored: Fact, new: Fact) -> bool:
+    return stored.has_key(new.key) and (
+        stored.has_value(new.value) or not stored.is_one_of_many
+    )
+
+
+def _yours_wins(mine: Fact, theirs: Fact) -> str:
+    return (
+        f"“{theirs.line}” was stored while you were editing. Yours is the value now, "
+        "and that one is in its history."
+    )
 
 
 def differences(before: Facts, after: Facts) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@ unread.
 
 import threading
 from collections import deque
+from collections.abc import MutableSequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,11 +17,13 @@ from memory.long_term.store import Change
 
 
 class FactFile:
-    def __init__(self, place: Path | Place) -> None:
-        self.place = OnDisk(place) if isinstance(place, Path) else place
+    def __init__(self, place: Path | str | Place) -> None:
+        self.place = OnDisk(Path(place)) if isinstance(place, Path | str) else place
         self._threads = threading.RLock()
         self._seen, self._reading = b"", Reading(())
         self._undo: deque[Facts] = deque(maxlen=20)
+        self._redo: list[Facts] = []
+        self.revision = 0  # Counts our own writes, so that another tab can notice them.
 
     def read(self) -> Reading:
         with self._threads:
@@ -28,6 +31,7 @@ class FactFile:
                 # Someone else wrote it. An undo could now drop their fact, or bring
                 # back one they erased.
                 self._undo.clear()
+                self._redo.clear()
                 self._reading, self._seen = read_facts(data), data
             return self._reading
 
@@ -58,6 +62,7 @@ class FactFile:
                     self.place.keep_original()
                 self._write(after)
                 self._undo.append(before)
+                self._redo.clear()
             if erase:
                 self._drop_copies()
             return after
@@ -76,7 +81,7 @@ class FactFile:
 
     def copies(self) -> list[Facts]:
         with self._threads:
-            found = list(self._undo)
+            found = [*self._undo, *self._redo]
         with suppress(LabError):
             found.append(read_facts(self.place.read("original")).facts)
         return found
@@ -85,13 +90,31 @@ class FactFile:
     def can_undo(self) -> bool:
         return bool(self._undo)
 
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    @property
+    def previous(self) -> Facts:
+        """What `undo` would bring back."""
+        return self._undo[-1]
+
     def undo(self) -> None:
+        self._step("undo", self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._step("redo", self._redo, self._undo)
+
+    def _step(
+        self, verb: str, ahead: MutableSequence[Facts], behind: MutableSequence[Facts]
+    ) -> None:
         with self._threads, self.place.locked():
-            self.load()
-            if not self._undo:
-                raise LabError("There is nothing to undo.")
-            self._write(self._undo[-1])
-            self._undo.pop()
+            now = self.load()
+            if not ahead:
+                raise LabError(f"There is nothing to {verb}.")
+            self._write(ahead[-1])
+            ahead.pop()
+            behind.append(now)
 
     def _write(self, facts: Facts) -> None:
         data = file_text(facts).encode()
@@ -104,8 +127,10 @@ class FactFile:
                 f"Not saved, because the file could not be read back. {error}"
             ) from None
         self.place.write(data)
+        self.revision += 1
         self._seen, self._reading = data, reading
 
     def _drop_copies(self) -> None:
         self._undo.clear()
+        self._redo.clear()
         self.place.drop_copies()

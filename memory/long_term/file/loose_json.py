@@ -37,6 +37,8 @@ _ESCAPES = {
 _NUMBER = re.compile(
     r"-?(?:0|[1-9][0-9]{0,300})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?(?![\w.:-])"
 )
+_PLAIN = r'[ \n]*+(?:-?(?:0|[1-9][0-9]{0,15})(?:\.[0-9]+)?|"[^"\\\x00-\x1f]*+")[ \n]*+'
+_PLAIN_LIST = re.compile(rf"\[(?:{_PLAIN},)++{_PLAIN}\]")
 _WORD = re.compile(r"[^\W\d]\w*")
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 _FENCE = re.compile(r"^[^\S\n]*(?:```|~~~)[^\n{\[]*", re.MULTILINE)
@@ -59,9 +61,10 @@ class JsonError(LabError):
 
 
 class Object(dict[str, Any]):
-    """A JSON object that knows where in the text it starts."""
+    """A JSON object that knows where in the text it starts, and where each key is."""
 
     at = 0
+    key_at: dict[str, int]
 
 
 def parse(text: str) -> tuple[Any, list[str]]:
@@ -100,7 +103,7 @@ class _Reader:
 
         Every other character keeps its place.
         """
-        self.text = re.sub(r"\A\s*`+(?:json)?|`+(?=\s*\Z)", _blanked, self.text)
+        self.text = re.sub(r"\A\s*`+(?:json)?|(?<!`)`++(?=\s*\Z)", _blanked, self.text)
         fences = list(_FENCE.finditer(self.original))
         if len(fences) == 2:
             start, end = fences[0].end(), fences[1].start()
@@ -141,6 +144,7 @@ class _Reader:
 
     def read_object(self, level: int) -> Object:
         result = Object()
+        result.key_at = {}
         result.at, self.at = self.at, self.at + 1
         while self.more("}", result.at, bool(result)):
             start, key = self.at, self.string()
@@ -150,7 +154,7 @@ class _Reader:
                 raise self.error(
                     f"the key “{key}” is here twice. Keep one, or use a list.", start
                 )
-            end = self.at
+            result.key_at[key], end = start, self.at
             if self.peek() != ":":
                 raise self.error(f"a colon is missing after “{key}”.", end)
             self.at += 1
@@ -158,6 +162,8 @@ class _Reader:
         return result
 
     def read_list(self, level: int) -> list[Any]:
+        if plain := self.take(_PLAIN_LIST):  # It may have millions of items.
+            return list(json.loads(plain))
         result: list[Any] = []
         start, self.at = self.at, self.at + 1
         while self.more("]" if self.text[start] == "[" else ")", start, bool(result)):

@@ -11,7 +11,7 @@ from memory.errors import LabError
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.file.loose_json import JsonError, Object, parse
 from memory.long_term.file.profile import from_profile
-from memory.long_term.file.records import VERSION, from_record
+from memory.long_term.file.records import VERSION, BadField, from_record
 from memory.text.decoding import decode
 
 MAX_BYTES = 5_000_000
@@ -61,6 +61,12 @@ def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
     if isinstance(document, list):
         return document, {}
     fields = {name.strip().lower(): value for name, value in document.items()}
+    if fields.get("format") == "memory-lab-session":
+        problem = (
+            "this is an exported session, not a memory file. Import it on the "
+            "Sessions page."
+        )
+        raise JsonError(problem, text, document.at)
     if "key" in fields and "value" in fields:
         return [document], {}
     version, records = fields.get("version"), fields.get("facts")
@@ -100,7 +106,12 @@ def _facts(
         for number, item in enumerate(records or [], 1):
             if isinstance(item, Object):
                 at = item.at
-                yield from_record(item)
+                try:
+                    yield from_record(item)
+                except BadField as error:
+                    places = {k.strip().lower(): n for k, n in item.key_at.items()}
+                    at = places.get(error.name, at)
+                    raise
             elif isinstance(item, str):
                 yield from from_profile({"note": item})
             else:

@@ -35,12 +35,14 @@ def from_rows(rows: Iterable[Mapping[str, str]], base: Facts) -> Reading:
     """
     was, facts = {fact.id: fact for fact in base}, []
     for number, row in enumerate(rows, 1):
-        if not any(row[name].strip() for name in EDITABLE):
+        if not any(row.get(name, "").strip() for name in EDITABLE):
             continue
-        old = was.pop(row["id"], None)
+        old = was.pop(row.get("id", ""), None)
         shown = to_rows((old,))[0] if old else {}
         changed = {
-            name: row[name].strip() for name in EDITABLE if row[name] != shown.get(name)
+            name: row.get(name, "").strip()
+            for name in EDITABLE
+            if row.get(name, "") != shown.get(name)
         }
         try:
             if changed.get("value") == "":

@@ -7,7 +7,12 @@ import shutil
 from memory.config import Config
 from memory.errors import LabError
 from memory.runtime.classroom.allowance import CLASS, KEY
-from memory.saving.session_store import SessionStore, lifetime_of
+from memory.saving.session_store import (
+    PAST_SESSIONS,
+    PAST_TURNS,
+    SessionStore,
+    lifetime_of,
+)
 from memory.saving.storage.storage import Storage
 
 
@@ -17,19 +22,21 @@ def usage(config: Config, storage: Storage) -> str:
     A session's name is the student's own text, so it is left out too.
     """
     tokens = {name: int(used) for name, used in storage.read(KEY).items()}
-    users = {
-        key.removeprefix("user:") for key in storage.keys_like("user:")
-    } | tokens.keys() - {CLASS}
+    past_sessions, past_turns = storage.read(PAST_SESSIONS), storage.read(PAST_TURNS)
+    users = {key.removeprefix("user:") for key in storage.keys_like("user:")}
+    users |= (tokens.keys() | past_turns.keys()) - {CLASS}
     lines = [f"{'Student':<10}{'Sessions':>9}{'Turns':>8}{'Tokens':>12}{'Left':>12}"]
+    damaged = []
     for user in sorted(users, key=lambda user: (-tokens.get(user, 0), user)):
-        infos = [
-            h
-            for h in SessionStore(storage, user, lifetime_of(config)).infos()
-            if not h.checkpoint_of
-        ]
-        used, turns = tokens.get(user, 0), sum(info.turns for info in infos)
+        saved = SessionStore(storage, user, lifetime_of(config))
+        infos = [info for info in saved.infos() if not info.checkpoint_of]
+        damaged += saved.damaged()
+        sessions = len(infos) + int(past_sessions.get(user, 0))
+        turns = sum(info.turns for info in infos) + int(past_turns.get(user, 0))
+        used = tokens.get(user, 0)
         left = max(0, config.student_tokens - used)
-        lines.append(f"{user[:8]:<10}{len(infos):>9,}{turns:>8,}{used:>12,}{left:>12,}")
+        lines.append(f"{user[:8]:<10}{sessions:>9,}{turns:>8,}{used:>12,}{left:>12,}")
+    lines += damaged
     total = (
         f"Students: {len(users):,}. Tokens used: {tokens.get(CLASS, 0):,} of "
         f"{config.class_tokens:,}."

@@ -91,12 +91,13 @@ class RedisStorage:
                 {key.removeprefix(PREFIX) for key in client.scan_iter(pattern, 1000)}
             )
 
-    def scrub(self) -> None:
+    def scrub(self) -> bool:
         # A hosted Redis may not allow this, and one that is already rewriting its log
         # refuses it.
         with self._open() as client, suppress(redis.ResponseError):
             if client.info("persistence").get("aof_enabled"):
                 client.bgrewriteaof()
+        return True
 
     @contextmanager
     def _open(self) -> Iterator[Any]:

@@ -3,6 +3,7 @@
 A write that has returned survives a crash, and so does the file.
 """
 
+import re
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,7 @@ from memory.saving.storage.storage import (
 )
 
 FILE_NAME = "memory-lab.sqlite3"
+WAIT_SECONDS = 10
 _SET_UP = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS fields (key TEXT, field TEXT, value TEXT NOT NULL, PRIMARY KEY (key, field));
@@ -33,6 +35,7 @@ class SqliteStorage:
     def __init__(self, path: Path | None) -> None:
         """With no path, it lives in memory and is gone when this object is."""
         self.path = path
+        self._must_scrub = False
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
 
@@ -68,6 +71,8 @@ class SqliteStorage:
             deleted = [(key, field) for key, field, value in rows if value is None]
             db.executemany("DELETE FROM fields WHERE key = ? AND field = ?", deleted)
             db.executemany(_PUT, [row for row in rows if row[2] is not None])
+        if self._must_scrub:
+            self.scrub()
 
     def add(self, key: str, field: str, amount: int) -> int:
         with self._transaction() as db:
@@ -82,9 +87,19 @@ class SqliteStorage:
                 key for (key,) in db.execute(query, (prefix, prefix + "\U0010ffff"))
             ]
 
-    def scrub(self) -> None:
+    def scrub(self) -> bool:
+        """A reader elsewhere keeps the log from being emptied.
+
+        Each write tries again.
+        """
         with self._open() as db:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            db.execute("PRAGMA busy_timeout = 200")
+            try:
+                busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            finally:
+                db.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
+        self._must_scrub = bool(busy)
+        return not busy
 
     def close(self) -> None:
         with self._lock:
@@ -116,7 +131,10 @@ class SqliteStorage:
                 # Chats are nobody else's business.
                 self.path.touch(0o600, exist_ok=False)
         db = sqlite3.connect(
-            self.path or ":memory:", 10, isolation_level=None, check_same_thread=False
+            self.path or ":memory:",
+            WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             check_version(version := db.execute("PRAGMA user_version").fetchone()[0])
@@ -140,6 +158,7 @@ def _explain(error: sqlite3.Error | OSError) -> str:
             f"{FILE_NAME} in MEMORY_HOME is damaged, and has been left as it is. Move "
             "it away to start afresh."
         )
+    cause = re.split("['\"]", cause)[0].strip()  # SQLite may go on to quote a chat.
     return (
         f"{FILE_NAME} in MEMORY_HOME cannot be used ({cause}). Check the folder and "
         "the free space."

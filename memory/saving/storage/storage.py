@@ -40,8 +40,11 @@ class Storage(Protocol):
 
     def keys_like(self, prefix: str) -> list[str]: ...
 
-    def scrub(self) -> None:
-        """Remove what was deleted from the database's own logs too."""
+    def scrub(self) -> bool:
+        """Remove what was deleted from the database's own logs.
+
+        False if it must wait.
+        """
 
 
 def check_version(found: int) -> None:

@@ -39,7 +39,12 @@ def script_controls(lanes: Lanes) -> Script:
         label_visibility="collapsed",
         **binding,
     )
-    playing.script_buttons(lanes, scripts[name], "Play", pin=state.recall("pin", True))
+    playing.script_buttons(
+        lanes,
+        lambda: scripts[state.widget(binding["key"]) or name],
+        "Play",
+        pin=state.recall("pin", True),
+    )
     count = state.recall("fillers", 4)
 
     def add_fillers() -> None:
@@ -69,9 +74,7 @@ def lane_options(workspace: Workspace) -> None:
             )
 
     def restart(from_chat: bool) -> None:
-        workspace.what_ifs = []
         lanes.restart(workspace.chat.conversation.history if from_chat else None)
-        state.forget("traced")
         state.set_widget("lane_options", False)
 
     with (
@@ -132,9 +135,11 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
         (worker.conversation.history for worker in lanes.workers),
         key=lambda h: len(h.transcript),
     )
-    phrase, binding = state.remembered(
-        "traced", playing.phrase_to_trace(lanes, script) or None
-    )
+    if state.recall("traced for a link", False):  # It lasts into the first run.
+        state.forget("traced about")
+        state.remember("traced for a link", not lanes.said)
+    usual = playing.phrase_to_trace(lanes, script) or None
+    phrase, binding = state.remembered("traced", usual, about=lanes.run)
     said = [
         value
         for line in lanes.said[:200]
@@ -157,8 +162,10 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
         turn.id: f"Turn {turn.id}: {turn.question[:60]}"
         for turn in reversed(history.transcript)
     }
-    # A new turn makes a new key, which brings the choice back to the latest turn.
-    turn_id, binding = state.remembered(f"turn_of_{len(turns)}", len(turns) or None)
+    # A new turn brings the choice back to the latest turn.
+    turn_id, binding = state.remembered(
+        "turn", len(turns) or None, about=(lanes.run, len(turns))
+    )
     widgets.select(
         "Turn to show",
         turns,

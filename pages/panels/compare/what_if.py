@@ -53,7 +53,7 @@ def what_if_panel(
             args=(page, chat, exchange, choice, options[choice]),
         )
     asked: dict[str, tuple[Worker, Exchange, str]] = state.scratch("what_if", dict)
-    if "last" in asked and asked["last"][0] in page.workspace.what_ifs:
+    if "last" in asked and asked["last"][0] in page.workspace.compare.what_ifs:
         page.live(lambda: _result(*asked["last"], phrase))
     else:
         show(
@@ -119,7 +119,7 @@ def _ask(
             what_if.under_strategy(fork, exchange.turn.question, change, live.add_text)
 
     worker = Worker(what_if.rewind(chat, exchange.turn.id))
-    page.workspace.what_ifs.append(worker)
+    page.workspace.compare.what_ifs.append(worker)
     asked: dict[str, tuple[Worker, Exchange, str]] = state.scratch("what_if", dict)
     asked["last"] = (worker, exchange, choice)
     worker.submit(Job(run))

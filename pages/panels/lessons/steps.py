@@ -85,7 +85,7 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
         if refused:
             title = "The request that was refused"
         elif outcome or running:
-            title = "The last request"
+            title = "The last request" if last else "The next request, not yet sent"
         else:
             title = "The request before this step" if last else "The request so far"
         limit = max_request_tokens(shown.settings, shown.responder)

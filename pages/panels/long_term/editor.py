@@ -11,48 +11,43 @@ from memory.long_term.facts import Facts, as_text, stamp, utc_now
 from memory.long_term.file import editing, table
 from memory.long_term.file.loose_json import JsonError
 from memory.long_term.file.reader import MAX_BYTES, read_facts
+from memory.runtime.drafts import Draft, Drafts
 from memory.runtime.workspace import Workspace
 from memory.text.decoding import decode
 from pages.panels import widgets
-from pages.panels.long_term.drafts import Draft, Rows, View, open_draft
+from pages.panels.draft_box import draft_box, latest
+from pages.panels.long_term import drafts
+from pages.panels.long_term.drafts import Changes, View
 from pages.panels.markup import difference, heading, message, show, tag, text
 from pages.shell import state
-from pages.shell.frame import scrolling, toolbar
+from pages.shell.frame import attempt, optional, scrolling, toolbar
+
+CHANGES_SHOWN = 5
 
 
-@dataclass(eq=False)
-class EditorState:
-    """What the editor keeps between runs."""
+@dataclass
+class LastAction:
+    """What this tab last did to the store."""
 
-    drafts: dict[View, Draft] = field(default_factory=dict)
-    report: str = ""  # What the last save did.
-    # The facts and the turn. It goes when either changes.
-    reported_on: tuple[Facts, int] = ((), 0)
-    uploads: int = 0
-
-    def erase(self, phrases: tuple[str, ...]) -> None:
-        self.drafts = {
-            view: draft.without(phrases)
-            for view, draft in self.drafts.items()
-            if draft.changed
-        }
-        self.report, self.reported_on, self.uploads = "", ((), 0), self.uploads + 1
+    report: str = ""
+    # The facts and the turn that the report is about. It goes when either changes.
+    about: tuple[Facts, int] = ((), 0)
+    made: list[Facts] = field(default_factory=list)  # The states that it may undo.
+    warned_of: Facts | None = None
 
 
 def editor(workspace: Workspace) -> None:
-    kept = state.unsaved(EditorState)
+    store, last = workspace.store, state.scratch("editor", LastAction)
     with suppress(LabError):
         try:
-            workspace.store.raw()
+            store.raw()
         except Unavailable:  # An empty editor would look like lost facts.
-            show(
-                heading("Store"),
-                tag("hint", "Your facts are saved, and cannot be read just now."),
-            )
+            hint = "Your facts are saved, and cannot be read just now."
+            show(heading("Store"), tag("hint", hint))
             return
     view: View
-    view, view_binding = state.remembered("editor_view", "Profile")
-    draft = kept.drafts[view] = open_draft(workspace.store, view, kept.drafts.get(view))
+    view, binding = state.view("editor_view", "Profile")
+    draft = drafts.open_draft(state.drafts(), store, view)
     with toolbar("views"):
         show(heading("Store"))
         widgets.segments(
@@ -60,195 +55,190 @@ def editor(workspace: Workspace) -> None:
             get_args(View),
             required=True,
             label_visibility="collapsed",
-            **view_binding,
+            **binding,
         )
 
-    with st.container(key="fill_editor"):
-        binding = state.bind(
-            f"editor_{view}", draft.content, lambda new: setattr(draft, "content", new)
+    is_text = isinstance(draft.content, str)
+    with st.container(key="fill_editor"), st.container(key=f"fill_{view}_{is_text}"):
+        draft_box(
+            view,
+            draft,
+            "Stored facts, as JSON" if is_text else "Stored facts",
+            language="json",
+            columns=() if is_text else table.EDITABLE,
+            faulty_line=draft.error.line if isinstance(draft.error, JsonError) else 0,
         )
-        if isinstance(draft.content, str):
-            st.text_area(
-                "Stored facts, as JSON",
-                label_visibility="collapsed",
-                height="stretch",
-                **binding,
-            )
-        else:
-            _table(draft, draft.content)
     with scrolling("report"):
-        is_news = kept.reported_on == (
-            draft.base,
-            workspace.chat.conversation.next_turn_id,
-        )
-        report = kept.report if is_news and not draft.changed else ""
-        unsaved = tag("hint", "Not saved yet.") if draft.changed else ""
+        is_news = last.about == _moment(workspace)
         show(
-            _refusal(draft.error) if draft.error else unsaved or report,
-            _earlier_values(draft.base),
+            _status(draft, last.report if is_news else ""),
+            _earlier_values(drafts.facts_of(draft)),
         )
+        if slot := optional(is_news and last.warned_of is not None):
+            slot.button(
+                "Undo it anyway",
+                on_click=attempt(lambda: _undo(workspace, last, sure=True)),
+            )
     with toolbar("editor"):
-        st.button(
-            "Save",
-            type="primary",
-            on_click=_save,
-            args=(workspace, kept, view, binding["key"]),
+        st.button("Save", type="primary", on_click=_save, args=(workspace, last, view))
+        st.button("Revert", on_click=state.drafts().replace, args=(view,))
+        undo, redo = (
+            attempt(lambda: _undo(workspace, last)),
+            attempt(lambda: _redo(workspace, last)),
         )
-        if draft.changed:
-            st.button(
-                "Revert",
-                key="undo",
-                on_click=_drop,
-                args=(kept, view),
-                help="Drop what you typed.",
-            )
-        else:
-            st.button(
-                "Undo",
-                key="undo",
-                on_click=_undo,
-                args=(workspace, kept),
-                disabled=not workspace.store.can_undo,
-            )
+        st.button("Undo", type="tertiary", on_click=undo, disabled=not store.can_undo)
+        st.button("Redo", type="tertiary", on_click=redo, disabled=not store.can_redo)
         with st.popover("File"), st.container(width=460):
-            _file_menu(workspace, kept)
+            _file_menu(workspace, last)
 
 
-def _table(draft: Draft, rows: Rows) -> None:
-    import pandas as pd  # Slow to import, and only this view needs it.
-
-    # The widget's input must stay the same while it is on screen, or it loses every
-    # second edit.
-    inputs: dict[str, Rows] = state.scratch("table_input", dict)
-    key = f"table_{draft.serial}"
-    if state.widget(key) is None or key not in inputs:
-        inputs.clear()
-        inputs[key] = rows
-    edited = st.data_editor(
-        pd.DataFrame(inputs[key], columns=table.COLUMNS, dtype="string"),
-        key=key,
-        num_rows="dynamic",
-        hide_index=True,
-        height="stretch",
-        disabled=[name for name in table.COLUMNS if name not in table.EDITABLE],
-        column_config={
-            "id": None,
-            "expires": st.column_config.TextColumn(help="A date, such as 2027-01-31"),
-        },
-    )
-    draft.content = [
-        {str(k): str(v) for k, v in row.items()}
-        for row in edited.fillna("").to_dict("records")
-    ]
-
-
-def _save(workspace: Workspace, kept: EditorState, view: View, key: str) -> None:
-    draft = kept.drafts[view]
-    # The click can be heard before the last edit is.
-    if isinstance(typed := state.widget(key), str):
-        draft.content = typed
+def _save(workspace: Workspace, last: LastAction, view: View) -> None:
+    if not (draft := latest(view)):  # The second half of a double click.
+        return
+    if not draft.changed and last.about == _moment(workspace) and not draft.error:
+        return
     try:
-        _saved(workspace, kept, view, *draft.save(workspace.store))
+        changes, tidied = drafts.save(draft, workspace.store)
     except LabError as error:
         draft.error = error
+        return
+    _saved(workspace, last, changes, tidied, draft.remark)
+    state.drafts().replace(view)
 
 
 def _saved(
     workspace: Workspace,
-    kept: EditorState,
-    view: View,
-    changes: list[tuple[str, str]],
+    last: LastAction,
+    changes: Changes,
     tidied: tuple[str, ...],
+    remark: str = "",
 ) -> None:
     words = "Saved. The next request uses it." if changes else "Nothing changed."
     words += f" Tidied: {', '.join(tidied)}." if tidied else ""
-    _report(workspace, kept, words, changes)
-    _drop(kept, view)
+    conflicts = [remark, *(line for kind, line in changes if kind == "conflict")]
+    warnings = "".join(
+        message(line, "warning") for line in conflicts[: CHANGES_SHOWN + 1]
+    )
+    _report(
+        workspace,
+        last,
+        warnings + message(words),
+        [c for c in changes if c[0] != "conflict"],
+    )
+    if any(kind != "kept" for kind, _ in changes):
+        last.made = [*last.made[-20:], workspace.store.load()]
 
 
-def _drop(kept: EditorState, view: View) -> None:
-    kept.drafts.pop(view, None)
+def _undo(workspace: Workspace, last: LastAction, *, sure: bool = False) -> None:
+    store = workspace.store
+    before = store.load()
+    if (
+        store.can_undo
+        and before not in last.made
+        and not (sure and before == last.warned_of)
+    ):
+        warning = (
+            "The last change came from the chat or another tab. Undo would do this:"
+        )
+        _report(
+            workspace,
+            last,
+            message(warning, "warning"),
+            editing.differences(before, store.previous),
+        )
+        last.warned_of = before
+        return
+    store.undo()
+    _report(
+        workspace, last, message("Undone."), editing.differences(before, store.load())
+    )
+
+
+def _redo(workspace: Workspace, last: LastAction) -> None:
+    before = workspace.store.load()
+    workspace.store.redo()
+    _report(
+        workspace,
+        last,
+        message("Redone."),
+        editing.differences(before, workspace.store.load()),
+    )
 
 
 def _report(
-    workspace: Workspace, kept: EditorState, words: str, changes: list[tuple[str, str]]
+    workspace: Workspace, last: LastAction, markup: str, changes: Changes
 ) -> None:
-    more = [("kept", f"and {len(changes) - 5:,} more")] if changes[5:] else []
-    kept.report = message(words) + difference(changes[:5] + more)
-    kept.reported_on = (
-        workspace.store.load(),
-        workspace.chat.conversation.next_turn_id,
-    )
+    shown, more = changes[:CHANGES_SHOWN], len(changes) - CHANGES_SHOWN
+    if more > 0:
+        shown.append(("kept", f"and {more:,} more"))
+    last.report, last.warned_of = markup + difference(shown), None
+    last.about = _moment(workspace)
 
 
-def _undo(workspace: Workspace, kept: EditorState) -> None:
+def _moment(workspace: Workspace) -> tuple[Facts, int]:
     try:
-        before = workspace.store.load()
-        workspace.store.undo()
-        _report(
-            workspace,
-            kept,
-            "Undone.",
-            editing.differences(before, workspace.store.load()),
-        )
-    except LabError as error:
-        workspace.chat.error = str(error)
+        return workspace.store.load(), workspace.chat.conversation.next_turn_id
+    except LabError:
+        return (), -1
 
 
-def _file_menu(workspace: Workspace, kept: EditorState) -> None:
-    where = (
-        "the class's server"
-        if workspace.config.class_mode
-        else workspace.store.place.where
-    )
+def _file_menu(workspace: Workspace, last: LastAction) -> None:
+    store = workspace.store
+    where = "the class's server" if workspace.config.class_mode else store.place.where
     show(tag("hint", "Your facts live in:"), tag("raw", text(where), name="pre"))
     st.download_button(
         "Download",
-        lambda: workspace.store.raw() or b"{}",
+        lambda: store.raw() or b"{}",
         "memory.json",
         "application/json",
         on_click="ignore",
     )
-    key = f"upload_{kept.uploads}"
+    key = f"upload_{state.recall('uploads', 0)}_{workspace.erasures}"
     st.file_uploader(
         "Replace your facts with a file's (you can undo it)",
         key=key,
         max_upload_size=MAX_BYTES // 1_000_000,
-        on_change=lambda: _upload(workspace, kept, state.widget(key).getvalue()),
+        on_change=lambda: _upload(workspace, last, state.widget(key).getvalue()),
     )
 
 
-def _upload(workspace: Workspace, kept: EditorState, data: bytes) -> None:
-    kept.uploads += 1  # A new key empties the widget.
-    view: View = (
-        "Records" if state.recall("editor_view", "") == "Records" else "Profile"
-    )
-    state.remember("editor_view", view)
-    fresh = open_draft(workspace.store, view)
+def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
+    state.remember("uploads", state.recall("uploads", 0) + 1)  # A new key empties it.
+    # A file that is refused is shown as text, so not in the table.
+    in_records = state.view("editor_view", "Profile")[0] == "Records"
+    view: View = "Records" if in_records else "Profile"
+    state.choose_view("editor_view", view)
+    fresh = drafts.open_draft(Drafts(), workspace.store, view)
     try:
         reading = read_facts(data)
         _saved(
             workspace,
-            kept,
-            view,
-            fresh.save_reading(workspace.store, reading),
+            last,
+            drafts.save_reading(fresh, workspace.store, reading),
             reading.tidied,
         )
     except LabError as error:
-        # Open it in the editor, where it can be put right.
-        if isinstance(error, JsonError):
-            with suppress(LabError):
-                fresh.content = decode(data)[0]
-        fresh.error, kept.drafts[view] = error, fresh
+        typed = state.drafts().get(view)
+        if typed and typed.changed:
+            typed.error = LabError(f"The uploaded file was refused. {error}")
+            return
+        if isinstance(error, JsonError) and "exported session" not in str(error):
+            fresh.content = decode(data)[0]  # In the editor, it can be put right.
+        fresh.error = error
+        state.drafts().replace(view, fresh)
 
 
-def _refusal(error: LabError) -> str:
-    pointer = (
-        tag("raw pointer", text(error.pointer), name="pre")
-        if isinstance(error, JsonError)
-        else ""
-    )
-    return message(f"{error} The file is unchanged.", "error") + pointer
+def _status(draft: Draft, report: str) -> str:
+    remark = message(draft.remark, "warning")
+    if error := draft.error:
+        pointer = error.pointer if isinstance(error, JsonError) else ""
+        refusal = message(f"{error} The file is unchanged.", "error")
+        return (
+            remark
+            + refusal
+            + (pointer and tag("raw pointer", text(pointer), name="pre"))
+        )
+    return remark + report + (tag("hint", "Not saved yet.") if draft.changed else "")
 
 
 def _earlier_values(facts: Facts) -> str:

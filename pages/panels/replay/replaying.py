@@ -7,6 +7,7 @@ from functools import partial
 
 import streamlit as st
 
+from memory.activities.replay import keeping
 from memory.activities.replay.player import Player
 from memory.errors import LabError
 from pages.panels import widgets
@@ -26,16 +27,27 @@ def trying(player: Player, action: Callable[[], object], preface: str = "") -> b
 
 
 def open_menu(player: Player, class_mode: bool) -> None:
-    limit = upload_limit_mb(class_mode)
+    limit, kept = upload_limit_mb(class_mode), state.own_workspace().kept
     key = f"replay_upload_{state.recall('replay_uploads', 0)}"
 
     def take(data: bytes | None) -> None:
         # A new key empties the widget.
         state.remember("replay_uploads", state.recall("replay_uploads", 0) + 1)
         state.set_widget("replay_open", False)
-        trying(
+        if trying(
             player, lambda: player.open(data, limit * 1_000_000), "Nothing was opened. "
-        )
+        ):
+            trying(
+                player,
+                lambda: keeping.keep_file(kept, data),
+                "It is open, but not saved. ",
+            )
+
+    def choose(number: int) -> None:
+        if trying(
+            player, partial(player.choose, number), f"{player.choices[number].title}: "
+        ):
+            trying(player, lambda: kept.put("replay choice", number))
 
     with (
         st.popover("Open", key="replay_open", on_change="rerun"),
@@ -43,7 +55,7 @@ def open_menu(player: Player, class_mode: bool) -> None:
     ):
         formats = (
             "OpenAI messages, a ChatGPT export or its zip, LoCoMo, or an exported "
-            "session. It is not saved."
+            "session. It is saved with your work, until you open another."
         )
         st.file_uploader(
             formats,
@@ -77,11 +89,7 @@ def open_menu(player: Player, class_mode: bool) -> None:
                 **state.bind(
                     "replay_choice",
                     player.chosen,
-                    lambda n: trying(
-                        player,
-                        partial(player.choose, n),
-                        f"{player.choices[n].title}: ",
-                    ),
+                    choose,
                 ),
             )
 

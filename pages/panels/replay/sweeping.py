@@ -91,7 +91,7 @@ def misses(player: Player) -> None:
 
     def trace(point: sweep.Point, question: Question) -> None:
         player.trace(point, question)
-        state.remember("replay_view", "Scrub")
+        state.choose_view("replay_view", "Scrub")
 
     named = {point.name: point for point in points}
     if state.recall("sweep_point", "") not in named:

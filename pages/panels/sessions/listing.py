@@ -47,6 +47,12 @@ def session_list(workspace: Workspace) -> None:
                 for info in workspace.saving.session_store.infos()
                 if info.id != workspace.saving.session.info.id
             ]
+            show(
+                *(
+                    message(each, "warning")
+                    for each in workspace.saving.session_store.damaged()
+                )
+            )
         except LabError:  # The banner says why.
             others = []
         shown = state.recall("sessions_shown", SHOWN)

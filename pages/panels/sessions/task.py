@@ -2,16 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.runtime.drafts import Draft, merge_lines
 from memory.runtime.worker import Job, Live, Worker
 from memory.short_term.task import Task
-from pages.panels.markup import show, tag
+from pages.panels.draft_box import draft_box, latest
+from pages.panels.markup import message, show, tag, text
 from pages.shell import state
-from pages.shell.frame import scrolling
+from pages.shell.frame import scrolling, toolbar
+
+LISTS = {
+    "parameters": "Parameters, one a line, as in policy: HX-2291",
+    "scratchpad": "Scratchpad",
+}
 
 
 def task_editor(worker: Worker) -> None:
@@ -51,24 +60,36 @@ def task_editor(worker: Worker) -> None:
             "Active task. Moving to another clears all but Who.",
             **field("name", task.name, Task.switched_to),
         )
-        for name, label in (
-            ("parameters", "Parameters, as in policy: HX-2291"),
-            ("scratchpad", "Scratchpad"),
-        ):
-            lines = "\n".join(getattr(task, name))
-            st.text_area(
-                label,
-                height=100,
-                placeholder="One a line",
-                **field(name, lines, _lines_into(name)),
+        for name, label in LISTS.items():
+            lines = getattr(task, name)
+            draft = state.drafts().open(name, lines, "\n".join(lines))
+            show(
+                text(label),
+                message(draft.remark, "warning"),
+                message(str(draft.error or ""), "error"),
             )
+            draft_box(name, draft, label, height=80)
+    with toolbar("task"):
+        st.button("Save these lists", on_click=_save_lists, args=(worker,))
 
 
-def _lines_into(name: str) -> Callable[[Task, str], Task]:
-    def changed(task: Task, typed: str) -> Task:
-        values: dict[str, Any] = {
-            name: tuple(filter(None, map(str.strip, typed.split("\n"))))
-        }
-        return replace(task, **values)
+def _save_lists(worker: Worker) -> None:
+    drafts = state.drafts()
 
-    return changed
+    def save(chat: Conversation, live: Live, name: str, draft: Draft) -> str:
+        task = chat.history.task
+        typed = [
+            line.strip() for line in str(draft.content).split("\n") if line.strip()
+        ]
+        merged, conflicts = merge_lines(draft.base, typed, getattr(task, name))
+        changes: dict[str, Any] = {name: tuple(merged)}
+        try:
+            chat.set_task(replace(task, **changes), live.set_status)
+            drafts.replace(name)
+        except LabError as error:
+            draft.error = error
+        return " ".join(conflicts)
+
+    for name in LISTS:
+        if (draft := latest(name)) and draft.changed:
+            worker.submit(Job(partial(save, name=name, draft=draft)))

@@ -1,0 +1,96 @@
+"""A person's run and memo, so that they are still there after a restart."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel
+
+from memory.activities.case_review.lessons_learned import Proposed
+from memory.activities.case_review.memo import Memo
+from memory.activities.case_review.reading import Read
+from memory.activities.case_review.review import Compacted
+from memory.activities.case_review.runner import Plan, ReviewRunner
+from memory.activities.case_review.state import State
+from memory.errors import LabError, Unavailable
+from memory.saving.journal import ChatState, from_fields, to_fields
+from memory.saving.kept_work import KeptWork
+
+_OF_THE_REVIEW = (
+    "lessons",
+    "state",
+    "place",
+    "events",
+    "files",
+    "ending",
+    "times_lost",
+)
+
+
+class _Run(BaseModel):
+    plan: Plan
+    instruction: str
+    proposed: list[Proposed] | None
+    approved: Memo | None
+    chat: dict[str, str]  # As journal.py writes it.
+    lessons: tuple[str, ...]
+    state: State
+    place: int
+    events: tuple[Read | Compacted | str, ...]
+    files: tuple[tuple[str, str], ...]
+    ending: Literal["", "finished", "overflowed", "lost its place"]
+    times_lost: int
+
+
+def keep_if_new(runner: ReviewRunner, kept_at: list[object]) -> None:
+    with suppress(LabError):  # The page's banner says that saving has failed.
+        if [progress := progress_of(runner)] != kept_at:
+            keep(runner)
+            kept_at[:] = [progress]
+
+
+def keep(runner: ReviewRunner) -> None:
+    review = runner.review.snapshot()
+    run = _Run(
+        plan=runner.plan,
+        instruction=runner.instruction,
+        proposed=runner.proposed,
+        approved=runner.approved,
+        chat=to_fields({"chat": ChatState(review.history, review.chat.settings)}),
+        **{name: getattr(review, name) for name in _OF_THE_REVIEW},
+    )
+    KeptWork(runner.session_store).put("review", run.model_dump(mode="json"))
+
+
+def restore(runner: ReviewRunner) -> None:
+    """Take up the run that was kept, if there is one. This calls no model."""
+    if not (data := KeptWork(runner.session_store).get("review")):
+        return
+    try:
+        run = _Run.model_validate(data)
+        history = from_fields(run.chat)["chat"].history
+    except Unavailable:
+        raise
+    except (ValueError, KeyError, LabError):
+        runner.worker.error = "Your last run could not be read, so this is a new one."
+        return
+    runner.start_over(run.plan)
+    runner.review.chat.restore(history)
+    runner.review = replace(
+        runner.review, **{name: getattr(run, name) for name in _OF_THE_REVIEW}
+    )
+    runner.instruction, runner.proposed = run.instruction, run.proposed
+    runner.approved = run.approved
+
+
+def progress_of(runner: ReviewRunner) -> object:
+    """It differs whenever there is something new to keep."""
+    review = runner.review
+    return (
+        runner.plan,
+        runner.instruction,
+        runner.proposed,
+        runner.approved,
+        review.state,
+        review.events,
+    )

@@ -1,0 +1,124 @@
+"""What a person has typed and not saved. Every editor keeps its work this way.
+
+A draft remembers what it was based on. So saving it is a three-way merge, which cannot
+undo what a reply or another tab did meanwhile.
+"""
+
+import itertools
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Any
+
+from memory.errors import LabError
+from memory.saving.erasing import erased
+
+Rows = list[dict[str, str]]
+Content = str | Rows
+ERASED_MEANWHILE = (
+    "An erase ran while you were editing, and put [erased] in this draft too. "
+    "The rest of your edit is kept."
+)
+_serials = itertools.count()
+
+
+@dataclass(eq=False)
+class Draft:
+    base: Any  # The thing itself, as it was when it was shown.
+    opened_as: Content
+    content: Content
+    error: LabError | None = None
+    remark: str = ""
+    serial: int = field(default_factory=lambda: next(_serials))
+
+    @property
+    def changed(self) -> bool:
+        return self.content != self.opened_as
+
+
+class Drafts:
+    """One tab's drafts, by the name of their editor."""
+
+    def __init__(self) -> None:
+        # The last is the present one. The browser may be typing over an earlier one.
+        self._shown: dict[str, deque[Draft]] = {}
+        self._resets: dict[str, int] = {}
+
+    @property
+    def has_work(self) -> bool:
+        return any(shown[-1].changed for shown in self._shown.values())
+
+    def open(self, name: str, base: Any, content: Content) -> Draft:
+        """The draft in hand while it has unsaved work, or else one of this content."""
+        draft = self.get(name)
+        if draft and (
+            draft.changed or (draft.base, draft.opened_as) == (base, content)
+        ):
+            return draft
+        draft = Draft(base, content, content)
+        self._shown.setdefault(name, deque(maxlen=20)).append(draft)
+        return draft
+
+    def get(self, name: str) -> Draft | None:
+        return self._shown[name][-1] if name in self._shown else None
+
+    def hear(self, name: str, serial: int, content: Content) -> None:
+        """The browser says what was typed, and over which draft."""
+        shown = self._shown.get(name, deque())
+        draft = next((each for each in shown if each.serial == serial), None)
+        if draft and draft.content != content:
+            draft.content = content
+            shown.remove(draft)
+            shown.append(draft)
+
+    def replace(self, name: str, draft: Draft | None = None) -> None:
+        """Drop what was typed, in the browser too."""
+        self._shown.pop(name, None)
+        self._resets[name] = next(_serials)
+        if draft:
+            self._shown[name] = deque([draft], maxlen=20)
+
+    def resets(self, name: str) -> int:
+        return self._resets.get(name, -1)
+
+    def erase(self, phrases: tuple[str, ...]) -> None:
+        for name, shown in list(self._shown.items()):
+            draft = shown[-1]
+            parts = (draft.base, draft.opened_as, draft.content)
+            base, opened_as, content = erased(phrases, parts)
+            if (opened_as, content) == parts[1:]:
+                draft.base = base
+                self._shown[name] = deque([draft], maxlen=20)
+            else:
+                remark = ERASED_MEANWHILE if draft.changed else ""
+                self.replace(name, Draft(base, opened_as, content, remark=remark))
+
+
+def merge_lines(
+    base: Sequence[str], mine: Sequence[str], theirs: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """Their lines with my changes made to them, and the conflicts, in which both stay.
+
+    >>> merge_lines(["a", "b"], ["a", "B"], ["a", "b", "c"])
+    (['a', 'B', 'c'], [])
+    """
+    merged, conflicts = list(theirs), []
+    at = 0
+    for action, i, j, k, m in SequenceMatcher(None, base, mine).get_opcodes():
+        still_there = [line for line in base[i:j] if line in merged]
+        if action == "equal":
+            at = merged.index(still_there[-1]) + 1 if still_there else at
+            continue
+        if action == "replace" and len(still_there) < j - i:
+            conflicts.append(
+                f"“{base[i]}” also changed while you were editing. Both versions are "
+                "kept."
+            )
+        for line in still_there:
+            at = merged.index(line)
+            del merged[at]
+        added = [line for line in mine[k:m] if line not in merged]
+        merged[at:at] = added
+        at += len(added)
+    return merged, conflicts

@@ -1,0 +1,126 @@
+// The browser's half of draft_box.py. People's words enter the page only as text nodes and values.
+const PAUSE_MS = 400, MAX_COLOURED = 200_000, ROWS_A_PAGE = 100;
+const TOKENS = {
+  json: /(?<key>"(?:[^"\\\n]|\\.)*"(?=\s*:))|(?<string>"(?:[^"\\\n]|\\.)*"?)|(?<number>-?\b\d[\d.]*)|(?<keyword>\b(?:true|false|null)\b)/g,
+  python: /(?<comment>#.*)|(?<string>"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?)|(?<number>\b\d[\d.]*)|(?<keyword>\b(?:def|return|if|elif|else|for|while|in|not|and|or|is|lambda|import|from|break|continue|True|False|None)\b)/g,
+};
+
+function make(name, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(name), properties);
+  element.append(...children);
+  return element;
+}
+
+function coloured(line, language) {
+  const parts = [];
+  let at = 0;
+  for (const match of line.matchAll(TOKENS[language])) {
+    const kind = Object.keys(match.groups).find((name) => match.groups[name]);
+    parts.push(line.slice(at, match.index), make("span", { className: `token-${kind}` }, match[0]));
+    at = match.index + match[0].length;
+  }
+  return [...parts, line.slice(at)];
+}
+
+function textView(root, { label, language }, onInput) {
+  const box = make("textarea", { ariaLabel: label, spellcheck: false });
+  const under = make("div", { className: "under", ariaHidden: "true" });
+  let faultyLine = 0, mayLeave = false;
+  const follow = () => (under.style.transform = `translate(${-box.scrollLeft}px, ${-box.scrollTop}px)`);
+  const paint = () => {
+    const isCode = language !== "text" && box.value.length < MAX_COLOURED;
+    root.classList.toggle("is-code", isCode);
+    const lines = isCode ? box.value.split("\n") : [];
+    const rows = document.createDocumentFragment();
+    lines.forEach((line, i) =>
+      rows.append(make("div", { className: i + 1 === faultyLine ? "faulty" : "" }, ...coloured(line, language))));
+    under.replaceChildren(rows);
+    follow();
+  };
+  box.onscroll = follow;
+  box.oninput = () => (paint(), onInput());
+  box.onkeydown = (event) => {
+    // Tab indents Python. After Escape it moves on, so the keyboard is never trapped.
+    const indents = language === "python" && event.key === "Tab" && !event.shiftKey && !mayLeave;
+    mayLeave = event.key === "Escape";
+    if (!indents && !(language !== "text" && event.key === "Enter")) return;
+    event.preventDefault();
+    const line = box.value.slice(0, box.selectionStart).split("\n").pop();
+    const deeper = language === "python" && line.trimEnd().endsWith(":") ? "    " : "";
+    // Unlike setting the value, this keeps the browser's undo.
+    document.execCommand("insertText", false, indents ? "    " : `\n${line.match(/^ */)[0]}${deeper}`);
+  };
+  root.replaceChildren(under, box);
+  return {
+    read: () => box.value,
+    write(text) {
+      const { selectionStart, selectionEnd, scrollTop } = box;
+      const wasAllSelected = box.value && selectionEnd - selectionStart === box.value.length;
+      box.value = text;
+      box.setSelectionRange(selectionStart, wasAllSelected ? text.length : selectionEnd);
+      box.scrollTop = scrollTop;
+      paint();
+    },
+    mark(line) {
+      if (line !== faultyLine) (faultyLine = line), paint();
+    },
+  };
+}
+
+function tableView(root, { label, columns }, onInput) {
+  let rows = [], shown = ROWS_A_PAGE;
+  const button = (words, ariaLabel, act) => make("button", { ariaLabel, onclick: () => (act(), paint(), onInput(0)) }, words);
+  const cell = (row, i, name) => {
+    const input = make("input", { value: row[name] ?? "", ariaLabel: `${name} of row ${i + 1}` });
+    if (name === "value" && row.was) input.title = `It was: ${row.was}`;
+    input.oninput = () => ((row[name] = input.value), onInput());
+    return make("td", {}, input);
+  };
+  function paint() {
+    const focused = root.contains(document.activeElement) && document.activeElement;
+    const body = rows.slice(0, shown).map((row, i) =>
+      make("tr", {}, ...columns.map((name) => cell(row, i, name)),
+        make("td", {}, button("✕", `Delete row ${i + 1}`, () => rows.splice(i, 1)))));
+    const top = make("tr", {}, ...[...columns, ""].map((name) => make("th", { scope: "col" }, name)));
+    const blank = () => Object.fromEntries([...columns, "id"].map((name) => [name, ""]));
+    const last = rows.length > shown
+      ? button("Show more rows", null, () => (shown *= 4))
+      : button("Add a row", null, () => (shown = Math.max(shown, rows.push(blank()))));
+    root.replaceChildren(make("table", { ariaLabel: label }, top, ...body), last);
+    const again = focused && [...root.querySelectorAll("input")].find((input) => input.ariaLabel === focused.ariaLabel);
+    if (again) again.focus(), again.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  }
+  root.classList.add("is-table");
+  return { read: () => structuredClone(rows), write: (content) => ((rows = structuredClone(content)), paint()), mark() {} };
+}
+
+function mount(parent, data) {
+  const root = parent.appendChild(make("div", { className: "draft-box" }));
+  const own = (root.own = { timer: 0 });
+  own.flush = () => {
+    if (!own.timer) return;
+    clearTimeout(own.timer);
+    own.timer = 0;
+    own.send("typed", { serial: own.serial, content: own.view.read() });
+  };
+  const onInput = (wait = PAUSE_MS) => {
+    clearTimeout(own.timer);
+    own.timer = setTimeout(own.flush, wait);
+  };
+  root.addEventListener("focusout", own.flush);
+  own.view = (data.columns.length ? tableView : textView)(root, data, onInput);
+  return root;
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  const { own } = parentElement.querySelector(".draft-box") ?? mount(parentElement, data);
+  own.send = setStateValue;
+  const isUntouched = JSON.stringify(own.view.read()) === own.clean;
+  if (data.resets !== own.resets || (data.serial !== own.serial && isUntouched)) {
+    own.view.write(data.content);
+    Object.assign(own, { resets: data.resets, serial: data.serial });
+    own.clean = data.changed ? null : JSON.stringify(own.view.read());
+  }
+  own.view.mark(data.faultyLine);
+  return own.flush;
+}

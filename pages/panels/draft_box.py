@@ -1,0 +1,65 @@
+"""The box that every editor types in: plain text, JSON, Python or a table.
+
+Streamlit's own boxes tell us nothing until they lose the focus, and are wiped when we
+change their value. This one says what was typed over which version, and keeps it.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+from pydantic import BaseModel, ValidationError
+
+from memory.models.responder import ignore
+from memory.runtime.drafts import Content, Draft
+from pages.shell import state
+
+SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
+
+
+class _Typed(BaseModel):
+    serial: int
+    content: Content
+
+
+def draft_box(
+    name: str,
+    draft: Draft,
+    label: str,
+    *,
+    language: Literal["text", "json", "python"] = "text",
+    height: int | Literal["stretch"] = "stretch",
+    columns: Sequence[str] = (),
+    faulty_line: int = 0,
+) -> None:
+    """`columns` are those of a table that can be edited."""
+    box = st.components.v2.component("draft_box", js=SCRIPT, isolate_styles=False)
+    box(
+        key=_key(name),
+        data={
+            "serial": draft.serial,
+            "resets": state.drafts().resets(name),
+            "content": draft.content,
+            "changed": draft.changed,
+            "label": label,
+            "language": language,
+            "columns": list(columns),
+            "faultyLine": faulty_line,
+        },
+        height=height,
+        on_typed_change=lambda: ignore(latest(name)),
+    )
+
+
+def latest(name: str) -> Draft | None:
+    """For a callback. A click on Save can be heard before the last keystroke is."""
+    with suppress(ValidationError):
+        typed = _Typed.model_validate((state.widget(_key(name)) or {}).get("typed"))
+        state.drafts().hear(name, typed.serial, typed.content)
+    return state.drafts().get(name)
+
+
+def _key(name: str) -> str:
+    return f"draft_{name}"

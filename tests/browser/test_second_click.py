@@ -1,0 +1,148 @@
+"""Two tabs, fast clicks and a failing server. Each job is done twice on one page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import press, running_app, say, settle, visit
+from tests.support.server import http_error
+
+
+def editor(page):
+    return page.get_by_label("Stored facts, as JSON")
+
+
+def facts(page):
+    return page.locator(".block.facts").first
+
+
+def report(page):
+    return page.locator(".st-key-scroll_report")
+
+
+@pytest.fixture
+def tabs(url, page):
+    visit(page, f"{url}/long_term")
+    say(page, "I live in Ghent.")
+    visit(other := page.context.new_page(), f"{url}/long_term")
+    return page, other
+
+
+def test_the_table_keeps_a_cell_through_a_quick_save_another_tab_and_an_erase(tabs):
+    page, other = tabs
+    press(page, "Table", "radio")
+    cell = page.get_by_label("value of row 1")
+    for city, job in (("Oslo", "nurse"), ("Lima", "pilot")):
+        cell.fill(f"{city}ville")
+        press(page, "Save")
+        expect(facts(page)).to_contain_text(f"{city}ville")
+
+        cell.fill(city)
+        say(other, f"I work as a {job}.")
+        expect(page.locator(".turn").last).to_contain_text(job)  # It follows by itself.
+        press(page, "Save")
+        expect(facts(page)).to_contain_text(f"city is {city}.")
+        expect(facts(page)).to_contain_text(job)
+
+        cell.fill(f"near {city}")
+        expect(report(page)).to_contain_text("Not saved yet")
+        say(other, f"/erase {city}")
+        expect(cell).to_have_value("near [erased]")
+        press(page, "Save")
+        expect(report(page)).to_contain_text("An erase ran while you were editing")
+
+
+def test_revert_is_one_action_and_undo_warns_of_another_tabs_save(tabs):
+    page, other = tabs
+    for city in ("Oslo", "Lima"):
+        editor(other).fill(f'{{"city": "{city}"}}')
+        press(other, "Save")
+        expect(facts(page)).to_contain_text(city)
+        editor(page).fill("{")
+        page.get_by_role("button", name="Revert").dblclick()
+        settle(page)
+        assert city in editor(page).input_value()
+        press(page, "Undo")
+        expect(facts(page)).to_contain_text(city)
+        press(page, "Undo it anyway")
+        expect(facts(page)).not_to_contain_text(city)
+        press(page, "Redo")
+        expect(facts(page)).to_contain_text(city)
+    editor(page).fill('{"half": ')
+    expect(report(page)).to_contain_text("Not saved yet")
+    page.reload()
+    expect(editor(page)).to_have_value('{"half": ')
+
+
+def test_typing_outlasts_a_reply_and_a_failed_message_outlasts_the_next(server, page):
+    with running_app(**server.env) as url:
+        visit(page, f"{url}/long_term")
+        for name, city in (("Bo", "Oslo"), ("Al", "Lima")):
+            server.may_finish.clear()
+            say(page, f"I live in {city}.", wait=False)
+            expect(page.locator(".reply.working")).to_be_visible()
+            editor(page).click()
+            page.keyboard.press("Control+Home")
+            page.keyboard.press("ArrowRight")
+            page.keyboard.type('"')
+            server.may_finish.set()
+            page.keyboard.type(f'friend_{name}": "{name}",', delay=70)
+            press(page, "Save")
+            expect(facts(page)).to_contain_text(f"friend {name} is {name}")
+            expect(facts(page)).to_contain_text(city)
+
+            server.script.append(http_error(400, "It broke."))
+            say(page, f"Lost {name}?")
+            say(page, "Another.")
+            expect(page.locator(".unsent")).to_have_text([f"Lost {name}?"])
+            press(page, "Send it")
+            expect(page.locator(".turn").last).to_contain_text(f"Lost {name}?")
+
+
+def test_a_summary_edit_outlasts_a_refresh_from_another_tab(url, page):
+    visit(page, f"{url}/short_term")
+    for line in (
+        "/strategy summarize",
+        "The gate is B7.",
+        "The bus is 12.",
+        "It rains.",
+    ):
+        say(page, line)
+    visit(other := page.context.new_page(), f"{url}/short_term")
+    press(page, "Summary")
+    press(page, "Edit", "tab")
+    box = page.get_by_label("One note a line")
+    for n in (1, 2):
+        box.fill(f"{box.input_value()}\nLocker{n} is K{n}9.")
+        say(other, f"Pier {n} is long.")
+        say(other, f"Dock {n} is short.")
+        press(page, "Save summary")
+        expect(page.locator(".block.summary")).to_contain_text(f"K{n}9")
+        expect(page.locator(".block.summary")).to_contain_text("bus is 12")
+
+
+def test_play_uses_the_word_just_typed_and_can_be_undone(url, page):
+    visit(page, url)
+    for word in ("teal-otter", "plum-heron"):
+        say(page, f"My own line about {word[:4]}.")
+        page.get_by_label("Code word").fill(word)
+        press(page, "Play the Secret Code")
+        expect(page.locator(".block.summary mark").first).to_have_text(word)
+        press(page, "Bring back my lines")
+        expect(page.locator(".turn.question").first).to_contain_text("My own line")
+    page.reload()
+    expect(page.get_by_label("Code word")).to_have_value("plum-heron")
+
+
+def test_compare_plays_one_script_after_another(url, page):
+    visit(page, f"{url}/compare")
+    for script in ("Dinner", "Secret Code"):
+        press(page, "Play")
+        press(page, "What if", "tab")
+        page.get_by_role("button", name="Ask again").last.click()
+        expect(page.get_by_text("How the request changed")).to_be_visible()
+        page.get_by_role("combobox", name="Script").click()
+        press(page, script, "option")
+        press(page, "Play")
+        expect(page.get_by_text("How the request changed")).to_have_count(0)
+        press(page, "Cost", "tab")
+        expect(page.get_by_test_id("stException")).to_have_count(0)
