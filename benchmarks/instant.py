@@ -1,6 +1,6 @@
 """How quick the app feels in Chromium, beside a bare Streamlit page in the same run.
 
-python -m benchmarks.instant [click] [stream] [start] [size]
+python -m benchmarks.instant [click] [own] [stream] [start] [size]
 """
 
 import os
@@ -22,11 +22,13 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.engine import chat_of
 from benchmarks.local_model import fetch_model
 from benchmarks.rig import APP, model_server, streamlit_server
+from memory.activities.course.challenges import scoring
 from memory.config import load_config
 from memory.runtime.classroom.identity import Passes
 from memory.saving.journal import ChatState
 from memory.saving.session_store import SessionStore, lifetime_of
 from memory.saving.storage.choice import storage_for
+from memory.short_term.own.examples import EXAMPLES
 from memory.short_term.strategies import STRATEGIES
 
 BARE = Path(__file__).parent / "bare" / "app.py"
@@ -172,6 +174,32 @@ def click(browser: Browser) -> None:
             )
 
 
+def own(browser: Browser) -> None:
+    """Run in the editor against a click on Trim, and the time to score a challenge."""
+    times: dict[str, list[float]] = defaultdict(list)
+    with opened(browser, "ours", "short_term", 200) as app:
+        page = app.page
+        for n in range(14):
+            choose(page, "none", PANEL)
+            times["click"].append(choose(page, "trim", PANEL)[0])
+            choose(page, "none", PANEL)
+            choose(page, "mine", PANEL)
+            code = f"def choose(turns, question):\n    return turns[-{n + 3}:]"
+            page.get_by_label("Your strategy, in Python").fill(code)
+            page.get_by_role("button", name="Run").hover()
+            page.mouse.down()
+            times["run"].append(timed(page, page.mouse.up, "click", PANEL)[0])
+    run, click = median(times["run"][2:]), median(times["click"][2:])
+    print(f"Run at 200 turns: {run:.0f} ms, {run / click:.2f} times a click on Trim")
+    for name in scoring.CHALLENGES:
+        began = time.perf_counter()
+        scoring.ours(name)
+        middle = time.perf_counter()
+        scoring.attempt(name, EXAMPLES["Keywords"])
+        took = time.perf_counter() - middle
+        print(f"{name}: {took:.2f} s, {took / (middle - began):.1f} times all of ours")
+
+
 def stream(browser: Browser) -> None:
     times: dict[str, list[float]] = defaultdict(list)
     with (
@@ -219,7 +247,7 @@ def size(browser: Browser) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (click, stream, start, size)}
+    parts = {part.__name__: part for part in (click, own, stream, start, size)}
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(
             executable_path=shutil.which("chromium"),

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
+from memory import drawing
 from memory.errors import LabError
 from memory.log import Log
 from memory.transcript import Message, Role, Transcript, Turn
@@ -20,8 +21,10 @@ Source = Literal[
     "scratchpad",
     "summary",
     "retrieved",
+    "notes",
     "waiting",
     "window",
+    "chosen",
     "document",
     "question",
 ]
@@ -127,6 +130,8 @@ class Context:
     attachment: Note | None = None
     # For the panel only. The model gets the note that was made of them.
     hits: tuple[Hit, ...] = ()
+    # What a student's own strategy printed. It is neither sent nor saved.
+    printed: str = field(default="", compare=False, repr=False)
     # What a strategy may use to make its choice. Neither is sent or saved.
     model_limit: int = field(default=sys.maxsize, compare=False, repr=False)
     find_embed: Callable[[], Any] = field(
@@ -176,7 +181,7 @@ class Context:
             notes=tuple(
                 note
                 for note in self.notes
-                if note.source not in ("summary", "retrieved")
+                if note.source not in ("summary", "retrieved", "notes")
             ),
             spans=(),
         )
@@ -200,6 +205,10 @@ class Context:
         for span in self.spans:
             totals[span.source] += sum(map(self.counter.turn, span.turns))
         return {source: tokens for source, tokens in totals.items() if tokens}
+
+    def _repr_html_(self) -> str:
+        """How Jupyter draws it."""
+        return drawing.request_html(self.blocks())
 
     def as_json(self) -> list[dict[str, str]]:
         return [

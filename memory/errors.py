@@ -21,6 +21,14 @@ class Unavailable(LabError):
     """
 
 
+class StrategyFailed(LabError):
+    """A student's own strategy has a mistake. `line` is 0 if it is on no one line."""
+
+    def __init__(self, message: str, line: int = 0, printed: str = "") -> None:
+        super().__init__(message)
+        self.line, self.printed = line, printed
+
+
 def first_mistake(
     error: "ValidationError", first: "ErrorDetails | None" = None
 ) -> tuple[str, str]:

@@ -39,6 +39,7 @@ class Settings:
     max_turns: int | None = 2
     max_messages: int | None = None
     max_tokens: int | None = None  # A budget for the whole request.
+    code: str = ""  # The source of `choose`, for the strategy "mine".
 
     # The summary.
     trigger: Trigger = "turns"

@@ -4,7 +4,9 @@ import streamlit as st
 
 from memory.activities.replay import keeping
 from memory.activities.replay.player import Player
+from memory.errors import StrategyFailed
 from pages.panels import widgets
+from pages.panels.markup import message, show
 from pages.panels.replay import replaying, scrubbing, sweeping
 from pages.shell import frame, responder, state
 from pages.shell.header import header
@@ -22,7 +24,11 @@ def new_player() -> Player:
 player = state.per_user("player", new_player)
 player.worker.conversation.use(page.workspace.chat.conversation.responder)
 view, binding = state.view("replay_view", "Scrub")
-context = player.context() if view == "Scrub" else None
+player.use_code(page.workspace.code)
+try:
+    context, failure = player.context() if view == "Scrub" else None, ""
+except StrategyFailed as error:
+    context, failure = None, str(error)
 page.watch(player.worker)
 
 with frame.toolbar("replay"):
@@ -48,6 +54,7 @@ with left, frame.panel(f"tall_left_{view}"):
 with right, frame.panel(f"tall_right_{view}"):
     if view == "Scrub":
         scrubbing.request(page, player, context)
+        show(message(failure, "error"))
     else:
         sweeping.misses(player)
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memory.runtime.script import load_script
-from pages.panels import chat, controls
+from pages.panels import chat, controls, demos, my_strategy
 from pages.panels.context import context_panel
 from pages.panels.resets import resets
 from pages.panels.summary import summary_tools
@@ -16,13 +16,23 @@ worker = page.workspace.chat
 
 toolbar = frame.toolbar("short_term")
 responder.download_banner(page)
-left, right = st.columns([9, 11], gap="xsmall")
+is_mine = worker.conversation.settings.strategy == "mine"
+question = my_strategy.trial_question() if is_mine else ""
+demo = demos.playing()
+left, *middle, right = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
 # The request is what a class is watching, so it is drawn first.
 with right, frame.panel("tall_context"):
-    context_panel(worker)
+    context_panel(worker, question, highlight=demo.trace if demo else "")
+for column in middle:
+    with column, frame.panel("tall_code"):
+        my_strategy.editor(page.workspace)
 with left, frame.panel("tall_chat"):
-    chat.conversation(page, load_script("secret_code").lines)
+    if demo:
+        chat.conversation(page, (), demo.title, question, demo.trace)
+        demos.player(page.workspace)
+    else:
+        chat.conversation(page, load_script("secret_code").lines, question=question)
 
 with toolbar:
     controls.strategy(controls.setting(worker, "strategy"))
@@ -32,6 +42,7 @@ with toolbar:
     with frame.secondary("short_term"):
         with st.popover("Summary", type="tertiary"), st.container(width=560):
             summary_tools(worker)
+        demos.menu(page.workspace)
         with st.popover("More", type="tertiary"), st.container(width=440):
             controls.rare(worker)
     resets(page.workspace)

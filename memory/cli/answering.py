@@ -8,7 +8,7 @@ from typing import Any
 from memory.cli.terminal import aside, write
 from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
-from memory.errors import LabError
+from memory.errors import LabError, StrategyFailed
 from memory.history import Exchange
 from memory.long_term.learning import Learned
 from memory.models.local import LocalResponder, catalog
@@ -44,6 +44,8 @@ def show_turn(
     try:
         turn(on_text, answered)
     except LabError as error:
+        if isinstance(error, StrategyFailed) and error.printed:
+            aside(error.printed.rstrip())
         failed(str(error))
     except KeyboardInterrupt:
         if not sys.stdin.isatty():
@@ -78,7 +80,8 @@ def _result(exchange: Exchange) -> Result:
 
 def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
     learned = Learned() if exchange.replaced else exchange.learned
-    yield from filter(None, (exchange.call.answer.warning, learned.warning))
+    printed = exchange.call.context.printed.rstrip()
+    yield from filter(None, (printed, exchange.call.answer.warning, learned.warning))
     for edit in learned.edits:
         yield f"({edit.verb}: {edit.fact.line})"
     for declined in learned.declined:

@@ -3,7 +3,9 @@
 import json
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
+from memory.cli import own_strategy
 from memory.cli.answering import Result, show_turn, wait_for_model
 from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, lines, write
@@ -76,6 +78,13 @@ class _Terminal(commands.OneChat):
         """Storage may have come back since it last failed."""
         if self._is_unsaved:
             aside(self._save() or "Everything is saved now.")
+
+    def switch(self, name: str) -> str:
+        if not own_strategy.is_a_file(name):
+            return super().switch(name)
+        code = own_strategy.read_code(name)
+        self.chat.switch(replace(self.chat.settings, code=code))
+        return super().switch("mine")
 
     def ask_again(self) -> str:
         if not self.chat.history.transcript:

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from memory.cli import classroom, replay
+from memory.cli import classroom, own_strategy, replay
 from memory.cli.chat import chat
 from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, write
@@ -39,6 +39,7 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
             "chat": _chat,
             "replay": _chat,
             "facts": _print_facts,
+            "notebook": _print_notebook,
             "check": _check,
             "class": classroom.run,
         }[args.command](args)
@@ -70,6 +71,9 @@ def _parser(prog: str) -> argparse.ArgumentParser:
     commands.add_parser(
         "facts", help="print a memory file's current facts"
     ).add_argument("file", type=Path)
+    commands.add_parser(
+        "notebook", help="print a lesson as a Jupyter notebook"
+    ).add_argument("lesson", help="its number or its name")
     check = commands.add_parser(
         "check", help="fetch the models and try everything, before a class"
     )
@@ -86,8 +90,9 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--strategy",
-        choices=STRATEGIES,
-        help="what to send of the past (default: trim)",
+        type=_strategy,
+        metavar="NAME | FILE.py",
+        help=f"what to send of the past: {', '.join(STRATEGIES)} (default: trim)",
     )
     add("--max-turns", type=int, metavar="N", help="the window, in turns (default: 2)")
     add("--max-messages", type=int, metavar="N", help="the window, in messages")
@@ -118,6 +123,25 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
         help="save the chat under this id, or resume the session that has it",
     )
     add("--json", action="store_true", help="print one JSON object a line")
+
+
+def _strategy(name: str) -> str:
+    if name not in STRATEGIES and not own_strategy.is_a_file(name):
+        raise argparse.ArgumentTypeError(
+            f"invalid choice: {name!r} (choose from {', '.join(STRATEGIES)}, FILE.py)"
+        )
+    return name
+
+
+def _print_notebook(args: argparse.Namespace) -> int:
+    from memory.activities.course import jupyter, loading
+
+    lessons, mistakes = loading.load_lessons(load_config().home)
+    if not (lesson := loading.find_lesson(lessons, args.lesson)):
+        wrong = f"There is no lesson “{args.lesson}”. Choose from {', '.join(lessons)}."
+        raise LabError("\n".join([wrong, *mistakes]))
+    print(jupyter.notebook_of(lesson))
+    return 0
 
 
 def _check(args: argparse.Namespace) -> int:
@@ -185,6 +209,8 @@ def _with_flags(settings: Settings, args: argparse.Namespace) -> Settings:
     given = {
         name: value for name in names if (value := getattr(args, name)) is not None
     }
+    if own_strategy.is_a_file(args.strategy or ""):
+        given |= {"strategy": "mine", "code": own_strategy.read_code(args.strategy)}
     # These replace a saved window whole.
     if given.keys() & {"max_turns", "max_messages", "max_tokens"}:
         settings = replace(settings, max_turns=None, max_messages=None, max_tokens=None)

@@ -65,7 +65,7 @@ def dispatch(command: Command, target: "OneChat") -> str:
         case Command("state"):
             return target.do(lambda chat, _: describe_next(chat))
         case Command("strategy", name):
-            return target.switch(name.lower())
+            return target.switch(name)
         case Command("compact"):
             return target.do(compact)
         case Command("undo"):
@@ -106,9 +106,9 @@ class OneChat:
 
     def switch(self, name: str) -> str:
         def switch(chat: Conversation, on_progress: OnText) -> str:
-            if chat.switch(replace(chat.settings, strategy=name)):
+            if chat.switch(replace(chat.settings, strategy=name.lower())):
                 chat.refresh(on_progress=on_progress)
-            return f"The strategy is now {name}."
+            return f"The strategy is now {name.lower()}."
 
         return self.do(switch)
 

@@ -5,6 +5,7 @@ undo what a reply or another tab did meanwhile.
 """
 
 import itertools
+import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,7 +21,8 @@ ERASED_MEANWHILE = (
     "An erase ran while you were editing, and put [erased] in this draft too. "
     "The rest of your edit is kept."
 )
-_serials = itertools.count()
+# From the clock, so that no number means another draft after a restart.
+_serials = itertools.count(int(time.time() * 1000))
 
 
 @dataclass(eq=False)
@@ -41,6 +43,7 @@ class Drafts:
     """One tab's drafts, by the name of their editor."""
 
     def __init__(self) -> None:
+        self.serial = next(_serials)
         # The last is the present one. The browser may be typing over an earlier one.
         self._shown: dict[str, deque[Draft]] = {}
         self._resets: dict[str, int] = {}

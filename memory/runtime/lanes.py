@@ -21,6 +21,7 @@ class Lanes:
         home: Worker,
         on_learned: OnLearned,
         on_taken_back: OnLearned = lambda _: None,
+        on_unsent: Callable[[list[str]], None] = lambda _: None,
     ) -> None:
         """`home` is the student's own chat.
 
@@ -29,12 +30,12 @@ class Lanes:
         self.home = home
         self._on_learned = on_learned
         self._on_taken_back = on_taken_back
+        self._on_unsent = on_unsent
         self.workers: list[Worker] = []
         self.said: list[str] = []
         self.what_ifs: list[Worker] = []
-        self.run = (
-            0  # Counts fresh starts, so that nothing outlives the run it is about.
-        )
+        # Counts fresh starts, so that nothing outlives the run it is about.
+        self.run = 0
         # The lanes before the last fresh start, if they had the student's own lines.
         self.before: list[tuple[History, Settings]] = []
         self._scripted: set[str] = set()
@@ -111,6 +112,7 @@ class Lanes:
 
     def restart(self, history: History | None = None) -> None:
         """Start every lane afresh: empty, or from the given past."""
+        self._give_back_pending()
         if set(self.said) - self._scripted:
             self.before = self._as_they_are()
         self._begin_run(
@@ -139,8 +141,7 @@ class Lanes:
 
     def become(self, lanes: Iterable[tuple[History, Settings]]) -> None:
         """Replace the lanes with these, as they are."""
-        for worker in self.workers:
-            worker.interrupt()
+        self._give_back_pending()
         self.workers = [self._lane(history, settings) for history, settings in lanes]
         furthest = max(
             (worker.conversation.history.transcript for worker in self.workers), key=len
@@ -160,6 +161,12 @@ class Lanes:
             facts = ()
         for worker in self.workers:
             worker.conversation.use(store=Snapshot(facts))
+
+    def _give_back_pending(self) -> None:
+        for worker in self.workers:
+            worker.interrupt()
+        self._on_unsent(self.pending)
+        self.drop_unanswered()
 
     def _begin_run(self, said: list[str]) -> None:
         self.said, self.what_ifs = said, []

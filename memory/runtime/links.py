@@ -1,6 +1,6 @@
 """Settings to and from a link's query.
 
-A link never carries an identity, a key or a stored fact.
+A link never carries an identity, a key, a stored fact or code.
 """
 
 from collections.abc import Mapping
@@ -11,8 +11,8 @@ from memory.settings import Settings
 
 # These depend on .env, so a link always says them: its reader's defaults may differ.
 _ALWAYS = ("strategy", "max_turns", "refresh_every")
-# No link turns that on for you.
-_CARRIED = [name for name in asdict(Settings()) if name != "keep_secrets"]
+_NEVER = ("keep_secrets", "code")  # No link sets these for you.
+_CARRIED = [name for name in asdict(Settings()) if name not in _NEVER]
 
 
 def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
@@ -40,7 +40,7 @@ def from_query(
     # What a link leaves out is at its default, and not as its reader last had it.
     own = {
         name: getattr(settings, name)
-        for name in _ALWAYS
+        for name in (*_ALWAYS, *_NEVER)
         if getattr(settings, name) is not None
     }
-    return override(Settings(keep_secrets=settings.keep_secrets, **own), given)
+    return override(Settings(**own), given)

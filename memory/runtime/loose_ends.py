@@ -46,6 +46,9 @@ class LooseEnds:
             facts = self._facts()
             self._forgotten |= {each: _holding(facts, each) for each in learned.erased}
 
+    def set_aside(self, box: str, texts: list[str]) -> None:
+        self.unsent[box] += texts
+
     def drop_held(self, taken_back: Learned) -> None:
         self.held = [edit for edit in self.held if edit not in taken_back.held]
 

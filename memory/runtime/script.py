@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from memory.settings import Settings
 
@@ -16,6 +16,7 @@ FOLDER = Path(__file__).parent / "scripts"
 
 
 class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
     title: str
     trace: str = ""
     lines: tuple[str, ...]
@@ -47,7 +48,10 @@ class Script:
 
 
 def load_script(name: str) -> Script:
-    text = (FOLDER / f"{name}.toml").read_text("utf-8")
+    return parse_script((FOLDER / f"{name}.toml").read_text("utf-8"))
+
+
+def parse_script(text: str) -> Script:
     file = _File.model_validate(tomllib.loads(text))
     return Script(file.title, file.trace, file.lines, file.settings)
 

@@ -5,6 +5,7 @@ they all share.
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 from weakref import WeakSet
 
@@ -18,7 +19,7 @@ from memory.long_term.learning import Edit, Learned
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
 from memory.models.responder import Responder
-from memory.runtime import commands
+from memory.runtime import commands, own_code
 from memory.runtime.app_commands import InChat, InLanes, Reach
 from memory.runtime.autosave import Autosave
 from memory.runtime.drafts import Drafts
@@ -28,7 +29,7 @@ from memory.runtime.model_choice import last_choice, remember_choice
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
 from memory.saving import closing, handoff
-from memory.saving.erasing import audit, audit_store, describe_erasure, erase
+from memory.saving.erasing import audit, audit_store, describe_erasure, erase, erased
 from memory.saving.journal import ChatState, ChatStates
 from memory.saving.kept_work import KeptWork
 from memory.saving.session_store import SessionStore, scratch_sessions
@@ -65,9 +66,12 @@ class Workspace:
         )
         self.chat = Worker(chat, lambda: self.saving.save())
         self.kept = KeptWork(session_store)
+        self.course = KeptWork(session_store, "course")
         ends = self.loose_ends = LooseEnds(store, self.kept)
-        self.overview = Lanes(self.chat, ends.note, ends.drop_held)
-        self.compare = Lanes(self.chat, ends.note, ends.drop_held)
+        self.overview, self.compare = (
+            Lanes(self.chat, ends.note, ends.drop_held, partial(ends.set_aside, box))
+            for box in ("overview", "compare")
+        )
         self.drafts: dict[str, Drafts] = {}  # By tab.
         # Lets a page know that what it remembers may hold erased words.
         self.erasures = 0
@@ -105,7 +109,9 @@ class Workspace:
         for worker in self.workers:
             worker.reset()
         trim = Settings(
-            max_turns=self.config.max_turns, refresh_every=self.config.refresh_every
+            max_turns=self.config.max_turns,
+            refresh_every=self.config.refresh_every,
+            code=own_code.latest(self.course),
         )
         pair = [trim, replace(trim, strategy="summarize")]
         script = load_script("secret_code")
@@ -131,25 +137,37 @@ class Workspace:
 
     def chats(self) -> ChatStates:
         """The session, as it is saved."""
-        named = {"chat": self.chat}
+        chats = {"chat": _state_of(self.chat)}
         for page, lanes in (("overview", self.overview), ("compare", self.compare)):
-            named |= {f"{page}.{i}": worker for i, worker in enumerate(lanes.workers)}
-        return {
-            name: ChatState(w.conversation.history, w.conversation.settings)
-            for name, w in named.items()
-        }
+            for i, worker in enumerate(lanes.workers):
+                chats[f"{page}.{i}"] = _state_of(worker)
+            for i, lane in enumerate(lanes.before):
+                chats[f"{page}.earlier.{i}"] = ChatState(*lane)
+        return chats
 
     def restore(self, chats: ChatStates) -> None:
         if chat := chats.get("chat"):
             self.chat.conversation.restore(chat.history, chat.settings)
         for page, lanes in (("overview", self.overview), ("compare", self.compare)):
-            saved = [
-                (t.history, t.settings)
-                for name, t in chats.items()
-                if name.startswith(page)
-            ]
-            if saved[1:]:
+            if len(saved := _lanes_in(chats, page)) > 1:
                 lanes.become(saved)
+            lanes.before = _lanes_in(chats, f"{page}.earlier")
+        if not self.code:  # The session is from before any was written.
+            self._share_code(own_code.latest(self.course))
+
+    @property
+    def code(self) -> str:
+        """The source of the strategy "mine", or "" if none has been written."""
+        return self.chat.conversation.settings.code
+
+    def use_code(self, code: str) -> None:
+        own_code.check(code)
+        self._share_code(code)
+        own_code.keep(self.course, code)
+
+    def _share_code(self, code: str) -> None:
+        for worker in (self.chat, *self.overview.workers, *self.compare.workers):
+            worker.change(replace(worker.conversation.settings, code=code))
 
     def use_provider(self, provider: str, local_model: str = "") -> None:
         config = replace(
@@ -226,6 +244,11 @@ class Workspace:
             for worker in workers
             for place in audit(worker.conversation.history, phrases)
         ]
+        found += [
+            f"Lines that were set aside: {place}"
+            for history, _ in (*self.overview.before, *self.compare.before)
+            for place in audit(history, phrases)
+        ]
         return [
             *dict.fromkeys(found),
             *audit_store(self.store.load(), phrases),
@@ -239,6 +262,7 @@ class Workspace:
             for lanes in (self.overview, self.compare):
                 lanes.erase(phrases)
             self.loose_ends.erase(phrases)
+            self._share_code(erased(phrases, self.code))
             unsaved: list[Unsaved] = [*self.drafts.values(), *self.unsaved]
             for work in unsaved:
                 work.erase(phrases)
@@ -271,3 +295,15 @@ class Workspace:
                 f"{problem}"
             )
         return describe_erasure(phrase, places)
+
+
+def _state_of(worker: Worker) -> ChatState:
+    return ChatState(worker.conversation.history, worker.conversation.settings)
+
+
+def _lanes_in(chats: ChatStates, group: str) -> list[tuple[History, Settings]]:
+    return [
+        (saved.history, saved.settings)
+        for name, saved in chats.items()
+        if name.rpartition(".")[0] == group
+    ]

@@ -16,7 +16,7 @@ from memory.text.decoding import decode
 
 FORMAT, VERSION = "memory-lab-session", 1
 MAX_BYTES = 200_000_000
-_THREAD = re.compile(r"chat|overview\.[01]|compare\.[0-3]")
+_THREAD = re.compile(r"chat|overview(\.earlier)?\.[01]|compare(\.earlier)?\.[0-3]")
 
 
 class _Export(BaseModel):

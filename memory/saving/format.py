@@ -32,6 +32,7 @@ class Settings(Saved, stands_for=settings.Settings):
     max_turns: int | None
     max_messages: int | None
     max_tokens: int | None
+    code: str = ""
     trigger: str = "turns"
     refresh_every: int
     trigger_percent: int = 70

@@ -166,6 +166,8 @@ def _turn(id: int, data: Any) -> Turn:
 
 
 def _carries_on(chat_state: ChatState, before: ChatState | None) -> bool:
+    if before and before.settings != chat_state.settings and not before.history.calls:
+        return False  # With no history, this is the only sign of an erase.
     return before is None or all(
         getattr(chat_state.history, part).grew_from(getattr(before.history, part))
         for part in ("transcript", *LISTS)

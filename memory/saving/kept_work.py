@@ -1,29 +1,39 @@
-"""What a user has in hand beside their session: unsent messages, a case run, and so on.
+"""What a user has beside their session, as one field of JSON for each thing.
 
-work:USER    one field of JSON for each thing, and "used", the time of the last change
+work:USER      in hand, such as unsent messages. It is deleted when a session would be,
+               by "used", the time of the last change.
+course:USER    their code, answers, results and demos. It stays.
 """
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from memory.saving.erasing import erased
 from memory.saving.session_store import SessionStore
 
-PLAIN_TEXT = ("unsent", "code word")  # An erase edits these, and deletes the others.
+# Of the work in hand, an erase edits these and deletes the others.
+PLAIN_TEXT = ("unsent", "code word")
 
 
 @dataclass(frozen=True)
 class KeptWork:
     session_store: SessionStore
+    area: Literal["work", "course"] = "work"
 
     def get(self, name: str) -> Any:
         """None if there is nothing, or nothing that can be read."""
-        try:
-            return json.loads(self.session_store.storage.get(self._key, name) or "null")
-        except ValueError:
-            return None
+        return _parsed(self.session_store.storage.get(self._key, name))
+
+    def under(self, prefix: str) -> dict[str, Any]:
+        """Everything whose name starts so, by the rest of its name."""
+        fields = sorted(self.session_store.storage.read(self._key).items())
+        return {
+            name.removeprefix(prefix): _parsed(text)
+            for name, text in fields
+            if name.startswith(prefix) and name != "used"
+        }
 
     def put(self, name: str, value: Any) -> None:
         if not value and self.get(name) is None:
@@ -32,9 +42,17 @@ class KeptWork:
         self.session_store.storage.write({self._key: {name: text, "used": str(now)}})
 
     def erase(self, phrases: Sequence[str]) -> None:
-        for name in self.session_store.storage.read(self._key).keys() - {"used"}:
-            self.put(name, name in PLAIN_TEXT and erased(phrases, self.get(name)))
+        for name, value in self.under("").items():
+            is_text = self.area == "course" or name in PLAIN_TEXT
+            self.put(name, is_text and erased(phrases, value))
 
     @property
     def _key(self) -> str:
-        return f"work:{self.session_store.user}"
+        return f"{self.area}:{self.session_store.user}"
+
+
+def _parsed(text: str | None) -> Any:
+    try:
+        return json.loads(text or "null")
+    except ValueError:
+        return None

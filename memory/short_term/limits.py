@@ -10,6 +10,7 @@ from memory.settings import Settings
 
 MAX_CHARACTERS = 100_000
 MAX_TRANSCRIPT_TURNS = 50_000
+MAX_CODE_CHARACTERS = 20_000
 
 
 class TooLarge(LabError):
@@ -60,6 +61,8 @@ def check_size(context: Context, settings: Settings, responder: Responder) -> No
         )
     if "waiting" in sources:
         ways.append("switch to trim")
+    if sources.keys() & {"chosen", "notes"}:
+        ways.append("return less from your strategy")
     if "facts" in sources:
         ways.append("send fewer facts")
     if limit < responder.room:

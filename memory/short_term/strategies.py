@@ -8,9 +8,11 @@ To add your own, write a function like `full`, and give it a row in `STRATEGIES`
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from memory.context import Context, Source
-from memory.errors import LabError
+from memory import prompts
+from memory.context import Context, Note, Source, as_data
+from memory.errors import LabError, StrategyFailed
 from memory.settings import Settings
+from memory.short_term.own.examples import STARTER
 from memory.short_term.summary import Summary
 from memory.short_term.window import window_start
 from memory.transcript import Transcript
@@ -72,12 +74,28 @@ def retrieve(
     context = context.with_turns("window", turns[start:], IN_WINDOW)
     if start == 0 or not context.question.strip():
         return context
-    from memory.short_term.retrieval.choosing import (
-        with_retrieved,  # It brings in NumPy.
-    )
+    from memory.short_term.retrieval.choosing import with_retrieved  # And so NumPy.
 
     budget = min(settings.max_tokens or RETRIEVE_TOKENS, context.model_limit)
     return with_retrieved(context, turns[:start], budget, context.find_embed())
+
+
+def mine(
+    context: Context, turns: Transcript, summary: Summary, settings: Settings
+) -> Context:
+    """Send what the student's own `choose(turns, question)` returns."""
+    from memory.short_term.own import sandbox  # It takes a moment to import.
+
+    code = settings.code or STARTER
+    choice = sandbox.run(code, turns, context.question, context.counter)
+    if choice.mistake:
+        raise StrategyFailed(str(choice.mistake), choice.mistake.line, choice.printed)
+    why = "Your function returned it."
+    if choice.notes:
+        notes = as_data(prompts.NOTES_HEADING, choice.notes)
+        context = context.with_note(Note("notes", "your notes", why, notes))
+    chosen = [turns[number - 1] for number in choice.numbers]
+    return replace(context.with_turns("chosen", chosen, why), printed=choice.printed)
 
 
 @dataclass(frozen=True)
@@ -116,6 +134,7 @@ STRATEGIES = {
         has_window=True,
         colour_of="retrieved",
     ),
+    "mine": Strategy(mine, "Mine sends what your function returns.", colour_of="notes"),
 }
 
 

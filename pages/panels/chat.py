@@ -1,11 +1,14 @@
 """The conversation panel, and the box to type in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from memory.context import Context
-from memory.errors import LabError, Unavailable
+from memory.conversation import Conversation
+from memory.errors import LabError, StrategyFailed, Unavailable
+from memory.long_term.store import Snapshot
 from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
 from memory.text.words import counted
@@ -21,16 +24,22 @@ TURNS_SHOWN = 40
 def next_context(worker: Worker, question: str = "") -> tuple[Context, str]:
     """The next request.
 
-    If the memory file is broken, the request without it, and the error.
+    If the memory file or the student's strategy is broken, the request without it, and
+    the error.
     """
+    return preview(worker.conversation, question)
+
+
+def preview(chat: Conversation, question: str = "") -> tuple[Context, str]:
     try:
-        return worker.conversation.build_context(question), ""
+        return chat.build_context(question), ""
+    except StrategyFailed as error:
+        rest = replace(chat, settings=replace(chat.settings, strategy="none"))
+        return preview(rest, question)[0], str(error)
     except LabError as error:
-        chat = worker.conversation
-        without_facts = chat.build_context(question, chat.select_facts(question, ()))
-        return without_facts, "" if isinstance(error, Unavailable) else str(
-            error
-        )  # The banner says that one.
+        without = preview(replace(chat, store=Snapshot()), question)[0]
+        # The banner says when storage is down.
+        return without, "" if isinstance(error, Unavailable) else str(error)
 
 
 def shows_last_request(worker: Worker) -> bool:
@@ -44,7 +53,11 @@ def shows_last_request(worker: Worker) -> bool:
 
 
 def conversation(
-    page: Page, suggestions: Sequence[str], title: str = "Conversation"
+    page: Page,
+    suggestions: Sequence[str],
+    title: str = "Conversation",
+    question: str = "",
+    highlight: str = "",
 ) -> None:
     worker = page.workspace.chat
     history = worker.conversation.history
@@ -61,18 +74,19 @@ def conversation(
                 args=("turns_shown", shown * 4),
             )
         if answering := worker.answering:
-            show(*turns(history, answering, shown))
+            show(*turns(history, answering, shown, highlight))
         elif shows_last_request(worker):
             show(
                 *turns(
                     history,
                     history.exchanges[-1].call.context,
                     shown,
+                    highlight,
                     latest_is_question=True,
                 )
             )
         else:
-            show(*turns(history, next_context(worker)[0], shown))
+            show(*turns(history, next_context(worker, question)[0], shown, highlight))
         remember.buttons(
             page.workspace,
             [] if worker.replying else [e.learned for e in history.exchanges[-1:]],

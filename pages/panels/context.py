@@ -35,6 +35,7 @@ def context_panel(
     preface: Callable[[], str] = str,
     key: str = "context",
     latest: bool = False,
+    highlight: str = "",
 ) -> None:
     chat, answering = worker.conversation, worker.answering
     # The first choice has another name meanwhile, so it takes another widget.
@@ -47,11 +48,11 @@ def context_panel(
         )
 
     if chosen != NEXT:
-        top, body = _past_request(chat, chat.history.calls[chosen])
+        top, body = _past_request(chat, chat.history.calls[chosen], highlight)
     elif answering:
-        top, body = _present_request(chat, answering)
+        top, body = _present_request(chat, answering, highlight)
     else:
-        top, body = _next_request(worker, draft, preface())
+        top, body = _next_request(worker, draft, preface(), highlight)
     show(top)
     with scrolling("context"):
         show(body)
@@ -62,7 +63,9 @@ def context_panel(
             st.toggle("Raw JSON", **state.remembered("context_raw", False)[1])
 
 
-def _next_request(worker: Worker, draft: str, preface: str) -> tuple[str, str]:
+def _next_request(
+    worker: Worker, draft: str, preface: str, highlight: str
+) -> tuple[str, str]:
     """The panel's top, and the part that scrolls."""
     chat = worker.conversation
     context, error = next_context(worker, draft)
@@ -74,11 +77,13 @@ def _next_request(worker: Worker, draft: str, preface: str) -> tuple[str, str]:
         "hint about", text(strategy_of(chat.settings).about)
     )
     return _top("What the model will see", context, limit), notes + _body(
-        context, chat.responder.options(context)
+        context, chat.responder.options(context), highlight
     )
 
 
-def _present_request(chat: Conversation, context: Context) -> tuple[str, str]:
+def _present_request(
+    chat: Conversation, context: Context, highlight: str
+) -> tuple[str, str]:
     about = tag(
         "hint about",
         "It is answering this. A change of settings shows in the next request.",
@@ -86,12 +91,14 @@ def _present_request(chat: Conversation, context: Context) -> tuple[str, str]:
     body = (
         about
         + retrieval.hits(context)
-        + _body(context, chat.responder.options(context))
+        + _body(context, chat.responder.options(context), highlight)
     )
     return _top("What the model sees", context, chat.responder.room), body
 
 
-def _past_request(chat: Conversation, logged: LoggedCall) -> tuple[str, str]:
+def _past_request(
+    chat: Conversation, logged: LoggedCall, highlight: str
+) -> tuple[str, str]:
     """A reply's request is measured against the budget that it was sent under."""
     call, limit = logged.call, chat.responder.room
     for exchange in chat.history.exchanges[logged.turn_id - 1 : logged.turn_id]:
@@ -99,8 +106,8 @@ def _past_request(chat: Conversation, logged: LoggedCall) -> tuple[str, str]:
             limit = max_request_tokens(exchange.settings, chat.responder)
     body = (
         retrieval.hits(call.context)
-        + _body(call.context, call.options)
-        + answered(call)
+        + _body(call.context, call.options, highlight)
+        + answered(call, highlight)
     )
     return _top("What the model saw", call.context, limit), body
 
@@ -109,10 +116,10 @@ def _top(title: str, context: Context, limit: int) -> str:
     return heading(title, size_of(context, limit)) + meter(context, limit)
 
 
-def _body(context: Context, options: dict[str, Any]) -> str:
+def _body(context: Context, options: dict[str, Any], highlight: str) -> str:
     if state.recall("context_raw", False):
         return tag("raw", text(dump(raw_request(context, options))), name="pre")
-    return blocks(context)
+    return blocks(context, highlight)
 
 
 def _last_reply(history: History) -> int:

@@ -8,10 +8,11 @@ import streamlit as st
 
 from memory.activities.insight import cost
 from memory.activities.insight.gauges import GAUGES, readings
+from memory.drawing import COLOURS
 from memory.history import History
 from memory.runtime.worker import Worker
 from memory.short_term.limits import max_request_tokens
-from pages.panels.markup import COLOURS, chip, heading, label, show, table, tag, text
+from pages.panels.markup import chip, heading, label, show, table, tag, text
 from pages.shell import state
 from pages.shell.frame import toolbar
 

@@ -22,6 +22,13 @@ function coloured(line, language) {
   return [...parts, line.slice(at)];
 }
 
+// Ctrl+Enter presses the nearest main button, which is Run or Save.
+function submit(root) {
+  const main = '[data-testid="stBaseButton-primary"]';
+  root.own.flush();
+  setTimeout(() => root.closest(`:has(${main})`)?.querySelector(main).click());
+}
+
 function textView(root, { label, language }, onInput) {
   const box = make("textarea", { ariaLabel: label, spellcheck: false });
   const under = make("div", { className: "under", ariaHidden: "true" });
@@ -40,6 +47,7 @@ function textView(root, { label, language }, onInput) {
   box.onscroll = follow;
   box.oninput = () => (paint(), onInput());
   box.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return submit(root);
     // Tab indents Python. After Escape it moves on, so the keyboard is never trapped.
     const indents = language === "python" && event.key === "Tab" && !event.shiftKey && !mayLeave;
     mayLeave = event.key === "Escape";
@@ -116,6 +124,11 @@ export default function ({ parentElement, data, setStateValue }) {
   const { own } = parentElement.querySelector(".draft-box") ?? mount(parentElement, data);
   own.send = setStateValue;
   const isUntouched = JSON.stringify(own.view.read()) === own.clean;
+  if (own.owner && own.owner !== data.owner && !isUntouched) {
+    // The server has restarted, so only this box has what was typed. Tell it again.
+    Object.assign(own, { resets: data.resets, serial: data.serial, clean: null, timer: setTimeout(own.flush) });
+  }
+  own.owner = data.owner;
   if (data.resets !== own.resets || (data.serial !== own.serial && isUntouched)) {
     own.view.write(data.content);
     Object.assign(own, { resets: data.resets, serial: data.serial });

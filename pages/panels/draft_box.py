@@ -40,6 +40,7 @@ def draft_box(
         key=_key(name),
         data={
             "serial": draft.serial,
+            "owner": state.drafts().serial,
             "resets": state.drafts().resets(name),
             "content": draft.content,
             "changed": draft.changed,

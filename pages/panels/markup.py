@@ -15,22 +15,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from memory.text.words import phrase_pattern
 
-# Okabe and Ito's palette, whose colours stay apart under the common kinds of colour
-# blindness, and three more for the rarer blocks. A label always goes with the colour.
-COLOURS = {
-    "instructions": "#8a8f98",
-    "facts": "#009e73",
-    "lessons": "#009e73",
-    "state": "#999933",
-    "scratchpad": "#8c6bd6",
-    "summary": "#e69f00",
-    "retrieved": "#aa4499",
-    "waiting": "#cc79a7",
-    "window": "#56b4e9",
-    "document": "#aa4499",
-    "question": "#0072b2",
-}
-
 
 def text(words: str, highlight: str = "") -> str:
     parts, at = [], 0

@@ -105,7 +105,8 @@ def _version(summary: Summary, before: Summary) -> str:
 
 
 def _editor(worker: Worker, prefix: str) -> None:
-    history, name = worker.conversation.history, f"{prefix}_summary"
+    history = worker.conversation.history
+    name = state.in_this_session(f"{prefix}_summary")
     drafts, lines = state.drafts(), history.summary.lines
     draft = drafts.open(name, lines, "\n".join(lines))
     show(tag("hint", "One note a line"))
@@ -131,14 +132,19 @@ def _editor(worker: Worker, prefix: str) -> None:
         if typed.changed:
             worker.submit(Job(save))
 
-    with toolbar(f"{name}_buttons"):
+    with toolbar(f"{prefix}_summary_buttons"):
         st.button(
             "Save summary",
             key=f"{prefix}_save_summary",
             disabled=not history.summaries,
             on_click=submit,
         )
-        st.button("Revert", key=f"{name}_revert", on_click=drafts.replace, args=(name,))
+        st.button(
+            "Revert",
+            key=f"{prefix}_summary_revert",
+            on_click=drafts.replace,
+            args=(name,),
+        )
     show(message(draft.remark, "warning"), message(str(draft.error or ""), "error"))
 
 

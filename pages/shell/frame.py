@@ -9,6 +9,7 @@ from typing import Literal
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from memory.drawing import COLOURS
 from memory.errors import LabError
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
@@ -17,8 +18,7 @@ from pages.shell import identity, state
 from pages.shell.navigation import arrive
 
 STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
-    f".lab .{source} {{ --source: {colour}; }}"
-    for source, colour in markup.COLOURS.items()
+    f".lab .{source} {{ --source: {colour}; }}" for source, colour in COLOURS.items()
 )
 KEYBOARD = (Path(__file__).parent / "keyboard.js").read_text("utf-8")
 

@@ -70,7 +70,8 @@ def header(page: Page, name: str) -> None:
                     "are set aside."
                 )
             )
-            st.button("Back to the lesson", on_click=state.leave, args=("lessons",))
+            if back_to := state.came_from():
+                st.button("Back to the lesson", on_click=state.leave, args=(back_to,))
             st.button("Back to my own", on_click=state.leave)
 
 
@@ -81,7 +82,8 @@ def _link(workspace: Workspace, name: str) -> str:
     elif name == "lessons":
         query["lesson"] = state.lesson()
     elif name == "compare":
-        query["script"] = state.recall("script", "secret_code")
+        script = state.recall("script", "secret_code")
+        query |= {"script": script} if script in experiments() else {}
         query |= {"trace": phrase} if (phrase := state.recall("traced", "")) else {}
         for prefix, worker in zip(LANES, workspace.compare.workers, strict=False):
             query |= links.to_query(worker.conversation.settings, prefix)

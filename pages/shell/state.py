@@ -60,10 +60,11 @@ def workspace() -> Workspace:
     )
 
 
-def visit(title: str, page: str) -> Workspace:
+def visit(title: str, page: str, back_to: str = "lessons") -> Workspace:
     """Set the student's own workspace aside, and open one with a store that is thrown
     away afterwards.
     """
+    leave()
     folder = TemporaryDirectory(prefix="memory-lab-")
     guest = Workspace(
         workspace().config,
@@ -71,7 +72,7 @@ def visit(title: str, page: str) -> Workspace:
         workspace().responders,
     )
     # The folder goes when this does.
-    st.session_state["visit"] = (title, guest, folder)
+    st.session_state["visit"] = (title, guest, back_to, folder)
     go_to(page)
     return guest
 
@@ -85,15 +86,15 @@ def visiting() -> str:
     return str(st.session_state.get("visit", ("",))[0])
 
 
+def came_from() -> str:
+    return str(st.session_state["visit"][2])
+
+
 def leave(page: str = "") -> None:
     go_to(page)
     for worker in workspace().workers if visiting() else ():
         worker.interrupt()
     st.session_state.pop("visit", None)
-
-
-def notebooks() -> dict[str, Any]:
-    return _kept("notebooks", dict)
 
 
 def progress() -> Progress:
@@ -163,6 +164,11 @@ def drafts() -> Drafts:
         for id in set(closed) - set(left):
             by_tab.pop(id, None)
     return by_tab[tab]
+
+
+def in_this_session(name: str) -> str:
+    """A name for a draft of something that belongs to the open session."""
+    return f"{name}_{workspace().saving.session.info.id}"
 
 
 def _is_open(tab: str) -> bool:

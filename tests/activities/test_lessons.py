@@ -64,7 +64,7 @@ def assert_claims_hold(book, responder):
 
 
 def test_the_course_loads():
-    assert (MISTAKES, len(NUMBERED)) == ([], 12)
+    assert (MISTAKES, len(NUMBERED)) == ([], 14)
 
 
 @pytest.mark.parametrize("name", NUMBERED)
@@ -114,15 +114,7 @@ def test_an_exercise_fails_until_it_is_solved(i, settings):
     ("i", "edit"),
     [
         (0, {"settings": {"strategy": "full"}}),
-        (
-            1,
-            {
-                "settings": {
-                    "instructions": "Never use bullet points when I say summarize."
-                }
-            },
-        ),
-        (2, {"settings": {"welcome": "Hello friend, let's chat!"}}),
+        (2, {"settings": {"welcome": " "}}),
         (3, {"say": ("My dog is called Pretzel.", "What is my dog's name?")}),
     ],
 )
@@ -130,6 +122,14 @@ def test_an_exercise_is_not_fooled_by_a_near_miss(i, edit):
     book = notebook("exercises")
     book.edit(i, **edit)
     assert not run(book, i).holds
+
+
+def test_wording_is_never_ticked_by_machine():
+    book, done = notebook("exercises"), []
+    book.on_done = done.append
+    book.edit(2, settings={"welcome": "I remember this chat forever, after it ends."})
+    run(book, 2)
+    assert (done, list(book.ticks(2).values())) == ([], [False, False])
 
 
 def test_the_reveal_follows_an_edit_and_later_steps_start_again():

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import press, running_app, say, settle, visit
+from tests.support.browser import free_port, press, running_app, say, settle, visit
 from tests.support.server import http_error
 
 
@@ -146,3 +146,28 @@ def test_compare_plays_one_script_after_another(url, page):
         expect(page.get_by_text("How the request changed")).to_have_count(0)
         press(page, "Cost", "tab")
         expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_a_draft_in_an_open_tab_outlasts_a_restart(page):
+    with running_app(port := free_port()) as url:
+        visit(page, f"{url}/long_term")
+        editor(page).fill('{"city": "Lima"}')
+        expect(report(page)).to_contain_text("Not saved yet")
+    with running_app(port):
+        expect(page.get_by_test_id("stChatInputTextArea")).to_be_enabled()
+        say(page, "Hello.")
+        editor(page).press("Control+Enter")
+        expect(facts(page)).to_contain_text("Lima")
+
+
+def test_a_scratchpad_draft_stays_with_its_session(url, page):
+    visit(page, f"{url}/sessions")
+    say(page, "Hello.")
+    press(page, "Task", "radio")
+    page.get_by_label("Scratchpad").fill("Ask for photos")
+    press(page, "New session")
+    expect(page.get_by_label("Scratchpad")).to_have_value("")
+    press(page, "Saved", "radio")
+    press(page, "Resume")
+    press(page, "Task", "radio")
+    expect(page.get_by_label("Scratchpad")).to_have_value("Ask for photos")

@@ -1,5 +1,8 @@
 """The pages, without a browser."""
 
+import re
+from dataclasses import replace
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -249,6 +252,7 @@ def open_lesson(name, **query):
 
 def predict_and_run(app, name, i, guess):
     assert app.button(key=f"run_{i}").disabled
+    assert app.button(key=f"run_{i}").label == "Run (predict first)"
     control(app.segmented_control, f"{name}.{i}").set_value(guess).run()
     return shown(app.button(key=f"run_{i}").click().run())
 
@@ -261,7 +265,7 @@ def predict_and_run(app, name, i, guess):
 def test_a_link_opens_each_lesson(path):
     app = open_lesson(path.stem)
     assert "message error" not in shown(app)
-    assert control(app.selectbox, "lesson").value == path.stem
+    assert app.button(key=f"open_{path.stem}").proto.type == "secondary"
 
 
 def test_a_lesson_and_its_copy_in_the_lab_leave_the_students_own_memory_alone():
@@ -269,10 +273,10 @@ def test_a_lesson_and_its_copy_in_the_lab_leave_the_students_own_memory_alone():
     say(app, "My name is Wren.")
     own = app.session_state["workspace"].store
     before = own.raw()
-    control(visit(app, "lessons").selectbox, "lesson").set_value("04-lasting").run()
+    visit(app, "lessons").button(key="open_04-lasting").click().run()
     page = predict_and_run(app, "04-lasting", 0, "No")
     assert ("Yes. You predicted No" in page, "Wren" in page) == (True, False)
-    assert "1 of 3 done" in app.get("progress")[0].proto.text
+    assert "1/3" in app.button(key="open_04-lasting").label
 
     press(app, "Continue in the lab")
     assert "Priya" in draft(visit(app, "long_term"), "Profile").content
@@ -288,6 +292,25 @@ def test_a_step_that_sent_no_request_does_not_call_the_next_one_its_last():
         predict_and_run(app, name, i, "Yes")
     assert "not yet sent" not in shown(app)
     assert "The next request, not yet sent" in predict_and_run(app, name, 7, "No")
+
+
+def test_lesson_5_shows_a_facts_history():
+    page = predict_and_run(open_lesson("5"), "05-forget", 0, "Yes")
+    assert re.search(r"History.*Priya.* → Anika \(20", page)
+
+
+@pytest.mark.parametrize("page", ["short_term", "long_term", "compare", "replay"])
+def test_a_broken_strategy_takes_no_page_down(page):
+    app = start("short_term")
+    say(app, "Hello.")
+    workspace = app.session_state["workspace"]
+    workspace.use_code("def choose(turns, question):\n    return oops")
+    for worker in workspace.workers:
+        worker.change(replace(worker.conversation.settings, strategy="mine"))
+    visit(app, page)
+    if page == "replay":
+        control(app.segmented_control, "replay_strategy").set_value("mine").run()
+    assert "failed on line 2" in say(app, "Again?")
 
 
 def test_an_answer_is_hidden_until_it_is_tried():

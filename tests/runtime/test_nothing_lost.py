@@ -275,3 +275,15 @@ def test_notes_have_a_limit_and_errors_pass_on_no_escape_code(capsys):
     assert text_of(chat.build_context()).count("x" * 4500) == 4
     assert main(["facts", "\x1b[2J.json"]) == 1
     assert "\x1b" not in capsys.readouterr().err
+
+
+def test_playing_a_script_keeps_own_lines_and_a_failed_one_over_a_restart():
+    workspace = failing_workspace()
+    tell(workspace, "Mine.", "x" * 100_001, lanes=workspace.compare)
+    workspace.compare.restart()
+    tell(workspace)
+    again = open_workspace(load_config())
+    again.saving.import_file(again.saving.export(again.saving.session.info.id))
+    assert again.loose_ends.unsent["compare"] == ["x" * 100_001]
+    again.compare.bring_back()
+    assert questions(again.compare) == [["Mine."]] * 2

@@ -1,6 +1,7 @@
 """A real Streamlit server on loopback, and shorthand for using it in Chromium."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -86,5 +87,7 @@ def say(page, text, wait=True):
 
 
 def press(page, name, role="button"):
-    page.get_by_role(role, name=name).first.click()
+    """The first whose name has these words whole: Run is not in Long-running."""
+    words = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+    page.get_by_role(role, name=words).first.click()
     settle(page)

@@ -4,7 +4,8 @@ Code writes it from the findings, and checks each one again.
 """
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from memory.activities.case_review.case import Case, Question
 from memory.activities.case_review.findings import (
@@ -34,13 +35,14 @@ class Memo:
     summary: tuple[str, ...]
     rows: tuple[tuple[Finding, str], ...]  # Each with its status.
     lists: tuple[tuple[str, tuple[str, ...]], ...]  # The other sections, by heading.
+    documents: Mapping[str, str] = field(default_factory=dict)  # Titles, by id.
 
     def markdown(self, *, approved: bool) -> str:
         status = "Approved by the reviewer." if approved else "DRAFT. Not approved."
         table = [
             COLUMNS,
             ("---",) * len(COLUMNS),
-            *(map(_literal, cells(*row)) for row in self.rows),
+            *(map(_literal, cells(*row, self.documents)) for row in self.rows),
         ]
         parts = [
             f"# {_literal(self.title)}",
@@ -73,7 +75,8 @@ def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
     missing = [q.id for q in case.questions if q not in reasons]
 
     summary = [] if complete else ["The review did not read every document."]
-    summary += _summary(settled, still_open, missing, unjudged)
+    titles = {document.id: document.title for document in case.documents}
+    summary += _summary(settled, still_open, missing, unjudged, titles)
     summary += [
         f"{q.id} has later evidence that has not been judged, and may overturn it."
         for q in in_doubt
@@ -108,10 +111,13 @@ def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
         tuple(summary),
         tuple(rows),
         tuple((k, tuple(v)) for k, v in lists.items()),
+        titles,
     )
 
 
-def cells(finding: Finding, status: str) -> tuple[str, ...]:
+def cells(
+    finding: Finding, status: str, titles: Mapping[str, str] | None = None
+) -> tuple[str, ...]:
     answer = finding.answer.capitalize() + (
         " (by the reviewer)" if finding.by_reviewer else ""
     )
@@ -119,7 +125,7 @@ def cells(finding: Finding, status: str) -> tuple[str, ...]:
         _asked(finding.question),
         answer,
         status,
-        finding.document,
+        _source(finding, titles or {}),
         f"“{finding.quotation}”",
     )
 
@@ -193,11 +199,13 @@ def _summary(
     still_open: list[Open],
     missing: list[str],
     unjudged: list[Question],
+    titles: Mapping[str, str],
 ) -> list[str]:
     summary = []
     for status, title in _TITLES.items():
         named = [
-            f"{_asked(f.question)} {f.answer.capitalize()} ({f.document})."
+            f"{_asked(f.question)} {f.answer.capitalize()} "
+            f"({_source(f, titles)}: “{f.quotation}”)."
             for f in settled
             if _status(f) == status
         ]
@@ -222,6 +230,10 @@ def _summary(
             f"{', '.join(e.question.id for e in still_open)}.{note}"
         )
     return summary
+
+
+def _source(finding: Finding, titles: Mapping[str, str]) -> str:
+    return ", ".join(filter(None, (finding.document, titles.get(finding.document))))
 
 
 def _status(finding: Finding) -> str:

@@ -1,10 +1,13 @@
 """What a lesson is made of. `docs/writing-lessons.md` explains each field."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from memory.activities.course.challenges.scoring import CHALLENGES
 from memory.settings import Trigger
 from memory.short_term.strategies import STRATEGIES
 
@@ -21,13 +24,13 @@ Check = Literal[
 Goal = Literal["ten_messages", "bullet_points", "welcome_notice", "comes_back"]
 
 
-def _in_the_table(name: str) -> str:
-    if name not in STRATEGIES:
-        raise ValueError(f"choose from {', '.join(STRATEGIES)}")
+def _one_of(table: Collection[str], name: str) -> str:
+    if name not in table:
+        raise ValueError(f"choose from {', '.join(table)}")
     return name
 
 
-StrategyName = Annotated[str, AfterValidator(_in_the_table)]
+StrategyName = Annotated[str, AfterValidator(partial(_one_of, STRATEGIES))]
 
 
 class Cell(BaseModel):
@@ -46,7 +49,7 @@ class Step(Cell):
     script: str = ""
     fresh: bool = False
     after: str = ""
-    away_minutes: int = Field(0, ge=0, le=10**8)
+    away_minutes: int = Field(default=0, ge=0, le=10**8)
     settings: dict[str, Any] = {}
     memory: str = ""
     quote: bool = False
@@ -88,7 +91,17 @@ class Sort(Cell):
 
 
 class Question(Cell):
+    """Free text, which the student marks against our answer."""
+
     answer: str
+    checklist: tuple[str, ...] = Field(("My answer says the same.",), min_length=1)
+
+
+class Contest(Cell):
+    """A challenge for the student's own strategy."""
+
+    challenge: Annotated[str, AfterValidator(partial(_one_of, CHALLENGES))]
+    hint: str = ""
 
 
 class Files(Cell):
@@ -101,11 +114,22 @@ class Lesson:
     title: str
     cells: tuple[Cell, ...]
 
+    def builds_on(self, i: int) -> int | None:
+        """The step whose conversation this one carries on, if any."""
+        step = self.cells[i]
+        if not isinstance(step, Step) or step.fresh:
+            return None
+        earlier = [j for j in range(i) if isinstance(self.cells[j], Step)]
+        named = (
+            j for j in reversed(earlier) if step.after in ("", self.cells[j].title)
+        )
+        return next(named, None)
+
     @property
     def tasks(self) -> list[str]:
         """The titles of the cells that a student can finish."""
         return [
             cell.title
             for cell in self.cells
-            if isinstance(cell, Step | Race | CaseRun | Sort | Question)
+            if isinstance(cell, Step | Race | CaseRun | Sort | Question | Contest)
         ]

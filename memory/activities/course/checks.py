@@ -4,14 +4,14 @@ It is worked out from what happened, so it stays true when a line is changed or 
 surprises us.
 """
 
-import re
 from dataclasses import dataclass
 
-from memory.activities.course.cells import Check, Step
+from memory.activities.course.cells import Cell, Check, Question, Step
 from memory.activities.course.running import Outcome
 from memory.activities.insight.tracer import PLACES, verdict
 from memory.long_term.facts import as_text, current
 from memory.saving.erasing import audit
+from memory.settings import Settings
 from memory.text.words import mentions
 
 QUESTIONS: dict[Check, str] = {
@@ -31,6 +31,24 @@ _WHERE = {
 }
 
 
+# Code cannot tell whether wording is right. For these, the student marks their own.
+_WORDING = {
+    "bullet_points": Question(
+        title="Instructions",
+        answer="When the user says “summarize”, answer in short bullet points.",
+        checklist=("It says when to do it.", "It asks for bullet points."),
+    ),
+    "welcome_notice": Question(
+        title="Welcome notice",
+        answer="I remember this chat only until it ends. Next time, we start afresh.",
+        checklist=(
+            "It says that the memory ends with the session.",
+            "It promises nothing that the app does not do.",
+        ),
+    ),
+}
+
+
 @dataclass(frozen=True)
 class Finding:
     holds: bool
@@ -39,6 +57,13 @@ class Finding:
 
 def prediction(step: Step) -> str:
     return QUESTIONS[step.check].format(step.trace)
+
+
+def self_marking(cell: Cell) -> Question | None:
+    """Our answer and its checklist, for a cell that is answered in free text."""
+    if isinstance(cell, Step):
+        return _WORDING.get(cell.goal or "")
+    return cell if isinstance(cell, Question) else None
 
 
 def find(outcome: Outcome) -> Finding:
@@ -98,7 +123,7 @@ def _in_the_request(outcome: Outcome) -> Finding:
         reply += f" Nothing in the request supports its “{found.invented[0]}”."
     holds = {
         "used": found.used,
-        "verbatim": found.place in ("window", "waiting", "retrieved"),
+        "verbatim": found.place in ("window", "chosen", "waiting", "retrieved"),
     }.get(step.check, found.sent)
     return Finding(holds, f"{where} {reply}")
 
@@ -141,42 +166,17 @@ def _goal(outcome: Outcome) -> Finding:
                 f"The last request kept {kept} of the {said} earlier messages.",
             )
         case "bullet_points":
-            asked = all(
-                re.search(word, settings.instructions, re.I)
-                for word in ("summar", "bullet")
+            is_new = settings.instructions != Settings().instructions
+            done = (
+                "Your instructions were sent." if is_new else "Change the instructions."
             )
-            asked = asked and not re.search(
-                r"(?i)\b(?:never|no|not|don.t|without|avoid)\b[^.,]*bullet",
-                settings.instructions,
-            )
-            obeyed = (
-                "has"
-                if re.search(r"(?m)^\s*[-*•] ", last.turn.reply)
-                else "does not have"
-            )
-            told = "ask" if asked else "do not ask"
+            return Finding(is_new, done)
+        case "welcome_notice" if settings.welcome.strip():
             return Finding(
-                asked,
-                f"The instructions {told} for bullets in a summary. The reply "
-                f"{obeyed} them.",
+                True, "The notice is above the chat, and not in the request."
             )
         case "welcome_notice":
-            ending = (
-                r"\b(?:end|forg[eo]t|clear|lost|lose|only|gone|reset|until|eras|delet|"
-                r"after|once|wiped|last)"
-            )
-            says_it = all(
-                re.search(word, settings.welcome, re.I)
-                for word in ("session|chat|conversation", ending)
-            )
-            if says_it:
-                return Finding(
-                    True, "The notice is above the chat, and not in the request."
-                )
-            return Finding(
-                False,
-                "No welcome notice says yet that the memory ends with the session.",
-            )
+            return Finding(False, "There is no welcome notice yet.")
     if last.turn.id <= 3:
         return Finding(
             False,

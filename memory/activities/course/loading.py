@@ -6,7 +6,7 @@ A mistake is reported by file and line, and costs only that lesson.
 import difflib
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from memory.activities.case_review.case import SAMPLES
 from memory.activities.course.cells import (
     CaseRun,
     Cell,
+    Contest,
     Files,
     Lesson,
     Question,
@@ -41,6 +42,7 @@ _KINDS: dict[str, type[Cell]] = {
     "case": CaseRun,
     "sort": Sort,
     "answer": Question,
+    "challenge": Contest,
     "files": Files,
 }
 _SLIPS = {
@@ -77,6 +79,12 @@ def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
                 "ends in .toml."
             )
     return lessons, mistakes
+
+
+def find_lesson(lessons: Mapping[str, Lesson], wanted: str) -> Lesson | None:
+    """By its name, or by the number that its name starts with."""
+    numbered = (x for x in lessons.values() if x.name.split("-")[0] == wanted.zfill(2))
+    return lessons.get(wanted) or next(numbered, None)
 
 
 def read_lesson(name: str, data: bytes) -> Lesson:

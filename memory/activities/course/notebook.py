@@ -6,10 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from memory.activities.case_review.runner import ReviewRunner
-from memory.activities.course.cells import Cell, Lesson, Step
-from memory.activities.course.checks import find
+from memory.activities.course import results
+from memory.activities.course.cells import CaseRun, Cell, Lesson, Step
+from memory.activities.course.checks import find, self_marking
+from memory.activities.course.results import Result
 from memory.activities.course.running import Outcome, prepare, run_step
 from memory.conversation import Conversation
+from memory.errors import StrategyFailed
 from memory.models.responder import Responder
 from memory.runtime.worker import Job, Live, Worker, until_ready
 
@@ -27,20 +30,15 @@ class Notebook:
     answers: dict[str, str | None] = field(default_factory=dict)
     revealed: set[int] = field(default_factory=set)
     last_run: int | None = None
+    # The last result of each cell. Unlike its chat, it outlasts a restart.
+    results: dict[int, Result] = field(default_factory=dict)
+    failure: StrategyFailed | None = None  # Of the student's code, in the last run.
 
     def cell(self, i: int) -> Cell:
         return self.edits.get(i, self.lesson.cells[i])
 
     def builds_on(self, i: int) -> int | None:
-        """The step whose conversation this one carries on, if any."""
-        step = self.cell(i)
-        earlier = [j for j in range(i) if isinstance(self.cell(j), Step)]
-        if not isinstance(step, Step) or step.fresh:
-            return None
-        return next(
-            (j for j in reversed(earlier) if step.after in ("", self.cell(j).title)),
-            None,
-        )
+        return self.lesson.builds_on(i)
 
     def can_run(self, i: int) -> bool:
         return (j := self.builds_on(i)) is None or j in self.outcomes
@@ -54,22 +52,47 @@ class Notebook:
             return
         self.clear(i)
         self.worker.interrupt()
-        self.last_run = i
+        self.last_run, self.failure = i, None
 
         def job(chat: Conversation, live: Live) -> None:
             prepare(step, chat, before, responder)
             until_ready(chat, live)
-            outcome = run_step(step, chat, live)
+            try:
+                outcome = run_step(step, chat, live)
+            except StrategyFailed as failure:
+                self.failure = failure
+                raise
             live.check()
             self.outcomes[i] = outcome
-            if not step.goal or find(outcome).holds:
+            self.results[i] = results.of_step(outcome, self._guess(i))
+            if not step.goal or (find(outcome).holds and not self_marking(step)):
                 self.on_done(step.title)
 
         self.worker.submit(Job(job))
 
     def reveal(self, i: int) -> None:
         self.revealed.add(i)
-        self.on_done(self.cell(i).title)
+        cell = self.cell(i)
+        if i in self.races:
+            self.results[i] = results.of_race(self.races[i], self._guess(i))
+        elif i in self.reviews and isinstance(cell, CaseRun):
+            self.results[i] = results.of_case(cell, self.reviews[i], self._guess(i))
+        if not self_marking(cell):
+            self.on_done(cell.title)
+
+    def ticks(self, i: int) -> dict[str, bool]:
+        """The checklist of a cell that the student marks."""
+        marking = self_marking(self.cell(i))
+        items = marking.checklist if marking else ()
+        return {x: bool(self.answers.get(f"{i}.tick{n}")) for n, x in enumerate(items)}
+
+    def tick(self, i: int, item: int, on: bool) -> None:
+        self.answers[f"{i}.tick{item}"] = "yes" if on else None
+        if all(self.ticks(i).values()):
+            self.on_done(self.cell(i).title)
+
+    def _guess(self, i: int) -> str:
+        return self.answers.get(str(i)) or ""
 
     def edit(self, i: int, **changes: object) -> None:
         self.clear(i)
@@ -78,6 +101,7 @@ class Notebook:
     def reset(self, i: int) -> None:
         self.clear(i)
         self.edits.pop(i, None)
+        self.results.pop(i, None)
         self.answers = {
             key: answer
             for key, answer in self.answers.items()

@@ -48,19 +48,19 @@ def prepare(
     if step.quote:
         responder = QuoteResponder()
     if step.outage:
-        responder = _SummarizerOutage(responder)
+        responder = SummarizerOutage(responder)
     start = (
         before.chat if before else Conversation(responder, Settings(long_term=False))
     )
     chat.restore(start.history, start.settings)
     chat.use(responder, Scratch(start.store.load()))
     if step.memory:
-        editing.save(
-            chat.store,
-            chat.store.load(),
-            read_facts(step.memory.encode()),
-            chat.clock(),
-        )
+        write_store(chat, step.memory)
+
+
+def write_store(chat: Conversation, text: str) -> None:
+    """As if this JSON had been typed in the editor, and saved."""
+    editing.save(chat.store, chat.store.load(), read_facts(text.encode()), chat.clock())
 
 
 def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
@@ -68,13 +68,13 @@ def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
         live.question = ""
 
     notices = (
-        [_come_back(chat, timedelta(minutes=step.away_minutes))]
+        [come_back(chat, timedelta(minutes=step.away_minutes))]
         if step.away_minutes
         else []
     )
     if chat.switch(override(chat.settings, step.settings)):
         chat.refresh(on_progress=live.set_status)
-    for line in _lines(step.say):
+    for line in lines_of(step.say):
         if command := commands.parse(line):
             notice = commands.run(command, chat, live.set_status)
             notices += [notice] if command.name in ("escalate", "close", "keep") else []
@@ -91,11 +91,11 @@ def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
     return Outcome(step, replace(chat), notices=tuple(notices))
 
 
-def run_race(race: Race) -> dict[str, Conversation]:
+def run_race(race: Race, code: str = "") -> dict[str, Conversation]:
     chats: dict[str, Conversation] = {}
     for strategy in race.strategies:
         chat = chats[strategy] = Conversation(
-            QuoteResponder(), Settings(strategy=strategy, long_term=False)
+            QuoteResponder(), Settings(strategy=strategy, long_term=False, code=code)
         )
         for line in fillers(race.turns, []):
             chat.send(line)
@@ -116,7 +116,7 @@ def pile_for(statement: str) -> tuple[str, str]:
     ] if reasons else "No rule sees a lasting fact in it."
 
 
-def _come_back(chat: Conversation, away: timedelta) -> str:
+def come_back(chat: Conversation, away: timedelta) -> str:
     """Save the chat in a scratch database, drop it from memory, and see what is there
     after a while.
     """
@@ -133,7 +133,7 @@ def _come_back(chat: Conversation, away: timedelta) -> str:
     )
 
 
-def _lines(said: Iterable[str]) -> Iterator[str]:
+def lines_of(said: Iterable[str]) -> Iterator[str]:
     """In a lesson, "/fillers 3" stands for three turns of small talk."""
     so_far: list[str] = []
     for line in filter(str.strip, said):
@@ -143,7 +143,7 @@ def _lines(said: Iterable[str]) -> Iterator[str]:
         yield from lines
 
 
-class _SummarizerOutage(Wrapper):
+class SummarizerOutage(Wrapper):
     """A real responder whose summary calls all fail. Its name says so."""
 
     def __init__(self, real: Responder) -> None:

@@ -22,6 +22,8 @@ from memory.transcript import Transcript
 Place = Literal[
     "question",
     "window",
+    "chosen",
+    "notes",
     "waiting",
     "summary",
     "retrieved",
@@ -37,6 +39,8 @@ Place = Literal[
 PLACES: dict[Place, str] = {
     "question": "in the message",
     "window": "in the window",
+    "chosen": "in a chosen turn",
+    "notes": "in your notes",
     "waiting": "waiting",
     "summary": "in the summary",
     "retrieved": "retrieved",

@@ -33,9 +33,15 @@ def rewind(chat: Conversation, turn_id: int) -> Conversation:
 
 
 def under_strategy(
-    fork: Conversation, question: str, strategy: str, on_text: OnText = ignore
+    fork: Conversation,
+    question: str,
+    strategy: str,
+    on_text: OnText = ignore,
+    code: str = "",
 ) -> Call:
-    if fork.switch(replace(fork.settings, strategy=strategy)):
+    """`code` is the student's as it is now, which may be newer than the turn."""
+    code = code or fork.settings.code
+    if fork.switch(replace(fork.settings, strategy=strategy, code=code)):
         fork.refresh(question)
     return fork.reply(question, Learned(fork.stored_facts()), on_text).call
 

@@ -75,6 +75,9 @@ class Player:
         following = self.recording.transcript[self.position : self.position + 1]
         return self.question or Question(following[0].sent[0].text if following else "")
 
+    def use_code(self, code: str) -> None:
+        self.settings = replace(self.settings, code=code)
+
     def fork(self) -> Conversation:
         """The conversation at this position.
 

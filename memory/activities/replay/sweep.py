@@ -69,13 +69,13 @@ def typed_question(line: str, turns: Transcript) -> Question:
     return Question(text, (phrase,) if phrase else ())
 
 
-def at_budget(strategy: str, budget: int | None) -> Settings:
+def at_budget(strategy: str, budget: int | None, code: str = "") -> Settings:
     """The budget sizes the window.
 
     Retrieve keeps its short one, and some strategies have no use for either.
     """
     if not STRATEGIES[strategy].has_window:
-        return Settings(strategy=strategy, long_term=False)
+        return Settings(strategy=strategy, long_term=False, code=code)
     return Settings(
         strategy=strategy, max_turns=None, max_tokens=budget, long_term=False
     )
@@ -121,6 +121,15 @@ def sweep(
         yield Point(
             settings, summary, round(tokens / len(marked)), len(marked), tuple(missed)
         )
+
+
+def to_csv(points: Sequence[Point]) -> str:
+    lines = ["strategy,budget,mean_tokens,questions,evidence_sent"]
+    for point in points:
+        settings, sent = point.settings, point.asked - len(point.missed)
+        row = (settings.max_tokens or "", point.mean_tokens, point.asked, sent)
+        lines.append(",".join([settings.strategy, *map(str, row)]))
+    return "\r\n".join([*lines, ""])
 
 
 def count_calls(

@@ -173,16 +173,23 @@ def _is_a_claim(text: str) -> bool:
     )
 
 
+_AMOUNT = re.compile(r"\d+|two|three|four|five|six|seven|eight|nine|ten|many|several")
+
+
 def _topic(text: str, rest: str) -> str:
     """A key for "I …": the topic of its verb, or else its first word that says
     anything.
+
+    >>> _topic("I keep two ferrets", "keep two ferrets")
+    'ferrets'
     """
     for key, openings in vocabulary.TOPICS.items():
         if re.match(rf"(?i)(?:{openings})\b", rest):
             return key
     if _STATE.match(text):
         return "about"
-    return next(iter(_content(rest)), "about")
+    named = (word for word in _content(rest) if not _AMOUNT.fullmatch(word))
+    return next(named, "about")
 
 
 def _subject(rest: str) -> str:

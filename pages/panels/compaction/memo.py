@@ -133,7 +133,9 @@ def memo_markup(draft: Memo, approved: bool = False) -> str:
 
     rows = []
     for finding, status in draft.rows:
-        asked, answer, _, document, quotation = map(text, cells(finding, status))
+        asked, answer, _, document, quotation = map(
+            text, cells(finding, status, draft.documents)
+        )
         answer = f"<s>{answer}</s>" if status == SUPERSEDED else answer
         rows.append(
             [
@@ -164,11 +166,12 @@ def _judging(runner: ReviewRunner) -> None:
             "shows.",
         )
     )
+    titles = runner.memo.documents
     for i, fact in enumerate(runner.review.state.facts):
         with toolbar(f"judge_{i}"):
             show(
                 tag("said", text(fact.question.ask)),
-                text(f"{fact.document}: “{fact.quotation}”"),
+                text(f"{fact.document}, {titles[fact.document]}: “{fact.quotation}”"),
             )
             widgets.segments(
                 label(f"{fact.question.id} from {fact.document}"),

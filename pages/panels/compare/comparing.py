@@ -6,6 +6,7 @@ import streamlit as st
 
 from memory.activities.insight.tracer import asks_about
 from memory.history import History
+from memory.runtime import demos
 from memory.runtime.lanes import Lanes
 from memory.runtime.script import Script, experiments, fillers
 from memory.runtime.worker import Worker
@@ -13,7 +14,7 @@ from memory.runtime.workspace import Workspace
 from memory.short_term.guard.statements import statements
 from memory.short_term.strategies import STRATEGIES, strategy_of
 from pages.panels import controls, playing, widgets
-from pages.panels.markup import heading, show
+from pages.panels.markup import heading, show, tag
 from pages.shell import state
 from pages.shell.frame import labelled, toolbar
 
@@ -29,7 +30,12 @@ def named(lanes: Lanes) -> dict[str, Worker]:
 
 
 def script_controls(lanes: Lanes) -> Script:
-    scripts = experiments()
+    saved = demos.saved(state.own_workspace().course)
+    scripts = experiments() | {
+        f"demo {t}": demos.for_lanes(d) for t, d in saved.items()
+    }
+    if state.recall("script", "") not in scripts:
+        state.forget("script")
     name, binding = state.remembered("script", "secret_code")
     widgets.select(
         "Script",
@@ -68,7 +74,8 @@ def lane_options(workspace: Workspace) -> None:
             lanes.remove_last()
         while len(lanes.workers) < count:
             taken = [worker.conversation.settings.strategy for worker in lanes.workers]
-            strategy = next(name for name in reversed(STRATEGIES) if name not in taken)
+            ours = [name for name in reversed(STRATEGIES) if name != "mine"]
+            strategy = next(name for name in ours if name not in taken)
             lanes.add(
                 replace(lanes.workers[0].conversation.settings, strategy=strategy)
             )
@@ -127,6 +134,8 @@ def lane_controls(worker: Worker, letter: str) -> None:
             controls.window(worker, letter)
         controls.strategy_options(worker, letter)
         controls.rare(worker, letter)
+        if worker.conversation.settings.strategy == "mine":
+            show(tag("hint", "To change the code, choose Mine on Short-term."))
 
 
 def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:

@@ -100,7 +100,9 @@ def two_requests(lanes: Mapping[str, Worker]) -> None:
 def _options(exchange: Exchange) -> dict[str, str | Block]:
     first, *others = STRATEGIES
     options: dict[str, str | Block] = {
-        f"under {s}": s for s in (*others, first) if s != exchange.settings.strategy
+        f"under {s}": s
+        for s in (*others, first)
+        if s != exchange.settings.strategy or s == "mine"  # It may have been changed.
     }
     for block in exchange.call.context.blocks()[:-1]:
         options.setdefault(
@@ -116,7 +118,8 @@ def _ask(
         if isinstance(change, Block):
             what_if.without_block(fork, exchange.call.context, change, live.add_text)
         else:
-            what_if.under_strategy(fork, exchange.turn.question, change, live.add_text)
+            question, code = exchange.turn.question, page.workspace.code
+            what_if.under_strategy(fork, question, change, live.add_text, code)
 
     worker = Worker(what_if.rewind(chat, exchange.turn.id))
     page.workspace.compare.what_ifs.append(worker)

@@ -11,7 +11,7 @@ from memory.activities.course.notebook import Notebook
 from memory.settings import Trigger
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
-from pages.panels.lessons.steps import predict, verdict_chip
+from pages.panels.lessons.steps import PREDICT_FIRST, predict, run_button, verdict_chip
 from pages.panels.markup import chip, heading, show, tag, text
 from pages.panels.request import blocks, size_of
 from pages.shell import state
@@ -34,9 +34,7 @@ def case_cell(book: Notebook, i: int, cell: CaseRun) -> None:
     name = f"{book.lesson.name}.{i}"
     with toolbar(f"case_{i}"):
         predict(book, i, reviews.QUESTIONS[cell.check], locked=bool(runner))
-        st.button(
-            "Run", key=f"run_{i}", type="primary", disabled=not guess, on_click=run
-        )
+        run_button(i, "" if guess else PREDICT_FIRST, run)
         with st.popover("Edit", key=f"edit_{i}"):
             compact = state.bind(
                 f"{name}.compact", cell.compact, lambda new: book.edit(i, compact=new)

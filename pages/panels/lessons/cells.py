@@ -7,6 +7,7 @@ import streamlit as st
 from memory.activities.course.cells import (
     CaseRun,
     Cell,
+    Contest,
     Files,
     Question,
     Race,
@@ -14,14 +15,18 @@ from memory.activities.course.cells import (
     Step,
 )
 from memory.activities.course.notebook import Notebook
+from memory.activities.course.results import question_of
 from memory.activities.course.running import PILES, pile_for, run_race
 from memory.activities.course.sources import source_of, takeaway
 from memory.activities.insight import cost
 from memory.conversation import Conversation
+from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.lessons.case_cell import case_cell
-from pages.panels.lessons.steps import answer, step_cell
-from pages.panels.markup import chip, heading, label, show, table, tag, text
+from pages.panels.lessons.contest import contest_cell
+from pages.panels.lessons.marking import mark_yourself
+from pages.panels.lessons.steps import PREDICT_FIRST, answer, run_button, step_cell
+from pages.panels.markup import chip, heading, label, message, show, table, tag, text
 from pages.shell import state
 from pages.shell.frame import Page, optional, toolbar
 
@@ -36,6 +41,11 @@ def draw_cell(page: Page, book: Notebook, i: int, done: bool) -> None:
                 chip("✓ done", "good") if done else "",
             )
         )
+        is_live = i in book.outcomes or i in book.revealed
+        if (result := book.results.get(i)) and not is_live and not book.worker.busy:
+            show(tag("hint", text(f"Last time: {result}")))
+        else:
+            st.empty()
         if slot := optional(book.can_run(i)):
             with slot:
                 _body(page, book, i, cell)
@@ -55,6 +65,8 @@ def _body(page: Page, book: Notebook, i: int, cell: Cell) -> None:
             _sort(book, i, cell)
         case Question():
             _question(book, i, cell)
+        case Contest():
+            contest_cell(book, i, cell)
         case Files():
             _files(cell)
     finished = i in book.outcomes or i in book.revealed or type(cell) is Cell
@@ -73,11 +85,12 @@ def _question(book: Notebook, i: int, question: Question) -> None:
     st.text_input(
         label(question.title),
         placeholder="Your answer, then Enter",
+        max_chars=2000,
         label_visibility="collapsed",
         **binding,
     )
     if i in book.revealed:
-        st.markdown(f"**Ours:** {question.answer}")
+        mark_yourself(book, i)
 
 
 def _sort(book: Notebook, i: int, cell: Sort) -> None:
@@ -117,13 +130,17 @@ def _sort(book: Notebook, i: int, cell: Sort) -> None:
             args=(i,),
         )
         st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
+        show(tag("hint", "Sort them all first." if unsorted else ""))
 
 
 def _race(book: Notebook, i: int, race: Race) -> None:
     def run() -> None:
         if isinstance(cell := book.cell(i), Race):
-            book.races[i] = run_race(cell)
-            book.reveal(i)
+            try:
+                book.races[i] = run_race(cell, state.own_workspace().code)
+                book.reveal(i)
+            except LabError as error:
+                state.remember("race_error", str(error))
 
     def to_lab() -> None:
         if lanes := book.races.get(i):
@@ -134,15 +151,7 @@ def _race(book: Notebook, i: int, race: Race) -> None:
 
     chats, guess = book.races.get(i), book.answers.get(str(i))
     with toolbar(f"race_{i}"):
-        show(
-            tag(
-                "said",
-                text(
-                    f"Predict: after {race.turns} turns, which has cost the most "
-                    "tokens in all?"
-                ),
-            )
-        )
+        show(tag("said", text(f"Predict: {question_of(race)}")))
         widgets.segments(
             "Your prediction",
             race.strategies,
@@ -151,9 +160,7 @@ def _race(book: Notebook, i: int, race: Race) -> None:
             disabled=bool(chats),
             **answer(book, str(i)),
         )
-        st.button(
-            "Run", key=f"run_{i}", type="primary", disabled=not guess, on_click=run
-        )
+        run_button(i, "" if guess else PREDICT_FIRST, run)
         with st.popover("Edit", key=f"edit_{i}"):
             turns = state.bind(
                 f"{book.lesson.name}.{i}.turns",
@@ -172,6 +179,8 @@ def _race(book: Notebook, i: int, race: Race) -> None:
             "instant. Tokens are estimated.",
         )
     )
+    show(message(state.recall("race_error", ""), "error"))
+    state.forget("race_error")
     if chats:
         _race_result(race, chats, guess)
 

@@ -1,23 +1,30 @@
 """A lesson's step: predict, run, see the request, and read the reveal."""
 
+import zlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from memory.activities.course.cells import Step
-from memory.activities.course.checks import find, prediction
+from memory.activities.course.checks import find, prediction, self_marking
 from memory.activities.course.notebook import Notebook
 from memory.activities.course.running import Outcome, prepare
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.long_term.facts import current
+from memory.long_term.facts import Earlier, as_text, current
 from memory.long_term.file.profile import to_profile
 from memory.long_term.file.records import dump
 from memory.runtime.overrides import override
 from memory.short_term.limits import max_request_tokens
+from memory.short_term.own.examples import STARTER
 from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
 from pages.panels import retrieval, widgets
+from pages.panels.chat import preview
+from pages.panels.code_editor import CodeEditor
+from pages.panels.lessons.marking import mark_yourself
 from pages.panels.lessons.step_editor import step_editor
 from pages.panels.markup import chip, heading, message, show, tag, text
 from pages.panels.request import blocks, meter, size_of
@@ -25,6 +32,7 @@ from pages.panels.turns import in_flight, turns
 from pages.shell import state
 from pages.shell.frame import Page, optional, toolbar
 
+PREDICT_FIRST = "Predict first"
 _COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
 
 
@@ -45,10 +53,16 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
     # prediction away.
     last = history.exchanges[-1].call.context if history.exchanges else None
     refused = outcome.refused if outcome else None
-    request = refused or last or shown.build_context()
+    request = refused or last or preview(shown)[0]
 
+    editor = _code_editor(book, i, start)
     left, right = st.columns(2, gap="small")
     with left:
+        if (slot := optional(editor)) and editor:
+            with slot:
+                failure = book.failure if book.last_run == i else None
+                editor.box(failure, height=min(260, 45 + 21 * editor.code.count("\n")))
+                show(editor.output(failure, request.printed if outcome else ""))
         show(tag("hint", text(_describe(shown))), message(shown.settings.welcome))
         with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
             show(
@@ -80,7 +94,9 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
             if has_commands
             else ""
         )
-        _controls(page, book, i, step, start, blocked=bool(problem), running=running)
+        _controls(
+            page, book, i, step, start, editor, blocked=bool(problem), running=running
+        )
     with right:
         if refused:
             title = "The request that was refused"
@@ -93,10 +109,35 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
         with st.container(key=f"scroll_request_step_{i}"):
             show(blocks(request, step.trace), retrieval.hits(request, step.trace))
         show(_store(shown, step.trace))
-    show(message(problem or (book.worker.error if book.last_run == i else ""), "error"))
+    error = book.worker.error if book.last_run == i and not book.failure else ""
+    show(message(problem or error, "error"))
     if (slot := optional(outcome)) and outcome:
         with slot:
             _reveal(outcome, guess, edited=i in book.edits)
+            if find(outcome).holds:
+                mark_yourself(book, i)
+
+
+def run_button(
+    i: int, why_not: str, run: Callable[[], None], words: str = "Run"
+) -> None:
+    """When it is disabled, it says why."""
+    st.button(
+        f"{words} ({why_not.lower()})" if why_not else words,
+        key=f"run_{i}",
+        type="primary",
+        disabled=bool(why_not),
+        on_click=run,
+    )
+
+
+def _code_editor(book: Notebook, i: int, start: Conversation) -> CodeEditor | None:
+    if start.settings.strategy != "mine":
+        return None
+    name = f"step{zlib.crc32(f'{book.lesson.name} {book.cell(i).title}'.encode())}"
+    return CodeEditor(
+        name, start.settings.code or state.own_workspace().code or STARTER
+    )
 
 
 def predict(book: Notebook, i: int, question: str, *, locked: bool) -> None:
@@ -117,26 +158,29 @@ def _controls(
     i: int,
     step: Step,
     start: Conversation,
+    editor: CodeEditor | None,
     *,
     blocked: bool,
     running: bool,
 ) -> None:
     done = i in book.outcomes
+
+    def run(code: str = "") -> None:
+        now = book.cell(i)
+        if isinstance(now, Step) and code not in ("", start.settings.code):
+            book.edit(i, settings=now.settings | {"code": code})
+        book.run(i, page.workspace.chat.conversation.responder)
+
     with toolbar(f"predict_{i}"):
         if not step.goal:
             predict(book, i, prediction(step), locked=done or running)
     with toolbar(f"run_{i}"):
-        blocked = blocked or running or not (book.answers.get(str(i)) or step.goal)
-        words = "Run again" if done else "Run"
-        args = (i, page.workspace.chat.conversation.responder)
-        st.button(
-            words,
-            key=f"run_{i}",
-            type="primary",
-            disabled=blocked,
-            on_click=book.run,
-            args=args,
+        why_not = "" if book.answers.get(str(i)) or step.goal else PREDICT_FIRST
+        why_not = (
+            "Running" if running else "Fix the error below" if blocked else why_not
         )
+        action = partial(editor.run, run) if editor else run
+        run_button(i, why_not, action, "Run again" if done else "Run")
         step_editor(book, i, step, start)
         st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
         st.button(
@@ -178,7 +222,8 @@ def verdict_chip(holds: bool, guess: str | None) -> str:
 def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
     step, finding = outcome.step, find(outcome)
     if step.goal:
-        verdict = chip("✓ Done", "good") if finding.holds else chip("✗ Not yet", "bad")
+        passed = chip("Now mark it") if self_marking(step) else chip("✓ Done", "good")
+        verdict = passed if finding.holds else chip("✗ Not yet", "bad")
     else:
         verdict = verdict_chip(finding.holds, guess)
     show(tag("verdict reveal", verdict, text(f" {finding.because}")))
@@ -224,9 +269,11 @@ def _store(chat: Conversation, phrase: str) -> str:
     profile = " ".join(
         dump(to_profile(current(chat.store.load(), chat.clock()))).split()
     )
-    return tag(
-        "remark",
-        chip("Long-term store", "facts"),
-        " ",
-        tag("raw", text(profile, phrase), name="span"),
-    )
+    now = tag("raw", text(profile, phrase), name="span")
+    lines = [tag("remark", chip("Long-term store", "facts"), " ", now)]
+    for fact in [fact for fact in chat.store.load() if fact.history][-5:]:
+        values = [*fact.history, Earlier(fact.value, fact.timestamp)]
+        story = " → ".join(f"{as_text(x.value)} ({x.timestamp})" for x in values)
+        story = f" {fact.key}: {story}. Source: {fact.source}."
+        lines.append(tag("remark", chip("History"), text(story, phrase)))
+    return "".join(lines)

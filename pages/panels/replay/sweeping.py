@@ -7,17 +7,19 @@ import streamlit as st
 from memory.activities.replay import sweep
 from memory.activities.replay.player import Player
 from memory.activities.replay.recording import Question
+from memory.drawing import COLOURS
 from memory.errors import LabError
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 from memory.text.words import counted
 from pages.panels import widgets
-from pages.panels.markup import COLOURS, heading, message, show, tag, text
+from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.replay import replaying
 from pages.shell import state
 from pages.shell.frame import Page, optional, scrolling, toolbar
 
 MISSES_SHOWN = 40
+BUDGETS = (125, *sweep.BUDGETS)
 USUAL = ["full", "trim", "retrieve"]
 
 
@@ -33,9 +35,7 @@ def controls(player: Player) -> None:
     )
     with st.popover("Budgets"):
         binding = state.remembered("sweep_budgets", list(sweep.BUDGETS[:4]))[1]
-        widgets.segments(
-            "Tokens a request", sweep.BUDGETS, selection_mode="multi", **binding
-        )
+        widgets.segments("Tokens a request", BUDGETS, selection_mode="multi", **binding)
 
 
 def chart(page: Page, player: Player) -> None:
@@ -43,7 +43,7 @@ def chart(page: Page, player: Player) -> None:
     budgets = state.recall("sweep_budgets", list(sweep.BUDGETS[:4]))
     plan = list(
         dict.fromkeys(
-            sweep.at_budget(strategy, budget)
+            sweep.at_budget(strategy, budget, page.workspace.code)
             for strategy in strategies
             for budget in budgets
         )
@@ -66,6 +66,14 @@ def chart(page: Page, player: Player) -> None:
             args=(plan,),
         )
         show(text(_forecast(player, plan, marked)))
+        st.download_button(
+            "Download",
+            lambda: sweep.to_csv(list(player.points)),
+            "sweep.csv",
+            "text/csv",
+            on_click="ignore",
+            disabled=not player.points,
+        )
     replaying.progress(page, player)
     with scrolling("plot"):
         if slot := optional(points := list(player.points)):
@@ -186,7 +194,7 @@ def _plot(points: list[sweep.Point]) -> None:
     )
     base = alt.Chart(alt.Data(values=rows)).encode(  # type: ignore[no-untyped-call]
         alt.X("tokens:Q", title="Tokens a request")
-        .axis(values=list(sweep.BUDGETS))
+        .axis(values=[30, 60, *BUDGETS, 8000, 16_000, 32_000])
         .scale(type="log", base=2, nice=False, padding=20),
         alt.Y("share:Q", title="Questions whose evidence was sent")
         .axis(format="%")

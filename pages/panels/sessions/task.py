@@ -62,13 +62,14 @@ def task_editor(worker: Worker) -> None:
         )
         for name, label in LISTS.items():
             lines = getattr(task, name)
-            draft = state.drafts().open(name, lines, "\n".join(lines))
+            box = state.in_this_session(name)
+            draft = state.drafts().open(box, lines, "\n".join(lines))
             show(
                 text(label),
                 message(draft.remark, "warning"),
                 message(str(draft.error or ""), "error"),
             )
-            draft_box(name, draft, label, height=80)
+            draft_box(box, draft, label, height=80)
     with toolbar("task"):
         st.button("Save these lists", on_click=_save_lists, args=(worker,))
 
@@ -76,7 +77,7 @@ def task_editor(worker: Worker) -> None:
 def _save_lists(worker: Worker) -> None:
     drafts = state.drafts()
 
-    def save(chat: Conversation, live: Live, name: str, draft: Draft) -> str:
+    def save(chat: Conversation, live: Live, name: str, box: str, draft: Draft) -> str:
         task = chat.history.task
         typed = [
             line.strip() for line in str(draft.content).split("\n") if line.strip()
@@ -85,11 +86,12 @@ def _save_lists(worker: Worker) -> None:
         changes: dict[str, Any] = {name: tuple(merged)}
         try:
             chat.set_task(replace(task, **changes), live.set_status)
-            drafts.replace(name)
+            drafts.replace(box)
         except LabError as error:
             draft.error = error
         return " ".join(conflicts)
 
     for name in LISTS:
-        if (draft := latest(name)) and draft.changed:
-            worker.submit(Job(partial(save, name=name, draft=draft)))
+        box = state.in_this_session(name)
+        if (draft := latest(box)) and draft.changed:
+            worker.submit(Job(partial(save, name=name, box=box, draft=draft)))

@@ -1,0 +1,1 @@
+"""Challenges for a student's own strategy: evidence sent, against tokens."""

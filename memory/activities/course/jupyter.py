@@ -1,0 +1,158 @@
+"""A lesson as a Jupyter notebook, whose cells use the library."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any
+
+import nbformat
+from nbformat import v4
+
+from memory.activities.course import sources
+from memory.activities.course.cells import (
+    CaseRun,
+    Cell,
+    Contest,
+    Files,
+    Lesson,
+    Question,
+    Race,
+    Sort,
+    Step,
+)
+from memory.activities.course.challenges.scoring import goal
+from memory.activities.course.results import question_of
+from memory.runtime.overrides import override
+from memory.settings import Settings
+from memory.short_term.own.examples import STARTER
+
+_INSTALL = (
+    "Run this where Memory Lab is installed: `pip install . notebook` in its folder. "
+    "It needs no key. A request that ends a cell draws itself in colour."
+)
+_SETUP = """\
+from dataclasses import replace
+
+from memory import Conversation, Settings, load_responder
+from memory import notebook as lab
+
+responder = load_responder()  # load_responder("quote") is instant, with no download.
+quote = load_responder("quote")"""
+_RACE = """\
+for strategy in {strategies!r}:
+    chat = Conversation(quote, Settings(strategy=strategy, long_term=False))
+    lab.say(chat, {fillers}, quiet=True)
+    used = [logged.call.usage for logged in chat.history.calls]
+    print(strategy, sum(each.input_tokens + each.output_tokens for each in used))"""
+_Part = tuple[str, str]  # "markdown" or "code", and its text.
+
+
+def notebook_of(lesson: Lesson) -> str:
+    parts = [("markdown", f"# {lesson.title}\n\n{_INSTALL}"), ("code", _SETUP)]
+    for i, cell in enumerate(lesson.cells):
+        predict = (asked := question_of(cell)) and f"**Predict:** {asked}"
+        words = (f"## {cell.title}", cell.read.strip(), predict)
+        parts += [("markdown", "\n\n".join(filter(None, words))), *_parts(lesson, i)]
+        parts += _afterwards(cell)
+    make: Any = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
+    cells = [make[kind](text, id=f"cell-{n}") for n, (kind, text) in enumerate(parts)]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    return str(nbformat.writes(notebook))
+
+
+def _parts(lesson: Lesson, i: int) -> Iterator[_Part]:
+    match cell := lesson.cells[i]:
+        case Step():
+            yield "code", "\n".join(_step(lesson, i, cell))
+            if cell.check != "refused":
+                how = {"goal": cell.goal} if cell.goal else {"how": cell.check}
+                yield "code", f"lab.check(chat, {cell.trace!r}, {_keywords(how)})"
+        case Race():
+            counts = [min(99, left) for left in range(cell.turns, 0, -99)]
+            fillers = ", ".join(repr(f"/fillers {count}") for count in counts)
+            yield "code", _RACE.format(strategies=cell.strategies, fillers=fillers)
+        case CaseRun():
+            fields = {"case", "compact", "preserve", "runs", "check"}
+            yield (
+                "code",
+                f"lab.review_case({_keywords(cell.model_dump(include=fields))})",
+            )
+        case Sort():
+            yield "code", "\n".join(f"lab.pile_for({each!r})" for each in cell.sort)
+        case Contest():
+            yield "markdown", f"**Goal:** {goal(cell.challenge)}"
+            yield "code", f"{_code(STARTER)}\nlab.challenge({cell.challenge!r}, code)"
+        case Question():
+            yield "markdown", "*Write your answer here.*"
+        case Files():
+            for name in cell.files:
+                yield "markdown", _folded(name, _fenced(sources.takeaway(name)))
+
+
+def _step(lesson: Lesson, i: int, step: Step) -> Iterator[str]:
+    """Each step works on a fork of the one before, so it can be run again."""
+    who = "quote" if step.quote else "responder"
+    who = f"lab.SummarizerOutage({who})" if step.outage else who
+    before, after = _settings(lesson, lesson.builds_on(i)), _settings(lesson, i)
+    if after.code != before.code:
+        yield _code(after.code)
+    if (earlier := lesson.builds_on(i)) is None:
+        changes = _changes(replace(Settings(), strategy=""), after)
+        yield f"settings = Settings({changes})"
+        yield f"chat = Conversation({who}, settings, lab.Scratch())"
+    else:
+        past = f"step_{earlier + 1}"
+        yield f"chat = {past}.fork(store=lab.Scratch({past}.store.load()))"
+        yield f"chat.use({who})"
+        if changes := _changes(before, after):
+            yield f"if chat.switch(replace(chat.settings, {changes})):"
+            yield "    chat.refresh()"
+    yield f"step_{i + 1} = chat"
+    if step.memory:
+        yield f"lab.write_store(chat, {step.memory!r})"
+    if step.away_minutes:
+        yield f"lab.go_away(chat, minutes={step.away_minutes})"
+    yield from ("lab.say(", "    chat,", *(f"    {line!r}," for line in step.say), ")")
+
+
+def _settings(lesson: Lesson, i: int | None) -> Settings:
+    if i is None or not isinstance(step := lesson.cells[i], Step):
+        return Settings(long_term=False)
+    return override(_settings(lesson, lesson.builds_on(i)), step.settings)
+
+
+def _changes(before: Settings, after: Settings) -> str:
+    old = asdict(before)
+    new = {name: value for name, value in asdict(after).items() if value != old[name]}
+    code = ["code=code"] if new.pop("code", None) is not None else []
+    return ", ".join(filter(None, [_keywords(new), *code]))
+
+
+def _afterwards(cell: Cell) -> Iterator[_Part]:
+    if explain := getattr(cell, "explain", ""):
+        yield "markdown", _folded("If it came out as usual", explain)
+    if isinstance(cell, Question):
+        checklist = "".join(f"\n- {item}" for item in cell.checklist)
+        yield "markdown", _folded("Our answer", f"{cell.answer}\n{checklist}")
+    if isinstance(cell, Contest) and cell.hint:
+        yield "markdown", _folded("A hint", cell.hint)
+    if cell.code:
+        source = _fenced(sources.source_of(cell.code))
+        yield "markdown", _folded("The code that did it", source)
+
+
+def _keywords(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in values.items())
+
+
+def _code(code: str) -> str:
+    is_plain = "'''" not in code and "\r" not in code and code.endswith("\n")
+    return f"code = r'''{code}'''" if is_plain else f"code = {code!r}"
+
+
+def _folded(title: str, body: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{body.strip()}\n\n</details>"
+
+
+def _fenced(code: str) -> str:
+    return f"````python\n{code}\n````"

@@ -1,0 +1,138 @@
+"""A student's report and a lesson's handout, each as one self-contained HTML file."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from markdown_it import MarkdownIt
+
+from memory.activities.course.cells import (
+    Cell,
+    Contest,
+    Lesson,
+    Question,
+    Race,
+    Sort,
+    Step,
+)
+from memory.activities.course.challenges import scoring
+from memory.activities.course.notebook import Notebook
+from memory.activities.course.results import question_of
+from memory.activities.course.running import PILES, pile_for
+from memory.drawing import request_html
+from memory.errors import LabError
+from memory.runtime import own_code
+from memory.saving.kept_work import KeptWork
+
+_PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>{title}</title>
+<meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>
+body {{ font: 16px/1.4 system-ui, sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem; }}
+section {{ break-inside: avoid; }}
+pre, .text {{ white-space: pre-wrap; overflow-wrap: anywhere; }}
+pre {{ background: #8882; padding: 0.5rem; }}
+table {{ border-collapse: collapse; }}
+td, th {{ border: 1px solid #888; padding: 0.2rem 0.5rem; text-align: left; }}
+.rule {{ border-bottom: 1px solid #888; height: 1.8rem; }}
+</style>
+<h1>{title}</h1>
+{body}
+</html>
+"""
+_RULES = '<div class="rule"></div>' * 2
+
+
+def report(books: Iterable[Notebook], course: KeptWork, name: str = "") -> str:
+    parts = []
+    for book in books:
+        cells = [
+            _section(cell.title, work)
+            for i, cell in enumerate(book.lesson.cells)
+            if (work := "".join(_work(book, i, course)))
+        ]
+        parts += [f"<h2>{escape(book.lesson.title)}</h2>", *cells] if cells else []
+    if code := own_code.latest(course):
+        parts += ["<h2>My strategy</h2>", _code(code)]
+    title = escape(f"Memory Lab report: {name}" if name else "Memory Lab report")
+    return _PAGE.format(title=title, body="\n".join(parts) or "<p>No work yet.</p>")
+
+
+def handout(lesson: Lesson) -> str:
+    """It has the questions and room to write, and no answers."""
+    markdown = MarkdownIt("js-default").disable("image")
+    sections = [
+        _section(cell.title, markdown.render(cell.read) + "".join(_blanks(cell)))
+        for cell in lesson.cells
+    ]
+    return _PAGE.format(title=escape(lesson.title), body="\n".join(sections))
+
+
+def _work(book: Notebook, i: int, course: KeptWork) -> Iterator[str]:
+    cell, guess, result = book.cell(i), book.answers.get(str(i)), book.results.get(i)
+    if (asked := question_of(cell)) and (guess or result):
+        yield _line("Asked", asked)
+        yield _line("My prediction", result.guess if result else f"{guess} (not run)")
+    if isinstance(cell, Question) and guess:
+        yield _line("My answer", guess)
+    if isinstance(cell, Sort):
+        for n, statement in enumerate(cell.sort):
+            if pile := book.answers.get(f"{i}.{n}"):
+                ours = f" (the app: {pile_for(statement)[0]})" * (i in book.revealed)
+                yield _line(statement, pile + ours)
+    if isinstance(cell, Step) and i in book.edits:
+        yield from _edits(cell, book.lesson.cells[i])
+    if result:
+        yield _line("Result", f"{result.answer}. {result.because}")
+        yield request_html(result.request) if result.request else ""
+        yield _line("The reply", result.reply) if result.reply else ""
+    if guess or result:
+        for item, ticked in book.ticks(i).items():
+            yield _line("Marked by me", f"{'☑' if ticked else '☐'} {item}")
+    if isinstance(cell, Contest) and (code := own_code.latest(course, cell.challenge)):
+        yield _line("Goal", scoring.goal(cell.challenge)) + _code(code)
+        try:
+            yield _line("Result", str(scoring.attempt(cell.challenge, code)))
+        except LabError as error:
+            yield _line("Result", str(error))
+
+
+def _edits(step: Step, usual: Cell) -> Iterator[str]:
+    if step.say != getattr(usual, "say", ()):
+        yield _line("My lines", "\n".join(step.say))
+    for name, value in step.settings.items():
+        if value != getattr(usual, "settings", {}).get(name):
+            yield _code(value) if name == "code" else _line(f"My {name}", str(value))
+
+
+def _blanks(cell: Cell) -> Iterator[str]:
+    if isinstance(cell, Step):
+        yield _code(cell.settings["code"]) if "code" in cell.settings else ""
+        yield _line("This step says", "\n" + "\n".join(cell.say))
+    if asked := question_of(cell):
+        choices = cell.strategies if isinstance(cell, Race) else ("Yes", "No")
+        yield _line("Predict", f"{asked}   {_boxes(choices)}")
+        yield _line("What happened, and why", "") + _RULES
+    elif isinstance(cell, Sort):
+        yield from (_line(statement, _boxes(PILES)) for statement in cell.sort)
+    elif isinstance(cell, Contest):
+        yield _line("Goal", scoring.goal(cell.challenge)) + _RULES * 3
+    elif isinstance(cell, Question | Step):
+        yield _RULES
+
+
+def _boxes(choices: Iterable[str]) -> str:
+    return "   ".join(f"☐\u00a0{choice}" for choice in choices)
+
+
+def _section(title: str, markup: str) -> str:
+    return f"<section><h3>{escape(title)}</h3>{markup}</section>"
+
+
+def _line(label: str, words: str) -> str:
+    label += "" if label.endswith((".", "?")) else ":"
+    return f'<p class="text"><b>{escape(label)}</b> {escape(words)}</p>'
+
+
+def _code(code: str) -> str:
+    return f"<pre>{escape(code)}</pre>"

@@ -1,0 +1,75 @@
+"""What an exported lesson needs beside the library. Each prints what happened."""
+
+from datetime import timedelta
+
+from memory.activities.course import checks, results, reviews, running
+from memory.activities.course.cells import CaseRun, Check, Goal, Step
+from memory.activities.course.challenges import scoring
+from memory.activities.course.running import SummarizerOutage, write_store
+from memory.context import Context
+from memory.conversation import Conversation
+from memory.long_term.store import Scratch
+from memory.runtime import commands
+from memory.short_term.limits import TooLarge
+
+__all__ = [
+    "Scratch",
+    "SummarizerOutage",
+    "challenge",
+    "check",
+    "go_away",
+    "pile_for",
+    "review_case",
+    "say",
+    "write_store",
+]
+
+
+def say(chat: Conversation, *lines: str, quiet: bool = False) -> Context:
+    """Send messages, commands or "/fillers N". Returns the last request."""
+    for line in running.lines_of(lines):
+        try:
+            command = commands.parse(line)
+            reply = (
+                commands.run(command, chat) if command else chat.send(line).turn.reply
+            )
+        except TooLarge as refusal:
+            print(refusal)
+            return chat.build_context(line)
+        if not quiet:
+            print(f"> {line}\n{reply}")
+    last = chat.history.exchanges[-1:]
+    return last[0].call.context if last else chat.build_context()
+
+
+def check(
+    chat: Conversation, phrase: str = "", how: Check = "sent", goal: Goal | None = None
+) -> None:
+    step = Step(title="Check", trace=phrase, check=how, goal=goal)
+    print(results.of_step(running.Outcome(step, chat), guess=""))
+    if marking := checks.self_marking(step):
+        print(f"Ours: {marking.answer}", *marking.checklist, sep="\n[ ] ")
+
+
+def go_away(chat: Conversation, minutes: int) -> None:
+    print(running.come_back(chat, timedelta(minutes=minutes)))
+
+
+def pile_for(statement: str) -> None:
+    print(statement, "→", ". ".join(running.pile_for(statement)))
+
+
+def review_case(**fields: object) -> None:
+    """It takes the fields of a lesson's case cell."""
+    cell = CaseRun.model_validate({"title": "Review", **fields})
+    print(results.of_case(cell, reviews.run_case(cell), guess=""))
+
+
+def challenge(name: str, code: str) -> Context | None:
+    """Returns the request of the first practice chat that was missed."""
+    print(attempt := scoring.attempt(name, code))
+    for trial in attempt.practice:
+        if trial.miss:
+            print(f"A miss, because {trial.miss}:")
+            return trial.context
+    return None

@@ -1,0 +1,108 @@
+"""Where a student writes `choose`: on Short-term, in a lesson and in a challenge."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import streamlit as st
+
+from memory.errors import LabError, StrategyFailed
+from memory.runtime import own_code
+from memory.runtime.drafts import Draft
+from memory.short_term.own.examples import EXAMPLES
+from pages.panels.draft_box import draft_box, latest
+from pages.panels.markup import message, tag, text
+from pages.shell import state
+
+HELP = """\
+| In `choose` | It is |
+|---|---|
+| `turns` | A list of every past turn, oldest first |
+| `turn.number`, `.user`, `.assistant` | Its number, your words, and the reply |
+| `question` | The new message |
+| `count_tokens(x)` | The size of a turn, a string or a list |
+| `score(turn, question)` | Its share of the question's keywords, from 0 to 1 |
+| `return [...]` | Turns to send, and strings to send as notes |
+
+Ctrl+Enter runs it. Tab indents; press Escape first to move on.
+"""
+
+
+@dataclass(frozen=True)
+class CodeEditor:
+    name: str  # Its earlier versions are kept under this.
+    code: str  # As it was last run.
+
+    def box(
+        self, failure: LabError | None = None, height: int | Literal["stretch"] = 250
+    ) -> None:
+        draft = state.drafts().open(self._box, self.code, self.code)
+        is_marked = isinstance(failure, StrategyFailed) and not draft.changed
+        line = getattr(failure, "line", 0) if is_marked else 0
+        label = "Your strategy, in Python"
+        draft_box(
+            self._box, draft, label, language="python", height=height, faulty_line=line
+        )
+
+    def output(self, failure: LabError | None, printed: str) -> str:
+        draft = state.drafts().get(self._box)
+        printed = failure.printed if isinstance(failure, StrategyFailed) else printed
+        return "".join(
+            [
+                message(str((draft and draft.error) or failure or ""), "error"),
+                tag("hint", "Changed. Press Run.") if draft and draft.changed else "",
+                printed
+                and tag("raw printed", text(printed), name="pre", title="Printed"),
+            ]
+        )
+
+    def run(self, use: Callable[[str], object]) -> None:
+        """For a callback. The code is kept as a version, whatever `use` makes of it."""
+        draft = latest(self._box)
+        code = str(draft.content) if draft else self.code
+        try:
+            own_code.check(code)
+            use(code)
+            own_code.keep(state.own_workspace().course, code, self.name)
+            state.drafts().replace(self._box)
+        except LabError as error:
+            if draft:
+                draft.error = error
+
+    def menus(self) -> None:
+        key = f"{self._box}_menu"
+        with st.popover("Start from", key=key, on_change="rerun"):
+            earlier = own_code.versions(state.own_workspace().course, self.name)
+            starts = dict(EXAMPLES)
+            if self.name != "mine" and (mine := state.own_workspace().code):
+                starts["My strategy on Short-term"] = mine
+            for n, code in enumerate(filter(None, earlier), 1):
+                starts[f"My version {n}" if n > 1 else "My latest version"] = code
+            for title, code in starts.items():
+                st.button(
+                    title,
+                    key=f"{key}_{title}",
+                    type="tertiary",
+                    on_click=self._load,
+                    args=(code, key),
+                )
+        with st.popover("Help", type="tertiary"):
+            st.markdown(HELP)
+
+    def _load(self, code: str, menu: str) -> None:
+        """What it replaces becomes an earlier version."""
+        typed = latest(self._box)
+        if typed and typed.changed and str(typed.content).strip():
+            try:
+                if typed.content not in EXAMPLES.values():
+                    course = state.own_workspace().course
+                    own_code.keep(course, str(typed.content), self.name, run=False)
+            except LabError as error:
+                typed.error = error
+                return
+        state.drafts().replace(self._box, Draft(self.code, self.code, code))
+        state.set_widget(menu, False)
+
+    @property
+    def _box(self) -> str:
+        return f"code_{self.name}"

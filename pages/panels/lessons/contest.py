@@ -1,0 +1,145 @@
+"""A challenge: the student's code, its score among ours, and each miss."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from memory.activities.course.cells import Contest
+from memory.activities.course.challenges import scoring
+from memory.activities.course.challenges.scoring import Attempt, Trial
+from memory.activities.course.notebook import Notebook
+from memory.drawing import COLOURS
+from memory.errors import LabError
+from memory.runtime import own_code
+from memory.short_term.own.examples import STARTER
+from memory.short_term.strategies import STRATEGIES
+from pages.panels import widgets
+from pages.panels.code_editor import CodeEditor
+from pages.panels.markup import chip, heading, show, tag, text
+from pages.panels.request import blocks, size_of
+from pages.shell import state
+from pages.shell.frame import attempt, optional, toolbar
+
+
+def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
+    name, workspace = cell.challenge, state.own_workspace()
+    code = own_code.latest(workspace.course, name)
+    editor, result, failure = CodeEditor(name, code or STARTER), None, None
+    try:
+        result = scoring.attempt(name, code) if code else None
+    except LabError as error:
+        failure = error
+
+    def score(code: str) -> None:
+        with suppress(LabError):  # It is shown when the cell is drawn.
+            if scoring.attempt(name, code).passed:
+                book.on_done(cell.title)
+
+    def to_lab() -> None:
+        workspace.use_code(code)
+        workspace.say("/strategy mine")
+        state.leave("short_term")
+
+    show(tag("said", text(f"Goal: {scoring.goal(name)}")))
+    left, right = st.columns(2, gap="small")
+    with right:
+        if (slot := optional(result)) and result:
+            with slot:
+                _score(name, result)
+        else:
+            show(tag("intro", "Press Run to score the code."))
+    with left:
+        editor.box(failure)
+        with toolbar(f"contest_{i}"):
+            st.button(
+                "Run",
+                key=f"run_{i}",
+                type="primary",
+                on_click=editor.run,
+                args=(score,),
+            )
+            editor.menus()
+            if cell.hint:
+                st.popover("Hint", type="tertiary").markdown(cell.hint)
+            st.button(
+                "Try it in a chat",
+                key=f"lab_{i}",
+                type="tertiary",
+                disabled=not code,
+                on_click=attempt(to_lab),
+            )
+        show(editor.output(failure, ""))
+    if result:
+        _practice(i, result, editor)
+
+
+def _score(name: str, result: Attempt) -> None:
+    import altair as alt  # It takes a moment to import.
+
+    mark = chip("✓ Passed", "good") if result.passed else chip("✗ Not yet", "bad")
+    show(tag("verdict reveal", mark, text(f" {result.score}")))
+    scores = [(each, score) for (each, _), score in scoring.ours(name).items()]
+    scores.append(("mine", result.score))
+    rows = [
+        {"who": who.capitalize(), "tokens": score.mean_tokens, "right": score.right}
+        for who, score in scores
+    ]
+    names = list(dict.fromkeys(who for who, _ in scores))
+    domain = [who.capitalize() for who in names]
+    colours = [COLOURS[STRATEGIES[who].colour_of] for who in names]
+    chart = alt.Chart(alt.Data(values=rows)).mark_point(filled=True, opacity=0.9)  # type: ignore[no-untyped-call]
+    chart = chart.encode(
+        alt.X("tokens:Q", title="Tokens a request"),
+        alt.Y("right:Q", title="Right evidence").scale(
+            domain=[0, result.score.asked], padding=12
+        ),
+        alt.Color("who:N", title=None)
+        .scale(domain=domain, range=colours)
+        .legend(orient="top"),
+        alt.Shape("who:N", title=None).scale(domain=domain),
+        size=alt.condition(alt.datum.who == "Mine", alt.value(420), alt.value(140)),
+        tooltip=["who:N", "tokens:Q", "right:Q"],
+    )
+    limit = alt.Data(values=[{"tokens": scoring.CHALLENGES[name].budget}])  # type: ignore[no-untyped-call]
+    budget = (
+        alt.Chart(limit).mark_rule(strokeDash=[4, 4], color="gray").encode(x="tokens:Q")
+    )
+    st.altair_chart(budget + chart, height=260)
+
+
+def _practice(i: int, result: Attempt, editor: CodeEditor) -> None:
+    trials = result.practice
+    order = sorted(range(len(trials)), key=lambda n: not trials[n].miss)
+    missed = sum(bool(trial.miss) for trial in trials)
+    chosen, binding = state.remembered(f"trial_{i}", order[0], about=editor.code)
+    with st.expander(f"Practice chats: {missed} of {len(trials)} missed", bool(missed)):
+        widgets.select(
+            "Practice chat",
+            order,
+            format_func=lambda n: f"Chat {n + 1}: {trials[n].miss or 'right'}",
+            label_visibility="collapsed",
+            **binding,
+        )
+        trial = trials[chosen]
+        phrase = trial.chat.needs[-1]
+        left, right = st.columns(2, gap="small")
+        with left, st.container(key=f"scroll_request_step_chat_{i}"):
+            show(heading("The chat"), *_turns(trial, phrase))
+        with right, st.container(key=f"scroll_request_step_{i}"):
+            printed = trial.context.printed
+            show(
+                heading("Your request", size_of(trial.context)),
+                blocks(trial.context, phrase),
+                printed and tag("raw printed", text(printed), name="pre"),
+            )
+
+
+def _turns(trial: Trial, phrase: str) -> list[str]:
+    sources = trial.context.source_by_turn()
+    said = [
+        (sources.get(t.id, "dropped"), str(t.id), t.question) for t in trial.chat.turns
+    ]
+    return [
+        tag(f"turn {source}", tag("number", number), tag("said", text(words, phrase)))
+        for source, number, words in [*said, ("question", "?", trial.chat.question)]
+    ]

@@ -1,0 +1,157 @@
+"""Work that stays: saved answers, the report, notebooks, handouts and demos."""
+
+import ast
+from dataclasses import replace
+
+import nbformat
+import pytest
+
+from memory.activities.course import paper, saved_work
+from memory.activities.course.cells import Step
+from memory.activities.course.loading import COURSE, load_lessons
+from memory.activities.course.notebook import Notebook
+from memory.cli.main import main
+from memory.config import load_config
+from memory.errors import LabError
+from memory.models.quote import QuoteResponder
+from memory.runtime import demos, own_code
+from memory.runtime.worker import Worker
+from tests.support.fakes import chat_with, say
+from tests.support.workspaces import everything_in, open_workspace, tell
+
+LESSONS = load_lessons(COURSE / "nowhere")[0]
+HOSTILE = "</pre><script>alert('$x$')</script>"
+
+
+def book_of(name):
+    course = open_workspace(load_config()).course
+    return saved_work.load(course, Notebook(LESSONS[name], Worker(chat_with()))), course
+
+
+def worked_on(name, line):
+    book, course = book_of(name)
+    book.answers["0"] = "Yes"
+    book.edit(0, say=(line, "And?"), settings={"strategy": "full"})
+    book.run(0, QuoteResponder())
+    assert book.worker.wait(10)
+    saved_work.save(course, book)
+    return book
+
+
+def test_predictions_edits_and_results_come_back_after_a_restart(backend):
+    book = worked_on("01-nothing", "I'm vegetarian today.")
+    again, _ = book_of("01-nothing")
+    assert (again.answers, again.edits) == (book.answers, book.edits)
+    assert again.results == book.results
+    assert again.results[0].answer == "Yes"
+
+
+def test_an_erase_reaches_saved_lesson_work():
+    worked_on("01-nothing", "I grow quince.")
+    tell(open_workspace(load_config()), "/erase quince")
+    assert "quince" not in everything_in(load_config())
+    assert book_of("01-nothing")[0].cell(0).say[0] == "I grow [erased]."
+
+
+def test_free_text_earns_no_tick_until_the_student_marks_it():
+    book, done = book_of("07-check")[0], []
+    book.on_done = done.append
+    book.answers["0"] = "banana"
+    book.reveal(0)
+    book.tick(0, 0, True)
+    assert done == []
+    book.tick(0, 1, True)
+    assert done == [book.cell(0).title]
+
+
+def test_the_report_has_predictions_requests_and_code_and_its_text_stays_text():
+    book = worked_on("01-nothing", HOSTILE)
+    contest, course = book_of("14-challenges")
+    code = f"def choose(turns, question):\n    return turns[:1]  # {HOSTILE}"
+    own_code.keep(course, code, "code")
+    report = paper.report([book, contest], course)
+    for words in ("My prediction:</b> Yes", "user · turn 1", "turns[:1]", "Passed: 20"):
+        assert words in report
+    assert ("<script" in report, report.count("&lt;script&gt;")) == (False, 3)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_handout_asks_and_does_not_answer(name):
+    handout = paper.handout(LESSONS[name])
+    assert handout.count("<section>") == len(LESSONS[name].cells)
+    for cell in LESSONS[name].cells:
+        answer = getattr(cell, "explain", "") or getattr(cell, "answer", "")
+        assert not answer or answer.strip()[:40] not in handout
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_an_exported_notebook_runs_and_comes_out_as_the_lesson_does(name, capsys):
+    assert main(["notebook", name.split("-")[0].lstrip("0")]) == 0
+    notebook = nbformat.reads(capsys.readouterr().out, 4)
+    nbformat.validate(notebook)
+    names = {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            exec(compile(ast.parse(cell.source), name, "exec"), names)
+    lines = capsys.readouterr().out.splitlines()
+    verdicts = [x.startswith("Result: Yes") for x in lines if x.startswith("Result: ")]
+    cells = [
+        c for c in LESSONS[name].cells if getattr(c, "check", "refused") != "refused"
+    ]
+    exercises = [isinstance(c, Step) and bool(c.goal) for c in cells]
+    assert verdicts == [
+        c.expect and not x for c, x in zip(cells, exercises, strict=True)
+    ]
+
+
+def test_an_unknown_lesson_is_refused_with_the_choices(capsys):
+    assert main(["notebook", "99"]) == 1
+    assert "01-nothing" in capsys.readouterr().err
+
+
+def test_a_context_draws_itself_with_its_text_as_text():
+    drawn = say(chat_with(), HOSTILE).call.context._repr_html_()
+    assert ("<script" in drawn, "$x" in drawn, "#0072b2" in drawn) == (
+        False,
+        False,
+        True,
+    )
+
+
+def test_a_demo_played_from_its_file_gives_the_same_requests():
+    workspace = open_workspace(load_config())
+    chat = workspace.chat.conversation
+    chat.switch(
+        replace(chat.settings, max_turns=None, max_tokens=150, instructions='A "b"')
+    )
+    workspace.use_code("def choose(turns, question):\n    return turns[:1]\n")
+    tell(workspace, "My seat is 12C.\nZoë", "Hi.", "/strategy mine", "Seat?")
+    demo = demos.record(chat.history, "", "12C")
+    other = open_workspace(load_config(), "other")
+    loaded = demos.save(
+        other.course, demos.from_file(demos.to_file(demo).encode("utf-16"))
+    )
+    assert list(demos.saved(other.course).values()) == [demo]
+    other.chat.change(demos.settings_of(loaded))
+    played = tell(other, *loaded.lines).chat.conversation.history.exchanges
+    assert [e.call.context.request() for e in played] == [
+        e.call.context.request() for e in chat.history.exchanges
+    ]
+    assert len(demos.for_lanes(demo).lines) == 3
+    assert demos.save(other.course, replace(demo, trace="Zoë")).title.endswith("(2)")
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ('{"title": "x"}', "not valid TOML"),
+        ('title = "x"', "“lines” is wrong"),
+        ('title = "x"\nlines = []', "from 1 to 200"),
+        ('title = "x"\nlines = ["a"]\n[settings]\nwindow = 3', "no setting “window”"),
+        ("#" * 1_000_001, "up to 1 MB"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_demo_is_refused_with_its_cause(text, problem):
+    with pytest.raises(LabError, match=problem):
+        demos.from_file(text.encode())
