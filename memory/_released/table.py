@@ -118,6 +118,11 @@ NAMES = {
     "cli.launch": {"APP": "cli.serving:APP"},
     "erasing": {"_ranges": "transcript:name_runs"},
     "history": {"Charge": "LoggedCall"},
+    "lessons.running": {
+        "_SummarizerOutage": "SummarizerOutage",
+        "_come_back": "come_back",
+        "_lines": "lines_of",
+    },
     "long_term.media": {
         "InStorage": "saving.storage.facts_in_storage:InStorage",
         "Medium": "Place",
