@@ -2,6 +2,7 @@
 
 python run.py         start the app; further options go to Streamlit, as in --server.port 8600
 python run.py --class serve a whole room, with a link and a join code
+python run.py --store mem0   keep facts in Mem0, and install it if need be
 python run.py test    run the tests; further options go to pytest
 """
 
@@ -28,6 +29,9 @@ def main(args: list[str]) -> int:
         print(__doc__)
         return 0
     testing = args[:1] == ["test"]
+    if "--store" in args[:-1]:
+        at = args.index("--store")
+        os.environ["STORE"], args = args[at + 1], args[:at] + args[at + 2 :]
     if args and not testing and not args[0].startswith("-"):
         sys.exit(f"There is no command {args[0]!r}.\n\n{__doc__}")
     prepare(testing)
@@ -76,13 +80,15 @@ def prepare(testing: bool) -> None:
         if (ROOT / ".env").is_file()
         else b""
     )
-    if (
-        testing
-        or os.environ.get("REDIS_URL")
-        or re.search(rb"(?m)^[^#\n]*REDIS_URL", dotenv)
-    ):
-        extra = project["project"]["optional-dependencies"]["redis"]
-        install("redis", extra, " ".join(extra))
+    wanted = {
+        "redis": os.environ.get("REDIS_URL")
+        or re.search(rb"(?m)^[^#\n]*REDIS_URL", dotenv),
+        "mem0": os.environ.get("STORE", "").lower() == "mem0"
+        or re.search(rb"(?mi)^[^#\n]*STORE\W+mem0", dotenv),
+    }
+    for name in (name for name in wanted if testing or wanted[name]):
+        extra = project["project"]["optional-dependencies"][name]
+        install(name, extra, " ".join(extra))
     if testing:
         tools = project["dependency-groups"]["test"]
         install("test", tools, " ".join(tools))

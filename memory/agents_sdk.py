@@ -10,6 +10,7 @@ import asyncio
 import copy
 import inspect
 import logging
+import threading
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -25,82 +26,92 @@ from memory.models.providers import responder_for
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Answer, OnText
 from memory.settings import Settings
-from memory.transcript import Turn
+from memory.short_term.steps import CLEARED
+from memory.transcript import Message, Turn
 
 __all__ = ["SummarizingSession", "TrimmingSession"]
 Summarizer = Callable[[str], str | Awaitable[str]]
 
 
 class TrimmingSession:
-    """Gives the agent its last `max_turns` whole turns.
+    """Gives the agent its last `max_turns` whole turns, or `max_steps` steps of them.
 
-    It keeps every item, in memory, for as long as it lives.
+    With `keep_results`, older tool results give way to a placeholder. It keeps every
+    item, in memory, for as long as it lives. Any thread or event loop may use it.
     """
 
     session_settings: Any = None
 
-    def __init__(self, session_id: str, max_turns: int = 8) -> None:
-        self.session_id = session_id
+    def __init__(
+        self,
+        session_id: str,
+        max_turns: int = 8,
+        *,
+        max_steps: int | None = None,
+        keep_results: int | None = None,
+        session_settings: Any = None,
+    ) -> None:
+        self.session_id, self.session_settings = session_id, session_settings
         self._items: list[Any] = []
         self._turns: list[list[Any]] = []
-        self._chat = Conversation(
-            QuoteResponder(), Settings(max_turns=max_turns, long_term=False)
+        settings = Settings(
+            max_turns=max_turns,
+            max_steps=max_steps,
+            keep_results=keep_results,
+            long_term=False,
         )
-        self._lock = asyncio.Lock()
+        self._chat = Conversation(QuoteResponder(), settings)
+        self._lock = threading.Lock()  # It is never held over an `await`.
 
     async def get_items(self, limit: int | None = None) -> list[Any]:
-        async with self._lock:
+        with self._lock:
             context = self._chat.build_context()
             notes = [note.text for note in context.notes if note.source == "summary"]
             items = [
                 {"type": "message", "role": "system", "content": text} for text in notes
             ]
             items += [
-                item
+                _as_sent(self._turns[turn.id - 1][message.place], message)
                 for span in context.spans
                 for turn in span.turns
-                for item in self._turns[turn.id - 1]
+                for message in turn.messages
             ]
-        if limit is None:
-            limit = getattr(self.session_settings, "limit", None)
-        return copy.deepcopy(
-            items if limit is None else items[max(0, len(items) - limit) :]
-        )
+        if limit is None and (given := self.session_settings):
+            limit = given.get("limit") if isinstance(given, dict) else given.limit
+        if limit is not None and limit >= 0:
+            items = items[max(0, len(items) - limit) :]
+        return copy.deepcopy(items)
 
     async def add_items(self, items: Iterable[Any]) -> None:
-        async with self._lock:
+        with self._lock:
             self._hold([*self._items, *copy.deepcopy(list(items))])
 
     async def pop_item(self) -> Any:
-        async with self._lock:
+        with self._lock:
             last = self._items[-1] if self._items else None
             self._hold(self._items[:-1])
             return last
 
     async def clear_session(self) -> None:
-        async with self._lock:
+        with self._lock:
             self._hold([])
+
+    def close(self) -> None:
+        """There is nothing to close. It is here for code written for SQLiteSession."""
 
     def _hold(self, items: list[Any]) -> None:
         turns, history = group_turns(items), self._chat.history
-        same = next(
-            (
-                i
-                for i, (a, b) in enumerate(zip(turns, self._turns, strict=False))
-                if a != b
-            ),
-            len(self._turns),
-        )
-        same = min(same, len(turns))
-        fresh = [
-            Turn(id, tuple(map(readable, turn)))
-            for id, turn in enumerate(turns[same:], same + 1)
-        ]
-        if (
-            history.summary.covers > same
-        ):  # The summary speaks of a turn that has changed, so its turns wait again.
+        same = 0
+        while (
+            same < min(len(turns), len(self._turns))
+            and turns[same] == self._turns[same]
+        ):
+            same += 1
+        fresh = [_turn(id, turn) for id, turn in enumerate(turns[same:], same + 1)]
+        transcript = Log([*history.transcript[:same], *fresh])
+        # The summary speaks of a turn that has changed, so its turns wait again.
+        if history.summary.covers > same:
             history = History()
-        transcript = Log([*self._chat.history.transcript[:same], *fresh])
         refreshed_after = min(history.refreshed_after, len(turns))
         self._chat.restore(
             replace(history, transcript=transcript, refreshed_after=refreshed_after)
@@ -113,7 +124,7 @@ class SummarizingSession(TrimmingSession):
     `max_turns` turns.
 
     `summarizer` takes a prompt and returns notes, and may be async. Without one, the
-    settings choose the model.
+    settings choose the model. The other options are those of `TrimmingSession`.
     """
 
     def __init__(
@@ -122,49 +133,70 @@ class SummarizingSession(TrimmingSession):
         max_turns: int = 8,
         refresh_every: int = 4,
         summarizer: Summarizer | None = None,
+        **options: Any,
     ) -> None:
         if not (summarizer is None or callable(summarizer)):
             raise TypeError(
                 "summarizer must be a function. To name a model, set SUMMARY_MODEL."
             )
-        super().__init__(session_id, max_turns)
-        self._chat.switch(
-            replace(
-                self._chat.settings, strategy="summarize", refresh_every=refresh_every
-            )
+        super().__init__(session_id, max_turns, **options)
+        chat, self._summarizer = self._chat, summarizer
+        chat.switch(
+            replace(chat.settings, strategy="summarize", refresh_every=refresh_every)
         )
-        self._chat.use(
-            _Function(summarizer) if summarizer else responder_for(load_config())
-        )
+        if not summarizer:
+            chat.use(responder_for(load_config()))
+        self._refreshing = threading.Lock()
 
     async def add_items(self, items: Iterable[Any]) -> None:
         items = list(items)
-        if (
-            items
-            and items[0].get("role") == "user"
-            and self._items
-            and not self._has_replied
-        ):
-            # The last turn ended on a tool's result, which we can tell only now.
-            await self._refresh()
-        await super().add_items(items)
+        # The last turn may have ended on a tool's result, which we can tell only now.
+        follows_one = [i.get("role") for i in items[:1]] == [
+            "user"
+        ] and not self._has_replied
+        await super().add_items(items)  # First, so that a cancelled wait loses nothing.
         if self._has_replied:  # The runner adds a turn in several parts.
             await self._refresh()
+        elif follows_one:
+            await self._refresh(unfinished=1)
 
     @property
     def _has_replied(self) -> bool:
-        return bool(self._items) and self._items[-1].get("role") == "assistant"
+        return [item.get("role") for item in self._items[-1:]] == ["assistant"]
 
-    async def _refresh(self) -> None:
-        async with self._lock:
-            # If we are cancelled, its thread runs on and changes only this copy.
-            chat = self._chat.fork()
-            if isinstance(chat.responder, _Function):
-                chat.responder.loop = asyncio.get_running_loop()
-            await asyncio.to_thread(chat.refresh_if_due)
-            self._chat = chat
-            if chat.history.warning:
-                logging.getLogger(__name__).warning(chat.history.warning)
+    async def _refresh(self, unfinished: int = 0) -> None:
+        """On a fork, so that the session can be used meanwhile."""
+        if not self._refreshing.acquire(blocking=False):
+            return  # The turns go on being sent until the next one.
+        try:
+            with self._lock:
+                past = self._chat.history
+                turns = past.transcript[: len(past.transcript) - unfinished]
+                fork = self._chat.fork(history=replace(past, transcript=turns))
+            if self._summarizer:
+                fork.use(_Function(self._summarizer, asyncio.get_running_loop()))
+            await asyncio.to_thread(fork.refresh_if_due)
+            self._adopt(fork.history)
+        finally:
+            self._refreshing.release()
+
+    def _adopt(self, refreshed: History) -> None:
+        with self._lock:
+            turns, covers = self._chat.history.transcript, refreshed.summary.covers
+            if turns[:covers] == refreshed.transcript[:covers]:
+                self._chat.restore(replace(refreshed, transcript=turns))
+        if refreshed.warning:
+            logging.getLogger(__name__).warning(refreshed.warning)
+
+
+def _turn(id: int, items: list[Any]) -> Turn:
+    return Turn(id, tuple(replace(readable(x), place=i) for i, x in enumerate(items)))
+
+
+def _as_sent(item: Any, message: Message) -> Any:
+    """Only a function's output may be any text. A screenshot, say, stays as it is."""
+    is_text = item.get("type") in ("function_call_output", "custom_tool_call_output")
+    return item | {"output": CLEARED} if is_text and message.text == CLEARED else item
 
 
 class _Function(QuoteResponder):
@@ -174,11 +206,10 @@ class _Function(QuoteResponder):
     """
 
     name = "Your summarizer"
-    loop: asyncio.AbstractEventLoop
 
-    def __init__(self, summarizer: Summarizer) -> None:
+    def __init__(self, summarizer: Summarizer, loop: asyncio.AbstractEventLoop) -> None:
         super().__init__()
-        self._summarizer = summarizer
+        self._summarizer, self.loop = summarizer, loop
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         async def finish(pending: Awaitable[str]) -> str:

@@ -37,6 +37,11 @@ class Config:
     student_tokens: int
     class_tokens: int
     local_model: str = ""  # Blank leaves it to the computer's memory.
+    api: str = "auto"
+    max_output_tokens: int = 8000
+    store: str = "json"
+    qdrant_url: str = field(default="", repr=False)
+    qdrant_key: str = field(default="", repr=False)
 
     @property
     def has_server(self) -> bool:
@@ -64,15 +69,18 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
             )
         return int(text or default)
 
+    def one_of(name: str, *choices: str) -> str:
+        """The first is the default."""
+        if (chosen := values.get(name, choices[0]).lower()) not in choices:
+            listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+            raise LabError(f"{name} must be {listed}, and not “{chosen}”.")
+        return chosen
+
     api_key = values.get("OPENAI_API_KEY", "")
     base_url = values.get("OPENAI_BASE_URL", "")
-    provider = values.get("PROVIDER", "auto").lower()
+    provider = one_of("PROVIDER", "auto", *PROVIDERS)
     if provider == "auto":
         provider = "openai" if api_key or base_url else "local"
-    if provider not in PROVIDERS:
-        raise LabError(
-            f"PROVIDER must be auto, local, openai or quote, and not “{provider}”."
-        )
     home = values.get("MEMORY_HOME") or platformdirs.user_data_dir(
         "memory-lab", appauthor=False
     )
@@ -96,6 +104,11 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
         student_tokens=number("STUDENT_TOKENS", default=100_000, least=0),
         class_tokens=number("CLASS_TOKENS", default=2_000_000, least=0),
         local_model=values.get("LOCAL_MODEL", ""),
+        api=one_of("OPENAI_API", "auto", "responses", "chat"),
+        max_output_tokens=number("MAX_OUTPUT_TOKENS", default=8000, least=16),
+        store=one_of("STORE", "json", "mem0"),
+        qdrant_url=values.get("QDRANT_URL", ""),
+        qdrant_key=values.get("QDRANT_API_KEY", ""),
     )
 
 

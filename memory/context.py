@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 from memory import drawing
 from memory.errors import LabError
 from memory.log import Log
-from memory.transcript import Message, Role, Transcript, Turn
+from memory.transcript import Message, Role, Transcript, Turn, name_turns
 
 Source = Literal[
     "instructions",
@@ -20,6 +20,7 @@ Source = Literal[
     "state",
     "scratchpad",
     "summary",
+    "compacted",
     "retrieved",
     "notes",
     "waiting",
@@ -28,7 +29,7 @@ Source = Literal[
     "document",
     "question",
 ]
-Purpose = Literal["reply", "summary", "extraction", "judgement"]
+Purpose = Literal["reply", "summary", "compaction", "extraction", "judgement"]
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,15 @@ class Hit:
 
 
 @dataclass(frozen=True)
+class Sealed:
+    """What a server made of the first turns. Only that server can read all of it."""
+
+    covers: int
+    items: str  # A JSON list, which goes into the request as it came.
+    tokens: int  # As the server reported them.
+
+
+@dataclass(frozen=True)
 class Block:
     """One piece of a request, as the panel shows it."""
 
@@ -130,9 +140,12 @@ class Context:
     attachment: Note | None = None
     # For the panel only. The model gets the note that was made of them.
     hits: tuple[Hit, ...] = ()
+    tools: str = ""  # As JSON, the functions that the model may call.
+    sealed: Sealed | None = None  # It goes between the system message and the turns.
     # What a student's own strategy printed. It is neither sent nor saved.
     printed: str = field(default="", compare=False, repr=False)
-    # What a strategy may use to make its choice. Neither is sent or saved.
+    # What a strategy may use to make its choice. None is sent or saved.
+    can_unseal: bool = field(default=False, compare=False, repr=False)
     model_limit: int = field(default=sys.maxsize, compare=False, repr=False)
     find_embed: Callable[[], Any] = field(
         default=lambda: None, compare=False, repr=False
@@ -149,6 +162,8 @@ class Context:
             for turn in span.turns
             for message in turn.sent
         ]
+        if self.purpose == "compaction":  # It asks nothing.
+            return messages
         attached = f"{self.attachment.text}\n\n" if self.attachment else ""
         return [*messages, Message("user", attached + self.question)]
 
@@ -173,7 +188,8 @@ class Context:
 
     @property
     def summarized(self) -> int:
-        return max((note.covers for note in self.notes), default=0)
+        sealed = self.sealed.covers if self.sealed else 0
+        return max([sealed, *(note.covers for note in self.notes)])
 
     def without_past(self) -> "Context":
         return replace(
@@ -184,6 +200,7 @@ class Context:
                 if note.source not in ("summary", "retrieved", "notes")
             ),
             spans=(),
+            sealed=None,
         )
 
     def blocks(self) -> list[Block]:
@@ -191,16 +208,17 @@ class Context:
 
         The tokens add up to the whole request.
         """
-        return [*_note_blocks(self), *_turn_blocks(self), *_question_blocks(self)]
+        return [*_blocks_before(self), *_turn_blocks(self), *_question_blocks(self)]
 
     @property
     def tokens(self) -> int:
         ending = self.counter.reply_start + self.counter.text(self.opening)
-        return sum(map(self.counter.message, self.request())) + ending
+        others = sum(block.tokens for block in _other_blocks(self))
+        return sum(map(self.counter.message, self.request())) + others + ending
 
     def tokens_by_source(self) -> dict[Source, int]:
         totals = dict.fromkeys(get_args(Source), 0)
-        for block in (*_note_blocks(self), *_question_blocks(self)):
+        for block in (*_blocks_before(self), *_question_blocks(self)):
             totals[block.source] += block.tokens
         for span in self.spans:
             totals[span.source] += sum(map(self.counter.turn, span.turns))
@@ -239,6 +257,21 @@ def _joined(notes: Iterable[Note]) -> str:
     return "\n\n".join(note.text for note in notes)
 
 
+def _blocks_before(context: Context) -> list[Block]:
+    return [*_note_blocks(context), *_other_blocks(context)]
+
+
+def _other_blocks(context: Context) -> Iterator[Block]:
+    """The parts of a request that are not messages."""
+    if tools := context.tools:
+        why, tokens = "The model may call these.", context.counter.text(tools)
+        yield Block("instructions", "system", "tools", why, tools, tokens)
+    if sealed := context.sealed:
+        why = "Made by the server, which reported this size."
+        label = f"{name_turns(1, sealed.covers)}, compacted"
+        yield Block("compacted", "system", label, why, sealed.items, sealed.tokens)
+
+
 def _note_blocks(context: Context) -> Iterator[Block]:
     """Tokens can straddle two notes, so each is charged what it adds to the system
     message.
@@ -272,6 +305,9 @@ def _turn_blocks(context: Context) -> Iterator[Block]:
 
 def _question_blocks(context: Context) -> Iterator[Block]:
     counter, question = context.counter, context.question
+    if context.purpose == "compaction":
+        yield Block("question", "user", "end", "No question.", "", counter.reply_start)
+        return
     if note := context.attachment:
         added = counter.text(f"{note.text}\n\n{question}") - counter.text(question)
         yield Block(note.source, "user", note.label, note.why, note.text, added)

@@ -24,8 +24,8 @@ from memory.models.relevance import FindEmbed, minilm
 from memory.models.responder import Call, OnText, Responder, ask, ignore
 from memory.settings import Settings
 from memory.short_term import limits, triggers
+from memory.short_term.steps import with_old_results_cleared
 from memory.short_term.strategies import strategy_of
-from memory.short_term.summarizer import refreshed
 from memory.short_term.summary import Summary
 from memory.short_term.task import Task
 from memory.short_term.triggers import Compaction
@@ -93,7 +93,13 @@ class Conversation:
         limits.check_message(text, len(self.history.transcript))
         now, last_turn = self.clock(), self.history.last_turn
         learned = learning.learn(
-            text, self.store, self.settings, self.responder, now, last_turn
+            text,
+            self.store,
+            self.settings,
+            self.responder,
+            now,
+            last_turn,
+            self.find_embed,
         )
         if learned.call:
             self.log_call(self.next_turn_id, learned.call)
@@ -119,10 +125,12 @@ class Conversation:
             question=question,
             counter=responder.counter,
             model_limit=responder.room,
+            can_unseal=responder.can_compact,
             find_embed=self.find_embed,
         )
         strategy = strategy_of(settings)
-        return strategy.add_past(context, history.transcript, history.summary, settings)
+        turns = with_old_results_cleared(history.transcript, settings.keep_results)
+        return strategy.add_past(context, turns, history.summary, settings)
 
     def stored_facts(self) -> Facts:
         return self.store.load() if self.settings.long_term else ()
@@ -220,7 +228,7 @@ class Conversation:
             return self.ask(responder, context, turns)
 
         try:
-            old = self.history.summary
+            old, refreshed = self.history.summary, strategy_of(self.settings).refresh
             for summary in refreshed(old, waiting, self.settings, responder, summarize):
                 self.set_summary(summary)
             cause = cause or "you switched to summarize"
@@ -290,7 +298,8 @@ class Conversation:
         """Change the settings. Returns whether a refresh should follow."""
         before, after = strategy_of(self.settings), strategy_of(settings)
         self.settings = settings
-        return after.has_summary and not before.has_summary
+        is_new = not before.has_summary or before.refresh is not after.refresh
+        return after.has_summary and is_new
 
     def use(
         self, responder: Responder | None = None, store: Store | None = None

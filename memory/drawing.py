@@ -16,6 +16,7 @@ COLOURS = {
     "state": "#999933",
     "scratchpad": "#8c6bd6",
     "summary": "#e69f00",
+    "compacted": "#6b4f2a",
     "retrieved": "#aa4499",
     "notes": "#882255",
     "waiting": "#cc79a7",

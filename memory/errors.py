@@ -21,6 +21,14 @@ class Unavailable(LabError):
     """
 
 
+class Billed(LabError):
+    """There is no answer, and the server charged for these tokens all the same."""
+
+    def __init__(self, message: str, input_tokens: int, output_tokens: int) -> None:
+        super().__init__(message)
+        self.input_tokens, self.output_tokens = input_tokens, output_tokens
+
+
 class StrategyFailed(LabError):
     """A student's own strategy has a mistake. `line` is 0 if it is on no one line."""
 

@@ -107,7 +107,7 @@ class History:
             replace(s, after_turn=turns) if s.after_turn > turns else s
             for s in self.summaries
         ]
-        summaries = [summary for summary in summaries if summary.covers <= turns]
+        summaries = [summary for summary in summaries if summary.reaches <= turns]
         compactions = [
             compaction
             for compaction in self.compactions

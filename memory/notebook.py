@@ -3,8 +3,9 @@
 from datetime import timedelta
 
 from memory.activities.course import checks, results, reviews, running
-from memory.activities.course.cells import CaseRun, Check, Goal, Step
+from memory.activities.course.cells import CaseRun, Check, Goal, Logged, Step
 from memory.activities.course.challenges import scoring
+from memory.activities.course.results import billed_tokens
 from memory.activities.course.running import SummarizerOutage, write_store
 from memory.context import Context
 from memory.conversation import Conversation
@@ -15,6 +16,8 @@ from memory.short_term.limits import TooLarge
 __all__ = [
     "Scratch",
     "SummarizerOutage",
+    "ask_the_log",
+    "billed_tokens",
     "challenge",
     "check",
     "go_away",
@@ -63,6 +66,12 @@ def review_case(**fields: object) -> None:
     """It takes the fields of a lesson's case cell."""
     cell = CaseRun.model_validate({"title": "Review", **fields})
     print(results.of_case(cell, reviews.run_case(cell), guess=""))
+
+
+def ask_the_log(question: str, phrase: str, **settings: object) -> Context:
+    cell = Logged(title="Log", ask=question, trace=phrase, settings=settings)
+    print(results.of_log(cell, guess=""))
+    return running.ask_the_log(cell)
 
 
 def challenge(name: str, code: str) -> Context | None:

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from memory import prompts
 from memory.errors import LabError
 
-Extractor = Literal["careful", "model", "naive"]
+Extractor = Literal["careful", "model", "naive", "tools", "mem0"]
 FactChoice = Literal["auto", "all", "relevant", "none"]
 Trigger = Literal["turns", "auto", "tokens", "phase"]
 LearnWhen = Literal["message", "close"]
@@ -20,6 +20,8 @@ _LEAST = {
     "max_turns": 0,
     "max_messages": 0,
     "max_tokens": 1,
+    "max_steps": 0,
+    "keep_results": 0,
     "refresh_every": 1,
     "max_summary_tokens": 40,
     "trigger_percent": 1,
@@ -39,7 +41,6 @@ class Settings:
     max_turns: int | None = 2
     max_messages: int | None = None
     max_tokens: int | None = None  # A budget for the whole request.
-    code: str = ""  # The source of `choose`, for the strategy "mine".
 
     # The summary.
     trigger: Trigger = "turns"
@@ -58,6 +59,12 @@ class Settings:
     review: bool = False
     keep_secrets: bool = False
     min_confidence: float = 0.6
+
+    # For an agent's log: a window in steps, and how many tool results stay whole.
+    max_steps: int | None = None
+    keep_results: int | None = None
+
+    code: str = ""  # The source of `choose`, for the strategy "mine".
 
     def __post_init__(self) -> None:
         for name, kind in _CHOICES.items():

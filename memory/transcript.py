@@ -17,6 +17,11 @@ class Message:
     text: str
     speaker: str = ""  # These two are known only for an imported message.
     day: date | None = None
+    # In an agent's log: a call or its result, the id that pairs them, and its place
+    # among its turn's items.
+    tool: Literal["", "call", "result"] = ""
+    call_id: str = ""
+    place: int = 0
 
     @property
     def who(self) -> str:
@@ -44,6 +49,27 @@ class Turn:
     @property
     def reply(self) -> str:
         return "\n".join(message.text for message in self.messages[1:])
+
+    @cached_property
+    def step_starts(self) -> tuple[int, ...]:
+        """Where each step begins in `messages`.
+
+        A step is the calls that were made together, with the words before them and
+        their results, or else the closing reply. An ordinary turn is one step.
+        """
+        answered = {
+            m.call_id: i for i, m in enumerate(self.messages) if m.tool == "result"
+        }
+        roles = [message.role for message in self.messages]
+        starts = [roles.index("user") + 1 if "user" in roles else 0]
+        open_until = 0
+        for i, message in enumerate(self.messages[:-1]):
+            if message.tool == "call":
+                open_until = max(open_until, answered.get(message.call_id, 0))
+            is_last = self.messages[i + 1].tool != "result" and i >= open_until
+            if message.tool == "result" and is_last:
+                starts.append(i + 1)
+        return tuple(starts)
 
     @cached_property
     def sent(self) -> tuple[Message, Message]:

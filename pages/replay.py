@@ -24,7 +24,7 @@ def new_player() -> Player:
 player = state.per_user("player", new_player)
 player.worker.conversation.use(page.workspace.chat.conversation.responder)
 view, binding = state.view("replay_view", "Scrub")
-player.use_code(page.workspace.code)
+player.extras["code"] = page.workspace.code
 try:
     context, failure = player.context() if view == "Scrub" else None, ""
 except StrategyFailed as error:
@@ -40,6 +40,7 @@ with frame.toolbar("replay"):
         label_visibility="collapsed",
         **binding,
     )
+    replaying.tool_options(player)
     st.space("stretch")
     with frame.toolbar(view, width="content"):
         (scrubbing.controls if view == "Scrub" else sweeping.controls)(player)

@@ -18,6 +18,7 @@ from agents import Agent, OpenAIResponsesModel, Runner, function_tool
 from agents.memory import (
     OpenAIResponsesCompactionSession,
     Session,
+    SessionSettings,
     openai_responses_compaction_session,
 )
 from agents.sandbox import Manifest, MemoryGenerateConfig, SandboxAgent, capabilities
@@ -302,3 +303,54 @@ def test_turns_that_end_on_a_tool_result_and_a_long_paragraph_are_still_summariz
         return await session.get_items()
 
     assert "foul weather" in run(play())[0]["content"]
+
+
+def ours_and_the_sdks(**options):
+    async def notes(prompt):
+        await asyncio.sleep(0.01)
+        return "- They chatted."
+
+    return [
+        agents.SQLiteSession("s", **options),
+        TrimmingSession("s", 99, **options),
+        SummarizingSession("s", 99, 1, notes, **options),
+    ]
+
+
+ACTIONS = st.one_of(
+    st.tuples(st.just("add_items"), st.integers(0, 3).map(lambda n: turn("é😊")[:n])),
+    st.tuples(st.just("get_items"), st.none() | st.integers(-1, 5)),
+    st.sampled_from([("pop_item",), ("clear_session",)]),
+)
+
+
+@given(
+    st.lists(ACTIONS, max_size=8),
+    st.sampled_from([None, {"limit": 2}, SessionSettings(limit=0)]),
+)
+def test_with_nothing_to_trim_they_behave_as_the_sdks_own_session(actions, settings):
+    async def results(session):
+        got = [await getattr(session, name)(*given) for name, *given in actions]
+        got.append(await session.get_items())
+        session.close()
+        return got
+
+    theirs, *ours = (
+        run(results(s)) for s in ours_and_the_sdks(session_settings=settings)
+    )
+    assert ours == [theirs, theirs]
+
+
+def test_many_threads_with_loops_of_their_own_lose_nothing():
+    async def notes(prompt):
+        await asyncio.sleep(0.02)
+        return "- They chatted."
+
+    session = SummarizingSession("s", 1, 1, notes)
+    with ThreadPoolExecutor(5) as threads:
+        added = threads.map(
+            lambda n: asyncio.run(session.add_items(turn(n))), range(20), timeout=20
+        )
+        assert len(list(added)) == 20
+    kept = str(run(session.get_items()))
+    assert [n for n in range(20) if f"T{n}X" not in kept] == []

@@ -127,10 +127,28 @@ NAMES = {
         "InStorage": "saving.storage.facts_in_storage:InStorage",
         "Medium": "Place",
     },
+    "models.openai_responder": {
+        "_read": "models.server.streams:read_responses",
+        "_finished": "models.server.streams:_end",
+    },
     "models.download": {"fetch": "_released.values:fetch"},
     "models.smollm": {"SmolLM": "Llama"},
     "models.convert": {"build": "_released.values:build"},
     "prompts": {"DIETS": "long_term.extraction.vocabulary:DIETS"},
+    "replay.chatgpt": {"_path": "branch"},
+    "replay.loading": {
+        "_unzipped": "activities.replay.archives:unzipped",
+        "_logged": "activities.replay.wrappers:_replies",
+    },
+    "replay.openai_messages": {
+        "_add_words": "_spoken",
+        "_calls": "_tools",
+        "_role_and_kind": "_role_of",
+        "_when": "first_of",
+        "_result_id": "_id",
+        "_text": "_spoken",
+    },
+    "replay.pasted": {"_lines": "_starts"},
     "sessions.codec": {"hints": "_released.values:hints"},
     "sessions.journal": {"Thread": "ChatState", "Threads": "ChatStates"},
     "sessions.shelf": {
@@ -160,7 +178,11 @@ NAMES = {
         "VIEWS": "_released.values:VIEWS",
     },
     "storage.storage": {"Unavailable": "errors:Unavailable"},
-    "workbench.campus": {"Campus": "Workspaces", "campus_for": "workspaces_for"},
+    "workbench.campus": {
+        "facts_of": "runtime.stores:facts_of",
+        "Campus": "Workspaces",
+        "campus_for": "workspaces_for",
+    },
     "workbench.lab": {"Lab": "Workspace"},
     "workbench.saved_lab": {"SavedLab": "Workspace"},
 }

@@ -7,19 +7,21 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from memory.cli import classroom, own_strategy, replay
+from memory.cli import classroom, own_strategy, replay, sandbox
 from memory.cli.chat import chat
-from memory.cli.saving import SavedChat
+from memory.cli.saving import USER, SavedChat
 from memory.cli.terminal import aside, write
-from memory.config import PROVIDERS, load_config
+from memory.config import PROVIDERS, Config, load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
 from memory.long_term.facts import current, utc_now
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.file.records import dump, to_record
-from memory.long_term.store import Snapshot
+from memory.long_term.in_mem0.place import InMem0
+from memory.long_term.store import Snapshot, Store
 from memory.models.providers import responder_for
+from memory.models.responder import on_wait
 from memory.saving.journal import ChatState
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
@@ -34,12 +36,14 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    on_wait.set(lambda words: aside(words) if words else None)
     try:
         return {
             "chat": _chat,
             "replay": _chat,
             "facts": _print_facts,
             "notebook": _print_notebook,
+            "sandbox": sandbox.run,
             "check": _check,
             "class": classroom.run,
         }[args.command](args)
@@ -80,6 +84,9 @@ def _parser(prog: str) -> argparse.ArgumentParser:
     check.add_argument(
         "--provider", choices=("auto", *PROVIDERS), help="the responder to try"
     )
+    sandbox.add_options(
+        commands.add_parser("sandbox", help="review a case with a real SandboxAgent")
+    )
     classroom.add_commands(
         commands.add_parser("class", help="serve a class, and look after its data")
     )
@@ -95,6 +102,8 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
         help=f"what to send of the past: {', '.join(STRATEGIES)} (default: trim)",
     )
     add("--max-turns", type=int, metavar="N", help="the window, in turns (default: 2)")
+    add("--max-steps", type=int, metavar="N", help="the window, in an agent's steps")
+    add("--keep-results", type=int, metavar="N", help="clear all older tool results")
     add("--max-messages", type=int, metavar="N", help="the window, in messages")
     add(
         "--max-tokens",
@@ -117,6 +126,7 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="turn long-term memory on, and keep it in this file",
     )
+    add("--store", choices=("json", "mem0"), help="turn it on, and keep it in Mem0")
     add(
         "--session-id",
         metavar="ID",
@@ -184,9 +194,10 @@ def _chat(args: argparse.Namespace) -> int:
         "max_turns",
         "refresh_every",
         "session_id",
+        "store",
     )
     config = load_config({name.upper(): getattr(args, name) for name in names})
-    store = _open(args.memory) if args.memory else Snapshot()
+    store = _store(args, config)
     # Before the session, whose saved requests it counts.
     responder = responder_for(config)
     session = (
@@ -195,17 +206,39 @@ def _chat(args: argparse.Namespace) -> int:
     usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
     start = (session and session.saved) or ChatState(History(), usual)
     conversation = Conversation(
-        responder, _with_flags(start.settings, args), store, start.history
+        responder, _with_flags(start.settings, args, store), store, start.history
     )
     if args.command == "replay":
         return replay.replay(conversation, args)
     return chat(conversation, session, as_json=args.json)
 
 
-def _with_flags(settings: Settings, args: argparse.Namespace) -> Settings:
+def _store(args: argparse.Namespace, config: Config) -> Store:
+    if args.memory and args.store == "mem0":
+        raise LabError("Give --memory FILE or --store mem0, not both.")
+    if args.memory:
+        return _open(args.memory)
+    if args.store == "json":
+        raise LabError("Say which file, with --memory FILE.")
+    if not args.store:
+        return Snapshot()
+    store = FactFile(InMem0(config, USER))
+    store.load()  # A fault is told now, and not with each message.
+    return store
+
+
+def _with_flags(settings: Settings, args: argparse.Namespace, store: Store) -> Settings:
     if args.max_turns is not None and args.max_messages is not None:
         raise LabError("Give --max-turns or --max-messages, not both.")
-    names = ("strategy", "max_turns", "max_messages", "max_tokens", "refresh_every")
+    names = (
+        "strategy",
+        "max_turns",
+        "max_messages",
+        "max_tokens",
+        "refresh_every",
+        "max_steps",
+        "keep_results",
+    )
     given = {
         name: value for name in names if (value := getattr(args, name)) is not None
     }
@@ -214,4 +247,4 @@ def _with_flags(settings: Settings, args: argparse.Namespace) -> Settings:
     # These replace a saved window whole.
     if given.keys() & {"max_turns", "max_messages", "max_tokens"}:
         settings = replace(settings, max_turns=None, max_messages=None, max_tokens=None)
-    return replace(settings, long_term=args.memory is not None, **given)
+    return replace(settings, long_term=isinstance(store, FactFile), **given)

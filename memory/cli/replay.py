@@ -84,10 +84,12 @@ def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
             "title": recording.title,
             "turns": len(turns),
             "questions": len(questions),
+            "read": recording.contents,
         }
         print(json.dumps(about | {"left_out": recording.remarks}), flush=True)
     aside(f"{recording.title}: turns: {len(turns):,}; questions: {len(questions):,}.")
-    for remark in recording.remarks:
+    aside(f"Read: {recording.contents}.")
+    for remark in recording.remarks or ["nothing"]:
         aside(f"Left out: {remark}")
     if not questions:
         aside("Ask one with --question 'TEXT => PHRASE'.")

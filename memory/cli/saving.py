@@ -10,7 +10,7 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
 from memory.runtime.commands import Command
-from memory.runtime.workspaces import facts_of
+from memory.runtime.stores import facts_of
 from memory.saving.copies import erase_saved, holding
 from memory.saving.erasing import erase, erased
 from memory.saving.journal import ChatState, ChatStates

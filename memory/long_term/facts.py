@@ -55,7 +55,9 @@ class Fact:
     @property
     def is_one_of_many(self) -> bool:
         """Whether another value for its key goes beside it, and not in its place."""
-        return self.type == "statement" or kind_of(self.key).many
+        return (
+            self.type == "statement" or self.key == "memory" or kind_of(self.key).many
+        )
 
     @property
     def sentence(self) -> str:
@@ -63,6 +65,8 @@ class Fact:
 
         Given a bare "name: Bo", a small model may take the name for its own.
         """
+        if self.key == "memory":  # From another product, and a sentence already.
+            return self.value_text
         if self.type == "statement" or (self.type == "note" and "date" in self.extra):
             return self._as_said()
         if self.type == "note":

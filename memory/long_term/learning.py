@@ -10,11 +10,11 @@ from memory.errors import LabError
 from memory.long_term import dates, forgetting
 from memory.long_term.extraction import (
     corrections,
-    model_extraction,
     naive,
     policy,
     rules,
 )
+from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.clauses import NOT_THEIR_WORDS, announces_text
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import (
@@ -27,7 +27,8 @@ from memory.long_term.facts import (
     retract,
 )
 from memory.long_term.store import Store
-from memory.models.responder import Call, Responder, ask
+from memory.models.relevance import FindEmbed
+from memory.models.responder import Call, Responder
 from memory.settings import Settings
 from memory.text.words import mentions
 from memory.transcript import Turn
@@ -104,6 +105,7 @@ def learn(
     responder: Responder,
     now: datetime,
     last: Turn | None = None,
+    find_embed: FindEmbed = lambda: None,
 ) -> Learned:
     """Only the user's words become facts.
 
@@ -130,7 +132,9 @@ def learn(
     elif settings.extractor == "naive":
         proposals = naive.extract(message)
     else:
-        proposals, learned = _ask_model(message, responder, learned)
+        proposals, learned = _ask_model(
+            settings.extractor, message, Asking(responder), learned, now, find_embed
+        )
     if last and announces_text(last.question) and settings.extractor != "naive":
         proposals = [
             replace(proposal, objection=NOT_THEIR_WORDS) for proposal in proposals
@@ -139,7 +143,7 @@ def learn(
         learned = _consider(learned, proposal, settings, now)
     if proposals[MAX_CHANGES:] or targets[MAX_CHANGES:]:
         learned = _decline(learned, "the rest", TOO_MANY)
-    if settings.extractor != "naive":
+    if settings.extractor in ("careful", "model"):  # The others get no help from rules.
         just_said = f"{last.question}\n{last.reply}\n{message}" if last else message
         for correction in corrections.corrections_in(message):
             proposal = corrections.proposal_for(
@@ -250,20 +254,16 @@ def _decline(
 
 
 def _ask_model(
-    message: str, responder: Responder, learned: Learned
+    extractor: str,
+    message: str,
+    asking: Asking,
+    learned: Learned,
+    now: datetime,
+    find_embed: FindEmbed,
 ) -> tuple[list[Proposal], Learned]:
+    facts = current(learned.facts, now)
     try:
-        if not responder.can_extract:
-            raise LabError(f"{responder.name} cannot be asked for facts.")
-        context = model_extraction.request(message, responder)
-        if context.tokens > responder.room:
-            raise LabError("The message is too long for the model.")
-        call = ask(responder, context)
-        learned = replace(learned, call=call)
-        if call.error:
-            raise LabError(call.error)
-        return model_extraction.proposals(call.answer.text, message), learned
+        proposals, warning = asking.proposals(extractor, message, facts, find_embed), ""
     except LabError as error:
-        return [], replace(
-            learned, warning=f"No facts were learned from this message. {error}"
-        )
+        proposals, warning = [], f"No facts were learned from this message. {error}"
+    return proposals, replace(learned, call=asking.call, warning=warning)

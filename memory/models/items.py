@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from memory.transcript import Message
+from memory.transcript import Message, Role
 
 Item = Mapping[str, Any]
 
@@ -40,19 +40,17 @@ def group_turns(items: Sequence[Item]) -> list[list[Item]]:
 
 def readable(item: Item) -> Message:
     """The item in words, for counting and summarizing."""
+    kind, id = str(item.get("type", "item")), str(item.get("call_id") or "")
     if "role" in item:
-        return Message(
-            "user" if item["role"] == "user" else "assistant",
-            text_of(item.get("content")),
-        )
+        role: Role = "user" if item["role"] == "user" else "assistant"
+        return Message(role, text_of(item.get("content")))
     if "output" in item:
-        return Message("assistant", f"(Tool result: {text_of(item['output'])})")
+        words = f"(Tool result: {text_of(item['output'])})"
+        return Message("assistant", words, tool="result", call_id=id)
     if "arguments" in item:
-        return Message(
-            "assistant",
-            f"(Called {item.get('name', 'a tool')} with {item['arguments']})",
-        )
-    return Message("assistant", f"({item.get('type', 'item')})")
+        words = f"(Called {item.get('name', 'a tool')} with {item['arguments']})"
+        return Message("assistant", words, tool="call", call_id=id)
+    return Message("assistant", f"({kind})", tool="call" if id else "", call_id=id)
 
 
 def text_of(content: Any) -> str:

@@ -6,6 +6,64 @@ import openai
 
 from memory.errors import LabError
 
+NOT_A_STREAM = (
+    "The server's answer is not a Responses API stream, or one of Chat Completions. "
+    "Check OPENAI_BASE_URL (it usually ends in /v1), and that no sign-in page is in "
+    "the way."
+)
+_NO_QUOTA = (
+    r"^402 |insufficient[_ ](?:quota|credits)|credit_balance|billing_not_active|"
+    r"spend_limit"
+)
+_NO_MODEL = r"model_not_found|^40[04] .*model\b.*(?:not found|not exist|not a valid)"
+_FILTERED = "The server's content filter stopped this. Reword the message."
+# By a pattern in "status code message". The first that matches is the advice.
+_ADVICE = {
+    r"^401 |invalid_api_key": (
+        "The server did not accept the API key. Check OPENAI_API_KEY in your .env file."
+    ),
+    _NO_QUOTA: (
+        "The account is out of quota. Add credit to it, or switch to the local "
+        "responder."
+    ),
+    r"^413 ": (
+        "The request is too large for this account or server, and waiting will not "
+        "help. Shrink the window, or lower MAX_OUTPUT_TOKENS.{said}"
+    ),
+    r"^429 |rate_limit": (
+        "The server's rate limit was reached. Wait a moment, then try again."
+    ),
+    r"content_filter|responsibleaipolicy": _FILTERED,
+    r"context[_ ](?:length|size|window)|max_model_len|maximum model length": (
+        "The request is too long for {model}. Shrink the window, and lower "
+        "CONTEXT_LIMIT to match.{said}"
+    ),
+    r"^400 .*max_(?:output_|completion_)?tokens": (
+        "The server refused the cap on the answer. Lower MAX_OUTPUT_TOKENS.{said}"
+    ),
+    r"deploymentnotfound": (
+        "Azure has no deployment “{model}”. Set MODEL to the name of your deployment, "
+        "which may differ from the model's."
+    ),
+    _NO_MODEL: (
+        "The server does not know the model “{model}”. Check MODEL and SUMMARY_MODEL, "
+        "or choose one under Answered by."
+    ),
+    r"^(?:404|405|501) ": (
+        "The server has no Responses API at that address, or no Chat Completions. "
+        "Check OPENAI_BASE_URL (it usually ends in /v1) and OPENAI_API.{said}"
+    ),
+    r"^4": (
+        "The server rejected the request (HTTP {status}). Check MODEL and the key's "
+        "permissions.{said}"
+    ),
+    r"^5": (
+        "The server had a fault of its own (HTTP {status}). Try again in a "
+        "moment.{said}"
+    ),
+    r"": "The server failed part-way through its answer. Try again.{said}",
+}
+
 
 def explain_exception(error: Exception, model: str) -> str:
     if isinstance(error, LabError):
@@ -21,63 +79,50 @@ def explain_exception(error: Exception, model: str) -> str:
             "Check the network and OPENAI_BASE_URL, and that the server is running."
         )
     if isinstance(error, openai.APIError):
-        detail = error.body.get("message", "") if isinstance(error.body, dict) else ""
-        return explain(
-            getattr(error, "status_code", None),
-            f"{error.type} {error.code}",
-            str(detail),
-            model,
-        )
-    return (
-        "The server's answer is not a Responses API stream. Check OPENAI_BASE_URL (it "
-        "usually ends in /v1), and that no sign-in page is in the way."
-    )
+        return explain(getattr(error, "status_code", None), *_told(error), model)
+    return NOT_A_STREAM
 
 
 def explain(status: int | None, code: str, detail: str, model: str) -> str:
     """Errors come as HTTP statuses or from inside a stream, so the code and the words
     count as well.
     """
-    clues = f"{code} {detail}".lower()
-    if status == 401 or "invalid_api_key" in clues:
-        return (
-            "The server did not accept the API key. Check OPENAI_API_KEY in your .env "
-            "file."
-        )
-    if re.search(
-        "insufficient_quota|credit_balance|billing_not_active|spend_limit", clues
-    ):
-        return (
-            "The account is out of quota. Add credit to it, or switch to the local "
-            "responder."
-        )
-    if status == 429 or "rate_limit" in clues:
-        return "The server's rate limit was reached. Wait a moment, then try again."
+    clues = _clues(status, code, detail)
+    advice = next(words for clue, words in _ADVICE.items() if re.search(clue, clues))
     # A server may echo part of a key in its message.
     said = f" It said: {re.sub(r'sk-[^ ]+', '[key]', detail)[:300]}" if detail else ""
-    if re.search("context[_ ](length|size|window)", clues):
-        return (
-            f"The request is too long for {model}. Shrink the window, and lower "
-            f"CONTEXT_LIMIT to match.{said}"
-        )
-    if "model_not_found" in clues or (status == 404 and "model" in clues):
-        return (
-            f"The server does not know the model “{model}”. Check MODEL and "
-            "SUMMARY_MODEL."
-        )
-    if status == 404:
-        return (
-            "The server has no Responses API at that address. Check OPENAI_BASE_URL "
-            "(it usually ends in /v1)."
-        )
-    if status and status < 500:
-        return (
-            f"The server rejected the request (HTTP {status}). Check MODEL and the "
-            f"key's permissions.{said}"
-        )
-    if status:
-        return (
-            f"The server had a fault of its own (HTTP {status}). Try again in a "
-            f"moment.{said}"
-        )
-    return f"The server failed part-way through its answer. Try again.{said}"
+    return advice.format(model=model, status=status, said=said)
+
+
+def explain_stop(reason: str) -> str:
+    if reason == "content_filter":
+        return _FILTERED
+    return (
+        f"The model stopped before it finished ({reason or 'no reason given'}). Ask "
+        "for a shorter answer, or raise MAX_OUTPUT_TOKENS."
+    )
+
+
+def lacks_the_route(error: openai.APIStatusError) -> bool:
+    clues = _clues(error.status_code, *_told(error))
+    if re.search(f"deploymentnotfound|{_NO_MODEL}", clues):
+        return False
+    unsupported = r"^400 .*(?:not support|unsupported|unknown).*(?:responses|endpoint)"
+    return bool(re.search(rf"^(?:404|405|501) |{unsupported}", clues))
+
+
+def is_out_of_quota(words: str) -> bool:
+    return bool(re.search(_NO_QUOTA, words.lower()))
+
+
+def _told(error: openai.APIError) -> tuple[str, str]:
+    """Its code and its words. The body is an object, or just the words, or a page."""
+    body = error.body
+    if isinstance(body, dict):
+        body = body.get("message") or body.get("detail") or body.get("error") or ""
+    detail = str(body or "").strip()
+    return f"{error.type} {error.code}", "" if detail.startswith("<") else detail
+
+
+def _clues(status: int | None, code: str, detail: str) -> str:
+    return " ".join(f"{status} {code} {detail[:2000]}".lower().split())

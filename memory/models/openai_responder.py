@@ -1,33 +1,59 @@
-"""OpenAI, or any server that speaks its Responses API."""
+"""OpenAI, or any server that speaks its Responses API or its Chat Completions."""
 
 import json
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import openai
 
 from memory.context import Context, TokenCounter
-from memory.errors import LabError
+from memory.errors import Billed, LabError
 from memory.models.estimate import ESTIMATE
-from memory.models.openai_errors import explain, explain_exception
+from memory.models.openai_errors import explain_exception, lacks_the_route
 from memory.models.responder import Answer, OnText, Responder, Usage, raw_request
+from memory.models.server import bodies, streams
+from memory.models.server.probe import About, probe
+from memory.models.server.retrying import with_one_retry
+
+USUAL_LIMIT = 128_000
+# The last three are how the SDK meets a body that is not what it expects.
+_FAULTS = (LabError, openai.OpenAIError, ValueError, TypeError, AttributeError)
 
 
 class OpenAIResponder(Responder):
-    can_extract = True
-    is_large = True
+    can_extract = calls_tools = can_compact = is_large = True
 
     def __init__(
         self,
         client: openai.OpenAI,
         model: str,
         summary_model: str,
-        context_limit: int = 128_000,
+        context_limit: int = 0,
+        api: str = "auto",
+        max_output_tokens: int = 8000,
     ) -> None:
+        """With no `context_limit`, the server is asked for it."""
         self._client, self._model, self._summary_model = client, model, summary_model
+        self._given_limit, self._api = context_limit, api
+        self._max_output_tokens = max_output_tokens
         self.name = f"{model}, at {client.base_url.host}"
-        self.context_limit = context_limit
-        self.reply_tokens = min(1024, context_limit // 4)
+
+    @cached_property
+    def about(self) -> About:
+        return probe(self._client, self._model)
+
+    @property
+    def context_limit(self) -> int:
+        return self._given_limit or self.about.context_limit or USUAL_LIMIT
+
+    @context_limit.setter
+    def context_limit(self, limit: int) -> None:
+        self._given_limit = limit
+
+    @property
+    def reply_tokens(self) -> int:  # type: ignore[override]
+        return min(1024, self.context_limit // 4)
 
     @property
     def counter(self) -> TokenCounter:
@@ -35,100 +61,82 @@ class OpenAIResponder(Responder):
 
     def options(self, context: Context) -> dict[str, Any]:
         model = self._summary_model if context.purpose == "summary" else self._model
-        options: dict[str, Any] = {"model": model, "store": False, "stream": True}
-        if context.schema:
-            schema = {
-                "name": context.purpose,
-                "strict": True,
-                "schema": json.loads(context.schema),
-            }
-            options["text"] = {"format": {"type": "json_schema", **schema}}
-        return options
+        if context.purpose == "compaction":
+            return {"model": model}
+        # Reasoning counts against the cap, so it is all the room that is left. Our
+        # count may be a fifth short, and vLLM refuses a cap that does not fit.
+        left = max(self.reply_tokens, self.context_limit - context.tokens * 5 // 4)
+        cap = min(self._max_output_tokens, left)
+        if self._uses_chat(context):
+            return bodies.for_chat(context, model, cap, self._client.base_url.host)
+        return bodies.for_responses(context, model, cap)
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
-        request = raw_request(context, self.options(context))
         try:
-            with self._client.responses.create(**request) as events:
-                answer = _read(events, on_text, request["model"])
-        except (
-            LabError,
-            openai.OpenAIError,
-            ValueError,
-            TypeError,
-            AttributeError,
-        ) as error:
-            # The last three are how the SDK meets a body that is not what it expects.
-            message = explain_exception(error, request["model"])
-            raise LabError(message.replace(self._client.api_key, "[key]")) from None
+            if context.purpose == "compaction":
+                return self._compact(context, on_text)
+            answer = self._stream(context, on_text)
+        except Billed as failure:
+            failure.args = (self._without_key(str(failure)),)
+            raise
+        except _FAULTS as error:
+            message = explain_exception(error, self.options(context)["model"])
+            raise LabError(self._without_key(message)) from None
+        if self.about.may_tell_later and not self.about.context_limit:
+            self.about = probe(self._client, self._model)
         return replace(answer, warning=_cut_warning(context, answer.usage))
 
+    def _uses_chat(self, context: Context) -> bool:
+        if self._api != "auto":
+            return self._api == "chat"
+        return bool(context.schema) and self.about.needs_chat_for_schemas
 
-def _read(events: Any, on_text: OnText, model: str) -> Answer:
-    """The SDK raises nothing when a stream fails or stops short, so we watch for its
-    last event.
-    """
-    text, refusal, started = "", "", False
-    for event in events:
-        started = True
-        match event.type:
-            case "response.output_text.delta":
-                text += event.delta
-                on_text(event.delta)
-            case "response.refusal.delta":
-                refusal += event.delta
-            case "error":
-                raise LabError(
-                    explain(None, event.code or "", event.message or "", model)
-                )
-            case "response.failed":
-                error = event.response.error
-                raise LabError(
-                    explain(
-                        None,
-                        getattr(error, "code", ""),
-                        getattr(error, "message", ""),
-                        model,
-                    )
-                )
-            case "response.incomplete":
-                reason = getattr(
-                    event.response.incomplete_details, "reason", "no reason given"
-                )
-                raise LabError(
-                    f"The model stopped before it finished ({reason}). Ask for a "
-                    "shorter answer."
-                )
-            case "response.completed":
-                return _finished(event.response, text, refusal, on_text)
-    if started:
-        raise LabError(
-            "The answer was cut off before it finished. Check the connection and try "
-            "again."
+    def _stream(self, context: Context, on_text: OnText) -> Answer:
+        request = raw_request(context, self.options(context))
+        heard, is_chat = streams.Heard(on_text, request["model"]), "messages" in request
+        route: Any = (
+            self._client.chat.completions if is_chat else self._client.responses
         )
-    raise LabError(explain_exception(ValueError("no events"), model))
+        try:
+            events = with_one_retry(partial(route.create, **request), on_text)
+        except openai.APIStatusError as error:
+            if is_chat or self._api != "auto" or not lacks_the_route(error):
+                raise
+            return self._fall_back(context, on_text)
+        with events:
+            (streams.read_chat if is_chat else streams.read_responses)(events, heard)
+        return heard.answer(of_tools=bool(context.tools))
 
+    def _fall_back(self, context: Context, on_text: OnText) -> Answer:
+        self._api = "chat"
+        try:
+            return self._stream(context, on_text)
+        except openai.APIStatusError as error:
+            # With neither route, the server may only have been starting.
+            self._api = "auto" if lacks_the_route(error) else "chat"
+            raise
 
-def _finished(response: Any, text: str, refusal: str, on_text: OnText) -> Answer:
-    parts = [
-        part
-        for item in response.output or []
-        if item.type == "message"
-        for part in item.content or []
-    ]
-    if refusal := refusal or "".join(
-        part.refusal for part in parts if part.type == "refusal"
-    ):
-        raise LabError(f"The model refused: “{refusal}” Reword the message.")
-    if not text:  # Some servers send the text only at the end.
-        text = "".join(part.text for part in parts if part.type == "output_text")
-        on_text(text)
-    usage = response.usage
-    reported = (
-        Usage(usage.input_tokens, usage.output_tokens or 0)
-        if usage and usage.input_tokens
-        else None
-    )
-    return Answer(text.encode("utf-8", "replace").decode(), reported)
+    def _compact(self, context: Context, on_text: OnText) -> Answer:
+        request = raw_request(context, self.options(context))
+        compact = partial(self._client.responses.compact, **request)
+        try:
+            done = with_one_retry(compact, on_text)
+        except openai.APIStatusError as error:
+            if lacks_the_route(error):
+                raise LabError(
+                    "This server has no hosted compaction (/responses/compact). "
+                    "Summarize does the same job on any server."
+                ) from None
+            raise
+        items = [item.to_dict(mode="json", warnings=False) for item in done.output]
+        used = done.usage
+        usage = Usage(used.input_tokens, used.output_tokens) if used else None
+        return Answer(json.dumps(items, ensure_ascii=False), usage)
+
+    def _without_key(self, message: str) -> str:
+        """A dummy key such as "x" is no secret, and hiding it would garble the words."""
+        key = self._client.api_key
+        return message.replace(key, "[key]") if len(key) >= 16 else message
 
 
 def _cut_warning(context: Context, usage: Usage | None) -> str:

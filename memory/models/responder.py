@@ -1,21 +1,26 @@
 """What the engine needs from a model, and the record it keeps of each call."""
 
+import json
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 from memory.context import Context, TokenCounter
-from memory.errors import LabError
+from memory.errors import Billed, LabError
 
 OnText = Callable[[str], None]
+# Hears why a responder is waiting. By raising, it ends the wait.
+on_wait: ContextVar[OnText] = ContextVar("on_wait", default=lambda _: None)
 
 
 @dataclass(frozen=True)
 class Usage:
     input_tokens: int
     output_tokens: int
+    cached_tokens: int | None = None  # Of the input, if a server reported it.
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Answer:
     warning: str = ""
     # How many of the request's tokens were not in the model's cache.
     fresh_tokens: int | None = None
+    reasoning: str = ""  # What the model wrote beside its answer. It is never resent.
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class Responder(ABC):
     reply_tokens: int  # The part of the limit that is kept free for the answer.
     takes_opening = False
     can_extract = False
+    calls_tools = False
+    can_compact = False
     is_large = False  # It can be trusted to find a meaning in other words.
 
     @abstractmethod
@@ -93,9 +101,15 @@ class Wrapper(Responder):
 
     def __init__(self, real: Responder) -> None:
         self.real, self.name = real, real.name
-        self.context_limit, self.reply_tokens = real.context_limit, real.reply_tokens
+        self.calls_tools, self.can_compact = real.calls_tools, real.can_compact
         self.takes_opening, self.can_extract = real.takes_opening, real.can_extract
         self.is_large = real.is_large
+
+    def __getattr__(self, name: str) -> int:
+        """Its limits are looked up each time, because a server may tell them late."""
+        if name not in ("context_limit", "reply_tokens"):
+            raise AttributeError(name)
+        return int(getattr(self.real, name))
 
     @property
     def counter(self) -> TokenCounter:
@@ -123,6 +137,7 @@ class Call:
     error: str
     seconds: float
     usage: Usage  # What the server reported, or else our own count.
+    first_text_seconds: float | None = None
 
     @property
     def model(self) -> str:
@@ -134,12 +149,17 @@ class Call:
 
 
 def raw_request(context: Context, options: dict[str, Any]) -> dict[str, Any]:
-    """The request in the one shape that OpenAI, Ollama, llama.cpp and vLLM all
-    accept.
+    """The body, in a shape that OpenAI, Ollama, llama.cpp and vLLM all accept.
+
+    Options for Chat Completions hold a place for "messages".
     """
-    return options | {
-        "input": [{"type": "message", **message} for message in context.as_json()]
-    }
+    if "messages" in options:
+        return options | {"messages": context.as_json()}
+    items = [{"type": "message", **message} for message in context.as_json()]
+    if context.sealed:
+        after_system = int(bool(context.notes))
+        items[after_system:after_system] = json.loads(context.sealed.items)
+    return options | {"input": items}
 
 
 def ignore(_: object) -> None:
@@ -151,26 +171,26 @@ def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Cal
 
     A failure comes back as `Call.error`, because failed calls are worth inspecting too.
     """
-    started = time.perf_counter()
+    started, first_text = time.perf_counter(), list[float]()
+
+    def hear(piece: str) -> None:
+        if piece and not first_text:
+            first_text.append(time.perf_counter() - started)
+        on_text(piece)
+
     try:
-        answer, error = responder.answer(context, on_text), ""
+        answer, error = responder.answer(context, hear), ""
         if not answer.text.strip():
             error = "The model sent an empty answer. Try again, or reword the message."
+    except Billed as failure:
+        billed = Usage(failure.input_tokens, failure.output_tokens)
+        answer, error = Answer("", billed), str(failure)
     except LabError as failure:
         answer, error = Answer(""), str(failure)
     on_text("")  # A last chance for the caller to give up, before anything is saved.
-    counted = (
-        Usage(0, 0)
-        if error
-        else Usage(context.tokens, context.counter.text(answer.text))
-    )
+    usage = answer.usage or Usage(0, 0)
+    if not (error or answer.usage):
+        usage = Usage(context.tokens, context.counter.text(answer.text))
     seconds, options = time.perf_counter() - started, responder.options(context)
-    return Call(
-        context,
-        responder.name,
-        options,
-        answer,
-        error,
-        seconds,
-        answer.usage or counted,
-    )
+    name = responder.name
+    return Call(context, name, options, answer, error, seconds, usage, *first_text)

@@ -191,7 +191,7 @@ def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
         raise LabError(chat.history.warning)
     return (
         "The summary now stands in for everything up to turn "
-        f"{chat.history.summary.covers}."
+        f"{chat.build_context().summarized}."
     )
 
 

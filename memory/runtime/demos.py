@@ -48,7 +48,9 @@ def for_lanes(demo: Script) -> Script:
     """Each lane has a strategy of its own, so it takes only the rest."""
     lines = tuple(line for line in demo.lines if not commands.parse(line))
     pinned = asdict(settings_of(demo))
-    del pinned["strategy"], pinned["code"]
+    del pinned["strategy"]
+    if not pinned["code"]:
+        del pinned["code"]
     return replace(demo, lines=lines, pinned=pinned)
 
 

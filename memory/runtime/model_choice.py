@@ -9,6 +9,7 @@ from memory.saving.session_store import SessionStore
 def remember_choice(session_store: SessionStore, usual: Config, chosen: Config) -> None:
     session_store.remember("provider", f"{usual.provider}>{chosen.provider}")
     session_store.remember("model", f"{usual.local_model}>{chosen.local_model}")
+    session_store.remember("server model", f"{usual.model}>{chosen.model}")
 
 
 def last_choice(session_store: SessionStore, usual: Config) -> Config:
@@ -18,5 +19,8 @@ def last_choice(session_store: SessionStore, usual: Config) -> Config:
 
     provider = instead_of(usual.provider, "provider")
     return replace(
-        usual, provider=provider, local_model=instead_of(usual.local_model, "model")
+        usual,
+        provider=provider,
+        local_model=instead_of(usual.local_model, "model"),
+        model=instead_of(usual.model, "server model"),
     )

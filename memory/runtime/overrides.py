@@ -26,7 +26,9 @@ def override(settings: Settings, values: Mapping[str, object]) -> Settings:
     if values.keys() & {"max_turns", "max_messages"}:  # A window has one unit.
         fields |= {"max_turns": None, "max_messages": None}
     fields |= {
-        name: None if name.startswith("max_") and value == "" else value
+        name: None
+        if name.startswith(("max_", "keep_results")) and value == ""
+        else value
         for name, value in values.items()
     }
     try:

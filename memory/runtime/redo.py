@@ -41,7 +41,7 @@ def ask_again(
     )
     try:
         # It had the old reply in it.
-        if fork.history.summary.covers < chat.history.summary.covers:
+        if fork.history.summary.reaches < chat.history.summary.reaches:
             fork.refresh(
                 question, on_progress=lambda _: on_text(""), cause="you asked again"
             )

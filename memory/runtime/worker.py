@@ -20,7 +20,7 @@ from memory.history import Exchange, History
 from memory.long_term.learning import Learned
 from memory.long_term.store import Store
 from memory.models.local.slots import lane
-from memory.models.responder import ignore
+from memory.models.responder import ignore, on_wait
 from memory.runtime import redo
 from memory.settings import Settings
 from memory.short_term.strategies import strategy_of
@@ -42,6 +42,7 @@ class Live:
     discarded: bool = False
     again: bool = False  # The reply is to replace the last one.
     unanswered: tuple["Job", ...] = ()  # Its own job, until that has become a turn.
+    started: float = field(default_factory=time.monotonic)
 
     def add_text(self, piece: str) -> None:
         self.check()
@@ -271,6 +272,7 @@ class Worker:
     def _do(self, job: Job, chat: Conversation, live: Live) -> None:
         notice, error = None, ""
         lane.set(id(self))
+        on_wait.set(live.set_status)
         try:
             notice = job.run(chat, live)
         except Discarded:

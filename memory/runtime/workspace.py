@@ -169,11 +169,14 @@ class Workspace:
         for worker in (self.chat, *self.overview.workers, *self.compare.workers):
             worker.change(replace(worker.conversation.settings, code=code))
 
-    def use_provider(self, provider: str, local_model: str = "") -> None:
+    def use_provider(
+        self, provider: str, local_model: str = "", model: str = ""
+    ) -> None:
         config = replace(
             self.config,
             provider=provider,
             local_model=local_model or self.config.local_model,
+            model=model or self.config.model,
         )
         responder, self.config = self.responders(config), config
         for worker in self.workers:

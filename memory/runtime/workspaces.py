@@ -11,14 +11,13 @@ from weakref import WeakValueDictionary
 
 from memory.config import Config
 from memory.errors import LabError
-from memory.long_term.file.fact_file import FactFile
 from memory.models.providers import responder_for
 from memory.models.responder import Responder
 from memory.runtime.classroom.allowance import Allowance, Metered
+from memory.runtime.stores import facts_of
 from memory.runtime.workspace import Workspace
 from memory.saving.session_store import SessionStore, lifetime_of, sweep
 from memory.saving.storage.choice import storage_for
-from memory.saving.storage.facts_in_storage import InStorage
 
 SWEEP_SECONDS = 600
 
@@ -68,12 +67,6 @@ class Workspaces:
             responders,
             SessionStore(storage, user, lifetime_of(config)),
         )
-
-
-def facts_of(config: Config, user: str) -> FactFile:
-    if config.redis_url:
-        return FactFile(InStorage(storage_for(config), f"facts:{user}"))
-    return FactFile(config.home / "facts" / f"{user}.json")
 
 
 @lru_cache(maxsize=1)

@@ -8,12 +8,14 @@ from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, Literal, TypeVar, cast, get_origin, get_type_hints
 
+from memory.context import Sealed
 from memory.conversation import Conversation
 from memory.history import History
 from memory.log import Log
 from memory.long_term.facts import Earlier, Fact, Facts, as_text
 from memory.long_term.store import Store
 from memory.models.caches import clear_caches
+from memory.models.responder import Answer, Call
 from memory.text.words import ERASED, phrase_pattern
 from memory.transcript import name_runs
 
@@ -51,6 +53,8 @@ def audit(history: History, phrases: Sequence[str]) -> list[str]:
         found.insert(0, "the summary")
     elif any(holds((old.notes, old.carried, old.dropped)) for old in history.summaries):
         found.append("an earlier version of the summary")
+    if any(summary.sealed for summary in history.summaries):
+        found.append("perhaps the server's compacted item, which cannot be read")
     if holds(history.task):
         found.append("the task")
     if holds(history.handoff) or holds(history.escalation):
@@ -174,6 +178,11 @@ class _Eraser:
             return value if new == value else new
         if isinstance(value, Log):
             return value.rewritten(self.clean, self._lists)
+        if isinstance(value, Sealed):  # It may hold the phrase, and we cannot look.
+            return None
+        if isinstance(value, Call) and value.context.purpose == "compaction":
+            context = self.clean(value.context)
+            return replace(value, context=context, answer=Answer(ERASED))
         if isinstance(value, Fact):
             new = self.fact(value)
             return value if new == value else new

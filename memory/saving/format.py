@@ -5,6 +5,7 @@ and exports: to rename a value's field, rename it here too and keep the old name
 `alias`. A new field needs a default.
 """
 
+import json
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
@@ -20,6 +21,12 @@ from memory.short_term import summary, task, triggers
 from memory.short_term.guard import statements
 
 
+def _a_json_list(text: str) -> str:
+    if not isinstance(json.loads(text), list):
+        raise ValueError("it should be a list")
+    return text
+
+
 class Message(Saved, stands_for=transcript.Message):
     role: Literal["user", "assistant"]
     text: str
@@ -32,6 +39,8 @@ class Settings(Saved, stands_for=settings.Settings):
     max_turns: int | None
     max_messages: int | None
     max_tokens: int | None
+    max_steps: int | None = None
+    keep_results: int | None = None
     code: str = ""
     trigger: str = "turns"
     refresh_every: int
@@ -74,6 +83,12 @@ class Hit(Saved, stands_for=context.Hit):
     sent: bool
 
 
+class Sealed(Saved, stands_for=context.Sealed):
+    covers: int
+    items: Annotated[str, AfterValidator(_a_json_list)]
+    tokens: int
+
+
 class Context(Saved, stands_for=context.Context):
     notes: Many[Note]
     spans: Many[Span]
@@ -84,11 +99,14 @@ class Context(Saved, stands_for=context.Context):
     schema_: str = Field(alias="schema")  # Pydantic has a `schema` of its own.
     attachment: Note | None = None
     hits: Many[Hit] = ()
+    tools: str = ""
+    sealed: Sealed | None = None
 
 
 class Usage(Saved, stands_for=responder.Usage):
     input_tokens: int
     output_tokens: int
+    cached_tokens: int | None = None
 
 
 class Answer(Saved, stands_for=responder.Answer):
@@ -97,6 +115,7 @@ class Answer(Saved, stands_for=responder.Answer):
     reused: bool
     warning: str
     fresh_tokens: int | None = None
+    reasoning: str = ""
 
 
 class Call(Saved, stands_for=responder.Call):
@@ -107,6 +126,7 @@ class Call(Saved, stands_for=responder.Call):
     error: str
     seconds: float
     usage: Usage
+    first_text_seconds: float | None = None
 
 
 class LoggedCall(Saved, stands_for=history.LoggedCall):
@@ -135,6 +155,7 @@ class Summary(Saved, stands_for=summary.Summary):
     dropped: Many[Dropped]
     after_turn: int
     call: Call | None
+    sealed: Sealed | None = None
 
 
 class Compaction(Saved, stands_for=triggers.Compaction):

@@ -5,16 +5,18 @@ None of them changes the transcript, so you can switch at any moment and lose no
 To add your own, write a function like `full`, and give it a row in `STRATEGIES`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from memory import prompts
 from memory.context import Context, Note, Source, as_data
 from memory.errors import LabError, StrategyFailed
 from memory.settings import Settings
+from memory.short_term.hosted import compacted
 from memory.short_term.own.examples import STARTER
+from memory.short_term.summarizer import refreshed
 from memory.short_term.summary import Summary
-from memory.short_term.window import window_start
+from memory.short_term.window import window, window_start
 from memory.transcript import Transcript
 
 RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
@@ -40,7 +42,8 @@ def trim(
 ) -> Context:
     """Send the last few turns. It is free, and it forgets everything older."""
     start = window_start(turns, settings, context)
-    return context.with_turns("window", turns[start:], IN_WINDOW)
+    recent = window(turns, start, settings, context)
+    return context.with_turns("window", recent, IN_WINDOW)
 
 
 def summarize(
@@ -80,6 +83,15 @@ def retrieve(
     return with_retrieved(context, turns[:start], budget, context.find_embed())
 
 
+def hosted(
+    context: Context, turns: Transcript, summary: Summary, settings: Settings
+) -> Context:
+    """Summarize, with the server's sealed item in place of notes that we can read."""
+    sealed = summary.sealed if context.can_unseal else None
+    covered = Summary(covers=sealed.covers if sealed else 0)
+    return summarize(replace(context, sealed=sealed), turns, covered, settings)
+
+
 def mine(
     context: Context, turns: Transcript, summary: Summary, settings: Settings
 ) -> Context:
@@ -105,6 +117,7 @@ class Strategy:
     has_window: bool = False  # Whether the window's settings apply to it.
     has_summary: bool = False  # Whether its waiting turns are summarized.
     colour_of: Source = "state"  # In a chart, it takes this source's colour.
+    refresh: Callable[..., Iterator[Summary]] = refreshed  # How it makes its summary.
 
 
 STRATEGIES = {
@@ -133,6 +146,14 @@ STRATEGIES = {
         "to match.",
         has_window=True,
         colour_of="retrieved",
+    ),
+    "hosted": Strategy(
+        hosted,
+        "Hosted sends the window, and an item that only the server can read.",
+        has_window=True,
+        has_summary=True,
+        colour_of="compacted",
+        refresh=compacted,
     ),
     "mine": Strategy(mine, "Mine sends what your function returns.", colour_of="notes"),
 }

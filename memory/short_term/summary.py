@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from memory import prompts
-from memory.context import Note, as_data
+from memory.context import Note, Sealed, as_data
 from memory.models.responder import Call
 from memory.short_term.guard.statements import Statement
 from memory.transcript import name_turns
@@ -26,6 +26,12 @@ class Summary:
     dropped: tuple[Dropped, ...] = ()
     after_turn: int = 0  # When this version was made.
     call: Call | None = None  # How it was made. None if a person wrote it.
+    sealed: Sealed | None = None  # Hosted compaction's own version of the past.
+
+    @property
+    def reaches(self) -> int:
+        """The last turn that any of it was made from."""
+        return max(self.covers, self.sealed.covers if self.sealed else 0)
 
     @property
     def lines(self) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from memory.runtime import own_code
 from memory.runtime.drafts import Draft
 from memory.short_term.own.examples import EXAMPLES
 from pages.panels.draft_box import draft_box, latest
-from pages.panels.markup import message, tag, text
+from pages.panels.markup import label, message, tag, text
 from pages.shell import state
 
 HELP = """\
@@ -24,7 +24,7 @@ HELP = """\
 | `score(turn, question)` | Its share of the question's keywords, from 0 to 1 |
 | `return [...]` | Turns to send, and strings to send as notes |
 
-Ctrl+Enter runs it. Tab indents; press Escape first to move on.
+Ctrl+Enter runs it. Tab and Shift+Tab indent; press Escape first to move on.
 """
 
 
@@ -39,9 +39,9 @@ class CodeEditor:
         draft = state.drafts().open(self._box, self.code, self.code)
         is_marked = isinstance(failure, StrategyFailed) and not draft.changed
         line = getattr(failure, "line", 0) if is_marked else 0
-        label = "Your strategy, in Python"
+        name = "Your strategy, in Python"
         draft_box(
-            self._box, draft, label, language="python", height=height, faulty_line=line
+            self._box, draft, name, language="python", height=height, faulty_line=line
         )
 
     def output(self, failure: LabError | None, printed: str) -> str:
@@ -72,15 +72,19 @@ class CodeEditor:
     def menus(self) -> None:
         key = f"{self._box}_menu"
         with st.popover("Start from", key=key, on_change="rerun"):
-            earlier = own_code.versions(state.own_workspace().course, self.name)
+            course = state.own_workspace().course
+            earlier = own_code.versions(course, self.name)
             starts = dict(EXAMPLES)
             if self.name != "mine" and (mine := state.own_workspace().code):
                 starts["My strategy on Short-term"] = mine
+            if passed := own_code.latest(course, f"{self.name} passed"):
+                starts["My version that passed"] = passed
             for n, code in enumerate(filter(None, earlier), 1):
-                starts[f"My version {n}" if n > 1 else "My latest version"] = code
+                last_line = code.strip().split("\n")[-1].strip()[:40]
+                starts[f"My version {n}: {last_line}"] = code
             for title, code in starts.items():
                 st.button(
-                    title,
+                    label(title),
                     key=f"{key}_{title}",
                     type="tertiary",
                     on_click=self._load,

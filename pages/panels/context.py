@@ -1,13 +1,14 @@
 """The context panel: exactly what the model will see, or did see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
 
+from memory.activities.insight.caching import repeated_tokens
 from memory.context import Context
 from memory.conversation import Conversation
-from memory.history import History, LoggedCall
+from memory.history import Exchange, History, LoggedCall
 from memory.long_term.file.records import dump
 from memory.models.responder import raw_request
 from memory.runtime.worker import Worker
@@ -24,6 +25,7 @@ NEXT = -1
 _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
+    "compaction": "Compaction call after turn",
     "extraction": "Extractor call for turn",
     "judgement": "Judging call for turn",
 }
@@ -76,7 +78,8 @@ def _next_request(
     notes += retrieval.hits(context) or tag(
         "hint about", text(strategy_of(chat.settings).about)
     )
-    return _top("What the model will see", context, limit), notes + _body(
+    last = chat.history.exchanges[-1:]
+    return _top("What the model will see", context, limit, last), notes + _body(
         context, chat.responder.options(context), highlight
     )
 
@@ -93,7 +96,8 @@ def _present_request(
         + retrieval.hits(context)
         + _body(context, chat.responder.options(context), highlight)
     )
-    return _top("What the model sees", context, chat.responder.room), body
+    last = chat.history.exchanges[-1:]
+    return _top("What the model sees", context, chat.responder.room, last), body
 
 
 def _past_request(
@@ -101,19 +105,22 @@ def _past_request(
 ) -> tuple[str, str]:
     """A reply's request is measured against the budget that it was sent under."""
     call, limit = logged.call, chat.responder.room
+    earlier = chat.history.exchanges[:0]
     for exchange in chat.history.exchanges[logged.turn_id - 1 : logged.turn_id]:
         if exchange.call == call:
+            earlier = chat.history.exchanges[: logged.turn_id - 1][-1:]
             limit = max_request_tokens(exchange.settings, chat.responder)
     body = (
         retrieval.hits(call.context)
         + _body(call.context, call.options, highlight)
         + answered(call, highlight)
     )
-    return _top("What the model saw", call.context, limit), body
+    return _top("What the model saw", call.context, limit, earlier), body
 
 
-def _top(title: str, context: Context, limit: int) -> str:
-    return heading(title, size_of(context, limit)) + meter(context, limit)
+def _top(title: str, context: Context, limit: int, last: Sequence[Exchange]) -> str:
+    repeated = repeated_tokens(last[0].call.context, context) if last else 0
+    return heading(title, size_of(context, limit)) + meter(context, limit, repeated)
 
 
 def _body(context: Context, options: dict[str, Any], highlight: str) -> str:

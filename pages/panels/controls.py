@@ -39,10 +39,15 @@ def change(worker: Worker, **values: Any) -> None:
     worker.change(replace(worker.conversation.settings, **values))
 
 
+def offered(chosen: str = "") -> list[str]:
+    """Hosted is for a lane of Compare, so elsewhere it is listed only while in use."""
+    return [name for name in STRATEGIES if name != "hosted" or name == chosen]
+
+
 def strategy(binding: dict[str, Any]) -> None:
     widgets.segments(
         "Strategy",
-        STRATEGIES,
+        offered(binding["value"]),
         required=True,
         format_func=str.capitalize,
         label_visibility="collapsed",

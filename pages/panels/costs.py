@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from memory.activities.insight import cost
+from memory.activities.insight.caching import Cache
 from memory.activities.insight.gauges import GAUGES, readings
 from memory.drawing import COLOURS
 from memory.history import History
@@ -43,7 +44,8 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
     with toolbar("exports"):
         prices = _prices(everything)
         thresholds = _thresholds()
-        calls = cost.calls_table(everything, prices)
+        cache = _cache()
+        calls = cost.calls_table(everything, prices, cache)
         st.download_button(
             "Export CSV",
             lambda: cost.to_csv(calls),
@@ -53,13 +55,13 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
         )
         st.download_button(
             "Export JSON",
-            lambda: cost.to_json(everything, prices),
+            lambda: cost.to_json(everything, prices, cache),
             "calls.json",
             "application/json",
             on_click="ignore",
         )
     with summary_slot:
-        show(_totals(histories, calls))
+        show(_totals(histories, calls), _with_the_cache(list(histories), calls, cache))
     with charts[0]:
         show(heading("Tokens a request, by source"))
         _sources_chart(cost.sources_table(histories), list(histories))
@@ -70,7 +72,7 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
                 "◆ cheaper than full history from here",
             )
         )
-        cumulative_chart(histories, calls)
+        cumulative_chart(histories, cost.calls_table(histories, {}))
     with gauges_slot:
         show(_gauges(lanes, thresholds))
 
@@ -79,9 +81,8 @@ def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
     rows = []
     for name, history in histories.items():
         own = calls[calls["lane"] == name]
-        tokens = (
-            (own["input_tokens"] + own["output_tokens"]).groupby(own["purpose"]).sum()
-        )
+        purposes = own["purpose"].replace("compaction", "summary")
+        tokens = (own["input_tokens"] + own["output_tokens"]).groupby(purposes).sum()
         saved, turn = (cost.savings(history) or [0])[-1], cost.break_even(history)
         against = (
             f"{saved:,} fewer; cheaper since turn {turn}"
@@ -117,7 +118,7 @@ def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
         "On extraction",
         "Tokens in all",
         "Against its own full history",
-        "Money",
+        "Money, with the cache",
     )
     made, total = cost.grand_total(calls)
     accuracy = " and ".join(sorted(set(calls[calls["error"] == ""]["accuracy"])))
@@ -134,6 +135,38 @@ def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
         " Each lane is set against its own transcript resent in full, as the lanes' "
         "replies differ."
     )
+    return table(header, rows) + tag("hint", note)
+
+
+def _cache() -> Cache:
+    with st.popover("Prompt cache"):
+        percent, binding = state.remembered("cache_discount", 90)
+        st.number_input(
+            "Discount on a repeated start, in %", 0, 100, step=10, **binding
+        )
+        least, binding = state.remembered("cache_minimum", 0)
+        words = "The shortest start that is cached, in tokens (OpenAI's is 1,024)"
+        st.number_input(words, 0, step=128, **binding)
+    return Cache(percent / 100, least)
+
+
+def _with_the_cache(lanes: list[str], calls: pd.DataFrame, cache: Cache) -> str:
+    rows = []
+    for name in lanes:
+        own = calls[calls["lane"] == name]
+        share = own["cached_tokens"].sum() / max(1, own["input_tokens"].sum())
+        computed = own[(own["purpose"] == "reply") & ~own["reused"].astype(bool)]
+        waits = computed["first_text_seconds"].dropna()
+        wait = f"{waits.median():.2f} s" if len(waits) else "not yet"
+        billed = f"<b>{own['billed_tokens'].sum():,.0f}</b>"
+        rows.append([f"<b>{text(name)}</b>", f"{share:.0%}", billed, wait])
+    header = (
+        "Lane",
+        "Input that repeats the last request",
+        f"Tokens billed, at {cache.discount:.0%} off that",
+        "Time to the first word (median, measured)",
+    )
+    note = "Where a server reports its cached tokens, those are used."
     return table(header, rows) + tag("hint", note)
 
 
@@ -162,7 +195,9 @@ def _sources_chart(sources: pd.DataFrame, order: list[str]) -> None:
     )
 
 
-def cumulative_chart(histories: Mapping[str, History], calls: pd.DataFrame) -> None:
+def cumulative_chart(
+    histories: Mapping[str, History], calls: pd.DataFrame, marked: bool = True
+) -> None:
     totals = cost.cumulative(calls[calls["lane"].isin(list(histories))])
     totals["even"] = totals["turn"] == totals["lane"].map(
         {n: cost.break_even(h) for n, h in histories.items()}
@@ -182,7 +217,7 @@ def cumulative_chart(histories: Mapping[str, History], calls: pd.DataFrame) -> N
     marks = base.transform_filter("datum.even").mark_point(
         shape="diamond", size=220, filled=True, opacity=1
     )
-    st.altair_chart((lines + marks).properties(height=280))
+    st.altair_chart((lines + marks if marked else lines).properties(height=280))
 
 
 def _gauges(lanes: Mapping[str, Worker], thresholds: list[float]) -> str:

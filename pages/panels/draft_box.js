@@ -29,6 +29,14 @@ function submit(root) {
   setTimeout(() => root.closest(`:has(${main})`)?.querySelector(main).click());
 }
 
+function unindent(box, before) {
+  const start = box.selectionStart - before.length, spaces = box.value.slice(start).match(/^ {0,4}/)[0].length;
+  if (!spaces) return;
+  box.setSelectionRange(start, start + spaces);
+  document.execCommand("delete");
+  box.selectionStart = box.selectionEnd = start + Math.max(0, before.length - spaces);
+}
+
 function textView(root, { label, language }, onInput) {
   const box = make("textarea", { ariaLabel: label, spellcheck: false });
   const under = make("div", { className: "under", ariaHidden: "true" });
@@ -49,14 +57,19 @@ function textView(root, { label, language }, onInput) {
   box.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return submit(root);
     // Tab indents Python. After Escape it moves on, so the keyboard is never trapped.
-    const indents = language === "python" && event.key === "Tab" && !event.shiftKey && !mayLeave;
-    mayLeave = event.key === "Escape";
+    const indents = language === "python" && event.key === "Tab" && !mayLeave;
+    if (event.key !== "Shift") mayLeave = event.key === "Escape";
+    const before = box.value.slice(0, box.selectionStart).split("\n").pop();
+    const inMargin = language === "python" && event.key === "Backspace" && /^( {4})+$/.test(before);
+    if ((indents && event.shiftKey) || (inMargin && box.selectionStart === box.selectionEnd)) {
+      event.preventDefault();
+      return unindent(box, before);
+    }
     if (!indents && !(language !== "text" && event.key === "Enter")) return;
     event.preventDefault();
-    const line = box.value.slice(0, box.selectionStart).split("\n").pop();
-    const deeper = language === "python" && line.trimEnd().endsWith(":") ? "    " : "";
+    const deeper = language === "python" && before.trimEnd().endsWith(":") ? "    " : "";
     // Unlike setting the value, this keeps the browser's undo.
-    document.execCommand("insertText", false, indents ? "    " : `\n${line.match(/^ */)[0]}${deeper}`);
+    document.execCommand("insertText", false, indents ? "    " : `\n${before.match(/^ */)[0]}${deeper}`);
   };
   root.replaceChildren(under, box);
   return {
@@ -124,14 +137,14 @@ export default function ({ parentElement, data, setStateValue }) {
   const { own } = parentElement.querySelector(".draft-box") ?? mount(parentElement, data);
   own.send = setStateValue;
   const isUntouched = JSON.stringify(own.view.read()) === own.clean;
-  if (own.owner && own.owner !== data.owner && !isUntouched) {
+  if (own.server && own.server !== data.server && !isUntouched) {
     // The server has restarted, so only this box has what was typed. Tell it again.
-    Object.assign(own, { resets: data.resets, serial: data.serial, clean: null, timer: setTimeout(own.flush) });
+    Object.assign(own, { owner: data.owner, resets: data.resets, serial: data.serial, clean: null, timer: setTimeout(own.flush) });
   }
-  own.owner = data.owner;
-  if (data.resets !== own.resets || (data.serial !== own.serial && isUntouched)) {
+  own.server = data.server;
+  if (data.owner !== own.owner || data.resets !== own.resets || (data.serial !== own.serial && isUntouched)) {
     own.view.write(data.content);
-    Object.assign(own, { resets: data.resets, serial: data.serial });
+    Object.assign(own, { owner: data.owner, resets: data.resets, serial: data.serial });
     own.clean = data.changed ? null : JSON.stringify(own.view.read());
   }
   own.view.mark(data.faultyLine);

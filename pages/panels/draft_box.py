@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
+from uuid import uuid4
 
 import streamlit as st
 from pydantic import BaseModel, ValidationError
@@ -17,6 +18,7 @@ from memory.runtime.drafts import Content, Draft
 from pages.shell import state
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
+SERVER = uuid4().hex  # By this the browser can tell that we have restarted.
 
 
 class _Typed(BaseModel):
@@ -40,6 +42,7 @@ def draft_box(
         key=_key(name),
         data={
             "serial": draft.serial,
+            "server": SERVER,
             "owner": state.drafts().serial,
             "resets": state.drafts().resets(name),
             "content": draft.content,

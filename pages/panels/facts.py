@@ -22,6 +22,14 @@ EXTRACTORS = {
         "Ask the model",
         "One more call a message, checked against your words. Not for Quote.",
     ),
+    "tools": (
+        "The model edits its own memory",
+        "It sees the related facts, and calls add, update or delete. Not for Quote.",
+    ),
+    "mem0": (
+        "Mem0's own extraction",
+        "Its prompt has 33,000 characters, so it needs a large model, and the extra.",
+    ),
     "naive": (
         "Naive keywords (an exhibit)",
         "Try “My name is Priya and I am learning Python”.",

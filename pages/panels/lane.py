@@ -22,6 +22,8 @@ def status(worker: Worker, turn_id: int, phrase: str) -> str:
     place = place_in(
         request, phrase, finder(worker.conversation.history, phrase, request.question)
     )
+    if place == "sealed":
+        return size_of(request) + chip(f"? {PLACES[place]}")
     return size_of(request) + (
         chip(f"✓ {PLACES[place]}", "good") if place else chip("✗ not sent", "bad")
     )

@@ -20,26 +20,27 @@ def size_of(context: Context, limit: int = 0) -> str:
     )
 
 
-def meter(context: Context, limit: int) -> str:
-    """The request's parts side by side, and under them the whole request against its
-    limit.
+def meter(context: Context, limit: int, repeated: int = 0) -> str:
+    """The request's parts against its limit, and under them the start that repeats the
+    last request. A small part keeps a width that can be seen.
     """
     parts = context.tokens_by_source()
+    scale = max(limit, sum(parts.values()))
     bar = "".join(
-        f'<i class="{source}" style="flex-grow:{tokens}"></i>'
+        f'<i class="{source}" style="width:{100 * tokens / scale:.2f}%"></i>'
         for source, tokens in parts.items()
     )
-    used = f'<i style="width:{min(100, 100 * sum(parts.values()) / limit):.1f}%"></i>'
+    same = f'<i style="width:{100 * repeated / scale:.2f}%"></i>' if repeated else ""
     legend = [
         tag(source, text(f"{source} {tokens:,}"), name="span")
         for source, tokens in parts.items()
     ]
-    return tag(
-        "meter",
-        tag("parts", bar),
-        tag("used", used, title="Share of the limit"),
-        tag("legend", *legend),
-    )
+    if repeated:
+        words = f"first {repeated:,} repeat the last request"
+        legend.append(
+            tag("repeated", words, name="span", title="A cache can skip them")
+        )
+    return tag("meter", tag("parts", bar), tag("same", same), tag("legend", *legend))
 
 
 def fullness(context: Context, limit: int) -> str:
@@ -78,7 +79,13 @@ def answered(call: Call, highlight: str = "") -> str:
     said = message(call.error, "error") or tag(
         "reply", text(call.answer.text, highlight)
     )
-    return tag("answer", tag("hint", "It answered:"), said, receipt(call))
+    reasoning = call.answer.reasoning and tag(
+        "hint",
+        "<summary>Its reasoning, which is not sent again</summary>",
+        tag("reply", text(call.answer.reasoning)),
+        name="details",
+    )
+    return tag("answer", reasoning, tag("hint", "It answered:"), said, receipt(call))
 
 
 def receipt(call: Call) -> str:
@@ -91,8 +98,11 @@ def receipt(call: Call) -> str:
         parts.append(
             f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)"
         )
-    if call.answer.fresh_tokens:
-        parts.append(f"{call.answer.fresh_tokens:,} read afresh")
+    if usage and usage.cached_tokens:
+        parts.append(f"{usage.cached_tokens:,} cached")
+    if fresh := call.answer.fresh_tokens:
+        first = f", first word in {call.first_text_seconds or 0:.1f} s"
+        parts.append(f"{fresh:,} read afresh{first if call.first_text_seconds else ''}")
     parts.append(
         "reused from an identical request"
         if call.answer.reused
@@ -123,7 +133,7 @@ def _block(block: Block, context: Context, highlight: str) -> str:
         else ""
     )
     words = text(block.text, highlight)
-    if block.source == "question" and not block.text:
+    if block.label == "question" and not block.text:
         words = tag("hint", "Your next message goes here.", name="span")
     label = tag(
         "label",

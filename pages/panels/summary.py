@@ -86,6 +86,9 @@ def _versions(worker: Worker, prefix: str) -> None:
 
 def _version(summary: Summary, before: Summary) -> str:
     pieces = [difference(changes(before.lines, summary.lines))]
+    if (sealed := summary.sealed) and sealed != before.sealed:
+        size = f"The server's item, at {sealed.tokens:,} tokens as it reported them:"
+        pieces = [tag("hint", size), tag("raw", text(sealed.items[:3000]), name="pre")]
     for statement in summary.carried:
         why = (
             f" The notes had lost what turn {statement.turn_id} said, so the guard "
@@ -199,6 +202,6 @@ def _settings(worker: Worker, prefix: str) -> None:
 def _name(i: int, summary: Summary) -> str:
     made = "refreshed" if summary.call else "edited"
     return (
-        f"Version {i + 1}: {name_turns(1, summary.covers)}, {made} after turn "
+        f"Version {i + 1}: {name_turns(1, summary.reaches)}, {made} after turn "
         f"{summary.after_turn}"
     )

@@ -2,15 +2,19 @@
 learned.
 """
 
+import json
+import time
 from collections.abc import Iterator
 
 from memory.activities.insight.sought import sought
 from memory.activities.insight.tracer import from_the_store, verdict
 from memory.context import Context, Source
 from memory.history import Exchange, History
+from memory.long_term.facts import Fact
 from memory.long_term.learning import Learned
+from memory.models.responder import Call
 from memory.runtime.worker import Worker
-from pages.panels.markup import chip, message, tag, text
+from pages.panels.markup import chip, difference, message, tag, text
 from pages.panels.request import receipt
 from pages.panels.verdict import verdict_line
 
@@ -105,6 +109,8 @@ def learned_chips(learned: Learned) -> Iterator[str]:
         yield tag(
             "remark", chip(f"{edit.verb} · {edit.fact.line}", "facts"), text(source)
         )
+    if (call := learned.call) and not call.error:
+        yield from _self_editing(call, learned)
     for edit in learned.held:
         yield tag("remark", chip(f"Sent for your review · {edit.fact.line}", "waiting"))
     for declined in learned.declined:
@@ -121,6 +127,23 @@ def learned_chips(learned: Learned) -> Iterator[str]:
     yield message(learned.warning, "warning")
 
 
+def _self_editing(call: Call, learned: Learned) -> Iterator[str]:
+    """What the model asked for, what that cost, and the JSON before and after."""
+    tokens = call.usage.input_tokens + call.usage.output_tokens
+    cost = f"One more call, {tokens:,} tokens, {call.seconds:.1f} s"
+    answer = tag("raw", text(call.answer.text[:600]), name="span")
+    yield tag("remark", chip(cost), " ", answer)
+    for edit in learned.edits:
+        if before := edit.before:
+            yield difference([("removed", _as_json(before))])
+        if not edit.proposal.retracts:
+            yield difference([("added", _as_json(edit.fact))])
+
+
+def _as_json(fact: Fact) -> str:
+    return json.dumps({fact.key: fact.value}, ensure_ascii=False)
+
+
 def in_flight(worker: Worker, drawn: History) -> str:
     live = worker.live
     if live is None or len(worker.conversation.history.transcript) != len(
@@ -130,6 +153,9 @@ def in_flight(worker: Worker, drawn: History) -> str:
     words = live.status
     if not live.reply and (place := worker.conversation.responder.place_in_queue):
         words = f"Waiting for the model: you are number {place} in the queue"
+    waited = time.monotonic() - live.started
+    if not (live.reply or words) and waited > 5 and worker.conversation.asking:
+        words = f"Waiting for the first word: {waited:.0f} s. Stop ends the wait"
     status = (tag("hint working", text(words)) if words else "") + _reading(worker)
     queued = worker.queued
     following = (

@@ -5,6 +5,10 @@ from pages.panels.markup import chip, tag, text
 
 
 def verdict_line(verdict: Verdict, phrase: str) -> str:
+    if verdict.place == "sealed":
+        reply = "has" if verdict.used else "does not have"
+        why = f" Only the server can read its compacted item. The reply {reply} “{phrase}”."
+        return tag("verdict", chip("? Cannot be seen"), text(why))
     if verdict.sent:
         outcome = (
             chip("✓ Sent and used", "good")

@@ -1,6 +1,7 @@
 """Who answers, always named on screen, and the progress of the first download."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
@@ -53,6 +54,12 @@ def picker(page: Page) -> None:
         )
         if workspace.config.class_mode:
             return
+        about = getattr(responder, "about", None)
+        if (slot := optional(about and about.models)) and about:
+            with slot:
+                use = partial(workspace.use_provider, "openai", "")
+                model = state.bind("server_model", workspace.config.model, use)
+                widgets.select("The server's models", about.models, **model)
         st.text_input(
             "Another model on this computer",
             placeholder="A GGUF file, or a hub name such as owner/model-GGUF",

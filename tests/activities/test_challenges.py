@@ -31,6 +31,8 @@ SOLUTIONS = {
 @pytest.mark.parametrize("name", scoring.CHALLENGES)
 def test_a_challenge_has_a_solution_and_only_the_first_falls_to_an_example(name):
     assert scoring.attempt(name, HEAD + SOLUTIONS[name]).passed
+    numbers = "    return [t for t in turns if has_number(t.user)]"
+    assert not scoring.attempt(name, HEAD + numbers).passed
     assert scoring.attempt(name, EXAMPLES["Keywords"]).passed == (name == "code")
     for code in (
         EXAMPLES["Trim"],

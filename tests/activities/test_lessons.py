@@ -8,14 +8,15 @@ import sys
 
 import pytest
 
-from memory.activities.course import reviews
-from memory.activities.course.cells import CaseRun, Race, Sort, Step
+from memory.activities.course import results, reviews
+from memory.activities.course.cells import CaseRun, Logged, Race, Sort, Step
 from memory.activities.course.checks import find
 from memory.activities.course.loading import COURSE, load_lessons, read_lesson
 from memory.activities.course.notebook import Notebook
 from memory.activities.course.running import pile_for, run_race
 from memory.activities.course.sources import TAKEAWAY
 from memory.activities.insight import cost
+from memory.activities.insight.caching import Cache
 from memory.activities.readiness import check
 from memory.config import load_config
 from memory.errors import LabError
@@ -48,14 +49,20 @@ def assert_claims_hold(book, responder):
     for i, cell in enumerate(book.lesson.cells):
         if isinstance(cell, Step):
             finding = run(book, i, responder)
-            assert finding.holds == cell.expect, f"{cell.title}: {finding.because}"
+            assert cell.expect in (None, finding.holds), (
+                f"{cell.title}: {finding.because}"
+            )
         elif isinstance(cell, CaseRun):
             assert reviews.judge(cell, reviews.run_case(cell)).holds == cell.expect, (
                 cell.title
             )
+        elif isinstance(cell, Logged):
+            assert (results.of_log(cell, "").answer == "Yes") == cell.expect, cell.title
         elif isinstance(cell, Race):
             calls = cost.calls_table(
-                {name: chat.history for name, chat in run_race(cell).items()}, {}
+                {name: chat.history for name, chat in run_race(cell).items()},
+                {},
+                Cache(cell.discount / 100),
             )
             assert (
                 cost.cumulative(calls).groupby("lane")["tokens"].last().idxmax()
@@ -64,7 +71,7 @@ def assert_claims_hold(book, responder):
 
 
 def test_the_course_loads():
-    assert (MISTAKES, len(NUMBERED)) == ([], 14)
+    assert (MISTAKES, len(NUMBERED)) == ([], 19)
 
 
 @pytest.mark.parametrize("name", NUMBERED)

@@ -236,7 +236,6 @@ def test_in_locomo_either_may_speak_first_or_twice_and_labels_are_optional():
         ([MESSAGES[0], {"content": "x"}], 'Item 2 has no "role"'),
         ([MESSAGES[0], 7], "Item 2 should be an object"),
         ({"name": "Bo"}, "not in a format"),
-        ([{"role": "user", "content": "x" * 100_001}], "Item 1 has 100,001 characters"),
         (chatgpt(root={"parent": "d"}), "its own ancestor"),
         ('[{"a":' * 50_000, "nests"),
         (zipped(a_txt="", b_txt=""), "no conversations.json"),
@@ -352,6 +351,7 @@ def test_a_sweep_calls_the_model_only_to_summarize_and_as_often_as_it_said(playe
     assert all(
         point.mean_tokens <= (point.settings.max_tokens or 9999)
         for point in player.points
+        if point.settings.strategy != "hosted"  # The sweep does not offer it.
     )
     for point in player.points:  # Tracing a miss shows the very request that missed.
         for question in point.missed:

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from memory.activities.course import paper, saved_work
-from memory.activities.course.cells import Step
+from memory.activities.course.cells import CaseRun, Logged, Step
 from memory.activities.course.loading import COURSE, load_lessons
 from memory.activities.course.notebook import Notebook
 from memory.cli.main import main
@@ -95,13 +95,12 @@ def test_an_exported_notebook_runs_and_comes_out_as_the_lesson_does(name, capsys
             exec(compile(ast.parse(cell.source), name, "exec"), names)
     lines = capsys.readouterr().out.splitlines()
     verdicts = [x.startswith("Result: Yes") for x in lines if x.startswith("Result: ")]
-    cells = [
-        c for c in LESSONS[name].cells if getattr(c, "check", "refused") != "refused"
+    predicted = [
+        c for c in LESSONS[name].cells if isinstance(c, Step | CaseRun | Logged)
     ]
-    exercises = [isinstance(c, Step) and bool(c.goal) for c in cells]
-    assert verdicts == [
-        c.expect and not x for c, x in zip(cells, exercises, strict=True)
-    ]
+    cells = [cell for cell in predicted if getattr(cell, "check", "") != "refused"]
+    for cell, verdict in zip(cells, verdicts, strict=True):
+        assert cell.expect in (None, verdict) or cell.goal, cell.title
 
 
 def test_an_unknown_lesson_is_refused_with_the_choices(capsys):

@@ -9,6 +9,9 @@ def run(page, body):
     box = page.get_by_label("Your strategy, in Python").first
     box.fill("def choose(turns, question):")
     box.press("Enter")  # It indents.
+    for key in ("Tab", "Tab", "Shift+Tab", "Backspace"):
+        box.press(key)
+    expect(box).to_have_value("def choose(turns, question):\n    ")
     page.keyboard.type(body)
     box.press("Control+Enter")
     settle(page)

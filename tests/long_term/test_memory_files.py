@@ -277,3 +277,38 @@ def test_a_file_that_windows_holds_for_a_moment_is_waited_for(
     disk = OnDisk(tmp_path / "memory.json")
     disk.write(b"{}")
     assert (disk.read(), refusals) == (b"{}", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        (
+            '{"results": [{"id": "1", "memory": "Keeps bees", "hash": "f"}]}',
+            ["Keeps bees"],
+        ),
+        ('[{"memory": "Keeps bees"}, {"memory": "Rows"}]', ["Keeps bees", "Rows"]),
+        (
+            '{"type": "entity", "name": "Bo", "entityType": "cat", "observations": ["Naps"]}\n'
+            '{"type": "relation", "from": "Al", "to": "Bo", "relationType": "looks_after"}\n',
+            ["Bo (cat): Naps", "Al looks after Bo"],
+        ),
+        (
+            '{"key": "a", "value": 1}\r\n\r\n{"key": "b", "value": 2}',
+            ["The user's a is 1.", "The user's b is 2."],
+        ),
+        (
+            '{"version": "1.0", "facts": [{"key": "a", "value": 1}]}',
+            ["The user's a is 1."],
+        ),
+    ],
+)
+def test_other_products_files_are_read(text, sentences):
+    assert [fact.sentence for fact in read_facts(text.encode()).facts] == sentences
+
+
+def test_an_object_too_large_to_send_is_split_and_a_key_in_two_cases_is_refused():
+    nested = {"me": {"name": "Bo", "work": {"job": "baker", "diary": "x" * 900}}}
+    keys = [fact.key for fact in read_facts(json.dumps(nested).encode()).facts]
+    assert keys == ["name", "work_job", "work_diary"]
+    with pytest.raises(LabError, match=r"Line 2.*same key"):
+        read_facts(b'{"City": "Ghent",\n"city": "Porto"}')

@@ -142,7 +142,8 @@ def test_the_lessons_scripts_and_case_open(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("kind", [kind for kind in MODELS if kind is not dict])
 def test_no_field_of_a_saved_value_is_left_out_of_its_format(kind):
-    imported_only = {"speaker", "day"}  # An imported conversation is not a session.
+    # An imported conversation is not a session.
+    imported_only = {"speaker", "day", "tool", "call_id", "place"}
     assert {f.name for f in fields(kind) if f.compare} - imported_only == {
         name.rstrip("_") for name in MODELS[kind].model_fields
     }

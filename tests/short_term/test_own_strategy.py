@@ -42,6 +42,11 @@ def chat_under(body, turns=5):
             "return turns[: count_tokens(turns[:3]) // count_tokens(turns[0])]",
             [1, 2, 3],
         ),
+        ("return sorted(turns, key=lambda t: score(t, question))[-1:]", [2]),
+        (
+            "return [max(turns, key=lambda t: count_tokens(t.user) + count_tokens(t))]",
+            [1],
+        ),
         ("turns.reverse(); return filter(lambda t: t.number > 4, turns)", [5]),
         ("return\u00a0()", []),
     ],

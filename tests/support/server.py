@@ -9,6 +9,11 @@ from memory.config import load_config
 from memory.models.providers import responder_for
 
 KEY = "sk-test-0123456789"
+PROBES = ("/v1/models", "/props", "/api/ps", "/api/v0/models")
+
+
+def as_json(value):
+    return 200, "application/json", json.dumps(value)
 
 
 def completed(text="", usage=None, content=None):
@@ -43,6 +48,8 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.bodies, self.billed, self.fetched, self.script = [], [], [], deque()
+        # What other paths answer: to a GET, and as a function of a POST's body.
+        self.tells, self.routes, self.retry_after_ms = {}, {}, "1"
         self.may_finish = threading.Event()  # Clear it to hold a reply half way.
         self.may_finish.set()
 
@@ -86,7 +93,15 @@ class Server(ThreadingHTTPServer):
 def malformed(body):
     if body.get("store") is not False:
         return "it must not be stored"
-    if extra := set(body) - {"model", "input", "store", "stream", "text"}:
+    if extra := set(body) - {
+        "model",
+        "input",
+        "store",
+        "stream",
+        "text",
+        "tools",
+        "max_output_tokens",
+    }:
         return f"unexpected fields {extra}"
     if any(
         set(m) != {"type", "role", "content"} or not isinstance(m["content"], str)
@@ -106,19 +121,28 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.server.fetched.append(self.path)
-        self.send_error(404)
+        if self.path not in PROBES:
+            self.server.fetched.append(self.path)
+        told = self.server.tells.get(self.path)
+        self.send(as_json(told) if told else http_error(404))
 
     def do_POST(self):
-        step = self.server.plan(
-            json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        )
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if route := self.server.routes.get(self.path):
+            self.server.bodies.append(body)
+            self.send(route(body))
+        elif self.path == "/v1/responses":
+            self.send(self.server.plan(body))
+        else:
+            self.send(http_error(404))
+
+    def send(self, step):
         status, kind, text = (
             step if isinstance(step, tuple) else (200, "text/event-stream", None)
         )
         self.send_response(status)
         self.send_header("Content-Type", kind)
-        self.send_header("retry-after-ms", "1")
+        self.send_header("retry-after-ms", self.server.retry_after_ms)
         self.end_headers()
         try:
             for chunk in (

@@ -51,6 +51,17 @@ def refusal(lesson: str, case: Case, instruction: str) -> str:
     """
     if len(lesson) > MAX_CHARACTERS:
         return f"It is over {MAX_CHARACTERS} characters."
+    if why := about_the_case(lesson, case, instruction):
+        return why
+    return (
+        ""
+        if _WORK.intersection(keywords(lesson))
+        else "It does not say how to do the work."
+    )
+
+
+def about_the_case(lesson: str, case: Case, instruction: str) -> str:
+    """Why this is a fact or a conclusion, and so no lesson. Or ""."""
     ids = [each.id for each in case.documents] + [each.id for each in case.questions]
     if cited := next((id for id in ids if keywords(id) and mentions(lesson, id)), None):
         return f"It names {cited}, so it is about this case."
@@ -72,11 +83,7 @@ def refusal(lesson: str, case: Case, instruction: str) -> str:
         return f"It repeats the case: “{echoed}”"
     if _CONCLUDES.search(lesson):
         return "It is a conclusion, and those belong in the memo."
-    return (
-        ""
-        if _WORK.intersection(keywords(lesson))
-        else "It does not say how to do the work."
-    )
+    return ""
 
 
 def ruled_out(lesson: str, instruction: str) -> str:

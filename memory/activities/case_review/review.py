@@ -21,6 +21,7 @@ from memory.models.responder import Answer, OnText, Responder, Wrapper, ignore
 from memory.settings import Settings
 from memory.short_term import triggers
 from memory.short_term.limits import TooLarge, needs_room
+from memory.short_term.steps import CLEARED
 from memory.short_term.triggers import Compaction
 from memory.text.words import STOPWORDS, words
 
@@ -112,12 +113,30 @@ class Review:
     def build_context(self, question: str = "") -> Context:
         """The conversation's own, with the lessons of earlier runs."""
         context = self.chat.build_context(question)
+        if keep := self.chat.settings.keep_results:
+            context = self._with_results(context, keep)
         if not self.lessons:
             return context
         text = as_data(prompts.LESSONS_HEADING, self.lessons)
         lessons = Note("lessons", "lessons", "Learned in earlier runs.", text)
         instructions, *rest = context.notes
         return replace(context, notes=(instructions, lessons, *rest))
+
+    def _with_results(self, context: Context, keep: int) -> Context:
+        """A document is this agent's tool result. Usually none is sent a second time.
+
+        Here each step that is sent has its call, and the last few have their results.
+        """
+        sent = context.source_by_turn()
+        reads = [e for e in self.events if isinstance(e, Read) and e.turn_id in sent]
+        lines = [
+            f"read({read.document.id}): "
+            + (read.document.text if read in reads[-keep:] else CLEARED)
+            for read in reads
+        ]
+        text = as_data(prompts.RESULTS_HEADING, lines)
+        note = Note("document", "tool results", "The last few are kept whole.", text)
+        return context.with_note(note) if reads else context
 
     def _read(self, document: Document, question: Question, on_text: OnText) -> Read:
         chat = self.chat

@@ -66,6 +66,7 @@ class Race(Cell):
 
     strategies: tuple[StrategyName, ...] = Field(min_length=2, max_length=4)
     turns: int = Field(ge=1, le=200)
+    discount: int = Field(default=0, ge=0, le=100)  # In %, on a repeated start.
     expect: StrategyName | None = None
     explain: str = ""
 
@@ -80,6 +81,16 @@ class CaseRun(Cell):
     check: Literal[
         "finishes", "keeps_state", "sends_lessons", "sends_findings", "approved"
     ]
+    expect: bool | None = None
+    explain: str = ""
+
+
+class Logged(Cell):
+    """One question to the sample log of an agent. It calls no model."""
+
+    ask: str = Field(min_length=1)
+    trace: str = Field(min_length=1)
+    settings: dict[str, Any] = {}
     expect: bool | None = None
     explain: str = ""
 
@@ -131,5 +142,7 @@ class Lesson:
         return [
             cell.title
             for cell in self.cells
-            if isinstance(cell, Step | Race | CaseRun | Sort | Question | Contest)
+            if isinstance(
+                cell, Step | Race | CaseRun | Logged | Sort | Question | Contest
+            )
         ]

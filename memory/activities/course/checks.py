@@ -101,7 +101,9 @@ def _in_the_request(outcome: Outcome) -> Finding:
         if found.sent
         else f"It was not sent: {found.reason}."
     )
-    if found.place == "reply":
+    if found.place == "sealed":
+        where = "It cannot be seen: only the server can read its compacted item."
+    elif found.place == "reply":
         where = (
             "That message was not sent. But an earlier reply had repeated it, and "
             "that reply was sent."

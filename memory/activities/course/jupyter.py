@@ -14,6 +14,7 @@ from memory.activities.course.cells import (
     Contest,
     Files,
     Lesson,
+    Logged,
     Question,
     Race,
     Sort,
@@ -41,8 +42,7 @@ _RACE = """\
 for strategy in {strategies!r}:
     chat = Conversation(quote, Settings(strategy=strategy, long_term=False))
     lab.say(chat, {fillers}, quiet=True)
-    used = [logged.call.usage for logged in chat.history.calls]
-    print(strategy, sum(each.input_tokens + each.output_tokens for each in used))"""
+    print(strategy, lab.billed_tokens(chat, discount={discount}))"""
 _Part = tuple[str, str]  # "markdown" or "code", and its text.
 
 
@@ -70,13 +70,21 @@ def _parts(lesson: Lesson, i: int) -> Iterator[_Part]:
         case Race():
             counts = [min(99, left) for left in range(cell.turns, 0, -99)]
             fillers = ", ".join(repr(f"/fillers {count}") for count in counts)
-            yield "code", _RACE.format(strategies=cell.strategies, fillers=fillers)
+            yield (
+                "code",
+                _RACE.format(
+                    strategies=cell.strategies, fillers=fillers, discount=cell.discount
+                ),
+            )
         case CaseRun():
             fields = {"case", "compact", "preserve", "runs", "check"}
             yield (
                 "code",
                 f"lab.review_case({_keywords(cell.model_dump(include=fields))})",
             )
+        case Logged():
+            given = _keywords(cell.settings)
+            yield "code", f"lab.ask_the_log({cell.ask!r}, {cell.trace!r}, {given})"
         case Sort():
             yield "code", "\n".join(f"lab.pile_for({each!r})" for each in cell.sort)
         case Contest():

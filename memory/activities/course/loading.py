@@ -20,6 +20,7 @@ from memory.activities.course.cells import (
     Contest,
     Files,
     Lesson,
+    Logged,
     Question,
     Race,
     Sort,
@@ -40,6 +41,7 @@ _KINDS: dict[str, type[Cell]] = {
     "script": Step,
     "strategies": Race,
     "case": CaseRun,
+    "ask": Logged,
     "sort": Sort,
     "answer": Question,
     "challenge": Contest,
@@ -174,6 +176,8 @@ def _cell(raw: dict[str, Any]) -> Cell:
         raise _Mistake(
             f"there is no case “{cell.case}”. Choose from {', '.join(known)}.", "case"
         )
+    with _about("settings"):
+        override(Settings(), getattr(cell, "settings", {}))
     return _step(cell) if isinstance(cell, Step) else cell
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from memory.activities.case_review.runner import ReviewRunner
 from memory.activities.course import results
-from memory.activities.course.cells import CaseRun, Cell, Lesson, Step
+from memory.activities.course.cells import CaseRun, Cell, Lesson, Logged, Race, Step
 from memory.activities.course.checks import find, self_marking
 from memory.activities.course.results import Result
 from memory.activities.course.running import Outcome, prepare, run_step
@@ -73,8 +73,10 @@ class Notebook:
     def reveal(self, i: int) -> None:
         self.revealed.add(i)
         cell = self.cell(i)
-        if i in self.races:
-            self.results[i] = results.of_race(self.races[i], self._guess(i))
+        if i in self.races and isinstance(cell, Race):
+            self.results[i] = results.of_race(cell, self.races[i], self._guess(i))
+        elif isinstance(cell, Logged):
+            self.results[i] = results.of_log(cell, self._guess(i))
         elif i in self.reviews and isinstance(cell, CaseRun):
             self.results[i] = results.of_case(cell, self.reviews[i], self._guess(i))
         if not self_marking(cell):

@@ -40,6 +40,9 @@ td, th {{ border: 1px solid #888; padding: 0.2rem 0.5rem; text-align: left; }}
 {body}
 </html>
 """
+_SIGNATURE = """\
+# turn.number, .user, .assistant; count_tokens(turn); score(turn, question)
+def choose(turns, question):"""
 _RULES = '<div class="rule"></div>' * 2
 
 
@@ -89,10 +92,18 @@ def _work(book: Notebook, i: int, course: KeptWork) -> Iterator[str]:
     if guess or result:
         for item, ticked in book.ticks(i).items():
             yield _line("Marked by me", f"{'☑' if ticked else '☐'} {item}")
-    if isinstance(cell, Contest) and (code := own_code.latest(course, cell.challenge)):
-        yield _line("Goal", scoring.goal(cell.challenge)) + _code(code)
+    if isinstance(cell, Contest):
+        yield from _contest(cell.challenge, course)
+
+
+def _contest(name: str, course: KeptWork) -> Iterator[str]:
+    """The last code that passed, or else the last that was run."""
+    if code := own_code.latest(course, f"{name} passed") or own_code.latest(
+        course, name
+    ):
+        yield _line("Goal", scoring.goal(name)) + _code(code)
         try:
-            yield _line("Result", str(scoring.attempt(cell.challenge, code)))
+            yield _line("Result", str(scoring.attempt(name, code)))
         except LabError as error:
             yield _line("Result", str(error))
 
@@ -116,7 +127,8 @@ def _blanks(cell: Cell) -> Iterator[str]:
     elif isinstance(cell, Sort):
         yield from (_line(statement, _boxes(PILES)) for statement in cell.sort)
     elif isinstance(cell, Contest):
-        yield _line("Goal", scoring.goal(cell.challenge)) + _RULES * 3
+        yield _line("Goal", scoring.goal(cell.challenge))
+        yield _code(_SIGNATURE) + _RULES * 3
     elif isinstance(cell, Question | Step):
         yield _RULES
 

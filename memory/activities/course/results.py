@@ -6,11 +6,13 @@ from pydantic import BaseModel
 
 from memory.activities.case_review.runner import ReviewRunner
 from memory.activities.course import reviews
-from memory.activities.course.cells import CaseRun, Cell, Race, Step
+from memory.activities.course.cells import CaseRun, Cell, Logged, Race, Step
 from memory.activities.course.checks import find, prediction
-from memory.activities.course.running import Outcome
+from memory.activities.course.running import Outcome, ask_the_log
+from memory.activities.insight.caching import Cache, cached_tokens
 from memory.context import Block
 from memory.conversation import Conversation
+from memory.text.words import mentions
 
 
 class Result(BaseModel):
@@ -31,7 +33,9 @@ def question_of(cell: Cell) -> str:
         case Step(goal=None):
             return prediction(cell)
         case Race():
-            return f"After {cell.turns} turns, which has cost the most tokens in all?"
+            return f"After {cell.turns} turns, which has cost the most in all?"
+        case Logged():
+            return f"Asked “{cell.ask}”, will “{cell.trace}” be in the request?"
         case CaseRun():
             return reviews.QUESTIONS[cell.check]
     return ""
@@ -49,12 +53,23 @@ def of_step(outcome: Outcome, guess: str) -> Result:
     return result
 
 
-def of_race(chats: Mapping[str, Conversation], guess: str) -> Result:
-    totals = {name: _tokens(chat) for name, chat in chats.items()}
+def of_race(race: Race, chats: Mapping[str, Conversation], guess: str) -> Result:
+    totals = {name: billed_tokens(chat, race.discount) for name, chat in chats.items()}
     dearest = [name for name in totals if totals[name] == max(totals.values())]
     listed = ", ".join(f"{name} {tokens:,}" for name, tokens in totals.items())
     return Result(
         guess=guess, answer=" and ".join(dearest), because=f"Tokens: {listed}."
+    )
+
+
+def of_log(cell: Logged, guess: str) -> Result:
+    context = ask_the_log(cell)
+    is_sent = any(mentions(each.text, cell.trace) for each in context.request()[:-1])
+    return Result(
+        guess=guess,
+        answer="Yes" if is_sent else "No",
+        because=f"The request has {context.tokens:,} tokens.",
+        request=tuple(context.blocks()),
     )
 
 
@@ -64,6 +79,10 @@ def of_case(cell: CaseRun, runner: ReviewRunner, guess: str) -> Result:
     return Result(guess=guess, answer=answer, because=finding.because)
 
 
-def _tokens(chat: Conversation) -> int:
-    used = (logged.call.usage for logged in chat.history.calls)
-    return sum(usage.input_tokens + usage.output_tokens for usage in used)
+def billed_tokens(chat: Conversation, discount: int = 0) -> int:
+    """Every call's, with `discount` percent off each start that was repeated."""
+    cache, calls = Cache(discount / 100), chat.history.calls
+    pairs = zip(calls, cached_tokens(chat.history, cache), strict=True)
+    return round(
+        sum(cache.billed(x.call, n) + x.call.usage.output_tokens for x, n in pairs)
+    )

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from memory.activities.course.cells import Race, Step
+from memory.activities.course.cells import Logged, Race, Step
+from memory.activities.replay.loading import AGENT_SAMPLE, conversations_in
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
+from memory.history import History
 from memory.long_term.file import editing
 from memory.long_term.file.reader import read_facts
 from memory.long_term.learning import learn
@@ -100,6 +102,13 @@ def run_race(race: Race, code: str = "") -> dict[str, Conversation]:
         for line in fillers(race.turns, []):
             chat.send(line)
     return chats
+
+
+def ask_the_log(cell: Logged) -> Context:
+    turns = conversations_in(AGENT_SAMPLE.read_bytes())[0].read().transcript
+    settings = override(Settings(long_term=False), cell.settings)
+    chat = Conversation(QuoteResponder(), settings, history=History(turns))
+    return chat.build_context(cell.ask)
 
 
 def pile_for(statement: str) -> tuple[str, str]:

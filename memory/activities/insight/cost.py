@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from memory.activities.insight.caching import Cache, cached_tokens
 from memory.history import History
 from memory.models.responder import Call, raw_request
 
@@ -16,7 +17,9 @@ Lanes = Mapping[str, History]
 CALL_COLUMNS = [
     *("lane", "turn", "purpose", "model", "input_tokens", "output_tokens", "accuracy"),
     *("seconds", "reused", "shared", "dollars", "question", "answer", "error"),
+    *("cached_tokens", "billed_tokens", "first_text_seconds"),
 ]
+NO_CACHE = Cache(discount=0)
 
 
 @dataclass(frozen=True)
@@ -35,48 +38,46 @@ PRICES = {
 }
 
 
-def calls_table(lanes: Lanes, prices: Mapping[str, Price]) -> pd.DataFrame:
+def calls_table(
+    lanes: Lanes, prices: Mapping[str, Price], cache: Cache = NO_CACHE
+) -> pd.DataFrame:
     """One row a call and lane.
 
     A call that served several lanes is `shared` in all but the first.
     """
     rows, seen = [], set()
     for lane, history in lanes.items():
-        for logged in history.calls:
+        hits = cached_tokens(history, cache)
+        for logged, cached in zip(history.calls, hits, strict=True):
             call = logged.call
-            usage = logged.call.usage
-            price = prices.get(logged.call.model)
-            dollars = (
-                price
-                and (
-                    usage.input_tokens * price.input
-                    + usage.output_tokens * price.output
-                )
-                / 1e6
-            )
-            counts = (
-                usage.input_tokens,
-                usage.output_tokens,
-                call.accuracy,
-                round(call.seconds, 3),
-            )
-            flags = (call.answer.reused, id(call) in seen, dollars)
-            texts = (call.context.question, call.answer.text, call.error)
             rows.append(
-                (
-                    lane,
-                    logged.turn_id,
-                    call.context.purpose,
-                    call.model,
-                    *counts,
-                    *flags,
-                    *texts,
-                )
+                {"lane": lane, "turn": logged.turn_id, "shared": id(call) in seen}
+                | _row(call, prices.get(call.model), cache, cached)
             )
             seen.add(id(call))
-    return pd.DataFrame(rows, columns=CALL_COLUMNS).astype(
-        {"dollars": float, "shared": bool}
-    )
+    kinds = {"dollars": float, "shared": bool, "first_text_seconds": float}
+    return pd.DataFrame(rows, columns=CALL_COLUMNS).astype(kinds)
+
+
+def _row(call: Call, price: Price | None, cache: Cache, cached: int) -> dict[str, Any]:
+    billed, output = cache.billed(call, cached), call.usage.output_tokens
+    first = call.first_text_seconds
+    return {
+        "purpose": call.context.purpose,
+        "model": call.model,
+        "input_tokens": call.usage.input_tokens,
+        "output_tokens": output,
+        "accuracy": call.accuracy,
+        "seconds": round(call.seconds, 3),
+        "reused": call.answer.reused,
+        "dollars": price and (billed * price.input + output * price.output) / 1e6,
+        "question": call.context.question,
+        "answer": call.answer.text,
+        "error": call.error,
+        "cached_tokens": cached,
+        "billed_tokens": round(billed + output, 2),
+        "first_text_seconds": first and round(first, 3),
+    }
 
 
 def grand_total(calls: pd.DataFrame) -> tuple[int, int]:
@@ -86,9 +87,11 @@ def grand_total(calls: pd.DataFrame) -> tuple[int, int]:
 
 
 def cumulative(calls: pd.DataFrame) -> pd.DataFrame:
-    tokens = calls.assign(tokens=calls["input_tokens"] + calls["output_tokens"])
+    """As they are billed, which is all of them unless a cache gives a discount."""
+    tokens = calls.assign(tokens=calls["billed_tokens"])
     by_turn = tokens.groupby(["lane", "turn"])[["tokens"]].sum().reset_index()
-    return by_turn.assign(tokens=by_turn.groupby("lane")["tokens"].cumsum())
+    so_far = by_turn.groupby("lane")["tokens"].cumsum()
+    return by_turn.assign(tokens=so_far.round().astype(int))
 
 
 def sources_table(lanes: Lanes) -> pd.DataFrame:
@@ -110,7 +113,7 @@ def savings(history: History) -> list[int]:
     """
     summarizing: dict[int, int] = {}
     for logged in history.calls:
-        if logged.call.context.purpose == "summary":
+        if logged.call.context.purpose in ("summary", "compaction"):
             summarizing[logged.turn_id] = summarizing.get(
                 logged.turn_id, 0
             ) + _own_count(logged.call)
@@ -149,9 +152,11 @@ def to_csv(calls: pd.DataFrame) -> bytes:
     )
 
 
-def to_json(lanes: Lanes, prices: Mapping[str, Price]) -> bytes:
+def to_json(
+    lanes: Lanes, prices: Mapping[str, Price], cache: Cache = NO_CACHE
+) -> bytes:
     """The same rows, each with its whole request."""
-    rows = json.loads(calls_table(lanes, prices).to_json(orient="records"))
+    rows = json.loads(calls_table(lanes, prices, cache).to_json(orient="records"))
     calls = [logged.call for history in lanes.values() for logged in history.calls]
     for row, call in zip(rows, calls, strict=True):
         row["request"] = raw_request(call.context, call.options)
@@ -161,11 +166,11 @@ def to_json(lanes: Lanes, prices: Mapping[str, Price]) -> bytes:
 
 
 def _own_count(call: Call) -> int:
-    return (
-        0
-        if call.error
-        else call.context.tokens + call.context.counter.text(call.answer.text)
-    )
+    if call.error:
+        return 0
+    if call.context.purpose == "compaction":  # We cannot count what it wrote.
+        return call.context.tokens + call.usage.output_tokens
+    return call.context.tokens + call.context.counter.text(call.answer.text)
 
 
 def _not_a_formula(cell: Any) -> Any:

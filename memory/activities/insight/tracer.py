@@ -32,6 +32,8 @@ Place = Literal[
     "facts",
     "instructions",
     "reply",
+    "compacted",
+    "sealed",
     "gone",
     "unsaid",
 ]
@@ -49,6 +51,8 @@ PLACES: dict[Place, str] = {
     "facts": "in the store",
     "instructions": "in the instructions",
     "reply": "only in a reply",
+    "compacted": "kept beside the compacted item",
+    "sealed": "cannot be seen",
     "gone": "gone",
     "unsaid": "not said yet",
 }
@@ -65,7 +69,7 @@ class Verdict:
 
     @property
     def sent(self) -> bool:
-        return self.place not in ("gone", "unsaid")
+        return self.place not in ("gone", "unsaid", "sealed")
 
 
 def place_in(
@@ -82,6 +86,8 @@ def place_in(
             }
     if has_it(context.question):
         found.add("question")
+    if context.sealed:
+        found.add("compacted" if has_it(context.sealed.items) else "sealed")
     return next((place for place in PLACES if place in found), None)
 
 
@@ -149,7 +155,10 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
     context, reply = exchange.call.context, exchange.turn.reply
     has_it = finder(history, phrase)
     used = bool(has_it(reply))
-    if place := place_in(context, phrase, has_it):
+    place = place_in(context, phrase, has_it)
+    if place == "sealed":
+        return Verdict(place, used, "cannot be seen")
+    if place:
         return (
             Verdict(place, used, "sent and used")
             if used
@@ -234,12 +243,15 @@ def locate(
     if said is None:
         return Verdict("unsaid", False, "never said, up to this turn")
     reason = f"turn {said} is outside the window"
-    if not (
+    has_window = (
         settings.strategy in STRATEGIES and STRATEGIES[settings.strategy].has_window
-    ):
+    )
+    if not (has_window or said in context.source_by_turn()):
         reason = f"turn {said} is not sent under {settings.strategy}"
     elif settings.strategy == "retrieve":
         reason = f"said at turn {said}, and {not_retrieved(context, phrase)}"
+    elif said in context.source_by_turn():
+        reason = f"it is in a step or a tool result of turn {said} that was left out"
     elif said <= context.summarized:
         reason = f"the summary of turn {said} does not have these words"
     return Verdict("gone", False, reason, "session memory")

@@ -58,6 +58,7 @@ def without_block(
         notes=notes,
         hits=() if block.source == "retrieved" else context.hits,
         spans=(),
+        sealed=None if block.source == "compacted" else context.sealed,
         counter=fork.responder.counter,
     )
     for span in context.spans:

@@ -3,11 +3,18 @@
 A conversation there is a tree, because each edit or retry starts a branch.
 """
 
+import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from memory.activities.replay.recording import Builder, Recording, fields_of, list_of
 from memory.errors import LabError
+
+# What the app drew as a name, a link, a source or a widget, in its two notations.
+_MARK = re.compile(
+    "\ue200([^\ue200\ue201]*)\ue201|【[^【】†]{0,40}†[^【】]{0,200}】|[\ue200-\ue206]"
+)
 
 
 def read_chatgpt(title: str, conversation: dict[str, Any]) -> Recording:
@@ -15,30 +22,40 @@ def read_chatgpt(title: str, conversation: dict[str, Any]) -> Recording:
     if not isinstance(mapping, dict):
         raise LabError('"mapping" should be an object with named fields.')
     nodes = {id: fields_of(node, f"The node “{id}”") for id, node in mapping.items()}
-    path = _path(nodes, conversation.get("current_node"))
-    builder.skipped["messages on other branches"] = sum(
-        bool(n.get("message")) for id, n in nodes.items() if id not in path
-    )
-    for id in reversed(path):
+    last = conversation.get("current_node")
+    path = branch(nodes, last, "parent")
+    off_it = nodes.keys() - set(path)
+    others = sum(bool(nodes[id].get("message")) for id in off_it)
+    guessed = "" if str(last) in nodes else " (none was marked, so the newest is read)"
+    builder.skipped[f"messages on other branches{guessed}"] = others
+    for id in path:
         if raw := nodes[id].get("message"):
             _add(builder, f"The message “{id}”", raw)
     return builder.finish()
 
 
-def _path(nodes: dict[str, dict[str, Any]], id: Any) -> dict[str, None]:
-    """The branch that was on screen, from its end back to its start."""
-    if not id:
-        raise LabError(
-            'It has no "current_node", so there is no telling which branch was kept.'
+def branch(nodes: dict[str, dict[str, Any]], last: Any, parent: str) -> list[str]:
+    """The ids from the root to `last`, or to the newest leaf if that is not there."""
+    if str(last) not in nodes:
+        parents = {str(node.get(parent)) for node in nodes.values()}
+        leaves = [id for id in reversed(nodes) if id not in parents]
+        last = max(
+            leaves, key=lambda id: _made(nodes[id]), default=next(iter(nodes), "")
         )
     path: dict[str, None] = {}
-    while id:
-        if (id := str(id)) not in nodes or id in path:
-            problem = "is its own ancestor" if id in path else 'is not in "mapping"'
-            raise LabError(f"The node “{id[:60]}” {problem}.")
+    id = str(last)
+    while id in nodes:
+        if id in path:
+            raise LabError(f"The node “{id[:60]}” is its own ancestor.")
         path[id] = None
-        id = nodes[id].get("parent")
-    return path
+        id = str(nodes[id].get(parent))
+    return list(reversed(path))
+
+
+def _made(node: dict[str, Any]) -> float:
+    message = node.get("message")
+    when = message.get("create_time") if isinstance(message, dict) else None
+    return when if isinstance(when, int | float) else 0
 
 
 def _add(builder: Builder, place: str, raw: Any) -> None:
@@ -49,6 +66,9 @@ def _add(builder: Builder, place: str, raw: Any) -> None:
     )
     role = str(author.get("role")).strip().lower()
     kind = str(content.get("content_type") or "text").lower()
+    if canvas := _canvas(message, content):
+        builder.add(place, "assistant", canvas, "", message.get("create_time"))
+        return
     for_a_tool = message.get("recipient") not in (None, "all")
     if (
         role not in ("user", "assistant")
@@ -72,9 +92,7 @@ def _add(builder: Builder, place: str, raw: Any) -> None:
     builder.skipped["attachments"] += len(
         list_of(details.get("attachments"), f"{place}: attachments")
     )
-    text = re.sub(
-        "\ue200[^\ue201]{0,500}\ue201", "", "\n".join(texts)
-    )  # The marks that became links to sources.
+    text = _MARK.sub(_shown, "\n".join(texts))
     if role == "user" and parts and not text.strip():
         text = "(An attachment.)"  # It still starts a turn.
     if text or not parts or texts:
@@ -85,3 +103,26 @@ def _add(builder: Builder, place: str, raw: Any) -> None:
             "",
             message.get("create_time"),
         )
+
+
+def _shown(mark: re.Match[str]) -> str:
+    """The words that a mark stood for in the sentence, if any."""
+    kind, _, rest = str(mark[1] or "").partition("\ue202")
+    first = rest.partition("\ue202")[0]
+    if kind in ("url", "link_title", "video"):
+        return first
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        if kind.endswith("entity") or kind == "product":
+            return str(json.loads(first)[1])
+    return ""
+
+
+def _canvas(message: dict[str, Any], content: dict[str, Any]) -> str:
+    """A canvas is written through a tool, but the user read it as part of the reply."""
+    if not str(message.get("recipient")).startswith("canmore."):
+        return ""
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        call = json.loads(content.get("text") or content["parts"][0])
+        changes = [each["replacement"] for each in call.get("updates", ())]
+        return str(call.get("content") or "\n".join(changes))
+    return ""

@@ -3,26 +3,29 @@
 The format is told by what is in it, never by its name.
 """
 
-import io
 import json
 import re
-import zipfile
-import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from memory.activities.replay import wrappers
+from memory.activities.replay.archives import unzipped
 from memory.activities.replay.chatgpt import read_chatgpt
 from memory.activities.replay.locomo import read_locomo
-from memory.activities.replay.openai_messages import read_messages
+from memory.activities.replay.openai_messages import (
+    first_of,
+    is_a_message,
+    read_messages,
+)
 from memory.activities.replay.pasted import has_speakers, read_pasted
 from memory.activities.replay.recording import (
     Choice,
     Recording,
     fields_of,
-    list_of,
     tidy,
 )
 from memory.errors import LabError
@@ -31,25 +34,31 @@ from memory.saving import files
 from memory.text.decoding import decode
 
 SAMPLE = Path(__file__).parent / "sample.json"
+AGENT_SAMPLE = SAMPLE.with_name("agent_sample.json")
 MAX_BYTES = files.MAX_BYTES
 _FORMATS = (
-    "OpenAI-style messages, a ChatGPT export, LoCoMo, an exported session, or “User:” "
-    "and “Assistant:” text"
+    "a list of messages, an API's log, a chat app's export, LoCoMo, LongMemEval, an "
+    "exported session, or “User:” and “Assistant:” text"
 )
+_TITLES = ("title", "sample_id", "question_id", "name")
+_NOT_A_GAP = re.compile(r"[^\s,]")
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # From a terminal.
+T = TypeVar("T")
 
 
 def conversations_in(data: bytes, max_bytes: int = MAX_BYTES) -> list[Choice]:
     if len(data) > max_bytes:
         raise LabError(f"The file is over the limit of {max_bytes // 1_000_000} MB.")
     if data.startswith(b"PK\x03\x04"):
-        return _unzipped(data, max_bytes)
-    text = decode(data)[0].rstrip()
+        inside = unzipped(data, max_bytes)
+        return [each for file in inside for each in conversations_in(file, max_bytes)]
+    text = _COLOURS.sub("", decode(data)[0]).rstrip()
     if fenced := re.fullmatch(r"(\s*)```\w*(\n.*)\n```", text, re.DOTALL):
         text = fenced[1] + fenced[2]
     if not text:
         raise LabError("The file is empty.")
     # JSON may come after a title line. Blanking that line keeps the line numbers true.
-    start = re.match(r"\s*(?:([^\s\[{].{0,200})\n\s*)?(?=\{|\[\s*[{\]])", text)
+    start = re.match(r"\s*(?:([^\s\[{].{0,200})\n\s*)?(?=\{|\[\s*[{\[\]])", text)
     if not start or has_speakers(start[1] or ""):
         if not has_speakers(text):
             raise LabError(
@@ -57,114 +66,76 @@ def conversations_in(data: bytes, max_bytes: int = MAX_BYTES) -> list[Choice]:
             )
         recording = read_pasted(text)
         return [Choice(recording.title, lambda: recording)]
-    return _recognised(
-        _values("\n" * start[0].count("\n") + text[start.end() :]),
-        (start[1] or "").strip("# ")[:120],
-    )
+    values, remark = _values("\n" * start[0].count("\n") + text[start.end() :])
+    choices = _guarded(_recognised, values, (start[1] or "").strip("# ")[:120])
+    return [_with_remark(choice, remark) for choice in choices]
 
 
-def _unzipped(data: bytes, max_bytes: int) -> list[Choice]:
-    """A zip's own word for its size is not trusted: reading stops at the limit."""
+def _values(text: str) -> tuple[list[tuple[str, Any]], str]:
+    """The top-level things in JSON or JSON Lines, each with its place, and a remark on
+    anything that was left out.
+    """
+    decoder, values, remark = json.JSONDecoder(strict=False), [], ""
+    at, line = 0, 1
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            names = [
-                n
-                for n in archive.namelist()
-                if not n.endswith("/") and not re.search(r"(?:^|/)(?:__|\.)", n)
-            ]
-            wanted = sorted(
-                n
-                for n in names
-                if re.search(r"(?i)(?:^|/)conversations(?:-\d+)?\.json$", n)
-            )
-            if not wanted and len(names) != 1:
-                raise LabError("The zip has no conversations.json.")
-            choices, room = [], max_bytes
-            for name in wanted or names:
-                with archive.open(name) as file:
-                    inner = file.read(room + 1)
-                if (room := room - len(inner)) < 0:
-                    raise LabError(
-                        "The zip unpacks to more than the limit of "
-                        f"{max_bytes // 1_000_000} MB."
-                    )
-                if inner.startswith(b"PK\x03\x04"):
-                    raise LabError(
-                        f"{name} is a zip inside a zip. Unpack the outer one first."
-                    )
-                choices += conversations_in(inner, max_bytes)
-            return choices
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        ValueError,
-        RuntimeError,
-    ) as error:
-        cause = "it has a password" if "password" in str(error) else str(error)
-        raise LabError(f"The zip could not be opened: {cause}.") from None
-
-
-def _values(text: str) -> list[tuple[str, Any]]:
-    """The top-level things in JSON or JSON Lines, each with its place."""
-    decoder = json.JSONDecoder(strict=False)
-    values = []
-    at = 0
-    line = 1
-    try:
-        while (start := re.compile(r"[\s,]*").match(text, at).end()) < len(text):  # type: ignore[union-attr]
-            line += text.count("\n", at, start)
-            value, at = decoder.raw_decode(text, start)
+        while start := _NOT_A_GAP.search(text, at):
+            line += text.count("\n", at, start.start())
+            value, at = decoder.raw_decode(text, start.start())
             values.append((f"Line {line}", value))
-            line += text.count("\n", start, at)
+            line += text.count("\n", start.start(), at)
     except json.JSONDecodeError as error:
-        if values or len(text) > 5_000_000:
+        if values and line > text.count("\n"):  # Its writer was stopped in mid-line.
+            remark = f"line {line}, the last, which is cut off"
+        elif values or len(text) > 5_000_000:
             raise LabError(
                 f"Line {error.lineno}, column {error.colno}: this is not JSON. "
                 f"{error.msg}."
             ) from None
-        # It forgives hand edits, or says where it cannot.
-        values = [("The file", loose_json.parse(text)[0])]
+        else:  # It forgives hand edits, or says where it cannot.
+            values = [("The file", loose_json.parse(text)[0])]
     except (RecursionError, ValueError):
         raise LabError(
             "The file nests too deeply, or has a number that is too long."
         ) from None
     if len(values) == 1 and isinstance(values[0][1], list):
-        return [(f"Item {n}", item) for n, item in enumerate(values[0][1], 1)]
-    return values
+        values = [(f"Item {n}", item) for n, item in enumerate(values[0][1], 1)]
+    return values, remark
 
 
 def _recognised(values: list[tuple[str, Any]], title: str) -> list[Choice]:
     if not values:
         raise LabError("It has no messages to replay.")
-    if fields_of(values[0][1], values[0][0]).keys() & {"role", "type"}:
-        return [
-            Choice(
-                title := title or "Conversation",
-                partial(_guarded, read_messages, title, values),
-            )
-        ]
+    if all(isinstance(value, list) for _, value in values):  # A chat to a line.
+        values = [(place, {"messages": value}) for place, value in values]
+    records = [fields_of(value, place) for place, value in values]
+    if not _is_a_chat(records[0]) and any(map(is_a_message, records[:100])):
+        return [_choice(title or "Conversation", read_messages, values)]
+    if len(records) > 1 and all(map(wrappers.is_a_call, records)):
+        chats = enumerate(wrappers.joined_calls(records), 1)
+        return [_choice(f"Conversation {n}", read_messages, chat) for n, chat in chats]
     choices = []
     for number, (place, value) in enumerate(values, 1):
-        fields = fields_of(value, place)
-        name = (
-            tidy(fields.get("title") or fields.get("sample_id") or fields.get("name"))[
-                :120
-            ]
-            or title
-        )
+        fields = records[number - 1]
+        name = tidy(first_of(fields, _TITLES))[:120] or title
         name = name or (
             "Conversation" if len(values) == 1 else f"Conversation {number}"
         )
         if fields.get("format") == files.FORMAT:
             choices += _exported(name, value)
         else:
-            asks = bool(fields.get("qa") or fields.get("questions"))
+            asks = bool(first_of(fields, ("qa", "questions", "haystack_sessions")))
             choices.append(
-                Choice(name, partial(_guarded, _read, name, fields, place), asks)
+                replace(_choice(name, _read, fields, place), has_questions=asks)
             )
     return choices
+
+
+def _is_a_chat(fields: dict[str, Any]) -> bool:
+    return not is_a_message(fields) and wrappers.has_messages(fields)
+
+
+def _choice(title: str, read: Callable[..., Recording], *arguments: Any) -> Choice:
+    return Choice(title, partial(_guarded, read, title, *arguments))
 
 
 def _read(title: str, fields: dict[str, Any], place: str) -> Recording:
@@ -172,50 +143,24 @@ def _read(title: str, fields: dict[str, Any], place: str) -> Recording:
         return read_chatgpt(title, fields)
     if isinstance(fields.get("conversation"), dict) or "speaker_a" in fields:
         return read_locomo(title, fields)
-    if key := next(
-        (key for key in ("messages", "input", "conversation") if key in fields), None
-    ):
-        placed = [
-            (f"Message {n}", raw)
-            for n, raw in enumerate(list_of(fields[key], f'"{key}"'), 1)
-        ]
-        return read_messages(
-            title,
-            [*placed, *_logged(fields)],
-            fields.get("questions", fields.get("qa")),
-        )
+    if "haystack_sessions" in fields:
+        return wrappers.read_long_mem_eval(title, fields)
+    if wrappers.has_messages(fields):
+        return wrappers.read_chat(title, fields)
     raise LabError(f"{place} is not in a format that Replay reads: {_FORMATS}.")
 
 
-def _logged(fields: dict[str, Any]) -> list[tuple[str, Any]]:
-    """A logged API call keeps its instructions and its reply beside the messages, and
-    not among them.
-    """
-    items: list[Any] = [
-        {"role": "system"} for key in ("system", "instructions") if fields.get(key)
-    ]
-    response = (
-        fields_of(fields["response"], '"response"')
-        if isinstance(fields.get("response"), dict)
-        else fields
-    )
-    items += [
-        fields_of(choice, "A choice").get("message")
-        for choice in list_of(response.get("choices"), '"choices"')[:1]
-    ]
-    for reply in filter(None, [response.get("output"), response.get("response")]):
-        items += (
-            reply
-            if isinstance(reply, list)
-            else [{"role": "assistant", "content": reply}]
-        )
-    return [("The reply", item) for item in items]
+def _with_remark(choice: Choice, remark: str) -> Choice:
+    def read() -> Recording:
+        recording = choice.read()
+        return replace(recording, remarks=(*recording.remarks, remark))
+
+    return replace(choice, read=read) if remark else choice
 
 
-def _guarded(read: Any, *arguments: Any) -> Recording:
+def _guarded(read: Callable[..., T], *arguments: Any) -> T:
     with suppress(RecursionError):
-        recording: Recording = read(*arguments)
-        return recording
+        return read(*arguments)
     raise LabError("The file nests too deeply.")
 
 

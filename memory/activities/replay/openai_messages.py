@@ -1,8 +1,11 @@
-"""Messages in the shapes of OpenAI's two APIs: Chat Completions and Responses."""
+"""A list of messages, in OpenAI's shapes or in any of those in `dialects.py`."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
+from memory.activities.replay import dialects
 from memory.activities.replay.recording import (
     Builder,
     Question,
@@ -13,127 +16,162 @@ from memory.activities.replay.recording import (
 )
 from memory.errors import LabError
 from memory.models.items import readable, text_of
+from memory.transcript import Message
 
-_USER, _ASSISTANT = ("user", "human"), ("assistant", "ai", "model", "bot")
-_RESULTS, _SETUP = ("tool", "function"), ("system", "developer")
-_CONTENT = ("content", "text", "refusal")
+Fields = dict[str, Any]
+SETUP = "system messages, as the lab sends its own instructions"
+
+
+@dataclass(frozen=True)
+class _Said:
+    place: str
+    message: Message
+    when: Any
 
 
 def read_messages(
     title: str, placed: list[tuple[str, Any]], questions: Any = None
 ) -> Recording:
     """`placed` pairs each message with where it is, as in "Line 3"."""
-    builder = Builder(title)
-    items = [(place, fields_of(raw, place)) for place, raw in placed]
-    answered_at = {
-        _result_id(item): i for i, (_, item) in enumerate(items) if _result_id(item)
-    }
+    builder, said = Builder(title), list[_Said]()
+    for place, raw in placed:
+        item = unwrapped(fields_of(raw, place))
+        when = first_of(item, dialects.WHEN)
+        said += [_Said(place, each, when) for each in _messages(place, item, builder)]
+    results = (i for i, each in enumerate(said) if each.message.tool == "result")
+    answered_at = {said[i].message.call_id: i for i in results}
     open_until = -1  # A turn cannot end between a tool call and its result.
-    for i, (place, item) in enumerate(items):
-        calls = _calls(place, item)
-        _add_words(builder, place, item, has_calls=bool(calls), joins=i < open_until)
-        for call in calls:
-            what = fields_of(call.get("function") or call, f"{place}: a tool call")
-            said = readable(
-                {
-                    "name": what.get("name", "a tool"),
-                    "arguments": what.get("arguments", ""),
-                }
-            )
-            builder.add(place, "assistant", said.text, "", _when(item))
-            open_until = max(
-                open_until,
-                answered_at.get(str(call.get("call_id") or call.get("id")), -1),
-            )
-    return builder.finish(
-        _question(n, raw) for n, raw in enumerate(list_of(questions, '"questions"'), 1)
-    )
+    for i, each in enumerate(said):
+        builder.add_message(each.place, each.message, each.when, joins=i < open_until)
+        if each.message.tool == "call" and each.message.call_id:
+            open_until = max(open_until, answered_at.get(each.message.call_id, -1))
+    asked = enumerate(list_of(questions, '"questions"'), 1)
+    return builder.finish(_question(number, raw) for number, raw in asked)
 
 
-def _add_words(
-    builder: Builder, place: str, item: dict[str, Any], *, has_calls: bool, joins: bool
-) -> None:
-    """All of an item but its tool calls."""
-    role, kind = _role_and_kind(item)
-    if role in _SETUP:
-        builder.skipped["system messages, as the lab sends its own instructions"] += 1
-    elif role in _RESULTS or (not role and kind.endswith("_output")):
-        output = item.get("content", item.get("output"))
-        result = (
-            json.dumps(output, ensure_ascii=False)
-            if isinstance(output, dict)
-            else _text(output, builder)
-        )
-        builder.add(place, "assistant", f"(Tool result: {result})", "Tool", _when(item))
-    elif role in (*_USER, *_ASSISTANT):
-        if not (has_calls or item.keys() & _CONTENT):
-            raise LabError(f'{place} has no "content".')
-        content = next(
-            (item[key] for key in _CONTENT if item.get(key) is not None), None
-        )
-        if (text := _text(content, builder)) or not has_calls:
-            name = str(item.get("name") or "")
-            builder.add(
-                place,
-                "user" if role in _USER else "assistant",
-                text,
-                name,
-                _when(item),
-                joins=joins,
-            )
+def is_a_message(item: Fields) -> bool:
+    return bool(_role_of(unwrapped(item)) or item.keys() & {"role", "call_id"})
+
+
+def unwrapped(item: Fields) -> Fields:
+    for name in dialects.AROUND_A_MESSAGE:
+        if isinstance(item.get(name), dict):
+            outer = {key: value for key, value in item.items() if key != name}
+            return outer | fields_of(item[name], name)
+    return item
+
+
+def first_of(item: Fields, names: tuple[str, ...]) -> Any:
+    return next((item[n] for n in names if item.get(n) not in (None, "", [])), None)
+
+
+def _role_of(item: Fields) -> str:
+    if isinstance(item.get("is_user"), bool):  # SillyTavern
+        return "user" if item["is_user"] else "assistant"
+    names = (str(item.get(field) or "").strip().lower() for field in dialects.WHO)
+    return next(filter(None, map(dialects.ROLES.get, names)), "")
+
+
+def _messages(place: str, item: Fields, builder: Builder) -> Iterator[Message]:
+    role, kind = _role_of(item), str(item.get("type") or "").lower()
+    if role == "system":
+        builder.skipped[SETUP] += 1
+    elif any(item.get(name) is True for name in dialects.NOT_THE_CHAT):
+        builder.skipped["lines of a sub-agent, or of the tool itself"] += 1
+    elif role == "tool":
+        yield _result(item, builder)
     elif role:
+        yield from _spoken(place, item, role, builder)
+    elif named := first_of(item, dialects.WHO[:-1]):
         raise LabError(
-            f"{place} has the role “{role[:40]}”. It should be user, assistant, "
+            f"{place} has the role “{str(named)[:40]}”. It should be user, assistant, "
             "system or tool."
         )
-    elif not has_calls:
-        if kind in ("", "message"):
-            raise LabError(f'{place} has no "role".')
-        builder.skipped[f"{kind[:40]} items"] += 1
+    elif tools := list(_tools(item, builder)):
+        yield from tools
+    elif kind in ("", "message") and item.keys() & dialects.WORDS:
+        raise LabError(f'{place} has no "role".')
+    else:
+        builder.skipped[f"{kind[:40]} items" if kind else "lines with no message"] += 1
 
 
-def _calls(place: str, item: dict[str, Any]) -> list[dict[str, Any]]:
-    """In Responses a call is an item. In Chat Completions it is part of a message."""
-    role, kind = _role_and_kind(item)
-    if not role and kind.endswith("_call"):
-        return [item]
-    calls = [
-        *list_of(item.get("tool_calls"), f"{place}: tool_calls"),
-        *filter(None, [item.get("function_call")]),
-    ]
-    return [fields_of(call, f"{place}: a tool call") for call in calls]
-
-
-def _role_and_kind(item: dict[str, Any]) -> tuple[str, str]:
-    return str(item.get("role") or "").strip().lower(), str(
-        item.get("type") or ""
-    ).lower()
-
-
-def _when(item: dict[str, Any]) -> Any:
-    return next(
-        filter(
-            None,
-            map(item.get, ("time", "timestamp", "created_at", "create_time", "date")),
-        ),
-        None,
-    )
-
-
-def _result_id(item: dict[str, Any]) -> str:
-    return str(
-        item.get("tool_call_id") or ("output" in item and item.get("call_id")) or ""
-    )
-
-
-def _text(content: Any, builder: Builder) -> str:
+def _spoken(place: str, item: Fields, role: str, builder: Builder) -> Iterator[Message]:
+    """Its words, and any calls and results that are among its parts or beside them."""
+    calls = [*list_of(item.get("tool_calls"), f"{place}: tool_calls")]
+    calls += filter(None, [item.get("function_call")])
+    if not (calls or item.keys() & dialects.WORDS):
+        raise LabError(f'{place} has no "content".')
+    content = first_of(item, dialects.WORDS)
     parts = content if isinstance(content, list) else [content]
-    parts = [fields_of(part, "") if isinstance(part, dict) else part for part in parts]
-    textual = [
-        p for p in parts if not isinstance(p, dict) or p.keys() & {"text", "refusal"}
-    ]
-    builder.skipped["parts that are not text"] += len(parts) - len(textual)
-    return text_of(textual)
+    parts = [*parts, *_attached(item)]
+    texts, tools, unread = list[str](), list[Message](), 0
+    for part in parts:
+        fields = fields_of(part, place) if isinstance(part, dict) else {"text": part}
+        if fields.get("type") in dialects.REASONING or fields.get("thought") is True:
+            builder.skipped["pieces of reasoning"] += 1
+        elif found := list(_tools(fields, builder)):
+            tools += found
+        elif fields.keys() & {"text", "refusal"}:
+            texts.append(text_of(fields))
+        else:
+            unread += 1
+    tools += [_call(fields_of(call, f"{place}: a tool call")) for call in calls]
+    builder.skipped["parts that are not text"] += unread
+    text = "\n".join(filter(None, texts))
+    if role == "user" and unread and not text.strip():
+        text = "(An attachment.)"  # It still starts a turn.
+    yield from (each for each in tools if role == "user")  # Results come before words.
+    if text or not (tools or unread or len(texts) < len(parts)):
+        name = str(item.get("name") or "")
+        yield Message("user" if role == "user" else "assistant", text, name)
+    yield from (each for each in tools if role != "user")
+
+
+def _attached(item: Fields) -> Iterator[Any]:
+    """Claude.ai keeps long pasted text as an attachment."""
+    for name in ("attachments", "files"):
+        for each in item[name] if isinstance(item.get(name), list) else ():
+            text = each.get("extracted_content") if isinstance(each, dict) else None
+            yield text or {}
+
+
+def _tools(item: Fields, builder: Builder) -> Iterator[Message]:
+    """An item or a part may be a call, a result, or a call with its own result."""
+    kind = str(item.get("type") or "").lower()
+    if call := first_of(item, ("functioncall", "function_call")):
+        yield _call(fields_of(call, "A tool call"))
+    elif result := first_of(item, ("functionresponse", "function_response")):
+        yield _result(fields_of(result, "A tool's result"), builder)
+    elif kind.endswith(("_output", "tool_result")):
+        yield _result(item, builder)
+    elif kind.endswith(("_call", "tool_use")):
+        yield _call(item)
+        if item.get("output") is not None:
+            yield _result(item, builder)
+
+
+def _call(call: Fields) -> Message:
+    what = fields_of(call.get("function") or call, "A tool call")
+    arguments = first_of(what, dialects.ARGUMENTS) or ""
+    if not isinstance(arguments, str):
+        arguments = json.dumps(arguments, ensure_ascii=False)
+    name = what.get("name") or what.get("type") or "a tool"
+    return readable({"name": name, "arguments": arguments, "call_id": _id(call)})
+
+
+def _result(item: Fields, builder: Builder) -> Message:
+    output = first_of(item, (*dialects.RESULT, *dialects.WORDS))
+    if isinstance(output, list):
+        is_text = [not isinstance(part, dict) or "text" in part for part in output]
+        builder.skipped["parts that are not text"] += is_text.count(False)
+    elif isinstance(output, dict):
+        output = json.dumps(output, ensure_ascii=False)
+    text = readable({"output": output}).text
+    return Message("assistant", text, "Tool", tool="result", call_id=_id(item))
+
+
+def _id(item: Fields) -> str:
+    return str(first_of(item, dialects.CALL_ID) or "")
 
 
 def _question(number: int, raw: Any) -> Question:

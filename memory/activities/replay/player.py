@@ -3,6 +3,7 @@ out so far.
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from memory.activities.replay import sweep
 from memory.activities.replay.loading import SAMPLE, conversations_in
@@ -20,6 +21,8 @@ from memory.short_term.retrieval.index import Index
 from memory.short_term.summarizer import calls_needed
 from memory.short_term.summary import Summary
 
+FOR_AGENTS = ("max_steps", "keep_results")
+
 
 @dataclass
 class Player:
@@ -35,6 +38,8 @@ class Player:
     summaries: list[Summary] = field(default_factory=list)
     points: list[sweep.Point] = field(default_factory=list)
     answer: Call | None = None
+    # Settings that hold under every strategy and budget: code, steps and clearing.
+    extras: dict[str, Any] = field(default_factory=dict)
     _opened: dict[int, Recording] = field(default_factory=dict)
 
     def open(self, data: bytes | None = None, max_bytes: int = 200_000_000) -> None:
@@ -75,8 +80,8 @@ class Player:
         following = self.recording.transcript[self.position : self.position + 1]
         return self.question or Question(following[0].sent[0].text if following else "")
 
-    def use_code(self, code: str) -> None:
-        self.settings = replace(self.settings, code=code)
+    def adjusted(self, settings: Settings) -> Settings:
+        return replace(settings, **self.extras)
 
     def fork(self) -> Conversation:
         """The conversation at this position.
@@ -90,7 +95,7 @@ class Player:
             default=Summary(),
         )
         return self.worker.conversation.fork(
-            self.settings, history=past.with_summary(summary)
+            self.adjusted(self.settings), history=past.with_summary(summary)
         )
 
     def context(self) -> Context | None:
@@ -107,13 +112,13 @@ class Player:
     def calls_to_catch_up(self) -> int:
         fork = self.fork()
         turns = sweep.to_summarize(
-            fork, fork.history.summary.covers, self.settings, [self.asked]
+            fork, fork.history.summary.covers, fork.settings, [self.asked]
         )
         return calls_needed(turns, self.settings, fork.responder)
 
     def catch_up(self) -> None:
         fork = self.fork()
-        settings = self.settings
+        settings = fork.settings
         asked = self.asked
         summaries = self.summaries
 
@@ -174,6 +179,7 @@ class Player:
             question,
             len(self.recording.transcript),
         )
+        self.extras |= {name: getattr(point.settings, name) for name in FOR_AGENTS}
         self.summaries = (
             [point.summary]
             if point.settings.strategy == "summarize"

@@ -8,15 +8,18 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
 from memory.errors import LabError
 from memory.log import Log
 from memory.short_term.limits import MAX_CHARACTERS, MAX_TRANSCRIPT_TURNS
+from memory.text.thinking import without_thinking
+from memory.text.words import counted
 from memory.transcript import Message, Role, Transcript, Turn
 
+CUT = "\n(The middle of this message is left out.)\n"
 _MONTHS = [name.lower() for name in calendar.month_abbr]
 
 
@@ -34,6 +37,14 @@ class Recording:
     transcript: Transcript
     questions: tuple[Question, ...] = ()
     remarks: tuple[str, ...] = ()  # Everything that was left out, with a count.
+
+    @property
+    def contents(self) -> str:
+        messages = [message for turn in self.transcript for message in turn.messages]
+        calls = sum(message.tool == "call" for message in messages)
+        said = counted(sum(not message.tool for message in messages), "message")
+        tools = f" and {counted(calls, 'tool call')}" if calls else ""
+        return f"{said}{tools} in {counted(len(self.transcript), 'turn')}"
 
 
 @dataclass(frozen=True)
@@ -64,21 +75,21 @@ class Builder:
         *,
         joins: bool = False,
     ) -> None:
+        self.add_message(place, Message(role, text, speaker), when, joins=joins)
+
+    def add_message(
+        self, place: str, message: Message, when: Any = None, *, joins: bool = False
+    ) -> None:
         """A user message starts a turn once the last has its reply, unless it `joins`
         that one.
         """
-        if not (text := tidy(text)):
-            self.skipped["empty messages"] += 1
+        if not (text := self._text_of(message)):
             return
-        if len(text) > MAX_CHARACTERS:
-            raise LabError(
-                f"{place} has {len(text):,} characters, and the limit is "
-                f"{MAX_CHARACTERS:,}."
-            )
         day = read_day(when)
         self.skipped["dates that could not be read"] += bool(when) and day is None
+        follows_a_reply = self._turns and self._turns[-1][-1].role != "user"
         if not self._turns or (
-            role == "user" != self._turns[-1][-1].role and not joins
+            message.role == "user" and follows_a_reply and not joins
         ):
             if len(self._turns) == MAX_TRANSCRIPT_TURNS:
                 raise LabError(
@@ -86,9 +97,20 @@ class Builder:
                     f"{MAX_TRANSCRIPT_TURNS:,} turns."
                 )
             self._turns.append([])
-        self._turns[-1].append(
-            Message(role, text, " ".join(tidy(speaker).split())[:80], day)
-        )
+        speaker = " ".join(tidy(message.speaker).split())[:80]
+        self._turns[-1].append(replace(message, text=text, speaker=speaker, day=day))
+
+    def _text_of(self, message: Message) -> str:
+        text, reasoning = tidy(message.text), ""
+        if message.role == "assistant" and not message.tool:
+            text, reasoning = without_thinking(text)
+        self.skipped["pieces of reasoning"] += bool(reasoning)
+        self.skipped["empty messages"] += not (text or reasoning)
+        if len(text) <= MAX_CHARACTERS:
+            return text
+        self.skipped[f"middles of messages over {MAX_CHARACTERS:,} characters"] += 1
+        half = (MAX_CHARACTERS - len(CUT)) // 2
+        return text[:half] + CUT + text[-half:]
 
     def finish(self, questions: Iterable[Question] = ()) -> Recording:
         remarks = tuple(

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import MutableSequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from memory.errors import LabError, Unavailable
@@ -79,6 +80,15 @@ class FactFile:
                 self.place.keep_original()
             self._write(facts)
 
+    def move_to(self, place: Place) -> None:
+        """Its facts join those that are there. Only then do they leave here."""
+        with self._threads, self.place.locked():
+            facts, there = self.load(), FactFile(place)
+            there.update(lambda theirs: _joined(theirs, facts))
+            self._write(())
+            self._drop_copies()
+            self.place = place
+
     def copies(self) -> list[Facts]:
         with self._threads:
             found = [*self._undo, *self._redo]
@@ -134,3 +144,10 @@ class FactFile:
         self._undo.clear()
         self._redo.clear()
         self.place.drop_copies()
+
+
+def _joined(theirs: Facts, ours: Facts) -> Facts:
+    """Where one id is two different facts, both stay."""
+    by_id = {fact.id: fact for fact in theirs}
+    new = [fact for fact in ours if by_id.get(fact.id) != fact]
+    return (*theirs, *(replace(f, id=f"{f.id}-2") if f.id in by_id else f for f in new))

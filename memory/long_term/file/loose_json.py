@@ -89,6 +89,11 @@ class _Reader:
             return Object()
         self.take(_VARIABLE, "skipped a variable name")
         value = self.value(1)
+        if isinstance(value, Object) and self.starts_another_line():
+            value = [value]
+            while self.starts_another_line():
+                value.append(self.value(2))
+            self.notes["read as one record a line"] = None
         if self.peek() == ";":
             self.at += 1
         if self.peek():
@@ -97,6 +102,9 @@ class _Reader:
                 "this?"
             )
         return value
+
+    def starts_another_line(self) -> bool:
+        return self.peek() == "{" and self.text[self.at - 1] == "\n"
 
     def unfence(self) -> None:
         """Blank out a Markdown fence and the prose around it.

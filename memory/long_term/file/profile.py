@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from memory.long_term.facts import Fact, Facts
+from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.file.records import from_record
 from memory.long_term.keys import kind_of
+
+MAX_OBJECT_CHARACTERS = 800
 
 
 def to_profile(facts: Facts) -> dict[str, Any]:
@@ -20,10 +22,16 @@ def to_profile(facts: Facts) -> dict[str, Any]:
 
 def from_profile(profile: Mapping[str, Any]) -> Iterator[Fact]:
     """A list gives one fact an item, an object is kept whole, and a blank gives
-    none.
+    none. An object too large ever to be sent gives one fact a field.
     """
     for key, value in profile.items():
-        if key.strip().lower() != "preferences":
+        is_large = (
+            isinstance(value, dict) and len(as_text(value)) > MAX_OBJECT_CHARACTERS
+        )
+        if is_large and key.strip().lower() != "preferences":
+            prefix = "" if len(profile) == 1 else f"{key}_"
+            yield from from_profile({prefix + k: inner for k, inner in value.items()})
+        elif key.strip().lower() != "preferences":
             yield from _facts(
                 "note" if kind_of(key).type == "note" else "profile", key, value
             )

@@ -9,6 +9,7 @@ from typing import Any
 
 from memory.errors import LabError
 from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.file import others
 from memory.long_term.file.loose_json import JsonError, Object, parse
 from memory.long_term.file.profile import from_profile
 from memory.long_term.file.records import VERSION, BadField, from_record
@@ -40,6 +41,10 @@ def read_facts(data: bytes) -> Reading:
     records, rest = _split(document, text)
     facts = list(islice(_facts(records, rest, text), MAX_FACTS + 1))
     check_limits(count=len(facts))
+    if any(
+        isinstance(item, dict) and others.is_foreign(item) for item in records or ()
+    ):
+        tidied.append("read as another product's memories, without their metadata")
     return Reading(
         _with_distinct_ids(facts), (*notes, *tidied), is_profile=records is None
     )
@@ -67,8 +72,11 @@ def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
             "Sessions page."
         )
         raise JsonError(problem, text, document.at)
-    if "key" in fields and "value" in fields:
+    if ("key" in fields and "value" in fields) or _is_one_of_theirs(document):
         return [document], {}
+    if (theirs := others.listed(document)) is not None:
+        return theirs, {k: v for k, v in document.items() if k not in others.OWN}
+    _check_keys(document, text)
     version, records = fields.get("version"), fields.get("facts")
     listed = isinstance(records, list) and (
         not records or any(map(_is_record, records))
@@ -76,7 +84,7 @@ def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
     # A profile may have a "version" or "facts" of its own, but hardly both.
     if not listed and (version is None or ("facts" not in fields and len(fields) > 1)):
         return None, document
-    if version not in (None, VERSION, str(VERSION)):
+    if version not in (None, VERSION, str(VERSION), f"{VERSION}.0"):
         problem = (
             f"this is format version {as_text(version)}, and this Memory Lab reads "
             f"version {VERSION}."
@@ -89,6 +97,22 @@ def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
         for k, v in document.items()
         if k.strip().lower() not in ("version", "facts")
     }
+
+
+def _is_one_of_theirs(document: Object) -> bool:
+    """A profile may well have a "memory" of its own."""
+    return others.is_foreign(document) and bool(
+        document.keys() & {"hash", "entityType"}
+    )
+
+
+def _check_keys(document: Object, text: str) -> None:
+    first: dict[str, str] = {}
+    for key, value in document.items():
+        other = first.setdefault(key.strip().lower(), key)
+        if document[other] != value:
+            problem = f"“{other}” and “{key}” are the same key, with different values."
+            raise JsonError(problem, text, document.key_at[key])
 
 
 def _is_record(item: Any) -> bool:
@@ -104,7 +128,10 @@ def _facts(
     try:
         yield from from_profile(rest)
         for number, item in enumerate(records or [], 1):
-            if isinstance(item, Object):
+            if isinstance(item, Object) and others.is_foreign(item):
+                at = item.at
+                yield from map(from_record, others.records(item))
+            elif isinstance(item, Object):
                 at = item.at
                 try:
                     yield from_record(item)

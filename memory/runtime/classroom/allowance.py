@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from memory.config import Config
 from memory.context import Context
-from memory.errors import LabError
+from memory.errors import Billed, LabError
 from memory.models import fair_queue
 from memory.models.local import place_in_queue
 from memory.models.responder import Answer, OnText, Responder, Wrapper
@@ -74,6 +74,9 @@ class Metered(Wrapper):
             )
             cost = 0 if answer.reused else reported or counted
             return answer
+        except Billed as failure:
+            cost = failure.input_tokens + failure.output_tokens
+            raise
         except LabError:
             cost = 0
             raise

@@ -6,6 +6,7 @@ import shutil
 
 from memory.config import Config
 from memory.errors import LabError
+from memory.long_term.in_mem0 import place as in_mem0
 from memory.runtime.classroom.allowance import CLASS, KEY
 from memory.saving.session_store import (
     PAST_SESSIONS,
@@ -57,6 +58,8 @@ def wipe(config: Config, storage: Storage) -> None:
 
     The instructor's own lesson files stay.
     """
+    if (config.home / "mem0").exists():
+        in_mem0.wipe(config)
     storage.write({}, drop=storage.keys_like(""))
     storage.scrub()
     try:

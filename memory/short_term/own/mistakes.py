@@ -41,6 +41,10 @@ _HINTS = {
     r"^PermissionError|not supported in this environment": (
         "A strategy has no files, network or environment."
     ),
+    r"cannot suspend": (
+        "Inside key= or filter, the helpers take only whole turns, messages and the "
+        "question. For other text, call them in a loop first."
+    ),
     r"^RecursionError": "A function keeps calling itself.",
     r"^SyntaxError.*[“”‘’]": 'Use straight quotes: "like this".',
     r"^SyntaxError.*token `": "Take out the ``` lines around the code.",

@@ -20,8 +20,8 @@ from memory.transcript import Transcript
 MAX_PRINTED_CHARACTERS = 5000
 MAX_NOTE_CHARACTERS = 100_000
 
-# What the student's code can use. Each helper asks us once for all of the turns,
-# because a question to us takes a hundred times as long as a line of their own.
+# What the student's code can use. The usual answers are worked out beforehand, because
+# a question to us is slow, and cannot be asked from inside a `key=` function.
 _BEFORE = """
 from dataclasses import dataclass
 
@@ -31,18 +31,16 @@ class Turn:
     user: str
     assistant: str
 
-_Turn, _turns, _known = Turn, [Turn(*row) for row in _rows], {}
+_Turn, _turns = Turn, [Turn(*row) for row in _rows]
 
 def count_tokens(item):
     if isinstance(item, str):
-        return _text_tokens(item)
+        return _tokens[item] if item in _tokens else _text_tokens(item)
     if isinstance(item, (list, tuple)):
         return sum([count_tokens(each) for each in item])
     if not isinstance(item, _Turn):
         raise TypeError("count_tokens takes a turn, a string or a list of them")
-    if None not in _known:
-        _known[None] = _turn_tokens()
-    return _known[None][item.number - 1]
+    return _tokens[item.number]
 
 def score(turn, question):
     if not (isinstance(turn, _Turn) and isinstance(question, str)):
@@ -94,20 +92,24 @@ def _run(code: str, question: str, helpers: "_Helpers") -> Choice:
         return Choice(mistake=mistakes.Mistake(f"it has {limit}."))
     limits: ResourceLimits = {
         "max_feed_duration_secs": MAX_SECONDS + len(helpers.rows) / 5000,
-        "max_memory": MAX_MEGABYTES * 1_000_000 + 8 * helpers.characters,
+        "max_memory": MAX_MEGABYTES * 1_000_000 + 16 * helpers.characters,
         "max_suspensions": 2000 + 4 * len(helpers.rows),
     }
     ours: dict[str, Any] = {
         "print_callback": helpers.print,
         "external_lookup": {
             "_text_tokens": helpers.text_tokens,
-            "_turn_tokens": helpers.turn_tokens,
             "_scores": helpers.scores,
         },
     }
     # Code that is copied from a slide has no-break spaces.
     code = code.replace("\u00a0", " ").encode("utf-8", "replace").decode()
-    inputs = {"_rows": helpers.rows, "_question": question}
+    inputs = {
+        "_rows": helpers.rows,
+        "_question": question,
+        "_tokens": helpers.tokens() if "count_tokens" in code else {},
+        "_known": {question: helpers.scores(question)} if "score" in code else {},
+    }
     try:
         with _pool().checkout(limits=limits, os_policy=_STEADY) as session:
             session.feed_run(_BEFORE, inputs=inputs)
@@ -160,9 +162,13 @@ class _Helpers:
         self._charge(len(text))
         return self._counter.text(text)
 
-    def turn_tokens(self) -> list[int]:
-        self._charge(self.characters)
-        return list(map(self._counter.turn, self._turns))
+    def tokens(self) -> dict[int | str, int]:
+        """Of each turn by its number, and of each message by its text."""
+        counts: dict[int | str, int] = {}
+        for turn in self._turns:
+            counts[turn.id] = self._counter.turn(turn)
+            counts |= {each.text: self._counter.text(each.text) for each in turn.sent}
+        return counts
 
     def scores(self, question: str) -> list[float]:
         self._charge(len(question) + 4 * len(self.rows))

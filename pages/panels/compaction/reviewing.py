@@ -77,6 +77,11 @@ def controls(runner: ReviewRunner) -> None:
         st.number_input(
             "The summary's cap, in tokens", 40, step=20, **setting("max_summary_tokens")
         )
+        steps = "The window: steps that a compaction leaves word for word"
+        st.number_input(steps, 0, **setting("max_turns"))
+        results = setting("keep_results")
+        results["value"] = results["value"] or 0
+        st.number_input("Tool results (documents) that are not cleared", 0, **results)
         st.button("Start over", on_click=replan)
 
 

@@ -19,6 +19,7 @@ from pages.shell import state
 from pages.shell.frame import labelled, toolbar
 
 LETTERS = "ABCD"
+LAST = ("mine", "hosted")  # A new lane does not start with these, which need more.
 
 
 def named(lanes: Lanes) -> dict[str, Worker]:
@@ -74,7 +75,7 @@ def lane_options(workspace: Workspace) -> None:
             lanes.remove_last()
         while len(lanes.workers) < count:
             taken = [worker.conversation.settings.strategy for worker in lanes.workers]
-            ours = [name for name in reversed(STRATEGIES) if name != "mine"]
+            ours = [name for name in reversed(STRATEGIES) if name not in LAST]
             strategy = next(name for name in ours if name not in taken)
             lanes.add(
                 replace(lanes.workers[0].conversation.settings, strategy=strategy)

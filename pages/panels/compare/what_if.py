@@ -9,8 +9,7 @@ from memory.context import Block, Context
 from memory.conversation import Conversation
 from memory.history import Exchange
 from memory.runtime.worker import Job, Live, Worker
-from memory.short_term.strategies import STRATEGIES
-from pages.panels import context
+from pages.panels import context, controls
 from pages.panels.markup import difference, heading, message, show, tag, text
 from pages.panels.request import answered
 from pages.shell import state
@@ -98,7 +97,7 @@ def two_requests(lanes: Mapping[str, Worker]) -> None:
 
 
 def _options(exchange: Exchange) -> dict[str, str | Block]:
-    first, *others = STRATEGIES
+    first, *others = controls.offered()
     options: dict[str, str | Block] = {
         f"under {s}": s
         for s in (*others, first)

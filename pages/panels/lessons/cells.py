@@ -9,6 +9,7 @@ from memory.activities.course.cells import (
     Cell,
     Contest,
     Files,
+    Logged,
     Question,
     Race,
     Sort,
@@ -19,11 +20,13 @@ from memory.activities.course.results import question_of
 from memory.activities.course.running import PILES, pile_for, run_race
 from memory.activities.course.sources import source_of, takeaway
 from memory.activities.insight import cost
+from memory.activities.insight.caching import Cache
 from memory.conversation import Conversation
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.lessons.case_cell import case_cell
 from pages.panels.lessons.contest import contest_cell
+from pages.panels.lessons.log_cell import log_cell
 from pages.panels.lessons.marking import mark_yourself
 from pages.panels.lessons.steps import PREDICT_FIRST, answer, run_button, step_cell
 from pages.panels.markup import chip, heading, label, message, show, table, tag, text
@@ -43,7 +46,7 @@ def draw_cell(page: Page, book: Notebook, i: int, done: bool) -> None:
         )
         is_live = i in book.outcomes or i in book.revealed
         if (result := book.results.get(i)) and not is_live and not book.worker.busy:
-            show(tag("hint", text(f"Last time: {result}")))
+            show(tag("hint", text(f"From your last run. {result}")))
         else:
             st.empty()
         if slot := optional(book.can_run(i)):
@@ -61,6 +64,8 @@ def _body(page: Page, book: Notebook, i: int, cell: Cell) -> None:
             _race(book, i, cell)
         case CaseRun():
             case_cell(book, i, cell)
+        case Logged():
+            log_cell(book, i, cell)
         case Sort():
             _sort(book, i, cell)
         case Question():
@@ -189,7 +194,7 @@ def _race_result(race: Race, chats: dict[str, Conversation], guess: str | None) 
     from pages.panels.costs import cumulative_chart  # Altair takes a moment to import.
 
     histories = {name.capitalize(): chat.history for name, chat in chats.items()}
-    calls = cost.calls_table(histories, {})
+    calls = cost.calls_table(histories, {}, Cache(race.discount / 100))
     totals = cost.cumulative(calls).groupby("lane")["tokens"].last()
     dearest = [str(name).lower() for name in totals[totals == totals.max()].index]
     verdict = (
@@ -218,6 +223,7 @@ def _race_result(race: Race, chats: dict[str, Conversation], guess: str | None) 
             .sum()
         )
         since = f"turn {turn}" if (turn := cost.break_even(history)) else "—"
+        since = "—" if race.discount else since  # It is worked out with no cache.
         rows.append([name, f"<b>{totals[name]:,}</b>", f"{spent:,}", since])
     show(
         table(
@@ -230,7 +236,7 @@ def _race_result(race: Race, chats: dict[str, Conversation], guess: str | None) 
             rows,
         )
     )
-    cumulative_chart(histories, calls)
+    cumulative_chart(histories, calls, marked=not race.discount)
 
 
 def _files(cell: Files) -> None:

@@ -33,6 +33,7 @@ def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
     def score(code: str) -> None:
         with suppress(LabError):  # It is shown when the cell is drawn.
             if scoring.attempt(name, code).passed:
+                own_code.keep(workspace.course, code, f"{name} passed")
                 book.on_done(cell.title)
 
     def to_lab() -> None:

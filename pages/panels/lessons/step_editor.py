@@ -8,8 +8,7 @@ from memory.activities.course.cells import Step
 from memory.activities.course.notebook import Notebook
 from memory.conversation import Conversation
 from memory.settings import Extractor, FactChoice
-from memory.short_term.strategies import STRATEGIES
-from pages.panels import widgets
+from pages.panels import controls, widgets
 from pages.panels.markup import label
 from pages.shell import state
 
@@ -21,6 +20,7 @@ _RARE = {
     "extractor": "How facts are found",
     "send_facts": "Which facts are sent",
     "keep_secrets": "Store secrets too",
+    "review": "Hold new facts for approval",
 }
 _CHOICES = {"extractor": get_args(Extractor), "send_facts": get_args(FactChoice)}
 
@@ -55,7 +55,7 @@ def step_editor(book: Notebook, i: int, step: Step, start: Conversation) -> None
     with st.popover("Edit", key=f"edit_{i}"), st.container(width=860):
         widgets.segments(
             "Strategy",
-            STRATEGIES,
+            controls.offered(start.settings.strategy),
             required=True,
             format_func=str.capitalize,
             **setting("strategy"),
@@ -80,7 +80,7 @@ def step_editor(book: Notebook, i: int, step: Step, start: Conversation) -> None
                     widgets.segments(
                         _RARE[name], _CHOICES[name], required=True, **setting(name)
                     )
-                elif name in ("guard", "keep_secrets"):
+                elif name in ("guard", "keep_secrets", "review"):
                     st.toggle(_RARE[name], **setting(name))
                 else:
                     st.number_input(

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import get_args
 
 import streamlit as st
@@ -11,6 +12,8 @@ from memory.long_term.facts import Facts, as_text, stamp, utc_now
 from memory.long_term.file import editing, table
 from memory.long_term.file.loose_json import JsonError
 from memory.long_term.file.reader import MAX_BYTES, read_facts
+from memory.long_term.in_mem0.place import InMem0
+from memory.runtime import stores
 from memory.runtime.drafts import Draft, Drafts
 from memory.runtime.workspace import Workspace
 from memory.text.decoding import decode
@@ -23,6 +26,7 @@ from pages.shell import state
 from pages.shell.frame import attempt, optional, scrolling, toolbar
 
 CHANGES_SHOWN = 5
+STORES = {"json": "a JSON file", "mem0": "Mem0 on Qdrant"}
 
 
 @dataclass
@@ -41,9 +45,9 @@ def editor(workspace: Workspace) -> None:
     with suppress(LabError):
         try:
             store.raw()
-        except Unavailable:  # An empty editor would look like lost facts.
+        except Unavailable as error:  # An empty editor would look like lost facts.
             hint = "Your facts are saved, and cannot be read just now."
-            show(heading("Store"), tag("hint", hint))
+            show(heading("Store"), tag("hint", hint), message(str(error), "error"))
             return
     view: View
     view, binding = state.view("editor_view", "Profile")
@@ -186,6 +190,7 @@ def _file_menu(workspace: Workspace, last: LastAction) -> None:
     store = workspace.store
     where = "the class's server" if workspace.config.class_mode else store.place.where
     show(tag("hint", "Your facts live in:"), tag("raw", text(where), name="pre"))
+    _store_choice(workspace, last)
     st.download_button(
         "Download",
         lambda: store.raw() or b"{}",
@@ -199,6 +204,25 @@ def _file_menu(workspace: Workspace, last: LastAction) -> None:
         key=key,
         max_upload_size=MAX_BYTES // 1_000_000,
         on_change=lambda: _upload(workspace, last, state.widget(key).getvalue()),
+    )
+
+
+def _store_choice(workspace: Workspace, last: LastAction) -> None:
+    config, sessions = workspace.config, workspace.saving.session_store
+    if config.class_mode or state.visiting():
+        return
+
+    def move(to: str) -> None:
+        stores.move(config, sessions, workspace.store, to)
+        _report(workspace, last, message(f"Your facts are now in {STORES[to]}."), [])
+
+    kind = "mem0" if isinstance(workspace.store.place, InMem0) else "json"
+    widgets.segments(
+        "Keep them in (they move with you)",
+        STORES,
+        required=True,
+        format_func=STORES.__getitem__,
+        **state.bind("store", kind, lambda to: attempt(partial(move, to))()),
     )
 
 

@@ -8,7 +8,8 @@ from functools import partial
 import streamlit as st
 
 from memory.activities.replay import keeping
-from memory.activities.replay.player import Player
+from memory.activities.replay.loading import AGENT_SAMPLE
+from memory.activities.replay.player import FOR_AGENTS, Player
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.markup import message, show, tag, text
@@ -54,8 +55,8 @@ def open_menu(player: Player, class_mode: bool) -> None:
         st.container(width=520),
     ):
         formats = (
-            "OpenAI messages, a ChatGPT export or its zip, LoCoMo, or an exported "
-            "session. It is saved with your work, until you open another."
+            "An export or a log from ChatGPT, Claude, Gemini, an API or another chat "
+            "app. It is saved with your work, until you open another."
         )
         st.file_uploader(
             formats,
@@ -78,6 +79,8 @@ def open_menu(player: Player, class_mode: bool) -> None:
                 ),
             )
             st.button("Open the sample", on_click=take, args=(None,))
+            agent = AGENT_SAMPLE.read_bytes()
+            st.button("Open an agent's log", on_click=take, args=(agent,))
     if slot := optional(player.choices[1:]):
         with slot:
             widgets.select(
@@ -91,6 +94,24 @@ def open_menu(player: Player, class_mode: bool) -> None:
                     player.chosen,
                     choose,
                 ),
+            )
+
+
+def tool_options(player: Player) -> None:
+    """Only for a log that has tool calls."""
+    turns = player.recording.transcript
+    if not (slot := optional(any(len(turn.step_starts) > 1 for turn in turns))):
+        player.extras |= dict.fromkeys(FOR_AGENTS)
+        return
+    labels = (
+        "A window in steps, which can start inside a turn (blank for whole turns)",
+        "Clear old tool results, and keep this many (blank to clear none)",
+    )
+    with slot, st.popover("Tool calls"):
+        for name, words in zip(FOR_AGENTS, labels, strict=True):
+            change = partial(player.extras.__setitem__, name)
+            st.number_input(
+                words, 0, **state.bind(name, player.extras.get(name), change)
             )
 
 

@@ -90,14 +90,9 @@ def transcript(player: Player, context: Context | None) -> None:
             else "",
             *drawn,
         )
-    show(
-        message(
-            "Left out of this file: " + "; ".join(recording.remarks) + "."
-            if recording.remarks
-            else "",
-            "warning",
-        )
-    )
+    left_out = "; ".join(recording.remarks) or "nothing"
+    report = f"Read: {recording.contents}. Left out: {left_out}."
+    show(message(report, "warning") if recording.remarks else tag("hint", text(report)))
 
 
 def request(page: Page, player: Player, context: Context | None) -> None:

@@ -13,6 +13,7 @@ from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 from memory.text.words import counted
 from pages.panels import widgets
+from pages.panels.controls import offered
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.replay import replaying
 from pages.shell import state
@@ -27,7 +28,7 @@ def controls(player: Player) -> None:
     binding = state.remembered("sweep_strategies", USUAL)[1]
     widgets.segments(
         "Strategies",
-        STRATEGIES,
+        offered(),
         selection_mode="multi",
         format_func=str.capitalize,
         label_visibility="collapsed",
@@ -43,7 +44,7 @@ def chart(page: Page, player: Player) -> None:
     budgets = state.recall("sweep_budgets", list(sweep.BUDGETS[:4]))
     plan = list(
         dict.fromkeys(
-            sweep.at_budget(strategy, budget, page.workspace.code)
+            player.adjusted(sweep.at_budget(strategy, budget))
             for strategy in strategies
             for budget in budgets
         )

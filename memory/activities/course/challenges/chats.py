@@ -44,6 +44,13 @@ SMALL_TALK = (
     ("How far is a marathon?", "A little over 42 kilometres."),
     ("I finally cleaned out the fridge.", "That is a job well done."),
 )
+# So that "keep whatever has a number" is no answer.
+WITH_NUMBERS = (
+    ("I walked {} steps yesterday.", "That is a fair distance."),
+    ("The old library has {} maps.", "Plenty to choose from."),
+    ("My essay is {} words long.", "That took some work."),
+    ("They climbed {} metres.", "What a view they must have had."),
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,7 @@ class Author:
     def __init__(self, seed: int) -> None:
         self._chance = Random(seed)
         self._things = self._chance.sample(THINGS, len(THINGS))
-        self._values = list(map(str, self._chance.sample(range(1000, 10_000), 9)))
+        self._values = list(map(str, self._chance.sample(range(1000, 10_000), 99)))
 
     def code_at_the_start(self) -> Chat:
         code = self._values.pop()
@@ -127,7 +134,9 @@ class Author:
         return said + self._small_talk(3)
 
     def _small_talk(self, at_least: int) -> list[Said]:
-        return self._chance.sample(SMALL_TALK, at_least + self._chance.randrange(1, 4))
+        count = at_least + self._chance.randrange(2, 5)
+        lines = self._chance.sample(SMALL_TALK + WITH_NUMBERS * 2, count)
+        return [(user.format(self._values.pop()), reply) for user, reply in lines]
 
     def _noted(self, message: str) -> Said:
         return message, self._chance.choice(NOTED)

@@ -72,7 +72,9 @@ class Score:
     over_budget: int
 
     def __str__(self) -> str:
-        over = f", and {self.over_budget} over the budget" if self.over_budget else ""
+        over = f". Requests over the budget: {self.over_budget}" * bool(
+            self.over_budget
+        )
         return (
             f"{self.right} of {self.asked} had the right evidence, at "
             f"{self.mean_tokens:,} tokens a request{over}"

@@ -1,0 +1,107 @@
+"""Finding the messages inside a conversation, a logged call or a benchmark's record."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from memory.activities.replay import dialects
+from memory.activities.replay.chatgpt import branch
+from memory.activities.replay.openai_messages import Fields, first_of, read_messages
+from memory.activities.replay.recording import Recording, fields_of, list_of
+from memory.models.items import text_of
+
+Placed = list[tuple[str, Any]]
+
+
+def has_messages(fields: Fields) -> bool:
+    return any(name in _opened(fields) for name in dialects.LISTS)
+
+
+def read_chat(title: str, fields: Fields) -> Recording:
+    questions = fields.get("questions", fields.get("qa"))
+    return read_messages(title, messages_of(fields), questions)
+
+
+def messages_of(fields: Fields) -> Placed:
+    """A logged call keeps its instructions and its reply beside the messages."""
+    chat = _opened(fields)
+    name = next(name for name in dialects.LISTS if name in chat)
+    listed = _on_screen(chat) or chat[name]
+    if name == "input" and isinstance(listed, str):
+        listed = [{"role": "user", "content": listed}]
+    numbered = enumerate(list_of(listed, f'"{name}"'), 1)
+    placed = [(f"Message {number}", raw) for number, raw in numbered]
+    setup = (
+        [("The setup", {"role": "system"})] if first_of(chat, dialects.SETUP) else []
+    )
+    return setup + placed + [("The reply", item) for item in _replies(fields)]
+
+
+def joined_calls(calls: list[Fields]) -> list[Placed]:
+    """An API's log has a line for each call, and each request repeats the chat so far.
+
+    So a call that carries on from an earlier one takes its place.
+    """
+    chats: dict[int, Placed] = {}  # By a hash of their requests.
+    for call in calls:
+        placed = messages_of(call)
+        mark, earlier = 0, None
+        for place, raw in placed:
+            if place.startswith("Message"):
+                earlier = mark if mark in chats else earlier
+                mark = hash((mark, repr(raw)))
+        chats.pop(mark if earlier is None else earlier, None)
+        chats[mark] = placed
+    return list(chats.values())
+
+
+def is_a_call(fields: Fields) -> bool:
+    return has_messages(fields) and any(_replies(fields))
+
+
+def read_long_mem_eval(title: str, record: Fields) -> Recording:
+    """Dated sessions, and one question whose evidence is marked in them."""
+    dates = list_of(record.get("haystack_dates"), '"haystack_dates"')
+    placed, evidence = [], []
+    for n, session in enumerate(list_of(record["haystack_sessions"], "The sessions")):
+        for number, raw in enumerate(list_of(session, f"Session {n + 1}"), 1):
+            message = fields_of(raw, place := f"Message {number} of session {n + 1}")
+            placed.append(
+                (place, message | {"date": "".join(map(str, dates[n : n + 1]))})
+            )
+            evidence += [text_of(message.get("content"))] * bool(
+                message.get("has_answer")
+            )
+    question = record | {"evidence": evidence}
+    return read_messages(title, placed, [question] if record.get("question") else [])
+
+
+def _opened(fields: Fields) -> Fields:
+    for name in dialects.AROUND_A_CHAT:
+        if isinstance(fields.get(name), dict):
+            return _opened(fields_of(fields[name], name))
+    return fields
+
+
+def _on_screen(chat: Fields) -> list[Any]:
+    """Open WebUI keeps a tree of messages, of which its list may be out of date."""
+    tree = chat.get("history")
+    if not (isinstance(tree, dict) and isinstance(tree.get("messages"), dict)):
+        return []
+    nodes = {id: fields_of(node, "A message") for id, node in tree["messages"].items()}
+    return [nodes[id] for id in branch(nodes, tree.get("currentId"), "parentid")]
+
+
+def _replies(fields: Fields) -> Iterator[Any]:
+    response = fields.get("response")
+    if isinstance(response, dict):
+        inner = fields_of(response, '"response"')
+        inner = fields_of(inner.get("body") or inner, '"response"')
+        yield from [inner] if "role" in inner else _replies(inner)
+        return
+    for name, field in (("choices", "message"), ("candidates", "content")):
+        for choice in list_of(fields.get(name), f'"{name}"')[:1]:
+            yield fields_of(choice, "A choice").get(field)
+    if isinstance(fields.get("message"), dict):  # Ollama's own API.
+        yield fields["message"]
+    for reply in filter(None, [fields.get("output"), response]):
+        yield from reply if isinstance(reply, list) else [{"role": "ai", "text": reply}]

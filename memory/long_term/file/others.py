@@ -1,0 +1,58 @@
+"""Memories as other products save them, turned into our records."""
+
+from collections.abc import Iterator
+from typing import Any
+
+Record = dict[str, Any]
+LISTS = ("results", "memories", "entities", "relations")
+OWN = (*LISTS, "count", "next", "previous")
+
+
+def listed(fields: Record) -> list[Any] | None:
+    """The items of Mem0's export, or of the MCP memory server's whole graph."""
+    lists = [fields[name] for name in LISTS if isinstance(fields.get(name), list)]
+    items = [item for each in lists for item in each]
+    is_theirs = lists and all(isinstance(x, dict) and is_foreign(x) for x in items)
+    return items if is_theirs and (items or len(lists) == len(fields)) else None
+
+
+def is_foreign(item: Record) -> bool:
+    is_mem0 = isinstance(item.get("memory"), str)
+    is_mcp = isinstance(item.get("observations"), list) or "relationType" in item
+    is_link = {"source", "relationship"} <= item.keys()
+    return "key" not in item and (is_mem0 or is_mcp or is_link)
+
+
+def records(item: Record) -> Iterator[Record]:
+    if isinstance(item.get("memory"), str):
+        yield _of_mem0(item)
+    elif isinstance(item.get("observations"), list):
+        entity = f"{item.get('name')} ({item.get('entityType', 'entity')})"
+        said = [f"{entity}: {each}" for each in item["observations"]]
+        yield from (
+            {"key": "memory", "value": x, "source": "mcp"} for x in said or [entity]
+        )
+    else:
+        names = (
+            "from",
+            "source",
+            "relationType",
+            "relationship",
+            "to",
+            "target",
+            "destination",
+        )
+        link = " ".join(str(item[name]) for name in names if name in item)
+        yield {"key": "memory", "value": link.replace("_", " "), "source": "graph"}
+
+
+def _of_mem0(item: Record) -> Record:
+    """Its other fields are left out, or they would all be sent to the model."""
+    return {
+        "id": item.get("id"),
+        "key": "memory",
+        "value": item["memory"],
+        "source": "mem0",
+        "timestamp": item.get("updated_at") or item.get("created_at"),
+        "expires": item.get("expiration_date"),
+    }

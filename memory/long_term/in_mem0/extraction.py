@@ -1,0 +1,41 @@
+"""Mem0's own extraction, with its own prompt, on our responder.
+
+It runs on a scratch Mem0 that holds the related facts. What it adds there is only
+proposed, so the policy applies and a failed turn changes nothing.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from typing import Any
+
+from memory.context import Context, Note, TokenCounter
+from memory.errors import LabError
+from memory.long_term.extraction.proposals import Proposal
+from memory.long_term.facts import Facts
+from memory.long_term.in_mem0.engine import explained, open_mem0
+
+
+def proposals(
+    message: str, related: Facts, counter: TokenCounter, ask: Callable[[Context], str]
+) -> list[Proposal]:
+    def generate_response(messages: list[dict[str, str]], **_: Any) -> str:
+        system, user = (each["content"] for each in messages)
+        task = Note.instructing(system, why="Mem0's own prompt.")
+        return ask(Context((task,), (), user, counter, purpose="extraction"))
+
+    with TemporaryDirectory() as folder, explained():
+        mem0 = open_mem0(Path(folder), {"path": ":memory:"}, ":memory:")
+        mem0.llm = SimpleNamespace(generate_response=generate_response)
+        try:
+            for fact in related:
+                mem0.add(fact.sentence, user_id="user", infer=False)
+            added = mem0.add(message, user_id="user", infer=True)["results"]
+        except Exception as error:  # It wraps our refusal in an error of its own.
+            raise (
+                error.__cause__ if isinstance(error.__cause__, LabError) else error
+            ) from None
+        finally:
+            mem0.close()
+    return [Proposal("memory", str(each["memory"]), message[:300]) for each in added]

@@ -1,0 +1,50 @@
+"""What goes with the messages, for each of the two APIs."""
+
+import json
+from typing import Any
+
+from memory.context import Context
+
+
+def for_responses(context: Context, model: str, max_tokens: int) -> dict[str, Any]:
+    options = {"model": model, "store": False, "stream": True}
+    options["max_output_tokens"] = max_tokens
+    if context.schema:
+        options["text"] = {"format": {"type": "json_schema", **_schema(context)}}
+    if context.tools:
+        options["tools"] = [{"type": "function", **tool} for tool in _tools(context)]
+    return options
+
+
+def for_chat(
+    context: Context, model: str, max_tokens: int, host: str
+) -> dict[str, Any]:
+    """It has no `store`, which is off here unless asked for, and which some refuse."""
+    options = {
+        "model": model,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    # OpenAI's reasoning models take only the new name, and Ollama only the old.
+    is_openai = host.endswith(("openai.com", "azure.com"))
+    options["max_completion_tokens" if is_openai else "max_tokens"] = max_tokens
+    if context.schema:
+        schema = {"type": "json_schema", "json_schema": _schema(context)}
+        options["response_format"] = schema
+    if context.tools:
+        options["tools"] = [
+            {"type": "function", "function": t} for t in _tools(context)
+        ]
+    return options | {"messages": None}
+
+
+def _schema(context: Context) -> dict[str, Any]:
+    return {
+        "name": context.purpose,
+        "strict": True,
+        "schema": json.loads(context.schema),
+    }
+
+
+def _tools(context: Context) -> list[dict[str, Any]]:
+    return list(json.loads(context.tools))

@@ -1,0 +1,167 @@
+"""Reading an answer as it comes, from either API.
+
+The SDK raises nothing when a stream fails or stops short, so we watch for its end.
+"""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from memory.errors import Billed, LabError
+from memory.models.openai_errors import NOT_A_STREAM, explain, explain_stop
+from memory.models.responder import Answer, OnText, Usage
+from memory.text.thinking import may_be_thinking, without_thinking
+
+CUT_OFF = (
+    "The answer was cut off before it finished. Check the connection and try again."
+)
+
+
+@dataclass
+class Heard:
+    """What has come so far. Only the reply itself goes on to `on_text`."""
+
+    on_text: OnText
+    model: str
+    text: str = ""
+    aside: str = ""  # Reasoning and commentary.
+    refusal: str = ""
+    calls: dict[object, dict[str, str]] = field(default_factory=dict)
+    usage: Usage | None = None
+    _is_showing: bool = False
+
+    def add(self, piece: str) -> None:
+        self.text += piece
+        if not self._is_showing:
+            self._is_showing = not may_be_thinking(self.text)
+            piece = without_thinking(self.text)[0] if self._is_showing else ""
+        self.on_text(piece)
+
+    def failure(self, message: str) -> LabError:
+        if usage := self.usage:
+            return Billed(message, usage.input_tokens, usage.output_tokens)
+        return LabError(message)
+
+    def answer(self, *, of_tools: bool) -> Answer:
+        """With tools on offer, the answer is the calls that were made, as JSON."""
+        if self.refusal:
+            raise self.failure(
+                f"The model refused: “{self.refusal}” Reword the message."
+            )
+        text, thinking = without_thinking(self.text)
+        aside = [self.aside, thinking]
+        if of_tools:
+            calls = list(map(_parsed, self.calls.values()))
+            aside, text = (
+                [*aside, text],
+                json.dumps({"calls": calls}, ensure_ascii=False),
+            )
+        reasoning = "\n".join(filter(None, aside))
+        return Answer(_valid(text), self.usage, reasoning=_valid(reasoning))
+
+
+def read_responses(events: Iterable[Any], heard: Heard) -> None:
+    commentary, started = set[int](), False
+    for event in events:
+        started = True
+        heard.on_text("")  # A chance to stop, even while it only reasons.
+        match event.type:
+            case "response.output_item.added" if _is_commentary(event.item):
+                commentary.add(event.output_index)
+            case "response.output_text.delta":
+                if getattr(event, "output_index", None) not in commentary:
+                    heard.add(event.delta)
+            case (
+                "response.reasoning_text.delta"
+                | "response.reasoning_summary_text.delta"
+            ):
+                heard.aside += event.delta
+            case "response.refusal.delta":
+                heard.refusal += event.delta
+            case "error":
+                code, message = event.code or "", event.message or ""
+                raise LabError(explain(None, code, message, heard.model))
+            case "response.completed" | "response.incomplete" | "response.failed":
+                _end(event.type, event.response, heard)
+                return
+    raise LabError(CUT_OFF if started else NOT_A_STREAM)
+
+
+def read_chat(chunks: Iterable[Any], heard: Heard) -> None:
+    reason, started = None, False
+    for chunk in chunks:
+        started = True
+        if usage := chunk.usage:
+            details = usage.prompt_tokens_details
+            heard.usage = reported(
+                usage.prompt_tokens, usage.completion_tokens, details
+            )
+        for choice in (chunk.choices or [])[:1]:
+            reason = choice.finish_reason or reason
+            if choice.delta:
+                _take_delta(choice.delta, heard)
+    if not reason:
+        raise heard.failure(CUT_OFF if started else NOT_A_STREAM)
+    if reason in ("length", "content_filter", "error"):
+        raise heard.failure(explain_stop(reason))
+
+
+def reported(input_tokens: int, output_tokens: int, details: Any) -> Usage | None:
+    cached = getattr(details, "cached_tokens", None)
+    return Usage(input_tokens, output_tokens or 0, cached) if input_tokens else None
+
+
+def _take_delta(delta: Any, heard: Heard) -> None:
+    heard.add(delta.content or "")
+    heard.refusal += delta.refusal or ""
+    names = ("reasoning_content", "reasoning")  # Some servers send both.
+    heard.aside += next(filter(None, (getattr(delta, name, "") for name in names)), "")
+    for part in delta.tool_calls or ():
+        call = heard.calls.setdefault(part.index, {"name": "", "arguments": ""})
+        for name in call:
+            call[name] += getattr(part.function, name, "") or ""
+
+
+def _end(kind: str, response: Any, heard: Heard) -> None:
+    if usage := response.usage:
+        details = usage.input_tokens_details
+        heard.usage = reported(usage.input_tokens, usage.output_tokens, details)
+    if kind == "response.failed":
+        code, message = (getattr(response.error, x, "") for x in ("code", "message"))
+        raise heard.failure(explain(None, code, message, heard.model))
+    if kind == "response.incomplete" or response.status == "incomplete":
+        raise heard.failure(
+            explain_stop(getattr(response.incomplete_details, "reason", ""))
+        )
+    final = ""
+    for i, item in enumerate(response.output or []):
+        if item.type == "function_call":
+            heard.calls[i] = {"name": item.name, "arguments": item.arguments}
+        for part in item.content or [] if item.type == "message" else []:
+            if part.type == "refusal":
+                heard.refusal = part.refusal
+            elif _is_commentary(item):
+                heard.aside += part.text
+            else:
+                final += part.text
+    if not heard.text:  # Some servers send the text only at the end.
+        heard.add(final)
+    heard.text = (
+        final or heard.text
+    )  # And some say only then which part was commentary.
+
+
+def _is_commentary(item: Any) -> bool:
+    return getattr(item, "phase", None) == "commentary"
+
+
+def _parsed(call: dict[str, str]) -> dict[str, Any]:
+    try:
+        return call | {"arguments": json.loads(call["arguments"] or "{}")}
+    except ValueError:
+        return call
+
+
+def _valid(text: str) -> str:
+    return text.encode("utf-8", "replace").decode()

@@ -1,0 +1,44 @@
+"""In an agent's log, one turn can hold fifty tool calls. These views look inside it."""
+
+from dataclasses import replace
+
+from memory.log import Log
+from memory.transcript import Transcript, Turn
+
+CLEARED = "(Tool result cleared. Call the tool again if it is needed.)"
+
+
+def last_steps(turn: Turn, count: int) -> Turn:
+    """What the user asked, and the last steps. No call is parted from its result."""
+    starts = turn.step_starts
+    kept = turn.messages[starts[max(0, len(starts) - count)] :]
+    return Turn(turn.id, turn.messages[: starts[0]] + kept)
+
+
+def with_old_results_cleared(turns: Transcript, keep: int | None) -> Transcript:
+    """Every call stays, so the model knows what it has done. Only the last `keep`
+    results stay whole, and any that is shorter than the placeholder.
+    """
+    if keep is None:
+        return turns
+    known = turns.shared.get("cleared", ())
+    if known[:2] != (len(turns), keep):
+        known = turns.shared["cleared"] = (len(turns), keep, _cleared(turns, keep))
+    view: Transcript = known[2]
+    return view
+
+
+def _cleared(turns: Transcript, keep: int) -> Transcript:
+    old = sum(m.tool == "result" for turn in turns for m in turn.messages) - keep
+    result = []
+    for turn in turns:
+        messages = []
+        for message in turn.messages:
+            old -= message.tool == "result"
+            clears = message.tool == "result" and old >= 0
+            is_long = len(message.text) > len(CLEARED)
+            messages.append(
+                replace(message, text=CLEARED) if clears and is_long else message
+            )
+        result.append(Turn(turn.id, tuple(messages)))
+    return turns if result == list(turns) else Log(result)
