@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import venv
+from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -35,18 +36,8 @@ def main(args: list[str]) -> int:
     if args and not testing and not args[0].startswith("-"):
         sys.exit(f"There is no command {args[0]!r}.\n\n{__doc__}")
     prepare(testing)
-    command = (
-        ["pytest", "-n", "auto", "--maxprocesses=4", "--dist=worksteal", *args[1:]]
-        if testing
-        else ["streamlit", "run", "app.py", *args]
-    )
-    if "--class" in args and not testing:
-        command = [
-            "memory",
-            "class",
-            "serve",
-            *(arg for arg in args if arg != "--class"),
-        ]
+    tests = ["pytest", "-n", "auto", "--maxprocesses=4", "--dist=worksteal", *args[1:]]
+    command = tests if testing else ["memory.cli.launch", *args]
     os.chdir(ROOT)
     if os.name != "nt":  # Become the program, so that stopping this process stops it.
         os.execv(PYTHON, [str(PYTHON), "-m", *command])
@@ -69,11 +60,7 @@ def prepare(testing: bool) -> None:
                 f"Could not create {VENV}: {error}\nOn Debian or Ubuntu, install "
                 "python3-venv first."
             )
-    install(
-        "app",
-        ["-r", str(ROOT / "requirements.txt")],
-        (ROOT / "requirements.txt").read_text("utf-8"),
-    )
+    install("app", *requirements())
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     dotenv = (
         (ROOT / ".env").read_bytes().replace(b"\0", b"")
@@ -88,36 +75,58 @@ def prepare(testing: bool) -> None:
     }
     for name in (name for name in wanted if testing or wanted[name]):
         extra = project["project"]["optional-dependencies"][name]
-        install(name, extra, " ".join(extra))
+        install(name, extra)
     if testing:
-        tools = project["dependency-groups"]["test"]
-        install("test", tools, " ".join(tools))
+        install("test", project["dependency-groups"]["test"])
 
 
-def install(name: str, arguments: list[str], wanted: str) -> None:
-    stamp, digest = VENV / f"{name}.stamp", hashlib.sha256(wanted.encode()).hexdigest()
+def requirements() -> tuple[list[str], list[str]]:
+    """Those that the app needs, and those that it can do without."""
+    parts = (ROOT / "requirements.txt").read_text("utf-8").split("# Optional")
+    needed, optional = (re.findall(r"(?m)^\w[^;\n]*", part) for part in parts)
+    return needed, optional
+
+
+def install(name: str, needed: list[str], optional: Sequence[str] = ()) -> None:
+    stamp = VENV / f"{name}.stamp"
+    digest = hashlib.sha256(" ".join([*needed, *optional]).encode()).hexdigest()
     if stamp.exists() and stamp.read_text() == digest:
         return
-    print(
-        f"Installing the {name} libraries, once only. This takes a minute or two ...",
-        flush=True,
-    )
-    if subprocess.call(
-        [
-            PYTHON,
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-            *arguments,
-        ]
-    ):
-        sys.exit(
-            "The installation failed; pip's reason is above. Check the network, then "
-            "run this again."
-        )
+    print(f"Installing the {name} libraries, once only. This takes a minute or two ...")
+    if problem := pip([*needed, *optional]):
+        problem = pip(needed) if optional else problem
+        if problem:
+            sys.exit(f"{problem}\nThe installation failed. {advice(problem)}")
+        for each in optional:
+            if problem := pip([each]):
+                print(f"Going on without {each}. {advice(problem)}")
+                digest = digest if lacks_a_wheel(problem) else "try again next time"
     stamp.write_text(digest)
+
+
+def pip(wanted: list[str]) -> str:
+    """Returns pip's complaint, or "". It compiles nothing."""
+    sys.stdout.flush()
+    options = ["--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
+    command = [str(PYTHON), "-m", "pip", "install", *options, *wanted]
+    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace")
+    return (done.stderr or "pip failed.") if done.returncode else ""
+
+
+def lacks_a_wheel(problem: str) -> bool:
+    """pip says "No matching distribution" with no network too, but after retrying."""
+    is_missing = re.search("No matching distribution|ResolutionImpossible", problem)
+    return bool(is_missing) and not re.search("Retrying|Could not fetch URL", problem)
+
+
+def advice(problem: str) -> str:
+    if lacks_a_wheel(problem):
+        python = sys.version.split()[0]
+        return (
+            f"It has no build for Python {python} on this computer. With Python 3.13 "
+            "there may be one: delete .venv, and run this with that."
+        )
+    return "Check the network and the free disk space, then run this again."
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ default.
 
 import io
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,6 +43,8 @@ class Config:
     store: str = "json"
     qdrant_url: str = field(default="", repr=False)
     qdrant_key: str = field(default="", repr=False)
+    public_url: str = ""
+    models_folder: str = ""
 
     @property
     def has_server(self) -> bool:
@@ -81,6 +84,15 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
     provider = one_of("PROVIDER", "auto", *PROVIDERS)
     if provider == "auto":
         provider = "openai" if api_key or base_url else "local"
+    public_url = values.get("PUBLIC_URL", "").rstrip("/")
+    if public_url and not re.fullmatch(
+        r"https?://[\w.-]+(:\d+)?(/[\w.~/-]*)?", public_url
+    ):
+        raise LabError(
+            "PUBLIC_URL must be a whole address, as in https://example.org/lab"
+        )
+    # Whoever can reach a public address could spend the key, so it asks for the code.
+    class_mode = values.get("CLASS_MODE", "1" if public_url else "0").lower()
     home = values.get("MEMORY_HOME") or platformdirs.user_data_dir(
         "memory-lab", appauthor=False
     )
@@ -98,8 +110,7 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
         idle_minutes=number("IDLE_MINUTES", default=60, least=1),
         retention_hours=number("RETENTION_HOURS", default=30 * 24, least=1),
         redis_url=values.get("REDIS_URL", ""),
-        class_mode=values.get("CLASS_MODE", "0").lower()
-        not in ("0", "false", "no", "off"),
+        class_mode=class_mode not in ("0", "false", "no", "off"),
         join_code=values.get("JOIN_CODE", ""),
         student_tokens=number("STUDENT_TOKENS", default=100_000, least=0),
         class_tokens=number("CLASS_TOKENS", default=2_000_000, least=0),
@@ -109,6 +120,8 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
         store=one_of("STORE", "json", "mem0"),
         qdrant_url=values.get("QDRANT_URL", ""),
         qdrant_key=values.get("QDRANT_API_KEY", ""),
+        public_url=public_url,
+        models_folder=values.get("MODELS_FOLDER", ""),
     )
 
 

@@ -7,17 +7,20 @@ import ipaddress
 import os
 import sys
 
-from memory.cli.serving import run_app
+from memory.cli.serving import public_options, run_app, run_replicas
 from memory.config import Config, load_config
 from memory.errors import LabError
 from memory.runtime.classroom import allowance, host
+from memory.runtime.classroom.identity import Passes
 from memory.runtime.classroom.joining import join_code
 from memory.saving.storage.choice import storage_for
 
 
 def add_commands(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
-    actions.add_parser("serve", help="serve the room; further options go to Streamlit")
+    actions.add_parser(
+        "serve", help="serve the room; further options go to Streamlit"
+    ).add_argument("--replicas", type=int, default=1, metavar="N", help="processes")
     actions.add_parser(
         "usage", help="each student's sessions, turns and tokens, with no chat text"
     )
@@ -32,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     config = load_config({"CLASS_MODE": "1"})
     storage = storage_for(config)
     if args.action == "serve":
-        return _serve(config, args.for_streamlit)
+        return _serve(config, args.for_streamlit, args.replicas)
     if args.action == "usage":
         print(host.usage(config, storage))
     elif args.action == "renew":
@@ -56,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _serve(config: Config, options: list[str]) -> int:
+def _serve(config: Config, options: list[str], replicas: int = 1) -> int:
     from memory.models.providers import responder_for
 
     if config.provider == "openai":
@@ -71,24 +74,27 @@ def _serve(config: Config, options: list[str]) -> int:
     )
     parser.add_argument("--server.port", dest="port", default=port or "8501")
     server, rest = parser.parse_known_args(options)
-    code = join_code(config, storage_for(config))
-    links = "\n".join(
-        f"  Link:       {link}" for link in room_links(server.address, server.port)
+    if not (server.port.isdecimal() and 1 <= replicas <= 32):
+        raise LabError("The port must be a number, and --replicas from 1 to 32.")
+    storage = storage_for(config)
+    links = (
+        [config.public_url]
+        if config.public_url
+        else room_links(server.address, server.port)
     )
-    print(f"\n{links}\n  Join code:  {code}\n\nPress Ctrl+C to stop.", flush=True)
+    room = f"{links[0]}/room?key={Passes.of(storage).instructor_key}"
+    lines = [f"  Link:       {link}" for link in links]
+    lines += [f"  Join code:  {join_code(config, storage)}", f"  Yours only: {room}"]
+    print("", *lines, "", "Press Ctrl+C to stop.", sep="\n", flush=True)
 
-    usual = {
-        "server.address": server.address,
-        "server.port": server.port,
-        "server.headless": "true",
-    }
-    # It would print a second, different link.
-    usual |= {"logger.hideWelcomeMessage": "true"}
-    if not any(option.startswith("--server.allowedHosts") for option in rest):
-        # The join code keeps strangers out, whatever name they come by.
-        usual["server.allowedHosts"] = "*"
+    usual = {"server.address": server.address, "server.headless": "true"}
+    usual["logger.hideWelcomeMessage"] = "true"  # It would print a different link.
+    flags = [f"--{name}={value}" for name, value in usual.items()]
+    flags += [*public_options(config.public_url), *rest]
     os.environ["CLASS_MODE"] = "1"
-    return run_app([*(f"--{name}={value}" for name, value in usual.items()), *rest])
+    if replicas > 1:
+        return run_replicas(flags, server.address, int(server.port), replicas)
+    return run_app([f"--server.port={server.port}", *flags])
 
 
 def room_links(address: str, port: str) -> list[str]:

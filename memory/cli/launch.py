@@ -3,9 +3,12 @@ commands.
 """
 
 import sys
+from contextlib import suppress
 
 from memory.cli.main import main
-from memory.cli.serving import run_app
+from memory.cli.serving import public_options, run_app
+from memory.config import load_config
+from memory.errors import LabError
 
 
 def launch() -> int:
@@ -13,5 +16,16 @@ def launch() -> int:
     if "--class" in args:
         args = ["class", "serve", *(arg for arg in args if arg != "--class")]
     if not args or (args[0].startswith("--") and args[0] != "--help"):
-        return run_app(args)
+        config = None
+        with suppress(LabError):  # The page explains a bad setting.
+            config = load_config()
+        if not (config and config.public_url and config.class_mode):
+            return run_app(
+                [*public_options(config.public_url if config else ""), *args]
+            )
+        args = ["class", "serve", "--server.address=127.0.0.1", *args]
     return main(args, prog="memory-lab")
+
+
+if __name__ == "__main__":
+    sys.exit(launch())

@@ -6,6 +6,7 @@ import os
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from memory.cli import classroom, own_strategy, replay, sandbox
 from memory.cli.chat import chat
@@ -44,6 +45,7 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
             "facts": _print_facts,
             "notebook": _print_notebook,
             "sandbox": sandbox.run,
+            "pack": _pack,
             "check": _check,
             "class": classroom.run,
         }[args.command](args)
@@ -78,6 +80,9 @@ def _parser(prog: str) -> argparse.ArgumentParser:
     commands.add_parser(
         "notebook", help="print a lesson as a Jupyter notebook"
     ).add_argument("lesson", help="its number or its name")
+    commands.add_parser(
+        "pack", help="copy the models into a folder, for a room with no network"
+    ).add_argument("folder", type=Path)
     check = commands.add_parser(
         "check", help="fetch the models and try everything, before a class"
     )
@@ -166,6 +171,26 @@ def _check(args: argparse.Namespace) -> int:
         write(f"{line}\n")
     print("Not ready: see the lines marked ✗." if problems else "Ready for class.")
     return int(problems > 0)
+
+
+def _pack(args: argparse.Namespace) -> int:
+    from memory.models.download import Download
+    from memory.models.embeddings import MINILM
+    from memory.models.local import catalog
+
+    # A computer that is short of memory takes the small one.
+    chosen = catalog.full_name(load_config().local_model)
+    if Path(chosen).is_absolute():
+        raise LabError(f"LOCAL_MODEL is a file already. Copy {chosen} yourself.")
+    packed: list[Download[Any]] = [*map(catalog.download_of, {chosen, catalog.SMALL})]
+    for model in (MINILM, *packed):
+        aside(f"Packing {model.name}")
+        try:
+            model.pack(args.folder)
+        except OSError as error:
+            raise LabError(f"{args.folder}: {error.strerror or error}.") from None
+    write(f"On each computer, set MODELS_FOLDER to its copy of {args.folder}\n")
+    return 0
 
 
 def _print_facts(args: argparse.Namespace) -> int:

@@ -9,12 +9,15 @@ import shutil
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import platformdirs
 
+from memory.config import load_config
 from memory.errors import LabError
 
 T = TypeVar("T")
@@ -23,6 +26,9 @@ Report = Callable[[str, float], None]
 
 
 def cache_folder() -> Path:
+    with suppress(LabError):  # Whoever needs the other settings explains them.
+        if chosen := load_config().models_folder:
+            return Path(chosen).expanduser().absolute()
     return platformdirs.user_cache_path("memory-lab", appauthor=False)
 
 
@@ -65,15 +71,19 @@ class Download(Generic[T]):
         build: Callable[[Path, Path, Report], None],
         load: Callable[[Path], T],
         place: str = "",
+        needs: tuple[str, ...] = (),
+        instead: str = "",
     ) -> None:
         """`place` is where it goes in the cache folder, if not under its name.
 
-        It may be a whole path.
+        It may be a whole path. `instead` says what to use where a library that it
+        `needs` is missing.
         """
         self.name = name
         self._build = build
         self._load = load
         self._place = place or name
+        self._needs, self._instead = needs, instead
         self.loaded: T | None = None
         self.stage, self.fraction, self.error = "Starting", 0.0, ""
         self._thread: threading.Thread | None = None
@@ -108,7 +118,22 @@ class Download(Generic[T]):
     def _report(self, stage: str, fraction: float) -> None:
         self.stage, self.fraction = stage, fraction
 
+    def pack(self, folder: Path) -> None:
+        """Copy it to a folder that MODELS_FOLDER can name."""
+        self.wait()
+        target = folder / self._place
+        if target.resolve() != self.folder.resolve():
+            draft = shutil.copytree(self.folder, f"{target}.draft", dirs_exist_ok=True)
+            shutil.rmtree(target, ignore_errors=True)
+            Path(draft).rename(target)
+
     def _prepare(self) -> None:
+        if missing := [name for name in self._needs if not find_spec(name)]:
+            self.error = (
+                f"{self.name} needs {' and '.join(missing)}, which is not installed, "
+                f"and may have no build for this Python or computer. {self._instead}"
+            )
+            return
         try:
             if not self.folder.exists():
                 self._install()

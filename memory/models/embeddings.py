@@ -55,4 +55,10 @@ def _build(downloads: Path, target: Path, report: Report) -> None:
         shutil.copy(repo.fetch(filename, downloads, report), target)
 
 
-MINILM = Download("all-MiniLM-L6-v2", _build, MiniLM)
+MINILM = Download(
+    "all-MiniLM-L6-v2",
+    _build,
+    MiniLM,
+    needs=("onnxruntime", "tokenizers"),
+    instead="Keywords stand in for it.",
+)

@@ -135,6 +135,6 @@ def minilm(*, wait: bool = True) -> Embed | None:
     from memory.models.embeddings import MINILM
 
     MINILM.start()
-    if wait or MINILM.folder.exists():
+    if wait or (MINILM.running and MINILM.folder.exists()):
         MINILM.join()
     return MINILM.loaded.embed if MINILM.loaded else None

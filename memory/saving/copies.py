@@ -43,7 +43,7 @@ def erase_saved(session: Session, chats: ChatStates, phrases: Sequence[str]) -> 
         session_store.remember("lessons", json.dumps(clean_lessons))
     KeptWork(session_store).erase(phrases)
     KeptWork(session_store, "course").erase(phrases)
-    if not session_store.storage.scrub():
+    if not session_store.storage.scrub(deep=True):
         raise Unavailable(
             "Another program is reading the database, so its log still has the erased "
             "words."

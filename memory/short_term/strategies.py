@@ -20,6 +20,10 @@ from memory.short_term.window import window, window_start
 from memory.transcript import Transcript
 
 RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
+NO_SANDBOX = (
+    "Your own strategy needs pydantic-monty, which is not installed, and may have no "
+    "build for this computer. You can join a class on another computer."
+)
 IN_WINDOW = "Recent enough to be in the window."
 
 
@@ -96,7 +100,10 @@ def mine(
     context: Context, turns: Transcript, summary: Summary, settings: Settings
 ) -> Context:
     """Send what the student's own `choose(turns, question)` returns."""
-    from memory.short_term.own import sandbox  # It takes a moment to import.
+    try:
+        from memory.short_term.own import sandbox  # It takes a moment to import.
+    except ImportError:
+        raise StrategyFailed(NO_SANDBOX) from None
 
     code = settings.code or STARTER
     choice = sandbox.run(code, turns, context.question, context.counter)

@@ -152,7 +152,9 @@ def scores(worker: Worker, draft: str) -> str:
         f"Scores for “{question}”. {selection.why} A name and a style are always sent."
     )
     if not selection.scores.by_meaning:
-        about += " The embedding model is still downloading, or could not be fetched."
+        from memory.models.embeddings import MINILM  # And so NumPy.
+
+        about += f" {MINILM.error or 'The embedding model is still downloading.'}"
     more = (
         f"And {len(ranked) - SCORES_SHOWN:,} more that scored lower."
         if ranked[SCORES_SHOWN:]

@@ -3,14 +3,32 @@
 Its pass is kept in a cookie; in a class, the join code comes first.
 """
 
+from string import Template
+from urllib.parse import urlsplit
+
 import streamlit as st
 
+from memory.config import Config
 from memory.errors import LabError
 from memory.runtime.classroom import joining
 from memory.runtime.classroom.identity import Passes
 from memory.runtime.workspaces import Workspaces
 from pages.panels.markup import heading, message, show
 from pages.shell import state
+
+_READ_PASS = """export default function ({ data, setStateValue }) {
+  let held = "";
+  try { held = localStorage.getItem(data) ?? ""; } catch {}
+  setStateValue("held", held);
+}"""
+# Once a tab is enough. In another site's iframe, only a partitioned cookie is kept.
+_KEEP_PASS = Template("""if (window.labPass !== "$held") {
+  window.labPass = "$held";
+  const framed = window.top === window ? "Lax; Secure" : "None; Secure; Partitioned";
+  const site = location.protocol === "https:" ? framed : "Lax";
+  document.cookie = "$name=$held; Max-Age=31536000; Path=/; SameSite=" + site;
+  try { if ($hosted) localStorage.setItem("$name", "$held"); } catch {}
+}""")
 
 
 def identify(workspaces: Workspaces) -> str:
@@ -19,9 +37,12 @@ def identify(workspaces: Workspaces) -> str:
     For someone who has not joined the class yet, this asks for the code and stops the
     page.
     """
+    _check_host(workspaces.config)
     passes = Passes.of(workspaces.storage)
     code = joining.join_code(workspaces.config, workspaces.storage)
     held = state.held_pass() or str(st.context.cookies.get(passes.cookie_name))
+    if workspaces.config.public_url and not passes.user_of(held):
+        held = _ask_the_browser(passes.cookie_name)
     user = passes.user_of(held)
     if code and not passes.has_joined(held, code):
         _join_form(passes, code, user or "")
@@ -29,6 +50,30 @@ def identify(workspaces: Workspaces) -> str:
         return identify_as(workspaces, "")
     state.hold_pass(held)
     return user
+
+
+def _check_host(config: Config) -> None:
+    """A website can point its own name at this computer, and so reach the app from the
+    user's browser. So only the names that we expect are served.
+    """
+    host = st.context.headers.get("Host")
+    # In a class the join code is the guard, and Streamlit checks a list that it is given.
+    if config.class_mode or st.get_option("server.allowedHosts"):
+        return
+    ours = ("127.0.0.1", "localhost", "::1", urlsplit(config.public_url).hostname)
+    if isinstance(host, str) and (urlsplit(f"//{host}").hostname or "") not in ours:
+        words = "Memory Lab is not open at this address. Its host can set PUBLIC_URL."
+        show(message(words, "error"))
+        st.stop()
+
+
+def _ask_the_browser(name: str) -> str:
+    """Behind a host that drops cookies, the pass comes this way."""
+    ask = st.components.v2.component("stored_pass", js=_READ_PASS)
+    answer = ask(key="stored_pass", data=name, on_held_change=lambda: None).held
+    if answer is None:
+        st.stop()
+    return str(answer)
 
 
 def is_current(workspaces: Workspaces) -> bool:
@@ -46,16 +91,11 @@ def identify_as(workspaces: Workspaces, user: str) -> str:
 
 
 def keep_cookie(workspaces: Workspaces) -> None:
-    # Streamlit can read cookies but not set them, so the browser is asked to. Once a
-    # tab is enough.
-    cookie = (
-        f"{Passes.of(workspaces.storage).cookie_name}={state.held_pass()}; "
-        "Max-Age=31536000; Path=/; SameSite=Lax"
-    )
-    secure = "(location.protocol === 'https:' ? '; Secure' : '')"
-    script = (
-        f"if (window.labPass !== '{cookie}') document.cookie = (window.labPass = "
-        f"'{cookie}') + {secure}"
+    """Streamlit can read cookies but not set them, so the browser is asked to."""
+    script = _KEEP_PASS.substitute(
+        name=Passes.of(workspaces.storage).cookie_name,
+        held=state.held_pass(),
+        hosted=int(bool(workspaces.config.public_url)),
     )
     st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 

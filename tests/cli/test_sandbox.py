@@ -16,6 +16,7 @@ from memory.cli.main import main
 from tests.support import ROOT
 from tests.support.server import KEY, as_json
 
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="--on-host needs Unix.")
 D7 = load_case(SAMPLES / "supplier-payments").document("D7")
 TRUE = max(passages(D7), key=len)
 LESSON = "- Read every batch before you answer."

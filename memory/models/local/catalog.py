@@ -83,7 +83,12 @@ def download_of(name: str, context_limit: int = CONTEXT_LIMIT) -> "Download[Llam
     """The first call for a model sets the longest request that it is loaded for."""
     place = name if Path(name).is_absolute() else "gguf/" + re.sub("[/:]", "--", name)
     fresh = Download(
-        title(name), partial(_build, name), partial(_load, name, context_limit), place
+        title(name),
+        partial(_build, name),
+        partial(_load, name, context_limit),
+        place,
+        needs=("xllamacpp",),
+        instead="Use Quote, or set OPENAI_BASE_URL to a server such as Ollama.",
     )
     return _downloads.setdefault(name, fresh)
 

@@ -61,6 +61,11 @@ class Passes:
         """
         return f"memory_lab_{self._sign('cookie name')[:8]}"
 
+    @property
+    def instructor_key(self) -> str:
+        """It opens the room. Only the host's terminal ever shows it."""
+        return self._sign("the instructor's key")
+
     def issue(self, user: str = "", join_code: str = "") -> str:
         """A pass for this user, or for a new one.
 

@@ -91,7 +91,7 @@ class RedisStorage:
                 {key.removeprefix(PREFIX) for key in client.scan_iter(pattern, 1000)}
             )
 
-    def scrub(self) -> bool:
+    def scrub(self, deep: bool = False) -> bool:
         # A hosted Redis may not allow this, and one that is already rewriting its log
         # refuses it.
         with self._open() as client, suppress(redis.ResponseError):

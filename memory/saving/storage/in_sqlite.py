@@ -87,12 +87,14 @@ class SqliteStorage:
                 key for (key,) in db.execute(query, (prefix, prefix + "\U0010ffff"))
             ]
 
-    def scrub(self) -> bool:
+    def scrub(self, deep: bool = False) -> bool:
         """A reader elsewhere keeps the log from being emptied.
 
         Each write tries again.
         """
         with self._open() as db:
+            if deep:  # Even secure_delete misses a row's old place in a live page.
+                db.execute("VACUUM")
             db.execute("PRAGMA busy_timeout = 200")
             try:
                 busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()

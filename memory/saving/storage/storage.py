@@ -40,10 +40,10 @@ class Storage(Protocol):
 
     def keys_like(self, prefix: str) -> list[str]: ...
 
-    def scrub(self) -> bool:
+    def scrub(self, deep: bool = False) -> bool:
         """Remove what was deleted from the database's own logs.
 
-        False if it must wait.
+        `deep` is slower, and for an erase. False if it must wait.
         """
 
 

@@ -108,6 +108,7 @@ def ask_openai(request: Any) -> str:
 
 if __name__ == "__main__":
     load_dotenv()
+    os.environ.setdefault("NO_PROXY", "localhost,127.0.0.1")  # For a local server.
     chat = Chat(ask_openai, Path("preferences.json"))
     while True:
         try:

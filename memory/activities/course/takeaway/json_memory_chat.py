@@ -45,6 +45,7 @@ def learn(text: str) -> dict[str, str]:
 
 def main() -> None:
     load_dotenv()
+    os.environ.setdefault("NO_PROXY", "localhost,127.0.0.1")  # For a local server.
     client = OpenAI(api_key=os.getenv("OPENAI_API_KEY") or "none", timeout=60)
 
     while (question := input("You: ")) != "exit":

@@ -19,6 +19,7 @@ def message(role: str, text: str) -> Any:
 
 def main() -> None:
     load_dotenv()
+    os.environ.setdefault("NO_PROXY", "localhost,127.0.0.1")  # For a local server.
     client = OpenAI(api_key=os.getenv("OPENAI_API_KEY") or "none", timeout=60)
     turns: list[tuple[str, str]] = []  # Every question and its reply, oldest first.
 
