@@ -6,6 +6,7 @@ import streamlit as st
 
 from memory.activities.course import saved_work
 from memory.activities.course.loading import find_lesson, load_lessons
+from memory.activities.room.standings import Standings
 from memory.errors import LabError
 from pages.panels.lessons import course
 from pages.panels.lessons.cells import draw_cell
@@ -18,7 +19,9 @@ own = state.own_workspace()
 lessons, mistakes = load_lessons(own.config.home)
 names = list(lessons)
 
-wanted = state.lesson() or st.query_params.get("lesson", "")
+wanted = st.query_params.get("lesson", "")
+if state.lesson() and wanted in ("", *names):  # A name is ours, and may be out of date.
+    wanted = state.lesson()
 lesson = find_lesson(lessons, wanted) or lessons[names[0]]
 if wanted and not find_lesson(lessons, wanted):
     mistakes.append(f"There is no lesson “{wanted}”, so this is the first.")
@@ -35,6 +38,8 @@ except LabError as error:  # Opened empty, it would be saved over their work.
 page.watch(book.worker)
 try:
     saved_work.save(own.course, book)
+    if state.role() == "student":
+        Standings(state.workspaces().storage).note_predictions(state.user(), book)
 except LabError as error:
     mistakes.append(f"Your answers are not saved yet. {error}")
 done, place = state.progress().done(), names.index(lesson.name)
@@ -56,6 +61,7 @@ with right:
         for following in names[place + 1 : place + 2]:
             st.button(
                 f"Next: {label(lessons[following].title)}",
+                key="forward_lesson",
                 on_click=state.choose_lesson,
                 args=(following,),
             )

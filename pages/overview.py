@@ -11,13 +11,15 @@ import streamlit as st
 from memory.activities.insight.sought import sought
 from memory.activities.insight.tracer import verdict
 from memory.errors import LabError
-from memory.long_term.facts import current, utc_now
+from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.file.profile import to_profile
+from memory.runtime import script_facts
+from memory.runtime.script import Script
 from pages.panels import audit, chat, code_word, controls, lane, playing, remember
-from pages.panels.markup import heading, message, show, tag, text
+from pages.panels.markup import chip, heading, message, show, tag, text
 from pages.panels.turns import learned_chips, turns
 from pages.panels.verdict import verdict_line
-from pages.shell import frame, responder
+from pages.shell import frame, responder, state
 from pages.shell.header import header
 from pages.shell.navigation import FOLDER
 
@@ -27,11 +29,33 @@ lanes = page.workspace.overview
 code_binding = code_word.binding()
 script = code_word.script(code_binding["key"])
 phrase = playing.phrase_to_trace(lanes, script)
+lanes.follow_home()
+
+
+def send(on: bool) -> None:
+    for worker in lanes.workers:
+        controls.change(worker, send_facts="auto" if on else "none")
+
+
+def as_json(whose: str, facts: Facts) -> str:
+    known = {
+        key: value
+        for key, value in to_profile(facts).items()
+        if value not in (None, {})
+    }
+    profile = text(json.dumps(known, ensure_ascii=False))
+    return f"{chip(whose)} {tag('raw', profile, name='span')} "
+
+
+def chosen() -> Script:
+    """Whether facts are sent is up to the switch, and not the script."""
+    script = code_word.script(code_binding["key"])
+    sent = lanes.workers[0].conversation.settings.send_facts
+    return replace(script, pinned=script.pinned | {"send_facts": sent})
+
 
 with frame.toolbar("overview"):
-    playing.script_buttons(
-        lanes, lambda: code_word.script(code_binding["key"]), "Play the Secret Code"
-    )
+    playing.script_buttons(lanes, chosen, "Play the Secret Code")
     st.button("Start over", on_click=lanes.restart)
     frame.labelled("Code word").text_input(
         "Code word",
@@ -40,6 +64,14 @@ with frame.toolbar("overview"):
         label_visibility="collapsed",
         **code_binding,
     )
+    st.space("stretch")
+    with frame.secondary("onward"):
+        st.page_link(
+            FOLDER / "lessons.py",
+            label="Go on to lesson 1",
+            icon=":material/arrow_forward:",
+            query_params={"lesson": "1"},
+        )
 responder.download_banner(page)
 
 trim = lanes.workers[0]
@@ -70,10 +102,7 @@ with left, frame.panel("overview_window"):
         elif history.exchanges:
             show(tag("hint", "Empty: nothing came before the first question."))
         else:
-            idea = (
-                "A model remembers nothing. It knows only what the app sends with "
-                "each question. "
-            )
+            idea = "The model knows only what the app sends with each question. "
             show(
                 tag(
                     "intro",
@@ -85,13 +114,19 @@ with left, frame.panel("overview_window"):
 
 with right, frame.panel("overview_store"):
     with frame.toolbar("store"):
-        show(heading("Long-term store", "not sent to the two lanes below"))
+        show(heading("Long-term store"))
+        sends = trim.conversation.settings.send_facts != "none"
+        st.toggle("Send it to both lanes", **state.bind("overview_facts", sends, send))
         st.page_link(FOLDER / "long_term.py", label="Edit", icon=":material/edit:")
     with frame.scrolling("store"):
         audit.prompts(page.workspace, "Overview")
         try:
-            profile = to_profile(current(page.workspace.store.load(), utc_now()))
-            show(tag("raw", text(json.dumps(profile, ensure_ascii=False)), name="pre"))
+            own = current(page.workspace.store.load(), utc_now())
+            theirs = script_facts.facts_in(history, utc_now())
+            show(
+                as_json("Yours", own),
+                as_json("The script's", theirs) if theirs else "",
+            )
         except LabError as error:
             show(message(str(error), "error"))
         learned = [

@@ -27,12 +27,10 @@ workspace = state.own_workspace()
 with frame.toolbar("sessions"):
     listing.name_box(workspace)
     has_turns = bool(workspace.saving.session.info.turns)
-    hint = "Save a copy of this moment, to come back to."
     st.button(
-        "Checkpoint",
+        "Save a checkpoint",
         on_click=frame.attempt(workspace.saving.checkpoint),
         disabled=not has_turns,
-        help=hint,
     )
     st.button(
         "New session",
@@ -48,7 +46,6 @@ with frame.toolbar("sessions"):
         icon=":material/fast_forward:",
         on_click=frame.attempt(lambda: workspace.saving.skip(timedelta(hours=1))),
         disabled=workspace.busy,
-        help="A demo clock: each of your sessions becomes an hour older.",
     )
 responder.download_banner(page)
 

@@ -118,6 +118,8 @@ NAMES = {
     "cli.launch": {"APP": "cli.serving:APP"},
     "erasing": {"_ranges": "transcript:name_runs"},
     "history": {"Charge": "LoggedCall"},
+    "insight.cost": {"_not_a_formula": "text.spreadsheet:not_a_formula"},
+    "long_term.learning": {"only_additions": "_released.values:only_additions"},
     "lessons.running": {
         "_SummarizerOutage": "SummarizerOutage",
         "_come_back": "come_back",

@@ -208,27 +208,6 @@ def _consider(
     return replace(learned, facts=facts, edits=(*learned.edits, edit))
 
 
-def only_additions(learned: Learned, store: Store, now: datetime) -> Learned:
-    """For a script's lines: its characters may add to a student's store, but not
-    replace what is there.
-    """
-    result = replace(
-        learned, facts=store.load() if learned.edits else learned.facts, edits=()
-    )
-    for edit in learned.edits:
-        if edit.corrects:
-            result = _decline(
-                result,
-                edit.proposal.words,
-                "A script does not replace a fact that you have.",
-            )
-        else:
-            result = replace(
-                result, facts=edit.apply(result.facts, now), edits=(*result.edits, edit)
-            )
-    return result
-
-
 def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:
     facts, erased = forgetting.forget(learned.facts, target)
     if not erased:  # It may have been deleted in the editor, and live on in undo.

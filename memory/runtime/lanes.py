@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
-from memory.long_term.learning import Learned, only_additions
+from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
-from memory.runtime import redo
+from memory.runtime import redo, script_facts
 from memory.runtime.worker import Once, Worker
 from memory.saving.erasing import erased
 from memory.settings import Settings
@@ -154,13 +154,15 @@ class Lanes:
 
     def follow_home(self) -> None:
         """Take a new snapshot of the stored facts."""
+        home = self.home.conversation
         try:
-            facts = self.home.conversation.stored_facts()
+            facts = home.stored_facts()
         # The next message will fail, and say what is wrong with the file.
         except LabError:
             facts = ()
-        for worker in self.workers:
-            worker.conversation.use(store=Snapshot(facts))
+        for chat in (worker.conversation for worker in self.workers):
+            theirs = script_facts.facts_in(chat.history, now := home.clock())
+            chat.use(store=Snapshot(script_facts.beside(facts, theirs, now)))
 
     def _give_back_pending(self) -> None:
         for worker in self.workers:
@@ -195,17 +197,10 @@ class _SharedMessage:
         self._learn_once, self._commit_once = Once[Learned](), Once[None]()
 
     def learn(self, lane: Conversation, text: str) -> Learned:
-        def learn() -> Learned:
-            home = self._home.conversation
-            learner = home.fork(
-                history=History(lane.history.transcript), store=home.store
-            )
-            learned = learner.learn(text)
-            if self._scripted:
-                return only_additions(learned, home.store, home.clock())
-            return learned
-
-        learned = self._learn_once(learn)
+        home, scripted = self._home.conversation, self._scripted
+        learned = self._learn_once(
+            lambda: script_facts.learn(home, lane.history, text, scripted=scripted)
+        )
         if learned.call:  # Any one lane would have paid for this, so each is charged.
             lane.log_call(lane.next_turn_id, learned.call)
         return learned
@@ -216,4 +211,5 @@ class _SharedMessage:
             learned.commit(home.store, home.clock())
             self._on_learned(learned)
 
-        self._commit_once(commit)
+        if not self._scripted:
+            self._commit_once(commit)

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from memory.runtime.overrides import override
 from memory.settings import Settings
 
+LANES = ("a.", "b.", "c.", "d.")  # Before the names of a lane's settings.
 # These depend on .env, so a link always says them: its reader's defaults may differ.
 _ALWAYS = ("strategy", "max_turns", "refresh_every")
 _NEVER = ("keep_secrets", "code")  # No link sets these for you.

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from memory.saving.erasing import erased
 from memory.saving.session_store import SessionStore
+from memory.saving.storage.storage import Storage
 
 # Of the work in hand, an erase edits these and deletes the others.
 PLAIN_TEXT = ("unsent", "code word")
@@ -49,6 +50,10 @@ class KeptWork:
     @property
     def _key(self) -> str:
         return f"{self.area}:{self.session_store.user}"
+
+
+def from_course(storage: Storage, user: str, name: str) -> Any:
+    return _parsed(storage.get(f"course:{user}", name))
 
 
 def _parsed(text: str | None) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from memory.activities.insight.caching import repeated_tokens
+from memory.activities.insight.sought import sought
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.history import Exchange, History, LoggedCall
@@ -14,7 +15,7 @@ from memory.models.responder import raw_request
 from memory.runtime.worker import Worker
 from memory.short_term.limits import max_request_tokens
 from memory.short_term.strategies import strategy_of
-from pages.panels import retrieval, widgets
+from pages.panels import retrieval, switch, widgets
 from pages.panels.chat import next_context, shows_last_request
 from pages.panels.markup import heading, message, show, tag, text
 from pages.panels.request import answered, blocks, fullness, meter, size_of
@@ -40,6 +41,8 @@ def context_panel(
     highlight: str = "",
 ) -> None:
     chat, answering = worker.conversation, worker.answering
+    if state.preference("presenter") and chat.history.exchanges:
+        highlight = highlight or sought(chat.history, len(chat.history.exchanges))
     # The first choice has another name meanwhile, so it takes another widget.
     if answering:
         chosen, binding = _chosen_call(chat, f"{key}_answering", NEXT)
@@ -55,7 +58,8 @@ def context_panel(
         top, body = _present_request(chat, answering, highlight)
     else:
         top, body = _next_request(worker, draft, preface(), highlight)
-    show(top)
+    changed = switch.notice(chat, draft)
+    show(top, changed if chosen == NEXT and not answering else "")
     with scrolling("context"):
         show(body)
     with toolbar("context"):

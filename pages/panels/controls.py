@@ -20,6 +20,12 @@ TRIGGERS = {
     "tokens": "at N tokens",
     "phase": "at each phase",
 }
+_BEFORE_SIZE = {
+    "turns": "Summarize every",
+    "auto": "Summarize at % full",
+    "tokens": "Summarize at tokens",
+    "phase": "Summarize at `/set phase NAME`",
+}
 _SIZES = {
     "turns": ("refresh_every", "Turns between refreshes of the summary", 1),
     "auto": ("trigger_percent", "Percent of the limit", 5),
@@ -95,19 +101,7 @@ def strategy_options(worker: Worker, prefix: str = "chat") -> None:
     settings = worker.conversation.settings
     with toolbar(f"{prefix}_{settings.strategy}", width="content"):
         if strategy_of(settings).has_summary:
-            st.markdown("Refresh", width="content")
-            binding: dict[str, Any] = setting(worker, "trigger", prefix) | {
-                "width": widgets.width(140),
-                "label_visibility": "collapsed",
-            }
-            widgets.select(
-                "When to refresh the summary",
-                TRIGGERS,
-                format_func=TRIGGERS.__getitem__,
-                **binding,
-            )
-            if settings.trigger == "phase":
-                st.caption("Type `/set phase NAME`", width="content")
+            st.markdown(_BEFORE_SIZE[settings.trigger], width="content")
             trigger_size(settings.trigger, lambda name: setting(worker, name, prefix))
         elif settings.strategy == "retrieve" and unit_of(worker) != "tokens":
             st.markdown("Budget", width="content")
@@ -127,12 +121,21 @@ def strategy_options(worker: Worker, prefix: str = "chat") -> None:
             )
 
 
-def trigger_size(trigger: str, binding: Callable[[str], dict[str, Any]]) -> None:
+def trigger(worker: Worker, prefix: str = "chat") -> None:
+    widgets.select(
+        "When to refresh the summary",
+        TRIGGERS,
+        format_func=TRIGGERS.__getitem__,
+        **setting(worker, "trigger", prefix),
+    )
+
+
+def trigger_size(kind: str, binding: Callable[[str], dict[str, Any]]) -> None:
     """The trigger's number, for those that have one."""
-    if trigger not in _SIZES:
+    if kind not in _SIZES:
         st.empty()
         return
-    name, words, step = _SIZES[trigger]
+    name, words, step = _SIZES[kind]
     st.number_input(
         words,
         1,
@@ -150,6 +153,7 @@ def rare(worker: Worker, prefix: str = "chat") -> None:
         **setting(worker, "instructions", prefix),
     )
     settings = worker.conversation.settings
+    trigger(worker, prefix)
     st.text_input(
         "Welcome notice, shown to the user and not sent",
         **setting(worker, "welcome", prefix),

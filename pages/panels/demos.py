@@ -39,6 +39,7 @@ def player(workspace: Workspace) -> None:
     with toolbar("demo"):
         st.button(
             "Next line",
+            key="forward_demo",
             type="primary",
             disabled=now.done == len(lines),
             on_click=attempt(next_line),

@@ -40,7 +40,7 @@ function unindent(box, before) {
 function textView(root, { label, language }, onInput) {
   const box = make("textarea", { ariaLabel: label, spellcheck: false });
   const under = make("div", { className: "under", ariaHidden: "true" });
-  let faultyLine = 0, mayLeave = false;
+  let marks = {}, mayLeave = false;
   const follow = () => (under.style.transform = `translate(${-box.scrollLeft}px, ${-box.scrollTop}px)`);
   const paint = () => {
     const isCode = language !== "text" && box.value.length < MAX_COLOURED;
@@ -48,7 +48,7 @@ function textView(root, { label, language }, onInput) {
     const lines = isCode ? box.value.split("\n") : [];
     const rows = document.createDocumentFragment();
     lines.forEach((line, i) =>
-      rows.append(make("div", { className: i + 1 === faultyLine ? "faulty" : "" }, ...coloured(line, language))));
+      rows.append(make("div", { className: marks[i + 1] ?? "" }, ...coloured(line, language))));
     under.replaceChildren(rows);
     follow();
   };
@@ -82,8 +82,8 @@ function textView(root, { label, language }, onInput) {
       box.scrollTop = scrollTop;
       paint();
     },
-    mark(line) {
-      if (line !== faultyLine) (faultyLine = line), paint();
+    mark(lines) {
+      if (JSON.stringify(lines) !== JSON.stringify(marks)) (marks = lines), paint();
     },
   };
 }
@@ -147,6 +147,6 @@ export default function ({ parentElement, data, setStateValue }) {
     Object.assign(own, { owner: data.owner, resets: data.resets, serial: data.serial });
     own.clean = data.changed ? null : JSON.stringify(own.view.read());
   }
-  own.view.mark(data.faultyLine);
+  own.view.mark(data.marks);
   return own.flush;
 }

@@ -35,6 +35,7 @@ def draft_box(
     height: int | Literal["stretch"] = "stretch",
     columns: Sequence[str] = (),
     faulty_line: int = 0,
+    new_lines: Sequence[int] = (),
 ) -> None:
     """`columns` are those of a table that can be edited."""
     box = st.components.v2.component("draft_box", js=SCRIPT, isolate_styles=False)
@@ -50,7 +51,8 @@ def draft_box(
             "label": label,
             "language": language,
             "columns": list(columns),
-            "faultyLine": faulty_line,
+            "marks": dict.fromkeys(map(str, new_lines), "new")
+            | {str(faulty_line): "faulty"},
         },
         height=height,
         on_typed_change=lambda: ignore(latest(name)),

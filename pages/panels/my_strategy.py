@@ -9,6 +9,7 @@ from pages.panels.code_editor import CodeEditor
 from pages.panels.markup import heading, show
 from pages.shell import state
 from pages.shell.frame import scrolling, toolbar
+from pages.shell.in_class import offer_button
 
 
 def trial_question() -> str:
@@ -31,6 +32,7 @@ def editor(workspace: Workspace) -> None:
         show(code.output(failure, printed))
     with toolbar("code"):
         st.button("Run", type="primary", on_click=code.run, args=(workspace.use_code,))
+        offer_button(workspace.code, "mine")
         st.text_input(
             "A question to try",
             placeholder="A question to try. It is not sent.",

@@ -36,6 +36,7 @@ def script_buttons(
     )
     st.button(
         "Next line",
+        key="forward_line",
         on_click=advance,
         args=(1,),
         disabled=lines_played(lanes, script) == len(script.lines),

@@ -1,6 +1,7 @@
 """One request as markup: its size, every character of it, and what came back."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -10,6 +11,7 @@ from memory.transcript import name_runs
 from pages.panels.markup import message, tag, text
 
 NEARLY_FULL = 0.7
+_MARKED_LINE = re.compile(r"^[^<\n]*(<mark>[^<]*</mark>[^<\n]*)+", re.MULTILINE)
 SEPARATE_TURNS, TURNS_A_BOX = 20, 100
 
 
@@ -68,11 +70,15 @@ def blocks(context: Context, highlight: str = "") -> str:
     drawn = []
     for block in replace(context, spans=recent).blocks():
         drawn += [
-            tag("merged", _block(box, context, highlight))
+            tag("merged", _block(box, highlight, context.summarized))
             for box in older.pop(block.turn_id or 0, ())
         ]
-        drawn.append(_block(block, context, highlight))
+        drawn.append(_block(block, highlight, context.summarized))
     return tag("request", *drawn)
+
+
+def saved_blocks(request: Iterable[Block], highlight: str) -> str:
+    return tag("request", *(_block(block, highlight) for block in request))
 
 
 def answered(call: Call, highlight: str = "") -> str:
@@ -125,14 +131,14 @@ def _shared_boxes(span: Span, context: Context) -> Iterator[Block]:
         yield Block(span.source, "user", label, span.why, said, tokens, turns[0].id)
 
 
-def _block(block: Block, context: Context, highlight: str) -> str:
+def _block(block: Block, highlight: str, summarized: int = 0) -> str:
     name = f"{block.label}, waiting" if block.source == "waiting" else block.label
     overlap = (
-        " · also in summary"
-        if block.turn_id and block.turn_id <= context.summarized
-        else ""
+        " · also in summary" if block.turn_id and block.turn_id <= summarized else ""
     )
-    words = text(block.text, highlight)
+    words = _MARKED_LINE.sub(
+        r'<span class="deciding">\g<0></span>', text(block.text, highlight)
+    )
     if block.label == "question" and not block.text:
         words = tag("hint", "Your next message goes here.", name="span")
     label = tag(

@@ -1,10 +1,10 @@
 """How every page begins and ends."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -17,6 +17,7 @@ from pages.panels import markup
 from pages.shell import identity, state
 from pages.shell.navigation import arrive
 
+T = TypeVar("T")
 STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
     f".lab .{source} {{ --source: {colour}; }}" for source, colour in COLOURS.items()
 )
@@ -31,17 +32,33 @@ WHILE_BUSY, WHILE_BUSY_IN_CLASS, WHILE_IDLE = 0.1, 0.3, 2
 class Page:
     workspace: Workspace
     drawn_from: list[object]
-    helpers: list[tuple[Worker, object]] = field(default_factory=list)
+    helpers: list[Worker] = field(default_factory=list)
+    followed: list[tuple[Callable[[], object], object]] = field(default_factory=list)
+    idle_pace: float = WHILE_IDLE
     moving: list[tuple[DeltaGenerator, Callable[[], str]]] = field(default_factory=list)
 
     @property
     def busy(self) -> bool:
-        return self.workspace.busy or any(worker.busy for worker, _ in self.helpers)
+        return self.workspace.busy or any(worker.busy for worker in self.helpers)
 
     def watch(self, worker: Worker) -> Worker:
         """Also follow a worker that is not the workspace's own, such as a lesson's."""
-        self.helpers.append((worker, _stage(worker)))
+        self.helpers.append(worker)
+        self.follow(lambda: _stage(worker))
         return worker
+
+    def follow(self, read: Callable[[], T]) -> T | None:
+        """What `read` gives, or None while storage is down. If that changes, the page
+        is drawn again.
+        """
+
+        def safely() -> T | None:
+            with suppress(LabError):
+                return read()
+            return None
+
+        self.followed.append((safely, value := safely()))
+        return value
 
     def live(self, draw: Callable[[], str]) -> None:
         """Markup that is redrawn while something is going on, such as a streaming
@@ -59,11 +76,11 @@ class Page:
         busy = self.busy
         pace = WHILE_BUSY_IN_CLASS if self.workspace.config.class_mode else WHILE_BUSY
 
-        @st.fragment(run_every=pace if busy else WHILE_IDLE)
+        @st.fragment(run_every=pace if busy else self.idle_pace)
         def follow() -> None:
             if not busy:  # Another server or the terminal may have carried it on.
                 state.own_workspace().saving.catch_up()
-            moved_on = any(_stage(worker) != drawn for worker, drawn in self.helpers)
+            moved_on = any(read() != drawn for read, drawn in self.followed)
             if moved_on or _signature(self.workspace) != self.drawn_from:
                 st.rerun()
             for place, draw in self.moving:
@@ -81,6 +98,8 @@ def begin() -> Page:
         st.html(f"<style>{STYLE}</style>")
         st.html(f"<script>{KEYBOARD}</script>", unsafe_allow_javascript=True)
         cookie = st.empty()
+    with st.container(key="brand"):
+        markup.show("Memory Lab")
     try:
         state.enter(identity.identify(state.workspaces())).saving.catch_up()
         with cookie:
@@ -120,6 +139,13 @@ def start_at_top(content: int) -> None:
         st.html(
             f"<script>/* {content} */ {script}</script>", unsafe_allow_javascript=True
         )
+
+
+def bring_into_view(key: str, moment: int | None) -> None:
+    """Scroll just far enough to show the container `key`, once for each `moment`."""
+    script = f"bringIntoView('.st-key-{key}', {moment})" if moment else ""
+    with st.container(key=f"unseen_{key}"):
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def toolbar(

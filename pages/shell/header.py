@@ -1,148 +1,83 @@
-"""For the room: the presenter switch, a link to this page as it is set, and the
-readiness check.
-"""
+"""The top of every page: what it is for, the presenter switch, and two menus."""
 
-from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from memory.conversation import Conversation
-from memory.errors import LabError
-from memory.runtime import links
-from memory.runtime.classroom.allowance import Allowance
-from memory.runtime.script import experiments
 from memory.runtime.worker import Job, Live
-from memory.runtime.workspace import Workspace
-from pages.panels import code_word
-from pages.panels.markup import message, show, tag, text
-from pages.shell import saving, state
+from pages.panels.markup import message, show, table, tag, text
+from pages.shell import in_class, linking, saving, state
 from pages.shell.frame import Page, optional, toolbar
+from pages.shell.navigation import PAGES
 
-LANES = ("a.", "b.", "c.", "d.")
-PRESENTER = """
-html { font-size: 19px !important; --top: 0.345; }
-.st-key-panel_overview_window .turn { font-size: 0.87rem; margin-bottom: 0; padding-block: 0; line-height: 1.2; }
-.st-key-bar_short_term [data-testid="stButtonGroup"] button { padding-inline: 0.6rem; }
-.block mark { scroll-initial-target: nearest !important; }
-:has(> [class*="st-key-secondary_"]), .lab .receipt { display: none; }
-"""
+PRESENTER = (Path(__file__).parent / "presenter.css").read_text("utf-8")
+WORDS = {
+    "request": "Everything that is sent to the model for one reply.",
+    "token": "A piece of a word. Models are limited, and paid for, by the token.",
+    "turn": "A message and its reply.",
+    "window": "The latest turns, which are sent word for word.",
+    "summary": "A model's notes on the turns that have left the window.",
+    "waiting": "Out of the window and not yet in the summary, so still sent whole.",
+    "refresh": "One call to the model that adds the waiting turns to the summary.",
+    "guard": "Our check that a summary has kept names, codes and numbers exactly.",
+    "fact": "One thing in the long-term store, such as a name.",
+    "lane": "A copy of a chat with its own strategy and its own replies.",
+    "filler": "A turn of small talk, to push older turns out of the window.",
+}
 
 
 def header(page: Page, name: str) -> None:
-    """The corner of the header. Every page calls this first."""
+    """Every page calls this first."""
     if state.first_time("link"):
-        _follow_link(page.workspace)
+        linking.follow_link(page.workspace)
     # In the address, it survives a reload.
     if presenting := state.preference("presenter"):
         st.query_params["presenter"] = "1"
     elif "presenter" in st.query_params:
         del st.query_params["presenter"]
+    show(tag("purpose", text(PAGES[name][1])))
     show(message(state.recall("link_error", ""), "error"))
     if any(worker.busy for worker in page.workspace.workers):
         state.forget("link_error")
     with toolbar("room"):
-        st.toggle(
-            "Presenter",
-            **state.bind(
-                "presenter", presenting, lambda on: state.prefer("presenter", on)
-            ),
-        )
+        in_class.bring_everyone(page, name)
+        presenter = state.bind("presenter", presenting, _present)
+        st.toggle("Presenter", **presenter)
+        with st.popover("Words", type="tertiary"):
+            rows = ([f"<b>{word}</b>", text(WORDS[word])] for word in WORDS)
+            show(table(("Word", "Meaning"), rows))
         with st.popover("Class", type="tertiary"), st.container(width=520):
-            show(
-                "A link to this page with its settings. It carries no chat, fact, "
-                "identity or key."
-            )
-            st.code(_link(page.workspace, name), language=None, wrap_lines=True)
-            if page.workspace.config.class_mode:
-                _allowance()
-            else:  # It shows the host's folders, and starts downloads there.
-                _readiness(page)
-        st.html(
-            f"<style>{PRESENTER if presenting else ''}</style><div class='lab'></div>"
-        )
+            _class_menu(page, name)
+        style = f"<style>{PRESENTER}</style><i class='presenting'></i>" * presenting
+        st.html(style or "<i></i>")
     saving.banner(state.own_workspace())
+    in_class.banners(page)
     if slot := optional(state.visiting()):
         with slot, toolbar("visit"):
-            show(
-                text(
-                    f"This is a copy of “{state.visiting()}”. Your own chat and facts "
-                    "are set aside."
-                )
-            )
+            copy = f"This is a copy of “{state.visiting()}”."
+            show(text(f"{copy} Your own chat and facts are set aside."))
             if back_to := state.came_from():
-                st.button("Back to the lesson", on_click=state.leave, args=(back_to,))
+                words = "Back to the " + ("room" if back_to == "room" else "lesson")
+                st.button(words, on_click=state.leave, args=(back_to,))
             st.button("Back to my own", on_click=state.leave)
 
 
-def _link(workspace: Workspace, name: str) -> str:
+def _present(on: bool) -> None:
+    state.prefer("presenter", on)
+
+
+def _class_menu(page: Page, name: str) -> None:
     query = {"presenter": "1"} if state.preference("presenter") else {}
-    if name == "overview":
-        query["code"] = code_word.word()
-    elif name == "lessons":
-        query["lesson"] = state.lesson()
-    elif name == "compare":
-        script = state.recall("script", "secret_code")
-        query |= {"script": script} if script in experiments() else {}
-        query |= {"trace": phrase} if (phrase := state.recall("traced", "")) else {}
-        for prefix, worker in zip(LANES, workspace.compare.workers, strict=False):
-            query |= links.to_query(worker.conversation.settings, prefix)
-    elif name in ("short_term", "long_term", "sessions"):
-        query |= links.to_query(workspace.chat.conversation.settings)
-    return f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
-
-
-def _follow_link(workspace: Workspace) -> None:
-    query = st.query_params.to_dict()
-    state.prefer("presenter", query.get("presenter") == "1")
-    if code := query.get("code"):
-        code_word.choose(code)
-    if query.get("script") in experiments():
-        state.remember("script", query["script"])
-    # Or a reload would undo later changes.
-    for name in query.keys() - {"presenter", "lesson"}:
-        del st.query_params[name]
-    try:
-        usual = workspace.chat.conversation.settings
-        lanes = [
-            links.from_query(query, usual, prefix)
-            for prefix in LANES
-            if f"{prefix}strategy" in query
-        ]
-        workspace.chat.change(links.from_query(query, usual))
-    except LabError as error:
-        state.remember("link_error", f"The link's settings were not used. {error}")
-        return
-    if len(lanes) == 1:
-        state.remember(
-            "link_error", "The link has only one lane, so it may have been cut short."
-        )
-    elif lanes:  # A link changes settings. It takes no turns away.
-        pasts = [worker.conversation.history for worker in workspace.compare.workers]
-        workspace.compare.become(
-            (pasts[i if i < len(pasts) else 0], settings)
-            for i, settings in enumerate(lanes)
-        )
-    if phrase := query.get("trace", "")[:200]:
-        state.remember("traced", phrase)
-        state.remember("traced for a link", True)
-
-
-def _allowance() -> None:
-    workspaces = state.workspaces()
-    with suppress(LabError):
-        used = Allowance(
-            workspaces.config,
-            workspaces.storage,
-            state.own_workspace().saving.session_store.user,
-        ).used
-        show(
-            tag(
-                "said",
-                f"You have used {used:,} of your {workspaces.config.student_tokens:,} "
-                "tokens.",
-            )
-        )
+    query |= linking.query_of(page.workspace, name)
+    show("A link to this page as it is set. It carries no chat, fact, identity or key.")
+    link = f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
+    st.code(link, language=None, wrap_lines=True)
+    if page.workspace.config.class_mode:
+        in_class.menu()
+    else:  # It shows the host's folders, and starts downloads there.
+        _readiness(page)
 
 
 def _readiness(page: Page) -> None:
@@ -167,15 +102,11 @@ def _readiness(page: Page) -> None:
             else message(worker.error, "error")
         )
 
-    hint = (
-        "Downloads the models if they are missing, then plays the Secret Code on the "
-        "responder."
-    )
     st.button(
         "Check that I am ready for class",
         on_click=worker.submit,
         args=(Job(run),),
         disabled=worker.busy,
-        help=hint,
     )
+    show(tag("hint", "It fetches any missing model, then plays the Secret Code."))
     page.live(draw)

@@ -3,19 +3,26 @@
 Its pass is kept in a cookie; in a class, the join code comes first.
 """
 
+from contextlib import suppress
 from string import Template
 from urllib.parse import urlsplit
 
 import streamlit as st
 
+from memory.activities.room.roll import MAX_NICKNAME, Roll
 from memory.config import Config
-from memory.errors import LabError
+from memory.errors import LabError, Unavailable
 from memory.runtime.classroom import joining
 from memory.runtime.classroom.identity import Passes
 from memory.runtime.workspaces import Workspaces
-from pages.panels.markup import heading, message, show
+from pages.panels.markup import heading, message, show, tag
 from pages.shell import state
 
+SHARED = (
+    "Your instructor sees your nickname, the steps that you finish, your challenge "
+    "scores, how many tokens you use, and any code that you offer. Votes and "
+    "predictions are shown as totals. Your chats and facts are never shown."
+)
 _READ_PASS = """export default function ({ data, setStateValue }) {
   let held = "";
   try { held = localStorage.getItem(data) ?? ""; } catch {}
@@ -43,13 +50,28 @@ def identify(workspaces: Workspaces) -> str:
     held = state.held_pass() or str(st.context.cookies.get(passes.cookie_name))
     if workspaces.config.public_url and not passes.user_of(held):
         held = _ask_the_browser(passes.cookie_name)
-    user = passes.user_of(held)
+    user, roll = passes.user_of(held), Roll(workspaces.storage)
+    if code and (key := st.query_params.get("key")):
+        del st.query_params["key"]  # The address bar is on the projector.
+        held = passes.issue(user or "", code)
+        roll.admit_instructor(user := held.split(".")[0], key, address())
     if code and not passes.has_joined(held, code):
         _join_form(passes, code, user or "")
     if user is None:
         return identify_as(workspaces, "")
     state.hold_pass(held)
+    if code:
+        _take_role(roll, user)
     return user
+
+
+def _take_role(roll: Roll, user: str) -> None:
+    with suppress(Unavailable):  # They keep the role that they had.
+        if roll.is_instructor(user):
+            state.take_role("instructor")
+        else:
+            state.take_role("student")
+            roll.enrol(user)
 
 
 def _check_host(config: Config) -> None:
@@ -57,7 +79,7 @@ def _check_host(config: Config) -> None:
     user's browser. So only the names that we expect are served.
     """
     host = st.context.headers.get("Host")
-    # In a class the join code is the guard, and Streamlit checks a list that it is given.
+    # In a class the join code is the guard. Streamlit checks a list that it is given.
     if config.class_mode or st.get_option("server.allowedHosts"):
         return
     ours = ("127.0.0.1", "localhost", "::1", urlsplit(config.public_url).hostname)
@@ -113,9 +135,14 @@ def _join_form(passes: Passes, code: str, user: str) -> None:
         typed = st.text_input(
             "Join code", placeholder="XXXX-XXXX", max_chars=80, autocomplete="off"
         )
+        nickname = st.text_input("Nickname", max_chars=MAX_NICKNAME, autocomplete="off")
+        show(tag("hint", SHARED))
         if st.form_submit_button("Join", type="primary") and typed.strip():
             try:
-                state.hold_pass(joining.admit(passes, typed, code, user, address()))
+                issued = joining.admit(passes, typed, code, user, address())
+                if nickname.strip():
+                    Roll(passes.storage).rename(issued.split(".")[0], nickname)
+                state.hold_pass(issued)
                 st.rerun()
             except LabError as error:
                 show(message(str(error), "error"))

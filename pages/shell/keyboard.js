@@ -12,3 +12,29 @@ window.popoverKeys ??= (event) => {
   }
 };
 window.addEventListener("keydown", window.popoverKeys, true);
+
+// In Presenter, the arrow keys and a clicker's Page keys step through a script or a lesson.
+window.presenterKeys ??= (event) => {
+  const isPageKey = event.key.startsWith("Page");
+  const forward = ["ArrowRight", "PageDown"].includes(event.key);
+  if (!document.querySelector(".presenting") || !(forward || ["ArrowLeft", "PageUp"].includes(event.key))) return;
+  const isTyping = event.target.matches("textarea, input:not([type=checkbox], [type=radio])") && event.target.value;
+  if (event.repeat || event.altKey || event.ctrlKey || event.metaKey || (isTyping && !isPageKey)) return;
+  const steps = ['[class*="st-key-cell_"]:not(:has(.reveal)) [class*="st-key-run_"]', '[class*="st-key-forward_"]', ".st-key-suggestion"];
+  const wanted = (forward ? steps : [".st-key-command_undo"]).map((each) => `${each} button`);
+  const [run, ...others] = wanted.map((each) => [...document.querySelectorAll(each)]);
+  const button = run[0] ?? others.flat().find((each) => !each.disabled);
+  if (!button) return;
+  event.preventDefault();
+  event.stopPropagation();
+  button.scrollIntoView({ block: "nearest" }); // If it is waiting for a prediction, this shows it.
+  button.click();
+};
+window.addEventListener("keydown", window.presenterKeys, true);
+
+window.shownMoments ??= new Set();
+window.bringIntoView ??= (selector, moment) => {
+  if (window.shownMoments.has(moment)) return;
+  window.shownMoments.add(moment);
+  setTimeout(() => document.querySelector(selector)?.scrollIntoView({ block: "nearest" }), 200);
+};

@@ -4,26 +4,58 @@ from pathlib import Path
 
 import streamlit as st
 
-PAGES = {
-    "overview": "Overview",
-    "short_term": "Short-term",
-    "long_term": "Long-term",
-    "sessions": "Sessions",
-    "compare": "Compare",
-    "compaction": "Compaction",
-    "replay": "Replay",
-    "lessons": "Lessons",
+PAGES = {  # Each page's name, and the sentence that it opens with.
+    "overview": (
+        "Overview",
+        "A model remembers nothing. Here the same chat goes to two “lanes”, each with "
+        "its own way of reminding it.",
+    ),
+    "lessons": (
+        "Lessons",
+        "Predict what will be sent, run it, and read the code that decided.",
+    ),
+    "short_term": (
+        "Short-term",
+        "Chat, switch the strategy at any moment, and see what leaves and enters the "
+        "next request.",
+    ),
+    "long_term": (
+        "Long-term",
+        "Facts outlast a chat. See which are stored, edit them, and watch them go into "
+        "the request.",
+    ),
+    "compare": (
+        "Compare",
+        "Send one message to several “lanes”, each a copy of the chat under its own "
+        "strategy, and see why they differ.",
+    ),
+    "sessions": (
+        "Sessions",
+        "See what is kept when a chat is saved, left idle, handed over or closed.",
+    ),
+    "compaction": (
+        "Compaction",
+        "An agent reads more than fits in a request. See what it keeps when it has to "
+        "summarize.",
+    ),
+    "replay": (
+        "Replay",
+        "Open a chat log of your own, and find which strategy would have kept what its "
+        "questions need.",
+    ),
+    "room": ("Room", "Lead a class: ask the room, and see how far everyone has got."),
 }
+ON_TOP = 5  # The rest are in one menu.
 FOLDER = Path(__file__).parent.parent
 
 
 def navigation() -> st.Page:
     st.set_page_config(page_title="Memory Lab", page_icon="🧠", layout="wide")
     st.session_state["navigated"] = True
-    pages = [
-        st.Page(FOLDER / f"{name}.py", title=title) for name, title in PAGES.items()
-    ]
-    return st.navigation(pages, position="top")
+    pages = [st.Page(FOLDER / f"{name}.py", title=PAGES[name][0]) for name in PAGES]
+    return st.navigation(
+        {"": pages[:ON_TOP], "Explore": pages[ON_TOP:]}, position="top"
+    )
 
 
 def arrive() -> None:

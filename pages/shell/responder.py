@@ -112,7 +112,6 @@ def _waiting(page: Page, local: LocalResponder) -> None:
         "Use Quote meanwhile",
         on_click=workspace.use_provider,
         args=("quote",),
-        help=CHOICES["quote"][1],
     )
 
 

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -23,6 +23,7 @@ from memory.runtime.workspace import Workspace
 from memory.runtime.workspaces import Workspaces, workspaces_for
 
 T = TypeVar("T")
+Role = Literal["alone", "student", "instructor"]
 _serials = itertools.count()
 _per_user: WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]] = (
     WeakKeyDictionary()
@@ -48,6 +49,18 @@ def enter(user: str) -> Workspace:
     """
     own = st.session_state["workspace"] = workspaces().workspace(user)
     return own
+
+
+def user() -> str:
+    return own_workspace().saving.session_store.user
+
+
+def role() -> Role:
+    return cast(Role, st.session_state.get("role", "alone"))
+
+
+def take_role(role: Role) -> None:
+    st.session_state["role"] = role
 
 
 def own_workspace() -> Workspace:
@@ -98,7 +111,7 @@ def leave(page: str = "") -> None:
 
 
 def progress() -> Progress:
-    return Progress(workspaces().storage, own_workspace().saving.session_store.user)
+    return Progress(workspaces().storage, user())
 
 
 def lesson() -> str:

@@ -101,12 +101,29 @@ def test_a_message_to_several_lanes_is_learned_from_once(store):
     )
 
 
-def test_a_script_adds_facts_but_replaces_none(store):
+def test_a_scripts_facts_are_sent_in_its_lanes_and_never_stored(store):
     lanes, _ = two_lanes(store)
-    lanes.send("My name is Zoe.")
-    lanes.send("My name is Alex and I'm vegan.", scripted=True)
-    assert [len(questions(worker)) for worker in lanes.workers] == [2, 2]
-    assert lines(store) == ["name: Zoe", "diet: vegan"]
+
+    def request_for(line, **how):
+        lanes.send(line, **how)
+        assert all(map(questions, lanes.workers))
+        notes = lanes.workers[1].conversation.history.exchanges[-1].call.context.notes
+        return " ".join(note.text for note in notes if note.source == "facts")
+
+    request_for("My name is Zoe.")
+    theirs = request_for("My name is Alex and I'm vegan.", scripted=True)
+    assert "Alex" in theirs
+    assert "vegan" in theirs
+    assert "Zoe" not in theirs
+    mine = request_for("What shall I cook?")
+    assert "Zoe" in mine
+    assert "vegan" in mine
+    assert "Alex" not in mine
+    assert "vegan" not in request_for("Forget my diet.") + request_for("And now?")
+    request_for("I live in Ghent.", scripted=True)
+    lanes.restart()
+    assert "Ghent" not in request_for("Where am I?")
+    assert lines(store) == ["name: Zoe"]
 
 
 def test_one_lane_can_fail_and_catch_up_without_hearing_the_other(store):

@@ -12,6 +12,7 @@ import pandas as pd
 from memory.activities.insight.caching import Cache, cached_tokens
 from memory.history import History
 from memory.models.responder import Call, raw_request
+from memory.text.spreadsheet import not_a_formula
 
 Lanes = Mapping[str, History]
 CALL_COLUMNS = [
@@ -146,7 +147,7 @@ def break_even(history: History) -> int | None:
 def to_csv(calls: pd.DataFrame) -> bytes:
     """The byte order mark makes Excel read it as UTF-8."""
     return (
-        calls.map(_not_a_formula)
+        calls.map(not_a_formula)
         .to_csv(index=False, lineterminator="\r\n")
         .encode("utf-8-sig")
     )
@@ -171,15 +172,3 @@ def _own_count(call: Call) -> int:
     if call.context.purpose == "compaction":  # We cannot count what it wrote.
         return call.context.tokens + call.usage.output_tokens
     return call.context.tokens + call.context.counter.text(call.answer.text)
-
-
-def _not_a_formula(cell: Any) -> Any:
-    """A spreadsheet runs a cell that starts with one of these.
-
-    A leading apostrophe keeps it text.
-    """
-    if isinstance(cell, str) and (
-        cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell.startswith(("\t", "\r"))
-    ):
-        return f"'{cell}"
-    return cell

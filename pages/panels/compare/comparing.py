@@ -62,7 +62,6 @@ def script_controls(lanes: Lanes) -> Script:
         f"+{count} fillers",
         key="add_fillers",
         on_click=add_fillers,
-        help="Small talk, to push old turns out.",
     )
     return scripts[name]
 

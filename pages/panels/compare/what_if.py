@@ -13,7 +13,7 @@ from pages.panels import context, controls
 from pages.panels.markup import difference, heading, message, show, tag, text
 from pages.panels.request import answered
 from pages.shell import state
-from pages.shell.frame import Page, toolbar
+from pages.shell.frame import Page, bring_into_view, toolbar
 
 
 def what_if_panel(
@@ -53,7 +53,10 @@ def what_if_panel(
         )
     asked: dict[str, tuple[Worker, Exchange, str]] = state.scratch("what_if", dict)
     if "last" in asked and asked["last"][0] in page.workspace.compare.what_ifs:
-        page.live(lambda: _result(*asked["last"], phrase))
+        worker = asked["last"][0]
+        with st.container(key="what_if_answer"):
+            page.live(lambda: _result(*asked["last"], phrase))
+        bring_into_view("what_if_answer", id(worker) + worker.busy)
     else:
         show(
             tag(

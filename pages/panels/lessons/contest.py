@@ -8,6 +8,7 @@ from memory.activities.course.cells import Contest
 from memory.activities.course.challenges import scoring
 from memory.activities.course.challenges.scoring import Attempt, Trial
 from memory.activities.course.notebook import Notebook
+from memory.activities.room.standings import Standings
 from memory.drawing import COLOURS
 from memory.errors import LabError
 from memory.runtime import own_code
@@ -19,6 +20,7 @@ from pages.panels.markup import chip, heading, show, tag, text
 from pages.panels.request import blocks, size_of
 from pages.shell import state
 from pages.shell.frame import attempt, optional, toolbar
+from pages.shell.in_class import offer_button
 
 
 def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
@@ -32,7 +34,11 @@ def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
 
     def score(code: str) -> None:
         with suppress(LabError):  # It is shown when the cell is drawn.
-            if scoring.attempt(name, code).passed:
+            scored = scoring.attempt(name, code)
+            if state.role() == "student":
+                standings = Standings(state.workspaces().storage)
+                standings.note_score(state.user(), name, scored)
+            if scored.passed:
                 own_code.keep(workspace.course, code, f"{name} passed")
                 book.on_done(cell.title)
 
@@ -59,6 +65,7 @@ def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
                 on_click=editor.run,
                 args=(score,),
             )
+            offer_button(code, name)
             editor.menus()
             if cell.hint:
                 st.popover("Hint", type="tertiary").markdown(cell.hint)

@@ -30,7 +30,7 @@ from pages.panels.markup import chip, heading, message, show, tag, text
 from pages.panels.request import blocks, meter, size_of
 from pages.panels.turns import in_flight, turns
 from pages.shell import state
-from pages.shell.frame import Page, optional, toolbar
+from pages.shell.frame import Page, bring_into_view, optional, toolbar
 
 PREDICT_FIRST = "Predict first"
 _COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
@@ -78,9 +78,7 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
                 page.live(lambda: in_flight(book.worker, history))
             else:
                 show(
-                    message(history.warning, "warning")
-                    if outcome
-                    else _to_be_said(step)
+                    message(history.warning, "warning") if outcome else to_be_said(step)
                 )
         show(
             *(
@@ -113,7 +111,9 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
     show(message(problem or error, "error"))
     if (slot := optional(outcome)) and outcome:
         with slot:
-            _reveal(outcome, guess, edited=i in book.edits)
+            with st.container(key=f"reveal_{i}", gap="xsmall"):
+                _reveal(outcome, guess, edited=i in book.edits)
+            bring_into_view(f"reveal_{i}", id(outcome) if book.last_run == i else None)
             if find(outcome).holds:
                 mark_yourself(book, i)
 
@@ -254,7 +254,7 @@ def _describe(chat: Conversation) -> str:
     return " · ".join([*parts, chat.responder.name])
 
 
-def _to_be_said(step: Step) -> str:
+def to_be_said(step: Step) -> str:
     def gloss(line: str) -> str:
         meaning = _COMMANDS.get(line.split(" ")[0], "")
         return tag("hint", f" ({meaning})", name="span") if meaning else ""

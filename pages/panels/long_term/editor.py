@@ -19,7 +19,7 @@ from memory.runtime.workspace import Workspace
 from memory.text.decoding import decode
 from pages.panels import widgets
 from pages.panels.draft_box import draft_box, latest
-from pages.panels.long_term import drafts
+from pages.panels.long_term import drafts, last_turn
 from pages.panels.long_term.drafts import Changes, View
 from pages.panels.markup import difference, heading, message, show, tag, text
 from pages.shell import state
@@ -63,6 +63,7 @@ def editor(workspace: Workspace) -> None:
         )
 
     is_text = isinstance(draft.content, str)
+    edits = last_turn.edits(workspace.chat.conversation.history, drafts.facts_of(draft))
     with st.container(key="fill_editor"), st.container(key=f"fill_{view}_{is_text}"):
         draft_box(
             view,
@@ -71,11 +72,12 @@ def editor(workspace: Workspace) -> None:
             language="json",
             columns=() if is_text else table.EDITABLE,
             faulty_line=draft.error.line if isinstance(draft.error, JsonError) else 0,
+            new_lines=last_turn.lines(edits, draft),
         )
     with scrolling("report"):
         is_news = last.about == _moment(workspace)
         show(
-            _status(draft, last.report if is_news else ""),
+            _status(draft, last.report if is_news else last_turn.report(edits)),
             _earlier_values(drafts.facts_of(draft)),
         )
         if slot := optional(is_news and last.warned_of is not None):

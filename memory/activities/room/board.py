@@ -1,0 +1,88 @@
+"""What the instructor has put up for everyone: a question, and an invitation."""
+
+from collections import Counter
+from dataclasses import dataclass
+from uuid import uuid4
+
+from pydantic import BaseModel, Field
+
+from memory.activities.course.results import Result
+from memory.errors import LabError
+from memory.saving.storage.storage import Conflict, Storage
+
+BOARD, VOTES, SHOWN = "room:board", "room:votes", "room:result"
+
+
+class Poll(BaseModel):
+    id: str = Field(default_factory=lambda: uuid4().hex)
+    lesson: str
+    cell: str
+    question: str
+    choices: tuple[str, ...]
+    is_open: bool = True
+    answer: str = ""  # Once the experiment has run.
+
+
+class Invitation(BaseModel):
+    id: str = Field(default_factory=lambda: uuid4().hex)
+    page: str
+    query: dict[str, str]  # As in a link.
+
+
+@dataclass(frozen=True)
+class Board:
+    storage: Storage
+
+    def news(self) -> tuple[Poll | None, Invitation | None]:
+        """One small read, because every student's page keeps asking."""
+        fields = self.storage.read(BOARD)
+        poll, invitation = fields.get("poll"), fields.get("invitation")
+        return (
+            Poll.model_validate_json(poll) if poll else None,
+            Invitation.model_validate_json(invitation) if invitation else None,
+        )
+
+    def invite(self, invitation: Invitation) -> None:
+        self.storage.write({BOARD: {"invitation": invitation.model_dump_json()}})
+
+    def ask(self, poll: Poll | None) -> None:
+        """It replaces the last question. None only takes that down."""
+        text = poll.model_dump_json() if poll else None
+        self.storage.write({BOARD: {"poll": text}}, drop=[VOTES, SHOWN])
+
+    def vote(self, poll: Poll, user: str, choice: str) -> None:
+        """A second vote replaces the first."""
+        if not poll.is_open or choice not in poll.choices:
+            raise LabError("That vote is not on offer.")
+        try:
+            self.storage.write({VOTES: {user: choice}}, expect=_unchanged(poll))
+        except Conflict:
+            raise LabError("Voting had closed, so that was not counted.") from None
+
+    def vote_of(self, user: str) -> str | None:
+        return self.storage.get(VOTES, user)
+
+    def tally(self) -> Counter[str]:
+        return Counter(self.storage.read(VOTES).values())
+
+    def close(self, poll: Poll) -> Poll:
+        closed = poll.model_copy(update={"is_open": False})
+        changes = {BOARD: {"poll": closed.model_dump_json()}}
+        self.storage.write(changes, expect=_unchanged(poll))
+        return closed
+
+    def reveal(self, poll: Poll, result: Result) -> None:
+        answered = poll.model_copy(update={"answer": result.answer})
+        changes = {
+            BOARD: {"poll": answered.model_dump_json()},
+            SHOWN: {"result": result.model_dump_json()},
+        }
+        self.storage.write(changes, expect=_unchanged(poll))
+
+    def result(self) -> Result | None:
+        text = self.storage.get(SHOWN, "result")
+        return Result.model_validate_json(text) if text else None
+
+
+def _unchanged(poll: Poll) -> tuple[str, str, str]:
+    return BOARD, "poll", poll.model_dump_json()

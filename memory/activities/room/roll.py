@@ -1,0 +1,70 @@
+"""Who is in the room: students by nickname, and the instructor's browsers."""
+
+import hmac
+import unicodedata
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from memory.errors import LabError
+from memory.runtime.classroom.identity import Passes
+from memory.saving.storage.storage import Storage, made_once
+
+MAX_NICKNAME = 24
+STUDENTS, INSTRUCTORS = "room:students", "room:instructors"
+
+
+class Student(BaseModel):
+    number: int
+    nickname: str = ""
+    locked: bool = False  # The instructor has had the last word on the nickname.
+
+    @property
+    def name(self) -> str:
+        return self.nickname or f"Student {self.number}"
+
+
+@dataclass(frozen=True)
+class Roll:
+    storage: Storage
+
+    def admit_instructor(self, user: str, key: str, address: str) -> None:
+        passes = Passes.of(self.storage)
+        right = hmac.compare_digest(key.encode(), passes.instructor_key.encode())
+        if not passes.guess(address, lambda: user if right else None):
+            raise LabError("That is not the room's link. Copy it from the terminal.")
+        self.storage.write({INSTRUCTORS: {user: "1"}, STUDENTS: {user: None}})
+
+    def is_instructor(self, user: str) -> bool:
+        return self.storage.get(INSTRUCTORS, user) is not None
+
+    def students(self) -> dict[str, Student]:
+        """By user, in the order that they came."""
+        rows = self.storage.read(STUDENTS).items()
+        found = {user: Student.model_validate_json(row) for user, row in rows}
+        return dict(sorted(found.items(), key=lambda pair: pair[1].number))
+
+    def enrol(self, user: str) -> Student:
+        if not (row := self.storage.get(STUDENTS, user)):
+            new = Student(number=self.storage.add("room:count", "students", 1))
+            row = made_once(self.storage, STUDENTS, user, new.model_dump_json())
+        return Student.model_validate_json(row)
+
+    def rename(self, user: str, typed: str, *, by_instructor: bool = False) -> None:
+        """With no nickname, a student goes by their number."""
+        nickname = self.checked(user, typed)
+        student = self.enrol(user)
+        if student.locked and not by_instructor:
+            raise LabError("Your instructor has set your nickname.")
+        new = Student(number=student.number, nickname=nickname, locked=by_instructor)
+        self.storage.write({STUDENTS: {user: new.model_dump_json()}})
+
+    def checked(self, user: str, typed: str) -> str:
+        words = " ".join(unicodedata.normalize("NFC", typed).split())
+        nickname = "".join(filter(str.isprintable, words)).strip()
+        if len(nickname) > MAX_NICKNAME:
+            raise LabError(f"A nickname can have {MAX_NICKNAME} characters.")
+        others = (each for id, each in self.students().items() if id != user)
+        if nickname.casefold() in {each.name.casefold() for each in others}:
+            raise LabError(f"Someone is called “{nickname}” already. Pick another.")
+        return nickname

@@ -1,0 +1,111 @@
+"""What students' work tells the instructor: predictions, scores and offered code."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memory.activities.course.cells import Lesson
+from memory.activities.course.challenges.scoring import CHALLENGES, Attempt
+from memory.activities.course.notebook import Notebook
+from memory.activities.course.progress import Progress
+from memory.activities.room.roll import Roll
+from memory.runtime.classroom import allowance
+from memory.saving.kept_work import from_course
+from memory.saving.storage.storage import Storage, made_once
+from memory.text.spreadsheet import as_csv
+
+PREDICTIONS, SCORES = "room:predictions", "room:scores:"
+# It is kept with the student's own work, so their erase reaches it.
+OFFERED = "offered"
+
+
+class Best(NamedTuple):
+    passed: bool
+    right: int
+    asked: int
+    tokens: int
+
+    @property
+    def rank(self) -> tuple[bool, int, int]:
+        return not self.passed, -self.right, self.tokens
+
+
+class Mistake(NamedTuple):
+    lesson: str
+    cell: str
+    guess: str
+    students: int
+    of: int
+
+
+@dataclass(frozen=True)
+class Standings:
+    storage: Storage
+
+    def note_predictions(self, user: str, book: Notebook) -> None:
+        """Only the first counts, and only on a cell as the lesson has it."""
+        for i, result in list(book.results.items()):
+            if result.guess and i not in book.edits:
+                field = json.dumps([user, book.lesson.name, book.cell(i).title])
+                is_right = result.guess in result.answer.split(" and ")
+                wrong = "" if is_right else result.guess
+                made_once(self.storage, PREDICTIONS, field, wrong)
+
+    def mistakes(self) -> list[Mistake]:
+        """The commonest first. They carry no names."""
+        rows = self.storage.read(PREDICTIONS).items()
+        guesses = [(*json.loads(field)[1:], wrong) for field, wrong in rows]
+        asked = Counter((lesson, cell) for lesson, cell, _ in guesses)
+        return [
+            Mistake(lesson, cell, guess, count, asked[lesson, cell])
+            for (lesson, cell, guess), count in Counter(guesses).most_common()
+            if guess
+        ]
+
+    def note_score(self, user: str, challenge: str, attempt: Attempt) -> None:
+        score, old = attempt.score, self.leaders(challenge).get(user)
+        new = Best(attempt.passed, score.right, score.asked, score.mean_tokens)
+        if old is None or new.rank < old.rank:
+            self.storage.write({SCORES + challenge: {user: json.dumps(new)}})
+
+    def leaders(self, challenge: str) -> dict[str, Best]:
+        rows = self.storage.read(SCORES + challenge).items()
+        scores = {user: Best(*json.loads(row)) for user, row in rows}
+        return dict(sorted(scores.items(), key=lambda pair: pair[1].rank))
+
+    def offers(self) -> dict[str, str]:
+        """The code of each student who has offered theirs."""
+        users = Roll(self.storage).students()
+        saved = (from_course(self.storage, user, OFFERED) for user in users)
+        return {
+            user: str(code) for user, code in zip(users, saved, strict=True) if code
+        }
+
+    def tokens(self) -> Counter[str]:
+        rows = self.storage.read(allowance.KEY).items()
+        return Counter({user: int(used) for user, used in rows})
+
+    def done(self) -> dict[str, set[tuple[str, str]]]:
+        students = Roll(self.storage).students()
+        return {user: Progress(self.storage, user).done() for user in students}
+
+    def students_csv(self, lessons: Mapping[str, Lesson]) -> bytes:
+        return as_csv(self._rows(lessons))
+
+    def mistakes_csv(self) -> bytes:
+        top = ("lesson", "step", "wrong prediction", "students", "of")
+        return as_csv([top, *self.mistakes()])
+
+    def _rows(self, lessons: Mapping[str, Lesson]) -> Iterator[list[object]]:
+        steps = [(name, title) for name in lessons for title in lessons[name].tasks]
+        boards = [self.leaders(name) for name in CHALLENGES]
+        parts = [f"{name} {part}" for name in CHALLENGES for part in Best._fields]
+        yield ["nickname", "tokens", "steps done", *parts, *map(": ".join, steps)]
+        tokens, done = self.tokens(), self.done()
+        for user, student in Roll(self.storage).students().items():
+            ticks = [int(step in done.get(user, ())) for step in steps]
+            blank = [""] * len(Best._fields)
+            scores = [part for board in boards for part in board.get(user, blank)]
+            yield [student.name, tokens[user], sum(ticks), *scores, *ticks]

@@ -1,0 +1,133 @@
+"""Ask the room: a lesson's prediction, the votes, and the run that settles it."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import streamlit as st
+
+from memory.activities.course.cells import Lesson
+from memory.activities.room import experiments
+from memory.activities.room.board import Board, Poll
+from memory.activities.room.roll import Student
+from memory.conversation import Conversation
+from memory.runtime.worker import Job, Live, Worker
+from pages.panels import widgets
+from pages.panels.lessons.steps import to_be_said
+from pages.panels.markup import heading, message, show, tag, text
+from pages.panels.request import blocks, saved_blocks
+from pages.panels.turns import in_flight
+from pages.shell import state
+from pages.shell.frame import Page, panel, scrolling, toolbar
+from pages.shell.in_class import told
+
+
+def view(
+    page: Page, students: Mapping[str, Student], lessons: Mapping[str, Lesson]
+) -> None:
+    board = Board(state.workspaces().storage)
+    poll, _ = page.follow(board.news) or (None, None)
+    tally = page.follow(board.tally) or Counter()
+    worker = state.per_user("experiment", lambda: state.new_helper(page.workspace))
+    page.watch(worker)
+    lesson = lessons.get(poll.lesson) if poll else None
+    i = experiments.askable(lesson).get(poll.cell) if poll and lesson else None
+
+    def run() -> None:
+        if poll and lesson and i is not None and not worker.busy:
+            closed = board.close(poll)
+            responder = page.workspace.chat.conversation.responder
+
+            def job(chat: Conversation, live: Live) -> None:
+                board.reveal(closed, experiments.run(lesson, i, chat, live, responder))
+
+            worker.submit(Job(job))
+
+    def ask(new: Poll | None) -> None:
+        worker.reset()
+        board.ask(new)
+
+    with toolbar("ask"):
+        new = _choose(lessons)
+        can_run = bool(poll and i is not None and not poll.answer)
+        st.button(
+            "Ask",
+            key="ask" if can_run else "forward_ask",
+            type="secondary" if can_run else "primary",
+            on_click=told(lambda: ask(new)),
+        )
+        st.button(
+            "Close the vote and run it",
+            key="forward_run",
+            type="primary",
+            disabled=not can_run or worker.busy,
+            on_click=told(run),
+        )
+        st.button("Take it down", disabled=not poll, on_click=told(lambda: ask(None)))
+    if not (poll and lesson and i is not None):
+        show(tag("intro", "Choose a prediction. Ask sends it to every screen."))
+        return
+    left, right = st.columns(2, gap="xsmall")
+    with left, panel("poll"), scrolling("poll"):
+        show(tag("large", text(poll.question)), _votes(poll, tally, len(students)))
+        result = board.result() if poll.answer else None
+        show(tag("verdict reveal", text(result.because) if result else ""))
+        show(message(worker.error, "error"))
+    with right, panel("experiment"):
+        _experiment(page, worker, board, lesson, i)
+
+
+def _choose(lessons: Mapping[str, Lesson]) -> Poll:
+    names = [name for name in lessons if experiments.askable(lessons[name])]
+    name, binding = state.view("room_lesson", names[0])
+    widgets.select(
+        "Lesson",
+        names,
+        format_func=lambda each: lessons[each].title,
+        label_visibility="collapsed",
+        **binding,
+    )
+    lesson = lessons[name if name in names else names[0]]
+    cells = experiments.askable(lesson)
+    title, binding = state.remembered("room_cell", next(iter(cells)), about=lesson)
+    widgets.select("Step", cells, label_visibility="collapsed", **binding)
+    return experiments.poll_for(lesson, cells[title])
+
+
+def _votes(poll: Poll, tally: Counter[str], joined: int) -> str:
+    """The split is held back, or late voters would follow the early ones."""
+    total = tally.total()
+    count = tag("large votes", f"{total:,} of {max(joined, total):,} have voted")
+    if not poll.answer:
+        return count + f'<progress value="{total}" max="{joined or 1}"></progress>'
+    bars = []
+    for choice in poll.choices:
+        is_right = choice in poll.answer.split(" and ")
+        words = f"{'✓ ' * is_right}{choice.capitalize()}: {tally[choice]:,}"
+        bar = f'<i style="width:{100 * tally[choice] / (total or 1):.0f}%"></i>'
+        bars.append(tag(f"large tally {'good' * is_right}", text(words), bar))
+    return "".join(bars)
+
+
+def _experiment(
+    page: Page, worker: Worker, board: Board, lesson: Lesson, i: int
+) -> None:
+    cell, result = lesson.cells[i], board.result()
+    phrase = getattr(cell, "trace", "")
+    if worker.busy:
+        show(heading("Running"))
+        with scrolling("request_room"):
+            show(blocks(request, phrase) if (request := worker.answering) else "")
+        page.live(lambda: in_flight(worker, worker.conversation.history))
+    elif result and result.request:
+        tokens = sum(block.tokens for block in result.request)
+        show(heading("The request", f"{tokens:,} tokens"))
+        with scrolling("request_room"):
+            show(saved_blocks(result.request, phrase))
+        with scrolling("reply_room"):
+            reply = tag("reply", text(result.reply, phrase))
+            show(tag("turn question", tag("body", reply)) if result.reply else "")
+    else:
+        show(heading(cell.title))
+        with scrolling("setting"):
+            st.markdown(cell.read)
+            show(*map(to_be_said, experiments.steps_to(lesson, i)))

@@ -1,0 +1,69 @@
+"""How to join, large enough for the back row, and who has."""
+
+from collections.abc import Mapping
+
+import segno
+import streamlit as st
+
+from memory.activities.course.cells import Lesson
+from memory.activities.room.roll import MAX_NICKNAME, Roll, Student
+from memory.runtime.classroom.joining import join_code
+from pages.panels import widgets
+from pages.panels.markup import chip, heading, show, tag, text
+from pages.shell import state
+from pages.shell.frame import Page, panel, scrolling, toolbar
+from pages.shell.in_class import told
+
+
+def view(page: Page, students: Mapping[str, Student], _: Mapping[str, Lesson]) -> None:
+    workspaces = state.workspaces()
+    # The terminal printed the address that the instructor came by.
+    here = (st.context.url or "").removesuffix("/").removesuffix("/room")
+    link = workspaces.config.public_url or here
+    code = join_code(workspaces.config, workspaces.storage)
+    left, right = st.columns([3, 2], gap="xsmall")
+    with left, panel("tall_join"):
+        picture = segno.make_qr(link).svg_data_uri(light="white", omitsize=True)
+        show(
+            tag(
+                "joining",
+                f'<img src="{picture}" alt="A QR code of the link">',
+                tag("link", text(link)),
+                tag("", "Join code ", tag("code", text(code), name="b")),
+            )
+        )
+    with right, panel("tall_roll"):
+        show(heading("In the room"))
+        with scrolling("roll"):
+            names = (chip(student.name) for student in students.values())
+            show(tag("roll", *names) if students else tag("hint", "Nobody yet."))
+        _rename(Roll(workspaces.storage), students)
+
+
+def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
+    def rename(to: str) -> None:
+        roll.rename(user or "", to, by_instructor=True)
+        state.set_widget("new_nickname", "")
+
+    user, binding = state.remembered("renaming", None)
+    with toolbar("rename"):
+        widgets.select(
+            "Student",
+            students,
+            format_func=lambda id: students[id].name,
+            placeholder="Whose nickname?",
+            label_visibility="collapsed",
+            **binding,
+        )
+        st.text_input(
+            "New nickname",
+            key="new_nickname",
+            placeholder="New nickname",
+            max_chars=MAX_NICKNAME,
+            label_visibility="collapsed",
+        )
+    with toolbar("rename_buttons"):
+        change = told(lambda: rename(state.widget("new_nickname")))
+        st.button("Change it", disabled=user not in students, on_click=change)
+        remove = told(lambda: rename(""))
+        st.button("Remove it", disabled=user not in students, on_click=remove)

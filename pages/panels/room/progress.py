@@ -1,0 +1,65 @@
+"""How far everyone has got, and what the class gets wrong."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from memory.activities.course.cells import Lesson
+from memory.activities.room.roll import Student
+from memory.activities.room.standings import Standings
+from memory.runtime.classroom.allowance import CLASS
+from pages.panels import widgets
+from pages.panels.markup import heading, show, table, tag, text
+from pages.shell import state
+from pages.shell.frame import Page, panel, scrolling, toolbar
+
+
+def view(
+    page: Page, students: Mapping[str, Student], lessons: Mapping[str, Lesson]
+) -> None:
+    standings = Standings(state.workspaces().storage)
+    done = page.follow(standings.done) or {}
+    tokens = page.follow(standings.tokens) or Counter()
+    left, right = st.columns([2, 1], gap="xsmall")
+    with left, panel("tall_progress"):
+        name, binding = state.view("room_lesson", next(iter(lessons)))
+        with toolbar("progress"):
+            widgets.select(
+                "Lesson",
+                lessons,
+                format_func=lambda each: lessons[each].title,
+                label_visibility="collapsed",
+                **binding,
+            )
+            show(tag("hint", f"The class has used {tokens[CLASS]:,} tokens."))
+            _download("progress", lambda: standings.students_csv(lessons))
+        steps = lessons[name].tasks if name in lessons else []
+        rows = (
+            [
+                text(student.name),
+                *("✓" * ((name, step) in done.get(user, ())) for step in steps),
+                str(len(done.get(user, ()))),
+                f"{tokens[user]:,}",
+            ]
+            for user, student in students.items()
+        )
+        with scrolling("progress"):
+            show(table(("Nickname", *steps, "All steps", "Tokens"), rows))
+    with right, panel("tall_mistakes"):
+        with toolbar("mistakes"):
+            show(heading("Wrong predictions"))
+            _download("predictions", standings.mistakes_csv)
+        with scrolling("mistakes"):
+            lines = [
+                tag("said", text(f"{each.students} of {each.of} said {each.guess}"))
+                + tag("hint about", text(f"{lessons[each.lesson].title}: {each.cell}"))
+                for each in page.follow(standings.mistakes) or ()
+                if each.lesson in lessons
+            ]
+            show(*lines or [tag("hint", "None yet. Only a first prediction counts.")])
+
+
+def _download(name: str, make: Callable[[], bytes]) -> None:
+    file, icon = f"memory-lab-{name}.csv", ":material/download:"
+    st.download_button("CSV", make, file, key=name, icon=icon, on_click="ignore")

@@ -1,0 +1,89 @@
+"""The leaderboard of a challenge, and the strategies that students have offered."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from memory.activities.course.cells import Contest, Lesson
+from memory.activities.course.challenges import scoring
+from memory.activities.room.roll import Student
+from memory.activities.room.standings import Standings
+from memory.errors import LabError
+from pages.panels import widgets
+from pages.panels.markup import chip, heading, message, show, table, tag, text
+from pages.shell import state
+from pages.shell.frame import Page, panel, scrolling, toolbar
+from pages.shell.in_class import told
+
+
+def view(
+    page: Page, students: Mapping[str, Student], lessons: Mapping[str, Lesson]
+) -> None:
+    standings = Standings(state.workspaces().storage)
+    cells = (cell for lesson in lessons.values() for cell in lesson.cells)
+    titles = {c.challenge: c.title for c in cells if isinstance(c, Contest)}
+    challenge, binding = state.view("room_challenge", next(iter(titles)))
+    left, right = st.columns(2, gap="xsmall")
+    with left, panel("tall_leaders"):
+        widgets.select(
+            "Challenge",
+            titles,
+            format_func=titles.__getitem__,
+            label_visibility="collapsed",
+            **binding,
+        )
+        show(tag("hint", text(scoring.goal(challenge))))
+        leaders = page.follow(lambda: standings.leaders(challenge)) or {}
+        ranks = [best.rank for user, best in leaders.items() if user in students]
+        rows = (
+            [
+                str(ranks.index(best.rank) + 1),
+                text(students[user].name),
+                f"{best.right} of {best.asked}{' ✓' * best.passed}",
+                f"{best.tokens:,}",
+            ]
+            for user, best in leaders.items()
+            if user in students
+        )
+        with scrolling("leaders"):
+            show(table(("Place", "Nickname", "Right evidence", "Tokens"), rows))
+    with right, panel("tall_offers"):
+        offers = page.follow(standings.offers) or {}
+        names = {user: students[user].name for user in offers if user in students}
+        _offers(offers, names, challenge)
+
+
+def _offers(
+    offers: Mapping[str, str], names: Mapping[str, str], challenge: str
+) -> None:
+    """Nothing goes on the projector until the instructor picks it."""
+    user, binding = state.remembered("room_offer", "")
+    show(heading("Offered strategies", str(len(names))))
+    widgets.select(
+        "Whose strategy",
+        names,
+        format_func=names.__getitem__,
+        placeholder="Pick one to show it",
+        label_visibility="collapsed",
+        **binding,
+    )
+    if user not in names:
+        show(tag("hint", "A student offers theirs with the button beside Run."))
+        return
+    code = offers[user]
+
+    def to_chat() -> None:
+        guest = state.visit(f"{names[user]}'s strategy", "short_term", back_to="room")
+        guest.use_code(code)
+        guest.say("/strategy mine")
+
+    with scrolling("offer"):
+        st.code(code, line_numbers=True, wrap_lines=True)
+    try:
+        attempt = scoring.attempt(challenge, code)
+        mark = chip("✓ Passed", "good") if attempt.passed else chip("✗ Not yet", "bad")
+        show(tag("verdict reveal", mark, text(f" {attempt.score}")))
+    except LabError as error:
+        show(message(str(error), "error"))
+    with toolbar("offer"):
+        st.button("Run it in a chat", type="primary", on_click=told(to_chat))

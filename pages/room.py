@@ -1,0 +1,49 @@
+"""Room: the instructor's view of a class. It shows no chat and no fact."""
+
+import streamlit as st
+
+from memory.activities.course.loading import load_lessons
+from memory.activities.room.roll import Roll
+from memory.errors import LabError
+from pages.panels import widgets
+from pages.panels.markup import message, show, tag
+from pages.panels.room import asking, joining, progress, strategies
+from pages.shell import frame, responder, state
+from pages.shell.header import header
+
+VIEWS = {
+    "Join": joining.view,
+    "Ask the room": asking.view,
+    "Progress": progress.view,
+    "Strategies": strategies.view,
+}
+NO_ENTRY = {
+    "alone": "No class is running. Start one with <code>python -m memory class serve"
+    "</code>, and open the link that it marks as yours.",
+    "student": "This page is for your instructor, whose terminal prints its link.",
+}
+
+state.leave()
+page = frame.begin()
+page.idle_pace = 1  # So that a vote shows within two seconds.
+header(page, "room")
+if state.role() != "instructor":
+    show(tag("intro", NO_ENTRY[state.role()]))
+    page.finish()
+    st.stop()
+
+students = page.follow(Roll(state.workspaces().storage).students) or {}
+name, binding = state.view("room_view", "Join")
+with frame.toolbar("room_views"):
+    widgets.segments(
+        "View", VIEWS, required=True, label_visibility="collapsed", **binding
+    )
+    show(tag("said", f"{len(students):,} joined"))
+    responder.picker(page)
+responder.download_banner(page)
+try:
+    with st.container(key=f"room_{list(VIEWS).index(name)}", gap="xsmall"):
+        VIEWS[name](page, students, load_lessons(page.workspace.config.home)[0])
+except LabError as error:
+    show(message(str(error), "error"))
+page.finish()

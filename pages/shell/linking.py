@@ -1,0 +1,63 @@
+"""A link to a page as it is set, and what following one does."""
+
+import streamlit as st
+
+from memory.errors import LabError
+from memory.runtime import links
+from memory.runtime.script import experiments
+from memory.runtime.workspace import Workspace
+from pages.panels import code_word
+from pages.shell import state
+
+
+def query_of(workspace: Workspace, page: str) -> dict[str, str]:
+    if page == "overview":
+        return {"code": code_word.word()}
+    if page == "lessons":
+        return {"lesson": state.lesson()}
+    if page in ("short_term", "long_term", "sessions"):
+        return links.to_query(workspace.chat.conversation.settings)
+    if page != "compare":
+        return {}
+    script = state.recall("script", "secret_code")
+    query = {"script": script} if script in experiments() else {}
+    query |= {"trace": phrase} if (phrase := state.recall("traced", "")) else {}
+    for prefix, worker in zip(links.LANES, workspace.compare.workers, strict=False):
+        query |= links.to_query(worker.conversation.settings, prefix)
+    return query
+
+
+def follow_link(workspace: Workspace) -> None:
+    query = st.query_params.to_dict()
+    state.prefer("presenter", query.get("presenter") == "1")
+    if code := query.get("code"):
+        code_word.choose(code)
+    if query.get("script") in experiments():
+        state.remember("script", query["script"])
+    # Or a reload would undo later changes.
+    for name in query.keys() - {"presenter", "lesson"}:
+        del st.query_params[name]
+    try:
+        usual = workspace.chat.conversation.settings
+        lanes = [
+            links.from_query(query, usual, prefix)
+            for prefix in links.LANES
+            if f"{prefix}strategy" in query
+        ]
+        workspace.chat.change(links.from_query(query, usual))
+    except LabError as error:
+        state.remember("link_error", f"The link's settings were not used. {error}")
+        return
+    if len(lanes) == 1:
+        state.remember(
+            "link_error", "The link has only one lane, so it may have been cut short."
+        )
+    elif lanes:  # A link changes settings. It takes no turns away.
+        pasts = [worker.conversation.history for worker in workspace.compare.workers]
+        workspace.compare.become(
+            (pasts[i if i < len(pasts) else 0], settings)
+            for i, settings in enumerate(lanes)
+        )
+    if phrase := query.get("trace", "")[:200]:
+        state.remember("traced", phrase)
+        state.remember("traced for a link", True)

@@ -1,0 +1,162 @@
+import csv
+import io
+from dataclasses import replace
+
+import pytest
+
+from memory.activities.course.challenges import scoring
+from memory.activities.course.loading import find_lesson, load_lessons
+from memory.activities.course.notebook import Notebook
+from memory.activities.course.progress import Progress
+from memory.activities.course.results import Result
+from memory.activities.insight.switch import only_in
+from memory.activities.room import experiments
+from memory.activities.room.board import Board
+from memory.activities.room.following import follow
+from memory.activities.room.roll import Roll
+from memory.activities.room.standings import OFFERED, Standings
+from memory.config import load_config
+from memory.conversation import Conversation
+from memory.errors import LabError
+from memory.models.quote import QuoteResponder
+from memory.runtime import links
+from memory.runtime.classroom.identity import Passes
+from memory.runtime.worker import Live, Worker
+from memory.settings import Settings
+from tests.support.workspaces import open_workspace, said, tell
+
+
+@pytest.fixture
+def lessons(tmp_path):
+    return load_lessons(tmp_path)[0]
+
+
+def test_only_the_printed_key_makes_an_instructor(storage):
+    roll = Roll(storage)
+    for wrong in ("", "OPEN-1234", "é" * 32):
+        with pytest.raises(LabError, match="not the room's link"):
+            roll.admit_instructor("ann", wrong, "here")
+    roll.enrol("bo")
+    roll.admit_instructor("bo", Passes.of(storage).instructor_key, "here")
+    assert (roll.is_instructor("ann"), roll.is_instructor("bo")) == (False, True)
+    assert roll.students() == {}
+
+
+def test_nicknames_are_distinct_and_the_instructor_has_the_last_word(storage):
+    roll = Roll(storage)
+    roll.rename("a", "  Wren\u202e\n")
+    roll.enrol("b")
+    for taken, words in (("WREN", "already"), ("x" * 25, "24 characters")):
+        with pytest.raises(LabError, match=words):
+            roll.rename("b", taken)
+    assert [each.name for each in roll.students().values()] == ["Wren", "Student 2"]
+    roll.rename("a", "", by_instructor=True)
+    with pytest.raises(LabError, match="instructor has set"):
+        roll.rename("a", "Wren")
+    assert roll.enrol("a").name == "Student 1"
+
+
+def test_a_vote_counts_once_and_only_while_its_question_is_open(storage, lessons):
+    board, lesson = Board(storage), find_lesson(lessons, "3")
+    board.ask(poll := experiments.poll_for(lesson, 0))
+    for user, choice in (("a", "Yes"), ("a", "No"), ("a", "No"), ("b", "No")):
+        board.vote(poll, user, choice)
+    closed = board.close(poll)
+    with pytest.raises(LabError, match="closed"):
+        board.vote(poll, "c", "Yes")
+    assert board.tally() == {"No": 2}
+
+    board.ask(experiments.poll_for(lesson, 1))
+    with pytest.raises(LabError):  # A slow run of the last question.
+        board.reveal(closed, Result(answer="No", because=""))
+    with pytest.raises(LabError):
+        board.vote(poll, "a", "No")
+    assert (board.tally(), board.result()) == ({}, None)
+
+
+def test_every_question_for_the_room_runs_and_its_answer_is_a_choice(lessons):
+    asked = 0
+    for lesson in lessons.values():
+        if lesson.name[:2] in ("15", "16", "19"):  # They need a language model.
+            continue
+        for i in experiments.askable(lesson).values():
+            quote = QuoteResponder()
+            result = experiments.run(lesson, i, Conversation(quote), Live(), quote)
+            choices = experiments.poll_for(lesson, i).choices
+            assert set(result.answer.split(" and ")) <= set(choices)
+            asked += 1
+    assert asked > 30
+
+
+def test_only_a_first_prediction_on_an_unedited_step_is_tallied(storage, lessons):
+    standings, lesson = Standings(storage), find_lesson(lessons, "3")
+    book = Notebook(lesson, Worker(Conversation(QuoteResponder())))
+    book.edit(1, trace="my own secret")
+    for user, guess in (("a", "Yes"), ("a", "No"), ("b", "Yes"), ("c", "No")):
+        book.results = dict.fromkeys(
+            (0, 1), Result(guess=guess, answer="No", because="")
+        )
+        standings.note_predictions(user, book)
+    assert standings.mistakes() == [(lesson.name, "Trim", "Yes", 2, 3)]
+
+
+def test_the_csv_has_each_best_score_and_a_nickname_stays_text(storage, lessons):
+    standings = Standings(storage)
+    Roll(storage).rename("a", "=1+1")
+    Roll(storage).rename("b", 'Zoë, "Z"')
+    Progress(storage, "b").mark("03-secret-code", "Trim")
+    for user, turns in (("a", "[]"), ("b", "turns[:1]"), ("b", "[]")):
+        code = f"def choose(turns, question):\n    return {turns}"
+        standings.note_score(user, "code", scoring.attempt("code", code))
+    assert list(standings.leaders("code")) == ["b", "a"]
+    text = standings.students_csv(lessons).decode("utf-8-sig")
+    first, second = csv.DictReader(io.StringIO(text))
+    assert (first["nickname"], second["nickname"]) == ("'=1+1", 'Zoë, "Z"')
+    assert (second["03-secret-code: Trim"], second["steps done"]) == ("1", "1")
+    assert int(second["code right"]) > int(first["code right"])
+
+
+def test_an_erase_reaches_offered_code(storage):
+    workspace = open_workspace(load_config({"PROVIDER": "quote"}))
+    Roll(storage).enrol("wren")
+    workspace.course.put(OFFERED, "# hunter-22")
+    assert Standings(storage).offers() == {"wren": "# hunter-22"}
+    tell(workspace, "/erase hunter-22")
+    assert "hunter-22" not in str(Standings(storage).offers())
+
+
+def test_following_the_instructor_loses_nothing_and_can_be_undone():
+    workspace = tell(open_workspace(load_config({"PROVIDER": "quote"})), "Hello.")
+    own = replace(workspace.chat.conversation.settings, instructions="Be a pirate.")
+    workspace.chat.change(own)
+    workspace.compare.add(Settings(strategy="full"))
+    tell(workspace, "Hi, lanes.", lanes=workspace.compare)
+    theirs = Settings(strategy="none", max_turns=7, instructions="Be brief.")
+    query = links.to_query(theirs) | links.to_query(theirs, "a.")
+
+    go_back = follow(workspace, query)
+    now = workspace.chat.conversation.settings
+    assert (now.strategy, now.max_turns, now.instructions) == (
+        "none",
+        7,
+        "Be a pirate.",
+    )
+    lanes = [worker.conversation for worker in workspace.compare.workers]
+    assert [lane.settings.strategy for lane in lanes] == ["none", "summarize", "full"]
+    assert said(workspace) == ["Hello."]
+    assert all(x.history.transcript for x in lanes)
+    go_back()
+    assert workspace.chat.conversation.settings == own
+    assert lanes[0].settings.instructions == Settings().instructions
+
+
+def test_a_switch_names_what_left_and_what_entered():
+    chat = Conversation(QuoteResponder(), Settings(strategy="full", long_term=False))
+    for number in range(5):
+        chat.send(f"Locker {number} is free.")
+    full = chat.build_context()
+    chat.switch(replace(chat.settings, strategy="summarize"))
+    chat.refresh()
+    summarized = chat.build_context()
+    assert only_in(full, summarized) == ["turns 1–3"]
+    assert only_in(summarized, full) == ["summary of turns 1–3"]

@@ -1,0 +1,112 @@
+"""An instructor and two students, each on another replica, and the back row."""
+
+from contextlib import ExitStack
+
+from playwright.sync_api import expect
+
+from memory.config import load_config
+from memory.runtime.classroom.identity import Passes
+from memory.saving.storage.choice import storage_for
+from tests.support.browser import choose, press, running_app, say, settle, visit
+
+
+def join(page, url, nickname):
+    page.goto(f"{url}/short_term")
+    expect(page.get_by_text("chats and facts are never shown")).to_be_visible()
+    page.get_by_label("Join code").fill("open1234")
+    page.get_by_label("Nickname").fill(nickname)
+    press(page, "Join")
+    return page
+
+
+def test_a_class_votes_follows_and_offers_code_across_replicas(
+    redis_server, new_student
+):
+    env = {"CLASS_MODE": "1", "JOIN_CODE": "OPEN-1234", "PROVIDER": "quote"}
+    env["REDIS_URL"] = redis_server.url
+    key = Passes.of(storage_for(load_config(env))).instructor_key
+    with ExitStack() as stack:
+        here, there = (stack.enter_context(running_app(**env)) for _ in range(2))
+        room = new_student()
+        room.goto(f"{here}/room?key={key}")
+        expect(room.locator(".joining")).to_contain_text("OPEN-1234")
+        assert key not in room.url
+        ann, bo = join(new_student(), here, "<b>Ann"), join(new_student(), there, "Bo")
+        expect(room.locator(".roll .chip")).to_have_text(["<b>Ann", "Bo"])
+        say(bo, "I live in Quito.")
+
+        press(room, "Ask the room", "radio")
+        choose(room, "Lesson", "3. The Secret Code")
+        press(room, "Ask")
+        for student, vote in ((ann, "Yes"), (ann, "No"), (bo, "Yes")):
+            press(student, vote)
+        expect(room.locator(".votes")).to_have_text("2 of 2 have voted")
+        press(room, "Close the vote and run it")
+        # A server that has never seen the question, as after a restart.
+        room.goto(f"{there}/room")
+        press(room, "Ask the room", "radio")
+        expect(room.locator(".tally")).to_have_text(["Yes: 1", "✓ No: 1"])
+        expect(room.locator(".request")).to_contain_text("capital of Spain")
+        expect(bo.get_by_text("You voted Yes")).to_be_visible()
+
+        visit(room, f"{here}/short_term")
+        press(room, "Mine", "radio")
+        press(room, "Bring everyone here")
+        press(bo, "Go there")
+        expect(bo.locator(".turn")).to_contain_text("Quito")
+        press(bo, "Run")
+        press(bo, "Offer to the room")
+        room.goto(f"{here}/room")
+        for view in ("Progress", "Strategies"):
+            press(room, view, "radio")
+            assert "Quito" not in room.content()
+        choose(room, "Whose strategy", "Bo")
+        expect(room.get_by_test_id("stCode")).to_contain_text("def choose")
+        expect(room.locator(".verdict")).to_contain_text("had the right evidence")
+
+        ann.goto(f"{here}/room?key=OPEN-1234")
+        expect(ann.get_by_role("alert")).to_contain_text("not the room's link")
+        ann.goto(f"{here}/room")
+        expect(ann.get_by_text("This page is for your instructor")).to_be_visible()
+
+
+def test_a_clicker_steps_the_script_in_large_type_and_stores_nothing(url, page):
+    visit(page, f"{url}/?presenter=1")
+    for key in ("ArrowRight", "PageDown", "PageDown", "ArrowLeft", *["ArrowRight"] * 2):
+        page.keyboard.press(key)
+        settle(page)
+    for large in (".deciding", ".st-key-scroll_reply_summarize .reply"):
+        expect(page.locator(large).last).to_have_css("font-size", "28px")
+        expect(page.locator(large).last).to_contain_text("blue-banana-boat")
+        expect(page.locator(large).last).to_be_in_viewport()
+    page.get_by_text("Send it to both lanes").click()
+    press(page, "Play the Secret Code")
+    expect(page.locator(".block.facts").first).to_contain_text("Alex")
+    visit(page, f"{url}/long_term")
+    assert "Alex" not in page.content()
+
+
+def test_a_switch_and_a_new_fact_are_marked_and_the_box_stays_on_screen(url, page):
+    visit(page, f"{url}/short_term")
+    for line in ("One.", "Two.", "I live in Ghent."):
+        say(page, line)
+    for strategy, change in (
+        ("Full", "+ turn 1 entered"),
+        ("Summarize", "− turn 1 left"),
+        ("None", "− turns 2–3 left"),
+    ):
+        press(page, strategy, "radio")
+        expect(page.locator(".switch")).to_contain_text(change)
+        expect(page.get_by_test_id("stChatInput")).to_be_in_viewport(ratio=1)
+    visit(page, f"{url}/long_term")
+    expect(page.locator(".draft-box .new")).to_contain_text("Ghent")
+
+
+def test_overview_leads_to_lesson_1_and_a_reveal_comes_into_view(url, page):
+    page.goto(f"{url}/lessons?lesson=3")
+    press(page, "No", "radio")
+    press(page, "Run")
+    expect(page.locator(".reveal")).to_be_in_viewport(ratio=1)
+    press(page, "Overview", "link")
+    press(page, "Go on to lesson 1", "link")
+    expect(page.locator(".st-key-lesson_0")).to_be_visible()
