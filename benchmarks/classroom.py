@@ -2,7 +2,7 @@
 
 Everything is on loopback.
 
-python -m benchmarks.classroom [crowd] [local] [questions]
+python -m benchmarks.classroom [crowd] [replicas] [local] [questions]
 """
 
 import asyncio
@@ -14,6 +14,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from tempfile import TemporaryDirectory
 
@@ -21,6 +22,7 @@ import psutil
 
 from benchmarks.local_model import fetch_model
 from benchmarks.rig import Student, model_server, streamlit_server
+from memory.activities.room.roll import Roll
 from memory.config import Config, load_config
 from memory.runtime.classroom.identity import Passes
 from memory.runtime.script import fillers, load_script
@@ -47,7 +49,8 @@ class Room:
             each[:32]: Student(self.port, f"{passes.cookie_name}={each}")
             for each in issued
         }
-        await asyncio.gather(*(student.arrive() for student in students.values()))
+        for student in students.values():
+            await student.arrive()
         return students
 
     def saved_lines(self, user: str) -> list[list[str]]:
@@ -60,20 +63,34 @@ class Room:
             for i in (0, 1)
         ]
 
+    async def projector(self) -> Student:
+        """The instructor, with a question open."""
+        storage = storage_for(self.config)
+        issued = (passes := Passes.of(storage)).issue(join_code=JOIN_CODE)
+        Roll(storage).admit_instructor(issued[:32], passes.instructor_key, "")
+        screen = Student(self.port, f"{passes.cookie_name}={issued}", "room")
+        await screen.arrive()
+        await screen.choose("View", "Ask the room")
+        await screen.at_rest()
+        await screen.press("Ask")
+        await screen.until(lambda: screen.count("have voted"))
+        return screen
+
     @property
-    def megabytes(self) -> float:
-        return self.server.memory_info().rss / 1e6
+    def cpu_seconds(self) -> float:
+        processes = (self.server, *self.server.children())
+        return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 @contextmanager
-def room(**env: str) -> Iterator[Room]:
+def room(replicas: int = 1, **env: str) -> Iterator[Room]:
     with TemporaryDirectory() as home:
         env |= {"MEMORY_HOME": home, "CLASS_MODE": "1", "JOIN_CODE": JOIN_CODE}
-        with streamlit_server(env) as (port, pid):
+        with streamlit_server(env, replicas=replicas) as (port, pid):
             yield Room(load_config(env), port, psutil.Process(pid))
 
 
-async def crowd(seconds: float) -> None:
+async def crowd(seconds: float, replicas: int) -> None:
     """Each student types the Secret Code's lines, with their own code word, into
     Overview's two lanes.
     """
@@ -100,9 +117,11 @@ async def crowd(seconds: float) -> None:
         starts = {
             user: time.perf_counter() + chance.uniform(0, spread) for user in students
         }
+        before = at.cpu_seconds
         played = await asyncio.gather(
             *(play(s, words[user], starts[user]) for user, s in students.items())
         )
+        spent = at.cpu_seconds - before
         for user, student in students.items():
             assert (
                 at.saved_lines(user)
@@ -113,28 +132,44 @@ async def crowd(seconds: float) -> None:
             )
         assert max(map(len, requests)) == 1, "A request held two students' words."
         waits = [wait for each in played for wait in each]
-        return statistics.quantiles(waits, n=20, method="inclusive")[-1], at.megabytes
+        await asyncio.gather(*(student.leave() for student in students.values()))
+        p95 = statistics.quantiles(waits, n=20, method="inclusive")[-1]
+        return p95, spent / len(waits)
 
-    print(
-        f"The responder takes {seconds} s a reply. No turn may be lost, and no word "
-        "may cross over."
-    )
+    print(f"The responder takes {seconds} s a reply. Server processes: {replicas}.")
+    env = {"PROVIDER": "openai", "OPENAI_API_KEY": "none"}
     with (
         model_server(answer, seconds) as url,
-        room(PROVIDER="openai", OPENAI_BASE_URL=url, OPENAI_API_KEY="none") as at,
+        room(replicas, OPENAI_BASE_URL=url, **env) as at,
     ):
-        await round_of(1, 0)  # The first visit pays for the imports.
-        alone, before = await round_of(1, 0)
+        projector = await at.projector()
+        await round_of(2 * replicas, 0)  # The first visit pays for the imports.
+        alone, _ = await round_of(1, 0)
         print(f"    1 student: p95 {alone:.2f} s")
         for count, spread in ((30, GAP_SECONDS), (30, 0), (100, GAP_SECONDS)):
-            p95, after = await round_of(count, spread)
+            p95, cost = await round_of(count, spread)
             how = f"spread over {spread} s" if spread else "all in the same instant"
-            each = (after - before) / count
             print(
                 f"  {count:3} students, {how}: p95 {p95:.2f} s, {p95 / alone:.1f} "
-                f"times; {each:.1f} MB each"
+                f"times; {1000 * cost:.0f} ms of CPU a message"
             )
-            before = after
+        await idle_and_voting(at, projector)
+
+
+async def idle_and_voting(at: Room, projector: Student) -> None:
+    students = list((await at.fill(100)).values())
+    before, start = at.cpu_seconds, time.perf_counter()
+    await asyncio.sleep(10)
+    share = (at.cpu_seconds - before) / (time.perf_counter() - start)
+    print(f"  100 idle students and the room: {share:.0%} of one core")
+    waits, chance = [], random.Random(0)
+    for votes, student in enumerate(students[:10], 1):
+        await asyncio.sleep(chance.random())
+        start = time.perf_counter()
+        await student.press("Yes")
+        await projector.until(partial(projector.count, f">{votes} of "))
+        waits.append(time.perf_counter() - start)
+    print(f"  Of 10 votes, the slowest reached the projector in {max(waits):.2f} s")
 
 
 def lanes_showing(student: Student, reply: str) -> int:
@@ -179,8 +214,9 @@ async def ask(student: Student, question: str) -> None:
 
 async def main(parts: list[str]) -> None:
     if "crowd" in parts:
-        await crowd(REPLY_SECONDS)
-        await crowd(0)
+        await crowd(REPLY_SECONDS, 1)
+    if "replicas" in parts:
+        await crowd(REPLY_SECONDS, 2)
     if {"local", "questions"} & set(parts):
         fetch_model()
     if "local" in parts:
@@ -202,4 +238,4 @@ async def main(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1:] or ["crowd", "local", "questions"]))
+    asyncio.run(main(sys.argv[1:] or ["crowd", "replicas", "local", "questions"]))

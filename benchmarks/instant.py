@@ -29,8 +29,8 @@ from memory.saving.journal import ChatState
 from memory.saving.session_store import SessionStore, lifetime_of
 from memory.saving.storage.choice import storage_for
 from memory.short_term.own.examples import EXAMPLES
-from memory.short_term.strategies import STRATEGIES
 
+CLICKED = ("none", "full", "trim", "summarize", "retrieve")
 BARE = Path(__file__).parent / "bare" / "app.py"
 # "stock" is Streamlit as it is installed. "tuned" is the same bare page with our
 # .streamlit/config.toml.
@@ -156,7 +156,7 @@ def click(browser: Browser) -> None:
                     shown.clear()
                     whole.clear()
                 for strategy in (
-                    name for other in list(STRATEGIES)[1:] for name in (other, "none")
+                    name for other in CLICKED[1:] for name in (other, "none")
                 ):
                     first, last = choose(ours, strategy, PANEL)
                     shown[strategy].append(first)
@@ -167,7 +167,7 @@ def click(browser: Browser) -> None:
                         for strategy in ("trim", "none")
                     ]
         print(f"A click on a strategy, at {turns:,} turns")
-        for name in STRATEGIES:
+        for name in CLICKED:
             print(
                 f"  {name}: {against(median(shown[name]), shown)}; at rest in "
                 f"{median(whole[name]):.0f} ms"

@@ -3,6 +3,7 @@ students with no browser.
 """
 
 import asyncio
+import itertools
 import json
 import os
 import socket
@@ -15,6 +16,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
@@ -23,11 +25,15 @@ from websockets.exceptions import ConnectionClosed
 from websockets.typing import Subprotocol
 
 APP = Path(__file__).parent.parent / "app.py"
+_computers = itertools.count()
 
 
 @contextmanager
 def streamlit_server(
-    env: dict[str, str], script: Path = APP, folder: Path = APP.parent
+    env: dict[str, str],
+    script: Path = APP,
+    folder: Path = APP.parent,
+    replicas: int = 1,
 ) -> Iterator[tuple[int, int]]:
     """Its port on loopback, and its process id.
 
@@ -43,20 +49,25 @@ def streamlit_server(
     ]
     options.append("--browser.gatherUsageStats=false")
     command = [sys.executable, "-m", "streamlit", "run", str(script), *options]
-    env = (
-        os.environ | env | {"PYTHONDONTWRITEBYTECODE": ""}
-    )  # Or only our own code is compiled at every start.
+    if replicas > 1:
+        serve = ["-m", "memory", "class", "serve", f"--replicas={replicas}"]
+        command = [sys.executable, *serve, *options]
+    last = port + replicas if replicas > 1 else port
+    # Or only our own code is compiled at every start.
+    env = os.environ | env | {"PYTHONDONTWRITEBYTECODE": ""}
     with subprocess.Popen(
         command, cwd=folder, env=env, stdout=subprocess.DEVNULL
     ) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    if probe.connect_ex(("127.0.0.1", last)) == 0:
                         break
                 time.sleep(0.01)
             yield port, process.pid
         finally:
+            for replica in psutil.Process(process.pid).children():
+                replica.kill()
             process.kill()
 
 
@@ -99,7 +110,8 @@ class Student:
     usual work.
     """
 
-    def __init__(self, port: int, cookie: str) -> None:
+    def __init__(self, port: int, cookie: str, page: str = "") -> None:
+        self._page, self._page_hash = page, ""
         self._address, self._cookie = f"ws://127.0.0.1:{port}/_stcore/stream", cookie
         # The markup at each place on the page.
         self.screen: dict[tuple[int, ...], str] = {}
@@ -115,10 +127,13 @@ class Student:
             subprotocols=[Subprotocol("streamlit")],
             additional_headers={"Cookie": self._cookie},
             proxy=None,
+            # The balancer keeps a computer on one replica, so each has its own address.
+            local_addr=(f"127.0.0.{next(_computers) % 250 + 1}", 0),
             open_timeout=120,
             ping_interval=None,
         )
         self._listening = asyncio.create_task(self._listen())
+        self._listening.add_done_callback(lambda _: self._changed.set())
         await self._run()
         await self.at_rest()
 
@@ -130,9 +145,19 @@ class Student:
     async def press(self, label: str) -> None:
         await self._run(WidgetState(id=self._widgets[label], trigger_value=True))
 
+    async def choose(self, label: str, option: str) -> None:
+        state = WidgetState(id=self._widgets[label])
+        state.string_array_value.data.append(option)
+        await self._run(state)
+
+    async def leave(self) -> None:
+        await self._socket.close()
+
     async def until(self, holds: Callable[[], object]) -> None:
-        async with asyncio.timeout(900):
+        async with asyncio.timeout(300):
             while not holds():
+                if self._listening.done():
+                    raise ConnectionError from self._listening.exception()
                 await self._changed.wait()
                 self._changed.clear()
 
@@ -142,13 +167,19 @@ class Student:
     def count(self, markup: str) -> int:
         return sum(markup in html for html in self.screen.values())
 
+    def _rerun(self) -> BackMsg:
+        message = BackMsg()
+        message.rerun_script.page_name = self._page
+        message.rerun_script.page_script_hash = self._page_hash
+        return message
+
     async def _run(self, *states: WidgetState) -> None:
-        message, self._at_rest = BackMsg(), False
+        message, self._at_rest = self._rerun(), False
         message.rerun_script.widget_states.widgets.extend(states)
         await self._socket.send(message.SerializeToString())
 
     async def _tick(self, seconds: float, fragment_id: str) -> None:
-        message = BackMsg()
+        message = self._rerun()
         message.rerun_script.fragment_id = fragment_id
         message.rerun_script.is_auto_rerun = True
         with suppress(ConnectionClosed):
@@ -172,6 +203,8 @@ class Student:
                     self.all_seen.add(element.html.body)
                 case "button":
                     self._widgets[element.button.label] = element.button.id
+                case "button_group":
+                    self._widgets[element.button_group.label] = element.button_group.id
                 case "chat_input":
                     self._widgets["chat_input"] = element.chat_input.id
                 case "exception":
@@ -181,9 +214,12 @@ class Student:
                     self._at_rest = (
                         message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
                     )
-                case "new_session" if not message.new_session.fragment_ids_this_run:
+                case "new_session" if not message.metadata.run.fragment_ids:
+                    self.screen.clear()
                     while self._timers:
                         self._timers.pop().cancel()
+                case "navigation":
+                    self._page_hash = message.navigation.page_script_hash
                 case "auto_rerun":
                     tick = self._tick(
                         message.auto_rerun.interval, message.auto_rerun.fragment_id

@@ -88,6 +88,10 @@ class Worker:
         return bool(live and (live.question or live.again))
 
     @property
+    def seconds_on_job(self) -> float:
+        return time.monotonic() - live.started if (live := self.live) else 0
+
+    @property
     def answering(self) -> Context | None:
         """The request whose reply is on its way."""
         context = self.conversation.asking

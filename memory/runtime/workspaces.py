@@ -37,6 +37,11 @@ class Workspaces:
         with self._lock:
             return self._by_user.setdefault(user, workspace)
 
+    @property
+    def busy_users(self) -> int:
+        with self._lock:
+            return sum(workspace.busy for workspace in self._by_user.values())
+
     def tidy(self, *, sweeping: bool) -> None:
         """Try again what could not be saved, and delete the sessions whose time
         is up.

@@ -25,7 +25,8 @@ KEYBOARD = (Path(__file__).parent / "keyboard.js").read_text("utf-8")
 
 
 # How often a page looks for news, in seconds. A class shares one server.
-WHILE_BUSY, WHILE_BUSY_IN_CLASS, WHILE_IDLE = 0.1, 0.3, 2
+WHILE_BUSY, WHILE_CROWDED, WHILE_IDLE = 0.1, 1.5, 2
+CROWD, CROWD_WAIT = 3, 3  # Users with a reply on its way, and seconds.
 
 
 @dataclass
@@ -74,7 +75,7 @@ class Page:
     def finish(self) -> None:
         """A fragment on a timer follows the workers, and what other tabs do."""
         busy = self.busy
-        pace = WHILE_BUSY_IN_CLASS if self.workspace.config.class_mode else WHILE_BUSY
+        pace = WHILE_CROWDED if busy and _is_crowded() else WHILE_BUSY
 
         @st.fragment(run_every=pace if busy else self.idle_pace)
         def follow() -> None:
@@ -107,9 +108,24 @@ def begin() -> Page:
     except LabError as error:
         markup.show(markup.message(f"{error} Then reload this page.", "error"))
         st.stop()
-    for worker in state.workspace().workers:
-        worker.wait(0.02)  # An instant reply is drawn once, and not before and after.
+    _wait_for_quick_replies(state.workspace())
     return Page(state.workspace(), _signature(state.workspace()))
+
+
+def _is_crowded() -> bool:
+    return state.workspaces().busy_users > CROWD
+
+
+def _wait_for_quick_replies(workspace: Workspace) -> None:
+    """So that they are drawn once, and not before and after.
+
+    Drawing is most of what a message costs, so a crowded server waits longer.
+    """
+    is_crowded = workspace.busy and _is_crowded()
+    for worker in workspace.workers:
+        worker.wait(0.02)
+        while is_crowded and worker.replying and worker.seconds_on_job < CROWD_WAIT:
+            worker.wait(0.05)
 
 
 @contextmanager

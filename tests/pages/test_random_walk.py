@@ -203,7 +203,7 @@ def test_no_exception_and_shown_is_sent(server, monkeypatch):
         settings = workspace.chat.conversation.settings
         if (
             shown
-            and chance.random() < 0.35
+            and (chance.random() < 0.2 or not (compared or settings.max_tokens))
             and settings.strategy != "retrieve"
             and settings.send_facts != "relevant"
         ):
