@@ -51,6 +51,7 @@ tabs = st.tabs(
     key="insight",
     on_change="rerun",
 )
+frame.bring_into_view("insight", sum(i for i, tab in enumerate(tabs) if tab.open))
 with tabs[0]:
     if tabs[0].open:
         show(

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from memory.activities.course.loading import load_lessons
+from memory.activities.room.board import Board
 from memory.activities.room.roll import Roll
 from memory.errors import LabError
 from pages.panels import widgets
@@ -23,7 +24,6 @@ NO_ENTRY = {
     "student": "This page is for your instructor, whose terminal prints its link.",
 }
 
-state.leave()
 page = frame.begin()
 page.idle_pace = 1  # So that a vote shows within two seconds.
 header(page, "room")
@@ -33,6 +33,9 @@ if state.role() != "instructor":
     st.stop()
 
 students = page.follow(Roll(state.workspaces().storage).students) or {}
+poll, _ = page.follow(Board(state.workspaces().storage).news) or (None, None)
+if state.first_time("room") and poll:  # As after a reload in mid-vote.
+    state.choose_view("room_view", "Ask the room")
 name, binding = state.view("room_view", "Join")
 with frame.toolbar("room_views"):
     widgets.segments(

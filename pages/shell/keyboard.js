@@ -38,3 +38,16 @@ window.bringIntoView ??= (selector, moment) => {
   window.shownMoments.add(moment);
   setTimeout(() => document.querySelector(selector)?.scrollIntoView({ block: "nearest" }), 200);
 };
+
+// Streamlit makes a new message box for each page. What was half typed in one is there on coming back.
+window.halfTyped ??= { words: {}, box: null };
+window.halfTyped.timer ??= setInterval(() => {
+  const { words, box: old } = window.halfTyped;
+  const box = document.querySelector('[data-testid="stChatInputTextArea"]');
+  if (box === old) return;
+  if (old) words[old.placeholder] = old.value;
+  window.halfTyped.box = box;
+  if (!box || box.value || !words[box.placeholder]) return;
+  Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(box, words[box.placeholder]);
+  box.dispatchEvent(new Event("input", { bubbles: true })); // So that React hears of it.
+}, 200);

@@ -3,6 +3,7 @@ hold.
 """
 
 import itertools
+import time
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +25,8 @@ from memory.runtime.workspaces import Workspaces, workspaces_for
 
 T = TypeVar("T")
 Role = Literal["alone", "student", "instructor"]
-_serials = itertools.count()
+# After a restart, a browser must not take a new widget for one that it has a value for.
+_serials = itertools.count(time.time_ns())
 _per_user: WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]] = (
     WeakKeyDictionary()
 )

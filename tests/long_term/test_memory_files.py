@@ -312,3 +312,8 @@ def test_an_object_too_large_to_send_is_split_and_a_key_in_two_cases_is_refused(
     assert keys == ["name", "work_job", "work_diary"]
     with pytest.raises(LabError, match=r"Line 2.*same key"):
         read_facts(b'{"City": "Ghent",\n"city": "Porto"}')
+
+
+def test_a_damaged_item_of_mem0s_export_is_refused_by_its_line():
+    with pytest.raises(LabError, match="Line 3"):
+        read_facts(b'{"results": [\n{"memory": "Has a cat"},\n{"memory": null}]}')

@@ -12,8 +12,10 @@ def listed(fields: Record) -> list[Any] | None:
     """The items of Mem0's export, or of the MCP memory server's whole graph."""
     lists = [fields[name] for name in LISTS if isinstance(fields.get(name), list)]
     items = [item for each in lists for item in each]
-    is_theirs = lists and all(isinstance(x, dict) and is_foreign(x) for x in items)
-    return items if is_theirs and (items or len(lists) == len(fields)) else None
+    if not items:
+        return items if lists and len(lists) == len(fields) else None
+    # One is enough, so that a damaged item is refused by its line.
+    return items if any(isinstance(x, dict) and is_foreign(x) for x in items) else None
 
 
 def is_foreign(item: Record) -> bool:
@@ -27,7 +29,7 @@ def records(item: Record) -> Iterator[Record]:
     if isinstance(item.get("memory"), str):
         yield _of_mem0(item)
     elif isinstance(item.get("observations"), list):
-        entity = f"{item.get('name')} ({item.get('entityType', 'entity')})"
+        entity = f"{item.get('name') or 'Unnamed'} ({item.get('entityType', 'entity')})"
         said = [f"{entity}: {each}" for each in item["observations"]]
         yield from (
             {"key": "memory", "value": x, "source": "mcp"} for x in said or [entity]

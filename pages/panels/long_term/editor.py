@@ -53,7 +53,7 @@ def editor(workspace: Workspace) -> None:
     view, binding = state.view("editor_view", "Profile")
     draft = drafts.open_draft(state.drafts(), store, view)
     with toolbar("views"):
-        show(heading("Store"))
+        show(heading("Mem0" if isinstance(store.place, InMem0) else "Store"))
         widgets.segments(
             "View",
             get_args(View),

@@ -47,12 +47,14 @@ def view(
         board.ask(new)
 
     with toolbar("ask"):
-        new = _choose(lessons)
+        new = _choose(lessons, poll)
         can_run = bool(poll and i is not None and not poll.answer)
+        is_up = bool(poll and (poll.lesson, poll.cell) == (new.lesson, new.cell))
         st.button(
             "Ask",
             key="ask" if can_run else "forward_ask",
             type="secondary" if can_run else "primary",
+            disabled=is_up,  # Asking it again would wipe its votes.
             on_click=told(lambda: ask(new)),
         )
         st.button(
@@ -70,27 +72,32 @@ def view(
     with left, panel("poll"), scrolling("poll"):
         show(tag("large", text(poll.question)), _votes(poll, tally, len(students)))
         result = board.result() if poll.answer else None
-        show(tag("verdict reveal", text(result.because) if result else ""))
+        show(tag("large plain-weight", text(result.because) if result else ""))
         show(message(worker.error, "error"))
     with right, panel("experiment"):
         _experiment(page, worker, board, lesson, i)
 
 
-def _choose(lessons: Mapping[str, Lesson]) -> Poll:
-    names = [name for name in lessons if experiments.askable(lessons[name])]
-    name, binding = state.view("room_lesson", names[0])
+def _choose(lessons: Mapping[str, Lesson], poll: Poll | None) -> Poll:
+    """It starts on the question that is up, and moves on once that has its answer."""
+    steps = [(name, x) for name in lessons for x in experiments.askable(lessons[name])]
+    at = 0
+    if poll and (poll.lesson, poll.cell) in steps:
+        at = steps.index((poll.lesson, poll.cell)) + bool(poll.answer)
+    name, first = steps[at % len(steps)]
+    name, binding = state.remembered("ask_lesson", name, about=(at, steps))
     widgets.select(
         "Lesson",
-        names,
+        dict(steps),
         format_func=lambda each: lessons[each].title,
         label_visibility="collapsed",
         **binding,
     )
-    lesson = lessons[name if name in names else names[0]]
-    cells = experiments.askable(lesson)
-    title, binding = state.remembered("room_cell", next(iter(cells)), about=lesson)
+    cells = experiments.askable(lessons[name])
+    first = first if first in cells else next(iter(cells))
+    title, binding = state.remembered("ask_cell", first, about=(at, name, cells))
     widgets.select("Step", cells, label_visibility="collapsed", **binding)
-    return experiments.poll_for(lesson, cells[title])
+    return experiments.poll_for(lessons[name], cells[title])
 
 
 def _votes(poll: Poll, tally: Counter[str], joined: int) -> str:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from memory.activities.course.cells import Lesson
 from memory.activities.room.roll import MAX_NICKNAME, Roll, Student
+from memory.errors import LabError
 from memory.runtime.classroom.joining import join_code
 from pages.panels import widgets
 from pages.panels.markup import chip, heading, show, tag, text
@@ -45,6 +46,11 @@ def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
         roll.rename(user or "", to, by_instructor=True)
         state.set_widget("new_nickname", "")
 
+    def change() -> None:
+        if not (typed := state.widget("new_nickname").strip()):
+            raise LabError("Type the new nickname first.")
+        rename(typed)
+
     user, binding = state.remembered("renaming", None)
     with toolbar("rename"):
         widgets.select(
@@ -63,7 +69,6 @@ def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
             label_visibility="collapsed",
         )
     with toolbar("rename_buttons"):
-        change = told(lambda: rename(state.widget("new_nickname")))
-        st.button("Change it", disabled=user not in students, on_click=change)
+        st.button("Change it", disabled=user not in students, on_click=told(change))
         remove = told(lambda: rename(""))
         st.button("Remove it", disabled=user not in students, on_click=remove)

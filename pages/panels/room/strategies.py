@@ -49,31 +49,33 @@ def view(
             show(table(("Place", "Nickname", "Right evidence", "Tokens"), rows))
     with right, panel("tall_offers"):
         offers = page.follow(standings.offers) or {}
-        names = {user: students[user].name for user in offers if user in students}
-        _offers(offers, names, challenge)
+        named = [(students[id].name, offers[id]) for id in offers if id in students]
+        _offers(named, challenge)
 
 
-def _offers(
-    offers: Mapping[str, str], names: Mapping[str, str], challenge: str
-) -> None:
-    """Nothing goes on the projector until the instructor picks it."""
-    user, binding = state.remembered("room_offer", "")
-    show(heading("Offered strategies", str(len(names))))
+def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
+    """Only what the instructor has picked goes on the projector, and not a later
+    offer from the same student.
+    """
+    if state.recall("room_offer", None) not in offers:
+        state.forget("room_offer")
+    chosen, binding = state.remembered("room_offer", ("", ""))
+    show(heading("Offered strategies", str(len(offers))))
     widgets.select(
         "Whose strategy",
-        names,
-        format_func=names.__getitem__,
+        offers,
+        format_func=lambda offer: offer[0],
         placeholder="Pick one to show it",
         label_visibility="collapsed",
         **binding,
     )
-    if user not in names:
+    name, code = chosen
+    if not code:
         show(tag("hint", "A student offers theirs with the button beside Run."))
         return
-    code = offers[user]
 
     def to_chat() -> None:
-        guest = state.visit(f"{names[user]}'s strategy", "short_term", back_to="room")
+        guest = state.visit(f"{name}'s strategy", "short_term", back_to="room")
         guest.use_code(code)
         guest.say("/strategy mine")
 
