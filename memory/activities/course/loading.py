@@ -8,6 +8,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +90,7 @@ def find_lesson(lessons: Mapping[str, Lesson], wanted: str) -> Lesson | None:
     return lessons.get(wanted) or next(numbered, None)
 
 
+@lru_cache(maxsize=256)  # Every click on Lessons asks for them all.
 def read_lesson(name: str, data: bytes) -> Lesson:
     # Text copied from a web page has no-break spaces.
     text = decode(data)[0].replace("\u00a0", " ")

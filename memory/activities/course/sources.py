@@ -1,6 +1,6 @@
 """The real code that a lesson shows, and the programs that it hands out."""
 
-import ast
+import inspect
 import re
 import textwrap
 from pathlib import Path
@@ -23,12 +23,13 @@ def source_of(reference: str) -> str:
     file, _, name = code_place(reference).partition(":")
     path = ENGINE / file
     if re.fullmatch(r"\w[\w/]{1,200}\.py", file) and path.is_file():
-        text = path.read_text("utf-8")
-        for node in ast.walk(ast.parse(text)):
-            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
-                return textwrap.dedent(
-                    "\n".join(text.split("\n")[node.lineno - 1 : node.end_lineno])
-                )
+        # Not `ast.parse`, which Python 3.11 can fail when two threads call it at once.
+        lines = path.read_text("utf-8").splitlines(keepends=True)
+        opening = re.compile(rf"( *)(?:def|class) {re.escape(name)}[(:]")
+        found = [(m[1], n) for n, x in enumerate(lines) if (m := opening.match(x))]
+        if found:
+            block = inspect.getblock(lines[min(found)[1] :])  # The outermost.
+            return textwrap.dedent("".join(block)).rstrip()
     raise LabError(
         f"There is no code at “{reference}”. Write it like "
         "short_term/strategies.py:trim"
