@@ -32,7 +32,8 @@ with left, frame.panel("tall_chat"):
         chat.conversation(page, (), demo.title, question, demo.trace)
         demos.player(page.workspace)
     else:
-        chat.conversation(page, load_script("secret_code").lines, question=question)
+        lines = load_script("secret_code").lines
+        chat.conversation(page, lines, question=question, scripted=True)
 
 with toolbar:
     controls.strategy(controls.setting(worker, "strategy"))

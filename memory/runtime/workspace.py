@@ -78,8 +78,13 @@ class Workspace:
         self.unsaved: WeakSet[Unsaved] = WeakSet()
         self.saving: Autosave = Autosave(self, session_store)
 
-    def say(self, text: str, lanes: Lanes | None = None) -> None:
-        """A message or a command, for the student's own chat or for a set of lanes."""
+    def say(
+        self, text: str, lanes: Lanes | None = None, *, scripted: bool = False
+    ) -> None:
+        """A message or a command, for the student's own chat or for a set of lanes.
+
+        A script's line stores no fact.
+        """
         self.saving.ended = None
         self.saving.catch_up()
         if command := commands.parse(text):
@@ -90,11 +95,11 @@ class Workspace:
                 target.workers[0].notice = notice
         elif lanes:
             self.loose_ends.unsent[self.box_of(lanes)] += lanes.drop_failed()
-            lanes.send(text)
+            lanes.send(text, scripted=scripted)
         else:
             self.loose_ends.unsent["chat"] += [job.text for job in self.chat.unsent]
             self.chat.dismiss()
-            self.chat.send(text, on_turn=self.loose_ends.note)
+            self.chat.send(text, _nothing if scripted else None, self.loose_ends.note)
 
     def box_of(self, lanes: Lanes | None) -> str:
         if lanes is None:
@@ -298,6 +303,10 @@ class Workspace:
                 f"{problem}"
             )
         return describe_erasure(phrase, places)
+
+
+def _nothing(chat: Conversation, text: str) -> Learned:
+    return Learned(chat.stored_facts())
 
 
 def _state_of(worker: Worker) -> ChatState:

@@ -58,6 +58,7 @@ def conversation(
     title: str = "Conversation",
     question: str = "",
     highlight: str = "",
+    scripted: bool = False,
 ) -> None:
     worker = page.workspace.chat
     history = worker.conversation.history
@@ -113,6 +114,7 @@ def conversation(
                     key="suggestion",
                     on_click=page.workspace.say,
                     args=(following[0],),
+                    kwargs={"scripted": scripted},
                     wrap=True,
                 )
     unsent.trouble(worker, "chat")

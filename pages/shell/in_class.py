@@ -98,7 +98,7 @@ def _poll(poll: Poll) -> None:
     board, mine = _board(), None
     with suppress(LabError):
         mine = board.vote_of(state.user())
-    show(tag("said", text(f"Your instructor asks: {poll.question}")))
+    show(tag("said", text(f"Vote on “{poll.cell}”. {poll.question}")))
     if poll.is_open:
         for choice in poll.choices:
             st.button(

@@ -96,8 +96,11 @@ def test_a_clicker_steps_the_script_in_large_type_and_stores_nothing(url, page):
     page.get_by_text("Send it to both lanes").click()
     press(page, "Play the Secret Code")
     expect(page.locator(".block.facts").first).to_contain_text("Alex")
+    visit(page, f"{url}/short_term")
+    press(page, "My name is Alex")
     visit(page, f"{url}/long_term")
-    assert "Alex" not in page.content()
+    expect(page.locator(".turn")).to_have_count(1)
+    assert "Alex" not in page.locator(".draft-box textarea").input_value()
 
 
 def test_a_switch_and_a_new_fact_are_marked_and_the_box_stays_on_screen(url, page):

@@ -70,6 +70,7 @@ def view(
         return
     left, right = st.columns(2, gap="xsmall")
     with left, panel("poll"), scrolling("poll"):
+        show(heading(f"{lesson.title}: {poll.cell}"))
         show(tag("large", text(poll.question)), _votes(poll, tally, len(students)))
         result = board.result() if poll.answer else None
         show(tag("large plain-weight", text(result.because) if result else ""))
