@@ -151,7 +151,7 @@ def test_a_lesson_opens_by_link_and_progress_survives_a_reload(url, page):
     press(page, "Run")
     expect(page.locator(".reveal")).to_contain_text("No, as you predicted")
     page.reload()
-    expect(page.get_by_text("1 of 3 done")).to_be_visible()
+    expect(page.locator(".st-key-course")).to_contain_text("1/3")
     press(page, "Next: 4")
     expect(page.get_by_text("Store three facts")).to_be_in_viewport()
 
@@ -254,4 +254,4 @@ def test_the_page_menu_of_a_phone_can_be_closed(url, page):
         timeout=20_000
     )
     expect(page.get_by_role("link", name="Short-term")).not_to_be_in_viewport()
-    expect(page.get_by_text("Presenter")).to_be_visible()
+    expect(page.get_by_role("button", name="Class")).to_be_visible()

@@ -12,7 +12,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from pages.shell.navigation import PAGES
+from pages.shell.navigation import ON_TOP, PAGES
 from tests.support import ROOT
 from tests.support.browser import free_port, settle, when_ready
 
@@ -88,8 +88,11 @@ def test_the_command_serves_every_page_with_its_theme_and_nothing_from_another_h
                 "replay": "allotment",
                 "lessons": "Predict",
             }
-            for name, title in PAGES.items():
-                page.get_by_role("link", name=title, exact=True).click()
+            for place, (name, (title, _)) in enumerate(PAGES.items()):
+                if place >= ON_TOP:
+                    page.get_by_text("Explore").first.click()
+                role = "link" if place < ON_TOP else "menuitem"
+                page.get_by_role(role, name=title, exact=True).click()
                 settle(page)
                 expect(page.get_by_test_id("stException")).to_have_count(0)
                 assert samples.get(name, "Presenter") in page.content()
