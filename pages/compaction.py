@@ -14,30 +14,29 @@ from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
-from pages.panels.markup import message, show, tag, text
+from pages.panels.markup import alert, hint, show
 from pages.shell import frame, responder, state
 from pages.shell.header import header
 
-VIEWS = (
-    "Compaction: this run",
-    "Memory: the next run",
-    "Memo: the record",
-    "Workspace",
-)
+VIEWS = {
+    "Compaction: this run": reviewing.compactions,
+    "Memory: the next run": memo.lessons,
+    "Memo: the record": memo.memo,
+    "Workspace": reviewing.case_files,
+}
 
 page = frame.begin()
 header(page, "compaction")
 cases, mistakes = load_cases(page.workspace.config.home)
-answering = page.workspace.chat.conversation.responder
+answering = page.workspace.responder
 
 
 def last_run() -> ReviewRunner:
     session_store = state.own_workspace().saving.session_store
     runner = ReviewRunner(Plan(next(iter(cases.values()))), answering, session_store)
     keeping.restore(runner)
-    runner.worker.on_change = partial(
-        keeping.keep_if_new, runner, [keeping.progress_of(runner)]
-    )
+    kept_at = [keeping.progress_of(runner)]
+    runner.worker.on_change = partial(keeping.keep_if_new, runner, kept_at)
     return runner
 
 
@@ -53,46 +52,28 @@ try:
         runner.responder = answering
         runner.start_over(replace(runner.plan, case=case))
 except LabError as error:
-    show(message(str(error), "error"))
+    show(alert(error))
     st.stop()
 page.watch(runner.worker).on_change()
 
 with frame.toolbar("compaction"):
     reviewing.controls(runner)
 responder.download_banner(page)
-show(*(message(mistake, "error") for mistake in mistakes))
+show(*map(alert, mistakes))
 
 left, right = st.columns([9, 11], gap="xsmall")
 with left, frame.panel("tall_run"):
     reviewing.run_log(page, runner)
 with right, frame.panel("tall_views"):
-    view, binding = state.view("review_view", VIEWS[0])
-    widgets.segments(
-        "View", VIEWS, required=True, label_visibility="collapsed", **binding
-    )
-    with st.container(key=f"fill_view_{VIEWS.index(view)}", gap="xsmall"):
-        (reviewing.compactions, memo.lessons, memo.memo, reviewing.case_files)[
-            VIEWS.index(view)
-        ](runner)
+    view, binding = state.view("review_view", next(iter(VIEWS)))
+    widgets.segments("View", list(VIEWS), **binding)
+    with st.container(key=f"fill_view_{list(VIEWS).index(view)}", gap="xsmall"):
+        VIEWS[view](runner)
 
 with frame.toolbar("case"):
-    widgets.select(
-        "Case",
-        cases,
-        format_func=lambda key: (
-            f"{cases[key].title} ({key})" if len(cases) > 1 else cases[key].title
-        ),
-        width=330,
-        label_visibility="collapsed",
-        **case_binding,
-    )
-    show(
-        tag(
-            "hint",
-            text(
-                f"{len(case.documents)} documents in {case.documents[-1].batch} batches"
-            ),
-        )
-    )
+    titles = {key: f"{each.title} ({key})" for key, each in cases.items()}
+    titles = titles if len(cases) > 1 else dict.fromkeys(cases, case.title)
+    widgets.select("Case", titles, width=330, **case_binding)
+    show(hint(f"{len(case.documents)} documents in {case.documents[-1].batch} batches"))
     responder.picker(page)
 page.finish()

@@ -10,7 +10,7 @@ from memory.activities.room.standings import Standings
 from memory.errors import LabError
 from pages.panels.lessons import course
 from pages.panels.lessons.cells import draw_cell
-from pages.panels.markup import label, message, show
+from pages.panels.markup import alert, label, show
 from pages.shell import frame, responder, state
 from pages.shell.header import header
 
@@ -32,7 +32,7 @@ header(page, "lessons")
 try:
     book = course.open_book(own, lesson)
 except LabError as error:  # Opened empty, it would be saved over their work.
-    show(message(f"Your work cannot be read just now. {error}", "error"))
+    show(alert(f"Your work cannot be read just now. {error}"))
     page.finish()
     st.stop()
 page.watch(book.worker)
@@ -53,7 +53,7 @@ with right:
         st.space("stretch")
         responder.picker(page)
     responder.download_banner(page)
-    show(*(message(mistake, "error") for mistake in mistakes))
+    show(*map(alert, mistakes))
     frame.start_at_top(place)
     with st.container(key=f"lesson_{place}", gap="xsmall"):
         for i, cell in enumerate(lesson.cells):

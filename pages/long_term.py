@@ -1,6 +1,4 @@
-"""Long-term: the chat, the stored facts, and the request that they go into, side by
-side.
-"""
+"""Long-term: the chat, the stored facts, and the request that they go into."""
 
 import streamlit as st
 

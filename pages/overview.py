@@ -15,13 +15,27 @@ from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.file.profile import to_profile
 from memory.runtime import script_facts
 from memory.runtime.script import Script
-from pages.panels import audit, chat, code_word, controls, lane, playing, remember
-from pages.panels.markup import chip, heading, message, show, tag, text
+from pages.panels import (
+    audit,
+    chat,
+    code_word,
+    controls,
+    lane,
+    playing,
+    remember,
+    widgets,
+)
+from pages.panels.markup import alert, chip, heading, hint, show, tag, text
 from pages.panels.turns import learned_chips, turns
 from pages.panels.verdict import verdict_line
-from pages.shell import frame, responder, state
+from pages.shell import frame, responder
 from pages.shell.header import header
 from pages.shell.navigation import FOLDER
+
+INTRO = (
+    "The model knows only what the app sends with each question. "
+    "Press <b>Play</b>: two apps are told a code, and only one still sends it."
+)
 
 page = frame.begin()
 header(page, "overview")
@@ -32,17 +46,9 @@ phrase = playing.phrase_to_trace(lanes, script)
 lanes.follow_home()
 
 
-def send(on: bool) -> None:
-    for worker in lanes.workers:
-        controls.change(worker, send_facts="auto" if on else "none")
-
-
 def as_json(whose: str, facts: Facts) -> str:
-    known = {
-        key: value
-        for key, value in to_profile(facts).items()
-        if value not in (None, {})
-    }
+    pairs = to_profile(facts).items()
+    known = {key: value for key, value in pairs if value not in (None, {})}
     profile = text(json.dumps(known, ensure_ascii=False))
     return f"{chip(whose)} {tag('raw', profile, name='span')} "
 
@@ -50,20 +56,15 @@ def as_json(whose: str, facts: Facts) -> str:
 def chosen() -> Script:
     """Whether facts are sent is up to the switch, and not the script."""
     script = code_word.script(code_binding["key"])
-    sent = lanes.workers[0].conversation.settings.send_facts
+    sent = lanes.workers[0].settings.send_facts
     return replace(script, pinned=script.pinned | {"send_facts": sent})
 
 
 with frame.toolbar("overview"):
     playing.script_buttons(lanes, chosen, "Play the Secret Code")
     st.button("Start over", on_click=lanes.restart)
-    frame.labelled("Code word").text_input(
-        "Code word",
-        width=190,
-        max_chars=80,
-        label_visibility="collapsed",
-        **code_binding,
-    )
+    with frame.labelled("Code word"):
+        widgets.line("Code word", width=190, max_chars=80, **code_binding)
     st.space("stretch")
     with frame.secondary("onward"):
         st.page_link(
@@ -75,48 +76,29 @@ with frame.toolbar("overview"):
 responder.download_banner(page)
 
 trim = lanes.workers[0]
-history = trim.conversation.history
+history = trim.history
 left, right = st.columns(2, gap="xsmall")
 
 with left, frame.panel("overview_window"):
-    show(
-        heading(
-            "Short-term window",
-            text(f"the last {controls.describe_window(trim)} before the question"),
-        )
-    )
+    size = f"the last {controls.describe_window(trim)} before the question"
+    show(heading("Short-term window", text(size)))
     with frame.scrolling("window", from_end=True):
         if history.exchanges and (answering := trim.answering):
-            show(*turns(history, answering, last=12, highlight=phrase, brief=True))
+            show(*turns(history, answering, 12, phrase, brief=True))
         elif history.exchanges[1:]:
             before = replace(history, exchanges=history.exchanges[:-1])
-            show(
-                *turns(
-                    before,
-                    history.exchanges[-1].call.context,
-                    last=12,
-                    highlight=phrase,
-                    brief=True,
-                )
-            )
+            sent = history.exchanges[-1].call.context
+            show(*turns(before, sent, 12, phrase, brief=True))
         elif history.exchanges:
-            show(tag("hint", "Empty: nothing came before the first question."))
+            show(hint("Empty: nothing came before the first question."))
         else:
-            idea = "The model knows only what the app sends with each question. "
-            show(
-                tag(
-                    "intro",
-                    idea,
-                    "Press <b>Play</b>: two apps are told a code, and only one still "
-                    "sends it.",
-                )
-            )
+            show(tag("intro", INTRO))
 
 with right, frame.panel("overview_store"):
     with frame.toolbar("store"):
         show(heading("Long-term store"))
-        sends = trim.conversation.settings.send_facts != "none"
-        st.toggle("Send it to both lanes", **state.bind("overview_facts", sends, send))
+        sends = controls.sends_facts(lanes.workers, "overview_facts")
+        st.toggle("Send it to both lanes", **sends)
         st.page_link(FOLDER / "long_term.py", label="Edit", icon=":material/edit:")
     with frame.scrolling("store"):
         audit.prompts(page.workspace, "Overview")
@@ -124,35 +106,26 @@ with right, frame.panel("overview_store"):
             own = current(page.workspace.store.load(), utc_now())
             theirs = script_facts.facts_in(history, utc_now())
             show(
-                as_json("Yours", own),
-                as_json("The script's", theirs) if theirs else "",
+                as_json("Yours", own), as_json("The script's", theirs) if theirs else ""
             )
         except LabError as error:
-            show(message(str(error), "error"))
-        learned = [
-            e.learned
-            for e in history.exchanges[-12:]
-            if e.learned.edits or e.learned.declined
-        ]
+            show(alert(error))
+        recent = [exchange.learned for exchange in history.exchanges[-12:]]
+        learned = [each for each in recent if each.edits or each.declined]
         show(*(learned_chips(learned[-1]) if learned else ()))
         remember.buttons(page.workspace, learned[-1:])
 
 for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=True):
-    name, past = worker.conversation.settings.strategy, worker.conversation.history
+    name, past = worker.settings.strategy, worker.history
     turn_id = len(past.transcript)
     with column, frame.panel(f"overview_lane_{name}"):
-        title = (
-            f"{name.capitalize()} "
-            f"{'sent' if turn_id or worker.answering else 'will send'} this"
-        )
+        verb = "sent" if turn_id or worker.answering else "will send"
+        title = f"{name.capitalize()} {verb} this"
         show(heading(title, lane.status(worker, turn_id, phrase)))
         lane.request_and_reply(page, lanes, worker, name, turn_id, phrase)
         asked = sought(past, turn_id) if turn_id and not worker.replying else ""
         show(verdict_line(verdict(past, turn_id, asked), asked) if asked else "")
 
-chat.message_box(
-    page,
-    "Or tell both lanes a secret of your own, chat a little, then ask for it",
-    lanes,
-)
+invitation = "Or tell both lanes a secret of your own, chat a little, then ask for it"
+chat.message_box(page, invitation, lanes)
 page.finish()

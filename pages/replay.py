@@ -6,7 +6,7 @@ from memory.activities.replay import keeping
 from memory.activities.replay.player import Player
 from memory.errors import StrategyFailed
 from pages.panels import widgets
-from pages.panels.markup import message, show
+from pages.panels.markup import alert, show
 from pages.panels.replay import replaying, scrubbing, sweeping
 from pages.shell import frame, responder, state
 from pages.shell.header import header
@@ -22,7 +22,7 @@ def new_player() -> Player:
 
 
 player = state.per_user("player", new_player)
-player.worker.conversation.use(page.workspace.chat.conversation.responder)
+player.worker.conversation.use(page.workspace.responder)
 view, binding = state.view("replay_view", "Scrub")
 player.extras["code"] = page.workspace.code
 try:
@@ -33,13 +33,7 @@ page.watch(player.worker)
 
 with frame.toolbar("replay"):
     replaying.open_menu(player, page.workspace.config.class_mode)
-    widgets.segments(
-        "View",
-        ["Scrub", "Sweep"],
-        required=True,
-        label_visibility="collapsed",
-        **binding,
-    )
+    widgets.segments("View", ["Scrub", "Sweep"], **binding)
     replaying.tool_options(player)
     st.space("stretch")
     with frame.toolbar(view, width="content"):
@@ -55,7 +49,7 @@ with left, frame.panel(f"tall_left_{view}"):
 with right, frame.panel(f"tall_right_{view}"):
     if view == "Scrub":
         scrubbing.request(page, player, context)
-        show(message(failure, "error"))
+        show(alert(failure))
     else:
         sweeping.misses(player)
 

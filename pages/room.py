@@ -7,7 +7,7 @@ from memory.activities.room.board import Board
 from memory.activities.room.roll import Roll
 from memory.errors import LabError
 from pages.panels import widgets
-from pages.panels.markup import message, show, tag
+from pages.panels.markup import alert, said, show, tag
 from pages.panels.room import asking, joining, progress, strategies
 from pages.shell import frame, responder, state
 from pages.shell.header import header
@@ -38,15 +38,13 @@ if state.first_time("room") and poll:  # As after a reload in mid-vote.
     state.choose_view("room_view", "Ask the room")
 name, binding = state.view("room_view", "Join")
 with frame.toolbar("room_views"):
-    widgets.segments(
-        "View", VIEWS, required=True, label_visibility="collapsed", **binding
-    )
-    show(tag("said", f"{len(students):,} joined"))
+    widgets.segments("View", list(VIEWS), **binding)
+    show(said(f"{len(students):,} joined"))
     responder.picker(page)
 responder.download_banner(page)
 try:
     with st.container(key=f"room_{list(VIEWS).index(name)}", gap="xsmall"):
         VIEWS[name](page, students, load_lessons(page.workspace.config.home)[0])
 except LabError as error:
-    show(message(str(error), "error"))
+    show(alert(error))
 page.finish()

@@ -10,6 +10,7 @@ from pages.panels.sessions import listing
 from pages.panels.sessions.ending import ending
 from pages.panels.sessions.task import task_editor
 from pages.shell import frame, responder, state
+from pages.shell.frame import attempt
 from pages.shell.header import header
 
 SUGGESTIONS = (
@@ -23,20 +24,15 @@ state.leave()
 page = frame.begin()
 header(page, "sessions")
 workspace = state.own_workspace()
+saving = workspace.saving
 
 with frame.toolbar("sessions"):
     listing.name_box(workspace)
-    has_turns = bool(workspace.saving.session.info.turns)
+    is_empty = not saving.session.info.turns
     st.button(
-        "Save a checkpoint",
-        on_click=frame.attempt(workspace.saving.checkpoint),
-        disabled=not has_turns,
+        "Save a checkpoint", on_click=attempt(saving.checkpoint), disabled=is_empty
     )
-    st.button(
-        "New session",
-        on_click=frame.attempt(workspace.saving.new_session),
-        disabled=not has_turns,
-    )
+    st.button("New session", on_click=attempt(saving.new_session), disabled=is_empty)
     with frame.secondary("sessions"):
         listing.import_menu(workspace)
         listing.device_menu(workspace)
@@ -44,7 +40,7 @@ with frame.toolbar("sessions"):
     st.button(
         "Jump ahead an hour",
         icon=":material/fast_forward:",
-        on_click=frame.attempt(lambda: workspace.saving.skip(timedelta(hours=1))),
+        on_click=attempt(saving.skip, timedelta(hours=1)),
         disabled=workspace.busy,
     )
 responder.download_banner(page)
@@ -53,17 +49,9 @@ left, middle, right = st.columns([10, 11, 11], gap="xsmall")
 with left, frame.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
 with middle, frame.panel("tall_sessions"):
-    view, binding = state.view(
-        "sessions_view",
-        "Ending" if workspace.chat.conversation.history.handoff else "Saved",
-    )
-    widgets.segments(
-        "View",
-        ["Saved", "Task", "Ending"],
-        required=True,
-        label_visibility="collapsed",
-        **binding,
-    )
+    usual = "Ending" if workspace.chat.history.handoff else "Saved"
+    view, binding = state.view("sessions_view", usual)
+    widgets.segments("View", ["Saved", "Task", "Ending"], **binding)
     with st.container(key=f"fill_{view}", gap="xsmall"):
         if view == "Saved":
             listing.session_list(workspace)

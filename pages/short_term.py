@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memory.runtime.script import load_script
-from pages.panels import chat, controls, demos, my_strategy
+from pages.panels import chat, controls, demos, my_strategy, widgets
 from pages.panels.context import context_panel
 from pages.panels.resets import resets
 from pages.panels.summary import summary_tools
@@ -16,7 +16,7 @@ worker = page.workspace.chat
 
 toolbar = frame.toolbar("short_term")
 responder.download_banner(page)
-is_mine = worker.conversation.settings.strategy == "mine"
+is_mine = worker.settings.strategy == "mine"
 question = my_strategy.trial_question() if is_mine else ""
 demo = demos.playing()
 left, *middle, right = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
@@ -41,10 +41,10 @@ with toolbar:
     controls.strategy_options(worker)
     st.space("stretch")
     with frame.secondary("short_term"):
-        with st.popover("Summary", type="tertiary"), st.container(width=560):
+        with widgets.menu("Summary", 560, type="tertiary"):
             summary_tools(worker)
         demos.menu(page.workspace)
-        with st.popover("More", type="tertiary"), st.container(width=440):
+        with widgets.menu("More", 440, type="tertiary"):
             controls.rare(worker)
     resets(page.workspace)
 

@@ -133,7 +133,7 @@ class Lanes:
 
     def add(self, settings: Settings) -> None:
         """A new lane starts from the first lane's past."""
-        worker = self._lane(self.workers[0].conversation.history, settings)
+        worker = self._lane(self.workers[0].history, settings)
         worker.summarize_waiting()
         for text in self.said[_turns(worker) :]:
             worker.send(text)
@@ -143,9 +143,7 @@ class Lanes:
         """Replace the lanes with these, as they are."""
         self._give_back_pending()
         self.workers = [self._lane(history, settings) for history, settings in lanes]
-        furthest = max(
-            (worker.conversation.history.transcript for worker in self.workers), key=len
-        )
+        furthest = max((worker.history.transcript for worker in self.workers), key=len)
         self._begin_run([turn.question for turn in furthest])
         self.drop_unanswered()
 
@@ -184,7 +182,7 @@ class Lanes:
 
 
 def _turns(worker: Worker) -> int:
-    return len(worker.conversation.history.transcript)
+    return len(worker.history.transcript)
 
 
 class _SharedMessage:

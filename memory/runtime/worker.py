@@ -78,6 +78,14 @@ class Worker:
     _changed: threading.Condition = field(default_factory=threading.Condition)
 
     @property
+    def history(self) -> History:
+        return self.conversation.history
+
+    @property
+    def settings(self) -> Settings:
+        return self.conversation.settings
+
+    @property
     def busy(self) -> bool:
         return self.live is not None
 
@@ -204,7 +212,7 @@ class Worker:
                 until_ready(chat, live)
                 chat.refresh(on_progress=live.set_status)
 
-        if strategy_of(self.conversation.settings).has_summary:
+        if strategy_of(self.settings).has_summary:
             self.submit(Job(refresh))
 
     def submit(self, job: Job) -> None:

@@ -128,6 +128,10 @@ class Workspace:
         self.erasures += 1
 
     @property
+    def responder(self) -> Responder:
+        return self.chat.conversation.responder
+
+    @property
     def workers(self) -> list[Worker]:
         return [
             self.chat,
@@ -163,7 +167,7 @@ class Workspace:
     @property
     def code(self) -> str:
         """The source of the strategy "mine", or "" if none has been written."""
-        return self.chat.conversation.settings.code
+        return self.chat.settings.code
 
     def use_code(self, code: str) -> None:
         own_code.check(code)
@@ -172,7 +176,7 @@ class Workspace:
 
     def _share_code(self, code: str) -> None:
         for worker in (self.chat, *self.overview.workers, *self.compare.workers):
-            worker.change(replace(worker.conversation.settings, code=code))
+            worker.change(replace(worker.settings, code=code))
 
     def use_provider(
         self, provider: str, local_model: str = "", model: str = ""
@@ -211,7 +215,7 @@ class Workspace:
         """Keep the chosen parts of the handoff, or else the ticked ones, and discard
         everything else.
         """
-        if not (offered := self.chat.conversation.history.handoff):
+        if not (offered := self.chat.history.handoff):
             raise LabError(
                 "That offer no longer stands: the session was closed or carried on "
                 "elsewhere."
@@ -250,7 +254,7 @@ class Workspace:
             f"{name}: {place}"
             for name, workers in groups.items()
             for worker in workers
-            for place in audit(worker.conversation.history, phrases)
+            for place in audit(worker.history, phrases)
         ]
         found += [
             f"Lines that were set aside: {place}"
@@ -310,7 +314,7 @@ def _nothing(chat: Conversation, text: str) -> Learned:
 
 
 def _state_of(worker: Worker) -> ChatState:
-    return ChatState(worker.conversation.history, worker.conversation.settings)
+    return ChatState(worker.history, worker.settings)
 
 
 def _lanes_in(chats: ChatStates, group: str) -> list[tuple[History, Settings]]:

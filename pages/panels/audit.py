@@ -1,12 +1,10 @@
 """Questions for the student: approve this fact? Erase the copies of that one too?"""
 
-from functools import partial
-
 import streamlit as st
 
 from memory.errors import LabError
 from memory.runtime.workspace import Workspace
-from pages.panels.markup import chip, show, tag, text
+from pages.panels.markup import bold, bullets, chip, show, tag, text
 from pages.shell.frame import attempt, optional, toolbar
 
 
@@ -15,70 +13,50 @@ def prompts(workspace: Workspace, page_name: str = "") -> None:
     if slot := optional(workspace.loose_ends.held):
         with slot:
             _review(workspace)
+    forgotten = workspace.loose_ends.forgotten
     try:
-        places = workspace.survivors() if workspace.loose_ends.forgotten else []
+        places = workspace.survivors() if forgotten else []
     except LabError as error:
         places = [str(error)]
-    if slot := optional(
-        any(place.startswith(page_name) for place in places)
-        if page_name
-        else workspace.loose_ends.forgotten
-    ):
+    is_here = any(place.startswith(page_name) for place in places)
+    if slot := optional(is_here if page_name else forgotten):
         with slot:
-            _forget_audit(workspace, places)
+            _forget_audit(workspace, forgotten, places)
 
 
 def _review(workspace: Workspace) -> None:
-    edit, more = workspace.loose_ends.held[0], len(workspace.loose_ends.held) - 1
-    question = (
-        "Mark this as no longer true?" if edit.proposal.retracts else "Store this fact?"
-    )
-    show(
-        tag(
-            "message notice",
-            text(f"{question} "),
-            chip(edit.fact.line, "facts"),
-            f" ({more} more)" if more else "",
-        )
-    )
+    edit, *others = workspace.loose_ends.held
+    retracts = edit.proposal.retracts
+    question = "Mark this as no longer true? " if retracts else "Store this fact? "
+    more = f" ({len(others)} more)" if others else ""
+    show(tag("message notice", question, chip(edit.fact.line, "facts"), more))
     with toolbar("review"):
-        st.button(
-            "Approve",
-            type="primary",
-            on_click=attempt(partial(workspace.review, edit, approve=True)),
-        )
-        st.button("Discard", on_click=partial(workspace.review, edit, approve=False))
+        approve = attempt(lambda: workspace.review(edit, approve=True))
+        st.button("Approve", type="primary", on_click=approve)
+        st.button("Discard", on_click=lambda: workspace.review(edit, approve=False))
 
 
-def _forget_audit(workspace: Workspace, places: list[str]) -> None:
-    values = ", ".join(f"“{value}”" for value in workspace.loose_ends.forgotten[:4]) + (
-        " and more" if workspace.loose_ends.forgotten[4:] else ""
-    )
+def _forget_audit(
+    workspace: Workspace, shown: tuple[str, ...], places: list[str]
+) -> None:
+    def erase() -> None:
+        """Only what the button was drawn for, and is still forgotten."""
+        if phrases := tuple(x for x in workspace.loose_ends.forgotten if x in shown):
+            workspace.erase_everywhere(phrases)
+
+    values = ", ".join(f"“{value}”" for value in shown[:4])
+    values += " and more" if shown[4:] else ""
     verdict = "but it survives here:" if places else "and no copy survives."
-    items = "".join(f"<li>{text(place)}</li>" for place in places)
-    show(
-        tag(
-            "message warning",
-            "<b>Forget audit.</b> ",
-            text(f"{values} left the store, {verdict}"),
-            f"<ul>{items}</ul>",
-        )
-    )
+    words = text(f" {values} left the store, {verdict}")
+    show(tag("message warning", bold("Forget audit."), words, bullets(places)))
     with toolbar("audit"):
-        erase = attempt(partial(_erase, workspace, workspace.loose_ends.forgotten))
         st.button(
-            "Erase these too", type="primary", on_click=erase, disabled=not places
+            "Erase these too",
+            type="primary",
+            on_click=attempt(erase),
+            disabled=not places,
         )
+        close = workspace.loose_ends.close_audit
         st.button(
-            "Leave them" if places else "Close",
-            key="audit_close",
-            on_click=workspace.loose_ends.close_audit,
+            "Leave them" if places else "Close", key="audit_close", on_click=close
         )
-
-
-def _erase(workspace: Workspace, shown: tuple[str, ...]) -> None:
-    """Only what the button was drawn for, and is still forgotten."""
-    if phrases := tuple(
-        each for each in workspace.loose_ends.forgotten if each in shown
-    ):
-        workspace.erase_everywhere(phrases)

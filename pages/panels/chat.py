@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -11,26 +12,24 @@ from memory.errors import LabError, StrategyFailed, Unavailable
 from memory.long_term.store import Snapshot
 from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
+from memory.runtime.workspace import Workspace
 from memory.text.words import counted
+from memory.transcript import Transcript
 from pages.panels import audit, remember, unsent
-from pages.panels.markup import heading, message, show, tag, text
-from pages.panels.turns import in_flight, turns
+from pages.panels.in_flight import in_flight
+from pages.panels.markup import heading, hint, message, show, text
+from pages.panels.turns import turns
 from pages.shell import identity, responder, saving, state
 from pages.shell.frame import Page, attempt, optional, scrolling, toolbar
 
 TURNS_SHOWN = 40
 
 
-def next_context(worker: Worker, question: str = "") -> tuple[Context, str]:
-    """The next request.
-
-    If the memory file or the student's strategy is broken, the request without it, and
-    the error.
-    """
-    return preview(worker.conversation, question)
-
-
 def preview(chat: Conversation, question: str = "") -> tuple[Context, str]:
+    """The next request, and any error.
+
+    If the memory file or the student's strategy is broken, it is made without that.
+    """
     try:
         return chat.build_context(question), ""
     except StrategyFailed as error:
@@ -43,13 +42,9 @@ def preview(chat: Conversation, question: str = "") -> tuple[Context, str]:
 
 
 def shows_last_request(worker: Worker) -> bool:
-    """What is retrieved depends on the question, so the last request says more than a
-    next one with none.
-    """
-    chat = worker.conversation
-    return chat.settings.strategy == "retrieve" and any(
-        e.settings == chat.settings for e in chat.history.exchanges[-1:]
-    )
+    """Retrieval depends on the question, so its last request says more than its next."""
+    last = [exchange.settings for exchange in worker.history.exchanges[-1:]]
+    return worker.settings.strategy == "retrieve" and last == [worker.settings]
 
 
 def conversation(
@@ -60,66 +55,48 @@ def conversation(
     highlight: str = "",
     scripted: bool = False,
 ) -> None:
-    worker = page.workspace.chat
-    history = worker.conversation.history
+    worker, history = page.workspace.chat, page.workspace.chat.history
     shown = state.recall("turns_shown", TURNS_SHOWN)
     count = counted(len(history.transcript), "turn")
     show(heading(title, text(count), saving.status() if history.transcript else ""))
-    show(message(worker.conversation.settings.welcome))
+    show(message(worker.settings.welcome))
     with scrolling("chat", from_end=True):
         if slot := optional(len(history.transcript) > shown):
-            slot.button(
-                "Show earlier turns",
-                type="tertiary",
-                on_click=state.remember,
-                args=("turns_shown", shown * 4),
-            )
+            more = partial(state.remember, "turns_shown", shown * 4)
+            slot.button("Show earlier turns", type="tertiary", on_click=more)
         if answering := worker.answering:
             show(*turns(history, answering, shown, highlight))
         elif shows_last_request(worker):
-            show(
-                *turns(
-                    history,
-                    history.exchanges[-1].call.context,
-                    shown,
-                    highlight,
-                    latest_is_question=True,
-                )
-            )
+            sent = history.exchanges[-1].call.context
+            show(*turns(history, sent, shown, highlight, latest_is_question=True))
         else:
-            show(*turns(history, next_context(worker, question)[0], shown, highlight))
-        remember.buttons(
-            page.workspace,
-            [] if worker.replying else [e.learned for e in history.exchanges[-1:]],
-        )
+            coming = preview(worker.conversation, question)[0]
+            show(*turns(history, coming, shown, highlight))
+        learned = [exchange.learned for exchange in history.exchanges[-1:]]
+        remember.buttons(page.workspace, [] if worker.replying else learned)
         page.live(lambda: in_flight(worker, history))
         show(message(worker.notice))
-        said = {turn.question for turn in history.transcript[-TURNS_SHOWN:]}
-        following = [line for line in suggestions if line not in said]
-        following_on = not said or history.transcript[-1].question in suggestions
-        if slot := optional(
-            following and following_on and not (worker.busy or worker.error)
-        ):
-            with slot:
-                show(
-                    tag(
-                        "hint",
-                        "Try this next:"
-                        if said
-                        else "Type a message below, or try this:",
-                    )
-                )
-                st.button(
-                    following[0],
-                    key="suggestion",
-                    on_click=page.workspace.say,
-                    args=(following[0],),
-                    kwargs={"scripted": scripted},
-                    wrap=True,
-                )
+        _suggest(page.workspace, history.transcript, suggestions, scripted)
     unsent.trouble(worker, "chat")
     unsent.set_aside(page.workspace)
     audit.prompts(page.workspace)
+
+
+def _suggest(
+    workspace: Workspace, past: Transcript, lines: Sequence[str], scripted: bool
+) -> None:
+    """The next of `lines`, until the student says something of their own."""
+    asked = {turn.question for turn in past[-TURNS_SHOWN:]}
+    following = next((line for line in lines if line not in asked), "")
+    is_following = not past or past[-1].question in lines
+    is_free = not (workspace.chat.busy or workspace.chat.error)
+    if slot := optional(following and is_following and is_free):
+        with slot:
+            show(
+                hint("Try this next:" if past else "Type a message below, or try this:")
+            )
+            say = partial(workspace.say, following, scripted=scripted)
+            st.button(following, key="suggestion", on_click=say, wrap=True)
 
 
 def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> None:
@@ -139,23 +116,13 @@ def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> Non
 def _recovery(page: Page, lanes: Lanes | None) -> None:
     workers = lanes.workers if lanes else [page.workspace.chat]
     busy = any(worker.busy for worker in workers)
-    idle_with_a_turn = not busy and any(
-        w.conversation.history.transcript or w.unsent for w in workers
-    )
+    blocked = busy or not any(w.history.transcript or w.unsent for w in workers)
 
     def stop() -> None:
         for worker in workers:
             worker.stop()
 
-    def command(name: str, label: str) -> None:
-        run = attempt(lambda: page.workspace.say(name, lanes))
-        st.button(
-            label,
-            key=f"command_{name[1:]}",
-            on_click=run,
-            disabled=not idle_with_a_turn,
-        )
-
-    command("/undo", "Take back")
-    command("/again", "Ask again")
+    for name, words in (("undo", "Take back"), ("again", "Ask again")):
+        run = attempt(page.workspace.say, f"/{name}", lanes)
+        st.button(words, key=f"command_{name}", on_click=run, disabled=blocked)
     st.button("Stop", key="command_stop", on_click=stop, disabled=not busy)

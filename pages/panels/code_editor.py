@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import streamlit as st
@@ -11,7 +12,7 @@ from memory.runtime import own_code
 from memory.runtime.drafts import Draft
 from memory.short_term.own.examples import EXAMPLES
 from pages.panels.draft_box import draft_box, latest
-from pages.panels.markup import label, message, tag, text
+from pages.panels.markup import alert, hint, label, tag, text
 from pages.shell import state
 
 HELP = """\
@@ -36,9 +37,9 @@ class CodeEditor:
     def box(
         self, failure: LabError | None = None, height: int | Literal["stretch"] = 250
     ) -> None:
-        draft = state.drafts().open(self._box, self.code, self.code)
-        is_marked = isinstance(failure, StrategyFailed) and not draft.changed
-        line = getattr(failure, "line", 0) if is_marked else 0
+        draft, line = state.drafts().open(self._box, self.code, self.code), 0
+        if isinstance(failure, StrategyFailed) and not draft.changed:
+            line = failure.line
         name = "Your strategy, in Python"
         draft_box(
             self._box, draft, name, language="python", height=height, faulty_line=line
@@ -47,14 +48,11 @@ class CodeEditor:
     def output(self, failure: LabError | None, printed: str) -> str:
         draft = state.drafts().get(self._box)
         printed = failure.printed if isinstance(failure, StrategyFailed) else printed
-        return "".join(
-            [
-                message(str((draft and draft.error) or failure or ""), "error"),
-                tag("hint", "Changed. Press Run.") if draft and draft.changed else "",
-                printed
-                and tag("raw printed", text(printed), name="pre", title="Printed"),
-            ]
-        )
+        notes = alert((draft and draft.error) or failure)
+        notes += hint("Changed. Press Run." if draft and draft.changed else "")
+        if printed:
+            notes += tag("raw printed", text(printed), name="pre", title="Printed")
+        return notes
 
     def run(self, use: Callable[[str], object]) -> None:
         """For a callback. The code is kept as a version, whatever `use` makes of it."""
@@ -83,12 +81,9 @@ class CodeEditor:
                 last_line = code.strip().split("\n")[-1].strip()[:40]
                 starts[f"My version {n}: {last_line}"] = code
             for title, code in starts.items():
+                load = partial(self._load, code, key)
                 st.button(
-                    label(title),
-                    key=f"{key}_{title}",
-                    type="tertiary",
-                    on_click=self._load,
-                    args=(code, key),
+                    label(title), key=f"{key}_{title}", type="tertiary", on_click=load
                 )
         with st.popover("Help", type="tertiary"):
             st.markdown(HELP)

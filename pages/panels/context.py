@@ -1,5 +1,6 @@
 """The context panel: exactly what the model will see, or did see."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,8 +17,8 @@ from memory.runtime.worker import Worker
 from memory.short_term.limits import max_request_tokens
 from memory.short_term.strategies import strategy_of
 from pages.panels import retrieval, switch, widgets
-from pages.panels.chat import next_context, shows_last_request
-from pages.panels.markup import heading, message, show, tag, text
+from pages.panels.chat import preview, shows_last_request
+from pages.panels.markup import alert, caution, heading, raw, show, tag, text
 from pages.panels.request import answered, blocks, fullness, meter, size_of
 from pages.shell import state
 from pages.shell.frame import scrolling, secondary, toolbar
@@ -43,63 +44,51 @@ def context_panel(
     chat, answering = worker.conversation, worker.answering
     if state.preference("presenter") and chat.history.exchanges:
         highlight = highlight or sought(chat.history, len(chat.history.exchanges))
+    on_last = latest or (shows_last_request(worker) and not draft)
+    usual = _last_reply(chat.history) if on_last and not answering else NEXT
     # The first choice has another name meanwhile, so it takes another widget.
-    if answering:
-        chosen, binding = _chosen_call(chat, f"{key}_answering", NEXT)
-    else:
-        on_last = latest or (shows_last_request(worker) and not draft)
-        chosen, binding = _chosen_call(
-            chat, key, _last_reply(chat.history) if on_last else NEXT
-        )
+    chosen, binding = _chosen_call(
+        chat, f"{key}_answering" if answering else key, usual
+    )
 
     if chosen != NEXT:
         top, body = _past_request(chat, chat.history.calls[chosen], highlight)
     elif answering:
         top, body = _present_request(chat, answering, highlight)
     else:
-        top, body = _next_request(worker, draft, preface(), highlight)
+        top, body = _next_request(chat, draft, preface(), highlight)
     changed = switch.notice(chat, draft)
     show(top, changed if chosen == NEXT and not answering else "")
     with scrolling("context"):
         show(body)
     with toolbar("context"):
         first = "Being answered now" if answering else "Next request"
-        call_picker(chat.history, first, binding)
+        names = {NEXT: first} | call_names(chat.history)
+        widgets.select("Which request", names, **binding)
         with secondary("raw"):
             st.toggle("Raw JSON", **state.remembered("context_raw", False)[1])
 
 
 def _next_request(
-    worker: Worker, draft: str, preface: str, highlight: str
+    chat: Conversation, draft: str, preface: str, highlight: str
 ) -> tuple[str, str]:
     """The panel's top, and the part that scrolls."""
-    chat = worker.conversation
-    context, error = next_context(worker, draft)
+    context, error = preview(chat, draft)
     limit = max_request_tokens(chat.settings, chat.responder)
-    notes = (
-        message(error, "error") + message(fullness(context, limit), "warning") + preface
-    )
-    notes += retrieval.hits(context) or tag(
-        "hint about", text(strategy_of(chat.settings).about)
-    )
+    about = tag("hint about", text(strategy_of(chat.settings).about))
+    body = alert(error) + caution(fullness(context, limit)) + preface
+    body += retrieval.hits(context) or about
+    body += _body(context, chat.responder.options(context), highlight)
     last = chat.history.exchanges[-1:]
-    return _top("What the model will see", context, limit, last), notes + _body(
-        context, chat.responder.options(context), highlight
-    )
+    return _top("What the model will see", context, limit, last), body
 
 
 def _present_request(
     chat: Conversation, context: Context, highlight: str
 ) -> tuple[str, str]:
-    about = tag(
-        "hint about",
-        "It is answering this. A change of settings shows in the next request.",
-    )
-    body = (
-        about
-        + retrieval.hits(context)
-        + _body(context, chat.responder.options(context), highlight)
-    )
+    about = "It is answering this. A change of settings shows in the next request."
+    body = tag("hint about", about) + retrieval.hits(context)
+    body += _body(context, chat.responder.options(context), highlight)
     last = chat.history.exchanges[-1:]
     return _top("What the model sees", context, chat.responder.room, last), body
 
@@ -114,12 +103,9 @@ def _past_request(
         if exchange.call == call:
             earlier = chat.history.exchanges[: logged.turn_id - 1][-1:]
             limit = max_request_tokens(exchange.settings, chat.responder)
-    body = (
-        retrieval.hits(call.context)
-        + _body(call.context, call.options, highlight)
-        + answered(call, highlight)
-    )
-    return _top("What the model saw", call.context, limit, earlier), body
+    body = retrieval.hits(call.context) + _body(call.context, call.options, highlight)
+    top = _top("What the model saw", call.context, limit, earlier)
+    return top, body + answered(call, highlight)
 
 
 def _top(title: str, context: Context, limit: int, last: Sequence[Exchange]) -> str:
@@ -129,17 +115,15 @@ def _top(title: str, context: Context, limit: int, last: Sequence[Exchange]) -> 
 
 def _body(context: Context, options: dict[str, Any], highlight: str) -> str:
     if state.recall("context_raw", False):
-        return tag("raw", text(dump(raw_request(context, options))), name="pre")
+        return raw(dump(raw_request(context, options)))
     return blocks(context, highlight)
 
 
 def _last_reply(history: History) -> int:
-    if not history.exchanges:
-        return NEXT
-    places = reversed(range(len(history.calls)))
-    return next(
-        (i for i in places if history.calls[i].call == history.exchanges[-1].call), NEXT
-    )
+    for i in reversed(range(len(history.calls) if history.exchanges else 0)):
+        if history.calls[i].call == history.exchanges[-1].call:
+            return i
+    return NEXT
 
 
 def _chosen_call(
@@ -156,33 +140,12 @@ def _chosen_call(
     return state.remembered(key, usual)
 
 
-def call_picker(history: History, first: str, binding: dict[str, Any]) -> None:
-    names = {NEXT: first} | call_names(history)
-    widgets.select(
-        "Which request",
-        names,
-        format_func=names.__getitem__,
-        label_visibility="collapsed",
-        **binding,
-    )
-
-
 def call_names(history: History) -> dict[int, str]:
-    """Newest first.
-
-    Streamlit tells options apart by their names, so no two may be the same.
-    """
-    names: dict[int, str] = {}
-    taken: dict[str, int] = {}
+    """Newest first. Streamlit tells options apart by name, so no two are the same."""
+    names, taken = {}, Counter[str]()
     for i, logged in enumerate(history.calls):
-        name = _name(logged)
-        taken[name] = taken.get(name, 0) + 1
+        name = f"{_PURPOSES[logged.call.context.purpose]} {logged.turn_id}"
+        name += ", failed" if logged.call.error else ""
+        taken[name] += 1
         names[i] = name if taken[name] == 1 else f"{name} ({taken[name]})"
     return dict(reversed(names.items()))
-
-
-def _name(logged: LoggedCall) -> str:
-    return (
-        f"{_PURPOSES[logged.call.context.purpose]} "
-        f"{logged.turn_id}{', failed' if logged.call.error else ''}"
-    )

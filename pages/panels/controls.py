@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -35,160 +36,102 @@ _SIZES = {
 
 def setting(worker: Worker, name: str, prefix: str = "chat") -> dict[str, Any]:
     """Arguments that tie a widget to one setting."""
-    value = getattr(worker.conversation.settings, name)
-    return state.bind(
-        f"{prefix}_{name}", value, lambda new: change(worker, **{name: new})
-    )
+    key, value = f"{prefix}_{name}", getattr(worker.settings, name)
+    return state.bind(key, value, lambda new: change(worker, **{name: new}))
 
 
 def change(worker: Worker, **values: Any) -> None:
-    worker.change(replace(worker.conversation.settings, **values))
+    worker.change(replace(worker.settings, **values))
 
 
-def offered(chosen: str = "") -> list[str]:
+def offered(chosen: str = "") -> dict[str, str]:
     """Hosted is for a lane of Compare, so elsewhere it is listed only while in use."""
-    return [name for name in STRATEGIES if name != "hosted" or name == chosen]
+    names = (name for name in STRATEGIES if name != "hosted" or name == chosen)
+    return {name: name.capitalize() for name in names}
 
 
 def strategy(binding: dict[str, Any]) -> None:
-    widgets.segments(
-        "Strategy",
-        offered(binding["value"]),
-        required=True,
-        format_func=str.capitalize,
-        label_visibility="collapsed",
-        **binding,
-    )
+    widgets.segments("Strategy", offered(binding["value"]), **binding)
 
 
 def window(worker: Worker, prefix: str = "chat") -> None:
-    settings = worker.conversation.settings
-    unit = unit_of(worker)
+    settings, unit = worker.settings, unit_of(worker)
     size = getattr(settings, UNITS[unit])
 
     def change_unit(new: str) -> None:
-        turns = size if unit == "turns" else size // 2 if unit == "messages" else 2
-        sizes = {
-            "turns": turns,
-            "messages": 2 * turns,
-            "tokens": settings.max_tokens or 200,
-        }
+        turns = {"turns": size, "messages": size // 2}.get(unit, 2)
+        tokens = settings.max_tokens or 200
+        sizes = {"turns": turns, "messages": 2 * turns, "tokens": tokens}
         change(worker, **{UNITS[unit]: None, UNITS[new]: sizes[new]})
 
-    unused = not strategy_of(settings).has_window
+    least, step = (1, 50) if unit == "tokens" else (0, 1)
+    unused = {"disabled": not strategy_of(settings).has_window}
     with labelled("Keep"):
-        st.number_input(
-            "Window size",
-            min_value=int(unit == "tokens"),
-            step=50 if unit == "tokens" else 1,
-            width=widgets.width(121),
-            disabled=unused,
-            label_visibility="collapsed",
-            **setting(worker, UNITS[unit], prefix),
-        )
-        widgets.select(
-            "Window unit",
-            UNITS,
-            width=widgets.width(115),
-            disabled=unused,
-            label_visibility="collapsed",
-            **state.bind(f"{prefix}_unit", unit, change_unit),
-        )
+        binding = setting(worker, UNITS[unit], prefix) | unused
+        widgets.number("Window size", least, step, 121, **binding)
+        binding = state.bind(f"{prefix}_unit", unit, change_unit) | unused
+        widgets.select("Window unit", list(UNITS), width=widgets.width(115), **binding)
 
 
 def strategy_options(worker: Worker, prefix: str = "chat") -> None:
     """What only this strategy has: the summary's trigger, or retrieval's budget."""
-    settings = worker.conversation.settings
+    settings = worker.settings
     with toolbar(f"{prefix}_{settings.strategy}", width="content"):
         if strategy_of(settings).has_summary:
             st.markdown(_BEFORE_SIZE[settings.trigger], width="content")
             trigger_size(settings.trigger, lambda name: setting(worker, name, prefix))
         elif settings.strategy == "retrieve" and unit_of(worker) != "tokens":
             st.markdown("Budget", width="content")
-            tokens = settings.max_tokens or RETRIEVE_TOKENS
-            binding = state.bind(
-                f"{prefix}_retrieve_budget",
-                tokens,
-                lambda new: change(worker, max_tokens=new),
-            )
-            st.number_input(
-                "Token budget",
-                1,
-                step=100,
-                width=widgets.width(140),
-                label_visibility="collapsed",
-                **binding,
-            )
-
-
-def trigger(worker: Worker, prefix: str = "chat") -> None:
-    widgets.select(
-        "When to refresh the summary",
-        TRIGGERS,
-        format_func=TRIGGERS.__getitem__,
-        **setting(worker, "trigger", prefix),
-    )
+            binding = _budget(worker, f"{prefix}_retrieve_budget", RETRIEVE_TOKENS)
+            widgets.number("Token budget", 1, 100, 140, **binding)
 
 
 def trigger_size(kind: str, binding: Callable[[str], dict[str, Any]]) -> None:
     """The trigger's number, for those that have one."""
-    if kind not in _SIZES:
+    if kind in _SIZES:
+        name, words, step = _SIZES[kind]
+        widgets.number(words, 1, step, 121, **binding(name))
+    else:
         st.empty()
-        return
-    name, words, step = _SIZES[kind]
-    st.number_input(
-        words,
-        1,
-        step=step,
-        width=widgets.width(121),
-        label_visibility="collapsed",
-        **binding(name),
-    )
 
 
 def rare(worker: Worker, prefix: str = "chat") -> None:
+    own = partial(setting, worker, prefix=prefix)
     st.text_area(
-        "Instructions, sent with every request",
-        height=120,
-        **setting(worker, "instructions", prefix),
+        "Instructions, sent with every request", height=120, **own("instructions")
     )
-    settings = worker.conversation.settings
-    trigger(worker, prefix)
-    st.text_input(
-        "Welcome notice, shown to the user and not sent",
-        **setting(worker, "welcome", prefix),
-    )
-    by_tokens = unit_of(worker) == "tokens"
+    when = "When to refresh the summary"
+    widgets.select(when, TRIGGERS, show_label=True, **own("trigger"))
+    st.text_input("Welcome notice, shown to the user and not sent", **own("welcome"))
     st.number_input(
         "Token budget for the whole request (0 for none)",
         min_value=0,
         step=50,
-        disabled=by_tokens,
-        **state.bind(
-            f"{prefix}_budget",
-            settings.max_tokens or 0,
-            lambda n: change(worker, max_tokens=n or None),
-        ),
+        disabled=unit_of(worker) == "tokens",
+        **_budget(worker, f"{prefix}_budget", 0),
     )
-    st.toggle(
-        "Send stored facts",
-        **state.bind(
-            f"{prefix}_sends_facts",
-            settings.send_facts != "none",
-            lambda on: change(worker, send_facts="auto" if on else "none"),
-        ),
-    )
+    st.toggle("Send stored facts", **sends_facts([worker], f"{prefix}_sends_facts"))
+
+
+def sends_facts(workers: list[Worker], name: str) -> dict[str, Any]:
+    def send(on: bool) -> None:
+        for worker in workers:
+            change(worker, send_facts="auto" if on else "none")
+
+    return state.bind(name, workers[0].settings.send_facts != "none", send)
+
+
+def _budget(worker: Worker, name: str, unset: int) -> dict[str, Any]:
+    tokens = worker.settings.max_tokens or unset
+    return state.bind(name, tokens, lambda new: change(worker, max_tokens=new or None))
 
 
 def unit_of(worker: Worker) -> str:
-    return next(
-        unit
-        for unit, name in UNITS.items()
-        if getattr(worker.conversation.settings, name) is not None
-    )
+    sizes = {unit: getattr(worker.settings, name) for unit, name in UNITS.items()}
+    return next(unit for unit in sizes if sizes[unit] is not None)
 
 
 def describe_window(worker: Worker) -> str:
     unit = unit_of(worker)
-    size = getattr(worker.conversation.settings, UNITS[unit])
+    size = getattr(worker.settings, UNITS[unit])
     return counted(size, unit.removesuffix("s"))

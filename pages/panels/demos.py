@@ -10,7 +10,8 @@ from memory.errors import LabError
 from memory.runtime import demos
 from memory.runtime.script import Script
 from memory.runtime.workspace import Workspace
-from pages.panels.markup import heading, message, show, tag, text
+from pages.panels import widgets
+from pages.panels.markup import alert, heading, hint, message, said, show
 from pages.shell import state
 from pages.shell.frame import attempt, toolbar
 
@@ -35,7 +36,7 @@ def player(workspace: Workspace) -> None:
             workspace.say(line)
 
     coming = f"Next: {lines[now.done][:120]}" if lines[now.done :] else "The end."
-    show(tag("hint", text(f"{now.done} of {len(lines)} lines. {coming}")))
+    show(hint(f"{now.done} of {len(lines)} lines. {coming}"))
     with toolbar("demo"):
         st.button(
             "Next line",
@@ -49,21 +50,16 @@ def player(workspace: Workspace) -> None:
 
 def menu(workspace: Workspace) -> None:
     course = state.own_workspace().course
-    upload = f"demo_upload_{state.recall('demo_uploads', 0)}"
 
     def record() -> Script:
         title, trace = state.widget("demo_title"), state.widget("demo_trace")
-        return demos.record(workspace.chat.conversation.history, title, trace)
+        return demos.record(workspace.chat.history, title, trace)
 
-    def load() -> Script:
-        state.remember("demo_uploads", state.recall("demo_uploads", 0) + 1)
-        return demos.from_file(state.widget(upload).getvalue())
-
-    def save(make: Callable[[], Script]) -> None:
+    def save(make: Callable[..., Script], *data: bytes) -> None:
         try:
-            report = message(f"Saved as “{demos.save(course, make()).title}”.")
+            report = message(f"Saved as “{demos.save(course, make(*data)).title}”.")
         except LabError as error:
-            report = message(str(error), "error")
+            report = alert(error)
         state.remember("demo_report", report)
 
     popover = st.popover("Demos", type="tertiary", key="demos", on_change="rerun")
@@ -73,36 +69,20 @@ def menu(workspace: Workspace) -> None:
     with popover, st.container(width=560, gap="xsmall"):
         show(heading("Save this chat as a demo"))
         with st.form("demo", border=False), toolbar("demo_save"):
-            for name, words in (("title", "Title"), ("trace", "Phrase to follow")):
-                st.text_input(
-                    words,
-                    key=f"demo_{name}",
-                    placeholder=words,
-                    max_chars=80,
-                    label_visibility="collapsed",
-                )
+            widgets.line("Title", key="demo_title", max_chars=80)
+            widgets.line("Phrase to follow", key="demo_trace", max_chars=80)
             st.form_submit_button("Save demo", on_click=save, args=(record,))
         show(state.recall("demo_report", ""))
         for id, demo in demos.saved(course).items():
             with toolbar(f"judge_demo_{id}"):
-                show(tag("said", text(demo.title)))
+                show(said(demo.title))
                 st.button("Play", key=f"play_{id}", on_click=_play, args=(demo,))
-                st.download_button(
-                    "Download",
-                    demos.to_file(demo),
-                    "demo.toml",
-                    key=f"download_{id}",
-                    on_click="ignore",
-                )
-                delete = attempt(partial(course.put, f"demo/{id}", None))
+                file = demos.to_file(demo)
+                widgets.download("Download", file, "demo.toml", key=f"download_{id}")
+                delete = attempt(course.put, f"demo/{id}", None)
                 st.button("Delete", key=f"delete_{id}", on_click=delete)
-        st.file_uploader(
-            "Load a demo from a file",
-            key=upload,
-            max_upload_size=1,
-            on_change=save,
-            args=(load,),
-        )
+        load = partial(save, demos.from_file)
+        widgets.upload("Load a demo from a file", "demo_upload", 1, load)
 
 
 def _play(demo: Script) -> None:

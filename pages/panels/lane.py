@@ -1,6 +1,4 @@
-"""One lane: the exact request for a turn, its reply, and the verdict on a traced
-phrase.
-"""
+"""One lane: the exact request for a turn, its reply, and where a phrase was in it."""
 
 from memory.activities.insight.tracer import PLACES, finder, from_the_store, place_in
 from memory.context import Context
@@ -8,9 +6,19 @@ from memory.history import History
 from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
 from pages.panels import chat, retrieval, unsent
-from pages.panels.markup import chip, message, show, tag, text
+from pages.panels.in_flight import in_flight
+from pages.panels.markup import (
+    caution,
+    chip,
+    good_or_bad,
+    message,
+    remark,
+    said,
+    show,
+    turn_box,
+)
 from pages.panels.request import blocks, receipt, size_of
-from pages.panels.turns import compacted, in_flight, replies
+from pages.panels.turns import compacted, replies
 from pages.shell.frame import Page, scrolling
 
 
@@ -19,20 +27,18 @@ def status(worker: Worker, turn_id: int, phrase: str) -> str:
     request = _request(worker, turn_id)
     if not (request.question and phrase):
         return size_of(request)
-    place = place_in(
-        request, phrase, finder(worker.conversation.history, phrase, request.question)
-    )
+    place = place_in(request, phrase, finder(worker.history, phrase, request.question))
     if place == "sealed":
         return size_of(request) + chip(f"? {PLACES[place]}")
-    return size_of(request) + (
-        chip(f"✓ {PLACES[place]}", "good") if place else chip("✗ not sent", "bad")
+    return size_of(request) + good_or_bad(
+        place, f"✓ {PLACES[place or 'gone']}", "✗ not sent"
     )
 
 
 def request_and_reply(
     page: Page, lanes: Lanes, worker: Worker, key: str, turn_id: int, phrase: str
 ) -> None:
-    history, request = worker.conversation.history, _request(worker, turn_id)
+    history, request = worker.history, _request(worker, turn_id)
     with scrolling(f"request_{key}"):
         show(blocks(request, phrase), retrieval.hits(request, phrase))
     with scrolling(f"reply_{key}"):
@@ -44,33 +50,23 @@ def request_and_reply(
 
 
 def _request(worker: Worker, turn_id: int) -> Context:
-    """The one that the reply below it answers.
-
-    With no turn yet (`turn_id` 0), the next one.
-    """
+    """The one that the reply below it answers, or with no turn yet, the next one."""
     if answering := worker.answering:
         return answering
-    if exchanges := worker.conversation.history.exchanges[:turn_id]:
+    if exchanges := worker.history.exchanges[:turn_id]:
         return exchanges[-1].call.context
-    return chat.next_context(worker)[0]
+    return chat.preview(worker.conversation)[0]
 
 
 def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
     moving = in_flight(worker, history)
-    turn_id = min(
-        turn_id, len(history.exchanges)
-    )  # Another tab may have taken it back.
+    turn_id = min(turn_id, len(history.exchanges))  # Another tab may have undone it.
     if not turn_id or (worker.replying and moving):
         return moving
     exchange = history.exchanges[turn_id - 1]
-    body = [tag("said", text(exchange.turn.question)), *replies(exchange, phrase)]
-    body += [
-        tag("remark", chip(f"From the store · {fact.line}", "facts"))
-        for fact in from_the_store(exchange)
-    ]
+    body = [said(exchange.turn.question), *replies(exchange, phrase)]
+    for fact in from_the_store(exchange):
+        body.append(remark(chip(f"From the store · {fact.line}", "facts")))
     body += compacted(history, turn_id)
-    body += [
-        message(exchange.call.answer.warning, "warning"),
-        moving or receipt(exchange.call),
-    ]
-    return tag("turn question", tag("number", str(turn_id)), tag("body", *body))
+    body += [caution(exchange.call.answer.warning), moving or receipt(exchange.call)]
+    return turn_box("question", turn_id, *body)

@@ -34,22 +34,62 @@ def chip(words: str, kind: str = "plain") -> str:
     return tag(f"chip {kind}", text(words), name="span")
 
 
+def good_or_bad(is_good: object, good: str, bad: str) -> str:
+    return chip(good, "good") if is_good else chip(bad, "bad")
+
+
+def hint(words: str) -> str:
+    return tag("hint", text(words)) if words else ""
+
+
+def said(words: str, highlight: str = "") -> str:
+    return tag("said", text(words, highlight))
+
+
+def bold(words: str) -> str:
+    return f"<b>{text(words)}</b>"
+
+
+def raw(words: str) -> str:
+    return tag("raw", text(words), name="pre")
+
+
+def remark(lead: str, words: str = "") -> str:
+    """A chip, and a few words on it."""
+    return tag("remark", lead, text(f" {words}") if words else "")
+
+
+def reveal(lead: str, words: str) -> str:
+    """How a prediction or a challenge came out."""
+    return tag("verdict reveal", lead, text(f" {words}"))
+
+
+def turn_box(source: str, number: int, *body: str) -> str:
+    return tag(f"turn {source}", tag("number", str(number)), tag("body", *body))
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return tag("", *(f"<li>{text(line)}</li>" for line in lines), name="ul")
+
+
 def heading(title: str, *aside: str) -> str:
-    return tag(
-        "heading",
-        tag("", text(title), name="h2" if title else "span"),
-        tag("aside", *aside),
-    )
+    name = "h2" if title else "span"
+    return tag("heading", tag("", text(title), name=name), tag("aside", *aside))
 
 
 def message(words: str, kind: str = "notice") -> str:
-    """`kind` is notice, warning or error."""
+    if not words:
+        return ""
     role = "alert" if kind == "error" else "status"
-    return (
-        f'<div class="message {kind}" role="{role}">{text(words)}</div>'
-        if words
-        else ""
-    )
+    return f'<div class="message {kind}" role="{role}">{text(words)}</div>'
+
+
+def caution(words: str) -> str:
+    return message(words, "warning")
+
+
+def alert(problem: Exception | str | None) -> str:
+    return message(str(problem or ""), "error")
 
 
 def difference(changes: Iterable[tuple[str, str]]) -> str:
@@ -62,14 +102,10 @@ def difference(changes: Iterable[tuple[str, str]]) -> str:
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     """The header is plain text; the cells are markup."""
     top = "".join(f'<th scope="col">{text(name)}</th>' for name in header)
-    body = "".join(
-        "<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows
-    )
-    return (
-        '<div class="table" '
-        f'tabindex="0"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody>'
-        "</table></div>"
-    )
+    lines = ("".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    whole = f"<table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="table" tabindex="0">{whole}</div>'
 
 
 def show(*pieces: str) -> DeltaGenerator:

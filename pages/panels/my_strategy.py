@@ -5,6 +5,7 @@ import streamlit as st
 from memory.errors import LabError
 from memory.runtime.workspace import Workspace
 from memory.short_term.own.examples import STARTER
+from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
 from pages.panels.markup import heading, show
 from pages.shell import state
@@ -33,10 +34,6 @@ def editor(workspace: Workspace) -> None:
     with toolbar("code"):
         st.button("Run", type="primary", on_click=code.run, args=(workspace.use_code,))
         offer_button(workspace.code, "mine")
-        st.text_input(
-            "A question to try",
-            placeholder="A question to try. It is not sent.",
-            max_chars=2000,
-            label_visibility="collapsed",
-            **state.remembered("trial_question", "")[1],
-        )
+        binding = state.remembered("trial_question", "")[1]
+        unsent = "A question to try. It is not sent."
+        widgets.line("A question to try", placeholder=unsent, max_chars=2000, **binding)

@@ -1,6 +1,7 @@
 """Playing a script into a set of lanes. Its lines are real input to the real engine."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -23,24 +24,14 @@ def script_buttons(
             done = 0
             lanes.restart()
             for worker in lanes.workers if pin else ():
-                worker.change(script.pin(worker.conversation.settings))
+                worker.change(script.pin(worker.settings))
         for line in script.lines[done : done + lines]:
             lanes.send(line, scripted=True)
 
-    st.button(
-        play_label,
-        type="primary",
-        icon=":material/play_arrow:",
-        on_click=advance,
-        args=(len(script.lines),),
-    )
-    st.button(
-        "Next line",
-        key="forward_line",
-        on_click=advance,
-        args=(1,),
-        disabled=lines_played(lanes, script) == len(script.lines),
-    )
+    count, icon = len(script.lines), ":material/play_arrow:"
+    st.button(play_label, type="primary", icon=icon, on_click=advance, args=(count,))
+    is_over, step = lines_played(lanes, script) == count, partial(advance, 1)
+    st.button("Next line", key="forward_line", on_click=step, disabled=is_over)
     if lanes.before:
         st.button(
             "Bring back my lines", icon=":material/undo:", on_click=lanes.bring_back
@@ -60,7 +51,7 @@ def phrase_to_trace(lanes: Lanes, script: Script) -> str:
 
     Failing that, the newest thing said that is worth following.
     """
-    history = lanes.workers[0].conversation.history
+    history = lanes.workers[0].history
     wanted = sought(history, len(history.transcript)) if history.transcript else ""
     if wanted and history.transcript[-1].question == "".join(lanes.said[-1:]):
         return wanted

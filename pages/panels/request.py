@@ -7,8 +7,8 @@ from itertools import groupby
 
 from memory.context import Block, Context, Span
 from memory.models.responder import Call
-from memory.transcript import name_runs
-from pages.panels.markup import message, tag, text
+from memory.transcript import Turn, name_runs
+from pages.panels.markup import alert, hint, tag, text
 
 NEARLY_FULL = 0.7
 _MARKED_LINE = re.compile(r"^[^<\n]*(<mark>[^<]*</mark>[^<\n]*)+", re.MULTILINE)
@@ -16,10 +16,8 @@ SEPARATE_TURNS, TURNS_A_BOX = 20, 100
 
 
 def size_of(context: Context, limit: int = 0) -> str:
-    return text(
-        f"{context.tokens:,}{f' of {limit:,}' if limit else ''} tokens "
-        f"({context.counter.accuracy})"
-    )
+    of = f" of {limit:,}" if limit else ""
+    return f"{context.tokens:,}{of} tokens ({context.counter.accuracy})"
 
 
 def meter(context: Context, limit: int, repeated: int = 0) -> str:
@@ -46,33 +44,25 @@ def meter(context: Context, limit: int, repeated: int = 0) -> str:
 
 
 def fullness(context: Context, limit: int) -> str:
-    if (share := context.tokens / limit) > 1:
+    share = context.tokens / limit
+    if share > 1:
         return (
             "This is over the limit. It will be refused unless it can be made smaller."
         )
-    return (
-        f"This request fills {share:.0%} of its limit." if share >= NEARLY_FULL else ""
-    )
+    if share >= NEARLY_FULL:
+        return f"This request fills {share:.0%} of its limit."
+    return ""
 
 
 def blocks(context: Context, highlight: str = "") -> str:
-    """Every character is drawn.
-
-    In a long request, older turns share a box, because boxes are slow.
-    """
-    older = {
-        span.turns[-SEPARATE_TURNS:][0].id: _shared_boxes(span, context)
-        for span in context.spans
-    }
-    recent = tuple(
-        replace(span, turns=span.turns[-SEPARATE_TURNS:]) for span in context.spans
-    )
+    """Every character is drawn. Boxes are slow, so the older turns share them."""
+    recent = [replace(s, turns=s.turns[-SEPARATE_TURNS:]) for s in context.spans]
+    pairs = zip(recent, context.spans, strict=True)
+    older = {end.turns[0].id: _shared_boxes(span, context) for end, span in pairs}
     drawn = []
-    for block in replace(context, spans=recent).blocks():
-        drawn += [
-            tag("merged", _block(box, highlight, context.summarized))
-            for box in older.pop(block.turn_id or 0, ())
-        ]
+    for block in replace(context, spans=tuple(recent)).blocks():
+        for box in older.pop(block.turn_id or 0, ()):
+            drawn.append(tag("merged", _block(box, highlight, context.summarized)))
         drawn.append(_block(block, highlight, context.summarized))
     return tag("request", *drawn)
 
@@ -82,72 +72,61 @@ def saved_blocks(request: Iterable[Block], highlight: str) -> str:
 
 
 def answered(call: Call, highlight: str = "") -> str:
-    said = message(call.error, "error") or tag(
-        "reply", text(call.answer.text, highlight)
-    )
-    reasoning = call.answer.reasoning and tag(
-        "hint",
-        "<summary>Its reasoning, which is not sent again</summary>",
-        tag("reply", text(call.answer.reasoning)),
-        name="details",
-    )
-    return tag("answer", reasoning, tag("hint", "It answered:"), said, receipt(call))
+    reply = alert(call.error) or tag("reply", text(call.answer.text, highlight))
+    reasoning = ""
+    if call.answer.reasoning:
+        title = "<summary>Its reasoning, which is not sent again</summary>"
+        words = tag("reply", text(call.answer.reasoning))
+        reasoning = tag("hint", title, words, name="details")
+    return tag("answer", reasoning, hint("It answered:"), reply, receipt(call))
 
 
 def receipt(call: Call) -> str:
     """Who answered, and what it took."""
+    answer, usage, context = call.answer, call.answer.usage, call.context
     parts = [
         call.responder,
-        f"{call.context.tokens:,} tokens sent ({call.context.counter.accuracy})",
+        f"{context.tokens:,} tokens sent ({context.counter.accuracy})",
     ]
-    if usage := call.answer.usage:
-        parts.append(
+    if usage:
+        parts += [
             f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)"
-        )
+        ]
     if usage and usage.cached_tokens:
-        parts.append(f"{usage.cached_tokens:,} cached")
-    if fresh := call.answer.fresh_tokens:
-        first = f", first word in {call.first_text_seconds or 0:.1f} s"
-        parts.append(f"{fresh:,} read afresh{first if call.first_text_seconds else ''}")
-    parts.append(
-        "reused from an identical request"
-        if call.answer.reused
-        else f"{call.seconds:.1f} s"
-    )
+        parts += [f"{usage.cached_tokens:,} cached"]
+    if answer.fresh_tokens:
+        parts += [f"{answer.fresh_tokens:,} read afresh"]
+    if answer.fresh_tokens and call.first_text_seconds:
+        parts[-1] += f", first word in {call.first_text_seconds:.1f} s"
+    took = f"{call.seconds:.1f} s"
+    parts += ["reused from an identical request" if answer.reused else took]
     return tag("receipt", text(" · ".join(parts)))
 
 
 def _shared_boxes(span: Span, context: Context) -> Iterator[Block]:
-    older, summarized = span.turns[:-SEPARATE_TURNS], context.summarized
-    for _, group in groupby(
-        older, lambda turn: (turn.id <= summarized, (turn.id - 1) // TURNS_A_BOX)
-    ):
+    summarized = context.summarized
+
+    def box_of(turn: Turn) -> tuple[bool, int]:
+        return turn.id <= summarized, (turn.id - 1) // TURNS_A_BOX
+
+    for _, group in groupby(span.turns[:-SEPARATE_TURNS], box_of):
         turns = list(group)
-        said = "\n".join(
-            [f"{each.role}: {each.text}" for turn in turns for each in turn.sent]
-        )
+        words = "\n".join([f"{m.role}: {m.text}" for turn in turns for m in turn.sent])
         label = name_runs(turn.id for turn in turns)
         tokens = sum(map(context.counter.turn, turns))
-        yield Block(span.source, "user", label, span.why, said, tokens, turns[0].id)
+        yield Block(span.source, "user", label, span.why, words, tokens, turns[0].id)
 
 
 def _block(block: Block, highlight: str, summarized: int = 0) -> str:
     name = f"{block.label}, waiting" if block.source == "waiting" else block.label
-    overlap = (
-        " · also in summary" if block.turn_id and block.turn_id <= summarized else ""
-    )
-    words = _MARKED_LINE.sub(
-        r'<span class="deciding">\g<0></span>', text(block.text, highlight)
-    )
+    if block.turn_id and block.turn_id <= summarized:
+        name += " · also in summary"
+    words = text(block.text, highlight)
+    words = _MARKED_LINE.sub(r'<span class="deciding">\g<0></span>', words)
     if block.label == "question" and not block.text:
         words = tag("hint", "Your next message goes here.", name="span")
-    label = tag(
-        "label",
-        tag("role", block.role, name="span"),
-        " ",
-        tag("name", text(name + overlap), name="span"),
-    )
+    role = tag("role", block.role, name="span")
+    label = tag("label", role, " ", tag("name", text(name), name="span"))
     tokens = tag("size", f"{block.tokens:,}", title="Tokens")
-    return tag(
-        f"block {block.source}", label, tag("words", words), tokens, title=block.why
-    )
+    body = (label, tag("words", words), tokens)
+    return tag(f"block {block.source}", *body, title=block.why)

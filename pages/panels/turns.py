@@ -1,20 +1,16 @@
-"""Turns as markup: where the window starts, what became of older turns, and what was
-learned.
-"""
+"""Turns as markup: where the window starts, each turn's fate, and what was learned."""
 
 import json
-import time
 from collections.abc import Iterator
 
 from memory.activities.insight.sought import sought
 from memory.activities.insight.tracer import from_the_store, verdict
 from memory.context import Context, Source
-from memory.history import Exchange, History
+from memory.history import Exchange, History, Replaced
 from memory.long_term.facts import Fact
 from memory.long_term.learning import Learned
 from memory.models.responder import Call
-from memory.runtime.worker import Worker
-from pages.panels.markup import chip, difference, message, tag, text
+from pages.panels.markup import caution, chip, difference, remark, tag, text, turn_box
 from pages.panels.request import receipt
 from pages.panels.verdict import verdict_line
 
@@ -27,65 +23,47 @@ def turns(
     brief: bool = False,
     latest_is_question: bool = False,
 ) -> Iterator[str]:
-    """`context` decides what is drawn as sent.
-
-    With `brief`, only the user's side is drawn.
-    """
+    """`context` decides what is drawn as sent. `brief` draws only the user's side."""
     window, sources = context.turns_from("window"), context.source_by_turn()
     for exchange in history.exchanges[-last:]:
-        turn = exchange.turn
-        is_question = latest_is_question and turn.id == len(history.transcript)
-        source, fate = (
-            ("question", "") if is_question else fate_of(turn.id, context, sources)
-        )
+        turn, is_latest = exchange.turn, exchange.turn.id == len(history.transcript)
+        source, fate = fate_of(turn.id, context, sources)
+        if latest_is_question and is_latest:
+            source, fate = "question", ""
         if window and turn.id == window[0].id:
             yield tag("edge", "window starts here")
         body = [
             tag("said", tag("fate", fate, name="span"), text(turn.question, highlight))
         ]
         if not brief:
-            body += [
-                *replies(exchange, highlight),
-                *_remarks(exchange, history.exchanges[-1]),
-            ]
-            if turn.id == len(history.transcript) and (
-                phrase := sought(history, turn.id)
-            ):
+            body += replies(exchange, highlight)
+            body += _remarks(exchange, history.exchanges[-1])
+            if is_latest and (phrase := sought(history, turn.id)):
                 body.append(verdict_line(verdict(history, turn.id, phrase), phrase))
             body += compacted(history, turn.id)
-        yield tag(f"turn {source}", tag("number", str(turn.id)), tag("body", *body))
+        yield turn_box(source, turn.id, *body)
 
 
 def replies(exchange: Exchange, highlight: str = "") -> list[str]:
     """A reply that was asked for again has the old one above it."""
-    new, old = text(exchange.turn.reply, highlight), exchange.replaced
+
+    def how(asked: Exchange | Replaced) -> str:
+        return f"{asked.settings.strategy}, {asked.call.context.tokens:,} tokens"
+
+    reply, old = text(exchange.turn.reply, highlight), exchange.replaced
     if not old:
-        return [tag("reply", new)]
-    before = chip(
-        f"Before · {old.settings.strategy}, {old.call.context.tokens:,} tokens"
-    )
-    now = chip(
-        f"Now · {exchange.settings.strategy}, {exchange.call.context.tokens:,} tokens",
-        "question",
-    )
+        return [tag("reply", reply)]
+    old_reply = text(old.call.answer.text.strip(), highlight)
     return [
-        tag(
-            "reply replaced", before, " ", text(old.call.answer.text.strip(), highlight)
-        ),
-        tag("reply", now, " ", new),
+        tag("reply replaced", chip(f"Before · {how(old)}"), " ", old_reply),
+        tag("reply", chip(f"Now · {how(exchange)}", "question"), " ", reply),
     ]
 
 
 def compacted(history: History, turn_id: int) -> list[str]:
     after = [each for each in history.compactions[-40:] if each.after_turn == turn_id]
-    return [
-        tag(
-            "remark",
-            chip("Compacted", "summary"),
-            text(f" because {c.cause}: {c.sizes}"),
-        )
-        for c in after
-    ]
+    mark = chip("Compacted", "summary")
+    return [remark(mark, f"because {each.cause}: {each.sizes}") for each in after]
 
 
 def fate_of(
@@ -101,30 +79,21 @@ def fate_of(
 
 def learned_chips(learned: Learned) -> Iterator[str]:
     for edit in learned.edits:
-        source = (
-            ""
-            if edit.proposal.words == edit.fact.value
-            else f" from “{edit.proposal.words}”"
-        )
-        yield tag(
-            "remark", chip(f"{edit.verb} · {edit.fact.line}", "facts"), text(source)
-        )
+        words = edit.proposal.words
+        source = "" if words == edit.fact.value else f"from “{words}”"
+        yield remark(chip(f"{edit.verb} · {edit.fact.line}", "facts"), source)
     if (call := learned.call) and not call.error:
         yield from _self_editing(call, learned)
     for edit in learned.held:
-        yield tag("remark", chip(f"Sent for your review · {edit.fact.line}", "waiting"))
+        yield remark(chip(f"Sent for your review · {edit.fact.line}", "waiting"))
     for declined in learned.declined:
-        yield tag(
-            "remark",
-            chip("Not stored"),
-            text(f" “{declined.words}”. {declined.reason}"),
-        )
+        yield remark(chip("Not stored"), f"“{declined.words}”. {declined.reason}")
     if learned.forgets:
         done = (
-            f" {', '.join(learned.forgets)}. The app did this, whatever the model says."
+            f"{', '.join(learned.forgets)}. The app did this, whatever the model says."
         )
-        yield tag("remark", chip("Forgotten", "facts"), text(done))
-    yield message(learned.warning, "warning")
+        yield remark(chip("Forgotten", "facts"), done)
+    yield caution(learned.warning)
 
 
 def _self_editing(call: Call, learned: Learned) -> Iterator[str]:
@@ -132,7 +101,7 @@ def _self_editing(call: Call, learned: Learned) -> Iterator[str]:
     tokens = call.usage.input_tokens + call.usage.output_tokens
     cost = f"One more call, {tokens:,} tokens, {call.seconds:.1f} s"
     answer = tag("raw", text(call.answer.text[:600]), name="span")
-    yield tag("remark", chip(cost), " ", answer)
+    yield remark(f"{chip(cost)} {answer}")
     for edit in learned.edits:
         if before := edit.before:
             yield difference([("removed", _as_json(before))])
@@ -144,79 +113,15 @@ def _as_json(fact: Fact) -> str:
     return json.dumps({fact.key: fact.value}, ensure_ascii=False)
 
 
-def in_flight(worker: Worker, drawn: History) -> str:
-    live = worker.live
-    if live is None or len(worker.conversation.history.transcript) != len(
-        drawn.transcript
-    ):
-        return ""
-    words = live.status
-    if not live.reply and (place := worker.conversation.responder.place_in_queue):
-        words = f"Waiting for the model: you are number {place} in the queue"
-    waited = time.monotonic() - live.started
-    if not (live.reply or words) and waited > 5 and worker.conversation.asking:
-        words = f"Waiting for the first word: {waited:.0f} s. Stop ends the wait"
-    status = (tag("hint working", text(words)) if words else "") + _reading(worker)
-    queued = worker.queued
-    following = (
-        tag(
-            "hint",
-            text(
-                f"Next: {queued[0][:80]}"
-                + (f" (+{len(queued) - 1})" if queued[1:] else "")
-            ),
-        )
-        if queued
-        else ""
-    )
-    if not (live.question or live.again):
-        return status + following
-    said = (
-        tag("said", text(live.question))
-        if live.question
-        else tag("remark", chip("Asking again", "question"))
-    )
-    body = tag("body", said, status or tag("reply working", text(live.reply)))
-    return (
-        tag(
-            "turn question",
-            tag("number", str(len(drawn.transcript) + (not live.again))),
-            body,
-        )
-        + following
-    )
-
-
-def _reading(worker: Worker) -> str:
-    """A model reads the whole request before it writes a word, and on a CPU that takes
-    a while.
-    """
-    chat = worker.conversation
-    context = chat.asking
-    reading = context and chat.responder.reading(context)
-    if not reading or reading.done >= reading.total:
-        return ""
-    bar = (
-        f'<progress value="{reading.done}" max="{reading.total}" '
-        'aria-label="Reading"></progress>'
-    )
-    return tag(
-        "hint reading",
-        bar,
-        f" Reading the request: {reading.done:,} of {reading.total:,} new tokens",
-    )
-
-
 def _remarks(exchange: Exchange, latest: Exchange) -> Iterator[str]:
+    call = exchange.call
     yield from learned_chips(exchange.learned)
     for fact in from_the_store(exchange):
-        yield tag(
-            "remark", chip(f"From the store, not the window · {fact.line}", "facts")
-        )
-    yield message(exchange.call.answer.warning, "warning")
+        yield remark(chip(f"From the store, not the window · {fact.line}", "facts"))
+    yield caution(call.answer.warning)
     if (
         exchange is latest
-        or exchange.call.answer.usage
-        or exchange.call.responder != latest.call.responder
+        or call.answer.usage
+        or call.responder != latest.call.responder
     ):
-        yield receipt(exchange.call)
+        yield receipt(call)

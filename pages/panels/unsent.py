@@ -8,7 +8,7 @@ from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from memory.short_term.strategies import strategy_of
-from pages.panels.markup import message, show, tag, text
+from pages.panels.markup import alert, caution, hint, show, tag, text
 from pages.shell import state
 from pages.shell.frame import attempt, optional, toolbar
 
@@ -23,7 +23,7 @@ def trouble(worker: Worker, key: str, lanes: Lanes | None = None) -> None:
     chat = worker.conversation
     warning = chat.history.warning if strategy_of(chat.settings).has_summary else ""
     texts = [job.text for job in worker.unsent]
-    show(message(warning, "warning"), _listed(texts), message(worker.error, "error"))
+    show(caution(warning), _listed(texts), alert(worker.error))
     if slot := optional(texts):
         owner = lanes or worker
         with slot:
@@ -48,7 +48,7 @@ def set_aside(workspace: Workspace, lanes: Lanes | None = None) -> None:
 
     with slot:
         more = f" (and {len(texts) - 1} more)" if texts[1:] else ""
-        show(tag("hint", f"Not sent earlier{more}:"), _listed([first]))
+        show(hint(f"Not sent earlier{more}:"), _listed([first]))
         _buttons("earlier", "Send it", send, withdraw)
 
 

@@ -1,23 +1,19 @@
 """Which of three things happened to what a question asked for."""
 
 from memory.activities.insight.tracer import PLACES, Verdict
-from pages.panels.markup import chip, tag, text
+from pages.panels.markup import chip, good_or_bad, tag, text
 
 
 def verdict_line(verdict: Verdict, phrase: str) -> str:
     if verdict.place == "sealed":
-        reply = "has" if verdict.used else "does not have"
-        why = f" Only the server can read its compacted item. The reply {reply} “{phrase}”."
+        reply = f"The reply {'has' if verdict.used else 'does not have'} “{phrase}”."
+        why = f" Only the server can read its compacted item. {reply}"
         return tag("verdict", chip("? Cannot be seen"), text(why))
     if verdict.sent:
-        outcome = (
-            chip("✓ Sent and used", "good")
-            if verdict.used
-            else chip("✗ Sent, and the model missed it", "bad")
+        mark = good_or_bad(
+            verdict.used, "✓ Sent and used", "✗ Sent, and the model missed it"
         )
-        return tag(
-            "verdict", outcome, text(f" “{phrase}” was {PLACES[verdict.place]}.")
-        )
+        return tag("verdict", mark, text(f" “{phrase}” was {PLACES[verdict.place]}."))
     if verdict.used:
         why = "is in the reply all the same, so that was a guess."
     else:

@@ -1,8 +1,13 @@
-"""Streamlit's choice widgets, taking `value` as its other widgets do, so that
-`state.bind` fits them all.
+"""Streamlit's widgets, as every page uses them.
+
+A choice takes `value` as the other widgets do, so that `state.bind` fits them all. If
+its options are a dict, the values are their names on screen. Its label is only for
+screen readers, unless it has `show_label`.
 """
 
-from collections.abc import Iterable
+import mimetypes
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
@@ -15,22 +20,71 @@ def select(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> No
     if (on_change := more.get("on_change")) and not more.get("accept_new_options"):
         # When its options change under it, Streamlit reports the old option's label.
         more["on_change"] = lambda: state.widget(more["key"]) in listed and on_change()
-    st.selectbox(
-        label, listed, index=listed.index(value) if value in listed else None, **more
-    )
-
-
-def radio(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
-    listed = list(options)
-    st.radio(label, listed, index=listed.index(value), **more)
+    index = listed.index(value) if value in listed else None
+    st.selectbox(label, listed, index=index, **_usual(options, **more))
 
 
 def segments(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
+    more = {"required": True} | _usual(options, **more)
     st.segmented_control(label, list(options), default=value, **more)
 
 
+def radio(
+    label: str, options: Mapping[str, tuple[str, str]], *, value: str, **more: Any
+) -> None:
+    """Each option has a name and a caption."""
+    st.radio(
+        label,
+        list(options),
+        index=list(options).index(value),
+        format_func=lambda option: options[option][0],
+        captions=[caption for _, caption in options.values()],
+        **more,
+    )
+
+
+def number(label: str, least: int, step: int, pixels: int, **more: Any) -> None:
+    """A small one, for a toolbar."""
+    st.number_input(label, least, step=step, width=width(pixels), **_usual(**more))
+
+
+def line(label: str, **more: Any) -> None:
+    """A line of text, with its label inside it until something is typed."""
+    more.setdefault("placeholder", label)
+    st.text_input(label, **_usual(**more))
+
+
+def download(label: str, data: Any, file_name: str, **more: Any) -> None:
+    mime = mimetypes.guess_type(file_name)[0]
+    st.download_button(label, data, file_name, mime, on_click="ignore", **more)
+
+
+def upload(label: str, name: str, max_mb: int, take: Callable[[bytes], object]) -> None:
+    """It lets go of each file once that is taken, because it then has a new key."""
+    count = state.recall(name, 0)
+    key = f"{name}_{count}_{state.workspace().erasures}"
+
+    def changed() -> None:
+        state.remember(name, count + 1)
+        take(state.widget(key).getvalue())
+
+    st.file_uploader(label, key=key, max_upload_size=max_mb, on_change=changed)
+
+
+@contextmanager
+def menu(label: str, pixels: int, **more: Any) -> Iterator[None]:
+    with st.popover(label, **more), st.container(width=pixels):
+        yield
+
+
 def width(pixels: int) -> int:
-    """Presenter's type is larger, and Streamlit drops the − and + of a number that it
-    finds too narrow.
-    """
+    """Presenter's type is larger, and Streamlit drops the − and + of a narrow box."""
     return pixels * 6 // 5 if state.preference("presenter") else pixels
+
+
+def _usual(
+    options: object = (), show_label: bool = False, **more: Any
+) -> dict[str, Any]:
+    if isinstance(options, Mapping):
+        more.setdefault("format_func", options.__getitem__)
+    return more | {"label_visibility": "visible" if show_label else "collapsed"}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -62,9 +62,7 @@ class Page:
         return value
 
     def live(self, draw: Callable[[], str]) -> None:
-        """Markup that is redrawn while something is going on, such as a streaming
-        reply.
-        """
+        """Markup that is redrawn while work goes on, such as a streaming reply."""
         place = st.container(gap=None)
         if self.busy:
             self.moving.append((place, draw))
@@ -106,7 +104,7 @@ def begin() -> Page:
         with cookie:
             identity.keep_cookie(state.workspaces())
     except LabError as error:
-        markup.show(markup.message(f"{error} Then reload this page.", "error"))
+        markup.show(markup.alert(f"{error} Then reload this page."))
         st.stop()
     _wait_for_quick_replies(state.workspace())
     return Page(state.workspace(), _signature(state.workspace()))
@@ -146,20 +144,17 @@ def scrolling(key: str, *, from_end: bool = False) -> Iterator[None]:
 
 
 def start_at_top(content: int) -> None:
-    """Scroll to the top whenever `content` changes.
-
-    Streamlit would stay where the reader was.
-    """
+    """Scroll to the top whenever `content` changes. Streamlit would stay put."""
     script = "document.querySelector('[data-testid=stMain]').scrollTop = 0"
-    with st.container(key="unseen_scroll"):
-        st.html(
-            f"<script>/* {content} */ {script}</script>", unsafe_allow_javascript=True
-        )
+    _run_script("scroll", f"/* {content} */ {script}")
 
 
 def bring_into_view(key: str, moment: int | None) -> None:
     """Scroll just far enough to show the container `key`, once for each `moment`."""
-    script = f"bringIntoView('.st-key-{key}', {moment})" if moment else ""
+    _run_script(key, f"bringIntoView('.st-key-{key}', {moment})" if moment else "")
+
+
+def _run_script(key: str, script: str) -> None:
     with st.container(key=f"unseen_{key}"):
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
@@ -167,39 +162,24 @@ def bring_into_view(key: str, moment: int | None) -> None:
 def toolbar(
     key: str, width: Literal["stretch", "content"] = "stretch"
 ) -> DeltaGenerator:
-    return st.container(
-        horizontal=True,
-        width=width,
-        vertical_alignment="center",
-        gap="xsmall",
-        key=f"bar_{key}",
-    )
+    return _row(width=width, key=f"bar_{key}")
 
 
 def labelled(words: str, help: str | None = None) -> DeltaGenerator:
-    """Controls after a short label.
-
-    On a narrow screen they move to the next line together.
-    """
-    group = st.container(
-        horizontal=True,
-        wrap=False,
-        width="content",
-        vertical_alignment="center",
-        gap="xsmall",
-    )
+    """Controls after a short label. On a narrow screen they wrap together."""
+    group = _row(width="content", wrap=False)
     group.markdown(words, width="content", help=help)
     return group
 
 
 def secondary(key: str) -> DeltaGenerator:
     """Controls that the presenter switch hides."""
+    return _row(width="content", key=f"secondary_{key}")
+
+
+def _row(**more: Any) -> DeltaGenerator:
     return st.container(
-        horizontal=True,
-        vertical_alignment="center",
-        gap="xsmall",
-        width="content",
-        key=f"secondary_{key}",
+        horizontal=True, vertical_alignment="center", gap="xsmall", **more
     )
 
 
@@ -215,12 +195,12 @@ def optional(shown: object) -> DeltaGenerator | None:
     return None
 
 
-def attempt(action: Callable[[], object]) -> Callable[[], None]:
+def attempt(action: Callable[..., object], *first: Any) -> Callable[..., None]:
     """For a callback: a refusal becomes a message in the chat, not a crash."""
 
-    def run() -> None:
+    def run(*rest: Any) -> None:
         try:
-            action()
+            action(*first, *rest)
         except LabError as error:
             state.workspace().chat.error = str(error)
 
@@ -229,7 +209,7 @@ def attempt(action: Callable[[], object]) -> Callable[[], None]:
 
 def _signature(workspace: Workspace) -> list[object]:
     """Changes whenever there is more to redraw than the streaming text."""
-    preparing = workspace.chat.conversation.responder.preparing
+    preparing = workspace.responder.preparing
     return [
         *map(_stage, workspace.workers),
         workspace.loose_ends.forgotten,
@@ -244,22 +224,9 @@ def _signature(workspace: Workspace) -> list[object]:
 
 
 def _stage(worker: Worker) -> object:
-    history, settings = worker.conversation.history, worker.conversation.settings
-    progress = (
-        len(history.exchanges),
-        history.last_turn,
-        len(history.handoff),
-        len(worker.unsent),
-        len(history.summaries),
-        worker.replying,
-        history.warning,
-        history.task,
-    )
-    return (
-        *progress,
-        settings,
-        worker.busy,
-        bool(worker.answering),
-        worker.error,
-        worker.notice,
-    )
+    history = worker.history
+    sizes = (len(history.exchanges), len(history.summaries), len(history.handoff))
+    doing = (worker.busy, worker.replying, bool(worker.answering))
+    told = (worker.error, worker.notice, history.warning)
+    latest = (history.last_turn, history.task, worker.settings)
+    return (sizes, len(worker.unsent), doing, told, latest)

@@ -1,5 +1,6 @@
 """The top of every page: what it is for, the presenter switch, and two menus."""
 
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -7,7 +8,8 @@ import streamlit as st
 
 from memory.conversation import Conversation
 from memory.runtime.worker import Job, Live
-from pages.panels.markup import message, show, table, tag, text
+from pages.panels import widgets
+from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
 from pages.shell import in_class, linking, saving, state
 from pages.shell.frame import Page, optional, toolbar
 from pages.shell.navigation import PAGES
@@ -38,17 +40,17 @@ def header(page: Page, name: str) -> None:
     elif "presenter" in st.query_params:
         del st.query_params["presenter"]
     show(tag("purpose", text(PAGES[name][1])))
-    show(message(state.recall("link_error", ""), "error"))
-    if any(worker.busy for worker in page.workspace.workers):
+    show(alert(state.recall("link_error", "")))
+    if page.workspace.busy:
         state.forget("link_error")
     with toolbar("room"):
         in_class.bring_everyone(page, name)
-        presenter = state.bind("presenter", presenting, _present)
-        st.toggle("Presenter", **presenter)
+        present = partial(state.prefer, "presenter")
+        st.toggle("Presenter", **state.bind("presenter", presenting, present))
         with st.popover("Words", type="tertiary"):
-            rows = ([f"<b>{word}</b>", text(WORDS[word])] for word in WORDS)
+            rows = ([bold(word), text(WORDS[word])] for word in WORDS)
             show(table(("Word", "Meaning"), rows))
-        with st.popover("Class", type="tertiary"), st.container(width=520):
+        with widgets.menu("Class", 520, type="tertiary"):
             _class_menu(page, name)
         style = f"<style>{PRESENTER}</style><i class='presenting'></i>" * presenting
         st.html(style or "<i></i>")
@@ -62,10 +64,6 @@ def header(page: Page, name: str) -> None:
                 words = "Back to the " + ("room" if back_to == "room" else "lesson")
                 st.button(words, on_click=state.leave, args=(back_to,))
             st.button("Back to my own", on_click=state.leave)
-
-
-def _present(on: bool) -> None:
-    state.prefer("presenter", on)
 
 
 def _class_menu(page: Page, name: str) -> None:
@@ -82,31 +80,21 @@ def _class_menu(page: Page, name: str) -> None:
 
 def _readiness(page: Page) -> None:
     worker = page.watch(state.helper("readiness", page.workspace))
-    report: list[tuple[bool, str]] = state.scratch("readiness", list)
-    config = page.workspace.config
+    report: list[str] = state.scratch("readiness", list)
 
     def run(_: Conversation, live: Live) -> None:
         from memory.activities.readiness import check
 
         report.clear()
-        for line in check(config, live.set_status):
-            report.append(line)
+        for good, line in check(page.workspace.config, live.set_status):
+            report.append(message(line) if good else alert(line))
 
     def draw() -> str:
-        lines = "".join(
-            message(line, "notice" if good else "error") for good, line in list(report)
-        )
-        return lines + (
-            tag("hint working", text(worker.live.status))
-            if worker.live
-            else message(worker.error, "error")
-        )
+        live = worker.live
+        end = tag("hint working", text(live.status)) if live else alert(worker.error)
+        return "".join(report) + end
 
-    st.button(
-        "Check that I am ready for class",
-        on_click=worker.submit,
-        args=(Job(run),),
-        disabled=worker.busy,
-    )
-    show(tag("hint", "It fetches any missing model, then plays the Secret Code."))
+    start = partial(worker.submit, Job(run))
+    st.button("Check that I am ready for class", on_click=start, disabled=worker.busy)
+    show(hint("It fetches any missing model, then plays the Secret Code."))
     page.live(draw)

@@ -15,7 +15,7 @@ from memory.errors import LabError, Unavailable
 from memory.runtime.classroom import joining
 from memory.runtime.classroom.identity import Passes
 from memory.runtime.workspaces import Workspaces
-from pages.panels.markup import heading, message, show, tag
+from pages.panels.markup import alert, heading, show, tag
 from pages.shell import state
 
 SHARED = (
@@ -85,7 +85,7 @@ def _check_host(config: Config) -> None:
     ours = ("127.0.0.1", "localhost", "::1", urlsplit(config.public_url).hostname)
     if isinstance(host, str) and (urlsplit(f"//{host}").hostname or "") not in ours:
         words = "Memory Lab is not open at this address. Its host can set PUBLIC_URL."
-        show(message(words, "error"))
+        show(alert(words))
         st.stop()
 
 
@@ -103,12 +103,9 @@ def is_current(workspaces: Workspaces) -> bool:
 
 
 def identify_as(workspaces: Workspaces, user: str) -> str:
-    passes = Passes.of(workspaces.storage)
-    state.hold_pass(
-        issued := passes.issue(
-            user, joining.join_code(workspaces.config, workspaces.storage)
-        )
-    )
+    code = joining.join_code(workspaces.config, workspaces.storage)
+    issued = Passes.of(workspaces.storage).issue(user, code)
+    state.hold_pass(issued)
     return issued.split(".")[0]
 
 
@@ -128,10 +125,7 @@ def address() -> str:
 
 def _join_form(passes: Passes, code: str, user: str) -> None:
     with st.container(horizontal_alignment="center"), st.form("join", width=420):
-        show(
-            heading("Join the class"),
-            "Type the join code that your instructor gave you.",
-        )
+        show(heading("Join the class"), "Type the code that your instructor gave you.")
         typed = st.text_input(
             "Join code", placeholder="XXXX-XXXX", max_chars=80, autocomplete="off"
         )
@@ -145,5 +139,5 @@ def _join_form(passes: Passes, code: str, user: str) -> None:
                 state.hold_pass(issued)
                 st.rerun()
             except LabError as error:
-                show(message(str(error), "error"))
+                show(alert(error))
     st.stop()

@@ -1,10 +1,8 @@
-"""The room as every page has it: the instructor's question and invitation, and what a
-student shares.
-"""
+"""The room on every page: the instructor's question and invitation, and sharing."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,7 +12,7 @@ from memory.activities.room.roll import MAX_NICKNAME, Roll
 from memory.activities.room.standings import OFFERED
 from memory.errors import LabError
 from memory.runtime.classroom.allowance import Allowance
-from pages.panels.markup import chip, label, show, tag, text
+from pages.panels.markup import chip, hint, label, said, show, text
 from pages.shell import linking, state
 from pages.shell.frame import Page, optional, toolbar
 from pages.shell.identity import SHARED
@@ -53,12 +51,12 @@ def menu() -> None:
     with suppress(LabError):  # The page's banner says why.
         used = Allowance(workspaces.config, workspaces.storage, state.user()).used
         limit = workspaces.config.student_tokens
-        show(tag("said", f"You have used {used:,} of your {limit:,} tokens."))
+        show(said(f"You have used {used:,} of your {limit:,} tokens."))
         if state.role() == "student":
             _nickname(Roll(workspaces.storage))
-            show(tag("hint", text(SHARED)))
+            show(hint(SHARED))
             if state.own_workspace().course.get(OFFERED):
-                st.button("Withdraw my strategy", on_click=told(lambda: _offer("")))
+                st.button("Withdraw my strategy", on_click=told(_offer, ""))
 
 
 def offer_button(code: str, key: str) -> None:
@@ -70,16 +68,16 @@ def offer_button(code: str, key: str) -> None:
         slot.button(
             "Withdraw it" if is_offered else "Offer to the room",
             key=f"offer_{key}",
-            on_click=told(lambda: _offer("" if is_offered else code)),
+            on_click=told(_offer, "" if is_offered else code),
         )
 
 
-def told(action: Callable[[], object]) -> Callable[[], None]:
+def told(action: Callable[..., object], *first: Any) -> Callable[..., None]:
     """For a callback: a refusal is shown at the top of the page."""
 
-    def run() -> None:
+    def run(*rest: Any) -> None:
         try:
-            action()
+            action(*first, *rest)
         except LabError as error:
             st.toast(label(str(error)), icon=":material/error:", duration="long")
 
@@ -98,7 +96,7 @@ def _poll(poll: Poll) -> None:
     board, mine = _board(), None
     with suppress(LabError):
         mine = board.vote_of(state.user())
-    show(tag("said", text(f"Vote on “{poll.cell}”. {poll.question}")))
+    show(said(f"Vote on “{poll.cell}”. {poll.question}"))
     if poll.is_open:
         for choice in poll.choices:
             st.button(
@@ -106,14 +104,14 @@ def _poll(poll: Poll) -> None:
                 key=f"vote_{poll.id}_{choice}",
                 type="primary" if choice == mine else "secondary",
                 icon=":material/check:" if choice == mine else None,
-                on_click=told(partial(board.vote, poll, state.user(), choice)),
+                on_click=told(board.vote, poll, state.user(), choice),
             )
     elif poll.answer:
         is_right = mine in poll.answer.split(" and ")
         yours = f"You voted {mine}" if mine else "You did not vote"
         show(chip(f"{poll.answer}. {yours}", "good" if is_right else "plain"))
     else:
-        show(tag("hint", "Voting has closed. Watch the projector."))
+        show(hint("Voting has closed. Watch the projector."))
 
 
 def _invitation(invitation: Invitation) -> None:
@@ -140,14 +138,10 @@ def _invitation(invitation: Invitation) -> None:
 
 def _nickname(roll: Roll) -> None:
     student = roll.enrol(state.user())
-
-    def rename(typed: str) -> None:
-        told(lambda: roll.rename(state.user(), typed))()
-
     st.text_input(
         "Your nickname",
         placeholder=student.name,
         max_chars=MAX_NICKNAME,
         disabled=student.locked,
-        **state.bind("nickname", student.nickname, rename),
+        **state.bind("nickname", student.nickname, told(roll.rename, state.user())),
     )

@@ -16,14 +16,14 @@ def query_of(workspace: Workspace, page: str) -> dict[str, str]:
     if page == "lessons":
         return {"lesson": state.lesson()}
     if page in ("short_term", "long_term", "sessions"):
-        return links.to_query(workspace.chat.conversation.settings)
+        return links.to_query(workspace.chat.settings)
     if page != "compare":
         return {}
     script = state.recall("script", "secret_code")
     query = {"script": script} if script in experiments() else {}
     query |= {"trace": phrase} if (phrase := state.recall("traced", "")) else {}
     for prefix, worker in zip(links.LANES, workspace.compare.workers, strict=False):
-        query |= links.to_query(worker.conversation.settings, prefix)
+        query |= links.to_query(worker.settings, prefix)
     return query
 
 
@@ -34,30 +34,23 @@ def follow_link(workspace: Workspace) -> None:
         code_word.choose(code)
     if query.get("script") in experiments():
         state.remember("script", query["script"])
-    # Or a reload would undo later changes.
     for name in query.keys() - {"presenter", "lesson"}:
-        del st.query_params[name]
+        del st.query_params[name]  # Or a reload would undo later changes.
+    usual = workspace.chat.settings
+    prefixes = [prefix for prefix in links.LANES if f"{prefix}strategy" in query]
     try:
-        usual = workspace.chat.conversation.settings
-        lanes = [
-            links.from_query(query, usual, prefix)
-            for prefix in links.LANES
-            if f"{prefix}strategy" in query
-        ]
+        lanes = [links.from_query(query, usual, prefix) for prefix in prefixes]
         workspace.chat.change(links.from_query(query, usual))
     except LabError as error:
         state.remember("link_error", f"The link's settings were not used. {error}")
         return
     if len(lanes) == 1:
-        state.remember(
-            "link_error", "The link has only one lane, so it may have been cut short."
-        )
+        cut_short = "The link has only one lane, so it may have been cut short."
+        state.remember("link_error", cut_short)
     elif lanes:  # A link changes settings. It takes no turns away.
-        pasts = [worker.conversation.history for worker in workspace.compare.workers]
-        workspace.compare.become(
-            (pasts[i if i < len(pasts) else 0], settings)
-            for i, settings in enumerate(lanes)
-        )
+        pasts = [worker.history for worker in workspace.compare.workers]
+        pasts += pasts[:1] * len(lanes)  # A new lane starts from the first one's.
+        workspace.compare.become(zip(pasts, lanes, strict=False))
     if phrase := query.get("trace", "")[:200]:
         state.remember("traced", phrase)
         state.remember("traced for a link", True)

@@ -10,7 +10,8 @@ from memory.history import History
 from memory.models.local import LocalResponder, catalog
 from memory.models.responder import Responder, Wrapper
 from memory.runtime.workspace import Workspace
-from pages.panels import markup, widgets
+from pages.panels import widgets
+from pages.panels.markup import alert, label, message, show, tag, text
 from pages.shell import state
 from pages.shell.frame import Page, attempt, optional, toolbar
 
@@ -33,25 +34,14 @@ CHOICES = {
 
 
 def picker(page: Page) -> None:
-    workspace, responder = page.workspace, page.workspace.chat.conversation.responder
-    local = _local(responder)
+    workspace, responder = page.workspace, page.workspace.responder
+    local, name = _local(responder), label(responder.name)
     chosen = local.model if local else workspace.config.provider
-    choices = _choices(workspace)
-    choices.setdefault(
-        chosen, (markup.label(responder.name), "Your own choice of model.")
-    )
-    with st.popover(
-        f"Answered by **{markup.label(responder.name)}**",
-        type="tertiary",
-        key="responder",
-    ):
-        widgets.radio(
-            "Who answers",
-            choices,
-            format_func=lambda name: choices[name][0],
-            captions=[caption for _, caption in choices.values()],
-            **state.bind("provider", chosen, lambda new: _choose(workspace, new)),
-        )
+    choices = _choices()
+    choices.setdefault(chosen, (name, "Your own choice of model."))
+    with st.popover(f"Answered by **{name}**", type="tertiary", key="responder"):
+        binding = state.bind("provider", chosen, attempt(_choose, workspace))
+        widgets.radio("Who answers", choices, **binding)
         if workspace.config.class_mode:
             return
         about = getattr(responder, "about", None)
@@ -59,76 +49,59 @@ def picker(page: Page) -> None:
             with slot:
                 use = partial(workspace.use_provider, "openai", "")
                 model = state.bind("server_model", workspace.config.model, use)
-                widgets.select("The server's models", about.models, **model)
+                widgets.select(
+                    "The server's models", about.models, show_label=True, **model
+                )
         st.text_input(
             "Another model on this computer",
             placeholder="A GGUF file, or a hub name such as owner/model-GGUF",
             key="other_model",
             max_chars=500,
-            on_change=lambda: _use_typed(workspace),
+            on_change=attempt(_use_typed, workspace),
         )
         if not workspace.config.has_server:
-            st.caption(
-                "For a larger model, put `OPENAI_API_KEY` or `OPENAI_BASE_URL` in a "
-                "`.env` file."
-            )
+            keys = "`OPENAI_API_KEY` or `OPENAI_BASE_URL`"
+            st.caption(f"For a larger model, put {keys} in a `.env` file.")
 
 
 def download_banner(page: Page) -> None:
     """The model is on its way, or has failed, or is worth a word."""
-    workspace = page.workspace
-    local = _local(workspace.chat.conversation.responder)
+    workspace, local = page.workspace, _local(page.workspace.responder)
     waiting = local and (local.download.running or local.download.error)
-    if slot := optional(local and (waiting or _advice(workspace, local))):
-        assert local
-        with slot, toolbar("download"):
-            if waiting:
-                _waiting(page, local)
-            else:
-                markup.show(markup.message(_advice(workspace, local)))
-                if local.model == catalog.LARGE:
-                    st.button(
-                        "Use the 360M model",
-                        on_click=_use_local,
-                        args=(workspace, catalog.SMALL),
-                    )
-                st.button(
-                    "Keep this one", on_click=state.prefer, args=("this_model", True)
-                )
+    advice = _advice(workspace, local) if local else ""
+    if not ((slot := optional(waiting or advice)) and local):
+        return
+    with slot, toolbar("download"):
+        if waiting:
+            _waiting(workspace, local)
+            return
+        show(message(advice))
+        if local.model == catalog.LARGE:
+            smaller = attempt(workspace.use_provider, "local", catalog.SMALL)
+            st.button("Use the 360M model", on_click=smaller)
+        st.button("Keep this one", on_click=state.prefer, args=("this_model", True))
 
 
-def _waiting(page: Page, local: LocalResponder) -> None:
-    workspace, download = page.workspace, local.download
-    if download.error:
-        markup.show(markup.message(download.error, "error"))
-        st.button(
-            "Try again",
-            key="download_again",
-            on_click=lambda: download.start(retry=True),
-        )
+def _waiting(workspace: Workspace, local: LocalResponder) -> None:
+    if local.download.error:
+        show(alert(local.download.error))
+        retry = partial(local.download.start, retry=True)
+        st.button("Try again", key="download_again", on_click=retry)
     else:
         _watch_download(local)
-    st.button(
-        "Use Quote meanwhile",
-        on_click=workspace.use_provider,
-        args=("quote",),
-    )
+    st.button("Use Quote meanwhile", on_click=workspace.use_provider, args=("quote",))
 
 
 @st.fragment(run_every=1)
 def _watch_download(local: LocalResponder) -> None:
-    if not local.download.running:
-        st.rerun()
-    markup.show(_progress(local))
-
-
-def _progress(local: LocalResponder) -> str:
     download = local.download
+    if not download.running:
+        st.rerun()
     doing = f"Fetching {download.name}, once only. {download.stage}…"
     if download.folder.exists():
         doing = f"Loading {download.name}…"
     bar = f'<progress value="{download.fraction:.2f}" aria-label="Download"></progress>'
-    return markup.tag("download", markup.text(doing), bar)
+    show(tag("download", text(doing), bar))
 
 
 def _advice(workspace: Workspace, local: LocalResponder) -> str:
@@ -136,62 +109,47 @@ def _advice(workspace: Workspace, local: LocalResponder) -> str:
         return ""
     if not workspace.config.local_model and catalog.memory_is_short():
         return catalog.SHORT_OF_MEMORY
-    if local.model == catalog.LARGE and any(
-        _is_slow(w.conversation.history, local) for w in workspace.workers
-    ):
-        return (
-            f"Replies are taking over {catalog.SLOW_SECONDS} s here. The 360M model "
-            "is quicker, and less able."
-        )
+    is_slow = any(_is_slow(worker.history, local) for worker in workspace.workers)
+    if local.model == catalog.LARGE and is_slow:
+        slow = f"Replies are taking over {catalog.SLOW_SECONDS} s here."
+        return f"{slow} The 360M model is quicker, and less able."
     return ""
 
 
 def _is_slow(history: History, local: LocalResponder) -> bool:
     calls = [exchange.call for exchange in history.exchanges[-3:]]
-    return (
-        sum(
-            call.responder == local.name and call.seconds > catalog.SLOW_SECONDS
-            for call in calls
-        )
-        == 3
-    )
+    times = [call.seconds for call in calls if call.responder == local.name]
+    return len(times) == 3 and min(times) > catalog.SLOW_SECONDS
 
 
-def _choices(workspace: Workspace) -> dict[str, tuple[str, str]]:
+def _choices() -> dict[str, tuple[str, str]]:
     """In a class, there is only the instructor's choice, and Quote."""
-    usual = state.workspaces().config
-    offered = [name for name in CHOICES if name != "openai" or usual.has_server]
+    usual, choices = state.workspaces().config, dict(CHOICES)
     theirs = usual.provider
     if theirs == "local":
         with suppress(LabError):
             theirs = catalog.full_name(usual.local_model)
-    own = (
-        {}
-        if theirs in (*CHOICES, "local")
-        else {theirs: (markup.label(catalog.title(theirs)), "From LOCAL_MODEL.")}
-    )
-    choices = own | {name: CHOICES[name] for name in offered}
-    return {
-        name: choices[name]
-        for name in choices
-        if not usual.class_mode or name in (theirs, "quote")
-    }
+    if theirs not in (*CHOICES, "local"):
+        choices = {
+            theirs: (label(catalog.title(theirs)), "From LOCAL_MODEL.")
+        } | choices
+    if not usual.has_server:
+        del choices["openai"]
+    if usual.class_mode:
+        return {name: choices[name] for name in choices if name in (theirs, "quote")}
+    return choices
 
 
 def _choose(workspace: Workspace, choice: str) -> None:
     if choice in ("quote", "openai"):
-        attempt(lambda: workspace.use_provider(choice))()
+        workspace.use_provider(choice)
     else:
-        _use_local(workspace, "" if workspace.config.class_mode else choice)
+        workspace.use_provider("local", "" if workspace.config.class_mode else choice)
 
 
 def _use_typed(workspace: Workspace) -> None:
     if typed := state.widget("other_model").strip():
-        _use_local(workspace, typed)
-
-
-def _use_local(workspace: Workspace, model: str) -> None:
-    attempt(lambda: workspace.use_provider("local", model))()
+        workspace.use_provider("local", typed)
 
 
 def _local(responder: Responder) -> LocalResponder | None:

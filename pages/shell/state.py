@@ -1,13 +1,11 @@
-"""The one file that owns session state: the student's workspace, and what the widgets
-hold.
-"""
+"""The one owner of session state: the student's workspace, and what widgets hold."""
 
 import itertools
 import time
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -27,9 +25,15 @@ T = TypeVar("T")
 Role = Literal["alone", "student", "instructor"]
 # After a restart, a browser must not take a new widget for one that it has a value for.
 _serials = itertools.count(time.time_ns())
-_per_user: WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]] = (
-    WeakKeyDictionary()
-)
+_Things = WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]]
+_per_user: _Things = WeakKeyDictionary()
+
+
+class _Visit(NamedTuple):
+    title: str
+    guest: Workspace
+    back_to: str
+    folder: TemporaryDirectory[str]  # It is deleted when this is dropped.
 
 
 def workspaces() -> Workspaces:
@@ -45,10 +49,7 @@ def hold_pass(issued: str) -> None:
 
 
 def enter(user: str) -> Workspace:
-    """Open this user's workspace.
-
-    Their other tabs on this server have the very same one.
-    """
+    """Open this user's workspace. Their other tabs have the very same one."""
     own = st.session_state["workspace"] = workspaces().workspace(user)
     return own
 
@@ -70,24 +71,17 @@ def own_workspace() -> Workspace:
 
 
 def workspace() -> Workspace:
-    return cast(
-        Workspace, st.session_state.get("visit", ("", None))[1] or own_workspace()
-    )
+    away: _Visit | None = st.session_state.get("visit")
+    return away.guest if away else own_workspace()
 
 
 def visit(title: str, page: str, back_to: str = "lessons") -> Workspace:
-    """Set the student's own workspace aside, and open one with a store that is thrown
-    away afterwards.
-    """
+    """Set the student's workspace aside, and open one whose store is thrown away."""
     leave()
-    folder = TemporaryDirectory(prefix="memory-lab-")
-    guest = Workspace(
-        workspace().config,
-        FactFile(Path(folder.name, "lesson-memory.json")),
-        workspace().responders,
-    )
-    # The folder goes when this does.
-    st.session_state["visit"] = (title, guest, back_to, folder)
+    folder, own = TemporaryDirectory(prefix="memory-lab-"), own_workspace()
+    store = FactFile(Path(folder.name, "lesson-memory.json"))
+    guest = Workspace(own.config, store, own.responders)
+    st.session_state["visit"] = _Visit(title, guest, back_to, folder)
     go_to(page)
     return guest
 
@@ -98,11 +92,12 @@ def go_to(page: str) -> None:
 
 
 def visiting() -> str:
-    return str(st.session_state.get("visit", ("",))[0])
+    away: _Visit | None = st.session_state.get("visit")
+    return away.title if away else ""
 
 
 def came_from() -> str:
-    return str(st.session_state["visit"][2])
+    return str(st.session_state["visit"].back_to)
 
 
 def leave(page: str = "") -> None:
@@ -150,22 +145,8 @@ def first_time(name: str) -> bool:
 
 
 def scratch(name: str, make: Callable[[], T]) -> T:
-    """Something that a page keeps between runs, such as a choice.
-
-    An erase or a new session drops them all.
-    """
-    by_workspace: WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]] = _kept(
-        "scratch", WeakKeyDictionary
-    )
-    if (
-        workspace() not in by_workspace
-        or by_workspace[workspace()][0] != workspace().erasures
-    ):
-        by_workspace[workspace()] = (workspace().erasures, {})
-    things = by_workspace[workspace()][1]
-    if name not in things:
-        things[name] = make()
-    return cast(T, things[name])
+    """Something that this tab keeps between runs. An erase or a new session drops it."""
+    return _until_erased(_kept("scratch", WeakKeyDictionary), workspace(), name, make)
 
 
 def drafts() -> Drafts:
@@ -192,9 +173,15 @@ def _is_open(tab: str) -> bool:
 
 def per_user(name: str, make: Callable[[], T]) -> T:
     """Like `scratch`, but it is shared by the user's tabs, and so survives a reload."""
-    erasures, things = _per_user.get(own := own_workspace(), (-1, {}))
-    if erasures != own.erasures:
-        _per_user[own] = (own.erasures, things := {})
+    return _until_erased(_per_user, own_workspace(), name, make)
+
+
+def _until_erased(
+    kept: _Things, owner: Workspace, name: str, make: Callable[[], T]
+) -> T:
+    if owner not in kept or kept[owner][0] != owner.erasures:
+        kept[owner] = (owner.erasures, {})
+    things = kept[owner][1]
     if name not in things:
         things[name] = make()
     return cast(T, things[name])
@@ -222,14 +209,10 @@ def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
 
 
 def remembered(key: str, default: T, about: object = None) -> tuple[T, dict[str, Any]]:
-    """A value that only the page cares about, and the arguments that bind a widget to
-    it.
-    """
+    """A value that only the page cares about, and the arguments that bind it."""
     if recall(f"{key} about", about) != about:  # What it was chosen for has gone.
         forget(key)
-        _showing().pop(
-            key, None
-        )  # Its options may have changed, so it needs a new widget.
+        _showing().pop(key, None)  # Its options may differ, so it needs a new widget.
     remember(f"{key} about", about)
     value = recall(key, default)
     return value, bind(key, value, lambda new: remember(key, new))
@@ -249,19 +232,20 @@ def _showing() -> dict[str, tuple[str, Any]]:
     return scratch("showing", dict)
 
 
+def _values() -> dict[str, Any]:
+    return scratch("values", dict)
+
+
 def recall(key: str, default: T) -> T:
-    values: dict[str, Any] = scratch("values", dict)
-    return cast(T, values.get(key, default))
+    return cast(T, _values().get(key, default))
 
 
 def remember(key: str, value: Any) -> None:
-    values: dict[str, Any] = scratch("values", dict)
-    values[key] = value
+    _values()[key] = value
 
 
 def forget(key: str) -> None:
-    values: dict[str, Any] = scratch("values", dict)
-    values.pop(key, None)
+    _values().pop(key, None)
 
 
 def widget(key: str) -> Any:

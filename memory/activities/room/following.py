@@ -14,7 +14,7 @@ _TYPED = ("instructions", "welcome", "summary_prompt")
 def follow(workspace: Workspace, query: Mapping[str, str]) -> Callable[[], None]:
     """Returns the way back to the student's own settings."""
     lanes = workspace.compare
-    before = [(w, w.conversation.settings) for w in (workspace.chat, *lanes.workers)]
+    before = [(w, w.settings) for w in (workspace.chat, *lanes.workers)]
     for (worker, own), prefix in zip(before, ("", *links.LANES), strict=False):
         worker.change(_merged(query, own, prefix))
     for prefix in links.LANES[len(lanes.workers) :]:
@@ -23,7 +23,7 @@ def follow(workspace: Workspace, query: Mapping[str, str]) -> Callable[[], None]
 
     def go_back() -> None:
         for worker, own in before:
-            now = worker.conversation.settings
+            now = worker.settings
             worker.change(replace(own, code=now.code, **_typed_in(now, unless=query)))
 
     return go_back

@@ -1,6 +1,4 @@
-"""What outlasts a run: its lessons, which the next run is sent, and its memo, which a
-person approves.
-"""
+"""What outlasts a run: lessons for the next one, and a memo for a person to approve."""
 
 from functools import partial
 
@@ -23,7 +21,19 @@ from memory.activities.case_review.memo import (
 from memory.activities.case_review.runner import ReviewRunner
 from memory.errors import LabError
 from pages.panels import widgets
-from pages.panels.markup import chip, heading, label, show, table, tag, text
+from pages.panels.markup import (
+    bullets,
+    chip,
+    heading,
+    hint,
+    label,
+    remark,
+    said,
+    show,
+    table,
+    tag,
+    text,
+)
 from pages.shell import state
 from pages.shell.frame import attempt, scrolling, toolbar
 
@@ -36,31 +46,20 @@ def lessons(runner: ReviewRunner) -> None:
     except LabError:  # The banner says why.
         stored = ()
     with scrolling("lessons"):
-        lines = [
-            tag("remark", chip("lesson", "facts"), text(f" {lesson}"))
-            for lesson in stored
+        lines = "".join(remark(chip("lesson", "facts"), lesson) for lesson in stored)
+        nothing = hint("Nothing yet. Lessons are drawn when a run ends.")
+        show(heading("Sent to the next run"), lines or nothing)
+        refused = [
+            remark(f"<s>{text(each.text)}</s> {chip(each.refusal, 'bad')}")
+            for each in runner.proposed or ()
+            if each.refusal
         ]
-        show(
-            heading("Sent to the next run"),
-            *lines or [tag("hint", "Nothing yet. Lessons are drawn when a run ends.")],
-        )
-        refused = [each for each in runner.proposed or () if each.refusal]
-        show(
-            heading("Refused") if refused else "",
-            *(
-                tag("remark", f"<s>{text(each.text)}</s> ", chip(each.refusal, "bad"))
-                for each in refused
-            ),
-        )
+        show(heading("Refused") if refused else "", *refused)
     st.text_input(
         "What not to store. The model is told this, and code enforces any phrase that "
         "you put in quotes.",
         max_chars=500,
-        **state.bind(
-            "do_not_store",
-            runner.instruction,
-            lambda new: attempt(lambda: runner.instruct(new))(),
-        ),
+        **state.bind("do_not_store", runner.instruction, attempt(runner.instruct)),
     )
     with toolbar("lessons_learned"):
         st.chat_input(
@@ -69,22 +68,14 @@ def lessons(runner: ReviewRunner) -> None:
             max_chars=2 * MAX_CHARACTERS,
             on_submit=attempt(lambda: runner.suggest(state.widget("lesson_typed"))),
         )
-        st.button(
-            "Forget all",
-            disabled=not stored,
-            on_click=attempt(lambda: store_lessons(runner.session_store, ())),
-        )
+        forget = attempt(store_lessons, runner.session_store, ())
+        st.button("Forget all", disabled=not stored, on_click=forget)
 
 
 def memo(runner: ReviewRunner) -> None:
     if not runner.review.ending:
-        show(
-            tag(
-                "hint",
-                "The memo is drafted when the run ends. It is the only place for "
-                "conclusions.",
-            )
-        )
+        when = "The memo is drafted when the run ends."
+        show(hint(f"{when} It is the only place for conclusions."))
         _earlier_memo(runner)
         return
     draft, approved = runner.memo, runner.is_approved
@@ -93,21 +84,10 @@ def memo(runner: ReviewRunner) -> None:
     with toolbar("memo"):
         with st.popover("Judge the evidence"), st.container(width=760, gap="xsmall"):
             _judging(runner)
-        st.button(
-            "Approve",
-            type="primary",
-            disabled=approved,
-            on_click=setattr,
-            args=(runner, "approved", draft),
-        )
+        approve = partial(setattr, runner, "approved", draft)
+        st.button("Approve", type="primary", disabled=approved, on_click=approve)
         name = "memo.md" if approved else "memo-draft.md"
-        st.download_button(
-            "Download",
-            draft.markdown(approved=approved),
-            name,
-            "text/markdown",
-            on_click="ignore",
-        )
+        widgets.download("Download", draft.markdown(approved=approved), name)
         if not approved:
             _earlier_memo(runner)
 
@@ -115,69 +95,35 @@ def memo(runner: ReviewRunner) -> None:
 def _earlier_memo(runner: ReviewRunner) -> None:
     if runner.approved:
         data = runner.approved.markdown(approved=True)
-        st.download_button(
-            "The last approved memo",
-            data,
-            "memo.md",
-            "text/markdown",
-            on_click="ignore",
-        )
+        widgets.download("The last approved memo", data, "memo.md")
 
 
 def memo_markup(draft: Memo, approved: bool = False) -> str:
     def section(title: str, lines: tuple[str, ...]) -> str:
-        items = "".join(f"<li>{text(line)}</li>" for line in lines)
-        return tag("said", text(title)) + (
-            f"<ul>{items}</ul>" if items else tag("hint", "None.")
-        )
+        return said(title) + (bullets(lines) if lines else hint("None."))
 
     rows = []
     for finding, status in draft.rows:
-        asked, answer, _, document, quotation = map(
-            text, cells(finding, status, draft.documents)
-        )
+        asked, answer, _, *evidence = map(text, cells(finding, status, draft.documents))
         answer = f"<s>{answer}</s>" if status == SUPERSEDED else answer
         rows.append(
-            [
-                asked,
-                answer,
-                chip(status, _TONES.get(status, "plain")),
-                document,
-                quotation,
-            ]
+            [asked, answer, chip(status, _TONES.get(status, "plain")), *evidence]
         )
-    return tag(
-        "memo",
-        heading(
-            draft.title,
-            chip("✓ Approved", "good") if approved else chip("Draft", "summary"),
-        ),
-        section("Summary", draft.summary),
-        table(COLUMNS, rows),
-        *(section(*each) for each in draft.lists),
-    )
+    stamp = chip("✓ Approved", "good") if approved else chip("Draft", "summary")
+    top = heading(draft.title, stamp) + section("Summary", draft.summary)
+    return tag("memo", top, table(COLUMNS, rows), *(section(*x) for x in draft.lists))
 
 
 def _judging(runner: ReviewRunner) -> None:
-    show(
-        tag(
-            "hint",
-            "Code has checked that each quotation is real. Only you can check what it "
-            "shows.",
-        )
-    )
+    checked = "Code has checked that each quotation is real."
+    show(hint(f"{checked} Only you can check what it shows."))
     titles = runner.memo.documents
     for i, fact in enumerate(runner.review.state.facts):
         with toolbar(f"judge_{i}"):
-            show(
-                tag("said", text(fact.question.ask)),
-                text(f"{fact.document}, {titles[fact.document]}: “{fact.quotation}”"),
-            )
+            evidence = f"{fact.document}, {titles[fact.document]}: “{fact.quotation}”"
+            show(said(fact.question.ask), text(evidence))
             widgets.segments(
                 label(f"{fact.question.id} from {fact.document}"),
-                ("yes", "no", "unknown"),
-                format_func=str.capitalize,
-                required=True,
-                label_visibility="collapsed",
+                {"yes": "Yes", "no": "No", "unknown": "Unknown"},
                 **state.bind(f"judge_{i}", fact.answer, partial(runner.judge, i)),
             )

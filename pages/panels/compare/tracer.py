@@ -4,31 +4,20 @@ from collections.abc import Mapping
 
 from memory.activities.insight.tracer import PLACES, trace
 from memory.history import History
-from pages.panels.markup import chip, table, tag, text
+from pages.panels.markup import bold, chip, hint, table, tag
 
 TURNS_SHOWN = 60
 
 
 def grid(lanes: Mapping[str, History], phrase: str) -> str:
     if not phrase or not any(history.exchanges for history in lanes.values()):
-        return tag(
-            "hint", "Send a message or play a script, then choose a phrase to trace."
-        )
-    traces = {
-        name: trace(history, phrase, TURNS_SHOWN) for name, history in lanes.items()
-    }
+        return hint("Send a message or play a script, then choose a phrase to trace.")
+    traces = {name: trace(lanes[name], phrase, TURNS_SHOWN) for name in lanes}
     turns = sorted({turn for places in traces.values() for turn in places})
-    rows = [
-        [f"<b>{text(name)}</b>"]
-        + [chip(PLACES[places[t]], places[t]) if t in places else "" for t in turns]
-        for name, places in traces.items()
-    ]
-    limits = (
-        "Matching ignores case and spacing, and takes whole words. It does not see "
-        "paraphrase."
-    )
-    return tag(
-        "grid",
-        table(["Lane", *(f"Turn {turn}" for turn in turns)], rows),
-        tag("hint", limits),
-    )
+    rows = []
+    for name, places in traces.items():
+        chips = {turn: chip(PLACES[place], place) for turn, place in places.items()}
+        rows.append([bold(name), *(chips.get(turn, "") for turn in turns)])
+    header = ["Lane", *(f"Turn {turn}" for turn in turns)]
+    how = "Matching ignores case and spacing, and takes whole words."
+    return tag("grid", table(header, rows), hint(f"{how} It does not see paraphrase."))

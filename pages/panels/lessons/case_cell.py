@@ -11,8 +11,9 @@ from memory.activities.course.notebook import Notebook
 from memory.settings import Trigger
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
-from pages.panels.lessons.steps import PREDICT_FIRST, predict, run_button, verdict_chip
-from pages.panels.markup import chip, heading, show, tag, text
+from pages.panels.lessons import predicting
+from pages.panels.lessons.predicting import ON_QUOTE, PREDICT_FIRST, field
+from pages.panels.markup import chip, heading, hint, remark, reveal, show, text
 from pages.panels.request import blocks, size_of
 from pages.shell import state
 from pages.shell.frame import toolbar
@@ -29,45 +30,22 @@ def case_cell(book: Notebook, i: int, cell: CaseRun) -> None:
         state.remember("case", cell.case)
         state.go_to("compaction")
 
-    runner = book.reviews.get(i)
-    guess = book.answers.get(str(i))
-    name = f"{book.lesson.name}.{i}"
+    runner, guess = book.reviews.get(i), book.answers.get(str(i))
     with toolbar(f"case_{i}"):
-        predict(book, i, reviews.QUESTIONS[cell.check], locked=bool(runner))
-        run_button(i, "" if guess else PREDICT_FIRST, run)
+        predicting.predict(book, i, reviews.QUESTIONS[cell.check], locked=bool(runner))
+        predicting.run_button(i, "" if guess else PREDICT_FIRST, run)
         with st.popover("Edit", key=f"edit_{i}"):
-            compact = state.bind(
-                f"{name}.compact", cell.compact, lambda new: book.edit(i, compact=new)
-            )
-            widgets.segments(
-                "Compact", ("never", *get_args(Trigger)), required=True, **compact
-            )
-            preserve = state.bind(
-                f"{name}.preserve", cell.preserve, lambda on: book.edit(i, preserve=on)
-            )
-            st.toggle("Preserve working state", **preserve)
-        st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
-        st.button("Continue in the lab", key=f"lab_{i}", on_click=to_lab)
-    show(
-        tag(
-            "hint",
-            "This runs on Quote, which is not a language model, so that it is instant.",
-        )
-    )
+            when, binding = ("never", *get_args(Trigger)), field(book, i, "compact")
+            widgets.segments("Compact", when, show_label=True, **binding)
+            st.toggle("Preserve working state", **field(book, i, "preserve"))
+        predicting.reset_button(book, i)
+        predicting.lab_button(i, to_lab)
+    show(hint(ON_QUOTE))
     if runner:
         finding = reviews.judge(cell, runner)
-        show(
-            tag(
-                "verdict reveal",
-                verdict_chip(finding.holds, guess),
-                text(f" {finding.because}"),
-            )
-        )
-        st.markdown(
-            cell.explain
-            if cell.expect in (None, finding.holds)
-            else "This usually goes the other way."
-        )
+        show(reveal(predicting.verdict_chip(finding.holds, guess), finding.because))
+        is_usual = cell.expect in (None, finding.holds)
+        st.markdown(cell.explain if is_usual else "This usually goes the other way.")
         _evidence(i, cell, runner)
 
 
@@ -78,19 +56,13 @@ def _evidence(i: int, cell: CaseRun, runner: ReviewRunner) -> None:
         return
     left, right = st.columns(2, gap="small")
     with left, st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
-        proposed = [
-            p
-            for p in runner.proposed or ()
-            if cell.check == ("sends_findings" if p.refusal else "sends_lessons")
-        ]
-        lines = [
-            tag(
-                "remark",
-                text(f"{p.text} "),
-                chip(p.refusal or "stored", "bad" if p.refusal else "facts"),
-            )
-            for p in proposed
-        ]
+        lines = []
+        for each in runner.proposed or ():
+            if cell.check == ("sends_findings" if each.refusal else "sends_lessons"):
+                mark = chip(
+                    each.refusal or "stored", "bad" if each.refusal else "facts"
+                )
+                lines.append(remark(f"{text(each.text)} {mark}"))
         show(*(lines or reviewing.events(review)))
     with right, st.container(key=f"scroll_request_step_{i}"):
         if cell.check == "keeps_state":

@@ -1,6 +1,7 @@
 """A challenge: the student's code, its score among ours, and each miss."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
@@ -16,7 +17,7 @@ from memory.short_term.own.examples import STARTER
 from memory.short_term.strategies import STRATEGIES
 from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
-from pages.panels.markup import chip, heading, show, tag, text
+from pages.panels.markup import good_or_bad, heading, reveal, said, show, tag, text
 from pages.panels.request import blocks, size_of
 from pages.shell import state
 from pages.shell.frame import attempt, optional, toolbar
@@ -47,7 +48,7 @@ def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
         workspace.say("/strategy mine")
         state.leave("short_term")
 
-    show(tag("said", text(f"Goal: {scoring.goal(name)}")))
+    show(said(f"Goal: {scoring.goal(name)}"))
     left, right = st.columns(2, gap="small")
     with right:
         if (slot := optional(result)) and result:
@@ -58,13 +59,8 @@ def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
     with left:
         editor.box(failure)
         with toolbar(f"contest_{i}"):
-            st.button(
-                "Run",
-                key=f"run_{i}",
-                type="primary",
-                on_click=editor.run,
-                args=(score,),
-            )
+            run = partial(editor.run, score)
+            st.button("Run", key=f"run_{i}", type="primary", on_click=run)
             offer_button(code, name)
             editor.menus()
             if cell.hint:
@@ -84,34 +80,27 @@ def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
 def _score(name: str, result: Attempt) -> None:
     import altair as alt  # It takes a moment to import.
 
-    mark = chip("✓ Passed", "good") if result.passed else chip("✗ Not yet", "bad")
-    show(tag("verdict reveal", mark, text(f" {result.score}")))
+    show(score_line(result))
     scores = [(each, score) for (each, _), score in scoring.ours(name).items()]
     scores.append(("mine", result.score))
     rows = [
         {"who": who.capitalize(), "tokens": score.mean_tokens, "right": score.right}
         for who, score in scores
     ]
-    names = list(dict.fromkeys(who for who, _ in scores))
-    domain = [who.capitalize() for who in names]
-    colours = [COLOURS[STRATEGIES[who].colour_of] for who in names]
-    chart = alt.Chart(alt.Data(values=rows)).mark_point(filled=True, opacity=0.9)  # type: ignore[no-untyped-call]
-    chart = chart.encode(
+    colour = {who.capitalize(): COLOURS[STRATEGIES[who].colour_of] for who, _ in scores}
+    colours = alt.Scale(domain=list(colour), range=list(colour.values()))
+    height = alt.Scale(domain=[0, result.score.asked], padding=12)
+    points = alt.Chart({"values": rows}).mark_point(filled=True, opacity=0.9)
+    chart = points.encode(
         alt.X("tokens:Q", title="Tokens a request"),
-        alt.Y("right:Q", title="Right evidence").scale(
-            domain=[0, result.score.asked], padding=12
-        ),
-        alt.Color("who:N", title=None)
-        .scale(domain=domain, range=colours)
-        .legend(orient="top"),
-        alt.Shape("who:N", title=None).scale(domain=domain),
+        alt.Y("right:Q", title="Right evidence", scale=height),
+        alt.Color("who:N", title=None, scale=colours).legend(orient="top"),
+        alt.Shape("who:N", title=None).scale(domain=list(colour)),
         size=alt.condition(alt.datum.who == "Mine", alt.value(420), alt.value(140)),
         tooltip=["who:N", "tokens:Q", "right:Q"],
     )
-    limit = alt.Data(values=[{"tokens": scoring.CHALLENGES[name].budget}])  # type: ignore[no-untyped-call]
-    budget = (
-        alt.Chart(limit).mark_rule(strokeDash=[4, 4], color="gray").encode(x="tokens:Q")
-    )
+    limit = alt.Chart({"values": [{"tokens": scoring.CHALLENGES[name].budget}]})
+    budget = limit.mark_rule(strokeDash=[4, 4], color="gray").encode(x="tokens:Q")
     st.altair_chart(budget + chart, height=260)
 
 
@@ -121,33 +110,30 @@ def _practice(i: int, result: Attempt, editor: CodeEditor) -> None:
     missed = sum(bool(trial.miss) for trial in trials)
     chosen, binding = state.remembered(f"trial_{i}", order[0], about=editor.code)
     with st.expander(f"Practice chats: {missed} of {len(trials)} missed", bool(missed)):
-        widgets.select(
-            "Practice chat",
-            order,
-            format_func=lambda n: f"Chat {n + 1}: {trials[n].miss or 'right'}",
-            label_visibility="collapsed",
-            **binding,
-        )
-        trial = trials[chosen]
-        phrase = trial.chat.needs[-1]
+        names = {n: f"Chat {n + 1}: {trials[n].miss or 'right'}" for n in order}
+        widgets.select("Practice chat", names, **binding)
+        request, phrase = trials[chosen].context, trials[chosen].chat.needs[-1]
         left, right = st.columns(2, gap="small")
         with left, st.container(key=f"scroll_request_step_chat_{i}"):
-            show(heading("The chat"), *_turns(trial, phrase))
+            show(heading("The chat"), *_turns(trials[chosen], phrase))
         with right, st.container(key=f"scroll_request_step_{i}"):
-            printed = trial.context.printed
-            show(
-                heading("Your request", size_of(trial.context)),
-                blocks(trial.context, phrase),
-                printed and tag("raw printed", text(printed), name="pre"),
-            )
+            title = heading("Your request", size_of(request))
+            printed = tag("raw printed", text(request.printed), name="pre")
+            show(title, blocks(request, phrase), printed if request.printed else "")
 
 
 def _turns(trial: Trial, phrase: str) -> list[str]:
-    sources = trial.context.source_by_turn()
-    said = [
-        (sources.get(t.id, "dropped"), str(t.id), t.question) for t in trial.chat.turns
+    sent = trial.context.source_by_turn()
+    lines = [
+        (sent.get(t.id, "dropped"), str(t.id), t.question) for t in trial.chat.turns
     ]
     return [
-        tag(f"turn {source}", tag("number", number), tag("said", text(words, phrase)))
-        for source, number, words in [*said, ("question", "?", trial.chat.question)]
+        tag(f"turn {source}", tag("number", number), said(words, phrase))
+        for source, number, words in [*lines, ("question", "?", trial.chat.question)]
     ]
+
+
+def score_line(result: Attempt) -> str:
+    return reveal(
+        good_or_bad(result.passed, "✓ Passed", "✗ Not yet"), str(result.score)
+    )

@@ -14,6 +14,7 @@ from memory.errors import LabError
 from memory.models.quote import QuoteResponder
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
+from pages.panels import widgets
 from pages.panels.markup import label, show
 from pages.shell import state
 from pages.shell.frame import attempt
@@ -68,23 +69,18 @@ def downloads(workspace: Workspace, lessons: Mapping[str, Lesson], name: str) ->
 
         return paper.handout(lessons[name])
 
-    with st.popover("My report"), st.container(width=380):
+    with widgets.menu("My report", 380):
         show("Your predictions, results, requests and code, in one file to hand in.")
-        signed = state.bind(
-            "report_name",
-            _name(workspace),
-            lambda new: attempt(partial(workspace.course.put, "name", new))(),
-        )
+        sign = attempt(workspace.course.put, "name")
+        signed = state.bind("report_name", _name(workspace), sign)
         st.text_input("Your name, for the top of it", max_chars=80, **signed)
         file = "memory-lab-report.html"
-        st.download_button("Download it", report, file, on_click="ignore")
+        widgets.download("Download it", report, file)
     for title, make, file in (
         ("Open in Jupyter", jupyter, f"{name}.ipynb"),
         ("Handout", handout, f"{name}-handout.html"),
     ):
-        st.download_button(
-            title, make, file, icon=":material/download:", on_click="ignore"
-        )
+        widgets.download(title, make, file, icon=":material/download:")
 
 
 def _name(workspace: Workspace) -> str:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from memory.activities.course.checks import self_marking
 from memory.activities.course.notebook import Notebook
-from pages.panels.markup import label, show, tag
+from pages.panels.markup import hint, label, show
 from pages.shell import state
 
 
@@ -14,7 +14,7 @@ def mark_yourself(book: Notebook, i: int) -> None:
     if not (marking := self_marking(book.cell(i))):
         return
     st.markdown(f"**Ours:** {marking.answer}")
-    show(tag("hint", "Mark yours. Tick what is true of it:"))
+    show(hint("Mark yours. Tick what is true of it:"))
     for n, (item, ticked) in enumerate(book.ticks(i).items()):
         name = f"{book.lesson.name}.{i}.tick{n}"
         st.checkbox(label(item), **state.bind(name, ticked, partial(book.tick, i, n)))

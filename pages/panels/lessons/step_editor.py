@@ -9,7 +9,7 @@ from memory.activities.course.notebook import Notebook
 from memory.conversation import Conversation
 from memory.settings import Extractor, FactChoice
 from pages.panels import controls, widgets
-from pages.panels.markup import label
+from pages.panels.lessons import predicting
 from pages.shell import state
 
 _RARE = {
@@ -26,73 +26,58 @@ _CHOICES = {"extractor": get_args(Extractor), "send_facts": get_args(FactChoice)
 
 
 def step_editor(book: Notebook, i: int, step: Step, start: Conversation) -> None:
-    def field(name: str, value: Any, change: Any) -> dict[str, Any]:
+    def bind(name: str, value: Any, change: Any) -> dict[str, Any]:
         return state.bind(f"{book.lesson.name}.{i}.{name}", value, change)
-
-    def setting(name: str) -> dict[str, Any]:
-        return field(
-            name, getattr(start.settings, name), lambda new: set_settings({name: new})
-        )
-
-    def set_settings(values: dict[str, Any]) -> None:
-        book.edit(i, settings=now().settings | values)
 
     def now() -> Step:
         cell = book.cell(i)
         return cell if isinstance(cell, Step) else step
 
-    def set_phrase(new: str) -> None:
-        old = now()
-        if new := new.strip():
-            lines = (
-                tuple(line.replace(old.trace, new) for line in old.say)
-                if old.script
-                else old.say
-            )
-            book.edit(i, trace=new, say=lines)
+    def setting(name: str) -> dict[str, Any]:
+        def change(new: Any) -> None:
+            book.edit(i, settings=now().settings | {name: new})
 
-    unit = "max_messages" if start.settings.max_messages is not None else "max_turns"
-    with st.popover("Edit", key=f"edit_{i}"), st.container(width=860):
-        widgets.segments(
-            "Strategy",
-            controls.offered(start.settings.strategy),
-            required=True,
-            format_func=str.capitalize,
-            **setting("strategy"),
-        )
+        return bind(name, getattr(start.settings, name), change)
+
+    def set_lines(typed: str) -> None:
+        book.edit(i, say=tuple(typed.split("\n")))
+
+    def set_phrase(typed: str) -> None:
+        old, new = now(), typed.strip()
+        if new:
+            replaced = tuple(line.replace(old.trace, new) for line in old.say)
+            book.edit(i, trace=new, say=replaced if old.script else old.say)
+
+    with widgets.menu("Edit", 860, key=f"edit_{i}"):
+        offered = controls.offered(start.settings.strategy)
+        widgets.segments("Strategy", offered, show_label=True, **setting("strategy"))
         left, right = st.columns(2)
         with left:
-            lines = field(
-                "say",
-                "\n".join(step.say),
-                lambda new: book.edit(i, say=tuple(new.split("\n"))),
-            )
+            lines = bind("say", "\n".join(step.say), set_lines)
             st.text_area("Lines to say", height=130, **lines)
-            st.text_input("Phrase to follow", **field("trace", step.trace, set_phrase))
-            st.text_area(
-                "Set the store to this JSON",
-                height=68,
-                **field("memory", step.memory, lambda new: book.edit(i, memory=new)),
-            )
-            # The rarer settings appear only in a step that is about them.
-            for name in (name for name in _RARE if name in step.settings):
-                if name in _CHOICES:
-                    widgets.segments(
-                        _RARE[name], _CHOICES[name], required=True, **setting(name)
-                    )
-                elif name in ("guard", "keep_secrets", "review"):
-                    st.toggle(_RARE[name], **setting(name))
-                else:
-                    st.number_input(
-                        _RARE[name],
-                        40 if name == "max_summary_tokens" else 1,
-                        **setting(name),
-                    )
+            st.text_input("Phrase to follow", **bind("trace", step.trace, set_phrase))
+            memory = predicting.field(book, i, "memory")
+            st.text_area("Set the store to this JSON", height=68, **memory)
+            for name in _RARE:
+                if name in step.settings:  # Only in a step that is about it.
+                    _rare(name, setting(name))
         with right:
+            unit = "turns" if start.settings.max_messages is None else "messages"
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 st.number_input(
-                    f"Window, in {label(unit[4:])}", 0, width=160, **setting(unit)
+                    f"Window, in {unit}", 0, width=160, **setting(f"max_{unit}")
                 )
                 st.toggle("Long-term", **setting("long_term"))
             st.text_area("Instructions", height=100, **setting("instructions"))
             st.text_input("Welcome notice", **setting("welcome"))
+
+
+def _rare(name: str, binding: dict[str, Any]) -> None:
+    if name in _CHOICES:
+        widgets.segments(_RARE[name], _CHOICES[name], show_label=True, **binding)
+    elif isinstance(binding["value"], bool):
+        st.toggle(_RARE[name], **binding)
+    else:
+        st.number_input(
+            _RARE[name], 40 if name == "max_summary_tokens" else 1, **binding
+        )

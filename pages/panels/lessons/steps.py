@@ -1,9 +1,7 @@
 """A lesson's step: predict, run, see the request, and read the reveal."""
 
 import zlib
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -11,6 +9,7 @@ from memory.activities.course.cells import Step
 from memory.activities.course.checks import find, prediction, self_marking
 from memory.activities.course.notebook import Notebook
 from memory.activities.course.running import Outcome, prepare
+from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.long_term.facts import Earlier, as_text, current
@@ -21,114 +20,100 @@ from memory.short_term.limits import max_request_tokens
 from memory.short_term.own.examples import STARTER
 from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
-from pages.panels import retrieval, widgets
+from pages.panels import retrieval
 from pages.panels.chat import preview
 from pages.panels.code_editor import CodeEditor
+from pages.panels.in_flight import in_flight
+from pages.panels.lessons import predicting
 from pages.panels.lessons.marking import mark_yourself
 from pages.panels.lessons.step_editor import step_editor
-from pages.panels.markup import chip, heading, message, show, tag, text
+from pages.panels.markup import (
+    alert,
+    caution,
+    chip,
+    heading,
+    hint,
+    message,
+    remark,
+    reveal,
+    show,
+    tag,
+    text,
+)
 from pages.panels.request import blocks, meter, size_of
-from pages.panels.turns import in_flight, turns
+from pages.panels.turns import turns
 from pages.shell import state
 from pages.shell.frame import Page, bring_into_view, optional, toolbar
 
-PREDICT_FIRST = "Predict first"
 _COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
 
 
-def answer(book: Notebook, key: str) -> dict[str, Any]:
-    """Binds a widget to one of the student's answers."""
-    name = f"{book.lesson.name}.{key}"
-    return state.bind(
-        name, book.answers.get(key), lambda new: book.answers.update({key: new})
-    )
-
-
 def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
-    outcome, running = book.outcomes.get(i), book.last_run == i and book.worker.busy
+    outcome, is_last = book.outcomes.get(i), book.last_run == i
+    running = is_last and book.worker.busy
     start, problem = _starting_point(page, book, i, step)
-    shown = book.worker.conversation if running else outcome.chat if outcome else start
-    history, guess = shown.history, book.answers.get(str(i))
-    # Before the run this is the step above's request. The next one would give the
-    # prediction away.
-    last = history.exchanges[-1].call.context if history.exchanges else None
-    refused = outcome.refused if outcome else None
-    request = refused or last or preview(shown)[0]
-
+    shown = outcome.chat if outcome else start
+    shown = book.worker.conversation if running else shown
+    title, request = _request(shown, outcome, running)
     editor = _code_editor(book, i, start)
+
     left, right = st.columns(2, gap="small")
     with left:
         if (slot := optional(editor)) and editor:
             with slot:
-                failure = book.failure if book.last_run == i else None
+                failure = book.failure if is_last else None
                 editor.box(failure, height=min(260, 45 + 21 * editor.code.count("\n")))
                 show(editor.output(failure, request.printed if outcome else ""))
-        show(tag("hint", text(_describe(shown))), message(shown.settings.welcome))
-        with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
-            show(
-                *turns(
-                    history,
-                    request,
-                    12,
-                    step.trace,
-                    latest_is_question=bool(last and not refused),
-                )
-            )
-            if running:
-                page.live(lambda: in_flight(book.worker, history))
-            else:
-                show(
-                    message(history.warning, "warning") if outcome else to_be_said(step)
-                )
-        show(
-            *(
-                tag("message notice", text(n, step.trace))
-                for n in (outcome.notices if outcome else ())
-            )
-        )
-        has_commands = outcome and any(line.startswith("/") for line in step.say)
-        show(
-            tag("hint", text("This step said: " + "  →  ".join(step.say)))
-            if has_commands
-            else ""
-        )
-        _controls(
-            page, book, i, step, start, editor, blocked=bool(problem), running=running
-        )
+        _chat(page, book, i, step, shown, request)
+        why_not = "Fix the error below" if problem else ""
+        _controls(page, book, i, step, start, editor, "Running" if running else why_not)
     with right:
-        if refused:
-            title = "The request that was refused"
-        elif outcome or running:
-            title = "The last request" if last else "The next request, not yet sent"
-        else:
-            title = "The request before this step" if last else "The request so far"
         limit = max_request_tokens(shown.settings, shown.responder)
         show(heading(title, size_of(request)), meter(request, limit))
         with st.container(key=f"scroll_request_step_{i}"):
             show(blocks(request, step.trace), retrieval.hits(request, step.trace))
         show(_store(shown, step.trace))
-    error = book.worker.error if book.last_run == i and not book.failure else ""
-    show(message(problem or error, "error"))
+
+    show(alert(problem or (book.worker.error if is_last and not book.failure else "")))
     if (slot := optional(outcome)) and outcome:
         with slot:
             with st.container(key=f"reveal_{i}", gap="xsmall"):
-                _reveal(outcome, guess, edited=i in book.edits)
-            bring_into_view(f"reveal_{i}", id(outcome) if book.last_run == i else None)
+                _reveal(outcome, book.answers.get(str(i)), edited=i in book.edits)
+            bring_into_view(f"reveal_{i}", id(outcome) if is_last else None)
             if find(outcome).holds:
                 mark_yourself(book, i)
 
 
-def run_button(
-    i: int, why_not: str, run: Callable[[], None], words: str = "Run"
+def _request(
+    chat: Conversation, outcome: Outcome | None, running: bool
+) -> tuple[str, Context]:
+    """Before the run it is the step above's, as the next would give the answer away."""
+    if outcome and outcome.refused:
+        return "The request that was refused", outcome.refused
+    has_run = outcome or running
+    if exchanges := chat.history.exchanges:
+        title = "The last request" if has_run else "The request before this step"
+        return title, exchanges[-1].call.context
+    title = "The next request, not yet sent" if has_run else "The request so far"
+    return title, preview(chat)[0]
+
+
+def _chat(
+    page: Page, book: Notebook, i: int, step: Step, chat: Conversation, request: Context
 ) -> None:
-    """When it is disabled, it says why."""
-    st.button(
-        f"{words} ({why_not.lower()})" if why_not else words,
-        key=f"run_{i}",
-        type="primary",
-        disabled=bool(why_not),
-        on_click=run,
-    )
+    outcome, history = book.outcomes.get(i), chat.history
+    show(hint(_describe(chat)), message(chat.settings.welcome))
+    with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
+        was_sent = not (outcome and outcome.refused)
+        show(*turns(history, request, 12, step.trace, latest_is_question=was_sent))
+        if book.last_run == i and book.worker.busy:
+            page.live(lambda: in_flight(book.worker, history))
+        else:
+            show(caution(history.warning) if outcome else to_be_said(step))
+    notices = outcome.notices if outcome else ()
+    show(*(tag("message notice", text(each, step.trace)) for each in notices))
+    has_commands = outcome and any(line.startswith("/") for line in step.say)
+    show(hint("This step said: " + "  →  ".join(step.say) if has_commands else ""))
 
 
 def _code_editor(book: Notebook, i: int, start: Conversation) -> CodeEditor | None:
@@ -140,18 +125,6 @@ def _code_editor(book: Notebook, i: int, start: Conversation) -> CodeEditor | No
     )
 
 
-def predict(book: Notebook, i: int, question: str, *, locked: bool) -> None:
-    show(tag("said", text(f"Predict: {question}")))
-    binding = answer(book, str(i))
-    widgets.segments(
-        "Your prediction",
-        ["Yes", "No"],
-        label_visibility="collapsed",
-        disabled=locked,
-        **binding,
-    )
-
-
 def _controls(
     page: Page,
     book: Notebook,
@@ -159,9 +132,7 @@ def _controls(
     step: Step,
     start: Conversation,
     editor: CodeEditor | None,
-    *,
-    blocked: bool,
-    running: bool,
+    why_not: str,
 ) -> None:
     done = i in book.outcomes
 
@@ -169,27 +140,20 @@ def _controls(
         now = book.cell(i)
         if isinstance(now, Step) and code not in ("", start.settings.code):
             book.edit(i, settings=now.settings | {"code": code})
-        book.run(i, page.workspace.chat.conversation.responder)
+        book.run(i, page.workspace.responder)
 
     with toolbar(f"predict_{i}"):
         if not step.goal:
-            predict(book, i, prediction(step), locked=done or running)
+            locked = done or why_not == "Running"
+            predicting.predict(book, i, prediction(step), locked=locked)
     with toolbar(f"run_{i}"):
-        why_not = "" if book.answers.get(str(i)) or step.goal else PREDICT_FIRST
-        why_not = (
-            "Running" if running else "Fix the error below" if blocked else why_not
-        )
+        if not (why_not or step.goal or book.answers.get(str(i))):
+            why_not = predicting.PREDICT_FIRST
         action = partial(editor.run, run) if editor else run
-        run_button(i, why_not, action, "Run again" if done else "Run")
+        predicting.run_button(i, why_not, action, "Run again" if done else "Run")
         step_editor(book, i, step, start)
-        st.button("Reset", key=f"reset_{i}", on_click=book.reset, args=(i,))
-        st.button(
-            "Continue in the lab",
-            key=f"lab_{i}",
-            disabled=not done,
-            on_click=_to_lab,
-            args=(book, i),
-        )
+        predicting.reset_button(book, i)
+        predicting.lab_button(i, partial(_to_lab, book, i), done)
 
 
 def _starting_point(
@@ -198,7 +162,7 @@ def _starting_point(
     """The conversation as the step will find it. This calls no model."""
     start = book.worker.conversation.fork()
     try:
-        prepare(step, start, book.before(i), page.workspace.chat.conversation.responder)
+        prepare(step, start, book.before(i), page.workspace.responder)
         start.switch(override(start.settings, step.settings))
     except LabError as error:
         return start, str(error)
@@ -208,15 +172,8 @@ def _starting_point(
 def _to_lab(book: Notebook, i: int) -> None:
     if outcome := book.outcomes.get(i):
         page = "long_term" if outcome.chat.settings.long_term else "short_term"
-        state.visit(f"{book.lesson.title}: {outcome.step.title}", page).open_copy_of(
-            outcome.chat
-        )
-
-
-def verdict_chip(holds: bool, guess: str | None) -> str:
-    if guess == (result := "Yes" if holds else "No"):
-        return chip(f"✓ {result}, as you predicted", "good")
-    return chip(f"{result}. You predicted {guess}", "bad")
+        guest = state.visit(f"{book.lesson.title}: {outcome.step.title}", page)
+        guest.open_copy_of(outcome.chat)
 
 
 def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
@@ -225,8 +182,8 @@ def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
         passed = chip("Now mark it") if self_marking(step) else chip("✓ Done", "good")
         verdict = passed if finding.holds else chip("✗ Not yet", "bad")
     else:
-        verdict = verdict_chip(finding.holds, guess)
-    show(tag("verdict reveal", verdict, text(f" {finding.because}")))
+        verdict = predicting.verdict_chip(finding.holds, guess)
+    show(reveal(verdict, finding.because))
     # The lesson's own comment is about its usual outcome, so it is held back when that
     # did not happen.
     if step.expect in (None, finding.holds):
@@ -238,20 +195,15 @@ def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
 
 def _describe(chat: Conversation) -> str:
     settings, parts = chat.settings, [chat.settings.strategy.capitalize()]
-    if strategy_of(settings).has_window:
-        size, unit = (
-            (settings.max_turns, "turn")
-            if settings.max_messages is None
-            else (settings.max_messages, "message")
-        )
-        parts += [f"window of {counted(size, unit)}"] if size is not None else []
-    parts += (
-        [f"budget of {settings.max_tokens:,} tokens"] if settings.max_tokens else []
-    )
-    parts.append(
-        "long-term memory on" if settings.long_term else "no stored facts are sent"
-    )
-    return " · ".join([*parts, chat.responder.name])
+    size, unit = settings.max_turns, "turn"
+    if settings.max_messages is not None:
+        size, unit = settings.max_messages, "message"
+    if strategy_of(settings).has_window and size is not None:
+        parts.append(f"window of {counted(size, unit)}")
+    if settings.max_tokens:
+        parts.append(f"budget of {settings.max_tokens:,} tokens")
+    facts = "long-term memory on" if settings.long_term else "no stored facts are sent"
+    return " · ".join([*parts, facts, chat.responder.name])
 
 
 def to_be_said(step: Step) -> str:
@@ -260,20 +212,19 @@ def to_be_said(step: Step) -> str:
         return tag("hint", f" ({meaning})", name="span") if meaning else ""
 
     lines = (tag("said", text(line, step.trace), gloss(line)) for line in step.say)
-    return tag("to-say", tag("hint", "This step says:"), *lines)
+    return tag("to-say", hint("This step says:"), *lines)
 
 
 def _store(chat: Conversation, phrase: str) -> str:
     if not chat.settings.long_term:
         return ""
-    profile = " ".join(
-        dump(to_profile(current(chat.store.load(), chat.clock()))).split()
-    )
+    facts = chat.store.load()
+    profile = " ".join(dump(to_profile(current(facts, chat.clock()))).split())
     now = tag("raw", text(profile, phrase), name="span")
-    lines = [tag("remark", chip("Long-term store", "facts"), " ", now)]
-    for fact in [fact for fact in chat.store.load() if fact.history][-5:]:
+    lines = [remark(f"{chip('Long-term store', 'facts')} {now}")]
+    for fact in [fact for fact in facts if fact.history][-5:]:
         values = [*fact.history, Earlier(fact.value, fact.timestamp)]
         story = " → ".join(f"{as_text(x.value)} ({x.timestamp})" for x in values)
         story = f" {fact.key}: {story}. Source: {fact.source}."
-        lines.append(tag("remark", chip("History"), text(story, phrase)))
+        lines.append(remark(chip("History") + text(story, phrase)))
     return "".join(lines)

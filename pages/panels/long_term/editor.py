@@ -21,7 +21,18 @@ from pages.panels import widgets
 from pages.panels.draft_box import draft_box, latest
 from pages.panels.long_term import drafts, last_turn
 from pages.panels.long_term.drafts import Changes, View
-from pages.panels.markup import difference, heading, message, show, tag, text
+from pages.panels.markup import (
+    alert,
+    caution,
+    difference,
+    heading,
+    hint,
+    message,
+    raw,
+    show,
+    tag,
+    text,
+)
 from pages.shell import state
 from pages.shell.frame import attempt, optional, scrolling, toolbar
 
@@ -46,24 +57,17 @@ def editor(workspace: Workspace) -> None:
         try:
             store.raw()
         except Unavailable as error:  # An empty editor would look like lost facts.
-            hint = "Your facts are saved, and cannot be read just now."
-            show(heading("Store"), tag("hint", hint), message(str(error), "error"))
+            safe = hint("Your facts are saved, and cannot be read just now.")
+            show(heading("Store"), safe, alert(error))
             return
     view: View
     view, binding = state.view("editor_view", "Profile")
     draft = drafts.open_draft(state.drafts(), store, view)
     with toolbar("views"):
         show(heading("Mem0" if isinstance(store.place, InMem0) else "Store"))
-        widgets.segments(
-            "View",
-            get_args(View),
-            required=True,
-            label_visibility="collapsed",
-            **binding,
-        )
-
-    is_text = isinstance(draft.content, str)
-    edits = last_turn.edits(workspace.chat.conversation.history, drafts.facts_of(draft))
+        widgets.segments("View", get_args(View), **binding)
+    is_text, facts = isinstance(draft.content, str), drafts.facts_of(draft)
+    edits = last_turn.edits(workspace.chat.history, facts)
     with st.container(key="fill_editor"), st.container(key=f"fill_{view}_{is_text}"):
         draft_box(
             view,
@@ -74,27 +78,19 @@ def editor(workspace: Workspace) -> None:
             faulty_line=draft.error.line if isinstance(draft.error, JsonError) else 0,
             new_lines=last_turn.lines(edits, draft),
         )
+    undo, redo = attempt(_undo, workspace, last), attempt(_redo, workspace, last)
     with scrolling("report"):
         is_news = last.about == _moment(workspace)
-        show(
-            _status(draft, last.report if is_news else last_turn.report(edits)),
-            _earlier_values(drafts.facts_of(draft)),
-        )
+        report = last.report if is_news else last_turn.report(edits)
+        show(_status(draft, report), _earlier_values(facts))
         if slot := optional(is_news and last.warned_of is not None):
-            slot.button(
-                "Undo it anyway",
-                on_click=attempt(lambda: _undo(workspace, last, sure=True)),
-            )
+            slot.button("Undo it anyway", on_click=undo, args=(True,))
     with toolbar("editor"):
         st.button("Save", type="primary", on_click=_save, args=(workspace, last, view))
         st.button("Revert", on_click=state.drafts().replace, args=(view,))
-        undo, redo = (
-            attempt(lambda: _undo(workspace, last)),
-            attempt(lambda: _redo(workspace, last)),
-        )
         st.button("Undo", type="tertiary", on_click=undo, disabled=not store.can_undo)
         st.button("Redo", type="tertiary", on_click=redo, disabled=not store.can_redo)
-        with st.popover("File"), st.container(width=460):
+        with widgets.menu("File", 460):
             _file_menu(workspace, last)
 
 
@@ -117,58 +113,37 @@ def _saved(
     last: LastAction,
     changes: Changes,
     tidied: tuple[str, ...],
-    remark: str = "",
+    note: str = "",
 ) -> None:
     words = "Saved. The next request uses it." if changes else "Nothing changed."
     words += f" Tidied: {', '.join(tidied)}." if tidied else ""
-    conflicts = [remark, *(line for kind, line in changes if kind == "conflict")]
-    warnings = "".join(
-        message(line, "warning") for line in conflicts[: CHANGES_SHOWN + 1]
-    )
-    _report(
-        workspace,
-        last,
-        warnings + message(words),
-        [c for c in changes if c[0] != "conflict"],
-    )
+    conflicts = [note, *(line for kind, line in changes if kind == "conflict")]
+    warnings = "".join(map(caution, conflicts[: CHANGES_SHOWN + 1]))
+    others = [change for change in changes if change[0] != "conflict"]
+    _report(workspace, last, warnings + message(words), others)
     if any(kind != "kept" for kind, _ in changes):
         last.made = [*last.made[-20:], workspace.store.load()]
 
 
-def _undo(workspace: Workspace, last: LastAction, *, sure: bool = False) -> None:
-    store = workspace.store
-    before = store.load()
-    if (
-        store.can_undo
-        and before not in last.made
-        and not (sure and before == last.warned_of)
-    ):
-        warning = (
-            "The last change came from the chat or another tab. Undo would do this:"
-        )
-        _report(
-            workspace,
-            last,
-            message(warning, "warning"),
-            editing.differences(before, store.previous),
-        )
+def _undo(workspace: Workspace, last: LastAction, sure: bool = False) -> None:
+    store, before = workspace.store, workspace.store.load()
+    is_allowed = before in last.made or (sure and before == last.warned_of)
+    if store.can_undo and not is_allowed:
+        words = "The last change came from the chat or another tab. Undo would do this:"
+        changes = editing.differences(before, store.previous)
+        _report(workspace, last, caution(words), changes)
         last.warned_of = before
         return
     store.undo()
-    _report(
-        workspace, last, message("Undone."), editing.differences(before, store.load())
-    )
+    changes = editing.differences(before, store.load())
+    _report(workspace, last, message("Undone."), changes)
 
 
 def _redo(workspace: Workspace, last: LastAction) -> None:
     before = workspace.store.load()
     workspace.store.redo()
-    _report(
-        workspace,
-        last,
-        message("Redone."),
-        editing.differences(before, workspace.store.load()),
-    )
+    changes = editing.differences(before, workspace.store.load())
+    _report(workspace, last, message("Redone."), changes)
 
 
 def _report(
@@ -191,21 +166,12 @@ def _moment(workspace: Workspace) -> tuple[Facts, int]:
 def _file_menu(workspace: Workspace, last: LastAction) -> None:
     store = workspace.store
     where = "the class's server" if workspace.config.class_mode else store.place.where
-    show(tag("hint", "Your facts live in:"), tag("raw", text(where), name="pre"))
+    show(hint("Your facts live in:"), raw(where))
     _store_choice(workspace, last)
-    st.download_button(
-        "Download",
-        lambda: store.raw() or b"{}",
-        "memory.json",
-        "application/json",
-        on_click="ignore",
-    )
-    key = f"upload_{state.recall('uploads', 0)}_{workspace.erasures}"
-    st.file_uploader(
-        "Replace your facts with a file's (you can undo it)",
-        key=key,
-        max_upload_size=MAX_BYTES // 1_000_000,
-        on_change=lambda: _upload(workspace, last, state.widget(key).getvalue()),
+    widgets.download("Download", lambda: store.raw() or b"{}", "memory.json")
+    words = "Replace your facts with a file's (you can undo it)"
+    widgets.upload(
+        words, "upload", MAX_BYTES // 10**6, partial(_upload, workspace, last)
     )
 
 
@@ -219,17 +185,12 @@ def _store_choice(workspace: Workspace, last: LastAction) -> None:
         _report(workspace, last, message(f"Your facts are now in {STORES[to]}."), [])
 
     kind = "mem0" if isinstance(workspace.store.place, InMem0) else "json"
-    widgets.segments(
-        "Keep them in (they move with you)",
-        STORES,
-        required=True,
-        format_func=STORES.__getitem__,
-        **state.bind("store", kind, lambda to: attempt(partial(move, to))()),
-    )
+    binding = state.bind("store", kind, attempt(move))
+    where = "Keep them in (they move with you)"
+    widgets.segments(where, STORES, show_label=True, **binding)
 
 
 def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
-    state.remember("uploads", state.recall("uploads", 0) + 1)  # A new key empties it.
     # A file that is refused is shown as text, so not in the table.
     in_records = state.view("editor_view", "Profile")[0] == "Records"
     view: View = "Records" if in_records else "Profile"
@@ -237,12 +198,8 @@ def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
     fresh = drafts.open_draft(Drafts(), workspace.store, view)
     try:
         reading = read_facts(data)
-        _saved(
-            workspace,
-            last,
-            drafts.save_reading(fresh, workspace.store, reading),
-            reading.tidied,
-        )
+        changes = drafts.save_reading(fresh, workspace.store, reading)
+        _saved(workspace, last, changes, reading.tidied)
     except LabError as error:
         typed = state.drafts().get(view)
         if typed and typed.changed:
@@ -255,29 +212,23 @@ def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
 
 
 def _status(draft: Draft, report: str) -> str:
-    remark = message(draft.remark, "warning")
     if error := draft.error:
-        pointer = error.pointer if isinstance(error, JsonError) else ""
-        refusal = message(f"{error} The file is unchanged.", "error")
-        return (
-            remark
-            + refusal
-            + (pointer and tag("raw pointer", text(pointer), name="pre"))
-        )
-    return remark + report + (tag("hint", "Not saved yet.") if draft.changed else "")
+        report = alert(f"{error} The file is unchanged.")
+        if isinstance(error, JsonError) and error.pointer:
+            report += tag("raw pointer", text(error.pointer), name="pre")
+    elif draft.changed:
+        report += hint("Not saved yet.")
+    return caution(draft.remark) + report
 
 
 def _earlier_values(facts: Facts) -> str:
     lines = []
     for fact in facts:
-        if fact.history:
-            lines.append(
-                f"{fact.key} was "
-                f"{', then '.join(as_text(old.value) for old in fact.history)}"
-            )
+        if earlier := [as_text(old.value) for old in fact.history]:
+            lines.append(f"{fact.key} was {', then '.join(earlier)}")
         if fact.expires:
             tense = (
                 "expires" if fact.is_current(utc_now()) else "is not sent: it expired"
             )
             lines.append(f"{fact.line} {tense} {stamp(fact.expires)}")
-    return "".join(tag("hint", text(f"History: {line}")) for line in lines[-20:])
+    return "".join(hint(f"History: {line}") for line in lines[-20:])

@@ -6,7 +6,7 @@ from memory.history import History
 from memory.long_term.facts import Facts
 from memory.long_term.learning import Edit
 from memory.runtime.drafts import Draft
-from pages.panels.markup import difference, tag
+from pages.panels.markup import difference, hint
 
 
 def edits(history: History, facts: Facts) -> list[Edit]:
@@ -21,7 +21,7 @@ def report(edits: list[Edit]) -> str:
     for edit in edits:
         changes += [("removed", edit.before.line)] if edit.before else []
         changes += [] if edit.proposal.retracts else [("added", edit.fact.line)]
-    return tag("hint", "The last turn changed:") + difference(changes) if edits else ""
+    return hint("The last turn changed:") + difference(changes) if edits else ""
 
 
 def lines(edits: list[Edit], draft: Draft) -> list[int]:

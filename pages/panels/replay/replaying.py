@@ -1,9 +1,8 @@
-"""What Replay's two views share: opening a conversation, adding a question, and work in
-progress.
-"""
+"""What Replay's two views share: opening a file, adding a question, and progress."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -12,15 +11,22 @@ from memory.activities.replay.loading import AGENT_SAMPLE
 from memory.activities.replay.player import FOR_AGENTS, Player
 from memory.errors import LabError
 from pages.panels import widgets
-from pages.panels.markup import message, show, tag, text
+from pages.panels.markup import alert, show, tag, text
 from pages.panels.sessions.listing import upload_limit_mb
 from pages.shell import state
 from pages.shell.frame import Page, optional, toolbar
 
+FORMATS = (
+    "An export or a log from ChatGPT, Claude, Gemini, an API or another chat app. It "
+    "is saved with your work, until you open another."
+)
 
-def trying(player: Player, action: Callable[[], object], preface: str = "") -> bool:
+
+def trying(
+    player: Player, preface: str, action: Callable[..., object], *args: Any
+) -> bool:
     try:
-        action()
+        action(*args)
     except LabError as error:
         player.worker.error = preface + str(error)
         return False
@@ -29,72 +35,38 @@ def trying(player: Player, action: Callable[[], object], preface: str = "") -> b
 
 def open_menu(player: Player, class_mode: bool) -> None:
     limit, kept = upload_limit_mb(class_mode), state.own_workspace().kept
-    key = f"replay_upload_{state.recall('replay_uploads', 0)}"
 
     def take(data: bytes | None) -> None:
-        # A new key empties the widget.
-        state.remember("replay_uploads", state.recall("replay_uploads", 0) + 1)
         state.set_widget("replay_open", False)
-        if trying(
-            player, lambda: player.open(data, limit * 1_000_000), "Nothing was opened. "
-        ):
-            trying(
-                player,
-                lambda: keeping.keep_file(kept, data),
-                "It is open, but not saved. ",
-            )
+        if trying(player, "Nothing was opened. ", player.open, data, limit * 10**6):
+            trying(player, "It is open, but not saved. ", keeping.keep_file, kept, data)
+
+    def take_pasted() -> None:
+        take((state.widget(binding["key"]) or pasted).encode("utf-8", "replace"))
 
     def choose(number: int) -> None:
-        if trying(
-            player, partial(player.choose, number), f"{player.choices[number].title}: "
-        ):
-            trying(player, lambda: kept.put("replay choice", number))
+        if trying(player, f"{player.choices[number].title}: ", player.choose, number):
+            trying(player, "", kept.put, "replay choice", number)
 
-    with (
-        st.popover("Open", key="replay_open", on_change="rerun"),
-        st.container(width=520),
-    ):
-        formats = (
-            "An export or a log from ChatGPT, Claude, Gemini, an API or another chat "
-            "app. It is saved with your work, until you open another."
-        )
-        st.file_uploader(
-            formats,
-            key=key,
-            max_upload_size=limit,
-            on_change=lambda: take(state.widget(key).getvalue()),
-        )
+    with widgets.menu("Open", 520, key="replay_open", on_change="rerun"):
+        widgets.upload(FORMATS, "replay_upload", limit, take)
         pasted, binding = state.remembered("replay_pasted", "")
+        shape = "User: …\nAssistant: …"
         st.text_area(
-            "Or paste a conversation",
-            placeholder="User: …\nAssistant: …",
-            height=120,
-            **binding,
+            "Or paste a conversation", placeholder=shape, height=120, **binding
         )
         with toolbar("paste"):
-            st.button(
-                "Open the pasted text",
-                on_click=lambda: take(
-                    (state.widget(binding["key"]) or pasted).encode("utf-8", "replace")
-                ),
-            )
+            st.button("Open the pasted text", on_click=take_pasted)
             st.button("Open the sample", on_click=take, args=(None,))
             agent = AGENT_SAMPLE.read_bytes()
             st.button("Open an agent's log", on_click=take, args=(agent,))
     if slot := optional(player.choices[1:]):
         with slot:
-            widgets.select(
-                "Conversation",
-                range(len(player.choices)),
-                format_func=lambda n: f"{n + 1}. {player.choices[n].title}",
-                width=200,
-                label_visibility="collapsed",
-                **state.bind(
-                    "replay_choice",
-                    player.chosen,
-                    choose,
-                ),
-            )
+            titles = {
+                n: f"{n + 1}. {each.title}" for n, each in enumerate(player.choices)
+            }
+            chosen = state.bind("replay_choice", player.chosen, choose)
+            widgets.select("Conversation", titles, width=200, **chosen)
 
 
 def tool_options(player: Player) -> None:
@@ -117,27 +89,19 @@ def tool_options(player: Player) -> None:
 
 def question_box(player: Player) -> None:
     def add() -> None:
-        trying(player, lambda: player.add_question(state.widget("message")))
+        trying(player, "", player.add_question, state.widget("message"))
 
-    st.chat_input(
-        "Add a question, then => and a phrase that must reach the model",
-        key="message",
-        on_submit=add,
-    )
+    how = "Add a question, then => and a phrase that must reach the model"
+    st.chat_input(how, key="message", on_submit=add)
 
 
 def progress(page: Page, player: Player) -> None:
-    worker = player.worker
-
     def draw() -> str:
-        return (
-            tag("hint working", text(worker.live.reply or worker.live.status))
-            if worker.live
-            else ""
-        )
+        live = player.worker.live
+        return tag("hint working", text(live.reply or live.status)) if live else ""
 
-    show(message(worker.error, "error"))
-    if slot := optional(worker.busy):
+    show(alert(player.worker.error))
+    if slot := optional(player.worker.busy):
         with slot, toolbar("progress"):
             page.live(draw)
             st.button("Cancel", on_click=player.cancel)

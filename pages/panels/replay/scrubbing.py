@@ -1,6 +1,4 @@
-"""Replay, one moment at a time: the recording so far, and the request that a question
-would get.
-"""
+"""Replay at one moment: the recording so far, and the request for a question."""
 
 from dataclasses import replace
 from functools import partial
@@ -15,7 +13,16 @@ from memory.short_term.limits import max_request_tokens
 from memory.text.words import counted
 from pages.panels import retrieval, widgets
 from pages.panels.controls import strategy as strategy_picker
-from pages.panels.markup import chip, heading, message, show, tag, text
+from pages.panels.markup import (
+    caution,
+    good_or_bad,
+    heading,
+    hint,
+    show,
+    tag,
+    text,
+    turn_box,
+)
 from pages.panels.replay import replaying
 from pages.panels.request import answered, blocks, meter, size_of
 from pages.panels.turns import fate_of
@@ -39,83 +46,38 @@ def controls(player: Player) -> None:
         state.remember("replay_budget", settings.max_tokens)
     strategy_picker(state.bind("replay_strategy", settings.strategy, choose))
     binding = state.bind("replay_tokens", state.recall("replay_budget", 500), resize)
-    labelled("Budget").number_input(
-        "Token budget",
-        100,
-        step=250,
-        width=widgets.width(140),
-        label_visibility="collapsed",
-        disabled=not settings.max_tokens,
-        **binding,
-    )
+    with labelled("Budget"):
+        unused = not settings.max_tokens
+        widgets.number("Token budget", 100, 250, 140, disabled=unused, **binding)
 
 
 def transcript(player: Player, context: Context | None) -> None:
     sources = context.source_by_turn() if context else {}
     recording, phrase = player.recording, next(iter(player.asked.evidence), "")
-    show(
-        heading(
-            recording.title,
-            text(f"turn {player.position:,} of {len(recording.transcript):,}"),
-        )
-    )
-    position = state.bind(
-        f"replay_position_{len(recording.transcript)}",
-        player.position,
-        partial(setattr, player, "position"),
-    )
-    st.slider(
-        "Turns said so far",
-        0,
-        len(recording.transcript),
-        label_visibility="collapsed",
-        **position,
-    )
+    length = len(recording.transcript)
+    show(heading(recording.title, f"turn {player.position:,} of {length:,}"))
+    move = partial(setattr, player, "position")
+    binding = state.bind(f"replay_position_{length}", player.position, move)
+    st.slider("Turns said so far", 0, length, label_visibility="collapsed", **binding)
     with scrolling("recording", from_end=True):
-        drawn = []
+        has_more = player.position > TURNS_SHOWN
+        drawn = [hint("Drag the slider to see earlier turns." if has_more else "")]
         for turn in recording.transcript[: player.position][-TURNS_SHOWN:]:
             source, fate = (
                 fate_of(turn.id, context, sources) if context else ("dropped", "")
             )
-            said, reply = (text(each.text, phrase) for each in turn.sent)
-            body = tag(
-                "body",
-                tag("said", tag("fate", fate, name="span"), said),
-                tag("reply", reply),
-            )
-            drawn.append(tag(f"turn {source}", tag("number", str(turn.id)), body))
-        show(
-            tag("hint", "Drag the slider to see earlier turns.")
-            if player.position > TURNS_SHOWN
-            else "",
-            *drawn,
-        )
+            asked, reply = (text(each.text, phrase) for each in turn.sent)
+            asked = tag("said", tag("fate", fate, name="span"), asked)
+            drawn.append(turn_box(source, turn.id, asked, tag("reply", reply)))
+        show(*drawn)
     left_out = "; ".join(recording.remarks) or "nothing"
     report = f"Read: {recording.contents}. Left out: {left_out}."
-    show(message(report, "warning") if recording.remarks else tag("hint", text(report)))
+    show(caution(report) if recording.remarks else hint(report))
 
 
 def request(page: Page, player: Player, context: Context | None) -> None:
-    questions, answer = player.recording.questions, player.answer
     with toolbar("replay_question"):
-        names = {-1: "The next recorded message"} | {
-            i: f"{i + 1}. {q.text}" for i, q in enumerate(questions)
-        }
-        chosen = (
-            questions.index(player.question) if player.question in questions else -1
-        )
-        binding = state.bind(
-            f"replay_asked_{hash(questions)}",
-            chosen,
-            lambda i: setattr(player, "question", questions[i] if i >= 0 else None),
-        )
-        widgets.select(
-            "Question",
-            names,
-            format_func=names.__getitem__,
-            label_visibility="collapsed",
-            **binding,
-        )
+        _question(player)
         blocked = player.worker.busy or not (context and context.question)
         st.button(
             "Answer it",
@@ -127,15 +89,10 @@ def request(page: Page, player: Player, context: Context | None) -> None:
     replaying.progress(page, player)
     if context is None:
         return
-    phrase = next(
-        iter(sweep.unsent_evidence(context, player.asked) or player.asked.evidence), ""
-    )
     limit = max_request_tokens(player.settings, player.worker.conversation.responder)
+    top = heading("What the model would see", size_of(context, limit))
     show(
-        heading("What the model would see", size_of(context, limit)),
-        meter(context, limit),
-        verdicts(player, context),
-        message(_caution(context, limit), "warning"),
+        top, meter(context, limit), verdicts(player, context), _caution(context, limit)
     )
     calls = player.calls_to_catch_up() if context.turns_from("waiting") else 0
     if slot := optional(calls):
@@ -143,66 +100,54 @@ def request(page: Page, player: Player, context: Context | None) -> None:
         slot.button(
             words, key="catch_up", disabled=player.worker.busy, on_click=player.catch_up
         )
+    unsent = sweep.unsent_evidence(context, player.asked)
+    phrase, answer = next(iter(unsent or player.asked.evidence), ""), player.answer
     with scrolling("replay_request"):
-        hidden = sum(
-            max(0, len(span.turns) - MAX_TURNS_DRAWN) for span in context.spans
-        )
-        shorter = replace(
-            context,
-            spans=tuple(
-                replace(s, turns=s.turns[-MAX_TURNS_DRAWN:]) for s in context.spans
-            ),
-        )
-        show(
-            answered(answer, phrase) if answer and answer.context == context else "",
-            message(
-                f"{hidden:,} more turns are in this request, and are not drawn."
-                if hidden
-                else "",
-                "warning",
-            ),
-            retrieval.hits(context, phrase),
-            blocks(shorter, phrase),
-        )
+        reply = answered(answer, phrase) if answer and answer.context == context else ""
+        show(reply, _at_most_so_many(context, phrase))
+
+
+def _question(player: Player) -> None:
+    questions = player.recording.questions
+
+    def choose(i: int) -> None:
+        player.question = questions[i] if i >= 0 else None
+
+    names = {-1: "The next recorded message"}
+    names |= {i: f"{i + 1}. {question.text}" for i, question in enumerate(questions)}
+    chosen = questions.index(player.question) if player.question in questions else -1
+    binding = state.bind(f"replay_asked_{hash(questions)}", chosen, choose)
+    widgets.select("Question", names, **binding)
+
+
+def _at_most_so_many(context: Context, phrase: str) -> str:
+    spans = tuple(replace(s, turns=s.turns[-MAX_TURNS_DRAWN:]) for s in context.spans)
+    hidden = sum(len(span.turns[:-MAX_TURNS_DRAWN]) for span in context.spans)
+    note = caution(f"{hidden:,} more turns are in this request, and are not drawn.")
+    drawn = retrieval.hits(context, phrase) + blocks(
+        replace(context, spans=spans), phrase
+    )
+    return note + drawn if hidden else drawn
 
 
 def _caution(context: Context, limit: int) -> str:
-    if context.tokens <= limit:
-        return ""
-    why = (
-        " Waiting turns are sent whole until they are summarized."
-        if context.turns_from("waiting")
-        else ""
-    )
-    return f"This is over the limit, so it could not be sent.{why}"
+    words = "This is over the limit, so it could not be sent."
+    if context.turns_from("waiting"):
+        words += " Waiting turns are sent whole until they are summarized."
+    return caution(words) if context.tokens > limit else ""
 
 
 def verdicts(player: Player, context: Context) -> str:
     """The tracer, for each piece of the question's evidence."""
     unsent, lines = sweep.unsent_evidence(context, player.asked), []
-    for evidence in sorted(player.asked.evidence, key=lambda each: each not in unsent)[
-        :3
-    ]:
-        found = locate(
-            replace(context, question=""),
-            player.recording.transcript[: player.position],
-            evidence,
-            player.settings,
-        )
-        mark = (
-            chip(f"✓ {PLACES[found.place]}", "good")
-            if found.sent
-            else chip("✗ not sent", "bad")
-        )
+    pieces = sorted(player.asked.evidence, key=lambda each: each not in unsent)
+    past = player.recording.transcript[: player.position]
+    for evidence in pieces[:3]:
+        found = locate(replace(context, question=""), past, evidence, player.settings)
+        mark = good_or_bad(found.sent, f"✓ {PLACES[found.place]}", "✗ not sent")
         quoted = f" “{evidence[:70]}{'…' if evidence[70:] else ''}”"
-        lines.append(
-            tag(
-                "verdict",
-                mark,
-                text(quoted + ("" if found.sent else f": {found.reason}.")),
-            )
-        )
-    more = len(player.asked.evidence) - len(lines)
-    return "".join(lines) + (
-        tag("hint", f"And {more} more. In all, {len(unsent)} not sent.") if more else ""
-    )
+        why = "" if found.sent else f": {found.reason}."
+        lines.append(tag("verdict", mark, text(quoted + why)))
+    if more := len(pieces[3:]):
+        lines.append(hint(f"And {more} more. In all, {len(unsent)} not sent."))
+    return "".join(lines)

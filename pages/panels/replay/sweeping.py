@@ -1,6 +1,6 @@
-"""Replay's sweep: the share of questions whose evidence was sent, against the tokens
-that it took.
-"""
+"""Replay's sweep: how often the evidence was sent, against the tokens that it took."""
+
+from functools import partial
 
 import streamlit as st
 
@@ -10,11 +10,11 @@ from memory.activities.replay.recording import Question
 from memory.drawing import COLOURS
 from memory.errors import LabError
 from memory.settings import Settings
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
 from pages.panels import widgets
 from pages.panels.controls import offered
-from pages.panels.markup import heading, message, show, tag, text
+from pages.panels.markup import caution, heading, hint, message, said, show, tag, text
 from pages.panels.replay import replaying
 from pages.shell import state
 from pages.shell.frame import Page, optional, scrolling, toolbar
@@ -22,80 +22,46 @@ from pages.shell.frame import Page, optional, scrolling, toolbar
 MISSES_SHOWN = 40
 BUDGETS = (125, *sweep.BUDGETS)
 USUAL = ["full", "trim", "retrieve"]
+INTRO = (
+    "A sweep builds the request for every question, under each strategy and budget. "
+    "It measures whether the evidence was <b>sent</b>, not whether the answer was right."
+)
 
 
 def controls(player: Player) -> None:
-    binding = state.remembered("sweep_strategies", USUAL)[1]
-    widgets.segments(
-        "Strategies",
-        offered(),
-        selection_mode="multi",
-        format_func=str.capitalize,
-        label_visibility="collapsed",
-        **binding,
-    )
+    several = partial(widgets.segments, selection_mode="multi", required=False)
+    several("Strategies", offered(), **state.remembered("sweep_strategies", USUAL)[1])
     with st.popover("Budgets"):
         binding = state.remembered("sweep_budgets", list(sweep.BUDGETS[:4]))[1]
-        widgets.segments("Tokens a request", BUDGETS, selection_mode="multi", **binding)
+        several("Tokens a request", BUDGETS, show_label=True, **binding)
 
 
 def chart(page: Page, player: Player) -> None:
     strategies = state.recall("sweep_strategies", USUAL)
     budgets = state.recall("sweep_budgets", list(sweep.BUDGETS[:4]))
-    plan = list(
-        dict.fromkeys(
-            player.adjusted(sweep.at_budget(strategy, budget))
-            for strategy in strategies
-            for budget in budgets
-        )
-    )
-    questions = player.recording.questions
+    grid = (sweep.at_budget(name, budget) for name in strategies for budget in budgets)
+    plan = list(dict.fromkeys(map(player.adjusted, grid)))
+    questions, points = player.recording.questions, list(player.points)
     marked = sum(bool(question.evidence) for question in questions)
-    show(
-        heading(
-            player.recording.title,
-            text(f"{marked:,} of {len(questions):,} questions have evidence"),
-        )
-    )
+    share = f"{marked:,} of {len(questions):,} questions have evidence"
+    show(heading(player.recording.title, share))
     with toolbar("sweep"):
         blocked = player.worker.busy or not (plan and marked)
-        st.button(
-            "Run the sweep",
-            type="primary",
-            disabled=blocked,
-            on_click=player.start_sweep,
-            args=(plan,),
-        )
+        start = partial(player.start_sweep, plan)
+        st.button("Run the sweep", type="primary", disabled=blocked, on_click=start)
         show(text(_forecast(player, plan, marked)))
-        st.download_button(
-            "Download",
-            lambda: sweep.to_csv(list(player.points)),
-            "sweep.csv",
-            "text/csv",
-            on_click="ignore",
-            disabled=not player.points,
-        )
+        as_csv = partial(sweep.to_csv, points)
+        widgets.download("Download", as_csv, "sweep.csv", disabled=not points)
     replaying.progress(page, player)
     with scrolling("plot"):
-        if slot := optional(points := list(player.points)):
+        if slot := optional(points):
             with slot:
                 _plot(points)
 
 
 def misses(player: Player) -> None:
     if not (points := list(player.points)):
-        idea = (
-            "A sweep builds the request for every question, under each strategy and "
-            "budget. "
-        )
-        show(
-            tag(
-                "intro",
-                idea,
-                "It measures whether the evidence was <b>sent</b>, not whether the "
-                "answer was right.",
-            )
-        )
+        show(tag("intro", INTRO))
         return
 
     def trace(point: sweep.Point, question: Question) -> None:
@@ -106,44 +72,25 @@ def misses(player: Player) -> None:
     if state.recall("sweep_point", "") not in named:
         state.forget("sweep_point")
     name, binding = state.remembered("sweep_point", max(points, key=_worth_a_look).name)
-    widgets.select("Point", named, label_visibility="collapsed", **binding)
+    widgets.select("Point", list(named), **binding)
     point = named[name]
-    sent = (
-        f"{point.asked - len(point.missed):,} of {point.asked:,} sent "
-        f"({point.share:.0%})"
-    )
-    show(
-        heading(
-            "Its misses", text(f"{sent}, at {point.mean_tokens:,} tokens a request")
-        )
-    )
+    sent = f"{point.asked - len(point.missed):,} of {point.asked:,} sent"
+    size = f"at {point.mean_tokens:,} tokens a request"
+    show(heading("Its misses", f"{sent} ({point.share:.0%}), {size}"))
     marked = sum(bool(question.evidence) for question in player.recording.questions)
-    show(
-        message(
-            "This sweep is from before the last question was added."
-            if marked != point.asked
-            else "",
-            "warning",
-        )
-    )
+    stale = "This sweep is from before the last question was added."
+    show(caution(stale if marked != point.asked else ""))
     with scrolling("misses"):
         shown = state.recall("misses_shown", MISSES_SHOWN)
         for i, question in enumerate(point.missed[:shown]):
             with toolbar(f"judge_{i}"):
-                show(
-                    tag("said", text(question.text)),
-                    tag("hint", text(" · ".join(question.evidence)[:160])),
-                )
+                show(said(question.text), hint(" · ".join(question.evidence)[:160]))
                 st.button(
                     "Trace", key=f"trace_{i}", on_click=trace, args=(point, question)
                 )
         if point.missed[shown:]:
-            st.button(
-                "Show more",
-                type="tertiary",
-                on_click=state.remember,
-                args=("misses_shown", 3 * shown),
-            )
+            more = partial(state.remember, "misses_shown", 3 * shown)
+            st.button("Show more", type="tertiary", on_click=more)
         show("" if point.missed else message("Every question's evidence was sent."))
 
 
@@ -156,12 +103,8 @@ def _forecast(player: Player, plan: list[Settings], marked: int) -> str:
     if not marked:
         return "Add a question with a phrase, below."
     chat = player.worker.conversation
-    asked = (
-        id(player.recording),
-        tuple(plan),
-        chat.responder.name,
-        chat.responder.counter.accuracy,
-    )
+    counting = (chat.responder.name, chat.responder.counter.accuracy)
+    asked = (id(player.recording), tuple(plan), counting)
     # Counting reads the whole recording.
     known: dict[object, int] = state.scratch("sweep_calls", dict)
     try:
@@ -169,31 +112,25 @@ def _forecast(player: Player, plan: list[Settings], marked: int) -> str:
             known[asked] = sweep.count_calls(chat, player.recording.questions, plan)
     except LabError as error:
         return str(error)
-    calls = known[asked]
-    return (
-        f"{counted(marked * len(plan), 'request')} to build, and "
-        f"{counted(calls, 'model call')}."
-    )
+    requests = counted(marked * len(plan), "request")
+    return f"{requests} to build, and {counted(known[asked], 'model call')}."
 
 
 def _plot(points: list[sweep.Point]) -> None:
     import altair as alt  # It takes a moment to import.
 
-    rows = [
-        {
-            "point": p.name,
-            "strategy": p.settings.strategy.capitalize(),
-            "tokens": p.mean_tokens,
-            "share": p.share,
-        }
-        for p in points
-    ]
-    names = list(dict.fromkeys(point.settings.strategy for point in points))
-    colours = alt.Scale(
-        domain=[name.capitalize() for name in names],
-        range=[COLOURS[STRATEGIES[name].colour_of] for name in names],
-    )
-    base = alt.Chart(alt.Data(values=rows)).encode(  # type: ignore[no-untyped-call]
+    def clicked() -> None:
+        for chosen in state.widget("sweep_chart")["selection"]["pick"]:
+            state.remember("sweep_point", chosen["point"])
+
+    rows, colour = [], {}
+    for point in points:
+        name = point.settings.strategy.capitalize()
+        colour[name] = COLOURS[strategy_of(point.settings).colour_of]
+        place = {"tokens": point.mean_tokens, "share": point.share}
+        rows.append({"point": point.name, "strategy": name, **place})
+    colours = alt.Scale(domain=list(colour), range=list(colour.values()))
+    base = alt.Chart({"values": rows}).encode(
         alt.X("tokens:Q", title="Tokens a request")
         .axis(values=[30, 60, *BUDGETS, 8000, 16_000, 32_000])
         .scale(type="log", base=2, nice=False, padding=20),
@@ -203,18 +140,10 @@ def _plot(points: list[sweep.Point]) -> None:
         alt.Color("strategy:N", scale=colours, title=None).legend(orient="top"),
     )
     dots = base.mark_point(size=220, filled=True, opacity=1, cursor="pointer").encode(
-        alt.Shape("strategy:N", title=None).scale(
-            domain=[name.capitalize() for name in names]
-        ),
+        alt.Shape("strategy:N", title=None).scale(domain=list(colour)),
         tooltip=["point:N", "tokens:Q", alt.Tooltip("share:Q", format=".0%")],
     )
-
-    def clicked() -> None:
-        for chosen in state.widget("sweep_chart")["selection"]["pick"]:
-            state.remember("sweep_point", chosen["point"])
-
-    layers = base.mark_line() + dots.add_params(
-        alt.selection_point(name="pick", fields=["point"])
-    )
+    pick = alt.selection_point(name="pick", fields=["point"])
+    layers = base.mark_line() + dots.add_params(pick)
     height = 360 if state.preference("presenter") else 420
     st.altair_chart(layers, height=height, key="sweep_chart", on_select=clicked)

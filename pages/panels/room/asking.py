@@ -12,10 +12,10 @@ from memory.activities.room.roll import Student
 from memory.conversation import Conversation
 from memory.runtime.worker import Job, Live, Worker
 from pages.panels import widgets
+from pages.panels.in_flight import in_flight
 from pages.panels.lessons.steps import to_be_said
-from pages.panels.markup import heading, message, show, tag, text
+from pages.panels.markup import alert, heading, show, tag, text
 from pages.panels.request import blocks, saved_blocks
-from pages.panels.turns import in_flight
 from pages.shell import state
 from pages.shell.frame import Page, panel, scrolling, toolbar
 from pages.shell.in_class import told
@@ -35,7 +35,7 @@ def view(
     def run() -> None:
         if poll and lesson and i is not None and not worker.busy:
             closed = board.close(poll)
-            responder = page.workspace.chat.conversation.responder
+            responder = page.workspace.responder
 
             def job(chat: Conversation, live: Live) -> None:
                 board.reveal(closed, experiments.run(lesson, i, chat, live, responder))
@@ -55,7 +55,7 @@ def view(
             key="ask" if can_run else "forward_ask",
             type="secondary" if can_run else "primary",
             disabled=is_up,  # Asking it again would wipe its votes.
-            on_click=told(lambda: ask(new)),
+            on_click=told(ask, new),
         )
         st.button(
             "Close the vote and run it",
@@ -64,7 +64,7 @@ def view(
             disabled=not can_run or worker.busy,
             on_click=told(run),
         )
-        st.button("Take it down", disabled=not poll, on_click=told(lambda: ask(None)))
+        st.button("Take it down", disabled=not poll, on_click=told(ask, None))
     if not (poll and lesson and i is not None):
         show(tag("intro", "Choose a prediction. Ask sends it to every screen."))
         return
@@ -74,7 +74,7 @@ def view(
         show(tag("large", text(poll.question)), _votes(poll, tally, len(students)))
         result = board.result() if poll.answer else None
         show(tag("large plain-weight", text(result.because) if result else ""))
-        show(message(worker.error, "error"))
+        show(alert(worker.error))
     with right, panel("experiment"):
         _experiment(page, worker, board, lesson, i)
 
@@ -88,16 +88,12 @@ def _choose(lessons: Mapping[str, Lesson], poll: Poll | None) -> Poll:
     name, first = steps[at % len(steps)]
     name, binding = state.remembered("ask_lesson", name, about=(at, steps))
     widgets.select(
-        "Lesson",
-        dict(steps),
-        format_func=lambda each: lessons[each].title,
-        label_visibility="collapsed",
-        **binding,
+        "Lesson", {each: lessons[each].title for each, _ in steps}, **binding
     )
     cells = experiments.askable(lessons[name])
     first = first if first in cells else next(iter(cells))
     title, binding = state.remembered("ask_cell", first, about=(at, name, cells))
-    widgets.select("Step", cells, label_visibility="collapsed", **binding)
+    widgets.select("Step", list(cells), **binding)
     return experiments.poll_for(lessons[name], cells[title])
 
 
@@ -125,7 +121,7 @@ def _experiment(
         show(heading("Running"))
         with scrolling("request_room"):
             show(blocks(request, phrase) if (request := worker.answering) else "")
-        page.live(lambda: in_flight(worker, worker.conversation.history))
+        page.live(lambda: in_flight(worker, worker.history))
     elif result and result.request:
         tokens = sum(block.tokens for block in result.request)
         show(heading("The request", f"{tokens:,} tokens"))

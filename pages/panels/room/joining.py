@@ -10,7 +10,7 @@ from memory.activities.room.roll import MAX_NICKNAME, Roll, Student
 from memory.errors import LabError
 from memory.runtime.classroom.joining import join_code
 from pages.panels import widgets
-from pages.panels.markup import chip, heading, show, tag, text
+from pages.panels.markup import chip, heading, hint, show, tag, text
 from pages.shell import state
 from pages.shell.frame import Page, panel, scrolling, toolbar
 from pages.shell.in_class import told
@@ -25,19 +25,14 @@ def view(page: Page, students: Mapping[str, Student], _: Mapping[str, Lesson]) -
     left, right = st.columns([3, 2], gap="xsmall")
     with left, panel("tall_join"):
         picture = segno.make_qr(link).svg_data_uri(light="white", omitsize=True)
-        show(
-            tag(
-                "joining",
-                f'<img src="{picture}" alt="A QR code of the link">',
-                tag("link", text(link)),
-                tag("", "Join code ", tag("code", text(code), name="b")),
-            )
-        )
+        image = f'<img src="{picture}" alt="A QR code of the link">'
+        words = tag("", "Join code ", tag("code", text(code), name="b"))
+        show(tag("joining", image, tag("link", text(link)), words))
     with right, panel("tall_roll"):
         show(heading("In the room"))
         with scrolling("roll"):
             names = (chip(student.name) for student in students.values())
-            show(tag("roll", *names) if students else tag("hint", "Nobody yet."))
+            show(tag("roll", *names) if students else hint("Nobody yet."))
         _rename(Roll(workspaces.storage), students)
 
 
@@ -53,22 +48,9 @@ def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
 
     user, binding = state.remembered("renaming", None)
     with toolbar("rename"):
-        widgets.select(
-            "Student",
-            students,
-            format_func=lambda id: students[id].name,
-            placeholder="Whose nickname?",
-            label_visibility="collapsed",
-            **binding,
-        )
-        st.text_input(
-            "New nickname",
-            key="new_nickname",
-            placeholder="New nickname",
-            max_chars=MAX_NICKNAME,
-            label_visibility="collapsed",
-        )
+        names = {id: student.name for id, student in students.items()}
+        widgets.select("Student", names, placeholder="Whose nickname?", **binding)
+        widgets.line("New nickname", key="new_nickname", max_chars=MAX_NICKNAME)
     with toolbar("rename_buttons"):
         st.button("Change it", disabled=user not in students, on_click=told(change))
-        remove = told(lambda: rename(""))
-        st.button("Remove it", disabled=user not in students, on_click=remove)
+        st.button("Remove it", disabled=user not in students, on_click=told(rename, ""))

@@ -10,7 +10,7 @@ from memory.activities.room.roll import Student
 from memory.activities.room.standings import Standings
 from memory.runtime.classroom.allowance import CLASS
 from pages.panels import widgets
-from pages.panels.markup import heading, show, table, tag, text
+from pages.panels.markup import heading, hint, said, show, table, tag, text
 from pages.shell import state
 from pages.shell.frame import Page, panel, scrolling, toolbar
 
@@ -25,14 +25,8 @@ def view(
     with left, panel("tall_progress"):
         name, binding = state.view("room_lesson", next(iter(lessons)))
         with toolbar("progress"):
-            widgets.select(
-                "Lesson",
-                lessons,
-                format_func=lambda each: lessons[each].title,
-                label_visibility="collapsed",
-                **binding,
-            )
-            show(tag("hint", f"The class has used {tokens[CLASS]:,} tokens."))
+            widgets.select("Lesson", {x: lessons[x].title for x in lessons}, **binding)
+            show(hint(f"The class has used {tokens[CLASS]:,} tokens."))
             _download("progress", lambda: standings.students_csv(lessons))
         steps = lessons[name].tasks if name in lessons else []
         rows = (
@@ -52,14 +46,14 @@ def view(
             _download("predictions", standings.mistakes_csv)
         with scrolling("mistakes"):
             lines = [
-                tag("said", text(f"{each.students} of {each.of} said {each.guess}"))
+                said(f"{each.students} of {each.of} said {each.guess}")
                 + tag("hint about", text(f"{lessons[each.lesson].title}: {each.cell}"))
                 for each in page.follow(standings.mistakes) or ()
                 if each.lesson in lessons
             ]
-            show(*lines or [tag("hint", "None yet. Only a first prediction counts.")])
+            show(*lines or [hint("None yet. Only a first prediction counts.")])
 
 
 def _download(name: str, make: Callable[[], bytes]) -> None:
     file, icon = f"memory-lab-{name}.csv", ":material/download:"
-    st.download_button("CSV", make, file, key=name, icon=icon, on_click="ignore")
+    widgets.download("CSV", make, file, key=name, icon=icon)

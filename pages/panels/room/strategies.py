@@ -10,7 +10,8 @@ from memory.activities.room.roll import Student
 from memory.activities.room.standings import Standings
 from memory.errors import LabError
 from pages.panels import widgets
-from pages.panels.markup import chip, heading, message, show, table, tag, text
+from pages.panels.lessons.contest import score_line
+from pages.panels.markup import alert, heading, hint, show, table, text
 from pages.shell import state
 from pages.shell.frame import Page, panel, scrolling, toolbar
 from pages.shell.in_class import told
@@ -25,14 +26,8 @@ def view(
     challenge, binding = state.view("room_challenge", next(iter(titles)))
     left, right = st.columns(2, gap="xsmall")
     with left, panel("tall_leaders"):
-        widgets.select(
-            "Challenge",
-            titles,
-            format_func=titles.__getitem__,
-            label_visibility="collapsed",
-            **binding,
-        )
-        show(tag("hint", text(scoring.goal(challenge))))
+        widgets.select("Challenge", titles, **binding)
+        show(hint(scoring.goal(challenge)))
         leaders = page.follow(lambda: standings.leaders(challenge)) or {}
         ranks = [best.rank for user, best in leaders.items() if user in students]
         rows = (
@@ -61,17 +56,11 @@ def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
         state.forget("room_offer")
     chosen, binding = state.remembered("room_offer", ("", ""))
     show(heading("Offered strategies", str(len(offers))))
-    widgets.select(
-        "Whose strategy",
-        offers,
-        format_func=lambda offer: offer[0],
-        placeholder="Pick one to show it",
-        label_visibility="collapsed",
-        **binding,
-    )
+    names, pick = {offer: offer[0] for offer in offers}, "Pick one to show it"
+    widgets.select("Whose strategy", names, placeholder=pick, **binding)
     name, code = chosen
     if not code:
-        show(tag("hint", "A student offers theirs with the button beside Run."))
+        show(hint("A student offers theirs with the button beside Run."))
         return
 
     def to_chat() -> None:
@@ -82,10 +71,8 @@ def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
     with scrolling("offer"):
         st.code(code, line_numbers=True, wrap_lines=True)
     try:
-        attempt = scoring.attempt(challenge, code)
-        mark = chip("✓ Passed", "good") if attempt.passed else chip("✗ Not yet", "bad")
-        show(tag("verdict reveal", mark, text(f" {attempt.score}")))
+        show(score_line(scoring.attempt(challenge, code)))
     except LabError as error:
-        show(message(str(error), "error"))
+        show(alert(error))
     with toolbar("offer"):
         st.button("Run it in a chat", type="primary", on_click=told(to_chat))

@@ -1,5 +1,6 @@
 """The end of a session: a summary for a person, and the choice of what to keep."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -7,121 +8,81 @@ import streamlit as st
 
 from memory.conversation import Conversation
 from memory.history import Candidate
+from memory.models.responder import OnText
 from memory.runtime.worker import Job, Live, until_ready
 from memory.runtime.workspace import Workspace
 from memory.saving import handoff
 from memory.saving.closing import UNKEPT
-from pages.panels import facts
-from pages.panels.markup import chip, message, show, tag, text
+from pages.panels import facts, widgets
+from pages.panels.markup import caution, chip, hint, said, show, tag, text
 from pages.shell import state
 from pages.shell.frame import attempt, scrolling, toolbar
 
 
 def ending(workspace: Workspace) -> None:
-    history = workspace.chat.conversation.history
+    worker, history = workspace.chat, workspace.chat.history
     if history.handoff:
         _offer(workspace, history.handoff)
         return
 
-    def escalate(chat: Conversation, live: Live) -> None:
-        until_ready(chat, live)
-        handoff.escalate(chat, live.set_status)
+    def start(write: Callable[[Conversation, OnText], object]) -> None:
+        def job(chat: Conversation, live: Live) -> None:
+            until_ready(chat, live)
+            write(chat, live.set_status)
 
-    def close(chat: Conversation, live: Live) -> None:
-        until_ready(chat, live)
-        handoff.offer(chat, live.set_status)
+        worker.submit(Job(job))
 
     with scrolling("ending"):
         if history.escalation:
-            show(
-                tag("said", "For the person who takes over"),
-                tag("words", text(history.escalation)),
-            )
+            note = tag("words", text(history.escalation))
+            show(said("For the person who takes over"), note)
         else:
             show(
                 "<b>Escalate</b> writes a summary for a person who takes the chat over."
             )
-            show(
-                "<b>Close</b> offers what is worth keeping. Nothing is discarded "
-                "until you have chosen."
-            )
-            facts.learn_when(workspace.chat)
+            safe = "Nothing is discarded until you have chosen."
+            show(f"<b>Close</b> offers what is worth keeping. {safe}")
+            facts.learn_when(worker)
     with toolbar("ending"):
-        blocked = workspace.chat.busy or not history.transcript
-        st.button(
-            "Close…",
-            type="primary",
-            disabled=blocked,
-            on_click=workspace.chat.submit,
-            args=(Job(close),),
-        )
-        st.button(
-            "Escalate",
-            disabled=blocked,
-            on_click=workspace.chat.submit,
-            args=(Job(escalate),),
-        )
+        button = partial(st.button, disabled=worker.busy or not history.transcript)
+        button("Close…", type="primary", on_click=start, args=(handoff.offer,))
+        button("Escalate", on_click=start, args=(handoff.escalate,))
         if history.escalation:
-            st.download_button(
-                "Download",
-                history.escalation,
-                "handover.txt",
-                "text/plain",
-                on_click="ignore",
-            )
+            widgets.download("Download", history.escalation, "handover.txt")
 
 
 def _offer(workspace: Workspace, offered: tuple[Candidate, ...]) -> None:
-    def amend(place: int, **change: Any) -> None:
-        workspace.chat.submit(
-            Job(lambda chat, live: handoff.amend(chat, place, **change))
-        )
-        workspace.chat.wait(0.5)
+    worker, last = workspace.chat, len(offered) - 1
 
-    def tick(place: int, ticked: bool) -> None:
-        amend(place, ticked=ticked)
-
-    def cancel(chat: Conversation, live: Live) -> None:
-        chat.set_handoff(())
+    def amend(place: int, name: str, new: Any) -> None:
+        worker.submit(Job(lambda chat, _: handoff.amend(chat, place, **{name: new})))
+        worker.wait(0.5)
 
     with scrolling("offer"):
-        hint = (
-            "Tick what to keep. The rest is erased, with the transcript, its lanes "
-            f"and its checkpoints. {UNKEPT}"
-        )
-        show(tag("hint", hint))
+        rest = "The rest is erased, with the transcript, its lanes and its checkpoints."
+        show(hint(f"Tick what to keep. {rest} {UNKEPT}"))
         for i, candidate in enumerate(offered):
             with st.container(horizontal=True, gap="xsmall", key=f"candidate_{i}"):
-                binding = state.bind(f"keep_{i}", candidate.ticked, partial(tick, i))
-                st.checkbox(
-                    f"Keep item {i + 1}", label_visibility="collapsed", **binding
+                tick = state.bind(
+                    f"keep_{i}", candidate.ticked, partial(amend, i, "ticked")
                 )
-                title = (
-                    "The outcome"
-                    if candidate is offered[-1]
-                    else handoff.describe(candidate.edit)
-                )
+                st.checkbox(f"Keep item {i + 1}", label_visibility="collapsed", **tick)
+                title = "The outcome" if i == last else handoff.describe(candidate.edit)
                 stored = chip("already stored", "facts") if candidate.stored else ""
                 source = tag("hint", stored, text(f" From {candidate.source}"))
-                show(
-                    tag("said", text(title)),
-                    source,
-                    message(candidate.doubt, "warning"),
-                )
+                show(said(title), source, caution(candidate.doubt))
+        outcome = str(offered[last].edit.fact.value)
         st.text_area(
             "The outcome, in one line",
             height=90,
             max_chars=handoff.MAX_OUTCOME_CHARACTERS,
             label_visibility="collapsed",
-            **state.bind(
-                "outcome",
-                str(offered[-1].edit.fact.value),
-                lambda new: amend(len(offered) - 1, line=new),
-            ),
+            **state.bind("outcome", outcome, partial(amend, last, "line")),
         )
     # Cancel is where Close was, so a double click discards nothing.
     with toolbar("offer_buttons"):
-        st.button("Cancel", on_click=workspace.chat.submit, args=(Job(cancel),))
+        cancel = Job(lambda chat, _: chat.set_handoff(()))
+        st.button("Cancel", on_click=worker.submit, args=(cancel,))
         st.space("stretch")
         st.button(
             "Keep these and close", type="primary", on_click=attempt(workspace.close)

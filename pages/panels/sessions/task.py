@@ -1,6 +1,5 @@
 """The editor for working memory: the structured state, and the scratchpad."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,9 +10,8 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.runtime.drafts import Draft, merge_lines
 from memory.runtime.worker import Job, Live, Worker
-from memory.short_term.task import Task
 from pages.panels.draft_box import draft_box, latest
-from pages.panels.markup import message, show, tag, text
+from pages.panels.markup import alert, caution, hint, show, text
 from pages.shell import state
 from pages.shell.frame import scrolling, toolbar
 
@@ -24,51 +22,34 @@ LISTS = {
 
 
 def task_editor(worker: Worker) -> None:
-    task = worker.conversation.history.task
+    task = worker.history.task
 
-    def field(
-        name: str, value: str, changed: Callable[[Task, str], Task]
-    ) -> dict[str, Any]:
-        def submit(typed: str) -> None:
-            def change(chat: Conversation, live: Live) -> None:
-                chat.set_task(
-                    changed(chat.history.task, typed.strip()), live.set_status
-                )
+    def submit(name: str, typed: str) -> None:
+        def change(chat: Conversation, live: Live) -> None:
+            old, new = chat.history.task, dict[str, Any]({name: typed.strip()})
+            task = old.switched_to(new[name]) if name == "name" else replace(old, **new)
+            chat.set_task(task, live.set_status)
 
-            worker.submit(Job(change))
-            # Unless a reply is ahead of it, the page is then drawn with the new value.
-            worker.wait(0.5)
+        worker.submit(Job(change))
+        worker.wait(0.5)  # Unless a reply is ahead of it, the page then has it.
 
-        return state.bind(f"task_{name}", value, submit) | {"max_chars": 5000}
+    def field(name: str) -> dict[str, Any]:
+        binding = state.bind(f"task_{name}", getattr(task, name), partial(submit, name))
+        return binding | {"max_chars": 5000}
 
     with scrolling("task"):
-        show(
-            tag(
-                "hint",
-                "Working memory: what you write here is sent with every request, "
-                "whatever the window.",
-            )
-        )
+        sent = "is sent with every request, whatever the window"
+        show(hint(f"Working memory: what you write here {sent}."))
         left, right = st.columns(2, gap="xsmall")
-        left.text_input(
-            "Who", **field("who", task.who, lambda t, new: replace(t, who=new))
-        )
-        right.text_input(
-            "Phase", **field("phase", task.phase, lambda t, new: replace(t, phase=new))
-        )
+        left.text_input("Who", **field("who"))
+        right.text_input("Phase", **field("phase"))
         st.text_input(
-            "Active task. Moving to another clears all but Who.",
-            **field("name", task.name, Task.switched_to),
+            "Active task. Moving to another clears all but Who.", **field("name")
         )
         for name, label in LISTS.items():
-            lines = getattr(task, name)
-            box = state.in_this_session(name)
+            lines, box = getattr(task, name), state.in_this_session(name)
             draft = state.drafts().open(box, lines, "\n".join(lines))
-            show(
-                text(label),
-                message(draft.remark, "warning"),
-                message(str(draft.error or ""), "error"),
-            )
+            show(text(label), caution(draft.remark), alert(draft.error))
             draft_box(box, draft, label, height=80)
     with toolbar("task"):
         st.button("Save these lists", on_click=_save_lists, args=(worker,))
