@@ -101,11 +101,8 @@ class TrimmingSession:
 
     def _hold(self, items: list[Any]) -> None:
         turns, history = group_turns(items), self._chat.history
-        same = 0
-        while (
-            same < min(len(turns), len(self._turns))
-            and turns[same] == self._turns[same]
-        ):
+        same, most = 0, min(len(turns), len(self._turns))
+        while same < most and turns[same] == self._turns[same]:
             same += 1
         fresh = [_turn(id, turn) for id, turn in enumerate(turns[same:], same + 1)]
         transcript = Log([*history.transcript[:same], *fresh])
@@ -151,9 +148,8 @@ class SummarizingSession(TrimmingSession):
     async def add_items(self, items: Iterable[Any]) -> None:
         items = list(items)
         # The last turn may have ended on a tool's result, which we can tell only now.
-        follows_one = [i.get("role") for i in items[:1]] == [
-            "user"
-        ] and not self._has_replied
+        starts_a_turn = bool(items) and items[0].get("role") == "user"
+        follows_one = starts_a_turn and not self._has_replied
         await super().add_items(items)  # First, so that a cancelled wait loses nothing.
         if self._has_replied:  # The runner adds a turn in several parts.
             await self._refresh()

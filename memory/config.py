@@ -58,11 +58,8 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
     """
     values: dict[str, str] = {}
     for layer in (_dotenv(), os.environ, flags or {}):
-        values |= {
-            k: text
-            for k, v in layer.items()
-            if v is not None and (text := str(v).strip())
-        }
+        given = {k: str(v).strip() for k, v in layer.items() if v is not None}
+        values |= {name: text for name, text in given.items() if text}
 
     def number(name: str, default: int, least: int) -> int:
         text = values.get(name, "")

@@ -152,16 +152,11 @@ class Context:
     )
 
     def request(self) -> list[Message]:
-        """One system message, then user and assistant in turn, ending on the
-        question.
-        """
+        """One system message, then user and assistant in turn, then the question."""
         messages = [Message("system", _joined(self.notes))] if self.notes else []
-        messages += [
-            message
-            for span in self.spans
-            for turn in span.turns
-            for message in turn.sent
-        ]
+        for span in self.spans:
+            for turn in span.turns:
+                messages += turn.sent
         if self.purpose == "compaction":  # It asks nothing.
             return messages
         attached = f"{self.attachment.text}\n\n" if self.attachment else ""
@@ -192,16 +187,9 @@ class Context:
         return max([sealed, *(note.covers for note in self.notes)])
 
     def without_past(self) -> "Context":
-        return replace(
-            self,
-            notes=tuple(
-                note
-                for note in self.notes
-                if note.source not in ("summary", "retrieved", "notes")
-            ),
-            spans=(),
-            sealed=None,
-        )
+        past = ("summary", "retrieved", "notes")
+        notes = tuple(note for note in self.notes if note.source not in past)
+        return replace(self, notes=notes, spans=(), sealed=None)
 
     def blocks(self) -> list[Block]:
         """The same text as `request`, labelled and measured.
@@ -229,10 +217,7 @@ class Context:
         return drawing.request_html(self.blocks())
 
     def as_json(self) -> list[dict[str, str]]:
-        return [
-            {"role": message.role, "content": message.text}
-            for message in self.request()
-        ]
+        return [{"role": each.role, "content": each.text} for each in self.request()]
 
 
 def as_data(heading: str, lines: Iterable[str]) -> str:
@@ -273,34 +258,26 @@ def _other_blocks(context: Context) -> Iterator[Block]:
 
 
 def _note_blocks(context: Context) -> Iterator[Block]:
-    """Tokens can straddle two notes, so each is charged what it adds to the system
-    message.
-    """
+    """Tokens can straddle two notes, so each is charged what it adds to the message."""
     before = 0
     for i, note in enumerate(context.notes):
-        after = context.counter.message(
-            Message("system", _joined(context.notes[: i + 1]))
-        )
-        yield Block(
-            note.source, "system", note.label, note.why, note.text, after - before
-        )
-        before = after
+        so_far = Message("system", _joined(context.notes[: i + 1]))
+        added = context.counter.message(so_far) - before
+        yield Block(note.source, "system", note.label, note.why, note.text, added)
+        before += added
 
 
 def _turn_blocks(context: Context) -> Iterator[Block]:
     for span in context.spans:
         for turn in span.turns:
+            label = f"turn {turn.id}"
             for message in turn.sent:
-                tokens = context.counter.message(message)
-                yield Block(
-                    span.source,
+                role, text, tokens = (
                     message.role,
-                    f"turn {turn.id}",
-                    span.why,
                     message.text,
-                    tokens,
-                    turn.id,
+                    context.counter.message(message),
                 )
+                yield Block(span.source, role, label, span.why, text, tokens, turn.id)
 
 
 def _question_blocks(context: Context) -> Iterator[Block]:

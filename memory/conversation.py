@@ -31,6 +31,7 @@ from memory.short_term.task import Task
 from memory.short_term.triggers import Compaction
 from memory.transcript import Transcript
 
+NOT_REFRESHED = "The summary was not refreshed, so its turns are still sent in full."
 OnTurn = Callable[[Exchange], None]
 Learn = Callable[["Conversation", str], Learned]
 
@@ -91,15 +92,9 @@ class Conversation:
     def learn(self, text: str) -> Learned:
         """Find the facts in a message. They are staged, and saved with the turn."""
         limits.check_message(text, len(self.history.transcript))
-        now, last_turn = self.clock(), self.history.last_turn
+        now, last = self.clock(), self.history.last_turn
         learned = learning.learn(
-            text,
-            self.store,
-            self.settings,
-            self.responder,
-            now,
-            last_turn,
-            self.find_embed,
+            text, self.store, self.settings, self.responder, now, last, self.find_embed
         )
         if learned.call:
             self.log_call(self.next_turn_id, learned.call)
@@ -157,10 +152,9 @@ class Conversation:
     # 3. Ask the model.
 
     def _ask_for_reply(self, prepared: _Prepared, on_text: OnText) -> Call:
-        limits.check_size(prepared.context, prepared.settings, prepared.responder)
-        call = self.ask(
-            prepared.responder, prepared.context, self.next_turn_id, on_text
-        )
+        context, responder = prepared.context, prepared.responder
+        limits.check_size(context, prepared.settings, responder)
+        call = self.ask(responder, context, self.next_turn_id, on_text)
         if call.error:
             raise LabError(call.error)
         return call
@@ -235,10 +229,7 @@ class Conversation:
             compaction = Compaction.between(before, self.build_context(), cause, turns)
             self.history = self.history.with_compaction(compaction)
         except LabError as error:
-            warning = (
-                "The summary was not refreshed, so its turns are still sent in full."
-            )
-            self.history = replace(self.history, warning=f"{warning} {error}")
+            self.history = replace(self.history, warning=f"{NOT_REFRESHED} {error}")
 
     def waiting(
         self, question: str = "", selection: Selection | None = None

@@ -103,30 +103,21 @@ class History:
         If a summary covered it, the version before that one stands again.
         """
         turns = len(self.transcript) - 1
-        summaries = [
-            replace(s, after_turn=turns) if s.after_turn > turns else s
-            for s in self.summaries
+        kept = [summary for summary in self.summaries if summary.reaches <= turns]
+        kept = [
+            replace(s, after_turn=turns) if s.after_turn > turns else s for s in kept
         ]
-        summaries = [summary for summary in summaries if summary.reaches <= turns]
-        compactions = [
-            compaction
-            for compaction in self.compactions
-            if compaction.after_turn <= turns
-        ]
-        late_calls = [
-            summary.call for summary in summaries if summary.after_turn == turns
-        ]
-        calls = [c for c in self.calls if c.turn_id <= turns]
-        calls += [
-            LoggedCall(turns, c.call)
-            for c in self.calls
-            if c.turn_id > turns and c.call in late_calls
-        ]
+        compactions = [each for each in self.compactions if each.after_turn <= turns]
+        # A summary that stays may have been made after the turn. Its call stays too.
+        late = [summary.call for summary in kept if summary.after_turn == turns]
+        calls = [each for each in self.calls if each.turn_id <= turns]
+        after = [each.call for each in self.calls if each.turn_id > turns]
+        calls += [LoggedCall(turns, call) for call in after if call in late]
         return replace(
             self,
             transcript=self.transcript[:turns],
             exchanges=self.exchanges[:turns],
-            summaries=Log(summaries),
+            summaries=Log(kept),
             calls=Log(calls),
             compactions=Log(compactions),
             refreshed_after=compactions[-1].after_turn if compactions else 0,
@@ -140,14 +131,11 @@ class History:
         return replace(self, summaries=self.summaries.plus(summary))
 
     def with_compaction(self, compaction: Compaction) -> "History":
-        compactions = self.compactions.plus(compaction)
-        turns = compaction.after_turn
-        phase = self.task.phase
         return replace(
             self,
-            compactions=compactions,
-            refreshed_after=turns,
-            refreshed_in=phase,
+            compactions=self.compactions.plus(compaction),
+            refreshed_after=compaction.after_turn,
+            refreshed_in=self.task.phase,
             warning="",
         )
 

@@ -34,9 +34,8 @@ class Settings:
     instructions: str = prompts.INSTRUCTIONS
     welcome: str = ""  # Shown to the user above the chat. The model never sees it.
 
-    # Short-term memory. The window is deliberately tiny, so that forgetting shows
-    # within a minute. One of the names in short_term/strategies.py. It is ours, so no
-    # erase touches it.
+    # Short-term memory. The window is tiny, so that forgetting shows within a minute.
+    # A strategy is a name in short_term/strategies.py. "Ours" keeps an erase off it.
     strategy: str = field(default="trim", metadata={"ours": True})
     max_turns: int | None = 2
     max_messages: int | None = None
@@ -69,10 +68,8 @@ class Settings:
     def __post_init__(self) -> None:
         for name, kind in _CHOICES.items():
             if (value := getattr(self, name)) not in get_args(kind):
-                raise LabError(
-                    f"There is no {name} “{value}”. Choose from "
-                    f"{', '.join(get_args(kind))}."
-                )
+                choices = ", ".join(get_args(kind))
+                raise LabError(f"There is no {name} “{value}”. Choose from {choices}.")
         for name, least in _LEAST.items():
             if (value := getattr(self, name)) is not None and value < least:
                 raise LabError(f"{name} must be {least} or more, and not {value}.")

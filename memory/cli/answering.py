@@ -80,32 +80,24 @@ def _result(exchange: Exchange) -> Result:
 
 def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
     learned = Learned() if exchange.replaced else exchange.learned
-    printed = exchange.call.context.printed.rstrip()
-    yield from filter(None, (printed, exchange.call.answer.warning, learned.warning))
+    context, warning = exchange.call.context, exchange.call.answer.warning
+    yield from filter(None, (context.printed.rstrip(), warning, learned.warning))
     for edit in learned.edits:
         yield f"({edit.verb}: {edit.fact.line})"
     for declined in learned.declined:
         yield f"(Not stored: “{declined.words}”. {declined.reason})"
     if learned.erased:
-        yield (
-            f"(Forgotten: {', '.join(learned.erased[:5])}. "
-            f"{commands.survivors(conversation, learned.erased)})"
-        )
-    if any(
-        note.source == "retrieved" and note.why == BY_KEYWORDS
-        for note in exchange.call.context.notes
-    ):
-        yield (
-            "(Messages were retrieved by keywords only, because the embedding model "
-            "could not be fetched.)"
-        )
-    if (hits := exchange.call.context.hits) and not any(hit.sent for hit in hits):
+        copies = commands.survivors(conversation, learned.erased)
+        yield f"(Forgotten: {', '.join(learned.erased[:5])}. {copies})"
+    keywords = "by keywords only, because the embedding model could not be fetched"
+    if ("retrieved", BY_KEYWORDS) in [
+        (note.source, note.why) for note in context.notes
+    ]:
+        yield f"(Messages were retrieved {keywords}.)"
+    if context.hits and not any(hit.sent for hit in context.hits):
         yield f"({NO_ROOM})"
     if (scores := exchange.selection.scores) and not scores.by_meaning:
-        yield (
-            "(Facts were chosen by keywords only, because the embedding model could "
-            "not be fetched.)"
-        )
+        yield f"(Facts were chosen {keywords}.)"
 
 
 def wait_for_model(responder: Responder) -> None:

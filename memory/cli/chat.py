@@ -67,10 +67,8 @@ class _Terminal(commands.OneChat):
         history = self.chat.history
         if history is not self._saved:  # A summary followed the reply.
             self._complain(self._save())
-        if history.calls[calls_before:] and history.warning not in (
-            "",
-            self._last_error,
-        ):
+        is_news = history.warning not in ("", self._last_error)
+        if is_news and history.calls[calls_before:]:
             aside(history.warning)
         return True
 
@@ -122,17 +120,14 @@ class _Terminal(commands.OneChat):
         show_turn(turn, self.chat, self.as_json, self._report)
 
     def _command(self, command: Command) -> None:
+        result: Result = {"command": command.name, "message": None, "error": None}
         try:
             message = commands.dispatch(command, self)
         except LabError as error:
-            self._report(
-                {"command": command.name, "message": None, "error": str(error)}
-            )
+            self._report(result | {"error": str(error)})
             return
         if message:
-            self._report(
-                {"command": command.name, "message": message, "error": None}, command
-            )
+            self._report(result | {"message": message}, command)
 
     def _report(self, result: Result, done: Command | None = None) -> None:
         if problem := self._save(done):

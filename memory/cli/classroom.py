@@ -17,15 +17,12 @@ from memory.saving.storage.choice import storage_for
 
 
 def add_commands(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True)
-    actions.add_parser(
-        "serve", help="serve the room; further options go to Streamlit"
-    ).add_argument("--replicas", type=int, default=1, metavar="N", help="processes")
-    actions.add_parser(
-        "usage", help="each student's sessions, turns and tokens, with no chat text"
-    )
-    actions.add_parser("renew", help="give everyone their whole allowance again")
-    wipe = actions.add_parser(
+    add = parser.add_subparsers(dest="action", required=True).add_parser
+    serve = add("serve", help="serve the room; further options go to Streamlit")
+    serve.add_argument("--replicas", type=int, default=1, metavar="N", help="processes")
+    add("usage", help="each student's sessions, turns and tokens, with no chat text")
+    add("renew", help="give everyone their whole allowance again")
+    wipe = add(
         "wipe", help="delete every session, fact and allowance, and the join code"
     )
     wipe.add_argument("--yes", action="store_true", help="do not ask first")
@@ -42,17 +39,9 @@ def run(args: argparse.Namespace) -> int:
         storage.write({}, drop=[allowance.KEY])
         print("Every allowance is whole again.")
     else:
-        what = (
-            "everyone's sessions, facts and progress in "
-            f"{'Redis' if config.redis_url else config.home}"
-        )
-        if not (
-            args.yes
-            or (
-                sys.stdin.isatty()
-                and input(f"Delete {what}? Type yes: ").strip().lower() == "yes"
-            )
-        ):
+        where = "Redis" if config.redis_url else config.home
+        what = f"everyone's sessions, facts and progress in {where}"
+        if not (args.yes or _agrees(f"Delete {what}?")):
             raise LabError(f"Nothing was deleted. With --yes, this deletes {what}.")
         host.wipe(config, storage)
         print(f"Deleted {what}.")
@@ -66,22 +55,15 @@ def _serve(config: Config, options: list[str], replicas: int = 1) -> int:
         # A bad key or address is the instructor's to hear of, and not the class's.
         responder_for(config)
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    address, port = (
-        os.environ.get(f"STREAMLIT_SERVER_{name}") for name in ("ADDRESS", "PORT")
-    )
-    parser.add_argument(
-        "--server.address", dest="address", default=address or "0.0.0.0"
-    )
-    parser.add_argument("--server.port", dest="port", default=port or "8501")
+    for name, default in (("address", "0.0.0.0"), ("port", "8501")):
+        default = os.environ.get(f"STREAMLIT_SERVER_{name.upper()}") or default
+        parser.add_argument(f"--server.{name}", dest=name, default=default)
     server, rest = parser.parse_known_args(options)
     if not (server.port.isdecimal() and 1 <= replicas <= 32):
         raise LabError("The port must be a number, and --replicas from 1 to 32.")
     storage = storage_for(config)
-    links = (
-        [config.public_url]
-        if config.public_url
-        else room_links(server.address, server.port)
-    )
+    public = config.public_url
+    links = [public] if public else room_links(server.address, server.port)
     room = f"{links[0]}/room?key={Passes.of(storage).instructor_key}"
     lines = [f"  Link:       {link}" for link in links]
     lines += [f"  Join code:  {join_code(config, storage)}", f"  Yours only: {room}"]
@@ -104,16 +86,16 @@ def room_links(address: str, port: str) -> list[str]:
         import psutil
 
         up = [name for name, state in psutil.net_if_stats().items() if state.isup]
-        found = [
-            a.address
-            for name in up
-            for a in psutil.net_if_addrs().get(name, ())
-            if a.family.name == "AF_INET"
+        found = [each for name in up for each in psutil.net_if_addrs().get(name, ())]
+        ips = [
+            ipaddress.ip_address(a.address) for a in found if a.family.name == "AF_INET"
         ]
-        usable = [
-            ip
-            for ip in map(ipaddress.ip_address, found)
-            if not (ip.is_loopback or ip.is_link_local)
-        ]
-        hosts = [str(ip) for ip in usable] or ["localhost"]
+        usable = [str(ip) for ip in ips if not (ip.is_loopback or ip.is_link_local)]
+        hosts = usable or ["localhost"]
     return [f"http://{f'[{name}]' if ':' in name else name}:{port}" for name in hosts]
+
+
+def _agrees(question: str) -> bool:
+    if not sys.stdin.isatty():
+        return False
+    return input(f"{question} Type yes: ").strip().lower() == "yes"

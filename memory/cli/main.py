@@ -27,6 +27,26 @@ from memory.saving.journal import ChatState
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 
+_ABOUT = {
+    "chat": "chat, one message a line from standard input",
+    "replay": "ask a file's questions of its conversation",
+    "facts": "print a memory file's current facts",
+    "notebook": "print a lesson as a Jupyter notebook",
+    "pack": "copy the models into a folder, for a room with no network",
+    "check": "fetch the models and try everything, before a class",
+    "sandbox": "review a case with a real SandboxAgent",
+    "class": "serve a class, and look after its data",
+}
+_NUMBERS = {  # Each is a setting, and a flag.
+    "max_turns": "the window, in turns (default: 2)",
+    "max_messages": "the window, in messages",
+    "max_steps": "the window, in an agent's steps",
+    "max_tokens": "a budget for the whole request; alone, it sizes the window",
+    "keep_results": "clear all older tool results",
+    "refresh_every": "turns between refreshes of the summary (default: 2)",
+}
+_PROVIDERS = ("auto", *PROVIDERS)
+
 
 def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
     parser = _parser(prog)
@@ -60,83 +80,36 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
 
 
 def _parser(prog: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog=prog,
-        description="Memory Lab in the terminal. By itself, memory-lab starts the app.",
-    )
+    about = "Memory Lab in the terminal. By itself, memory-lab starts the app."
+    parser = argparse.ArgumentParser(prog=prog, description=about)
     commands = parser.add_subparsers(dest="command", required=True)
-    _add_chat_options(
-        commands.add_parser("chat", help="chat, one message a line from standard input")
-    )
-    _add_chat_options(
-        replaying := commands.add_parser(
-            "replay", help="ask a file's questions of its conversation"
-        )
-    )
-    replay.add_options(replaying)
-    commands.add_parser(
-        "facts", help="print a memory file's current facts"
-    ).add_argument("file", type=Path)
-    commands.add_parser(
-        "notebook", help="print a lesson as a Jupyter notebook"
-    ).add_argument("lesson", help="its number or its name")
-    commands.add_parser(
-        "pack", help="copy the models into a folder, for a room with no network"
-    ).add_argument("folder", type=Path)
-    check = commands.add_parser(
-        "check", help="fetch the models and try everything, before a class"
-    )
-    check.add_argument(
-        "--provider", choices=("auto", *PROVIDERS), help="the responder to try"
-    )
-    sandbox.add_options(
-        commands.add_parser("sandbox", help="review a case with a real SandboxAgent")
-    )
-    classroom.add_commands(
-        commands.add_parser("class", help="serve a class, and look after its data")
-    )
+    of = {name: commands.add_parser(name, help=_ABOUT[name]) for name in _ABOUT}
+    _add_chat_options(of["chat"])
+    _add_chat_options(of["replay"])
+    replay.add_options(of["replay"])
+    of["facts"].add_argument("file", type=Path)
+    of["notebook"].add_argument("lesson", help="its number or its name")
+    of["pack"].add_argument("folder", type=Path)
+    of["check"].add_argument("--provider", choices=_PROVIDERS, help="the one to try")
+    sandbox.add_options(of["sandbox"])
+    classroom.add_commands(of["class"])
     return parser
 
 
 def _add_chat_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--strategy",
-        type=_strategy,
-        metavar="NAME | FILE.py",
-        help=f"what to send of the past: {', '.join(STRATEGIES)} (default: trim)",
-    )
-    add("--max-turns", type=int, metavar="N", help="the window, in turns (default: 2)")
-    add("--max-steps", type=int, metavar="N", help="the window, in an agent's steps")
-    add("--keep-results", type=int, metavar="N", help="clear all older tool results")
-    add("--max-messages", type=int, metavar="N", help="the window, in messages")
-    add(
-        "--max-tokens",
-        type=int,
-        metavar="N",
-        help="a budget for the whole request; alone, it sizes the window",
-    )
-    add(
-        "--refresh-every",
-        type=int,
-        metavar="K",
-        help="turns between refreshes of the summary (default: 2)",
-    )
-    add("--provider", choices=("auto", *PROVIDERS), help="what answers (default: auto)")
+    past = f"what to send of the past: {', '.join(STRATEGIES)} (default: trim)"
+    add("--strategy", type=_strategy, metavar="NAME | FILE.py", help=past)
+    for name, about in _NUMBERS.items():
+        add(f"--{name.replace('_', '-')}", type=int, metavar="N", help=about)
+    add("--provider", choices=_PROVIDERS, help="what answers (default: auto)")
     add("--model", metavar="NAME", help="the openai responder's model")
     add("--summary-model", metavar="NAME", help="its model for summaries")
     add(
-        "--memory",
-        type=Path,
-        metavar="FILE",
-        help="turn long-term memory on, and keep it in this file",
+        "--memory", type=Path, metavar="FILE", help="keep long-term memory in this file"
     )
-    add("--store", choices=("json", "mem0"), help="turn it on, and keep it in Mem0")
-    add(
-        "--session-id",
-        metavar="ID",
-        help="save the chat under this id, or resume the session that has it",
-    )
+    add("--store", choices=("json", "mem0"), help="keep it in Mem0")
+    add("--session-id", metavar="ID", help="save the chat under this id, or resume it")
     add("--json", action="store_true", help="print one JSON object a line")
 
 
@@ -163,10 +136,7 @@ def _check(args: argparse.Namespace) -> int:
     from memory.activities.readiness import check
 
     problems = 0
-    for good, line in check(
-        load_config({"PROVIDER": args.provider}),
-        aside,
-    ):
+    for good, line in check(load_config({"PROVIDER": args.provider}), aside):
         problems += not good
         write(f"{line}\n")
     print("Not ready: see the lines marked ✗." if problems else "Ready for class.")
@@ -212,27 +182,17 @@ def _open(path: Path) -> FactFile:
 
 
 def _chat(args: argparse.Namespace) -> int:
-    names = (
-        "provider",
-        "model",
-        "summary_model",
-        "max_turns",
-        "refresh_every",
-        "session_id",
-        "store",
-    )
+    names = ["provider", "model", "summary_model", "max_turns", "refresh_every"]
+    names += ["session_id", "store"]
     config = load_config({name.upper(): getattr(args, name) for name in names})
     store = _store(args, config)
-    # Before the session, whose saved requests it counts.
-    responder = responder_for(config)
-    session = (
-        SavedChat(config) if config.session_id and args.command == "chat" else None
-    )
+    responder = responder_for(config)  # Before the session, whose requests it counts.
+    is_saved = config.session_id and args.command == "chat"
+    session = SavedChat(config) if is_saved else None
     usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
     start = (session and session.saved) or ChatState(History(), usual)
-    conversation = Conversation(
-        responder, _with_flags(start.settings, args, store), store, start.history
-    )
+    settings = _with_flags(start.settings, args, store)
+    conversation = Conversation(responder, settings, store, start.history)
     if args.command == "replay":
         return replay.replay(conversation, args)
     return chat(conversation, session, as_json=args.json)
@@ -255,18 +215,8 @@ def _store(args: argparse.Namespace, config: Config) -> Store:
 def _with_flags(settings: Settings, args: argparse.Namespace, store: Store) -> Settings:
     if args.max_turns is not None and args.max_messages is not None:
         raise LabError("Give --max-turns or --max-messages, not both.")
-    names = (
-        "strategy",
-        "max_turns",
-        "max_messages",
-        "max_tokens",
-        "refresh_every",
-        "max_steps",
-        "keep_results",
-    )
-    given = {
-        name: value for name in names if (value := getattr(args, name)) is not None
-    }
+    flags = {name: getattr(args, name) for name in ("strategy", *_NUMBERS)}
+    given = {name: value for name, value in flags.items() if value is not None}
     if own_strategy.is_a_file(args.strategy or ""):
         given |= {"strategy": "mine", "code": own_strategy.read_code(args.strategy)}
     # These replace a saved window whole.

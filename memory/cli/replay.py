@@ -15,21 +15,20 @@ from memory.cli.terminal import aside, write
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
+from memory.models.responder import ignore
 from memory.short_term.summarizer import calls_needed
+from memory.short_term.summary import Summary
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path)
-    parser.add_argument(
-        "--conversation",
-        metavar="N",
-        help="which of the file's conversations, by number or title",
-    )
-    parser.add_argument(
+    add = parser.add_argument
+    add("--conversation", metavar="N", help="which of them, by number or title")
+    add(
         "--question",
         action="append",
         metavar="'TEXT => PHRASE'",
-        help="ask this instead; repeatable",
+        help="ask this instead",
     )
 
 
@@ -45,10 +44,8 @@ def replay(chat: Conversation, args: argparse.Namespace) -> int:
     except LabError as error:
         raise LabError(f"{args.file}: {error}") from None
     if args.question:
-        typed = tuple(
-            sweep.typed_question(line, recordings[0].transcript)
-            for line in args.question
-        )
+        turns = recordings[0].transcript
+        typed = tuple(sweep.typed_question(line, turns) for line in args.question)
         recordings = [replace(recordings[0], questions=typed)]
     results = [_replay(chat, recording, args.json) for recording in recordings]
     return int(not all(results))
@@ -58,22 +55,15 @@ def _chosen(
     choices: list[Choice], wanted: str | None, must_choose: bool
 ) -> list[Recording]:
     """With no choice made, a file that brings its own questions is replayed whole."""
-    named = [
-        c
-        for n, c in enumerate(choices, 1)
-        if wanted and wanted.casefold() in (str(n), c.title.casefold())
-    ]
+    numbered, name = list(enumerate(choices, 1)), (wanted or "").casefold()
+    named = [c for n, c in numbered if name and name in (str(n), c.title.casefold())]
     if len(named) == 1 or (len(choices) == 1 and not wanted):
         return [(named or choices)[0].read()]
     if not (wanted or must_choose) and any(choice.has_questions for choice in choices):
         return [choice.read() for choice in choices]
-    listed = "".join(
-        f"\n{n:4}. {choice.title}" for n, choice in enumerate(choices[:200], 1)
-    )
-    raise LabError(
-        f"Choose one of its {len(choices):,} conversations with --conversation "
-        f"N:{listed}"
-    )
+    listed = "".join(f"\n{n:4}. {choice.title}" for n, choice in numbered[:200])
+    ask = f"Choose one of its {len(choices):,} conversations with --conversation N:"
+    raise LabError(ask + listed)
 
 
 def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
@@ -98,13 +88,9 @@ def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
     chat = chat.fork(history=History(turns))
     if chat.settings.strategy == "summarize":
         waiting = sweep.to_summarize(chat, 0, chat.settings, questions)
-        aside(
-            "Summarizing takes "
-            f"{calls_needed(waiting, chat.settings, chat.responder):,} calls."
-        )
-        summary = sweep.summarized(
-            chat, chat.history.summary, waiting, chat.settings, lambda _: None
-        )
+        calls = calls_needed(waiting, chat.settings, chat.responder)
+        aside(f"Summarizing takes {calls:,} calls.")
+        summary = sweep.summarized(chat, Summary(), waiting, chat.settings, ignore)
         chat.restore(History(turns).with_summary(summary))
     results = [_ask(chat.fork(), question, as_json) for question in questions]
     if marked := [sent for _, sent in results if sent is not None]:
@@ -122,17 +108,12 @@ def _ask(
         write(f"> {question.text}\n")
     result, sent = answer(question.text, fork, as_json), None
     if question.evidence:
-        calls = [
-            logged.call
-            for logged in fork.history.calls
-            if logged.call.context.purpose == "reply"
-        ]
-        sent = bool(calls) and not sweep.unsent_evidence(calls[-1].context, question)
+        contexts = [logged.call.context for logged in fork.history.calls]
+        asked = [context for context in contexts if context.purpose == "reply"]
+        sent = bool(asked) and not sweep.unsent_evidence(asked[-1], question)
     if as_json:
-        print(
-            json.dumps(result | {"question": question.text, "evidence_sent": sent}),
-            flush=True,
-        )
+        result |= {"question": question.text, "evidence_sent": sent}
+        print(json.dumps(result), flush=True)
     elif sent is not None:
         write(
             "(The evidence was sent.)\n" if sent else "(Some evidence was not sent.)\n"

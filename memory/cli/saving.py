@@ -49,11 +49,8 @@ class SavedChat:
     def catch_up(self, chat: Conversation) -> None:
         """The app may have carried this session on since our last line."""
         info = self._session.info
-        if (
-            info.revision
-            and info != self._session_store.info(info.id)
-            and not self._session.has_new_turns(self._chats)
-        ):
+        has_moved_on = info.revision and info != self._session_store.info(info.id)
+        if has_moved_on and not self._session.has_new_turns(self._chats):
             self._open(info.id)
             chat.restore(self.saved.history if self.saved else History())
 
@@ -84,19 +81,15 @@ class SavedChat:
             self._to_erase = []
 
     def others_holding(self, phrases: tuple[str, ...]) -> list[str]:
-        return (
-            [info.id for info in holding(self._session_store, phrases, but=self.id)]
-            if phrases
-            else []
-        )
+        found = holding(self._session_store, phrases, but=self.id) if phrases else []
+        return [info.id for info in found]
 
     def _open(self, id: str) -> None:
-        if self._session_store.info(id):
-            self._session, self._chats = Session.resume(self._session_store, id)
+        store = self._session_store
+        if store.info(id):
+            self._session, self._chats = Session.resume(store, id)
         else:
             self._session, self._chats = (
-                Session(
-                    self._session_store, replace(self._session_store.new_info(), id=id)
-                ),
+                Session(store, replace(store.new_info(), id=id)),
                 {},
             )

@@ -6,16 +6,8 @@ So a plan is stored with the date that it means, and expires after it.
 import re
 from datetime import date, datetime, time, timedelta
 
-WEEKDAYS = (
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
-)
-_WEEKDAY = "|".join(WEEKDAYS)
+_WEEKDAY = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
+WEEKDAYS = tuple(_WEEKDAY.split("|"))
 DAY = rf"\b(?:(?:the )?day after tomorrow|tomm?orr?ow|tmrw?|today|tonight|{_WEEKDAY})\b"
 _NUMBERS = {
     "a": 1,
@@ -44,34 +36,28 @@ def day_meant(text: str, now: datetime) -> date | None:
     """
     text, today = text.lower(), now.astimezone().date()
     if ahead := _AHEAD.search(text):
-        days = (_NUMBERS.get(ahead[1]) or int(ahead[1])) * (
-            7 if ahead[2] == "week" else 1
-        )
+        count = _NUMBERS.get(ahead[1]) or int(ahead[1])
+        days = 7 * count if ahead[2] == "week" else count
     elif not (named := re.search(DAY, text)):
         return None
     elif named[0] in WEEKDAYS:
         days = (WEEKDAYS.index(named[0]) - today.weekday()) % 7 or 7
+    elif named[0] in ("today", "tonight"):
+        days = 0
     else:
-        days = (
-            0 if named[0] in ("today", "tonight") else 2 if "after" in named[0] else 1
-        )
+        days = 2 if "after" in named[0] else 1
     return None if _NO_PLAN.search(text) else today + timedelta(days=days)
 
 
 def expiry(text: str, now: datetime) -> datetime | None:
     """When a plan is surely over. "Next week" names no day, but it does end."""
     last_day, today = day_meant(text, now), now.astimezone().date()
-    if (
-        not last_day
-        and re.search(r"(?i)\bnext week(?:end)?\b", text)
-        and not _NO_PLAN.search(text.lower())
-    ):
+    is_next_week = re.search(r"(?i)\bnext week(?:end)?\b", text)
+    if not last_day and is_next_week and not _NO_PLAN.search(text.lower()):
         last_day = today + timedelta(days=13 - today.weekday())
-    return (
-        datetime.combine(last_day + timedelta(days=1), time()).astimezone()
-        if last_day
-        else None
-    )
+    if not last_day:
+        return None
+    return datetime.combine(last_day + timedelta(days=1), time()).astimezone()
 
 
 def depends_on_the_day(text: str) -> bool:

@@ -1,6 +1,4 @@
-"""A fact, and the two things that can happen to one short of being erased: a correction
-and a retraction.
-"""
+"""A fact, and how it is remembered, corrected and retracted."""
 
 import json
 import re
@@ -43,10 +41,8 @@ class Fact:
 
     @property
     def value_text(self) -> str:
-        extra = "".join(
-            f" ({name}: {as_text(value)})" for name, value in self.extra.items()
-        )
-        return as_text(self.value) + extra
+        extra = (f" ({name}: {as_text(value)})" for name, value in self.extra.items())
+        return as_text(self.value) + "".join(extra)
 
     @property
     def line(self) -> str:
@@ -80,21 +76,14 @@ class Fact:
         There are no quotation marks, because a small model that sees them puts its own
         replies in them too.
         """
-        said = as_text(self.value)
-        is_dated = self.timestamp and (
-            "date" in self.extra or dates.depends_on_the_day(said)
-        )
-        who = f"On {dates.spelt(self.timestamp)} the user" if is_dated else "The user"
-        about = (
-            ""
-            if re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said)
-            else f" ({self.label})"
-        )
-        extra = "".join(
-            f" ({name}: {dates.spelt(as_text(value))})"
-            for name, value in self.extra.items()
-        )
-        return f"{who} said{about}: {said}{extra}"
+        said, who = as_text(self.value), "The user"
+        if self.timestamp and ("date" in self.extra or dates.depends_on_the_day(said)):
+            who = f"On {dates.spelt(self.timestamp)} the user"
+        is_first_person = re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said)
+        about = "" if is_first_person else f" ({self.label})"
+        for name, value in self.extra.items():
+            said += f" ({name}: {dates.spelt(as_text(value))})"
+        return f"{who} said{about}: {said}"
 
     def has_key(self, key: str) -> bool:
         return canonical(self.key) == canonical(key)
@@ -110,15 +99,8 @@ Facts = tuple[Fact, ...]
 
 
 def new_fact(key: str, value: Any, source: str, now: datetime, **details: Any) -> Fact:
-    details.setdefault("type", kind_of(key).type)
-    return Fact(
-        id=uuid.uuid4().hex[:8],
-        key=key,
-        value=value,
-        source=source,
-        timestamp=stamp(now),
-        **details,
-    )
+    id, type = uuid.uuid4().hex[:8], details.pop("type", kind_of(key).type)
+    return Fact(id, type, key, value, source, stamp(now), **details)
 
 
 def current(facts: Facts, now: datetime) -> Facts:
@@ -130,8 +112,7 @@ def current(facts: Facts, now: datetime) -> Facts:
 def remember(
     facts: Facts, new: Fact, now: datetime, *, another: bool = False, replaces: str = ""
 ) -> Facts:
-    """A repeat changes nothing, a new value for a key corrects it, and anything else is
-    added.
+    """A repeat changes nothing, a key's new value corrects it, and the rest is added.
 
     >>> now, facts = utc_now(), ()
     >>> for key, value in [("city", "Ghent"), ("allergy", "nuts"), ("city", "Porto"), ("allergy", "kiwi")]:
@@ -147,12 +128,10 @@ def remember(
             return _with_correction(facts, old, new) if is_news else facts
     if replaces:
         rivals = [fact for fact in same_key if fact.has_value(replaces)]
+    elif another or new.is_one_of_many:
+        rivals = []
     else:
-        rivals = [
-            fact
-            for fact in same_key
-            if not (another or fact.is_one_of_many or new.is_one_of_many)
-        ]
+        rivals = [fact for fact in same_key if not fact.is_one_of_many]
     return _with_correction(facts, rivals[-1], new) if rivals else (*facts, new)
 
 
@@ -162,33 +141,26 @@ def _with_correction(facts: Facts, old: Fact, new: Fact) -> Facts:
 
 def corrected(old: Fact, new: Fact) -> Fact:
     """The same record with a new value. The old value moves to its history."""
-    history = (
-        old.history
-        if old.has_value(new.value)
-        else (*old.history, Earlier(old.value, old.timestamp))
-    )
-    extra = old.extra | new.extra
-    # The plan is off.
+    history, extra = old.history, old.extra | new.extra
+    if not old.has_value(new.value):
+        history += (Earlier(old.value, old.timestamp),)
     if old.expires and "date" not in new.extra and new.source == "user_message":
-        extra.pop("date", None)
+        extra.pop("date", None)  # The plan is off.
     return replace(
         new, id=old.id, type=old.type, key=old.key, history=history, extra=extra
     )
 
 
 def retract(facts: Facts, untrue: Fact, now: datetime) -> Facts:
-    """The user says that this no longer holds.
+    """The user says that this no longer holds. It stays on record, and expires now."""
 
-    It expires now: still on record, but never sent.
-    """
-    return tuple(
-        replace(fact, expires=now.replace(microsecond=0))
-        if fact.has_key(untrue.key)
-        and fact.has_value(untrue.value)
-        and fact.is_current(now)
-        else fact
-        for fact in facts
-    )
+    def ended(fact: Fact) -> Fact:
+        is_it = fact.has_key(untrue.key) and fact.has_value(untrue.value)
+        if is_it and fact.is_current(now):
+            return replace(fact, expires=now.replace(microsecond=0))
+        return fact
+
+    return tuple(map(ended, facts))
 
 
 def as_text(value: Any) -> str:

@@ -29,6 +29,11 @@ _EVERYTHING = re.compile(
     r"(?:what you know|what you remember) about me|my (?:data|profile|memory)",
     re.IGNORECASE,
 )
+# "Forget my name and my city" would otherwise be cut before the second "my".
+_AND_MY = re.compile(
+    r"(?i)(?:,| and|, and) my (?=[\w' ]{1,200}(?:[,.!?]|$))"
+    r"(?![\w' ]{0,200} (?:is|are) )"
+)
 _FILLER = frozenset(
     keywords(
         "preference setting fact information info detail stored saved current old like"
@@ -44,39 +49,27 @@ def requests(message: str) -> list[str]:
     """
     found = []
     for sentence in sentences(message):
-        # "Forget my name and my city" would otherwise be cut before the second "my".
-        listed = re.sub(
-            r"(?i)(?:,| and|, and) my (?=[\w' ]{1,200}(?:[,.!?]|"
-            r"$))(?![\w' ]{0,200} (?:is|are) )",
-            " + my ",
-            sentence,
-        )
-        for clause in clauses(listed):
-            match = _REQUEST.match(clause.text)
-            if match and (
-                not clause.objection
-                or (match["polite"] and "question" in clause.objection)
-            ):
-                found += _targets(
-                    match["target"], idiom="forget about" in clause.text.lower()
-                )
+        for clause in clauses(_AND_MY.sub(" + my ", sentence)):
+            if not (match := _REQUEST.match(clause.text)):
+                continue
+            is_only_polite = match["polite"] and "question" in clause.objection
+            if is_only_polite or not clause.objection:
+                is_idiom = "forget about" in clause.text.lower()
+                found += _targets(match["target"], is_idiom)
     return found
 
 
 def _targets(text: str, idiom: bool) -> list[str]:
     first, *rest = re.split(r" \+ |,? and |, ", text)
-    # "Forget about Rome, let's talk about Paris" changes the subject. "Forget about my
-    # city" asks for more.
-    if idiom and not re.search(
-        r"(?i)\b(?:my|me|i|everything|diet|allerg\w+|name|city|job)\b", first
-    ):
+    # "Forget about Rome" changes the subject. "Forget about my city" asks for more.
+    theirs = r"(?i)\b(?:my|me|i|everything|diet|allerg\w+|name|city|job)\b"
+    if idiom and not re.search(theirs, first):
         return []
-    return [
-        first,
-        *takewhile(
-            lambda part: len(part.split()) <= 2 or part.lower().startswith("my "), rest
-        ),
-    ]
+
+    def is_another(part: str) -> bool:
+        return len(part.split()) <= 2 or part.lower().startswith("my ")
+
+    return [first, *takewhile(is_another, rest)]
 
 
 def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
@@ -85,79 +78,50 @@ def forget(facts: Facts, target: str) -> tuple[Facts, tuple[str, ...]]:
     values = []
     for fact in named:  # The whole record goes, with its history.
         values += [fact.value, *(old.value for old in fact.history)]
-        # A reply repeats its names and numbers, and not its wording.
-        if fact.type == "statement":
-            values += [
-                value for value in exact_values(as_text(fact.value)) if len(value) > 2
-            ]
-    if not values:
-        values = _earlier_values_named(facts, target)
+        if fact.type == "statement":  # A reply repeats its names and numbers.
+            values += [x for x in exact_values(as_text(fact.value)) if len(x) > 2]
+    values = values or _earlier_values_named(facts, target)
     phrases = tuple(dict.fromkeys(_phrases(values)))  # Each once, in order.
-
     gone = {fact.id for fact in named}
     return _scrubbed([fact for fact in facts if fact.id not in gone], phrases), phrases
 
 
 def _scrubbed(facts: list[Fact], phrases: tuple[str, ...]) -> Facts:
-    """A fact that stays may have come from the same sentence, or have had the forgotten
-    value earlier.
-    """
-    pattern = phrase_pattern(*phrases)
-    return tuple(
-        replace(
-            fact,
-            words=pattern.sub(ERASED, fact.words),
-            history=tuple(
-                old for old in fact.history if not pattern.fullmatch(as_text(old.value))
-            ),
-        )
-        for fact in facts
-    )
+    """A fact that stays may have the forgotten value in its words or its history."""
+    pattern, clean = phrase_pattern(*phrases), []
+    for fact in facts:
+        kept = tuple(x for x in fact.history if not pattern.fullmatch(as_text(x.value)))
+        clean.append(replace(fact, words=pattern.sub(ERASED, fact.words), history=kept))
+    return tuple(clean)
 
 
 def _named(facts: Facts, target: str) -> list[Fact]:
+    """The facts that `target` means, by the surest reading of it that finds any."""
     if _EVERYTHING.fullmatch(target):
         return list(facts)
-    if by_value := [
-        fact for fact in facts if fact.type == "statement" and fact.has_value(target)
-    ]:
-        return by_value
+    if found := [f for f in facts if f.type == "statement" and f.has_value(target)]:
+        return found
     if re.search(r"(?i)\bi\b", target) and not re.search(r"(?i)\bmy\b", target):
         # "Where I live" is not where my sister lives.
         facts = tuple(
-            fact
-            for fact in facts
-            if not re.match(r"(?i)(?:my|our) ", as_text(fact.value))
+            f for f in facts if not re.match(r"(?i)(my|our) ", as_text(f.value))
         )
     key = canonical(re.sub(r"(?i)^(?:all )?(?:my|the) ", "", target))
-    if exact := [fact for fact in facts if canonical(fact.key) == key]:
-        return exact
+    if found := [fact for fact in facts if canonical(fact.key) == key]:
+        return found
     if key == "preferences":
-        return [
-            fact
-            for fact in facts
-            if fact.type == "preference" or fact.has_key("tastes")
-        ]
-    stated = rules.extract(
-        re.sub(r"(?i)^(?:the fact )?that (?:i (?:said|told you) )?", "", target)
-    )
-    if told := [
-        fact
-        for fact in facts
-        for p in stated
-        if fact.has_key(p.key) and fact.has_value(p.value)
-    ]:
-        return told
-    wanted = set(keywords(re.sub(r"(?i)^everything", "", target))) - _FILLER
-    if same_key := [
-        fact for fact in facts if wanted and wanted == set(keywords(fact.key))
-    ]:
-        return same_key
-    # "Forget my name" must not take the dog's name when the user's own is not stored.
-    wanted_more = wanted - set(keywords("name"))
-    return [
-        fact for fact in facts if wanted_more and wanted <= _words(fact, fact.value)
+        return [f for f in facts if f.type == "preference" or f.has_key("tastes")]
+    claim = re.sub(r"(?i)^(?:the fact )?that (?:i (?:said|told you) )?", "", target)
+    stated = rules.extract(claim)
+    found = [
+        f for f in facts for p in stated if f.has_key(p.key) and f.has_value(p.value)
     ]
+    wanted = set(keywords(re.sub(r"(?i)^everything", "", target))) - _FILLER
+    found = found or [f for f in facts if wanted and wanted == set(keywords(f.key))]
+    # "Forget my name" must not take the dog's name when the user's own is not stored.
+    if found or not wanted - set(keywords("name")):
+        return found
+    return [fact for fact in facts if wanted <= _words(fact, fact.value)]
 
 
 def _earlier_values_named(facts: Facts, target: str) -> list[Any]:
@@ -178,10 +142,8 @@ def _words(fact: Fact, value: Any) -> set[str]:
 
 def _phrases(value: Any) -> list[str]:
     """The pieces of a value that could turn up in a conversation."""
-    if isinstance(value, dict | list):
-        return [
-            p
-            for item in (value.values() if isinstance(value, dict) else value)
-            for p in _phrases(item)
-        ]
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [phrase for item in value for phrase in _phrases(item)]
     return [as_text(value)]

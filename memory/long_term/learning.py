@@ -8,12 +8,7 @@ from datetime import datetime
 
 from memory.errors import LabError
 from memory.long_term import dates, forgetting
-from memory.long_term.extraction import (
-    corrections,
-    naive,
-    policy,
-    rules,
-)
+from memory.long_term.extraction import corrections, naive, policy, rules
 from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.clauses import NOT_THEIR_WORDS, announces_text
 from memory.long_term.extraction.proposals import Proposal
@@ -53,13 +48,8 @@ class Edit:
     def apply(self, facts: Facts, now: datetime) -> Facts:
         if self.proposal.retracts:
             return retract(facts, self.fact, now)
-        return remember(
-            facts,
-            self.fact,
-            now,
-            another=self.proposal.another,
-            replaces=self.proposal.replaces,
-        )
+        another, replaces = self.proposal.another, self.proposal.replaces
+        return remember(facts, self.fact, now, another=another, replaces=replaces)
 
 
 @dataclass(frozen=True)
@@ -83,9 +73,7 @@ class Learned:
     warning: str = ""
 
     def commit(self, store: Store, now: datetime) -> None:
-        """Replay the changes on the store as it is now, since another tab may have
-        written to it.
-        """
+        """Apply the changes to the store as it is now. Another tab may have written."""
 
         def change(facts: Facts) -> Facts:
             for target in self.forgets:
@@ -114,18 +102,12 @@ def learn(
     if not settings.long_term:
         return Learned()
     learned = Learned(store.load())
-    targets = forgetting.requests(message)
-    if targets == ["that"] and last:
-        targets = [
-            as_text(fact.value)
-            for fact in learned.facts
-            if mentions(last.question, fact.words)
-        ] or targets
+    targets = _to_forget(message, last, learned.facts)
     for target in targets[:MAX_CHANGES]:
         learned = stage_forgetting(learned, target, store)
-    # New facts wait for the handoff. A request to forget does not.
-    if settings.learn_when == "close":
+    if settings.learn_when == "close":  # New facts wait for the handoff.
         return learned
+
     # Only the careful rules can tell "forget that I am vegan" from "I am vegan".
     if targets or settings.extractor == "careful":
         proposals = rules.extract(message)
@@ -136,32 +118,33 @@ def learn(
             settings.extractor, message, Asking(responder), learned, now, find_embed
         )
     if last and announces_text(last.question) and settings.extractor != "naive":
-        proposals = [
-            replace(proposal, objection=NOT_THEIR_WORDS) for proposal in proposals
-        ]
+        proposals = [replace(each, objection=NOT_THEIR_WORDS) for each in proposals]
     for proposal in proposals[:MAX_CHANGES]:
         learned = _consider(learned, proposal, settings, now)
     if proposals[MAX_CHANGES:] or targets[MAX_CHANGES:]:
         learned = _decline(learned, "the rest", TOO_MANY)
+
     if settings.extractor in ("careful", "model"):  # The others get no help from rules.
         just_said = f"{last.question}\n{last.reply}\n{message}" if last else message
         for correction in corrections.corrections_in(message):
-            proposal = corrections.proposal_for(
-                correction, current(learned.facts, now), just_said
-            )
+            facts = current(learned.facts, now)
+            proposal = corrections.proposal_for(correction, facts, just_said)
             learned = _consider(learned, proposal, settings, now)
     return learned
 
 
+def _to_forget(message: str, last: Turn | None, facts: Facts) -> list[str]:
+    """“Forget that” means whatever the last message stored."""
+    targets = forgetting.requests(message)
+    if targets != ["that"] or not last:
+        return targets
+    from_last = [fact for fact in facts if mentions(last.question, fact.words)]
+    return [as_text(fact.value) for fact in from_last] or targets
+
+
 def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
-    fact = new_fact(
-        proposal.key,
-        proposal.value,
-        source,
-        now,
-        words=proposal.words,
-        confidence=proposal.confidence,
-    )
+    fact = new_fact(proposal.key, proposal.value, source, now)
+    fact = replace(fact, words=proposal.words, confidence=proposal.confidence)
     if not (proposal.own_words or fact.type == "note"):
         return fact
     day = dates.day_meant(proposal.value, now)
@@ -176,36 +159,42 @@ def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
 def _consider(
     learned: Learned, proposal: Proposal, settings: Settings, now: datetime
 ) -> Learned:
+    """Decline a proposal, hold it for approval, or stage it."""
     if objection := policy.objection(proposal, settings):
         return _decline(learned, proposal.words, objection, proposal)
+    known = current(learned.facts, now)
     if proposal.own_words and not proposal.replaces:
-        outdated = corrections.restated(proposal, current(learned.facts, now))
+        outdated = corrections.restated(proposal, known)
         proposal = replace(
             proposal, replaces=as_text(outdated.value) if outdated else ""
         )
     if not (proposal.own_words or proposal.retracts):
-        for ended in corrections.denied(proposal, current(learned.facts, now)):
+        for ended in corrections.denied(proposal, known):
             learned = _consider(learned, ended, settings, now)
+
     edit = Edit(proposal, fact_from(proposal, "user_message", now))
     facts = edit.apply(learned.facts, now)
-    # There was nothing to retract, so it is news in itself.
-    if facts == learned.facts and proposal.retracts:
-        if proposal.key != "name" and corrections.is_negated(proposal.words):
-            denial = replace(
-                proposal, value=proposal.words, retracts=False, own_words=True
-            )
-            return _consider(learned, denial, settings, now)
-        return _decline(learned, proposal.words, "It is negated.", proposal)
     if facts == learned.facts:
-        return _decline(learned, proposal.words, "It was already there.")
-    before = next(
-        (old for old, new in zip(learned.facts, facts, strict=False) if old is not new),
-        None,
-    )
+        return _changes_nothing(learned, proposal, settings, now)
+    pairs = zip(learned.facts, facts, strict=False)
+    before = next((old for old, new in pairs if old is not new), None)
     edit = replace(edit, corrects=before is not None, before=before)
     if settings.review:
         return replace(learned, held=(*learned.held, edit))
     return replace(learned, facts=facts, edits=(*learned.edits, edit))
+
+
+def _changes_nothing(
+    learned: Learned, proposal: Proposal, settings: Settings, now: datetime
+) -> Learned:
+    words = proposal.words
+    if not proposal.retracts:
+        return _decline(learned, words, "It was already there.")
+    if proposal.key == "name" or not corrections.is_negated(words):
+        return _decline(learned, words, "It is negated.", proposal)
+    # There was nothing to retract, so the denial is news in itself.
+    denial = replace(proposal, value=words, retracts=False, own_words=True)
+    return _consider(learned, denial, settings, now)
 
 
 def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:
@@ -216,20 +205,15 @@ def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:
             erased += tuple(value for value in values if value not in erased)
     if not erased:
         return _decline(learned, f"forget {target}", "Nothing stored matches it.")
-    return replace(
-        learned,
-        facts=facts,
-        forgets=(*learned.forgets, target),
-        erased=learned.erased + erased,
-    )
+    forgets, erased = (*learned.forgets, target), learned.erased + erased
+    return replace(learned, facts=facts, forgets=forgets, erased=erased)
 
 
 def _decline(
     learned: Learned, words: str, reason: str, proposal: Proposal | None = None
 ) -> Learned:
-    return replace(
-        learned, declined=(*learned.declined, Declined(words, reason, proposal))
-    )
+    declined = Declined(words, reason, proposal)
+    return replace(learned, declined=(*learned.declined, declined))
 
 
 def _ask_model(

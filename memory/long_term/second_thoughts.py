@@ -15,9 +15,8 @@ SOURCE = "button"
 
 def can_remember(declined: Declined, facts: Facts, now: datetime) -> bool:
     proposal = declined.proposal
-    return bool(proposal and proposal.value) and all(
-        f.words != declined.words for f in current(facts, now)
-    )
+    is_new = all(fact.words != declined.words for fact in current(facts, now))
+    return bool(proposal and proposal.value) and is_new
 
 
 def remember_anyway(declined: Declined, store: Store, now: datetime) -> None:
@@ -26,12 +25,10 @@ def remember_anyway(declined: Declined, store: Store, now: datetime) -> None:
     Read as a key and a value, "I am not vegan" would turn into its opposite.
     """
     key = declined.proposal.key if declined.proposal else "note"
-    proposal = Proposal(
-        key, declined.words, declined.words, confidence=1.0, own_words=key != "note"
-    )
-    Learned(edits=(Edit(proposal, fact_from(proposal, SOURCE, now)),)).commit(
-        store, now
-    )
+    words = declined.words
+    proposal = Proposal(key, words, words, confidence=1.0, own_words=key != "note")
+    edit = Edit(proposal, fact_from(proposal, SOURCE, now))
+    Learned(edits=(edit,)).commit(store, now)
 
 
 def unlearn(learned: Learned, store: Store) -> None:
@@ -45,11 +42,7 @@ def unlearn(learned: Learned, store: Store) -> None:
     def change(facts: Facts) -> Facts:
         for edit in reversed(edits):
             facts = tuple(filter(None, (_before(fact, edit) for fact in facts)))
-        return tuple(
-            fact
-            for fact in facts
-            if not (fact.source == SOURCE and fact.words in declined)
-        )
+        return tuple(f for f in facts if f.source != SOURCE or f.words not in declined)
 
     if edits or declined:
         store.update(change)
@@ -68,10 +61,5 @@ def _before(fact: Fact, edit: Edit) -> Fact | None:
         return None
     # It corrected a value that came in while the reply was on its way.
     *history, last = fact.history
-    return replace(
-        fact,
-        value=last.value,
-        timestamp=last.timestamp,
-        words="",
-        history=tuple(history),
-    )
+    earlier = replace(fact, value=last.value, timestamp=last.timestamp)
+    return replace(earlier, words="", history=tuple(history))

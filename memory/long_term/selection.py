@@ -33,14 +33,8 @@ class Selection:
         if not self.sent:
             return []
         data = as_data(prompts.FACTS_HEADING, (fact.sentence for fact in self.sent))
-        return [
-            Note(
-                "facts",
-                f"facts, {len(self.sent):,} of {len(self.stored):,}",
-                self.why,
-                data,
-            )
-        ]
+        label = f"facts, {len(self.sent):,} of {len(self.stored):,}"
+        return [Note("facts", label, self.why, data)]
 
 
 def select(
@@ -50,50 +44,34 @@ def select(
     counter: TokenCounter,
     find_embed: FindEmbed,
 ) -> Selection:
-    """Send every fact while they fit.
-
-    After that, score each against the question and send the best.
-    """
+    """Send every fact while they fit. After that, send the best for the question."""
     if choice == "none" or not facts:
         return Selection(facts, (), "No facts are sent.")
-    if choice == "all" or (
-        choice == "auto" and _within_budget(facts, counter) == facts
-    ):
+    all_fit = choice == "auto" and _within_budget(facts, counter) == facts
+    if choice == "all" or all_fit:
         return Selection(facts, facts, "Every stored fact is sent.")
 
-    # Such as the user's name.
-    always = tuple(fact for fact in facts if _kind(fact.key).always)
+    always = tuple(fact for fact in facts if _kind(fact.key).always)  # Such as a name.
     if not question.strip():
-        return Selection(
-            facts, _within_budget(always, counter), "The rest depend on the question."
-        )
+        sent = _within_budget(always, counter)
+        return Selection(facts, sent, "The rest depend on the question.")
+
     scores = score([describe(fact) for fact in facts], question, find_embed())
-    chosen = {
-        fact.id
-        for fact in _within_budget(always + _most_relevant(facts, scores), counter)
-    }
+    best = _within_budget(always + _most_relevant(facts, scores), counter)
+    chosen = {fact.id for fact in best}
     sent = tuple(fact for fact in facts if fact.id in chosen)  # In the store's order.
-    return Selection(
-        facts, sent, BY_MEANING if scores.by_meaning else BY_KEYWORDS, scores
-    )
+    why = BY_MEANING if scores.by_meaning else BY_KEYWORDS
+    return Selection(facts, sent, why, scores)
 
 
 def _most_relevant(facts: Facts, scores: Scores) -> Facts:
-    """Best first.
-
-    By meaning everything is a little alike, so a fact must be a good match, and near
-    the best.
-    """
-    least = (
-        max(MIN_SCORE, MIN_SHARE_OF_BEST * max(scores.values))
-        if scores.by_meaning
-        else 0
-    )
+    """Best first."""
+    least = 0.0
+    if scores.by_meaning:  # Then everything is a little alike, so ask for more.
+        least = max(MIN_SCORE, MIN_SHARE_OF_BEST * max(scores.values))
     ranked = sorted(zip(scores.values, facts, strict=True), key=lambda pair: -pair[0])
-    good = [
-        fact for value, fact in ranked if value > least and not _kind(fact.key).always
-    ]
-    return tuple(good[:MAX_RELEVANT])
+    good = [fact for value, fact in ranked if value > least]
+    return tuple(fact for fact in good if not _kind(fact.key).always)[:MAX_RELEVANT]
 
 
 def describe(fact: Fact) -> list[str]:
@@ -106,9 +84,7 @@ def describe(fact: Fact) -> list[str]:
 
 
 def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:
-    """The first fact that would go over the budget is skipped, not cut, and later ones
-    may still fit.
-    """
+    """A fact that would go over the budget is skipped. Later ones may still fit."""
     kept, left = [], MAX_FACT_TOKENS
     # More could never fit, and measuring thousands is slow.
     for fact in facts[:MAX_FACT_TOKENS]:

@@ -42,22 +42,13 @@ class Progress:
     _first: tuple[float, float] | None = None
 
     def show(self, fraction: float, detail: str = "") -> None:
-        self._first = started, first_fraction = self._first or (
-            time.monotonic(),
-            fraction,
-        )
+        now = time.monotonic()
+        self._first = started, at_first = self._first or (now, fraction)
         words = f"{self.stage} {detail}".strip()
-        if fraction > first_fraction:
-            seconds = (
-                (time.monotonic() - started)
-                * (1 - fraction)
-                / (fraction - first_fraction)
-            )
-            left = (
-                f"{math.ceil(seconds / 60)} min"
-                if seconds > 90
-                else f"{5 * math.ceil(seconds / 5)} s"
-            )
+        if fraction > at_first:
+            seconds = (now - started) * (1 - fraction) / (fraction - at_first)
+            minutes, fives = math.ceil(seconds / 60), 5 * math.ceil(seconds / 5)
+            left = f"{minutes} min" if seconds > 90 else f"{fives} s"
             words += f", about {left} left"
         self.report(words, fraction)
 

@@ -33,11 +33,8 @@ class FairQueue:
         """What has not started, in the order that it will run unless more arrives."""
         with self._lock:
             owners = sorted(self._lines, key=lambda owner: owner == self._running)
-            return list(
-                filter(
-                    None, chain(*zip_longest(*(self._lines[owner] for owner in owners)))
-                )
-            )
+            rounds = zip_longest(*(self._lines[owner] for owner in owners))
+            return [work for work in chain(*rounds) if work]
 
     def _run_next(self) -> None:
         with self._lock:

@@ -29,11 +29,8 @@ class QuoteResponder(Responder):
         return {"model": "quote"}
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
-        text = (
-            keep_sentences(context.question)
-            if context.purpose == "summary"
-            else best_line(context)
-        )
+        is_summary = context.purpose == "summary"
+        text = keep_sentences(context.question) if is_summary else best_line(context)
         on_text(text)
         return Answer(text)
 
@@ -42,48 +39,48 @@ def best_line(context: Context) -> str:
     """Of the lines that share a keyword with the question: a statement first, then most
     keywords, then the newest.
     """
-    if context.attachment:  # The question is about that, and nothing else.
-        context = replace(context, notes=(context.attachment,), spans=())
-    stored = [note.text for note in context.notes if note.source != "instructions"]
-    lines = [
-        line[2:]
-        for text in stored
-        for line in text.split("\n")
-        if line.startswith(("- ", "  "))
-    ]
-    lines = [
-        line
-        for line in lines
-        if not line.removeprefix("Assistant: ").startswith((NO_MATCH, QUOTING))
-    ]
-    for message in context.request()[1:-1]:
-        if not message.text.startswith((NO_MATCH, QUOTING)):
-            lines += message.text.split("\n")
     wanted = set(keywords(context.question))
-    matches = [
-        (len(wanted.intersection(keywords(line))), line) for line in reversed(lines)
-    ]
-    matches = [(shared, line) for shared, line in matches if shared]
+
+    def shared(line: str) -> int:
+        return len(wanted.intersection(keywords(line)))
+
+    matches = [line for line in reversed(_lines(context)) if shared(line)]
     if not matches:
         return NO_MATCH
-    _, line = max(matches, key=lambda match: (not match[1].endswith("?"), match[0]))
-    return f"{QUOTING}“{line}”"
+    best = max(matches, key=lambda line: (not line.endswith("?"), shared(line)))
+    return f"{QUOTING}“{best}”"
+
+
+def _lines(context: Context) -> list[str]:
+    """What it may quote: notes and past messages, but not its own replies."""
+    if context.attachment:  # The question is about that, and nothing else.
+        context = replace(context, notes=(context.attachment,), spans=())
+    notes = [note.text for note in context.notes if note.source != "instructions"]
+    lines = []
+    for line in "\n".join(notes).split("\n"):
+        if line.startswith(("- ", "  ")) and not _is_ours(line[2:]):
+            lines.append(line[2:])
+    for message in context.request()[1:-1]:
+        if not _is_ours(message.text):
+            lines += message.text.split("\n")
+    return lines
+
+
+def _is_ours(text: str) -> bool:
+    return text.removeprefix("Assistant: ").startswith((NO_MATCH, QUOTING))
 
 
 def keep_sentences(request: str) -> str:
-    """Summarize by keeping the old notes and the user's statements, and leaving out
-    questions and replies.
-    """
-    # What follows is the instruction, which Quote cannot obey.
-    conversation = request.rpartition("\n\n")[0]
-    kept: list[str] = []
-    asked: list[str] = []
+    """Summarize by keeping the old notes and the user's statements."""
+    conversation = request.rpartition("\n\n")[0]  # The rest is an order it cannot obey.
+    kept, asked = [], []
     for line in conversation.split("\n"):
         if line.startswith("- "):
             kept.append(line)
         elif line.startswith("User: "):
             for sentence in sentences(line.removeprefix("User: ")):
-                (
-                    asked if sentence.endswith("?") or not keywords(sentence) else kept
-                ).append(f"- {sentence}")
+                if sentence.endswith("?") or not keywords(sentence):
+                    asked.append(f"- {sentence}")
+                else:
+                    kept.append(f"- {sentence}")
     return "\n".join(kept or asked[-1:])

@@ -173,8 +173,7 @@ class Lanes:
         self.run += 1
 
     def _as_they_are(self) -> list[tuple[History, Settings]]:
-        chats = [worker.conversation for worker in self.workers]
-        return [(chat.history, chat.settings) for chat in chats]
+        return [(worker.history, worker.settings) for worker in self.workers]
 
     def _lane(self, history: History, settings: Settings) -> Worker:
         fork = self.home.conversation.fork(settings, history=history, store=Snapshot())

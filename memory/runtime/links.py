@@ -32,16 +32,10 @@ def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
 def from_query(
     query: Mapping[str, str], settings: Settings, prefix: str = ""
 ) -> Settings:
-    if not (
-        given := {
-            name: query[prefix + name] for name in _CARRIED if prefix + name in query
-        }
-    ):
+    given = {name: query[prefix + name] for name in _CARRIED if prefix + name in query}
+    if not given:
         return settings
     # What a link leaves out is at its default, and not as its reader last had it.
-    own = {
-        name: getattr(settings, name)
-        for name in (*_ALWAYS, *_NEVER)
-        if getattr(settings, name) is not None
-    }
+    own = {name: getattr(settings, name) for name in (*_ALWAYS, *_NEVER)}
+    own = {name: value for name, value in own.items() if value is not None}
     return override(Settings(**own), given)

@@ -25,12 +25,9 @@ def override(settings: Settings, values: Mapping[str, object]) -> Settings:
         )
     if values.keys() & {"max_turns", "max_messages"}:  # A window has one unit.
         fields |= {"max_turns": None, "max_messages": None}
-    fields |= {
-        name: None
-        if name.startswith(("max_", "keep_results")) and value == ""
-        else value
-        for name, value in values.items()
-    }
+    for name, value in values.items():
+        is_unset = value == "" and name.startswith(("max_", "keep_results"))
+        fields[name] = None if is_unset else value
     try:
         result = _SETTINGS.validate_python(fields)
     except ValidationError as error:

@@ -53,12 +53,10 @@ def check_size(context: Context, settings: Settings, responder: Responder) -> No
         return
     sources = context.tokens_by_source()
     ways = ["shorten the message"]
-    if "window" in sources:
-        ways.append(
-            "switch to trim or summarize"
-            if settings.strategy == "full"
-            else "shrink the window"
-        )
+    if "window" in sources and settings.strategy == "full":
+        ways.append("switch to trim or summarize")
+    elif "window" in sources:
+        ways.append("shrink the window")
     if "waiting" in sources:
         ways.append("switch to trim")
     if sources.keys() & {"chosen", "notes"}:
@@ -68,12 +66,9 @@ def check_size(context: Context, settings: Settings, responder: Responder) -> No
     if limit < responder.room:
         cause, last_way = f"the budget is {limit:,}", "raise the budget"
     else:
-        kept = (
-            f" ({responder.context_limit:,}, less {responder.reply_tokens:,} for the "
-            "reply)"
-        )
-        cause = f"the model takes {limit:,}{kept if responder.reply_tokens else ''}"
-        last_way = "raise CONTEXT_LIMIT"
+        cause, last_way = f"the model takes {limit:,}", "raise CONTEXT_LIMIT"
+        if kept := responder.reply_tokens:
+            cause += f" ({responder.context_limit:,}, less {kept:,} for the reply)"
     raise TooLarge(
         f"Not sent: the request is {tokens:,} tokens ({context.counter.accuracy}) and "
         f"{cause}. You can {', '.join(ways)}, or {last_way}."

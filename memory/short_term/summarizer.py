@@ -13,7 +13,7 @@ from memory.errors import LabError
 from memory.models.responder import Call, Responder
 from memory.settings import Settings
 from memory.short_term.guard.check import capped, guarded
-from memory.short_term.guard.statements import statements
+from memory.short_term.guard.statements import Statement, statements
 from memory.short_term.pieces import Said, Unread, as_line
 from memory.short_term.summary import Summary
 from memory.text.words import sentences
@@ -53,25 +53,15 @@ def _request(
 ) -> Context:
     """The old notes, then the turns, then what to do with them."""
     parts = [as_data("Notes so far:", summary.lines)] if summary.lines else []
-    parts.append(
-        "\n".join(["Conversation:", *(as_line(message) for _, message in piece)])
-    )
+    lines = [as_line(said.message) for said in piece]
+    parts.append("\n".join(["Conversation:", *lines]))
     parts.append(re.sub(r"\n\s*\n", "\n", settings.summary_prompt.strip()))
     task = Note.instructing(prompts.SUMMARIZER, why="Sets the summarizer's task.")
-    first_heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
-    opening = (
-        (first_heading[0] if first_heading else "- The user")
-        if responder.takes_opening
-        else ""
-    )
-    return Context(
-        (task,),
-        (),
-        "\n\n".join(parts),
-        responder.counter,
-        purpose="summary",
-        opening=opening,
-    )
+    request = Context((task,), (), "\n\n".join(parts), responder.counter, "summary")
+    if not responder.takes_opening:
+        return request
+    heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
+    return replace(request, opening=heading[0] if heading else "- The user")
 
 
 def _checked(
@@ -81,50 +71,40 @@ def _checked(
     settings: Settings,
     responder: Responder,
 ) -> Summary:
-    """The model's notes as a summary: under the cap, and through the guard if that is
-    on.
-    """
-    limit = min(cap(settings), responder.room // 3)
-
-    def fits(summary: Summary) -> bool:
-        return responder.counter.text(summary.text) <= limit
-
-    # A paragraph is all or nothing under the cap, so a long one becomes a note a
-    # sentence.
-    notes = [
-        part
-        for n in notes
-        for part in (sentences(n) if responder.counter.text(n) > limit // 2 else [n])
-    ]
+    """The model's notes as a summary: under the cap, and through the guard."""
+    count, limit = responder.counter.text, min(cap(settings), responder.room // 3)
     # Each note is held against each statement, and no more than this many could fit.
     most = max(50, limit // 4)
-    notes = list(dict.fromkeys(notes))
-    notes = [n for n in notes[:-most] if n in old.notes] + notes[-most:]
+
+    def fits(summary: Summary) -> bool:
+        return count(summary.text) <= limit
+
+    parts = []
+    for (
+        note
+    ) in notes:  # A note is all or nothing under the cap, so a long one is split.
+        parts += sentences(note) if count(note) > limit // 2 else [note]
+    notes = list(dict.fromkeys(parts))
+    notes = [note for note in notes[:-most] if note in old.notes] + notes[-most:]
     if not settings.guard:
         return capped(notes, fits, Summary())
-    said = [
-        s
-        for turn_id, m in piece
-        if m.role == "user"
-        for s in statements(m.text, turn_id)
-    ]
-    if len(said) > most:  # Exact values go first.
-        kept = set(sorted(said, key=lambda s: bool(s.values))[-most:])
-        said = [statement for statement in said if statement in kept][-most:]
-    source = "\n".join(
-        [
-            *old.lines,
-            *(as_line(message) for _, message in piece),
-            settings.summary_prompt,
-        ]
-    )
+
     # A summarizer that copies a carried line has not made it its own note.
-    notes = [
-        note
-        for note in notes
-        if note not in {statement.quoted for statement in old.carried}
-    ]
-    return guarded(notes, [*old.watched, *said], source, fits)
+    carried = {statement.quoted for statement in old.carried}
+    notes = [note for note in notes if note not in carried]
+    lines = [as_line(said.message) for said in piece]
+    source = "\n".join([*old.lines, *lines, settings.summary_prompt])
+    return guarded(notes, [*old.watched, *_stated(piece, most)], source, fits)
+
+
+def _stated(piece: list[Said], most: int) -> list[Statement]:
+    """What the user stated. If that is too much, exact values and newer ones stay."""
+    stated = []
+    for turn_id, message in piece:
+        if message.role == "user":
+            stated += statements(message.text, turn_id)
+    kept = set(sorted(stated, key=lambda statement: bool(statement.values))[-most:])
+    return [statement for statement in stated if statement in kept][-most:]
 
 
 def calls_needed(waiting: Transcript, settings: Settings, responder: Responder) -> int:
@@ -163,11 +143,9 @@ def edited(
 
 def read_notes(text: str) -> list[str]:
     """One flat list with no repeats, whatever bullets or numbers the writer used."""
-    lines = (
-        re.sub(r"^(?:[-*•#]+|\d+[.)])(?: |$)", "", " ".join(line.split()))
-        for line in text.split("\n")
-    )
-    return list(dict.fromkeys(line for line in lines if re.search(r"\w", line)))
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    notes = (re.sub(r"^(?:[-*•#]+|\d+[.)])(?: |$)", "", line) for line in lines)
+    return list(dict.fromkeys(note for note in notes if re.search(r"\w", note)))
 
 
 def cap(settings: Settings) -> int:

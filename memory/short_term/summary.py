@@ -43,10 +43,5 @@ class Summary:
 
     def as_note(self) -> Note:
         turns = name_turns(1, self.covers)
-        return Note(
-            "summary",
-            f"summary of {turns}",
-            f"Stands in for {turns}.",
-            self.text,
-            self.covers,
-        )
+        label, why = f"summary of {turns}", f"Stands in for {turns}."
+        return Note("summary", label, why, self.text, self.covers)

@@ -51,22 +51,15 @@ class Task:
                 return replace(self, phase=value)
             case "task":
                 return self.switched_to(value)
-        others = [
-            line
-            for line in self.parameters
-            if line.split(":")[0].strip().casefold() != key.casefold()
-        ]
-        return replace(
-            self, parameters=(*others, f"{key}: {value}") if value else tuple(others)
-        )
+        lines = [x for x in self.parameters if _key_of(x) != key.casefold()]
+        lines += [f"{key}: {value}"] if value else []
+        return replace(self, parameters=tuple(lines))
 
     @property
     def state(self) -> list[str]:
         named = {"who": self.who, "task": self.name, "phase": self.phase}
-        return [
-            *(f"{key}: {value}" for key, value in named.items() if value),
-            *self.parameters,
-        ]
+        lines = [f"{key}: {value}" for key, value in named.items() if value]
+        return [*lines, *self.parameters]
 
     def as_notes(self) -> list[Note]:
         """Each of the two blocks is sent only while it holds something."""
@@ -80,3 +73,7 @@ class Task:
             text = as_data(prompts.SCRATCHPAD_HEADING, self.scratchpad)
             notes.append(Note("scratchpad", "scratchpad", why, text))
         return notes
+
+
+def _key_of(parameter: str) -> str:
+    return parameter.split(":")[0].strip().casefold()

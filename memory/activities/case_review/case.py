@@ -114,9 +114,8 @@ def _brief(text: str) -> _Brief:
     except ValidationError as error:
         place, problem = first_mistake(error)
         raise LabError(f"“{place}” is wrong. {problem}.") from None
-    if len({question.id.casefold() for question in brief.question}) < len(
-        brief.question
-    ):
+    ids = [question.id.casefold() for question in brief.question]
+    if len(set(ids)) < len(ids):
         raise LabError("Two questions have the same id.")
     return brief
 
@@ -140,9 +139,8 @@ def _document(
 def _read(folder: Path, name: str) -> bytes:
     """Links are followed first, so that one cannot lead out of the workspace either."""
     try:
-        if PureWindowsPath(name).anchor or not (
-            path := (folder / name).resolve()
-        ).is_relative_to(folder.resolve()):
+        path = (folder / name).resolve()
+        if PureWindowsPath(name).anchor or not path.is_relative_to(folder.resolve()):
             raise LabError("This path leaves the case's folder.")
         if not path.is_file():
             raise LabError("There is no such file.")
@@ -150,10 +148,8 @@ def _read(folder: Path, name: str) -> bytes:
             raise LabError(f"It is over the limit of {MAX_FILE_BYTES // 1000} kB.")
         return path.read_bytes()
     except (OSError, RuntimeError) as error:
-        raise LabError(
-            "It could not be opened "
-            f"({getattr(error, 'strerror', 'its links go round')})."
-        ) from None
+        cause = getattr(error, "strerror", "its links go round")
+        raise LabError(f"It could not be opened ({cause}).") from None
 
 
 @contextmanager

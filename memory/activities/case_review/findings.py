@@ -5,6 +5,7 @@ quotation in it.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from memory.activities.case_review.case import Answer, Case, Document, Question
 from memory.errors import LabError
@@ -43,25 +44,15 @@ def cited(
     """
     like_ours = re.sub(r"\d+", r"\\d+", re.escape(document.id))
     named = re.findall(rf"(?<!\w){like_ours}(?!\w)", reply)
-    spans = [
-        "".join(found).strip("*_ ")
-        for found in re.findall(r"“([^”]+)”|\"([^\"]+)\"|(?m:^> ?(.+))", reply)
-    ]
-    claims = [
-        s
-        for s in spans
-        if len(words(s)) >= MIN_WORDS
-        and not mentions(f"{question.ask} {document.title}", s)
-    ]
-    copied = [
-        line
-        for line in passages(document)
-        if mentions(_plain(reply), _plain(line).strip(_ENDS))
-    ]
+    unknown = [x for x in named if not (case.document(x) or mentions(document.text, x))]
+    quoted = re.findall(r"“([^”]+)”|\"([^\"]+)\"|(?m:^> ?(.+))", reply)
+    spans = ["".join(groups).strip("*_ ") for groups in quoted]
+    ours = f"{question.ask} {document.title}"
+    claims = [s for s in spans if len(words(s)) >= MIN_WORDS and not mentions(ours, s)]
+    plain = _plain(reply)
+    copied = [x for x in passages(document) if mentions(plain, _plain(x).strip(_ENDS))]
     copied.sort(key=lambda line: not Finding(question, document.id, line).on_topic)
-    unknown = [
-        id for id in named if not case.document(id) and not mentions(document.text, id)
-    ]
+
     faults = []
     for id in unknown[:1] or (document.id, *named):  # The document in hand comes first.
         for quotation in (*(copied if id == document.id else ()), *claims):
@@ -90,9 +81,8 @@ def checked(case: Case, question: Question, id: str, quotation: str) -> Finding:
     parts = passages(document)
     for size in range(1, min(len(parts), 8) + 1):
         for start in range(len(parts) - size + 1):
-            if mentions(
-                _plain(passage := " ".join(parts[start : start + size])), wanted
-            ):
+            passage = " ".join(parts[start : start + size])
+            if mentions(_plain(passage), wanted):
                 return Finding(question, document.id, passage)
     raise LabError(f"Its quotation is not in {document.id}.")
 
@@ -105,11 +95,8 @@ def passages(document: Document) -> list[str]:
     found: list[str] = []
     run: list[str] = []
     for line in [*document.text.split("\n"), ""]:
-        if (
-            _BLOCK.match(line)
-            or (run and run[0].startswith("#"))
-            or sum(map(len, run)) > MAX_CHARACTERS
-        ):
+        is_heading = run and run[0].startswith("#")
+        if _BLOCK.match(line) or is_heading or sum(map(len, run)) > MAX_CHARACTERS:
             # No full stop came, so these were lines in their own right.
             found, run = found + run, []
         run += [line.strip()] if line.strip() else []
@@ -117,12 +104,8 @@ def passages(document: Document) -> list[str]:
             found, run = [*found, " ".join(run)], []
     parts: list[str] = []
     for sentence in sentences("\n".join(found)):
-        if (
-            parts
-            and re.search(r"\b[A-Za-z]{1,4}\.$", parts[-1])
-            and re.match(r"[a-z]|\d+\W*$", sentence)
-        ):
-            # That stop ended an abbreviation, as in "Jan. 5".
+        is_short_word = parts and re.search(r"\b[A-Za-z]{1,4}\.$", parts[-1])
+        if is_short_word and re.match(r"[a-z]|\d+\W*$", sentence):  # As in "Jan. 5".
             parts[-1] += f" {sentence}"
         else:
             parts.append(sentence)
@@ -135,30 +118,15 @@ def answer_in(reply: str) -> Answer:
     >>> [answer_in(r) for r in ("**No.** It was not.", "The answer is yes.", "No information is given, so Unknown.")]
     ['no', 'yes', 'unknown']
     """
-    found = re.search(
-        r"\b(yes|no|unknown)\b[*_\"”]* ?(?:[.,;:!—–(-]|\n|$)", reply.lower()
-    )
-    return (
-        "unknown"
-        if not found
-        else "yes"
-        if found[1] == "yes"
-        else "no"
-        if found[1] == "no"
-        else "unknown"
-    )
+    alone = r"\b(yes|no|unknown)\b[*_\"”]* ?(?:[.,;:!—–(-]|\n|$)"
+    found = re.search(alone, reply.lower())
+    return cast(Answer, found[1]) if found else "unknown"
 
 
 def standing(findings: Sequence[Finding], question: Question) -> Finding | None:
     """Later evidence overrules earlier."""
-    return next(
-        (
-            f
-            for f in reversed(findings)
-            if f.question == question and f.answer != "unknown"
-        ),
-        None,
-    )
+    judged = [f for f in findings if f.question == question and f.answer != "unknown"]
+    return judged[-1] if judged else None
 
 
 def is_superseded(finding: Finding, findings: Sequence[Finding]) -> bool:

@@ -5,7 +5,7 @@ A case fact kept here would pose as evidence next time.
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory.activities.case_review import prompts
 from memory.activities.case_review.case import Case
@@ -53,51 +53,36 @@ def refusal(lesson: str, case: Case, instruction: str) -> str:
         return f"It is over {MAX_CHARACTERS} characters."
     if why := about_the_case(lesson, case, instruction):
         return why
-    return (
-        ""
-        if _WORK.intersection(keywords(lesson))
-        else "It does not say how to do the work."
-    )
+    if _WORK.isdisjoint(keywords(lesson)):
+        return "It does not say how to do the work."
+    return ""
 
 
 def about_the_case(lesson: str, case: Case, instruction: str) -> str:
     """Why this is a fact or a conclusion, and so no lesson. Or ""."""
-    ids = [each.id for each in case.documents] + [each.id for each in case.questions]
-    if cited := next((id for id in ids if keywords(id) and mentions(lesson, id)), None):
-        return f"It names {cited}, so it is about this case."
+    for id in [each.id for each in case.documents] + [q.id for q in case.questions]:
+        if keywords(id) and mentions(lesson, id):
+            return f"It names {id}, so it is about this case."
     if phrase := ruled_out(lesson, instruction):
         return f"The instruction rules out “{phrase}”."
-    told = [
-        case.title,
-        *(q.ask for q in case.questions),
-        *(s for d in case.documents for s in passages(d)),
-    ]
-    if value := next(
-        (v for text in told for v in exact_values(text) if mentions(lesson, v)), None
-    ):
-        return f"“{value}” is a fact of this case."
+    told = [case.title, *(question.ask for question in case.questions)]
+    told += [line for document in case.documents for line in passages(document)]
+    for value in (value for text in told for value in exact_values(text)):
+        if mentions(lesson, value):
+            return f"“{value}” is a fact of this case."
     own = set(keywords(lesson)) - _WORK
-    if echoed := next(
-        (text for text in told if len(own.intersection(keywords(text))) >= 2), None
-    ):
-        return f"It repeats the case: “{echoed}”"
+    for text in told:
+        if len(own.intersection(keywords(text))) >= 2:
+            return f"It repeats the case: “{text}”"
     if _CONCLUDES.search(lesson):
         return "It is a conclusion, and those belong in the memo."
     return ""
 
 
 def ruled_out(lesson: str, instruction: str) -> str:
-    """The first phrase that the instruction has in quotation marks, and the lesson has
-    too.
-    """
-    return next(
-        (
-            p
-            for p in re.findall(r"[\"“]([^\"“”]+)[\"”]", instruction)
-            if mentions(lesson, p)
-        ),
-        "",
-    )
+    """The lesson's first phrase that the instruction has in quotation marks."""
+    phrases = re.findall(r"[\"“]([^\"“”]+)[\"”]", instruction)
+    return next((phrase for phrase in phrases if mentions(lesson, phrase)), "")
 
 
 def reflect(review: Review, instruction: str) -> list[Proposed]:
@@ -106,29 +91,16 @@ def reflect(review: Review, instruction: str) -> list[Proposed]:
     It sees its findings too, which is why the answer is checked.
     """
     findings = [f"{f.document}: “{f.quotation}”" for f in review.state.facts[-2:]]
+    story = as_data("How the review went:", [*findings, *_observations(review)])
     ask = " ".join(f"{prompts.REFLECT} {instruction}".split())
-    question = (
-        f"{as_data('How the review went:', [*findings, *_observations(review)])}\n\n"
-        f"{ask}"
-    )
-    responder = review.chat.responder
     role = Note.instructing(prompts.INSTRUCTIONS, why="Sets the task.")
-    context = Context(
-        (role,),
-        (),
-        question,
-        responder.counter,
-        "summary",
-        prompts.REFLECT_OPENING * responder.takes_opening,
-    )
-    lines = [
-        line.replace("**", "")
-        for line in read_notes(review.chat.ask_aside(context))
-        if not line.endswith(":")
-    ]
-    return [
-        Proposed(line, refusal(line, review.case, instruction)) for line in lines[:8]
-    ]
+    responder = review.chat.responder
+    context = Context((role,), (), f"{story}\n\n{ask}", responder.counter, "summary")
+    if responder.takes_opening:
+        context = replace(context, opening=prompts.REFLECT_OPENING)
+    notes = read_notes(review.chat.ask_aside(context))
+    tips = [line.replace("**", "") for line in notes if not line.endswith(":")]
+    return [Proposed(tip, refusal(tip, review.case, instruction)) for tip in tips[:8]]
 
 
 def stored_lessons(session_store: SessionStore) -> tuple[str, ...]:
@@ -141,25 +113,18 @@ def store_lessons(session_store: SessionStore, lessons: tuple[str, ...]) -> None
 
 def with_lessons(lessons: tuple[str, ...], proposed: list[Proposed]) -> tuple[str, ...]:
     """Only the newest few are kept, because every one is sent with every request."""
-    return tuple(
-        dict.fromkeys([*lessons, *(each.text for each in proposed if not each.refusal)])
-    )[-MAX_LESSONS:]
+    new = [each.text for each in proposed if not each.refusal]
+    return tuple(dict.fromkeys([*lessons, *new]))[-MAX_LESSONS:]
 
 
 def _observations(review: Review) -> list[str]:
-    facts, events = review.state.facts, review.events
-    seen = {
-        "An early answer was overturned by a later document.": any(
-            is_superseded(f, facts) for f in facts
-        ),
-        "A quotation failed its check against the document.": any(
-            isinstance(e, Read) and e.faults for e in events
-        ),
-        "Leave a question open when no document answers it.": review.state.open,
-        "Compaction dropped working state.": any(
-            isinstance(e, Compacted) and e.before != e.after for e in events
-        ),
-    }
-    return [line for line, happened in seen.items() if happened] or [
-        "Reading one batch at a time went well."
-    ]
+    facts, events, seen = review.state.facts, review.events, []
+    if any(is_superseded(finding, facts) for finding in facts):
+        seen.append("An early answer was overturned by a later document.")
+    if any(isinstance(event, Read) and event.faults for event in events):
+        seen.append("A quotation failed its check against the document.")
+    if review.state.open:
+        seen.append("Leave a question open when no document answers it.")
+    if any(isinstance(e, Compacted) and e.before != e.after for e in events):
+        seen.append("Compaction dropped working state.")
+    return seen or ["Reading one batch at a time went well."]

@@ -39,95 +39,55 @@ class Memo:
 
     def markdown(self, *, approved: bool) -> str:
         status = "Approved by the reviewer." if approved else "DRAFT. Not approved."
-        table = [
-            COLUMNS,
-            ("---",) * len(COLUMNS),
-            *(map(_literal, cells(*row, self.documents)) for row in self.rows),
-        ]
-        parts = [
-            f"# {_literal(self.title)}",
-            f"**{status}**",
-            _section("Summary", self.summary),
-            "## Findings",
-        ]
-        parts.append("\n".join(f"| {' | '.join(row)} |" for row in table))
-        return (
-            "\n\n".join([*parts, *(_section(*section) for section in self.lists)])
-            + "\n"
-        )
+        rows = [map(_literal, cells(*row, self.documents)) for row in self.rows]
+        table = [COLUMNS, ("---",) * len(COLUMNS), *rows]
+        parts = [f"# {_literal(self.title)}", f"**{status}**"]
+        parts += [_section("Summary", self.summary), "## Findings"]
+        parts += ["\n".join(f"| {' | '.join(row)} |" for row in table)]
+        parts += [_section(*section) for section in self.lists]
+        return "\n\n".join(parts) + "\n"
 
 
 def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
     findings, reasons = _checked_again(case, state)
-    settled = [
-        latest
-        for question in case.questions
-        if (latest := standing(findings, question))
-    ]
+    latest = {question: standing(findings, question) for question in case.questions}
+    settled = list(filter(None, latest.values()))
     unjudged = [q for q in case.questions if _awaits_judging(q, findings)]
     reasons |= dict.fromkeys(unjudged, "Evidence was found, and has not been judged.")
-    still_open = [
-        Open(q, reasons[q])
-        for q in case.questions
-        if q in reasons and not standing(findings, q)
-    ]
+    still_open = [Open(q, reasons[q]) for q in latest if q in reasons and not latest[q]]
     in_doubt = [f.question for f in settled if f.question in unjudged]
     missing = [q.id for q in case.questions if q not in reasons]
+    titles = {document.id: document.title for document in case.documents}
 
     summary = [] if complete else ["The review did not read every document."]
-    titles = {document.id: document.title for document in case.documents}
     summary += _summary(settled, still_open, missing, unjudged, titles)
-    summary += [
-        f"{q.id} has later evidence that has not been judged, and may overturn it."
-        for q in in_doubt
-    ]
-    rows = [
-        (finding, SUPERSEDED if is_superseded(finding, findings) else _status(finding))
-        for question in case.questions
-        for finding in findings
-        if finding.question == question
-    ]
+    doubt = "has later evidence that has not been judged, and may overturn it."
+    summary += [f"{question.id} {doubt}" for question in in_doubt]
+
+    in_order = [f for q in case.questions for f in findings if f.question == q]
+    overturned = [finding for finding in in_order if is_superseded(finding, findings)]
+    rows = tuple((f, SUPERSEDED if f in overturned else _status(f)) for f in in_order)
+
     steps = [_next_step(f.question, _status(f)) for f in settled if _status(f) != CLEAR]
-    steps += [_next_step(question, UNJUDGED) for question in in_doubt]
+    for question in [*in_doubt, *(each.question for each in still_open)]:
+        steps.append(_next_step(question, UNJUDGED if question in unjudged else ""))
     lists = {
-        "Superseded assumptions": [
-            _overturned(f, findings) for f, status in rows if status == SUPERSEDED
-        ],
-        "Open questions": [
-            f"{_asked(each.question)} {each.why}" for each in still_open
-        ],
-        "Next steps": [
-            *steps,
-            *(
-                _next_step(each.question, UNJUDGED if each.question in unjudged else "")
-                for each in still_open
-            ),
-        ],
-        "Reviewer concerns": list(state.concerns),
-        "Working files": list(state.artifacts),
+        "Superseded assumptions": tuple(_overturned(f, findings) for f in overturned),
+        "Open questions": tuple(f"{_asked(x.question)} {x.why}" for x in still_open),
+        "Next steps": tuple(steps),
+        "Reviewer concerns": state.concerns,
+        "Working files": state.artifacts,
     }
-    return Memo(
-        case.title,
-        tuple(summary),
-        tuple(rows),
-        tuple((k, tuple(v)) for k, v in lists.items()),
-        titles,
-    )
+    return Memo(case.title, tuple(summary), rows, tuple(lists.items()), titles)
 
 
 def cells(
     finding: Finding, status: str, titles: Mapping[str, str] | None = None
 ) -> tuple[str, ...]:
-    answer = finding.answer.capitalize() + (
-        " (by the reviewer)" if finding.by_reviewer else ""
-    )
-    return (
-        _asked(finding.question),
-        answer,
-        status,
-        _source(finding, titles or {}),
-        f"“{finding.quotation}”",
-    )
+    answer = finding.answer.capitalize()
+    answer += " (by the reviewer)" if finding.by_reviewer else ""
+    source = _source(finding, titles or {})
+    return _asked(finding.question), answer, status, source, f"“{finding.quotation}”"
 
 
 def notes_for(case: Case, state: State, batch: int) -> str:
@@ -144,22 +104,15 @@ def wrong_answers(case: Case, state: State) -> list[str]:
     """Where the run differs from the case's own answer key, if it has one."""
     lines = []
     for question in case.questions:
-        found = standing(state.facts, question)
-        if found and question.expect not in (None, found.answer):
-            key = (
-                "the evidence cannot answer it"
-                if question.expect == "unknown"
-                else f"it is {question.expect}"
-            )
-            lines.append(
-                f"{question.id} is answered {found.answer}, and the answer key says "
-                f"that {key}."
-            )
-        elif not found and question.expect in ("yes", "no"):
-            lines.append(
-                f"{question.id} has no answer, and the answer key says that the "
-                "evidence gives one."
-            )
+        found, expect = standing(state.facts, question), question.expect
+        if found and expect not in (None, found.answer):
+            ours, key = f"is answered {found.answer}", f"it is {expect}"
+            key = "the evidence cannot answer it" if expect == "unknown" else key
+        elif not found and expect in ("yes", "no"):
+            ours, key = "has no answer", "the evidence gives one"
+        else:
+            continue
+        lines.append(f"{question.id} {ours}, and the answer key says that {key}.")
     return lines
 
 
@@ -201,33 +154,21 @@ def _summary(
     unjudged: list[Question],
     titles: Mapping[str, str],
 ) -> list[str]:
-    summary = []
+    def stated(finding: Finding) -> str:
+        evidence = f"{_source(finding, titles)}: “{finding.quotation}”"
+        return f"{_asked(finding.question)} {finding.answer.capitalize()} ({evidence})."
+
+    summary, none = [], "none so far." if still_open or missing else "none found."
     for status, title in _TITLES.items():
-        named = [
-            f"{_asked(f.question)} {f.answer.capitalize()} "
-            f"({_source(f, titles)}: “{f.quotation}”)."
-            for f in settled
-            if _status(f) == status
-        ]
-        summary.append(
-            f"{title}: "
-            f"{' '.join(named) or ('none so far.' if still_open or missing else 'none found.')}"
-        )
-    summary += (
-        [f"Lost from the working state, and not covered: {', '.join(missing)}."]
-        if missing
-        else []
-    )
-    if still_open:
-        waiting = sum(each.question in unjudged for each in still_open)
-        note = (
+        named = " ".join(stated(each) for each in settled if _status(each) == status)
+        summary.append(f"{title}: {named or none}")
+    if lost := ", ".join(missing):
+        summary.append(f"Lost from the working state, and not covered: {lost}.")
+    if ids := ", ".join(each.question.id for each in still_open):
+        summary.append(f"Still open, so neither cleared nor faulted: {ids}.")
+    if waiting := sum(each.question in unjudged for each in still_open):
+        summary[-1] += (
             f" For {waiting} of them, evidence was found and has not been judged."
-            if waiting
-            else ""
-        )
-        summary.append(
-            "Still open, so neither cleared nor faulted: "
-            f"{', '.join(e.question.id for e in still_open)}.{note}"
         )
     return summary
 

@@ -165,9 +165,7 @@ class Review:
         self, cause: str, on_progress: OnText = ignore, question: str = ""
     ) -> bool:
         """Returns whether it worked."""
-        before = self.build_context()
-        state = self.state
-        history = self.history
+        before, state, history = self.build_context(), self.state, self.history
         fork = self.chat.fork()
         if not self.preserve:  # The working state goes to the summarizer with the rest.
             notes = (*history.summary.notes, *history.task.state)
@@ -175,20 +173,17 @@ class Review:
         fork.refresh(question, on_progress=on_progress, cause=cause)
         after = fork.history
         if len(after.compactions) == len(history.compactions):
-            self.chat.restore(
-                replace(history, calls=after.calls, warning=after.warning)
-            )
+            failed = replace(history, calls=after.calls, warning=after.warning)
+            self.chat.restore(failed)
             return False
-        self.chat.restore(
-            after if self.preserve else replace(after, task=State().as_task())
-        )
-        left = state.found_in(
-            "\n".join(message.text for message in self.build_context().request())
-        )
+        if not self.preserve:
+            after = replace(after, task=State().as_task())
+        self.chat.restore(after)
+        sent = "\n".join(message.text for message in self.build_context().request())
+        left = state.found_in(sent)
         self._hold(left)
-        measured = Compaction.between(
-            before, self.build_context(), cause, len(after.transcript)
-        )
+        turns = len(after.transcript)
+        measured = Compaction.between(before, self.build_context(), cause, turns)
         self.events += (Compacted(measured, state, left),)
         if not left.batch:
             self._lose_place()
@@ -196,20 +191,14 @@ class Review:
 
     def _advance(self, state: State, batch: int) -> State:
         self.place += 1
-        following = [
-            document.batch
-            for document, _ in self.case.readings[self.place : self.place + 1]
-        ]
-        if following == [batch]:
+        following = [each.batch for each, _ in self.case.readings[self.place :]]
+        if following[:1] == [batch]:
             return state
         path = f"notes/batch-{batch}.md"
-        self.files = tuple(
-            (dict(self.files) | {path: notes_for(self.case, state, batch)}).items()
-        )
+        files = dict(self.files) | {path: notes_for(self.case, state, batch)}
+        self.files = tuple(files.items())
         artifacts = tuple(dict.fromkeys((*state.artifacts, path)))
-        return replace(
-            state, batch=following[0] if following else batch, artifacts=artifacts
-        )
+        return replace(state, batch=next(iter(following), batch), artifacts=artifacts)
 
     def _lose_place(self) -> None:
         self.times_lost += 1

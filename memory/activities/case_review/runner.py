@@ -109,22 +109,14 @@ class ReviewRunner:
 
     def instruct(self, instruction: str) -> None:
         """A phrase that is ruled out now goes from the stored lessons too."""
-        self.instruction = instruction
-        store_lessons(
-            self.session_store,
-            tuple(
-                each
-                for each in stored_lessons(self.session_store)
-                if not ruled_out(each, instruction)
-            ),
-        )
+        self.instruction, stored = instruction, stored_lessons(self.session_store)
+        allowed = tuple(each for each in stored if not ruled_out(each, instruction))
+        store_lessons(self.session_store, allowed)
 
     def judge(self, place: int, answer: Answer) -> None:
         self.review.overrule(place, answer)
 
     def _consider(self, proposed: list[Proposed]) -> None:
-        store_lessons(
-            self.session_store,
-            with_lessons(stored_lessons(self.session_store), proposed),
-        )
+        lessons = with_lessons(stored_lessons(self.session_store), proposed)
+        store_lessons(self.session_store, lessons)
         self.proposed = [*(self.proposed or ()), *proposed]

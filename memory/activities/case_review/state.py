@@ -37,20 +37,14 @@ class State:
         self, question: Question, finding: Finding | None, why_open: str
     ) -> "State":
         """One more reading is done."""
-        earlier = [
-            f
-            for f in self.facts
-            if not finding or (f.question, f.document) != (question, finding.document)
-        ]
-        facts = (*earlier, finding) if finding else tuple(earlier)
-        others = tuple(each for each in self.open if each.question != question)
-        return replace(
-            self,
-            facts=facts,
-            open=others
-            if standing(facts, question)
-            else (*others, Open(question, why_open)),
-        )
+        facts = self.facts
+        if finding:
+            read = (question, finding.document)
+            facts = (*(f for f in facts if (f.question, f.document) != read), finding)
+        still_open = tuple(each for each in self.open if each.question != question)
+        if not standing(facts, question):
+            still_open += (Open(question, why_open),)
+        return replace(self, facts=facts, open=still_open)
 
     def as_task(self) -> Task:
         """As the structured state that any conversation can send."""

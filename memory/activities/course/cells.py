@@ -139,10 +139,4 @@ class Lesson:
     @property
     def tasks(self) -> list[str]:
         """The titles of the cells that a student can finish."""
-        return [
-            cell.title
-            for cell in self.cells
-            if isinstance(
-                cell, Step | Race | CaseRun | Logged | Sort | Question | Contest
-            )
-        ]
+        return [cell.title for cell in self.cells if type(cell) not in (Cell, Files)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from memory.activities.course.cells import Cell, Check, Question, Step
 from memory.activities.course.running import Outcome
-from memory.activities.insight.tracer import PLACES, verdict
+from memory.activities.insight.tracer import PLACES, Verdict, verdict
 from memory.long_term.facts import as_text, current
 from memory.saving.erasing import audit
 from memory.settings import Settings
@@ -96,57 +96,42 @@ def _in_the_request(outcome: Outcome) -> Finding:
     if not history.exchanges:
         return Finding(False, "No request was sent.")
     found = verdict(history, len(history.transcript), step.trace)
-    where = (
-        f"It was sent, {_WHERE.get(found.place, PLACES[found.place])}."
-        if found.sent
-        else f"It was not sent: {found.reason}."
-    )
-    if found.place == "sealed":
-        where = "It cannot be seen: only the server can read its compacted item."
-    elif found.place == "reply":
-        where = (
-            "That message was not sent. But an earlier reply had repeated it, and "
-            "that reply was sent."
-        )
-    elif found.reason == "never said" and history.exchanges[-1].settings.long_term:
-        where = "It was not sent: it is not in this session, and not in the store."
-    elif found.reason == "never said":
-        where = "It was not sent: nobody has said it in this session."
-    elif (
-        not found.sent
-        and history.exchanges[-1].settings.strategy == "none"
-        and found.failed == "session memory"
-    ):
-        where = "It was not sent: this strategy sends no past turns."
-    reply = (
-        f"The model’s answer {'says' if found.used else 'does not say'} “{step.trace}”."
-    )
+    says = "says" if found.used else "does not say"
+    reply = f"The model’s answer {says} “{step.trace}”."
     if found.invented:
         reply += f" Nothing in the request supports its “{found.invented[0]}”."
-    holds = {
-        "used": found.used,
-        "verbatim": found.place in ("window", "chosen", "waiting", "retrieved"),
-    }.get(step.check, found.sent)
-    return Finding(holds, f"{where} {reply}")
+    is_verbatim = found.place in ("window", "chosen", "waiting", "retrieved")
+    holds = {"used": found.used, "verbatim": is_verbatim}.get(step.check, found.sent)
+    return Finding(holds, f"{_where(found, history.exchanges[-1].settings)} {reply}")
+
+
+def _where(found: Verdict, settings: Settings) -> str:
+    if found.place == "sealed":
+        return "It cannot be seen: only the server can read its compacted item."
+    if found.place == "reply":
+        echo = "But an earlier reply had repeated it, and that reply was sent."
+        return f"That message was not sent. {echo}"
+    if found.sent:
+        return f"It was sent, {_WHERE.get(found.place, PLACES[found.place])}."
+    if found.reason == "never said" and settings.long_term:
+        return "It was not sent: it is not in this session, and not in the store."
+    if found.reason == "never said":
+        return "It was not sent: nobody has said it in this session."
+    if settings.strategy == "none" and found.failed == "session memory":
+        return "It was not sent: this strategy sends no past turns."
+    return f"It was not sent: {found.reason}."
 
 
 def _in_the_store(outcome: Outcome) -> Finding:
     facts, phrase = outcome.chat.store.load(), outcome.step.trace
-    if now := [
-        fact
-        for fact in current(facts, outcome.chat.clock())
-        if mentions(fact.line, phrase)
-    ]:
-        return Finding(True, f"The store has “{now[0].line}”.")
+    for fact in current(facts, outcome.chat.clock()):
+        if mentions(fact.line, phrase):
+            return Finding(True, f"The store has “{fact.line}”.")
     for fact in facts:
-        if any(
-            mentions(as_text(value), phrase)
-            for value in (fact.value, *(old.value for old in fact.history))
-        ):
-            return Finding(
-                outcome.step.check == "on_record",
-                f"It is kept as an earlier value of “{fact.key}”.",
-            )
+        values = (fact.value, *(old.value for old in fact.history))
+        if any(mentions(as_text(value), phrase) for value in values):
+            kept = f"It is kept as an earlier value of “{fact.key}”."
+            return Finding(outcome.step.check == "on_record", kept)
     return Finding(False, "It is nowhere in the store.")
 
 
@@ -157,22 +142,14 @@ def _goal(outcome: Outcome) -> Finding:
     last = history.exchanges[-1]
     match outcome.step.goal:
         case "ten_messages":
-            kept = sum(
-                len(turn.messages)
-                for span in last.call.context.spans
-                for turn in span.turns
-            )
-            said = 2 * (last.turn.id - 1)
-            return Finding(
-                kept == 10 < said,
-                f"The last request kept {kept} of the {said} earlier messages.",
-            )
+            turns = [turn for span in last.call.context.spans for turn in span.turns]
+            kept, said = sum(len(t.messages) for t in turns), 2 * (last.turn.id - 1)
+            count = f"The last request kept {kept} of the {said} earlier messages."
+            return Finding(kept == 10 < said, count)
+        case "bullet_points" if settings.instructions != Settings().instructions:
+            return Finding(True, "Your instructions were sent.")
         case "bullet_points":
-            is_new = settings.instructions != Settings().instructions
-            done = (
-                "Your instructions were sent." if is_new else "Change the instructions."
-            )
-            return Finding(is_new, done)
+            return Finding(False, "Change the instructions.")
         case "welcome_notice" if settings.welcome.strip():
             return Finding(
                 True, "The notice is above the chat, and not in the request."
@@ -180,11 +157,8 @@ def _goal(outcome: Outcome) -> Finding:
         case "welcome_notice":
             return Finding(False, "There is no welcome notice yet.")
     if last.turn.id <= 3:
-        return Finding(
-            False,
-            "The chat is too short for the fact to have been forgotten. Keep the "
-            "lines as they were.",
-        )
+        short = "The chat is too short for the fact to have been forgotten."
+        return Finding(False, f"{short} Keep the lines as they were.")
     if mentions(last.turn.question, outcome.step.trace):
         return Finding(False, "It is in the question itself, which is not remembering.")
     return _in_the_request(outcome)

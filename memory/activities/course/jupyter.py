@@ -70,18 +70,11 @@ def _parts(lesson: Lesson, i: int) -> Iterator[_Part]:
         case Race():
             counts = [min(99, left) for left in range(cell.turns, 0, -99)]
             fillers = ", ".join(repr(f"/fillers {count}") for count in counts)
-            yield (
-                "code",
-                _RACE.format(
-                    strategies=cell.strategies, fillers=fillers, discount=cell.discount
-                ),
-            )
+            yield "code", _RACE.format(fillers=fillers, **cell.model_dump())
         case CaseRun():
             fields = {"case", "compact", "preserve", "runs", "check"}
-            yield (
-                "code",
-                f"lab.review_case({_keywords(cell.model_dump(include=fields))})",
-            )
+            given = _keywords(cell.model_dump(include=fields))
+            yield "code", f"lab.review_case({given})"
         case Logged():
             given = _keywords(cell.settings)
             yield "code", f"lab.ask_the_log({cell.ask!r}, {cell.trace!r}, {given})"

@@ -92,142 +92,124 @@ def find_lesson(lessons: Mapping[str, Lesson], wanted: str) -> Lesson | None:
 
 @lru_cache(maxsize=256)  # Every click on Lessons asks for them all.
 def read_lesson(name: str, data: bytes) -> Lesson:
-    # Text copied from a web page has no-break spaces.
-    text = decode(data)[0].replace("\u00a0", " ")
-    try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        at = re.search(r"\(at line (\d+)", str(error))
-        line = int(at[1]) if at else text.rstrip().count("\n") + 1
-        hints = [
-            hint
-            for slip, hint in _SLIPS.items()
-            if re.search(slip, text.split("\n")[line - 1])
-        ]
-        cause = str(error).split(" (at ")[0]
-        raise LabError(
-            " ".join([f"Line {line}: this is not valid TOML. {cause}.", *hints])
-        ) from None
-
-    starts = [
-        match.start() for match in re.finditer(r"(?m)^[ \t]*\[\[ *cell *\]\]", text)
-    ]
+    text = decode(data)[0].replace("\u00a0", " ")  # A web page has no-break spaces.
+    document = _toml(text)
+    starts = [m.start() for m in re.finditer(r"(?m)^[ \t]*\[\[ *cell *\]\]", text)]
     with _located(text, 0, len(text)):
-        for key in document.keys() - {"title", "cell"}:
-            raise _Mistake(
-                f"“{key}” does not belong here. A lesson has a title, then [[cell]] "
-                "sections.",
-                key,
-            )
-        if isinstance(document.get("cell"), dict):
-            raise _Mistake("write [[cell]], with two pairs of brackets.", "cell")
-        if not isinstance(document.get("cell", []), list):
-            raise _Mistake("write each cell as a [[cell]] section.", "cell")
-        if not isinstance(document.get("title"), str) or len(starts) != len(
-            document.get("cell") or [0]
-        ):
-            raise _Mistake(
-                'a lesson needs a title = "…" and at least one [[cell]] section.'
-            )
+        _check_outline(document, len(starts))
     cells: list[Cell] = []
-    for raw, start, end in zip(
-        document["cell"], starts, [*starts[1:], len(text)], strict=True
-    ):
+    ends = [*starts[1:], len(text)]
+    for raw, start, end in zip(document["cell"], starts, ends, strict=True):
         with _located(text, start, end):
-            cells.append(cell := _cell(raw))
-            if [other.title for other in cells].count(cell.title) > 1:
+            cell = _cell(raw)
+            if cell.title in [other.title for other in cells]:
                 raise _Mistake("another cell has this title.", "title")
-            earlier = [other.title for other in cells[:-1] if isinstance(other, Step)]
+            earlier = [other.title for other in cells if isinstance(other, Step)]
             if isinstance(cell, Step) and cell.after not in ("", *earlier):
                 raise _Mistake(
                     f"no earlier step has the title “{cell.after}”.", "after"
                 )
+            cells.append(cell)
     return Lesson(name, document["title"], tuple(cells))
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        at = re.search(r"\(at line (\d+)", str(error))
+        number = int(at[1]) if at else text.rstrip().count("\n") + 1
+        line, cause = text.split("\n")[number - 1], str(error).split(" (at ")[0]
+        hints = [hint for slip, hint in _SLIPS.items() if re.search(slip, line)]
+        problem = f"Line {number}: this is not valid TOML. {cause}."
+        raise LabError(" ".join([problem, *hints])) from None
+
+
+def _check_outline(document: dict[str, Any], sections: int) -> None:
+    for key in document.keys() - {"title", "cell"}:
+        outline = "A lesson has a title, then [[cell]] sections."
+        raise _Mistake(f"“{key}” does not belong here. {outline}", key)
+    cells = document.get("cell", [])
+    if isinstance(cells, dict):
+        raise _Mistake("write [[cell]], with two pairs of brackets.", "cell")
+    if not isinstance(cells, list):
+        raise _Mistake("write each cell as a [[cell]] section.", "cell")
+    if not (isinstance(document.get("title"), str) and 0 < len(cells) == sections):
+        raise _Mistake(
+            'a lesson needs a title = "…" and at least one [[cell]] section.'
+        )
 
 
 def _cell(raw: dict[str, Any]) -> Cell:
     kind = next((kind for key, kind in _KINDS.items() if key in raw), Cell)
+    if isinstance(raw.get("say"), str):
+        raw = raw | {"say": [raw["say"]]}
     try:
-        cell = kind.model_validate(
-            raw | {"say": [raw["say"]]} if isinstance(raw.get("say"), str) else raw
-        )
+        cell = kind.model_validate(raw)
     except ValidationError as error:
-        # A mistyped "says" makes it the wrong kind of cell, so its other fields fail
-        # too.
-        valid = {name for each in _KINDS.values() for name in each.model_fields}
-        first = min(error.errors(), key=lambda each: each["loc"][0] in valid)
-        key, problem = str(first["loc"][0]), first_mistake(error, first)[1]
-        if first["type"] == "extra_forbidden":
-            likely = difflib.get_close_matches(key, {*kind.model_fields, *_KINDS}, n=1)
-            fields = (
-                f"You may mean “{likely[0]}”"
-                if likely
-                else f"It takes {', '.join(kind.model_fields)}"
-            )
-            problem = f"This kind of cell has no such field. {fields}"
-        raise _Mistake(f"“{key}” is wrong. {problem}.", key) from None
+        raise _wrong_field(kind, error) from None
     with _about("code"):
         if cell.code:
             source_of(cell.code)
     with _about("files"):
-        for file in cell.files if isinstance(cell, Files) else ():
+        for file in getattr(cell, "files", ()):
             takeaway(file)
-    if isinstance(cell, CaseRun) and cell.case not in (
-        known := [path.name for path in SAMPLES.iterdir()]
-    ):
-        raise _Mistake(
-            f"there is no case “{cell.case}”. Choose from {', '.join(known)}.", "case"
-        )
+    if isinstance(cell, CaseRun):
+        _check_known("case", cell.case, [path.name for path in SAMPLES.iterdir()])
     with _about("settings"):
         override(Settings(), getattr(cell, "settings", {}))
     return _step(cell) if isinstance(cell, Step) else cell
 
 
+def _wrong_field(kind: type[Cell], error: ValidationError) -> _Mistake:
+    # A mistyped "says" makes it the wrong kind of cell, so its other fields fail too.
+    valid = {name for each in _KINDS.values() for name in each.model_fields}
+    first = min(error.errors(), key=lambda each: each["loc"][0] in valid)
+    key, problem = str(first["loc"][0]), first_mistake(error, first)[1]
+    if first["type"] == "extra_forbidden":
+        hint = f"It takes {', '.join(kind.model_fields)}"
+        for likely in difflib.get_close_matches(key, {*kind.model_fields, *_KINDS}, 1):
+            hint = f"You may mean “{likely}”"
+        problem = f"This kind of cell has no such field. {hint}"
+    return _Mistake(f"“{key}” is wrong. {problem}.", key)
+
+
+def _check_known(key: str, name: str, known: list[str]) -> None:
+    if name not in known:
+        choices = ", ".join(known)
+        raise _Mistake(f"there is no {key} “{name}”. Choose from {choices}.", key)
+
+
 def _step(step: Step) -> Step:
     if step.script:
-        if (script := experiments().get(step.script)) is None:
-            raise _Mistake(
-                f"there is no script “{step.script}”. Choose from "
-                f"{', '.join(experiments())}.",
-                "script",
-            )
-        script = script.with_phrase(step.trace or script.trace)
-        pinned = {
-            k: v
-            for k, v in script.pinned.items()
-            if not (k in _WINDOW and step.settings.keys() & _WINDOW)
-        }
-        filled = {
-            "say": script.lines + step.say,
-            "trace": script.trace,
-            "settings": pinned | step.settings,
-        }
-        step = step.model_copy(update=filled)
+        step = _with_script(step)
     for command in filter(None, map(commands.parse, step.say)):
-        is_filler = command.name == "fillers" and re.fullmatch(
-            r"\d{1,2}", command.argument
-        )
-        if not is_filler and f"/{command.name} " not in commands.HELP.replace(
-            "/exit", ""
-        ):
+        typed = f"/{command.name} {command.argument}"
+        is_known = f"/{command.name} " in commands.HELP.replace("/exit", "")
+        if not (is_known or re.fullmatch(r"/fillers \d{1,2}", typed)):
             raise _Mistake(
-                f"“/{command.name} {command.argument}” is not a command. Try /reset "
-                "or /fillers 3.",
-                "say",
+                f"“{typed}” is not a command. Try /reset or /fillers 3.", "say"
             )
     with _about("settings"):
         override(Settings(), step.settings)
     with _about("memory"):
         read_facts(step.memory.encode())
-    if (
-        not step.trace.strip()
-        and step.check != "refused"
-        and step.goal in (None, "comes_back")
-    ):
+    needs_phrase = step.check != "refused" and step.goal in (None, "comes_back")
+    if needs_phrase and not step.trace.strip():
         raise _Mistake(
             'this step needs a phrase to follow, as in trace = "vegetarian".'
         )
     return step
+
+
+def _with_script(step: Step) -> Step:
+    _check_known("script", step.script, list(experiments()))
+    script = experiments()[step.script]
+    script = script.with_phrase(step.trace or script.trace)
+    replaced = _WINDOW if step.settings.keys() & _WINDOW else set()
+    pinned = {k: v for k, v in script.pinned.items() if k not in replaced}
+    filled = {"say": script.lines + step.say, "trace": script.trace}
+    return step.model_copy(update=filled | {"settings": pinned | step.settings})
 
 
 _WINDOW = {"max_turns", "max_messages"}

@@ -43,34 +43,23 @@ def run_case(cell: CaseRun) -> ReviewRunner:
 def judge(cell: CaseRun, runner: ReviewRunner) -> Finding:
     review = runner.review
     compactions = [event for event in review.events if isinstance(event, Compacted)]
-    first = review.history.exchanges[0].call.context
-    notes = "\n".join(note.text for note in first.notes)
+    count = f"Compactions: {len(compactions)}."
     match cell.check:
         case "finishes":
-            return Finding(
-                review.ending == "finished",
-                f"{review.events[-1]} Compactions: {len(compactions)}.",
-            )
+            return Finding(review.ending == "finished", f"{review.events[-1]} {count}")
         case "keeps_state":
-            lost = sum(
-                sum(event.before.counts) - sum(event.after.counts)
-                for event in compactions
-            )
+            lost = sum(sum(x.before.counts) - sum(x.after.counts) for x in compactions)
             slip = " It lost its place, and started again." if review.times_lost else ""
-            return Finding(
-                not lost, f"Compactions: {len(compactions)}. Items lost: {lost}.{slip}"
-            )
+            return Finding(not lost, f"{count} Items lost: {lost}.{slip}")
         case "sends_lessons":
-            return Finding(
-                bool(review.lessons), f"Lessons in that request: {len(review.lessons)}."
-            )
+            lessons = len(review.lessons)
+            return Finding(lessons > 0, f"Lessons in that request: {lessons}.")
         case "sends_findings":
-            refused = sum(bool(each.refusal) for each in runner.proposed or ())
+            first = review.history.exchanges[0].call.context
+            notes = "\n".join(note.text for note in first.notes)
             sent = any(mentions(notes, fact.quotation) for fact in review.state.facts)
-            return Finding(
-                sent, f"Lines that were offered as lessons, and refused: {refused}."
-            )
-    return Finding(
-        runner.is_approved,
-        "It is approved." if runner.is_approved else "It is a draft.",
-    )
+            refused = sum(bool(each.refusal) for each in runner.proposed or ())
+            why = f"Lines that were offered as lessons, and refused: {refused}."
+            return Finding(sent, why)
+    approved = runner.is_approved
+    return Finding(approved, "It is approved." if approved else "It is a draft.")

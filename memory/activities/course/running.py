@@ -69,11 +69,9 @@ def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
     def answered(_: object) -> None:
         live.question = ""
 
-    notices = (
-        [come_back(chat, timedelta(minutes=step.away_minutes))]
-        if step.away_minutes
-        else []
-    )
+    notices = []
+    if step.away_minutes:
+        notices.append(come_back(chat, timedelta(minutes=step.away_minutes)))
     if chat.switch(override(chat.settings, step.settings)):
         chat.refresh(on_progress=live.set_status)
     for line in lines_of(step.say):
@@ -120,9 +118,9 @@ def pile_for(statement: str) -> tuple[str, str]:
         return "Never", secret
     if learned.edits:
         return "Keep", f"Stored as {learned.edits[0].fact.line}."
-    return "This session only", reasons[
-        0
-    ] if reasons else "No rule sees a lasting fact in it."
+    return "This session only", next(
+        iter(reasons), "No rule sees a lasting fact in it."
+    )
 
 
 def come_back(chat: Conversation, away: timedelta) -> str:

@@ -3,6 +3,7 @@ extractor's too.
 """
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -112,21 +113,16 @@ def savings(history: History) -> list[int]:
     Both sides use our own count, so that a server's figure is never set against an
     estimate.
     """
-    summarizing: dict[int, int] = {}
+    summarizing = Counter[int]()
     for logged in history.calls:
         if logged.call.context.purpose in ("summary", "compaction"):
-            summarizing[logged.turn_id] = summarizing.get(
-                logged.turn_id, 0
-            ) + _own_count(logged.call)
+            summarizing[logged.turn_id] += _own_count(logged.call)
+
     saved, past, result = 0, 0, []
     for exchange in history.exchanges:
         context = exchange.call.context
-        saved += (
-            context.without_past().tokens
-            + past
-            - context.tokens
-            - summarizing.get(exchange.turn.id, 0)
-        )
+        in_full = context.without_past().tokens + past
+        saved += in_full - context.tokens - summarizing[exchange.turn.id]
         past += context.counter.turn(exchange.turn)
         result.append(saved)
     return result

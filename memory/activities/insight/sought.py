@@ -91,23 +91,16 @@ def _is_about(told: _Told, question: str) -> bool:
     """
     topic = _topic(question)
     if told.key:
-        name = set(keywords(told.key))
-        aliases = set(keywords(kind_of(told.key).also_called))
+        names = set(keywords(f"{told.key} {kind_of(told.key).also_called}"))
         wrong_kind = re.match(r"(?i)where", question) and told.key != "city"
-        return (
-            topic <= name | aliases
-            and (topic != {"nam"} or told.key == "name")
-            and not wrong_kind
-        )
-    about_another = re.match(r"(?i)(?:my|our) ", told.text) and not re.search(
-        r"(?i)\b(?:my|mine|our|the)\b", question
-    )
+        wrong_name = topic == {"nam"} and told.key != "name"
+        return topic <= names and not (wrong_kind or wrong_name)
+    asks_of_theirs = re.search(r"(?i)\b(?:my|mine|our|the)\b", question)
+    about_another = re.match(r"(?i)(?:my|our) ", told.text) and not asks_of_theirs
     if about_another or re.search(r"(?i)\bused to\b", told.text):
         return False
-    kind = keywords(
-        " ".join(re.findall(r"(?i)\b(?:what|which) (\w+) d(?:o|id|oes)\b", question))
-    )
-    needed = topic - set(kind) - {"nam"}
+    kinds = re.findall(r"(?i)\b(?:what|which) (\w+) d(?:o|id|oes)\b", question)
+    needed = topic - set(keywords(" ".join(kinds))) - {"nam"}
     return bool(needed) and needed <= set(keywords(told.text))
 
 
@@ -132,49 +125,36 @@ def _said(history: History, turn_id: int) -> list[_Told]:
 def _told_in(message: str) -> tuple[_Told, ...]:
     message = message[: rules.MAX_TALK_CHARACTERS]
     texts = [each.text for each in statements(message, 0)]
-    in_words = [
-        _Told("", text)
-        for text in texts
-        if not (_ASKS.match(text) or corrections_in(text))
-    ]
-    precise = [
-        p
-        for p in rules.extract(message)
-        if not (p.own_words or p.objection or p.retracts)
-    ]
-    return (
-        *in_words,
-        *(_Told(p.key, p.value) for p in precise if p.key != "note" and words(p.value)),
-    )
+    told = [_Told("", x) for x in texts if not (_ASKS.match(x) or corrections_in(x))]
+    for found in rules.extract(message):
+        is_precise = not (found.own_words or found.objection or found.retracts)
+        if is_precise and found.key != "note" and words(found.value):
+            told.append(_Told(found.key, found.value))
+    return tuple(told)
 
 
 def _answer_in(told: str, question: str) -> str:
     """What the statement has and the question has not, if that is a single thing."""
     if is_negated(told):
         return ""
-    candidates = _quoted(told) or _runs(told, _topic(question))
+
+    def in_place(run: str) -> str:
+        return f"{''.join(told.partition(run)[0].split()[-1:])} {run}"
+
+    runs = _quoted(told) or _runs(told, _topic(question))
     for asks, fits in _FITS.items():
         if re.search(rf"(?i)\b(?:{asks})\b", question):
-            before = {
-                run: "".join(told.partition(run)[0].split()[-1:]) for run in candidates
-            }
-            candidates = [
-                run
-                for run in candidates
-                if re.search(fits, f"{before[run]} {run}", re.IGNORECASE)
+            runs = [
+                run for run in runs if re.search(fits, in_place(run), re.IGNORECASE)
             ]
     if re.search(r"(?i)\b(?:name|called)\b", question):
         naming = r"(?:called|named|name (?:\w+ ){0,4}is)"
-        candidates = [
-            run for run in candidates if re.search(rf"{naming} {re.escape(run)}", told)
-        ]
-    if len(candidates) != 1:
+        runs = [run for run in runs if re.search(rf"{naming} {re.escape(run)}", told)]
+    if len(runs) != 1:
         return ""
-    return (
-        candidates[0]
-        if _quoted(told)
-        else (exact_values(f"is {candidates[0]}") or candidates[0].split())[-1]
-    )
+    if _quoted(told):
+        return runs[0]
+    return (exact_values(f"is {runs[0]}") or runs[0].split())[-1]
 
 
 def _quoted(told: str) -> list[str]:

@@ -79,11 +79,8 @@ def place_in(
     found: set[str] = {note.source for note in context.notes if has_it(note.text)}
     for span in context.spans:
         for turn in span.turns:
-            found |= {
-                span.source if m.role == "user" else "reply"
-                for m in turn.sent
-                if has_it(m.text)
-            }
+            roles = [message.role for message in turn.sent if has_it(message.text)]
+            found |= {span.source if role == "user" else "reply" for role in roles}
     if has_it(context.question):
         found.add("question")
     if context.sealed:
@@ -101,35 +98,25 @@ def finder(
     a word that it was told with, or as the whole of a statement's answer.
     """
     pattern = phrase_pattern(phrase)
-    messages = [*(turn.question for turn in history.transcript), question]
+    messages = filter(
+        pattern.search, [*(t.question for t in history.transcript), question]
+    )
     having = [
-        s
-        for message in messages
-        if pattern.search(message)
-        for s in sentences(message)
-        if pattern.search(s)
+        s for message in messages for s in sentences(message) if pattern.search(s)
     ]
-    if (
-        not having
-        or having[0].endswith("?")
-        or not any(s.endswith("?") for s in having)
-    ):
+    is_asked = [sentence.endswith("?") for sentence in having]
+    if not any(is_asked) or is_asked[0]:
         return pattern.search
     topic = set(keywords(having[0])) - set(keywords(phrase))
-    given = re.compile(
-        rf"(?:\b(?:is|was) |: |['\"“‘])(?:{pattern.pattern})(?! ?\w)", re.IGNORECASE
-    )
+    given = rf"(?:\b(?:is|was) |: |['\"“‘])(?:{pattern.pattern})(?! ?\w)"
 
     def gives_it(sentence: str) -> bool:
-        # "The secret code is secret": it is a word of the topic too.
-        if len(pattern.findall(having[0])) > 1:
-            return given.search(sentence) is not None
+        if len(pattern.findall(having[0])) > 1:  # As in "the secret code is secret".
+            return re.search(given, sentence, re.IGNORECASE) is not None
+        if sentence.endswith("?") or not pattern.search(sentence):
+            return False
         rest = set(keywords(sentence)) - set(keywords(phrase))
-        return bool(
-            pattern.search(sentence)
-            and (topic & rest or not rest)
-            and not sentence.endswith("?")
-        )
+        return bool(topic & rest or not rest)
 
     return lambda text: any(map(gives_it, sentences(text)))
 
@@ -137,16 +124,12 @@ def finder(
 def trace(history: History, phrase: str, last: int) -> dict[int, Place]:
     """Where the phrase was in each of the last few requests, by turn."""
     has_it = finder(history, phrase)
-    said = _turns_saying(history, has_it)
-    return {
-        exchange.turn.id: place_in(exchange.call.context, phrase, has_it)
-        or (
-            "gone"
-            if (said and said[0] < exchange.turn.id) or _stored(exchange, phrase)
-            else "unsaid"
-        )
-        for exchange in history.exchanges[-last:]
-    }
+    said, places = _turns_saying(history, has_it), dict[int, Place]()
+    for exchange in history.exchanges[-last:]:
+        id, place = exchange.turn.id, place_in(exchange.call.context, phrase, has_it)
+        was_known = (said and said[0] < id) or _stored(exchange, phrase)
+        places[id] = place or ("gone" if was_known else "unsaid")
+    return places
 
 
 def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
@@ -154,41 +137,27 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
     exchange = history.exchanges[turn_id - 1]
     context, reply = exchange.call.context, exchange.turn.reply
     has_it = finder(history, phrase)
-    used = bool(has_it(reply))
-    place = place_in(context, phrase, has_it)
+    place, used = place_in(context, phrase, has_it), bool(has_it(reply))
     if place == "sealed":
         return Verdict(place, used, "cannot be seen")
+    if place and used:
+        return Verdict(place, used, "sent and used")
     if place:
-        return (
-            Verdict(place, used, "sent and used")
-            if used
-            else Verdict(place, used, "sent but ignored", "the model")
-        )
+        return Verdict(place, used, "sent but ignored", "the model")
 
-    request = "\n".join(message.text for message in context.request())
-    invented = _unsupported(reply, request)
     said = [id for id in _turns_saying(history, has_it) if id < turn_id]
     stored = _stored(exchange, phrase)
+    place = "gone" if said or stored else "unsaid"
     if used:
-        return Verdict(
-            "gone" if said or stored else "unsaid",
-            used,
-            "answered without support",
-            "the model",
-        )
+        return Verdict(place, used, "answered without support", "the model")
+    invented = _unsupported(reply, "\n".join(each.text for each in context.request()))
     if stored and not (said and exchange.settings.send_facts == "none"):
-        return Verdict(
-            "gone", used, "stored but not selected", "the long-term store", invented
-        )
+        why = "stored but not selected"
+        return Verdict(place, used, why, "the long-term store", invented)
     if not said:
-        return Verdict("unsaid", used, "never said", "", invented)
-    return Verdict(
-        "gone",
-        used,
-        _how_it_was_lost(history, exchange, phrase, said[-1]),
-        "session memory",
-        invented,
-    )
+        return Verdict(place, used, "never said", "", invented)
+    why = _how_it_was_lost(history, exchange, phrase, said[-1])
+    return Verdict(place, used, why, "session memory", invented)
 
 
 def asks_about(history: History, turn_id: int, phrase: str) -> bool:
@@ -197,24 +166,17 @@ def asks_about(history: History, turn_id: int, phrase: str) -> bool:
 
 
 def from_the_store(exchange: Exchange) -> list[Fact]:
-    """The facts that the reply used, and that nothing else in its request could have
-    told it.
-    """
+    """The facts that the reply used, and that only the store could have told it."""
     context, reply = exchange.call.context, exchange.turn.reply.casefold()
     rest = replace(
-        context, notes=tuple(note for note in context.notes if note.source != "facts")
+        context, notes=tuple(n for n in context.notes if n.source != "facts")
     )
-    values = [
-        (fact, value) for fact in exchange.selection.sent for value in _telltales(fact)
-    ]
-    used = [
-        (fact, value)
-        for fact, value in values
-        if value.casefold() in reply and mentions(reply, value)
-    ]
-    return list(
-        {fact.id: fact for fact, value in used if not place_in(rest, value)}.values()
-    )
+
+    def gives_away(value: str) -> bool:
+        is_used = value.casefold() in reply and mentions(reply, value)
+        return is_used and not place_in(rest, value)
+
+    return [f for f in exchange.selection.sent if any(map(gives_away, _telltales(f)))]
 
 
 def _telltales(fact: Fact) -> list[str]:
@@ -226,34 +188,27 @@ def _telltales(fact: Fact) -> list[str]:
 def locate(
     context: Context, turns: Transcript, phrase: str, settings: Settings
 ) -> Verdict:
-    """For a request that has only been built, from a transcript whose earlier requests
-    we never saw.
-    """
-    pattern = phrase_pattern(phrase)
+    """For a request that has only been built, whose earlier requests we never saw."""
     if place := place_in(context, phrase):
         return Verdict("window" if place == "reply" else place, False, "sent")
-    said = next(
-        (
-            t.id
-            for t in reversed(turns)
-            if any(pattern.search(m.text) for m in t.messages)
-        ),
-        None,
-    )
-    if said is None:
+    has_it = phrase_pattern(phrase).search
+    saying = (t.id for t in reversed(turns) if any(has_it(m.text) for m in t.messages))
+    if (said := next(saying, None)) is None:
         return Verdict("unsaid", False, "never said, up to this turn")
-    reason = f"turn {said} is outside the window"
-    has_window = (
-        settings.strategy in STRATEGIES and STRATEGIES[settings.strategy].has_window
+    strategy, is_sent = (
+        STRATEGIES.get(settings.strategy),
+        said in context.source_by_turn(),
     )
-    if not (has_window or said in context.source_by_turn()):
+    if not (is_sent or (strategy and strategy.has_window)):
         reason = f"turn {said} is not sent under {settings.strategy}"
     elif settings.strategy == "retrieve":
         reason = f"said at turn {said}, and {not_retrieved(context, phrase)}"
-    elif said in context.source_by_turn():
+    elif is_sent:
         reason = f"it is in a step or a tool result of turn {said} that was left out"
     elif said <= context.summarized:
         reason = f"the summary of turn {said} does not have these words"
+    else:
+        reason = f"turn {said} is outside the window"
     return Verdict("gone", False, reason, "session memory")
 
 
@@ -280,32 +235,30 @@ def _unsupported(reply: str, request: str) -> tuple[str, ...]:
 def _how_it_was_lost(
     history: History, exchange: Exchange, phrase: str, last_said: int
 ) -> str:
-    if exchange.settings.strategy == "none":
+    strategy = exchange.settings.strategy
+    if strategy == "none":
         return "left out, as None sends no past turns"
-    if exchange.settings.strategy not in ("trim", "summarize", "retrieve"):
-        return "not among the turns that this strategy chose"
-    if exchange.settings.strategy == "retrieve":
+    if strategy == "retrieve":
         return not_retrieved(exchange.call.context, phrase)
-    if exchange.settings.strategy == "summarize":
-        # Go back through the summaries that should have had it, to the first that did
-        # not.
+    if strategy not in ("trim", "summarize"):
+        return "not among the turns that this strategy chose"
+    if strategy == "summarize":
+        # Go back through the summaries that should have had it, to the first without.
         culprit = None
-        versions = history.summaries[
-            : 1 + [s is exchange.summary for s in history.summaries].index(True)
-        ]
-        for summary in reversed(versions):
+        last = [each is exchange.summary for each in history.summaries].index(True)
+        for summary in reversed(history.summaries[: last + 1]):
             if summary.covers < last_said or mentions(summary.text, phrase):
                 break
             culprit = summary
         if culprit:
             how = "lost by the refresh" if culprit.call else "edited out of the summary"
             return f"{how} at turn {culprit.after_turn}"
-    turn_id, has_it = exchange.turn.id, finder(history, phrase)
-    while turn_id - 1 > last_said and not place_in(
-        history.exchanges[turn_id - 2].call.context, phrase, has_it
-    ):
-        turn_id -= 1
-    return f"dropped from the window at turn {turn_id}"
+    has_it, since = finder(history, phrase), exchange.turn.id
+    for earlier in reversed(history.exchanges[last_said : since - 1]):
+        if place_in(earlier.call.context, phrase, has_it):
+            break
+        since -= 1
+    return f"dropped from the window at turn {since}"
 
 
 def _turns_saying(history: History, has_it: Callable[[str], object]) -> list[int]:

@@ -88,16 +88,12 @@ def changes(before: Iterable[str], after: Iterable[str]) -> list[tuple[str, str]
     >>> changes(["a", "b"], ["b", "c"])
     [('removed', 'a'), ('kept', 'b'), ('added', 'c')]
     """
-    old = list(before)
-    new = list(after)
-    result = []
-    for action, i, j, k, m in difflib.SequenceMatcher(
-        None, old, new, autojunk=False
-    ).get_opcodes():
+    old, new, result = list(before), list(after), []
+    matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+    for action, i, j, k, m in matcher.get_opcodes():
         if action == "equal":
             result += [("kept", line) for line in old[i:j]]
         else:
-            result += [("removed", line) for line in old[i:j]] + [
-                ("added", line) for line in new[k:m]
-            ]
+            result += [("removed", line) for line in old[i:j]]
+            result += [("added", line) for line in new[k:m]]
     return result

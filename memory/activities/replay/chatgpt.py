@@ -64,45 +64,32 @@ def _add(builder: Builder, place: str, raw: Any) -> None:
         fields_of(message.get(key) or {}, f"{place}: {key}")
         for key in ("author", "content", "metadata")
     )
-    role = str(author.get("role")).strip().lower()
-    kind = str(content.get("content_type") or "text").lower()
+    role, when = str(author.get("role")).strip().lower(), message.get("create_time")
     if canvas := _canvas(message, content):
-        builder.add(place, "assistant", canvas, "", message.get("create_time"))
+        builder.add(place, "assistant", canvas, "", when)
         return
     for_a_tool = message.get("recipient") not in (None, "all")
-    if (
-        role not in ("user", "assistant")
-        or for_a_tool
-        or details.get("is_visually_hidden_from_conversation")
-    ):
+    is_hidden = details.get("is_visually_hidden_from_conversation")
+    if role not in ("user", "assistant") or for_a_tool or is_hidden:
         builder.skipped["hidden messages"] += 1
         return
-    parts = (
-        list_of(content.get("parts"), f"{place}: parts")
-        if kind in ("text", "multimodal_text")
-        else [None]
-    )
+    parts: list[Any] = [None]
+    if str(content.get("content_type") or "text").lower() in (
+        "text",
+        "multimodal_text",
+    ):
+        parts = list_of(content.get("parts"), f"{place}: parts")
     # What was spoken aloud comes as a part with its own text.
-    texts = [
-        t
-        for part in parts
-        if isinstance(t := part.get("text") if isinstance(part, dict) else part, str)
-    ]
+    inner = [part.get("text") if isinstance(part, dict) else part for part in parts]
+    texts = [each for each in inner if isinstance(each, str)]
+    attachments = list_of(details.get("attachments"), f"{place}: attachments")
     builder.skipped["parts that are not text"] += len(parts) - len(texts)
-    builder.skipped["attachments"] += len(
-        list_of(details.get("attachments"), f"{place}: attachments")
-    )
+    builder.skipped["attachments"] += len(attachments)
     text = _MARK.sub(_shown, "\n".join(texts))
     if role == "user" and parts and not text.strip():
         text = "(An attachment.)"  # It still starts a turn.
     if text or not parts or texts:
-        builder.add(
-            place,
-            "user" if role == "user" else "assistant",
-            text,
-            "",
-            message.get("create_time"),
-        )
+        builder.add(place, "user" if role == "user" else "assistant", text, "", when)
 
 
 def _shown(mark: re.Match[str]) -> str:

@@ -22,12 +22,7 @@ from memory.activities.replay.openai_messages import (
     read_messages,
 )
 from memory.activities.replay.pasted import has_speakers, read_pasted
-from memory.activities.replay.recording import (
-    Choice,
-    Recording,
-    fields_of,
-    tidy,
-)
+from memory.activities.replay.recording import Choice, Recording, fields_of, tidy
 from memory.errors import LabError
 from memory.long_term.file import loose_json
 from memory.saving import files
@@ -165,23 +160,11 @@ def _guarded(read: Callable[..., T], *arguments: Any) -> T:
 
 
 def _exported(title: str, document: Any) -> list[Choice]:
-    chats = {
-        name: t.history.transcript
-        for name, t in files.from_document(document)[1].items()
-        if t.history.transcript
-    }
-    if not chats:
+    choices, remarks = [], ("its saved requests, summaries and settings",)
+    for name, chat in files.from_document(document)[1].items():
+        if turns := chat.history.transcript:
+            name = title if name == "chat" else f"{title}: lane {name}"
+            choices.append(Choice(name, partial(Recording, name, turns, (), remarks)))
+    if not choices:
         raise LabError("It has no messages to replay.")
-    whole = Recording(
-        title,
-        next(iter(chats.values())),
-        remarks=("its saved requests, summaries and settings",),
-    )
-    titled = {
-        title if name == "chat" else f"{title}: lane {name}": turns
-        for name, turns in chats.items()
-    }
-    return [
-        Choice(name, partial(replace, whole, title=name, transcript=turns))
-        for name, turns in titled.items()
-    ]
+    return choices

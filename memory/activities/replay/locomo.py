@@ -15,50 +15,36 @@ from memory.activities.replay.recording import (
     tidy,
 )
 from memory.errors import LabError
+from memory.transcript import Role
 
 
 def read_locomo(title: str, sample: dict[str, Any]) -> Recording:
     builder = Builder(title)
     talk = fields_of(sample.get("conversation", sample), '"conversation"')
-    sessions = sorted(
-        (key for key in talk if re.fullmatch(r"session_\d{1,6}", key)),
-        key=lambda key: int(key[8:]),
-    )
-    names = {
-        tidy(name).casefold(): tidy(name)
-        for key in ("speaker_a", "speaker_b")
-        if (name := talk.get(key))
-    }
+    sessions = [key for key in talk if re.fullmatch(r"session_\d{1,6}", key)]
+    declared = filter(None, map(talk.get, ("speaker_a", "speaker_b")))
+    names = {name.casefold(): name for name in map(tidy, declared)}
     said: dict[str, str] = {}
-    for key in sessions:
+    for key in sorted(sessions, key=lambda key: int(key[8:])):
         for number, raw in enumerate(list_of(talk[key], f'"{key}"'), 1):
             message = fields_of(raw, place := f"Message {number} of {key}")
             if not (speaker := tidy(message.get("speaker"))) or "text" not in message:
                 raise LabError(f'{place} needs a "speaker" and a "text".')
             speaker = names.setdefault(speaker.casefold(), speaker)
             if len(names) > 2:
-                raise LabError(
-                    f"{place} is by {speaker}, and this format has only two speakers."
-                )
+                limit = "this format has only two speakers"
+                raise LabError(f"{place} is by {speaker}, and {limit}.")
             text = said[_id(message.get("dia_id"))] = tidy(message["text"])
             if caption := tidy(message.get("blip_caption")):
                 text += f" [Image: {caption}]"
-            builder.skipped["images, of which any caption is kept"] += bool(
-                caption or message.get("img_url")
+            has_image = bool(caption or message.get("img_url"))
+            builder.skipped["images, of which any caption is kept"] += has_image
+            role: Role = (
+                "user" if speaker == next(iter(names.values())) else "assistant"
             )
-            is_first = speaker == next(iter(names.values()))
-            builder.add(
-                place,
-                "user" if is_first else "assistant",
-                text,
-                speaker,
-                talk.get(f"{key}_date_time"),
-            )
-    questions = [
-        _question(n, raw, said, builder)
-        for n, raw in enumerate(list_of(sample.get("qa"), '"qa"'), 1)
-    ]
-    return builder.finish(questions)
+            builder.add(place, role, text, speaker, talk.get(f"{key}_date_time"))
+    asked = enumerate(list_of(sample.get("qa"), '"qa"'), 1)
+    return builder.finish([_question(n, raw, said, builder) for n, raw in asked])
 
 
 def _question(

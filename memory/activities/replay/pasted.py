@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memory.activities.replay.openai_messages import SETUP
 from memory.activities.replay.recording import Builder, Recording
 from memory.errors import LabError
 from memory.transcript import Role
@@ -57,17 +58,14 @@ def read_pasted(text: str) -> Recording:
     builder = Builder(heading[0][:120] if heading else "Pasted conversation")
     builder.skipped["lines between the title and the first message"] = len(heading[1:])
     inside = sum(bool(start.role) for start in starts) - len(speakers) * (not names)
-    builder.skipped[
-        "labels that were read as part of a message, and not as a speaker"
-    ] = inside
+    labels = "labels that were read as part of a message, and not as a speaker"
+    builder.skipped[labels] = inside
     ends = [*(start.line for start in speakers[1:]), len(lines)]
     for start, end in zip(speakers, ends, strict=True):
         body = [lines[start.line][start.end :], *lines[start.line + 1 : end]]
         role = names.get(start.label) or start.role or "user"
         if role == "system":
-            builder.skipped[
-                "system messages, as the lab sends its own instructions"
-            ] += 1
+            builder.skipped[SETUP] += 1
             continue
         place, name = f"The message on line {start.line + 1}", start.label * bool(names)
         builder.add(place, role, "\n".join(map(str.rstrip, body)), name, start.when)

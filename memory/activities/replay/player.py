@@ -84,19 +84,11 @@ class Player:
         return replace(settings, **self.extras)
 
     def fork(self) -> Conversation:
-        """The conversation at this position.
-
-        It has the fullest summary that holds nothing from later on.
-        """
-        past = History(self.recording.transcript[: self.position])
-        summary = max(
-            (s for s in self.summaries if s.covers <= self.position),
-            key=lambda s: s.covers,
-            default=Summary(),
-        )
-        return self.worker.conversation.fork(
-            self.adjusted(self.settings), history=past.with_summary(summary)
-        )
+        """The chat at this position, with the fullest summary that has nothing later."""
+        usable = (each for each in self.summaries if each.covers <= self.position)
+        summary = max(usable, key=lambda each: each.covers, default=Summary())
+        past = History(self.recording.transcript[: self.position]).with_summary(summary)
+        return self.worker.conversation.fork(self.adjusted(self.settings), history=past)
 
     def context(self) -> Context | None:
         """None while the recording is being indexed, which this starts."""
@@ -117,20 +109,14 @@ class Player:
         return calls_needed(turns, self.settings, fork.responder)
 
     def catch_up(self) -> None:
-        fork = self.fork()
-        settings = fork.settings
-        asked = self.asked
-        summaries = self.summaries
+        fork, asked, summaries = self.fork(), self.asked, self.summaries
 
         def job(chat: Conversation, live: Live) -> None:
             until_ready(chat, live)
-            turns = sweep.to_summarize(
-                fork, fork.history.summary.covers, settings, [asked]
-            )
+            old, settings = fork.history.summary, fork.settings
+            turns = sweep.to_summarize(fork, old.covers, settings, [asked])
             summaries.append(
-                sweep.summarized(
-                    chat, fork.history.summary, turns, settings, live.set_status
-                )
+                sweep.summarized(chat, old, turns, settings, live.set_status)
             )
 
         self.worker.submit(Job(job))
@@ -174,17 +160,11 @@ class Player:
     def trace(self, point: sweep.Point, question: Question) -> None:
         """Go to the very request that the sweep built for this question."""
         self.worker.dismiss()
-        self.settings, self.question, self.position = (
-            point.settings,
-            question,
-            len(self.recording.transcript),
-        )
+        self.settings, self.question = point.settings, question
+        self.position = len(self.recording.transcript)
         self.extras |= {name: getattr(point.settings, name) for name in FOR_AGENTS}
-        self.summaries = (
-            [point.summary]
-            if point.settings.strategy == "summarize"
-            else self.summaries
-        )
+        if point.settings.strategy == "summarize":
+            self.summaries = [point.summary]
 
     def _index(self, chat: Conversation, live: Live) -> None:
         Index.of(chat.history.transcript).catch_up(

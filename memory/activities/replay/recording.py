@@ -117,14 +117,8 @@ class Builder:
             f"{what}: {count:,}" for what, count in self.skipped.items() if count
         )
         if not self._turns:
-            raise LabError(
-                " ".join(
-                    [
-                        "It has no messages to replay.",
-                        *(f"Left out {each}." for each in remarks),
-                    ]
-                )
-            )
+            left_out = "".join(f" Left out {each}." for each in remarks)
+            raise LabError(f"It has no messages to replay.{left_out}")
         turns = Log(
             Turn(id, tuple(messages)) for id, messages in enumerate(self._turns, 1)
         )
@@ -162,21 +156,17 @@ def read_day(when: Any) -> date | None:
     >>> {str(read_day(when)) for when in ("1:56 pm on 8 May, 2023", "May 8th 2023", "2023-05-08T10:00Z", 1683540000)}
     {'2023-05-08'}
     """
+    text = str(when).strip()
     with suppress(ValueError, OverflowError, OSError):
-        if re.fullmatch(
-            r"\d{9,13}(\.\d+)?", text := str(when).strip()
-        ):  # Seconds or milliseconds since 1970.
-            return datetime.fromtimestamp(
-                float(text) / (1000 if float(text) > 1e11 else 1), UTC
-            ).date()
+        if re.fullmatch(r"\d{9,13}(\.\d+)?", text):  # Seconds or milliseconds.
+            seconds = float(text) / (1000 if float(text) > 1e11 else 1)
+            return datetime.fromtimestamp(seconds, UTC).date()
         if iso := re.search(r"(\d{4})[-/](\d\d?)[-/](\d\d?)", text):
             return date(*map(int, iso.groups()))
+        text = " ".join(text.lower().split())
         day, month = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3})[a-z]*\.?"
         for pattern in (rf"\b{day} {month}", rf"\b{month} {day}"):
-            if found := re.search(
-                rf"{pattern},? (?P<year>\d{{4}})", " ".join(text.lower().split())
-            ):
-                return date(
-                    int(found["year"]), _MONTHS.index(found["month"]), int(found["day"])
-                )
+            if found := re.search(rf"{pattern},? (?P<year>\d{{4}})", text):
+                number = _MONTHS.index(found["month"])
+                return date(int(found["year"]), number, int(found["day"]))
     return None

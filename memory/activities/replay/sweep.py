@@ -99,22 +99,13 @@ def sweep(
     summary = Summary()
     for settings in _in_order(plan):
         if settings.strategy == "summarize":
-            summary = summarized(
-                chat,
-                summary,
-                to_summarize(chat, summary.covers, settings, marked),
-                settings,
-                on_progress,
-            )
+            waiting = to_summarize(chat, summary.covers, settings, marked)
+            summary = summarized(chat, summary, waiting, settings, on_progress)
         past = History(chat.history.transcript).with_summary(summary)
-        fork = chat.fork(settings, history=past)
-        tokens = 0
-        missed = []
+        fork, name = chat.fork(settings, history=past), settings.strategy.capitalize()
+        tokens, missed = 0, []
         for number, question in enumerate(marked, 1):
-            on_progress(
-                f"{settings.strategy.capitalize()}: question {number:,} of "
-                f"{len(marked):,}"
-            )
+            on_progress(f"{name}: question {number:,} of {len(marked):,}")
             context = fork.build_context(question.text)
             tokens += context.tokens
             missed += [question] if unsent_evidence(context, question) else []
@@ -136,16 +127,13 @@ def count_calls(
     chat: Conversation, questions: Sequence[Question], plan: Sequence[Settings]
 ) -> int:
     """How many times `sweep` will call the model."""
+    marked = [question for question in questions if question.evidence]
     calls = covers = 0
-    for settings in (each for each in _in_order(plan) if each.strategy == "summarize"):
-        turns = to_summarize(
-            chat,
-            covers,
-            settings,
-            [question for question in questions if question.evidence],
-        )
-        calls = calls + calls_needed(turns, settings, chat.responder)
-        covers = covers + len(turns)
+    for settings in _in_order(plan):
+        if settings.strategy == "summarize":
+            turns = to_summarize(chat, covers, settings, marked)
+            calls += calls_needed(turns, settings, chat.responder)
+            covers += len(turns)
     return calls
 
 
@@ -155,11 +143,8 @@ def to_summarize(
     """The turns that will be outside the window even with a full summary and the
     longest question.
     """
-    longest = max(
-        (question.text for question in questions),
-        key=chat.responder.counter.text,
-        default="",
-    )
+    texts = (question.text for question in questions)
+    longest = max(texts, key=chat.responder.counter.text, default="")
     rest = chat.fork(replace(settings, strategy="none")).build_context(longest)
     left = settings.max_tokens and max(1, settings.max_tokens - cap(settings) - 4)
     turns = chat.history.transcript
@@ -173,19 +158,19 @@ def summarized(
     settings: Settings,
     on_progress: OnText,
 ) -> Summary:
-    total = calls_needed(turns, settings, chat.responder)
-    first = len(chat.history.calls)
+    total, first = (
+        calls_needed(turns, settings, chat.responder),
+        len(chat.history.calls),
+    )
 
     def ask(context: Context) -> Call:
-        on_progress(
-            status := (
-                "Summarizing for this budget: call "
-                f"{len(chat.history.calls) - first + 1:,} of {total:,}"
-            )
-        )
-        return chat.ask(
-            chat.responder, context, turns[-1].id, lambda _: on_progress(status)
-        )  # It can cancel.
+        number = len(chat.history.calls) - first + 1
+
+        def report(_: str = "") -> None:  # With each word too, so that it can cancel.
+            on_progress(f"Summarizing for this budget: call {number:,} of {total:,}")
+
+        report()
+        return chat.ask(chat.responder, context, turns[-1].id, report)
 
     return [summary, *refreshed(summary, turns, settings, chat.responder, ask)][-1]
 
@@ -194,13 +179,7 @@ def _in_order(plan: Sequence[Settings]) -> list[Settings]:
     """A smaller budget's summary carries on from a larger one's, so each turn is
     summarized once. It goes last.
     """
-    return sorted(
-        plan,
-        key=lambda settings: (
-            settings.strategy == "summarize",
-            -(settings.max_tokens or 0),
-        ),
-    )
+    return sorted(plan, key=lambda s: (s.strategy == "summarize", -(s.max_tokens or 0)))
 
 
 def _plain(text: str) -> str:

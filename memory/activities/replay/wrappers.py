@@ -65,12 +65,10 @@ def read_long_mem_eval(title: str, record: Fields) -> Recording:
     for n, session in enumerate(list_of(record["haystack_sessions"], "The sessions")):
         for number, raw in enumerate(list_of(session, f"Session {n + 1}"), 1):
             message = fields_of(raw, place := f"Message {number} of session {n + 1}")
-            placed.append(
-                (place, message | {"date": "".join(map(str, dates[n : n + 1]))})
-            )
-            evidence += [text_of(message.get("content"))] * bool(
-                message.get("has_answer")
-            )
+            day = "".join(map(str, dates[n : n + 1]))
+            placed.append((place, message | {"date": day}))
+            if message.get("has_answer"):
+                evidence.append(text_of(message.get("content")))
     question = record | {"evidence": evidence}
     return read_messages(title, placed, [question] if record.get("question") else [])
 

@@ -122,12 +122,8 @@ def clauses(message: str) -> Iterator[Clause]:
     [("I'm Bo", ''), ('I live in Oslo', ''), ('Am I vegan', 'It is a question.')]
     """
     text = unicodedata.normalize("NFC", message).replace("’", "'").replace("ʼ", "'")
-    text = re.sub(
-        r"```.*?```",
-        _one_line,
-        re.sub(r"[^\S\n]+", " ", text).replace(" ,", ","),
-        flags=re.DOTALL,
-    )
+    text = re.sub(r"[^\S\n]+", " ", text).replace(" ,", ",")
+    text = re.sub(r"```.*?```", _one_line, text, flags=re.DOTALL)
     quotations = [match[0] for match in _QUOTATION.finditer(text)]
     text = _QUOTATION.sub(_blank_if_first_person, text)
     for quotation in filter(_FIRST_PERSON.search, dict.fromkeys(quotations)):
@@ -143,38 +139,25 @@ def clauses(message: str) -> Iterator[Clause]:
 
 
 def announces_text(message: str) -> bool:
-    """Whether the next message will be the text that this one speaks of, as after
+    """Whether the next message is the text that this one speaks of, as after
     "Translate this".
     """
-    is_alone = (
-        len(message) < 80
-        and len(sentences(message)) == 1
-        and not re.search(r"[:\"“] ?\w", message)
-    )
+    if len(message) >= 80 or len(sentences(message)) != 1:
+        return False
+    has_the_text = re.search(r"[:\"“] ?\w", message)
     points_ahead = re.search(r"(?i)\b(?:this|the following)\b", message)
-    return bool(
-        is_alone and points_ahead and _HANDS_OVER.search(_without_lead_in(message))
-    )
+    hands_over = _HANDS_OVER.search(_without_lead_in(message))
+    return bool(points_ahead and hands_over and not has_the_text)
 
 
 def _clauses_of(sentence: str, objection: str) -> Iterator[Clause]:
     parts, joints = _parts(sentence)
     for i, part in enumerate(parts):
-        asked = (
-            re.search(r"(?i)^i.* (?<!always )(?<!the )right$", part[:300])
-            or "?" in part
-            or (
-                i == len(parts) - 2
-                and re.fullmatch(r"(?i)(am|are|do|is)\w* .{0,12}\?", parts[-1])
-            )
-        )
-        text = _without_lead_in(part)
-        to_remember = False
-        hedged = False
+        asked, text = _is_asked(parts, i), _without_lead_in(part)
+        to_remember = hedged = False
         if (match := _REMEMBER.match(text)) and (not asked or " you " in match[0]):
-            text = re.sub(
-                r"(?i)^(?: this)?(?: that\b)?[:,]? ?", "", text[match.end() :]
-            )
+            rest = text[match.end() :]
+            text = re.sub(r"(?i)^(?: this)?(?: that\b)?[:,]? ?", "", rest)
             to_remember, asked = True, False
         if match := _HEDGE.match(text):
             text, hedged = text[match.end() :], True
@@ -184,16 +167,21 @@ def _clauses_of(sentence: str, objection: str) -> Iterator[Clause]:
         passing = bool(_PASSING.search(text) or (i and _PASSING.search(parts[0][:16])))
         setting = match[0] if (match := _SETTING.match(text)) else ""
         if text := _without_ending(text.removeprefix(setting)):
+            hedged |= bool(_UNSURE.search(text) or _UNSURE.fullmatch(parts[-1]))
+            why_not = objection or ("It is a question." if asked else "")
             yield Clause(
-                text,
-                objection or ("It is a question." if asked else ""),
-                hedged=hedged
-                or bool(_UNSURE.search(text) or _UNSURE.fullmatch(parts[-1])),
-                passing=passing,
-                to_remember=to_remember,
-                setting=setting,
-                joint=joints[i],
+                text, why_not, hedged, passing, to_remember, setting, joints[i]
             )
+
+
+def _is_asked(parts: list[str], i: int) -> bool:
+    """By a question mark, a closing "right", or a tag such as "aren't I?"."""
+    if "?" in parts[i] or re.search(
+        r"(?i)^i.* (?<!always )(?<!the )right$", parts[i][:300]
+    ):
+        return True
+    tag = r"(?i)(am|are|do|is)\w* .{0,12}\?"
+    return i == len(parts) - 2 and re.fullmatch(tag, parts[-1]) is not None
 
 
 def _parts(sentence: str) -> tuple[list[str], list[str]]:
@@ -206,11 +194,8 @@ def _parts(sentence: str) -> tuple[list[str], list[str]]:
     for joint, part in zip(rest[::2], rest[1::2], strict=True):
         opening = _without_lead_in(parts[-1]) + joint
         setting = _SETTING.match(opening + part)
-        is_setting = (
-            setting
-            and setting[0] == opening
-            and not re.match(r"(?i)as an? \S+, $", opening)
-        )
+        is_a_role = re.match(r"(?i)as an? \S+, $", opening)
+        is_setting = setting and setting[0] == opening and not is_a_role
         if is_setting or _HALF_A_SUBJECT.search(opening[-40:]):
             parts[-1] += joint + part
         else:

@@ -62,22 +62,17 @@ class Correction:
         >>> corrections_in("actually make that Thursday")[0].applied_to("my exam is on Monday at 9")
         'my exam is on Thursday at 9'
         """
+        if self.old and mentions(text, self.old):
+            return phrase_pattern(self.old).sub(lambda _: self.new, text)
         if self.old:
-            return (
-                phrase_pattern(self.old).sub(lambda _: self.new, text)
-                if mentions(text, self.old)
-                else ""
-            )
+            return ""
         pieces = list(_KINDS.finditer(f" {self.new}"))
         if not set(keywords(_KINDS.sub("", f" {self.new}"))) <= set(keywords(text)):
             pieces = []
         for piece in pieces:
-            alike = [
-                old for old in _KINDS.finditer(text) if old.lastgroup == piece.lastgroup
-            ]
-            alike = alike or list(
-                re.finditer(rf"(?i){_DATE}", text) if piece["day"] else ()
-            )
+            alike = [x for x in _KINDS.finditer(text) if x.lastgroup == piece.lastgroup]
+            if piece["day"] and not alike:
+                alike = list(re.finditer(rf"(?i){_DATE}", text))
             if not alike:
                 return self._as_last_word(text) if piece["name"] else ""
             text = text[: alike[-1].start()] + piece[0] + text[alike[-1].end() :]
@@ -101,102 +96,64 @@ class Correction:
 
 
 def corrections_in(message: str) -> list[Correction]:
-    found = []
-    for sentence in sentences(
-        re.sub(rf"(?i)^({_CUE}+?)[.!] ", r"\1, ", message.replace("’", "'")[:300])
-    ):
-        match = _CORRECTION.fullmatch(sentence)
-        if (
-            not match
-            or "?" in sentence
-            or re.search(r"(?i)\b(?:i|im|my|you|we|not)\b", match["new"])
-        ):
-            continue
-        if re.search(r"(?i)\bmake (?:that|it)\b", sentence) and not _kinds_in(
-            f" {match['new']}"
-        ):
-            continue  # "Make it shorter" is about the reply.
-        old = match["old"] or match["old_first"] or ""
-        cued = (match["cue"] or match["late_cue"]) and (
-            match["its"] or _KINDS.fullmatch(match["new"])
-        )
-        if match["meant"] or old or cued or match["cue"] == "*":
-            sure = bool(match["meant"] or match["cue"] == "*") and not re.match(
-                r"(?i)make it|i mean\b", sentence
-            )
-            found.append(
-                Correction(
-                    sentence.rstrip(".!"),
-                    match["new"].strip(" ,"),
-                    old.strip(".!"),
-                    sure,
-                )
-            )
-    return found
+    start = message.replace("’", "'")[:300]
+    joined = re.sub(rf"(?i)^({_CUE}+?)[.!] ", r"\1, ", start)  # As in "Oops. It's 4."
+    return list(filter(None, map(_correction, sentences(joined))))
+
+
+def _correction(sentence: str) -> Correction | None:
+    if "?" in sentence or not (match := _CORRECTION.fullmatch(sentence)):
+        return None
+    new, old = match["new"], match["old"] or match["old_first"] or ""
+    if re.search(r"(?i)\b(?:i|im|my|you|we|not)\b", new):
+        return None
+    if re.search(r"(?i)\bmake (?:that|it)\b", sentence) and not _kinds_in(f" {new}"):
+        return None  # "Make it shorter" is about the reply.
+    is_marked = bool(match["meant"] or match["cue"] == "*")
+    has_cue = match["cue"] or match["late_cue"]
+    if not (is_marked or old or (has_cue and (match["its"] or _KINDS.fullmatch(new)))):
+        return None
+    sure = is_marked and not re.match(r"(?i)make it|i mean\b", sentence)
+    return Correction(sentence.rstrip(".!"), new.strip(" ,"), old.strip(".!"), sure)
 
 
 def proposal_for(correction: Correction, facts: Facts, just_said: str) -> Proposal:
-    """It corrects the newest fact that it fits, among those that have just come up, or
-    that it names.
-    """
+    """It corrects the newest fact that it fits, and that it names or has come up."""
+    words, kinds = correction.words, _kinds_in(f" {correction.new}")
     named = set(keywords(correction.old or _KINDS.sub("", f" {correction.new}")))
-    kinds = _kinds_in(f" {correction.new}")
-    # If it gives a day and no day was just said, then it must be about something a
-    # little further back.
-    looks_further = kinds and not kinds & _kinds_in(
-        just_said.replace(correction.words, "")
-    )
+    # If it gives a day and no day was just said, it is about something further back.
+    looks_further = kinds and not kinds & _kinds_in(just_said.replace(words, ""))
     for age, fact in enumerate(reversed(facts)):
         value = as_text(fact.value)
-        has_come_up = (
-            mentions(just_said, fact.words)
-            or mentions(just_said, value)
-            or _is_repeated(value, just_said)
-        )
-        has_come_up = has_come_up or bool(
+        is_quoted = mentions(just_said, fact.words) or mentions(just_said, value)
+        is_near = (
             looks_further and age < 2 and correction.sure and kinds <= _kinds_in(value)
         )
         is_named = named and named <= set(keywords(value))
-        if (has_come_up or is_named) and (new := correction.applied_to(value)):
-            own_words = fact.type == "statement"
-            return Proposal(
-                fact.key,
-                new,
-                correction.words,
-                0.8,
-                own_words=own_words,
-                replaces=value,
-            )
+        is_meant = is_quoted or is_near or is_named or _is_repeated(value, just_said)
+        if is_meant and (new := correction.applied_to(value)):
+            own = fact.type == "statement"
+            return Proposal(fact.key, new, words, 0.8, own_words=own, replaces=value)
     return Proposal(
-        "note",
-        correction.words,
-        correction.words,
-        objection="It fits no fact that just came up.",
+        "note", words, words, objection="It fits no fact that just came up."
     )
 
 
 def restated(new: Proposal, facts: Facts) -> Fact | None:
-    """The statement that a new one takes the place of: it has another value, or it says
-    the opposite.
-    """
-    same_key = [
-        fact for fact in facts if fact.type == "statement" and fact.has_key(new.key)
-    ]
-    return next(
-        (fact for fact in reversed(same_key) if _outdates(new, as_text(fact.value))),
-        None,
-    )
+    """The statement that a new one replaces, by another value or by its opposite."""
+    newest_first = reversed(_statements(facts, new.key))
+    return next((f for f in newest_first if _outdates(new, as_text(f.value))), None)
 
 
 def denied(new: Proposal, facts: Facts) -> list[Proposal]:
     """“I am vegan” ends a stored “I am not vegan”."""
-    said = [
-        as_text(fact.value)
-        for fact in facts
-        if fact.type == "statement" and fact.has_key(new.key)
-    ]
+    said = [as_text(fact.value) for fact in _statements(facts, new.key)]
     opposite = [text for text in said if is_negated(text) and mentions(text, new.value)]
     return [Proposal(new.key, text, new.words, retracts=True) for text in opposite]
+
+
+def _statements(facts: Facts, key: str) -> list[Fact]:
+    return [fact for fact in facts if fact.type == "statement" and fact.has_key(key)]
 
 
 def is_negated(text: str) -> bool:
@@ -204,18 +161,14 @@ def is_negated(text: str) -> bool:
 
 
 def _outdates(new: Proposal, old: str) -> bool:
-    said, earlier = _gist(new.value), _gist(old)
-    if is_negated(new.value) != is_negated(old):
-        return bool(said) and (
-            said <= earlier if is_negated(new.value) else said == earlier
-        )
-    if new.key in _ONE_AT_A_TIME and re.search(
-        r"(?i)\b(?:now|these days|instead)\b", new.value
-    ):
+    said, earlier, negated = _gist(new.value), _gist(old), is_negated(new.value)
+    if negated != is_negated(old):
+        return bool(said) and (said <= earlier if negated else said == earlier)
+    has_changed = re.search(r"(?i)\b(?:now|these days|instead)\b", new.value)
+    if new.key in _ONE_AT_A_TIME and has_changed:
         return keywords(new.value)[:1] == keywords(old)[:1]
-    defines = new.key in ("age", "has") or re.match(
-        r"(?i)(?:my|our) .+ (?:is|are) ", new.value
-    )
+    is_my = re.match(r"(?i)(?:my|our) .+ (?:is|are) ", new.value)
+    defines = is_my or new.key in ("age", "has")
     return bool(defines and _KINDS.search(old)) and _shape(new.value) == _shape(old)
 
 
@@ -231,14 +184,11 @@ def _is_repeated(value: str, text: str) -> bool:
 
 
 def _gist(text: str) -> set[str]:
-    return set(
-        keywords(re.sub(r"(?i)\bany ?(?:more|longer)\b", "", _NEGATION.sub("", text)))
-    )
+    affirmed = _NEGATION.sub("", text)
+    return set(keywords(re.sub(r"(?i)\bany ?(?:more|longer)\b", "", affirmed)))
 
 
 def _shape(text: str) -> set[str]:
     """The same for "my locker is 418" and "my locker is now 520"."""
-    return _gist(_KINDS.sub(lambda piece: f"{piece.lastgroup}kind", text)) - {
-        "new",
-        "instead",
-    }
+    by_kind = _KINDS.sub(lambda piece: f"{piece.lastgroup}kind", text)
+    return _gist(by_kind) - {"new", "instead"}

@@ -6,6 +6,7 @@ Nothing is reworded, so "never", "used to" and "would love to" cannot get lost.
 """
 
 import re
+from dataclasses import replace
 
 from memory.long_term.dates import DAY
 from memory.long_term.extraction import vocabulary
@@ -99,15 +100,8 @@ def from_clause(clause: Clause) -> Proposal | None:
         return None
     passing = clause.passing or _is_passing(main)
     objection = clause.objection or objection
-    return Proposal(
-        key,
-        text,
-        text,
-        CONFIDENCE,
-        passing=passing,
-        objection=objection,
-        own_words=key != "note",
-    )
+    found = Proposal(key, text, text, CONFIDENCE, own_words=key != "note")
+    return replace(found, passing=passing, objection=objection)
 
 
 def _only_talk(text: str, rest: str) -> str:
@@ -134,32 +128,25 @@ def _only_talk(text: str, rest: str) -> str:
 
 
 def _is_passing(text: str) -> bool:
-    """A mood, a state that things are in for now, or something that is going on at this
-    moment.
-    """
+    """A mood, a state that things are in for now, or something going on just now."""
     if _JUST_NOW.match(text):
         return not re.search(r"(?i)\b(?:always|often|when|baby|twins)\b", text)
-    match = _STATE.match(text)
-    if not match or re.search(
+    is_a_habit = re.search(
         r"(?i)\b(?:always|never|usually|often|every|when|whenever)\b", text
-    ):
+    )
+    is_a_death = re.match(rf"(?i)(?:my|our) (?:\w+ )?(?:{PEOPLE}) .*\bdead\b", text)
+    if is_a_habit or is_a_death or not (match := _STATE.match(text)):
         return False
     state = match["state"]
-    if re.match(rf"(?i)(?:my|our) (?:\w+ )?(?:{PEOPLE}) .*\bdead\b", text):
-        return False
-    if re.match(
-        rf"(?i)(?:(?:feeling|doing|getting) {_SOFT})?(?:{MOODS}|{STATES})(?!\w)", state
-    ):
+    a_mood = rf"(?i)(?:(?:feeling|doing|getting) {_SOFT})?(?:{MOODS}|{STATES})(?!\w)"
+    if re.match(a_mood, state):
         return not _A_TRAIT.match(state)
     going_on = re.match(r"(?i)(?!\w*thing\b)[a-z]{2,}ing\b|gonna (?!be)", state)
     planned = re.search(
         rf"(?i:{DAY})|\d| [A-Z][a-z]|\b(?:next|years?|months?)\b", state
     )
-    return bool(
-        going_on
-        and not planned
-        and not re.match(rf"(?i)(?:{LONG_ACTIVITIES})\b", state)
-    )
+    takes_long = re.match(rf"(?i)(?:{LONG_ACTIVITIES})\b", state)
+    return bool(going_on and not planned and not takes_long)
 
 
 def _is_a_claim(text: str) -> bool:
@@ -199,14 +186,10 @@ def _subject(rest: str) -> str:
     ('locker_number', 'sister', 'parents')
     """
     person = re.match(rf"(?i)(?:\w+ )?(?:{PEOPLE})s?\b", rest)
-    before_verb = re.match(
-        r"(?i)(?:[\w'-]+ ){0,2}?[\w-]+(?= (?:is|are|was|were|has|have|had|will)\b)",
-        rest,
-    )
-    found = person or before_verb
-    return canonical(
-        (found[0] if found else rest.split()[0]).replace("'s", "").strip(",:")
-    ).lower()
+    verb = r"(?= (?:is|are|was|were|has|have|had|will)\b)"
+    found = person or re.match(rf"(?i)(?:[\w'-]+ ){{0,2}}?[\w-]+{verb}", rest)
+    subject = found[0] if found else rest.split()[0]
+    return canonical(subject.replace("'s", "").strip(",:")).lower()
 
 
 def _content(text: str) -> list[str]:

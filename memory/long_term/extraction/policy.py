@@ -42,14 +42,11 @@ def is_secret(text: str) -> bool:
 
 def objection(proposal: Proposal, settings: Settings) -> str:
     """Why this should not be stored, or "" if it should."""
-    as_stored = (
-        proposal.value
-        if proposal.own_words
-        else f"{proposal.key.replace('_', ' ')}: {proposal.value}"
-    )
-    if (
-        is_secret(as_stored) or is_secret(proposal.words)
-    ) and not settings.keep_secrets:
+    as_stored = proposal.value
+    if not proposal.own_words:
+        as_stored = f"{proposal.key.replace('_', ' ')}: {proposal.value}"
+    looks_secret = is_secret(as_stored) or is_secret(proposal.words)
+    if looks_secret and not settings.keep_secrets:
         return "It looks like a secret."
     if proposal.objection:
         return proposal.objection

@@ -64,40 +64,29 @@ def name(rest: str) -> str:
     if not 0 < len(parts) <= 5 or not all(map(_is_spelt_like_a_name, parts)):
         return ""
     if parts[0][0].isupper() and not value.isupper():
-        looks_right = all(
-            not part[0].islower() or part in _PARTICLES.split() for part in parts[1:-1]
-        )
+        lower = [x for x in parts if x[0].islower() and x not in _PARTICLES.split()]
+        looks_right = not set(lower) & set(parts[1:-1])
         looks_right &= len(parts) < 3 or not parts[-1][0].islower()
-        doubtful = [
-            part for part in parts if part.islower() and part not in _PARTICLES.split()
-        ]
+        doubtful = [part for part in lower if part.islower()]
     else:
         looks_right, doubtful = len(parts) <= 3, parts
     if len(parts) > 1 and parts[0].lower() == "new":
         doubtful = doubtful[1:]
-    looks_right &= not any(map(_is_everyday, doubtful)) and parts[0].lower() not in (
-        "not",
-        "no",
-    )
+    looks_right &= not any(map(_is_everyday, doubtful))
+    looks_right &= parts[0].lower() not in ("not", "no")
     return value if looks_right and not value.endswith("'s") else ""
 
 
 def capitalised_name(rest: str) -> str:
-    """After "I'm", nearly anything can follow, so only a capital tells a name from a
-    mood.
-    """
+    """After "I'm" anything can follow, so only a capital tells a name from a mood."""
     value = name(rest)
     parts = value.lower().split()
-    if (
-        not value
-        or value.isupper()
-        or value[0].islower()
-        or value.split()[-1][0].islower()
-    ):
+    if not value or value.isupper():
         return ""
-    if re.fullmatch(DIETS, value, re.I) or any(
-        set(part.split("-")) & NOT_NAMES for part in parts
-    ):
+    if value[0].islower() or value.split()[-1][0].islower():
+        return ""
+    pieces = {piece for part in parts for piece in part.split("-")}
+    if re.fullmatch(DIETS, value, re.I) or pieces & NOT_NAMES:
         return ""
     return "" if _is_everyday(parts[0]) and parts[0] not in ("will", "hope") else value
 
@@ -112,22 +101,16 @@ def place(rest: str) -> str:
 
 def job(rest: str) -> str:
     value = phrase(_END.split(trimmed(rest))[0])
-    return (
-        ""
-        if value.lower() in ("team", "pair", "group", "unit", "rule", "hobby")
-        else value
-    )
+    no_jobs = ("team", "pair", "group", "unit", "rule", "hobby")
+    return "" if value.lower() in no_jobs else value
 
 
 def title(words: str) -> str:
     """A job title, unless it is a figure of speech such as "a terrible driver"."""
     judged = (
         r"(?i)\b(?:good|bad|great|terrible|awful|slow|fast|careful|hard|former|"
-        r"retired|future|aspiring|"
-    )
-    judged += (
-        r"wannabe|better|poor|lousy|nervous|big|real|born|keen|amateur|of|a|the|for|"
-        r"to|my)\b"
+        r"retired|future|aspiring|wannabe|better|poor|lousy|nervous|big|real|born|"
+        r"keen|amateur|of|a|the|for|to|my)\b"
     )
     return "" if re.search(judged, words) else words
 
@@ -141,11 +124,8 @@ def subject(words: str) -> str:
 
 
 def allergen(words: str) -> str:
-    return (
-        ""
-        if re.fullmatch(r"(?i)food|severe|mild|bad|serious|new|seasonal|skin", words)
-        else words
-    )
+    kinds = r"(?i)food|severe|mild|bad|serious|new|seasonal|skin"
+    return "" if re.fullmatch(kinds, words) else words
 
 
 def phrase(rest: str) -> str:
@@ -162,22 +142,16 @@ def items(rest: str) -> list[str]:
     >>> items("sesame, tree nuts and eggs too")
     ['sesame', 'tree nuts', 'eggs']
     """
-    listed = re.split(r" (?:which|since|when|so|in|at|if)\b|\(", trimmed(rest))[
-        0
-    ].removeprefix("both ")
-    found = [
-        trimmed(item)
-        for item in re.split(r",? (?:and|or|&|as well as) (?:to )?|, ", listed)
-    ]
+    listed = re.split(r" (?:which|since|when|so|in|at|if)\b|\(", trimmed(rest))[0]
+    parts = re.split(
+        r",? (?:and|or|&|as well as) (?:to )?|, ", listed.removeprefix("both ")
+    )
     jokes = (
         r"(?i)(?:mondays?|mornings?|work|meetings?|homework|people|drama|exercise|"
         r"anything|everything)\b"
     )
-    return [
-        i
-        for i in found
-        if 0 < len(i.split()) <= 3 and not (_NOT_A_VALUE.match(i) or re.match(jokes, i))
-    ]
+    short = [item for item in map(trimmed, parts) if 0 < len(item.split()) <= 3]
+    return [x for x in short if not (_NOT_A_VALUE.match(x) or re.match(jokes, x))]
 
 
 def _is_spelt_like_a_name(word: str) -> bool:

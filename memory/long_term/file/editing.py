@@ -3,8 +3,10 @@
 They edited the facts as they were; the store may have moved on since.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 
 from memory.long_term.facts import (
     Fact,
@@ -22,13 +24,8 @@ from memory.long_term.keys import kind_of
 from memory.long_term.store import Store
 
 SOURCE = "editor"
-_BOOKKEEPING = (
-    "value",
-    "source",
-    "timestamp",
-    "words",
-    "confidence",
-)  # They go with it.
+# These change with the value, so a clash in them is not reported apart.
+_BOOKKEEPING = ("value", "source", "timestamp", "words", "confidence")
 
 
 def save(
@@ -50,13 +47,9 @@ def save(
         report.extend(("conflict", line) for line in conflicts)
         report.extend(differences(stored, merged))
         newer = {fact.id: fact for fact in stored if fact != known.get(fact.id)}
-        meanwhile = [
-            fact for fact in current(merged, now) if fact == newer.get(fact.id)
-        ]
-        report.extend(
-            ("kept", f"{fact.line} (stored while you were editing)")
-            for fact in meanwhile
-        )
+        for fact in current(merged, now):
+            if fact == newer.get(fact.id):
+                report.append(("kept", f"{fact.line} (stored while you were editing)"))
         return merged
 
     store.update(change)
@@ -141,58 +134,44 @@ def differences(before: Facts, after: Facts) -> list[tuple[str, str]]:
     was, now = ({fact.id: fact for fact in facts} for facts in (before, after))
     found = [("removed", fact.line) for fact in before if fact.id not in now]
     for fact in after:
-        if (old := was.get(fact.id)) is None:
+        if fact.id not in was:
             found.append(("added", fact.line))
-        elif old.line != fact.line:
-            found.append(
-                (
-                    "changed",
-                    f"{old.line} → "
-                    f"{as_text(fact.value) if old.key == fact.key else fact.line}",
-                )
-            )
-        elif old.expires != fact.expires:
-            until = (
-                f"expires {stamp(fact.expires)}"
-                if fact.expires
-                else "no longer expires"
-            )
-            found.append(("changed", f"{fact.line} {until}"))
-        elif old != fact:
-            found.append(("changed", f"the record of {fact.line}"))
+        elif fact != was[fact.id] or fact.line != was[fact.id].line:
+            found.append(("changed", _change(was[fact.id], fact)))
     return found
 
 
-def _from_profile(base: Facts, typed: Facts, now: datetime) -> Facts:
-    """A profile has no ids, so each value is matched to the fact that it was.
+def _change(old: Fact, new: Fact) -> str:
+    if old.line != new.line:
+        return f"{old.line} → {as_text(new.value) if old.key == new.key else new.line}"
+    if old.expires == new.expires:
+        return f"the record of {new.line}"
+    until = f"expires {stamp(new.expires)}" if new.expires else "no longer expires"
+    return f"{new.line} {until}"
 
-    Untouched facts stay whole.
-    """
-    unmatched: dict[tuple[str, bool, str], list[Fact]] = {}
+
+def _from_profile(base: Facts, typed: Facts, now: datetime) -> Facts:
+    """A profile has no ids, so each value is matched to the fact that it was."""
+
+    def as_shown(fact: Fact) -> tuple[str, bool, str]:
+        return fact.key, is_preference(fact), repr(fact.value)
+
+    unmatched = defaultdict[object, list[Fact]](list)
     for fact in base:
-        unmatched.setdefault(
-            (fact.key, is_preference(fact), repr(fact.value)), []
-        ).append(fact)
-    candidates = (
-        unmatched.get((fact.key, is_preference(fact), repr(fact.value)))
-        for fact in typed
-    )
+        unmatched[as_shown(fact)].append(fact)
+    candidates = (unmatched.get(as_shown(fact)) for fact in typed)
     twins = [same.pop(0) if same else None for same in candidates]
-    left: dict[str, list[Fact]] = {}
-    for fact in (fact for facts in unmatched.values() for fact in facts):
-        left.setdefault(fact.key, []).append(fact)
+    left = defaultdict[str, list[Fact]](list)
+    for fact in chain(*unmatched.values()):
+        left[fact.key].append(fact)
 
     result = []
     for fact, twin in zip(typed, twins, strict=True):
         new = twin or new_fact(fact.key, fact.value, SOURCE, now, type=fact.type)
-        if not twin and left.get(fact.key) and not kind_of(fact.key).many:
+        if not twin and left[fact.key] and not kind_of(fact.key).many:
             old = left[fact.key].pop(0)
-            moved = is_preference(old) != is_preference(fact)
-            new = replace(
-                corrected(old, new),
-                expires=old.expires,
-                type=fact.type if moved else old.type,
-            )
+            type = old.type if is_preference(old) == is_preference(fact) else fact.type
+            new = replace(corrected(old, new), expires=old.expires, type=type)
         result.append(new)
     return tuple(result)
 
@@ -201,25 +180,16 @@ def _from_records(base: Facts, typed: Facts, now: datetime) -> Facts:
     was, result = {fact.id: fact for fact in base}, []
     for fact in typed:
         old = was.get(fact.id)
+        has_old_dates = old and (old.timestamp, old.history) == (
+            fact.timestamp,
+            fact.history,
+        )
         if old is None and not fact.timestamp:
-            fact = replace(
-                fact,
-                timestamp=stamp(now),
-                source=SOURCE if fact.source == "file" else fact.source,
-            )
-        elif (
-            old
-            and old.value != fact.value
-            and (old.timestamp, old.history) == (fact.timestamp, fact.history)
-        ):
+            source = SOURCE if fact.source == "file" else fact.source
+            fact = replace(fact, timestamp=stamp(now), source=source)
+        elif old and has_old_dates and old.value != fact.value:
             history = corrected(old, fact).history if old.has_key(fact.key) else ()
-            fact = replace(
-                fact,
-                source=SOURCE,
-                timestamp=stamp(now),
-                words="",
-                confidence=None,
-                history=history,
-            )
+            fact = replace(fact, source=SOURCE, timestamp=stamp(now), history=history)
+            fact = replace(fact, words="", confidence=None)
         result.append(fact)
     return tuple(result)

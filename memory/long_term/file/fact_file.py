@@ -53,13 +53,11 @@ class FactFile:
         with self._threads, self.place.locked():
             before = self.load()
             if (after := change(before)) != before:
-                if (
-                    not erase
-                    and self._seen.strip()
-                    and self._seen != file_text(before).encode()
-                ):
-                    # Our format has no place for a person's comments and layout, so
-                    # their version stays.
+                is_theirs = (
+                    self._seen.strip() and self._seen != file_text(before).encode()
+                )
+                if is_theirs and not erase:
+                    # Our format has no place for their comments and layout.
                     self.place.keep_original()
                 self._write(after)
                 self._undo.append(before)

@@ -6,6 +6,7 @@ from typing import Any
 Record = dict[str, Any]
 LISTS = ("results", "memories", "entities", "relations")
 OWN = (*LISTS, "count", "next", "previous")
+_FROM, _TO = ("from", "source"), ("to", "target", "destination")  # The ends of a link.
 
 
 def listed(fields: Record) -> list[Any] | None:
@@ -35,16 +36,8 @@ def records(item: Record) -> Iterator[Record]:
             {"key": "memory", "value": x, "source": "mcp"} for x in said or [entity]
         )
     else:
-        names = (
-            "from",
-            "source",
-            "relationType",
-            "relationship",
-            "to",
-            "target",
-            "destination",
-        )
-        link = " ".join(str(item[name]) for name in names if name in item)
+        parts = (*_FROM, "relationType", "relationship", *_TO)
+        link = " ".join(str(item[name]) for name in parts if name in item)
         yield {"key": "memory", "value": link.replace("_", " "), "source": "graph"}
 
 

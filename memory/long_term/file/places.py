@@ -61,10 +61,7 @@ class OnDisk:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        from filelock import (  # Slow to import, and the first page writes nothing.
-            FileLock,
-            Timeout,
-        )
+        from filelock import FileLock, Timeout  # It takes a moment to import.
 
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)

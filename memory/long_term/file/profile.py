@@ -14,9 +14,8 @@ def to_profile(facts: Facts) -> dict[str, Any]:
     top: dict[str, list[Any]] = {}
     preferences: dict[str, list[Any]] = {}
     for fact in facts:
-        (preferences if is_preference(fact) else top).setdefault(fact.key, []).append(
-            fact.value
-        )
+        group = preferences if is_preference(fact) else top
+        group.setdefault(fact.key, []).append(fact.value)
     return {"name": None} | _folded(top) | {"preferences": _folded(preferences)}
 
 
@@ -57,9 +56,8 @@ def _facts(type: str, key: str, value: Any) -> Iterator[Fact]:
 
 
 def _folded(values: dict[str, list[Any]]) -> dict[str, Any]:
-    return {
-        key: items
-        if len(items) > 1 or kind_of(key).many or isinstance(items[0], list)
-        else items[0]
-        for key, items in values.items()
-    }
+    def folded(key: str, items: list[Any]) -> Any:
+        is_a_list = len(items) > 1 or kind_of(key).many or isinstance(items[0], list)
+        return items if is_a_list else items[0]
+
+    return {key: folded(key, items) for key, items in values.items()}

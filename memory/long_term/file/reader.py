@@ -60,18 +60,13 @@ def check_limits(size: int = 0, count: int = 0) -> None:
 
 
 def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
-    """The records, if it has that shape, and the keys that are left to be read as a
-    profile.
-    """
+    """The records, if it has that shape, and the keys left to read as a profile."""
     if isinstance(document, list):
         return document, {}
     fields = {name.strip().lower(): value for name, value in document.items()}
     if fields.get("format") == "memory-lab-session":
-        problem = (
-            "this is an exported session, not a memory file. Import it on the "
-            "Sessions page."
-        )
-        raise JsonError(problem, text, document.at)
+        problem = "this is an exported session, not a memory file."
+        raise JsonError(f"{problem} Import it on the Sessions page.", text, document.at)
     if ("key" in fields and "value" in fields) or _is_one_of_theirs(document):
         return [document], {}
     if (theirs := others.listed(document)) is not None:
@@ -85,18 +80,13 @@ def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
     if not listed and (version is None or ("facts" not in fields and len(fields) > 1)):
         return None, document
     if version not in (None, VERSION, str(VERSION), f"{VERSION}.0"):
-        problem = (
-            f"this is format version {as_text(version)}, and this Memory Lab reads "
-            f"version {VERSION}."
-        )
-        raise JsonError(f"{problem} It may be from a newer release.", text, document.at)
+        problem = f"this is format version {as_text(version)}, and this Memory Lab "
+        problem += f"reads version {VERSION}. It may be from a newer release."
+        raise JsonError(problem, text, document.at)
     if not isinstance(records, list | None):
         raise JsonError('"facts" must be a list of records.', text, document.at)
-    return records or [], {
-        k: v
-        for k, v in document.items()
-        if k.strip().lower() not in ("version", "facts")
-    }
+    rest = (key for key in document if key.strip().lower() not in ("version", "facts"))
+    return records or [], {key: document[key] for key in rest}
 
 
 def _is_one_of_theirs(document: Object) -> bool:

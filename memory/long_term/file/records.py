@@ -86,20 +86,17 @@ def file_text(facts: Facts) -> str:
 
 def to_record(fact: Fact) -> dict[str, Any]:
     record = {name: getattr(fact, name) for name in _FIELDS[:6]}
-    optional = {
-        "words": fact.words or None,
-        "confidence": fact.confidence,
-        "expires": fact.expires and stamp(fact.expires),
-        "history": [
-            {"value": old.value, "timestamp": old.timestamp} for old in fact.history
+    if fact.words:
+        record["words"] = fact.words
+    if fact.confidence is not None:
+        record["confidence"] = fact.confidence
+    if fact.expires:
+        record["expires"] = stamp(fact.expires)
+    if fact.history:
+        record["history"] = [
+            {"value": x.value, "timestamp": x.timestamp} for x in fact.history
         ]
-        or None,
-    }
-    return (
-        record
-        | {name: value for name, value in optional.items() if value is not None}
-        | fact.extra
-    )
+    return record | fact.extra
 
 
 def from_record(raw: Mapping[str, Any]) -> Fact:

@@ -39,22 +39,16 @@ def from_rows(rows: Iterable[Mapping[str, str]], base: Facts) -> Reading:
             continue
         old = was.pop(row.get("id", ""), None)
         shown = to_rows((old,))[0] if old else {}
-        changed = {
-            name: row.get(name, "").strip()
-            for name in EDITABLE
-            if row.get(name, "") != shown.get(name)
-        }
+        touched = [name for name in EDITABLE if row.get(name, "") != shown.get(name)]
+        changed = {name: row.get(name, "").strip() for name in touched}
+        record = to_record(old) if old else {"id": uuid4().hex[:8]}
         try:
             if changed.get("value") == "":
                 raise LabError("the value is empty. Fill it in, or delete the row.")
-            fact = from_record(
-                (to_record(old) if old else {"id": uuid4().hex[:8]}) | changed
-            )
+            fact = from_record(record | changed)
         except LabError as error:
             raise LabError(f"Row {number}: {error}") from None
-        facts.append(
-            replace(fact, expires=old.expires)
-            if old and "expires" not in changed
-            else fact
-        )
+        if old and "expires" not in changed:
+            fact = replace(fact, expires=old.expires)
+        facts.append(fact)
     return Reading(tuple(facts))

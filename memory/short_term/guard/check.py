@@ -44,26 +44,20 @@ def _with_statements(
     """Room goes first to exact values, newest first: in a note if one has it, or else
     in the user's own words.
     """
-    for statement in sorted(
-        said, key=lambda s: (bool(s.values), s.turn_id), reverse=True
-    ):
+    by_worth = sorted(said, key=lambda s: (bool(s.values), s.turn_id), reverse=True)
+    for statement in by_worth:
         if not any(statement.survives_in(line) for line in summary.lines):
             holding = _notes_holding(statement, notes)
-            as_notes = replace(
-                summary, notes=_in_order(notes, *summary.notes, *holding)
-            )
-            as_said = replace(
+            noted = replace(summary, notes=_in_order(notes, *summary.notes, *holding))
+            quoted = replace(
                 summary, carried=_in_order(said, *summary.carried, statement)
             )
-            if holding and fits(as_notes):
-                summary = as_notes
-            elif fits(as_said):
-                summary = as_said
+            if holding and fits(noted):
+                summary = noted
+            elif fits(quoted):
+                summary = quoted
             else:
-                summary = replace(
-                    summary,
-                    dropped=(*summary.dropped, Dropped(statement.quoted, OVER_CAP)),
-                )
+                summary = _without_room_for(statement.quoted, summary)
                 continue
         summary = replace(summary, watched=_in_order(said, *summary.watched, statement))
     return summary
@@ -72,14 +66,8 @@ def _with_statements(
 def capped(notes: Sequence[str], fits: Fits, summary: Summary) -> Summary:
     """Add as many of the notes as fit, newest first."""
     for note in reversed(notes):
-        if fits(
-            longer := replace(summary, notes=_in_order(notes, *summary.notes, note))
-        ):
-            summary = longer
-        else:
-            summary = replace(
-                summary, dropped=(*summary.dropped, Dropped(note, OVER_CAP))
-            )
+        longer = replace(summary, notes=_in_order(notes, *summary.notes, note))
+        summary = longer if fits(longer) else _without_room_for(note, summary)
     if notes and not summary.notes and not fits(Summary(notes=(notes[0],))):
         # Even one is too long. Its start is better than nothing.
         start = notes[0][:4000]
@@ -89,19 +77,19 @@ def capped(notes: Sequence[str], fits: Fits, summary: Summary) -> Summary:
     return summary
 
 
+def _without_room_for(text: str, summary: Summary) -> Summary:
+    return replace(summary, dropped=(*summary.dropped, Dropped(text, OVER_CAP)))
+
+
 def _notes_holding(statement: Statement, notes: Sequence[str]) -> list[str]:
-    """One note that has the whole statement, or else two in a row that have it between
-    them.
-    """
+    """One note that has the whole statement, or else two in a row that do."""
     near = [i for i, note in enumerate(notes) if statement.points & stems(note)]
-    candidates = [
-        notes[max(0, i - back) : i + ahead]
-        for back, ahead in ((0, 1), (0, 2), (1, 1))
-        for i in near
-    ]
-    return next(
-        (list(some) for some in candidates if statement.survives_in(" ".join(some))), []
-    )
+    for back, ahead in ((0, 1), (0, 2), (1, 1)):
+        for i in near:
+            some = notes[max(0, i - back) : i + ahead]
+            if statement.survives_in(" ".join(some)):
+                return list(some)
+    return []
 
 
 def invented(note: str, source: str) -> str:
@@ -111,9 +99,8 @@ def invented(note: str, source: str) -> str:
     subject = re.findall(r"^([A-Z]\w+)(?:['’]s| is| has| lives| works| likes)\b", note)
     placeholders = re.findall(r"\[[\w ]+\]", note)
     for value in [*exact_values(note), *filter(keywords, subject), *placeholders]:
-        if not mentions(source, value) and not all(
-            mentions(source, part) for part in re.split("[ /]", value)
-        ):
+        has_each_part = all(mentions(source, part) for part in re.split("[ /]", value))
+        if not (has_each_part or mentions(source, value)):
             return f"Nobody said “{value}”."
     return ""
 
@@ -121,9 +108,8 @@ def invented(note: str, source: str) -> str:
 def _stale(
     note: str, replaced: Sequence[Statement], standing: Sequence[Statement]
 ) -> str:
-    outdated = any(
-        old.subject & set(keywords(note)) and old.survives_in(note) for old in replaced
-    )
+    about = set(keywords(note))
+    outdated = any(old.subject & about and old.survives_in(note) for old in replaced)
     if outdated and not any(statement.survives_in(note) for statement in standing):
         return "The user has given a newer value."
     return ""

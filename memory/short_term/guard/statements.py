@@ -23,6 +23,7 @@ _REQUEST = re.compile(
 _TELLS = re.compile(
     r"(?i)\b(?:remember|note|know) that\b|\b(?:my|our) (?:\w+ ){1,3}is \S+"
 )
+_TELLS_FIRST = re.compile(r"(?i)(?:hi,? |hello,? )?(?:i|my|we|our)\b[^,]+,")
 _PERSONAL = re.compile(r"(?i)\b(?:i|me|my|we|our|is|are|remember)\b")
 _DEFINES = re.compile(r"(?i)\b(?:my|our|the) [\w'’ ]{1,40} (?:is|are) ")
 _CORRECTS = re.compile(
@@ -93,13 +94,9 @@ def statements(message: str, turn_id: int) -> list[Statement]:
     found = []
     for sentence in sentences(message):
         asks = sentence.endswith("?") or _REQUEST.match(sentence)
-        told_first = re.match(
-            r"(?i)(?:hi,? |hello,? )?(?:i|my|we|our)\b[^,]+,", sentence
-        )
-        has_code = any(
-            re.search(r"\d", v) and re.search(r"[A-Z]", v)
-            for v in exact_values(sentence)
-        )
+        told_first = _TELLS_FIRST.match(sentence)
+        values = exact_values(sentence)
+        has_code = any(re.search(r"\d", v) and re.search(r"[A-Z]", v) for v in values)
         if asks and not (told_first or has_code or _TELLS.search(sentence)):
             continue
         for clause in _NEW_CLAUSE.split(sentence):
@@ -114,36 +111,23 @@ def newest(said: Iterable[Statement]) -> tuple[list[Statement], list[Statement]]
     """The statements that still stand, and those that a later one replaced."""
     standing: list[Statement] = []
     replaced: list[Statement] = []
-    for statement in said:
-        # Without that, two in one message are a list.
-        corrects = _CORRECTS.search(statement.text)
-        earlier = [
-            old for old in standing if corrects or old.turn_id < statement.turn_id
-        ]
-        replaced += [old for old in earlier if statement.replaces(old)]
-        standing = [
-            old
-            for old in standing
-            if old not in replaced and old.text != statement.text
-        ]
-        standing.append(statement)
+    for new in said:
+        corrects = _CORRECTS.search(new.text)  # Or else two in one message are a list.
+        earlier = [old for old in standing if corrects or old.turn_id < new.turn_id]
+        replaced += [old for old in earlier if new.replaces(old)]
+        standing = [x for x in standing if x not in replaced and x.text != new.text]
+        standing.append(new)
     return standing, replaced
 
 
 def most_code_like(message: str) -> str:
-    """The value in a message that is hardest to guess, and so the best one to trace.
+    """The value in a message that is hardest to guess, and so best to trace, or ""."""
 
-    "" if there is none.
-    """
+    def hardness(value: str) -> tuple[bool, bool, int]:
+        return bool(CODE.search(value)), not value[:1].isupper(), len(value)
+
     told = statements(message, 0)
     values = [value for statement in told for value in statement.values]
-    values += [
-        _DEFINES.split(s.text)[-1].strip(".!'\"")
-        for s in told
-        if not s.values and _DEFINES.search(s.text)
-    ]
-    return max(
-        values,
-        key=lambda v: (bool(CODE.search(v)), not v[:1].isupper(), len(v)),
-        default="",
-    )
+    plain = [s.text for s in told if not s.values and _DEFINES.search(s.text)]
+    values += [_DEFINES.split(text)[-1].strip(".!'\"") for text in plain]
+    return max(values, key=hardness, default="")

@@ -42,9 +42,9 @@ def packed(
         message = index.messages[i][1]
         if (line := _line(message)) in lines:  # A repeat tells the model nothing more.
             continue
-        cost = count(f"{line}\n") + (
-            count(f"{message.dated}:") if message.dated not in headings else 0
-        )
+        cost = count(f"{line}\n")
+        if message.dated not in headings:
+            cost += count(f"{message.dated}:")
         if cost <= room:
             room -= cost
             chosen.append(i)
@@ -60,16 +60,12 @@ def packed(
         return Hit(turn_id, message.who, message.text, round(float(scores[i]), 2), sent)
 
     # Lines counted one by one can come to a token or two less than they do together.
-    while (
-        chosen
-        and (result := context.with_note(_note(index, chosen, why))).tokens > budget
-    ):
+    while chosen and context.with_note(_note(index, chosen, why)).tokens > budget:
         skipped.insert(0, chosen.pop())
-    hits = (
-        *(hit(i, True) for i in chosen),
-        *(hit(i, False) for i in skipped[:NEAR_MISSES]),
-    )
-    return replace(result if chosen else context, hits=hits)
+    if chosen:
+        context = context.with_note(_note(index, chosen, why))
+    misses = [hit(i, False) for i in skipped[:NEAR_MISSES]]
+    return replace(context, hits=(*(hit(i, True) for i in chosen), *misses))
 
 
 def _note(index: Index, chosen: list[int], why: str) -> Note:
@@ -79,12 +75,8 @@ def _note(index: Index, chosen: list[int], why: str) -> Note:
             heading = message.dated
             lines.append(f"{heading or 'Undated'}:")
         lines.append(_line(message))
-    return Note(
-        "retrieved",
-        f"retrieved, {counted(len(chosen), 'message')}",
-        why,
-        "\n".join(lines),
-    )
+    label = f"retrieved, {counted(len(chosen), 'message')}"
+    return Note("retrieved", label, why, "\n".join(lines))
 
 
 def _line(message: Message) -> str:

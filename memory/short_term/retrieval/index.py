@@ -86,6 +86,7 @@ class Index:
         carries_on = bool(self.messages) and columns["day"][-1] == day
         # From the start of its day.
         place = columns["place"][-1] + 1 if carries_on else 0
+        sitting = columns["sitting"][-1] if self.messages else -1
         row = {
             "tokens": estimate_tokens(text) + 4,
             "new_words": self.keywords.add(text),
@@ -94,9 +95,7 @@ class Index:
             "asks": text.rstrip().endswith("?"),
             "speaker": self.speakers.setdefault(message.who, len(self.speakers)),
             "day": day,
-            "sitting": columns["sitting"][-1] + (place % SITTING_MESSAGES == 0)
-            if self.messages
-            else 0,
+            "sitting": sitting + (place % SITTING_MESSAGES == 0),
             "place": place,
         }
         for name, value in row.items():
@@ -106,14 +105,9 @@ class Index:
     def _embed(self, embed: Embed, count: int) -> None:
         """The next hundred of the first `count` messages."""
         start, end = self.embedded, min(count, self.embedded + 100)
+        texts = [message.text[:2000] for _, message in self.messages[start:end]]
         with ThreadPoolExecutor(2) as pool:
-            fresh = np.array(
-                list(
-                    pool.map(
-                        embed, (m.text[:2000] for _, m in self.messages[start:end])
-                    )
-                )
-            )
+            fresh = np.array(list(pool.map(embed, texts)))
         # Doubling keeps the cost of growing in step with the transcript.
         if count > len(self.vectors):
             self.vectors = np.resize(

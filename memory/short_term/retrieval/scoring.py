@@ -33,16 +33,15 @@ def score_messages(
     as_said = _in_the_first_person(question, named)
 
     words = _z_scores(index.keywords.bm25(as_said, count))
-    meaning = (
-        _z_scores(index.vectors[:count] @ embed(as_said[:2000])) if embed else words
-    )
-    matches = 0.25 * words + 0.45 * meaning
-    near_a_match = _near_a_match(_z_scores(words + 2 * meaning), column)
+    meaning = words
+    if embed:
+        meaning = _z_scores(index.vectors[:count] @ embed(as_said[:2000]))
+    score: PerMessage = 0.25 * words + 0.45 * meaning
+    score += _near_a_match(_z_scores(words + 2 * meaning), column)
+    score += _when(question, column)
+    score += _news(column)
     # A long message takes the room of several short.
-    too_long = 0.7 * np.log(column("tokens").clip(12, 120))
-    score: PerMessage = (
-        matches + near_a_match + _when(question, column) + _news(column) - too_long
-    )
+    score -= 0.7 * np.log(column("tokens").clip(12, 120))
     if len(named) == 1:  # A question about Ana is most likely answered by Ana.
         score += 2.4 * (column("speaker") == index.speakers[named[0]])
     return score
@@ -57,19 +56,17 @@ def _near_a_match(match: PerMessage, column: Column) -> PerMessage:
     bonus = 0.2 * _neighbour(match * column("asks"), sitting, 1)
     for distance, weight in ((1, 0.14), (2, 0.17), (-1, 0.1), (-2, 0.11)):
         bonus += weight * _neighbour(match, sitting, distance)
-    best_of_each_sitting = np.maximum.reduceat(
-        match, np.flatnonzero(np.diff(sitting, prepend=-1))
-    )
+    starts = np.flatnonzero(np.diff(sitting, prepend=-1))
+    best_of_each_sitting = np.maximum.reduceat(match, starts)
     bonus += 0.4 * best_of_each_sitting[sitting]
     return bonus
 
 
 def _when(question: str, column: Column) -> PerMessage:
     """A question may name a date, or ask for one."""
-    asks_when = bool(re.match(r"(?i)\W*(?:when|how long)\b", question))
-    return said_around_then(question, column("day")) + (0.6 + 1.4 * asks_when) * column(
-        "tells_time"
-    )
+    asks_when = re.match(r"(?i)\W*(?:when|how long)\b", question)
+    tells_time = (2.0 if asks_when else 0.6) * column("tells_time")
+    return said_around_then(question, column("day")) + tells_time
 
 
 def _news(column: Column) -> PerMessage:
@@ -77,19 +74,15 @@ def _news(column: Column) -> PerMessage:
 
     It tends to come early in a day's talk.
     """
-    early = (column("place") < 4) & (column("day") > 0)
-    bonus: PerMessage = (
-        0.4 * np.log1p(column("new_words"))
-        + 0.35 * column("personal")
-        - 0.5 * column("asks")
-    )
-    return bonus + 0.35 * early
+    bonus: PerMessage = 0.4 * np.log1p(column("new_words"))
+    bonus += 0.35 * column("personal")
+    bonus -= 0.5 * column("asks")
+    bonus += 0.35 * ((column("place") < 4) & (column("day") > 0))
+    return bonus
 
 
 def _speakers_named(question: str, index: Index) -> list[str]:
-    people = (
-        name for name in index.speakers if name not in ("User", "Assistant", "Tool")
-    )
+    people = [x for x in index.speakers if x not in ("User", "Assistant", "Tool")]
     return [name for name in people if mentions(question, name)]
 
 
