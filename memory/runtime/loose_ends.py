@@ -45,6 +45,8 @@ class LooseEnds:
         if learned.erased:
             facts = self._facts()
             self._forgotten |= {each: _holding(facts, each) for each in learned.erased}
+            with suppress(LabError):  # The audit cannot see what a cleared chat left.
+                self._kept.session_store.storage.scrub(deep=True)
 
     def set_aside(self, box: str, texts: list[str]) -> None:
         self.unsent[box] += texts
