@@ -2,7 +2,6 @@ import os
 import shutil
 import time
 
-import psutil
 import pytest
 from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
@@ -21,6 +20,13 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
 )
 settings.load_profile("seeded")
+
+# The other cores run other tests, and llama.cpp's threads spin while they wait.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+
+# The first needs a quarter less of the processor.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 NOT_INHERITED = """
     OPENAI_API_KEY OPENAI_BASE_URL MODEL SUMMARY_MODEL MAX_TURNS REFRESH_EVERY SESSION_ID
@@ -103,13 +109,8 @@ def unavailable(reason):
 def downloaded(model):
     if not model.folder.exists() and os.environ.get("CI") != "true":
         pytest.skip(f"{model.name} is not downloaded yet. Set CI=true to fetch it.")
-    with pytest.MonkeyPatch.context() as patch:
-        if (
-            "PYTEST_XDIST_WORKER" in os.environ
-        ):  # The other cores are running other tests.
-            patch.setattr(psutil, "cpu_count", lambda logical=True: 1)
-        model.start()
-        model.join()
+    model.start()
+    model.join()
     return model.loaded or unavailable(model.error)
 
 
@@ -124,7 +125,9 @@ def tiny():
     """For a long run in which the quality of the answers does not matter."""
     name = "HuggingFaceTB/SmolLM2-135M-Instruct"
     downloaded(catalog.download_of(name))
-    return LocalResponder(model=name)
+    responder = LocalResponder(model=name)
+    responder.reply_tokens = 60  # It rambles on to any limit.
+    return responder
 
 
 @pytest.fixture(scope="session")
@@ -147,16 +150,11 @@ def url(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    flags = ["--disable-background-networking", "--force-prefers-reduced-motion"]
     with sync_playwright() as playwright:
-        path = (
-            shutil.which("chromium")
-            or shutil.which("chromium-browser")
-            or shutil.which("google-chrome")
-        )
         try:
-            chromium = playwright.chromium.launch(
-                executable_path=path, args=["--disable-background-networking"]
-            )
+            chromium = playwright.chromium.launch(executable_path=path, args=flags)
         except Error:
             unavailable("Chromium is not installed.")
         yield chromium

@@ -140,6 +140,7 @@ def test_compare_plays_one_script_after_another(url, page):
         press(page, "What if", "tab")
         page.get_by_role("button", name="Ask again").last.click()
         expect(page.get_by_text("How the request changed")).to_be_visible()
+        settle(page)  # The answer scrolls into view, which would close the menu.
         page.get_by_role("combobox", name="Script").click()
         press(page, script, "option")
         press(page, "Play")

@@ -69,7 +69,7 @@ def settle(page):
         if (running || !window.restingSince) window.restingSince = performance.now();
         return performance.now() - window.restingSince > 300 && delete window.restingSince;
     }"""
-    page.wait_for_function(at_rest, timeout=90_000)
+    page.wait_for_function(at_rest, polling=40, timeout=90_000)
 
 
 def visit(page, url):
