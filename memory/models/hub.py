@@ -80,11 +80,8 @@ def find(name: str) -> Repo | None:
             if error.response.status_code not in NOT_SERVED:
                 raise
         else:
-            return Repo(
-                name,
-                info.sha or "main",
-                tuple(file.rfilename for file in info.siblings or ()),
-            )
+            files = tuple(file.rfilename for file in info.siblings or ())
+            return Repo(name, info.sha or "main", files)
     return None
 
 
@@ -115,16 +112,13 @@ def _sha256(path: Path) -> str:
 def _bar(progress: Progress) -> Any:
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
-            super().__init__(
-                *args, **kwargs | {"disable": False, "file": io.StringIO()}
-            )
+            kwargs |= {"disable": False, "file": io.StringIO()}
+            super().__init__(*args, **kwargs)
 
         def display(self, *_: Any, **__: Any) -> None:
             # The small files would only make the bar jump.
             if self.total and self.total > 1e7:
-                progress.show(
-                    self.n / self.total,
-                    f"{self.n / 1e6:,.0f} of {self.total / 1e6:,.0f} MB",
-                )
+                done = f"{self.n / 1e6:,.0f} of {self.total / 1e6:,.0f} MB"
+                progress.show(self.n / self.total, done)
 
     return Bar

@@ -94,17 +94,17 @@ class OpenAIResponder(Responder):
     def _stream(self, context: Context, on_text: OnText) -> Answer:
         request = raw_request(context, self.options(context))
         heard, is_chat = streams.Heard(on_text, request["model"]), "messages" in request
-        route: Any = (
-            self._client.chat.completions if is_chat else self._client.responses
-        )
+        client = self._client
+        route: Any = client.chat.completions if is_chat else client.responses
         try:
             events = with_one_retry(partial(route.create, **request), on_text)
         except openai.APIStatusError as error:
             if is_chat or self._api != "auto" or not lacks_the_route(error):
                 raise
             return self._fall_back(context, on_text)
+        read = streams.read_chat if is_chat else streams.read_responses
         with events:
-            (streams.read_chat if is_chat else streams.read_responses)(events, heard)
+            read(events, heard)
         return heard.answer(of_tools=bool(context.tools))
 
     def _fall_back(self, context: Context, on_text: OnText) -> Answer:

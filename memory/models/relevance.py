@@ -36,9 +36,7 @@ class Scores:
 
 
 def score(items: Sequence[Sequence[str]], question: str, embed: Embed | None) -> Scores:
-    """Each item is described by one or more texts, and is as similar as the most
-    similar of them.
-    """
+    """An item has one or more texts, and is as similar as the most similar of them."""
     index = Keywords()
     for texts in items:
         index.add(" ".join(texts))
@@ -49,10 +47,8 @@ def score(items: Sequence[Sequence[str]], question: str, embed: Embed | None) ->
     similar = [0.0] * len(items)
     for i in sorted(range(len(items)), key=shared.__getitem__)[-MAX_BY_MEANING:]:
         similar[i] = max(float(embed(text) @ wanted) for text in items[i])
-    return Scores(
-        tuple(s + KEYWORD_WEIGHT * k for s, k in zip(similar, shared, strict=True)),
-        by_meaning=True,
-    )
+    both = (s + KEYWORD_WEIGHT * k for s, k in zip(similar, shared, strict=True))
+    return Scores(tuple(both), by_meaning=True)
 
 
 class Keywords:
@@ -87,13 +83,10 @@ class Keywords:
 
         This can be held against a fixed threshold.
         """
-        having = [
-            set(self._texts_with.get(word, ())) for word in set(self._words(question))
-        ]
-        weights = [
-            math.log(1 + len(self._lengths) / max(1, len(texts))) for texts in having
-        ]
-        shares, total = [0.0] * len(self._lengths), sum(weights)
+        count, words = len(self._lengths), set(self._words(question))
+        having = [set(self._texts_with.get(word, ())) for word in words]
+        weights = [math.log(1 + count / max(1, len(texts))) for texts in having]
+        shares, total = [0.0] * count, sum(weights)
         for texts, weight in zip(having, weights, strict=True):
             for i in texts:
                 shares[i] += weight / total
@@ -109,22 +102,16 @@ class Keywords:
         lengths, scores = np.array(self._lengths[:count], float), np.zeros(count)
         damping = 0.6 + 0.6 * lengths / max(1, lengths.mean())
         for word in sorted(set(self._words(question)) & self._texts_with.keys()):
-            times = np.bincount(np.array(self._texts_with[word]), minlength=count)[
-                :count
-            ]
+            texts = np.array(self._texts_with[word])
+            times = np.bincount(texts, minlength=count)[:count]
             having = np.count_nonzero(times)
-            scores += (
-                math.log(1 + (count - having + 0.5) / (having + 0.5))
-                * times
-                / (times + damping)
-            )
+            rarity = math.log(1 + (count - having + 0.5) / (having + 0.5))
+            scores += rarity * times / (times + damping)
         return scores
 
     def _words(self, text: str) -> list[str]:
-        return [
-            word[: self._letters] if word.isalpha() else word
-            for word in _keywords(text)
-        ]
+        words = _keywords(text)
+        return [word[: self._letters] if word.isalpha() else word for word in words]
 
 
 def minilm(*, wait: bool = True) -> Embed | None:

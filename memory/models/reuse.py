@@ -65,14 +65,12 @@ class SharedAnswers:
 
     def place_of(self, reader: str) -> int:
         """From 1, among the requests that wait. Zero if the reader has none waiting."""
-        jobs = [
-            job
-            for work in self._queue.waiting()
-            if (job := self._queued.get(work)) and job.readers
-        ]
-        return next(
-            (place for place, job in enumerate(jobs, 1) if reader in job.readers), 0
-        )
+        jobs = [self._queued.get(work) for work in self._queue.waiting()]
+        wanted = [job for job in jobs if job and job.readers]
+        for place, job in enumerate(wanted, 1):
+            if reader in job.readers:
+                return place
+        return 0
 
     def clear(self) -> None:
         with self._changed:

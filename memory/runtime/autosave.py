@@ -35,17 +35,15 @@ class Autosave:
     def __init__(self, owner: Owner, session_store: SessionStore) -> None:
         self._owner, self.session_store = owner, session_store
         self.problem = ""  # Why the last attempt to save or load failed.
-        self.ended: SessionInfo | None = (
-            None  # The session that timed out, until the student has heard of it.
-        )
+        # The session that timed out, until the student has heard of it.
+        self.ended: SessionInfo | None = None
         self._lock = threading.RLock()
         # Phrases that storage was not there to erase.
         self._unerased: tuple[str, ...] = ()
         self._audit: tuple[object, list[str]] = (None, [])
         self._announced = ""  # The id that storage has as this user's open session.
-        self._learn_when: LearnWhen = (
-            "close" if session_store.recall("learn when") == "close" else "message"
-        )
+        is_put_off = session_store.recall("learn when") == "close"
+        self._learn_when: LearnWhen = "close" if is_put_off else "message"
         self._start(Session(session_store))
         self._follow()
 
@@ -54,9 +52,7 @@ class Autosave:
             self._save()
 
     def catch_up(self) -> None:
-        """Before a page is drawn or a message is taken: save, then see what happened
-        elsewhere meanwhile.
-        """
+        """Save, then see what has happened elsewhere meanwhile."""
         with self._lock, self.reporting():
             self._save()
             if not self._owner.busy:
@@ -65,8 +61,7 @@ class Autosave:
     def new_session(self) -> None:
         with self._lock:
             self._leave()
-            self.session_store.remember("open", "")
-            self._start(Session(self.session_store))
+            self._start_empty()
 
     def resume(self, id: str) -> None:
         with self._lock:
@@ -87,20 +82,15 @@ class Autosave:
         with self._lock:
             self._save(touch=True)
             info = self.session.info
-            return self.session_store.add(
-                self._owner.chats(),
-                f"{info.name or 'Checkpoint'} at turn {info.turns}",
-                info.id,
-            )
+            name = f"{info.name or 'Checkpoint'} at turn {info.turns}"
+            return self.session_store.add(self._owner.chats(), name, info.id)
 
     def import_file(self, data: bytes) -> None:
         name, chats = files.read_export(data)
         self.resume(self.session_store.add(chats, name or "Imported").id)
 
     def export(self, id: str) -> bytes:
-        """The open session is taken from memory, so it can be exported while storage is
-        down.
-        """
+        """The open session comes from memory, so this works while storage is down."""
         if id == self.session.info.id:
             return files.export(self.session.info.name, self._owner.chats())
         info, chats, _ = self.session_store.load(id)
@@ -125,27 +115,15 @@ class Autosave:
             self.catch_up()
 
     def holding(self, phrases: tuple[str, ...]) -> list[str]:
-        asked = (
-            phrases,
-            [
-                info
-                for info in self.session_store.infos()
-                if info.id != self.session.info.id
-            ],
-        )
+        saved, open_id = self.session_store, self.session.info.id
+        asked = (phrases, [info for info in saved.infos() if info.id != open_id])
         # It reads every saved session, and the page asks on every click.
         if asked != self._audit[0]:
-            infos = copies.holding(
-                self.session_store, phrases, but=self.session.info.id
-            )
-            self._audit = (
-                asked,
-                [f"the saved session “{info.name or info.id}”" for info in infos],
-            )
-            for id in copies.unreadable(self.session_store):
-                self._audit[1].append(
-                    f"perhaps the damaged session {id}, which cannot be read"
-                )
+            infos = copies.holding(saved, phrases, but=open_id)
+            places = [f"the saved session “{info.name or info.id}”" for info in infos]
+            for id in copies.unreadable(saved):
+                places.append(f"perhaps the damaged session {id}, which cannot be read")
+            self._audit = (asked, places)
         return self._audit[1]
 
     @contextmanager
@@ -179,32 +157,33 @@ class Autosave:
             self._unerased = ()
 
     def _follow(self) -> None:
-        """Take up whichever session is open for this user, which another device or
-        server may have changed.
-        """
+        """Take up the user's open session. Another device may have changed it."""
         try:
             info = self.session_store.info(self.session_store.recall("open"))
         except Damaged as error:
-            self.session_store.remember("open", "")
-            self._start(Session(self.session_store))
+            self._start_empty()
             self._owner.chat.error = str(error)
             return
         if info and info.turns and self.session_store.has_ended(info):
-            self.session_store.remember("open", "")
-            self._start(Session(self.session_store))
+            self._start_empty()
             self.ended = info
         elif info and info != self.session.info:
-            try:
-                self._start(*Session.resume(self.session_store, info.id))
-            except Unavailable:
-                raise
-            except LabError as error:  # It stays in storage as it is.
-                self.session_store.remember("open", "")
-                self._owner.chat.error = (
-                    f"Your last session could not be resumed. {error}"
-                )
+            self._take_up(info.id)
         elif info is None and self.session.info.revision:
             self._start(Session(self.session_store))
+
+    def _take_up(self, id: str) -> None:
+        try:
+            self._start(*Session.resume(self.session_store, id))
+        except Unavailable:
+            raise
+        except LabError as error:  # It stays in storage as it is.
+            self.session_store.remember("open", "")
+            self._owner.chat.error = f"Your last session could not be resumed. {error}"
+
+    def _start_empty(self) -> None:
+        self.session_store.remember("open", "")
+        self._start(Session(self.session_store))
 
     def _leave(self) -> None:
         self._save()

@@ -148,33 +148,22 @@ class OneChat:
 
 
 def _refuse(command: Command, chat: Conversation, on_progress: OnText) -> str:
-    if len(command.argument) > MAX_ARGUMENT_CHARACTERS:
-        raise LabError(
-            f"A command can have up to {MAX_ARGUMENT_CHARACTERS:,} characters."
-        )
-    if command.name in ("forget", "erase"):
-        raise LabError(
-            f"Say what to {command.name}, as in /forget diet or /erase vegetarian."
-        )
-    raise LabError(
-        f"There is no command /{command.name[:40]}. Type /help for the list."
-    )
+    name, limit = command.name[:40], MAX_ARGUMENT_CHARACTERS
+    if len(command.argument) > limit:
+        raise LabError(f"A command can have up to {limit:,} characters.")
+    if name in ("forget", "erase"):
+        raise LabError(f"Say what to {name}, as in /forget diet or /erase vegetarian.")
+    raise LabError(f"There is no command /{name}. Type /help for the list.")
 
 
 def describe_next(chat: Conversation) -> str:
     context = chat.build_context()
-    lines = [
-        f"Next request: {chat.settings.strategy}, {context.tokens:,} tokens "
-        f"({context.counter.accuracy})"
-    ]
+    size = f"{context.tokens:,} tokens ({context.counter.accuracy})"
+    lines = [f"Next request: {chat.settings.strategy}, {size}"]
     for block in context.blocks():
-        label = (
-            block.label if block.turn_id is None else f"{block.source}, {block.label}"
-        )
-        lines += [
-            f"[{block.role} · {label} · {block.tokens}]",
-            block.text or "(your next message)",
-        ]
+        source = "" if block.turn_id is None else f"{block.source}, "
+        lines.append(f"[{block.role} · {source}{block.label} · {block.tokens}]")
+        lines.append(block.text or "(your next message)")
     return "\n".join(lines)
 
 
@@ -223,11 +212,9 @@ def forget_now(chat: Conversation, key: str) -> tuple[str, ...]:
         raise LabError("This chat has no memory file. Start it with --memory FILE.")
     staged = stage_forgetting(Learned(chat.store.load()), key, chat.store)
     if not staged.erased:
-        keys = (
-            ", ".join(list(dict.fromkeys(fact.key for fact in staged.facts))[:12])
-            or "none"
-        )
-        raise LabError(f"No stored fact matches “{key}”. Stored keys: {keys}.")
+        keys = list(dict.fromkeys(fact.key for fact in staged.facts))
+        listed = ", ".join(keys[:12]) or "none"
+        raise LabError(f"No stored fact matches “{key}”. Stored keys: {listed}.")
     staged.commit(chat.store, chat.clock())
     return staged.erased
 

@@ -39,9 +39,8 @@ def record(history: History, title: str, trace: str) -> Script:
 
 
 def settings_of(demo: Script) -> Settings:
-    return override(
-        Settings(max_turns=None if demo.pinned.keys() & _WINDOW else 2), demo.pinned
-    )
+    sets_the_window = demo.pinned.keys() & _WINDOW
+    return override(Settings(max_turns=None if sets_the_window else 2), demo.pinned)
 
 
 def for_lanes(demo: Script) -> Script:

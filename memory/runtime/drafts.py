@@ -55,9 +55,8 @@ class Drafts:
     def open(self, name: str, base: Any, content: Content) -> Draft:
         """The draft in hand while it has unsaved work, or else one of this content."""
         draft = self.get(name)
-        if draft and (
-            draft.changed or (draft.base, draft.opened_as) == (base, content)
-        ):
+        is_current = draft and (draft.base, draft.opened_as) == (base, content)
+        if draft and (draft.changed or is_current):
             return draft
         draft = Draft(base, content, content)
         self._shown.setdefault(name, deque(maxlen=20)).append(draft)

@@ -87,15 +87,13 @@ class Lanes:
         failed = [worker for worker in self.workers if worker.unsent]
         if not failed:
             return ""
-        turns = min(map(_turns, failed))
+        turns, store = min(map(_turns, failed)), self.home.conversation.store
         first, *later = self.said[turns:] or [""]
         del self.said[turns:]
         for worker in self.workers:
             worker.interrupt()
             while _turns(worker) > turns:
-                taken = redo.take_back(
-                    worker.conversation, self.home.conversation.store
-                )
+                taken = redo.take_back(worker.conversation, store)
                 self._on_taken_back(taken.learned)
             for text in self.said[_turns(worker) :]:  # It was slower, and not failing.
                 worker.send(text)
@@ -115,9 +113,8 @@ class Lanes:
         self._give_back_pending()
         if set(self.said) - self._scripted:
             self.before = self._as_they_are()
-        self._begin_run(
-            [turn.question for turn in history.transcript] if history else []
-        )
+        past = history.transcript if history else ()
+        self._begin_run([turn.question for turn in past])
         for worker in self.workers:
             worker.reset(history)
             worker.summarize_waiting()
@@ -159,7 +156,8 @@ class Lanes:
         except LabError:
             facts = ()
         for chat in (worker.conversation for worker in self.workers):
-            theirs = script_facts.facts_in(chat.history, now := home.clock())
+            now = home.clock()
+            theirs = script_facts.facts_in(chat.history, now)
             chat.use(store=Snapshot(script_facts.beside(facts, theirs, now)))
 
     def _give_back_pending(self) -> None:
@@ -185,9 +183,7 @@ def _turns(worker: Worker) -> int:
 
 
 class _SharedMessage:
-    """Learned from once however many lanes hear it, and saved when the first
-    replies.
-    """
+    """Learned from once however many lanes hear it, and saved at the first reply."""
 
     def __init__(self, home: Worker, on_learned: OnLearned, scripted: bool) -> None:
         self._home, self._on_learned, self._scripted = home, on_learned, scripted

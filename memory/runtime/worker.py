@@ -183,18 +183,12 @@ class Worker:
         self.submit(Job(undo))
 
     def stop(self) -> None:
-        """Give up on the reply that is on its way.
-
-        Its message, and those queued behind it, are kept.
-        """
+        """Give up on the reply. Its message, and those behind it, are kept."""
         with self._changed:
             if not self.live:
                 return
-            unsent = (
-                *self.unsent,
-                *self.live.unanswered,
-                *(job for job in self._queue if job.text),
-            )
+            queued = [job for job in self._queue if job.text]
+            unsent = (*self.unsent, *self.live.unanswered, *queued)
             self.interrupt()
             self.unsent, self.notice = unsent, "Stopped."
 
@@ -274,9 +268,8 @@ class Worker:
         if self._queue:
             job = self._queue.popleft()
             self.live = Live(job.text, unanswered=(job,) if job.text else ())
-            threading.Thread(
-                target=self._do, args=(job, self.conversation, self.live), daemon=True
-            ).start()
+            work = (job, self.conversation, self.live)
+            threading.Thread(target=self._do, args=work, daemon=True).start()
         else:
             self.live = None
             self._changed.notify_all()
@@ -327,9 +320,7 @@ class Once(Generic[T]):
 
 
 def until_ready(chat: Conversation, live: Live) -> None:
-    """Looks at the responder afresh each time, so choosing another one ends the
-    wait.
-    """
+    """Choosing another responder ends the wait."""
     while chat.responder.preparing:
         live.set_status("Waiting for the model to be ready")
         time.sleep(0.1)

@@ -61,9 +61,8 @@ class Workspace:
             responder = responders(self.config)
         except LabError:  # Its key or its file has gone.
             responder, self.config = responders(config), config
-        chat = Conversation(
-            responder, store=store, find_embed=lambda: minilm(wait=False)
-        )
+        find_embed = partial(minilm, wait=False)
+        chat = Conversation(responder, store=store, find_embed=find_embed)
         self.chat = Worker(chat, lambda: self.saving.save())
         self.kept = KeptWork(session_store)
         self.course = KeptWork(session_store, "course")
@@ -133,12 +132,8 @@ class Workspace:
 
     @property
     def workers(self) -> list[Worker]:
-        return [
-            self.chat,
-            *self.overview.workers,
-            *self.compare.workers,
-            *self.compare.what_ifs,
-        ]
+        lanes = (*self.overview.workers, *self.compare.workers)
+        return [self.chat, *lanes, *self.compare.what_ifs]
 
     @property
     def busy(self) -> bool:
@@ -205,25 +200,21 @@ class Workspace:
         self.compare.become((chat.history, chat.settings) for chat in chats)
 
     def review(self, edit: Edit, *, approve: bool) -> None:
-        if approve and edit in self.loose_ends.held:
+        held = self.loose_ends.held
+        if approve and edit in held:
             Learned(edits=(edit,)).commit(self.store, self.chat.conversation.clock())
-        self.loose_ends.held = [
-            other for other in self.loose_ends.held if other is not edit
-        ]
+        self.loose_ends.held = [other for other in held if other is not edit]
 
     def close(self, chosen: Collection[int] | None = None) -> None:
-        """Keep the chosen parts of the handoff, or else the ticked ones, and discard
-        everything else.
-        """
+        """Keep the chosen parts of the handoff, or else the ticked ones. The rest goes."""
         if not (offered := self.chat.history.handoff):
             raise LabError(
                 "That offer no longer stands: the session was closed or carried on "
                 "elsewhere."
             )
-        ticked = [i for i, candidate in enumerate(offered) if candidate.ticked]
-        kept = handoff.keep(
-            self.chat.conversation, ticked if chosen is None else chosen
-        )
+        if chosen is None:
+            chosen = [i for i, candidate in enumerate(offered) if candidate.ticked]
+        kept = handoff.keep(self.chat.conversation, chosen)
         self.loose_ends.held = []
         try:
             self.saving.discard_session()
@@ -261,11 +252,8 @@ class Workspace:
             for history, _ in (*self.overview.before, *self.compare.before)
             for place in audit(history, phrases)
         ]
-        return [
-            *dict.fromkeys(found),
-            *audit_store(self.store.load(), phrases),
-            *self.saving.holding(phrases),
-        ]
+        stored = audit_store(self.store.load(), phrases)
+        return [*dict.fromkeys(found), *stored, *self.saving.holding(phrases)]
 
     def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
         with self.saving.erasing(phrases):

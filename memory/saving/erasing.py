@@ -19,18 +19,8 @@ from memory.models.responder import Answer, Call
 from memory.text.words import ERASED, phrase_pattern
 from memory.transcript import name_runs
 
-_OUR_LABELS = {
-    "profile",
-    "preference",
-    "statement",
-    "note",
-    "button",
-    "outcome",
-    "user_message",
-    "file",
-    "editor",
-    "handoff",
-}
+_OUR_TYPES = {"profile", "preference", "statement", "note", "outcome"}
+_OUR_LABELS = _OUR_TYPES | {"button", "user_message", "file", "editor", "handoff"}
 T = TypeVar("T")
 
 
@@ -100,11 +90,9 @@ def erase(
 
 
 def describe_erasure(phrase: str, places: Sequence[str]) -> str:
-    return (
-        f"Erased from {erased([phrase], '; '.join(places))}."
-        if places
-        else "Nothing here had that phrase."
-    )
+    if not places:
+        return "Nothing here had that phrase."
+    return f"Erased from {erased([phrase], '; '.join(places))}."
 
 
 def erased(phrases: Sequence[str], value: T) -> T:
@@ -127,21 +115,19 @@ class _Eraser:
         return self.clean(value) is not value
 
     def fact(self, fact: Fact) -> Fact:
-        kind, source = (
-            each if each in _OUR_LABELS else self.clean(each)
-            for each in (fact.type, fact.source)
-        )
+        def label(word: str) -> str:
+            return word if word in _OUR_LABELS else self.clean(word)
+
+        past = [Earlier(self._json(old.value), old.timestamp) for old in fact.history]
         return replace(
             fact,
-            type=kind,
-            source=source,
+            type=label(fact.type),
+            source=label(fact.source),
             key=self.clean(fact.key),
             value=self._json(fact.value),
             words=self.clean(fact.words),
             extra=self._json(fact.extra),
-            history=tuple(
-                Earlier(self._json(old.value), old.timestamp) for old in fact.history
-            ),
+            history=tuple(past),
         )
 
     def _json(self, value: Any) -> Any:
@@ -173,41 +159,29 @@ class _Eraser:
 
     def _cleaned(self, value: Any) -> Any:
         new: Any
-        if isinstance(value, str):
-            new = self._pattern.sub(ERASED, value)
-            return value if new == value else new
-        if isinstance(value, Log):
-            return value.rewritten(self.clean, self._lists)
-        if isinstance(value, Sealed):  # It may hold the phrase, and we cannot look.
-            return None
-        if isinstance(value, Call) and value.context.purpose == "compaction":
-            context = self.clean(value.context)
-            return replace(value, context=context, answer=Answer(ERASED))
-        if isinstance(value, Fact):
-            new = self.fact(value)
-            return value if new == value else new
-        if isinstance(value, tuple | list):
-            return (
-                type(value)(map(self.clean, value))
-                if any(map(self.changes, value))
-                else value
-            )
-        if isinstance(value, dict):
-            changed = any(map(self.changes, value.values()))
-            return (
-                {key: self.clean(item) for key, item in value.items()}
-                if changed
-                else value
-            )
-        if is_dataclass(value) and not isinstance(value, type):
-            parts = {name: getattr(value, name) for name in _free_fields(type(value))}
-            new = {
-                name: self.clean(part)
-                for name, part in parts.items()
-                if self.changes(part)
-            }
-            return replace(value, **new) if new else value
-        return value
+        match value:
+            case str():
+                new = self._pattern.sub(ERASED, value)
+                return value if new == value else new
+            case Fact():
+                new = self.fact(value)
+                return value if new == value else new
+            case Log():
+                return value.rewritten(self.clean, self._lists)
+            case Sealed():  # It may hold the phrase, and we cannot look.
+                return None
+            case Call() if value.context.purpose == "compaction":
+                context = self.clean(value.context)
+                return replace(value, context=context, answer=Answer(ERASED))
+            case tuple() | list() if any(map(self.changes, value)):
+                return type(value)(map(self.clean, value))
+            case dict() if any(map(self.changes, value.values())):
+                return {key: self.clean(item) for key, item in value.items()}
+        if not is_dataclass(value) or isinstance(value, type):
+            return value
+        parts = {name: getattr(value, name) for name in _free_fields(type(value))}
+        new = {name: self.clean(x) for name, x in parts.items() if self.changes(x)}
+        return replace(value, **new) if new else value
 
 
 @cache

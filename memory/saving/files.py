@@ -16,7 +16,7 @@ from memory.text.decoding import decode
 
 FORMAT, VERSION = "memory-lab-session", 1
 MAX_BYTES = 200_000_000
-_THREAD = re.compile(r"chat|overview(\.earlier)?\.[01]|compare(\.earlier)?\.[0-3]")
+_CHAT_NAME = re.compile(r"chat|overview(\.earlier)?\.[01]|compare(\.earlier)?\.[0-3]")
 
 
 class _Export(BaseModel):
@@ -27,17 +27,14 @@ class _Export(BaseModel):
 
 
 def export(name: str, chats: ChatStates) -> bytes:
-    """One field a line, each conversation's transcript first, so that a person can read
-    it.
-    """
-    fields = sorted(
-        to_fields(chats).items(), key=lambda item: "/transcript/" not in item[0]
+    """One field a line, and the transcripts first, so that a person can read it."""
+    fields = to_fields(chats)
+    keys = sorted(fields, key=lambda key: "/transcript/" not in key)
+    body = ",\n".join(
+        f"  {_dump(key)}: {_dump(json.loads(fields[key]))}" for key in keys
     )
-    lines = [f"  {_dump(key)}: {_dump(json.loads(text))}" for key, text in fields]
     top = _dump({"format": FORMAT, "version": VERSION, "name": name}).removesuffix("}")
-    return (f'{top}, "fields": {{\n' + ",\n".join(lines) + "\n}}\n").encode(
-        "utf-8", "backslashreplace"
-    )
+    return f'{top}, "fields": {{\n{body}\n}}}}\n'.encode("utf-8", "backslashreplace")
 
 
 def read_export(data: bytes) -> tuple[str, ChatStates]:
@@ -63,28 +60,26 @@ def from_document(document: Any) -> tuple[str, ChatStates]:
     try:
         export = _Export.model_validate(document)
     except ValidationError as error:
-        place, _ = first_mistake(error)
-        if place == "version":
-            found = _dump(document.get("version"))[:40]
-            raise LabError(
-                f"The file has version {found}, and this Memory Lab reads version "
-                f"{VERSION}."
-            ) from None
-        if place == "fields":
-            raise LabError('The session is damaged: it has no "fields".') from None
-        raise LabError(
-            f'This is not an exported session: it does not have "format": "{FORMAT}".'
-        ) from None
+        raise LabError(_explain(first_mistake(error)[0], document)) from None
     for key in export.fields:
         name = key.split("/")[0]
-        if not _THREAD.fullmatch(name) or f"{name}/state" not in export.fields:
-            raise LabError(
-                f"The session is damaged: “{key[:60]}” belongs to no chat or lane."
-            )
+        if not _CHAT_NAME.fullmatch(name) or f"{name}/state" not in export.fields:
+            stray = f"“{key[:60]}” belongs to no chat or lane"
+            raise LabError(f"The session is damaged: {stray}.")
     chats = from_fields({key: compact(value) for key, value in export.fields.items()})
     if "chat" not in chats:
         raise LabError("The session is damaged: it has no chat.")
     return str(export.name or ""), chats
+
+
+def _explain(wrong_field: str, document: Any) -> str:
+    if wrong_field == "version":
+        found = _dump(document.get("version"))[:40]
+        ours = f"this Memory Lab reads version {VERSION}"
+        return f"The file has version {found}, and {ours}."
+    if wrong_field == "fields":
+        return 'The session is damaged: it has no "fields".'
+    return f'This is not an exported session: it does not have "format": "{FORMAT}".'
 
 
 def _dump(data: object) -> str:

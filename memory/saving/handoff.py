@@ -26,10 +26,11 @@ from memory.saving.erasing import erased
 from memory.short_term.guard.check import invented
 from memory.short_term.summarizer import read_notes, refreshed
 from memory.short_term.summary import Summary
-from memory.transcript import name_turns
+from memory.transcript import Turn, name_turns
 
 OUTCOME_KEY = "session_outcome"
 MAX_OUTCOME_CHARACTERS = 200
+_NO_TURNS = "This chat has no turns yet, so there is nothing to hand over."
 
 
 def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, ...]:
@@ -38,7 +39,7 @@ def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, 
     Nothing is stored, and nothing is discarded, until `keep`.
     """
     if not chat.history.transcript:
-        raise LabError("This chat has no turns yet, so there is nothing to hand over.")
+        raise LabError(_NO_TURNS)
     candidates = (*_facts(chat, on_progress), _outcome(chat, on_progress))
     chat.set_handoff(candidates)
     return candidates
@@ -53,21 +54,15 @@ def amend(
 ) -> None:
     """Tick or untick one candidate of the offer, or reword it."""
     offered = list(chat.history.handoff)
-    if place < len(offered):
-        edit = offered[place].edit
-        if line is not None:
-            edit = replace(
-                edit,
-                fact=replace(
-                    edit.fact, value=" ".join(line.split())[:MAX_OUTCOME_CHARACTERS]
-                ),
-            )
-        offered[place] = replace(
-            offered[place],
-            edit=edit,
-            ticked=offered[place].ticked if ticked is None else ticked,
-        )
-        chat.set_handoff(tuple(offered))
+    if place >= len(offered):
+        return
+    if line is not None:
+        edit, value = offered[place].edit, " ".join(line.split())
+        fact = replace(edit.fact, value=value[:MAX_OUTCOME_CHARACTERS])
+        offered[place] = replace(offered[place], edit=replace(edit, fact=fact))
+    if ticked is not None:
+        offered[place] = replace(offered[place], ticked=ticked)
+    chat.set_handoff(tuple(offered))
 
 
 def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
@@ -82,11 +77,8 @@ def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
         # A fact that was refused must not come in by the back door.
         kept.append(erased([as_text(c.edit.fact.value) for c in refused], outcome))
     unwanted = [c.edit.fact for c in refused if c.stored]
-    said = [
-        edit.fact
-        for e in chat.history.exchanges
-        for edit in (*e.learned.edits, *e.learned.held)
-    ]
+    learned = [exchange.learned for exchange in chat.history.exchanges]
+    said = [edit.fact for each in learned for edit in each.edits + each.held]
 
     def change(facts: Facts) -> Facts:
         for fact in unwanted:
@@ -105,48 +97,39 @@ def withdraw(facts: Facts, unwanted: Fact, said: Sequence[Fact]) -> Facts:
 
     If it corrected a value from before this session, that value comes back.
     """
-    from_this_session = [
-        Earlier(fact.value, fact.timestamp)
-        for fact in said
-        if fact.has_key(unwanted.key)
-    ]
+    same_key = [fact for fact in said if fact.has_key(unwanted.key)]
+    from_this_session = [Earlier(fact.value, fact.timestamp) for fact in same_key]
     kept = []
     for fact in facts:
-        if not (fact.has_key(unwanted.key) and fact.has_value(unwanted.value)):
+        if not _is_same(fact, unwanted):
             kept.append(fact)
         elif before := [old for old in fact.history if old not in from_this_session]:
             *history, last = before
-            restored = replace(
-                fact, value=last.value, timestamp=last.timestamp, history=tuple(history)
+            fact = replace(fact, value=last.value, timestamp=last.timestamp)
+            kept.append(
+                replace(fact, history=tuple(history), words="", confidence=None)
             )
-            kept.append(replace(restored, words="", confidence=None))
     return tuple(kept)
 
 
 def describe(edit: Edit) -> str:
-    return (
-        f"No longer true: {edit.fact.line}"
-        if edit.proposal.retracts
-        else edit.fact.line
-    )
+    if edit.proposal.retracts:
+        return f"No longer true: {edit.fact.line}"
+    return edit.fact.line
 
 
 def escalate(chat: Conversation, on_progress: OnText = ignore) -> str:
     """A note for a person, so that the user does not have to say it all again."""
-    if not (turns := chat.history.transcript):
-        raise LabError("This chat has no turns yet, so there is nothing to hand over.")
-    summary, task = _whole_summary(chat, on_progress), chat.history.task
+    turns, task = chat.history.transcript, chat.history.task
+    if not turns:
+        raise LabError(_NO_TURNS)
+    notes = f"Notes on {name_turns(1, len(turns))}, by {chat.responder.name}:"
+    last_turn = [f"{message.role}: {message.text}" for message in turns[-1].messages]
     parts = [
         as_data("Where it stands:", task.state) if task.state else "",
-        as_data(
-            f"Notes on {name_turns(1, len(turns))}, by {chat.responder.name}:",
-            summary.lines,
-        ),
+        as_data(notes, _whole_summary(chat, on_progress).lines),
         as_data("Scratchpad:", task.scratchpad) if task.scratchpad else "",
-        as_data(
-            "The last turn, word for word:",
-            [f"{m.role}: {m.text}" for m in turns[-1].messages],
-        ),
+        as_data("The last turn, word for word:", last_turn),
     ]
     chat.set_escalation("\n\n".join(filter(None, parts)))
     return chat.history.escalation
@@ -158,88 +141,76 @@ def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
     """
     stored, now = chat.store.load(), chat.clock()
     scratch, found = Scratch(stored), []
-    settings = replace(
-        chat.settings, long_term=True, learn_when="message", review=False
-    )
     for exchange in chat.history.exchanges:
-        learned = Learned(edits=exchange.learned.edits + exchange.learned.held)
-        if (
-            put_off := exchange.settings.learn_when == "close"
-            or not exchange.settings.long_term
-        ):
-            on_progress(f"Looking for facts in turn {exchange.turn.id}")
-            before = (
-                chat.history.transcript[exchange.turn.id - 2]
-                if exchange.turn.id > 1
-                else None
-            )
-            learned = learn(
-                exchange.turn.question, scratch, settings, chat.responder, now, before
-            )
-            if learned.call:
-                chat.log_call(exchange.turn.id, learned.call)
-        (learned if put_off else Learned(edits=exchange.learned.held)).commit(
-            scratch, now
-        )
-        found += [(edit, exchange.turn.id) for edit in learned.edits]
+        turn, settings = exchange.turn, exchange.settings
+        if settings.learn_when == "close" or not settings.long_term:
+            on_progress(f"Looking for facts in turn {turn.id}")
+            learned = _learn_late(chat, turn, scratch)
+            learned.commit(scratch, now)
+            edits = learned.edits
+        else:
+            Learned(edits=exchange.learned.held).commit(scratch, now)
+            edits = exchange.learned.edits + exchange.learned.held
+        found += [(edit, turn.id) for edit in edits]
 
     def holds(facts: Facts, edit: Edit) -> bool:
-        has_it = any(
-            f.has_key(edit.fact.key) and f.has_value(edit.fact.value)
-            for f in current(facts, now)
-        )
+        has_it = any(_is_same(fact, edit.fact) for fact in current(facts, now))
         return has_it != edit.proposal.retracts
 
-    standing = {
-        describe(edit): Candidate(
-            edit, f"turn {id}: “{edit.proposal.words}”", stored=holds(stored, edit)
-        )
-        for edit, id in found
-        if holds(scratch.load(), edit)
-        and not (edit.proposal.retracts and holds(stored, edit))
-    }
+    standing = {}
+    for edit, id in found:
+        is_stored = holds(stored, edit)
+        if holds(scratch.load(), edit) and not (edit.proposal.retracts and is_stored):
+            source = f"turn {id}: “{edit.proposal.words}”"
+            standing[describe(edit)] = Candidate(edit, source, stored=is_stored)
     return list(standing.values())
 
 
+def _learn_late(chat: Conversation, turn: Turn, scratch: Scratch) -> Learned:
+    at_once = replace(chat.settings, long_term=True, learn_when="message", review=False)
+    before = chat.history.transcript[turn.id - 2] if turn.id > 1 else None
+    now = chat.clock()
+    learned = learn(turn.question, scratch, at_once, chat.responder, now, before)
+    if learned.call:
+        chat.log_call(turn.id, learned.call)
+    return learned
+
+
+def _is_same(fact: Fact, other: Fact) -> bool:
+    return fact.has_key(other.key) and fact.has_value(other.value)
+
+
 def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
-    turns = name_turns(1, len(chat.history.transcript))
     try:
         line, doubt = _one_line(chat, on_progress)
     # Closing must not depend on the model. The user can write the line.
     except LabError as error:
         line, doubt = "", f"It could not be written. {error}"
     proposal = Proposal(OUTCOME_KEY, line, line, another=True)
-    doubt = doubt or policy.objection(
-        proposal, replace(chat.settings, min_confidence=0)
-    )
+    settings = replace(chat.settings, min_confidence=0)
+    doubt = doubt or policy.objection(proposal, settings)
     fact = new_fact(OUTCOME_KEY, line, "handoff", chat.clock())
-    return Candidate(
-        Edit(proposal, fact),
-        f"{chat.responder.name}, from {turns}",
-        doubt=doubt,
-        ticked=not doubt,
-    )
+    turns = name_turns(1, len(chat.history.transcript))
+    source = f"{chat.responder.name}, from {turns}"
+    return Candidate(Edit(proposal, fact), source, doubt=doubt, ticked=not doubt)
 
 
 def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
     """The line, and any reason to distrust it."""
-    notes = [
-        *_whole_summary(chat, on_progress).lines,
-        *filter(None, ["; ".join(chat.history.task.state)]),
-    ]
+    notes = list(_whole_summary(chat, on_progress).lines)
+    if state := "; ".join(chat.history.task.state):
+        notes.append(state)
     on_progress("Writing the outcome")
     role = Note.instructing(prompts.SUMMARIZER, why="Sets the summarizer's task.")
     question = f"{as_data('Notes on a conversation:', notes)}\n\n{prompts.OUTCOME}"
     opening = prompts.OUTCOME_OPENING if chat.responder.takes_opening else ""
-    answer = chat.ask_aside(
-        Context((role,), (), question, chat.responder.counter, "summary", opening)
-    )
+    request = Context((role,), (), question, chat.responder.counter, "summary", opening)
+    lines = read_notes(chat.ask_aside(request)) or [""]
     # A model that was handed its first words rambles after the line. Any other may lead
     # up to it.
-    line = (read_notes(answer) or [""])[0 if opening else -1]
-    return textwrap.shorten(line, MAX_OUTCOME_CHARACTERS, placeholder="…"), invented(
-        line, question
-    )
+    line = lines[0] if opening else lines[-1]
+    short = textwrap.shorten(line, MAX_OUTCOME_CHARACTERS, placeholder="…")
+    return short, invented(line, question)
 
 
 def _whole_summary(chat: Conversation, on_progress: OnText) -> Summary:

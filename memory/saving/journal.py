@@ -54,50 +54,40 @@ class Journal:
     ) -> None:
         """Give it what was loaded, if anything, so that it is not written again."""
         self.unsaved: dict[str, str | None] = {}  # Whoever saves these empties this.
-        self._written = {
-            name: _Written(
-                chat_state, {f for f in fields or () if f.startswith(f"{name}/")}
-            )
-            for name, chat_state in (chats or {}).items()
-        }
+        self._written: dict[str, _Written] = {}
+        for name, chat in (chats or {}).items():
+            own = {key for key in fields or () if key.startswith(f"{name}/")}
+            self._written[name] = _Written(chat, own)
 
     def record(self, chats: ChatStates) -> None:
         for name, written in list(self._written.items()):
             # A reset or an erase.
             if name not in chats or not _carries_on(chats[name], written.chat_state):
                 self.unsaved |= dict.fromkeys(self._written.pop(name).fields)
-        for name, chat_state in chats.items():
+        for name, chat in chats.items():
             written = self._written.setdefault(name, _Written())
-            before, written.chat_state = written.chat_state, chat_state
-            if (
-                before is None
-                or before.history is not chat_state.history
-                or before.settings != chat_state.settings
-            ):
-                self._append(
-                    name, written, before.history if before else History(), chat_state
-                )
+            old, written.chat_state = written.chat_state, chat
+            if old is None:
+                self._append(name, written, History(), chat)
+            elif old.history is not chat.history or old.settings != chat.settings:
+                self._append(name, written, old.history, chat)
 
     def _append(
-        self, name: str, written: _Written, before: History, chat_state: ChatState
+        self, name: str, written: _Written, before: History, chat: ChatState
     ) -> None:
-        encoder, history = written.encoder, chat_state.history
-        state = encoder.fields(State, vars(history) | {"settings": chat_state.settings})
+        encoder, history = written.encoder, chat.history
+        state = encoder.fields(State, vars(history) | {"settings": chat.settings})
         new = {f"{name}/state": compact(state)}
         for turn in history.transcript[len(before.transcript) :]:
-            messages = [
-                encoder.fields(MODELS[Message], vars(each)) for each in turn.messages
-            ]
+            messages = [encoder.fields(MODELS[Message], vars(m)) for m in turn.messages]
             new[f"{name}/transcript/{turn.id - 1}"] = compact(messages)
         for part, (stored_as, _) in LISTS.items():
             start = len(getattr(before, part))
             for i, item in enumerate(getattr(history, part)[start:], start):
                 new[f"{name}/{stored_as}/{i}"] = compact(encoder.encode(item))
-        shared = {
-            f"{name}/shared/{key}": text for key, text in written.encoder.shared.items()
-        }
+        shared = {f"{name}/shared/{key}": text for key, text in encoder.shared.items()}
         new |= {key: text for key, text in shared.items() if key not in written.fields}
-        written.encoder.shared.clear()
+        encoder.shared.clear()
         written.fields.update(new)
         self.unsaved |= new
 
@@ -109,48 +99,41 @@ def to_fields(chats: ChatStates) -> dict[str, str]:
 
 
 def from_fields(fields: Mapping[str, str]) -> dict[str, ChatState]:
-    names = sorted(
-        key.removesuffix("/state") for key in fields if key.endswith("/state")
-    )
+    names = [key.removesuffix("/state") for key in fields if key.endswith("/state")]
+    unknown = "The session is damaged, or from a newer Memory Lab: look for"
     try:
-        return {name: _thread(name, fields) for name in names}
+        return {name: _thread(name, fields) for name in sorted(names)}
     except KeyError as error:
-        raise LabError(
-            f"The session is damaged, or from a newer Memory Lab: look for {error}."
-        ) from None
+        raise LabError(f"{unknown} {error}.") from None
     except ValidationError as error:
         place, problem = first_mistake(error)
-        raise LabError(
-            "The session is damaged, or from a newer Memory Lab: look for "
-            f"“{place[:200]}”. {problem}."
-        ) from None
+        raise LabError(f"{unknown} “{place[:200]}”. {problem}.") from None
     except (ValueError, TypeError, RecursionError) as error:
         raise LabError(f"The session is damaged: {error}.") from None
 
 
 def _thread(name: str, fields: Mapping[str, str]) -> ChatState:
+    def read(key: str) -> Any:
+        return json.loads(fields[f"{name}/{key}"])
+
     def items(part: str) -> list[Any]:
         count = sum(key.startswith(f"{name}/{part}/") for key in fields)
-        return [json.loads(fields[f"{name}/{part}/{i}"]) for i in range(count)]
+        return [read(f"{part}/{i}") for i in range(count)]
 
-    if len(turns := items("transcript")) > MAX_TRANSCRIPT_TURNS:
-        raise LabError(
-            f"It has {len(turns):,} turns, and the limit is {MAX_TRANSCRIPT_TURNS:,}."
-        )
+    turns, limit = items("transcript"), MAX_TRANSCRIPT_TURNS
+    if len(turns) > limit:
+        raise LabError(f"It has {len(turns):,} turns, and the limit is {limit:,}.")
     transcript = Log(_turn(id, data) for id, data in enumerate(turns, 1))
-    decode = Decoder(
-        transcript, lambda key: json.loads(fields[f"{name}/shared/{key}"])
-    ).decode
-    parts = decode(json.loads(fields[f"{name}/state"]), dict)
+    decode = Decoder(transcript, lambda key: read(f"shared/{key}")).decode
+    parts = decode(read("state"), dict)
     settings = parts.pop("settings")
     if settings.strategy not in STRATEGIES:  # Someone's own, which they have removed.
         settings = replace(settings, strategy=Settings().strategy)
     for part, (stored_as, kind) in LISTS.items():
         parts[part] = Log(decode(data, kind) for data in items(stored_as))
     history = History(transcript, **parts)
-    if [exchange.turn.id for exchange in history.exchanges] != [
-        turn.id for turn in transcript
-    ]:
+    answered = [exchange.turn.id for exchange in history.exchanges]
+    if answered != [turn.id for turn in transcript]:
         raise ValueError("its turns and their requests do not match")
     if not all(0 <= summary.covers <= len(transcript) for summary in history.summaries):
         raise ValueError("a summary covers turns that are not there")

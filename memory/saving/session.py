@@ -32,9 +32,8 @@ class Session:
         """Rebuild it from storage. No model is called."""
         info, chats, fields = session_store.load(id)
         if info.checkpoint_of:
-            return cls(
-                session_store, session_store.new_info(f"From {info.name}")
-            ), chats
+            fresh = session_store.new_info(f"From {info.name}")
+            return cls(session_store, fresh), chats
         return cls(session_store, info, Journal(chats, fields)), chats
 
     @property
@@ -45,9 +44,7 @@ class Session:
         return count_turns(chats) > self.info.turns
 
     def save(self, chats: ChatStates, *, touch: bool = False) -> None:
-        """If this raises, nothing is lost: the changes are written with the
-        next ones.
-        """
+        """If this raises, nothing is lost: the changes go with the next ones."""
         self._journal.record(chats)
         if not (self.unsaved or touch):
             return
@@ -59,15 +56,7 @@ class Session:
             # Ours is only out of date, and may hold what was erased.
             if not self.has_new_turns(chats):
                 raise
-            # Another process wrote first. Neither overwrites the other: ours goes on as
-            # a copy.
-            name = (
-                f"{self.info.name or 'Session'} (copy)"
-                if session_store.info(self.info.id)
-                else self.info.name
-            )
-            self.info, self._journal = session_store.new_info(name), Journal()
-            self.save(chats)
+            self._go_on_as_a_copy(chats)
             return
         self._journal.unsaved = {}
         if None in changes.values():
@@ -75,6 +64,13 @@ class Session:
 
     def rename(self, name: str, chats: ChatStates) -> None:
         self.save(chats)
-        self.info = self.session_store.write(
-            self.info, replace(self.info, name=tidy_name(name)), {}
-        )
+        renamed = replace(self.info, name=tidy_name(name))
+        self.info = self.session_store.write(self.info, renamed, {})
+
+    def _go_on_as_a_copy(self, chats: ChatStates) -> None:
+        """Another process wrote first, and neither may overwrite the other."""
+        name = self.info.name
+        if self.session_store.info(self.info.id):
+            name = f"{name or 'Session'} (copy)"
+        self.info, self._journal = self.session_store.new_info(name), Journal()
+        self.save(chats)

@@ -60,16 +60,12 @@ class SessionInfo:
         return self.name or self.opening or "Empty session"
 
     def describing(self, chats: ChatStates) -> "SessionInfo":
-        pasts = [chat_state.history for chat_state in chats.values()]
+        pasts = [chat.history for chat in chats.values()]
         firsts = [turn.question for past in pasts for turn in past.transcript[:1]]
-        firsts += [
-            line for past in pasts for line in (*past.task.state, *past.task.scratchpad)
-        ]
-        return replace(
-            self,
-            turns=count_turns(chats),
-            opening=tidy_name(firsts[0][:1000] if firsts else ""),
-        )
+        for past in pasts:
+            firsts += (*past.task.state, *past.task.scratchpad)
+        opening = tidy_name(firsts[0][:1000]) if firsts else ""
+        return replace(self, turns=count_turns(chats), opening=opening)
 
     @property
     def text(self) -> str:
@@ -102,18 +98,11 @@ class SessionStore:
     clock: Callable[[], datetime] = utc_now
 
     def new_info(self, name: str = "", checkpoint_of: str = "") -> SessionInfo:
-        return SessionInfo(
-            secrets.token_hex(6),
-            self.user,
-            self.now(),
-            tidy_name(name),
-            checkpoint_of=checkpoint_of,
-        )
+        id, name = secrets.token_hex(6), tidy_name(name)
+        return SessionInfo(id, self.user, self.now(), name, checkpoint_of=checkpoint_of)
 
     def info(self, id: str) -> SessionInfo | None:
-        """None if there is no such session, if it is someone else's, or if its time is
-        up.
-        """
+        """None if it is not there, is someone else's, or has had its time."""
         info = read_info(self.storage, id)
         if info is None or info.user != self.user:
             return None
@@ -159,12 +148,11 @@ class SessionStore:
         With `whole`, no other field is kept.
         """
         new, key = replace(new, revision=secrets.token_hex(4)), f"session:{new.id}"
-        self.storage.write(
-            {key: {**fields, "head": new.text}}
-            | ({} if old.revision else {self.key: {key: ""}}),
-            drop=[key] if whole else [],
-            expect=(key, "head", old.text if old.revision else None),
-        )
+        changes = {key: {**fields, "head": new.text}}
+        if not old.revision:  # It joins the user's list.
+            changes[self.key] = {key: ""}
+        expected = (key, "head", old.text if old.revision else None)
+        self.storage.write(changes, drop=[key] if whole else [], expect=expected)
         return new
 
     def add(self, chats: ChatStates, name: str, checkpoint_of: str = "") -> SessionInfo:
@@ -182,9 +170,7 @@ class SessionStore:
         keys = [f"session:{info.id}" for info in own]
         self.storage.write({self.key: dict.fromkeys(keys)}, drop=keys)
         for info in own:
-            if (
-                info.turns and not info.checkpoint_of
-            ):  # Only numbers stay, for the host.
+            if info.turns and not info.checkpoint_of:  # The host keeps only numbers.
                 self.storage.add(PAST_SESSIONS, self.user, 1)
                 self.storage.add(PAST_TURNS, self.user, info.turns)
         self.storage.scrub()
@@ -192,17 +178,14 @@ class SessionStore:
     def discard(self, id: str) -> None:
         """Delete a session with its checkpoints, which hold its transcript too."""
         self.delete(id, *(info.id for info in self.infos() if info.checkpoint_of == id))
+        self.storage.scrub(deep=True)
 
     def skip(self, time: timedelta) -> None:
-        """The demo clock.
-
-        To a session, a jump ahead means only that it has gone unused for longer.
-        """
+        """The demo clock. To a session, a jump ahead is only a longer time unused."""
         for info in self.infos():
+            older = replace(info, used=info.used - time.total_seconds())
             with suppress(Conflict):  # It is in use elsewhere, so it is not idle.
-                self.write(
-                    info, replace(info, used=info.used - time.total_seconds()), {}
-                )
+                self.write(info, older, {})
 
     def has_ended(self, info: SessionInfo) -> bool:
         return self.unused_for(info) >= self.lifetime.idle
@@ -233,9 +216,7 @@ def scratch_sessions(idle: timedelta = timedelta.max) -> SessionStore:
 def sweep(
     storage: Storage, lifetime: Lifetime, clock: Callable[[], datetime] = utc_now
 ) -> None:
-    """Delete everyone's expired sessions, those of users who never come back
-    included.
-    """
+    """Delete everyone's expired sessions, even if they never come back."""
     oldest = clock().timestamp() - lifetime.retention.total_seconds()
     for key in storage.keys_like("work:"):  # See kept_work.py.
         if float(storage.get(key, "used") or 0) < oldest:

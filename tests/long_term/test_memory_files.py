@@ -293,6 +293,10 @@ def test_a_file_that_windows_holds_for_a_moment_is_waited_for(
             ["Bo (cat): Naps", "Al looks after Bo"],
         ),
         (
+            '{"name": "default_user", "entityType": "person", "observations": ["Rows"]}',
+            ["default_user (person, the user in this chat): Rows"],
+        ),
+        (
             '{"key": "a", "value": 1}\r\n\r\n{"key": "b", "value": 2}',
             ["The user's a is 1.", "The user's b is 2."],
         ),

@@ -30,11 +30,13 @@ def records(item: Record) -> Iterator[Record]:
     if isinstance(item.get("memory"), str):
         yield _of_mem0(item)
     elif isinstance(item.get("observations"), list):
-        entity = f"{item.get('name') or 'Unnamed'} ({item.get('entityType', 'entity')})"
+        name, kind = item.get("name") or "Unnamed", item.get("entityType", "entity")
+        if name == "default_user":  # As the server's own prompt calls whoever talks.
+            kind = f"{kind}, the user in this chat"
+        entity = f"{name} ({kind})"
         said = [f"{entity}: {each}" for each in item["observations"]]
-        yield from (
-            {"key": "memory", "value": x, "source": "mcp"} for x in said or [entity]
-        )
+        for value in said or [entity]:
+            yield {"key": "memory", "value": value, "source": "mcp"}
     else:
         parts = (*_FROM, "relationType", "relationship", *_TO)
         link = " ".join(str(item[name]) for name in parts if name in item)

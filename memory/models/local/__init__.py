@@ -37,9 +37,8 @@ class LocalResponder(Responder):
         self.context_limit = context_limit
         self.reply_tokens = min(200, context_limit // 4)
         self.model = catalog.full_name(model)
-        self.name = (
-            f"{catalog.title(self.model).removesuffix('-Instruct')}, on this computer"
-        )
+        title = catalog.title(self.model).removesuffix("-Instruct")
+        self.name = f"{title}, on this computer"
         self.download: Download[Llama] = catalog.download_of(self.model, context_limit)
         self.download.start(retry=True)
 
@@ -58,19 +57,14 @@ class LocalResponder(Responder):
             "json_schema": context.schema and json.loads(context.schema),
         }
         given = {name: value for name, value in optional.items() if value}
-        return {
-            "model": self.download.name,
-            "max_output_tokens": self.reply_tokens,
-            **given,
-        }
+        always = {"model": self.download.name, "max_output_tokens": self.reply_tokens}
+        return always | given
 
     def reading(self, context: Context) -> Reading | None:
         return _reading.get(self._key(context)) if self.download.loaded else None
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
-        model = self.download.wait()
-        key = self._key(context)
-        limit = self.reply_tokens
+        model, key, limit = self.download.wait(), self._key(context), self.reply_tokens
         owner = slots.lane.get() if context.purpose == "reply" else context.purpose
         fresh_tokens = 0
 
@@ -79,14 +73,8 @@ class LocalResponder(Responder):
             _reading[key], fresh_tokens = reading, max(fresh_tokens, reading.total)
 
         def compute() -> Generator[str, None, None]:
-            generate = partial(
-                model.generate,
-                model.prompt(context),
-                limit,
-                context.schema,
-                owner,
-                on_read,
-            )
+            prompt, schema = model.prompt(context), context.schema
+            generate = partial(model.generate, prompt, limit, schema, owner, on_read)
             pieces = with_a_new_opening(generate, used_openings(context))
             try:
                 yield from until_repeat(context.opening, pieces)
@@ -94,25 +82,16 @@ class LocalResponder(Responder):
                 _reading.pop(key, None)
 
         pieces, reused = _answers.read(key, compute, on_text)
-        text = "".join(pieces)
-        cut_short = sum(map(bool, pieces)) >= limit
-        return Answer(
-            context.opening + text if text.strip() else "",
-            reused=reused,
-            warning=f"The answer stopped at the limit of {limit} tokens."
-            if cut_short
-            else "",
-            fresh_tokens=fresh_tokens,
-        )
+        written, warning = "".join(pieces), ""
+        if sum(map(bool, pieces)) >= limit:
+            warning = f"The answer stopped at the limit of {limit} tokens."
+        text = context.opening + written if written.strip() else ""
+        return Answer(text, reused=reused, warning=warning, fresh_tokens=fresh_tokens)
 
     def _key(self, context: Context) -> object:
         """Everything that an answer depends on."""
-        return (
-            self.model,
-            self.download.wait().prompt(context),
-            self.reply_tokens,
-            context.schema,
-        )
+        prompt = self.download.wait().prompt(context)
+        return self.model, prompt, self.reply_tokens, context.schema
 
 
 def exact_counter(model: str = "") -> TokenCounter:

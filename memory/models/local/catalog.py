@@ -31,13 +31,14 @@ FILE = "model.gguf"
 
 _BY_SIZE = {"1.7b": LARGE, "360m": SMALL}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(?:[/:]\w[\w./-]*)?")
+_REST_OF_A_LINK = (
+    r"^(?:https://)?(?:huggingface|hf)\.co/|/(?:blob|resolve|tree)/main|\?.*"
+)
 _downloads: dict[str, "Download[Llama]"] = {}
 
 
 def memory_is_short() -> bool:
-    """By what the computer has, and not by what is free now, so that the choice is the
-    same at every start.
-    """
+    """By what it has and not by what is free, so every start chooses alike."""
     return psutil.virtual_memory().total < LARGE_NEEDS_BYTES
 
 
@@ -58,11 +59,7 @@ def full_name(given: str) -> str:
     path = Path(given).expanduser()
     if path.is_file():
         return str(path.absolute())
-    given = re.sub(
-        r"^(?:https://)?(?:huggingface|hf)\.co/|/(?:blob|resolve|tree)/main|\?.*",
-        "",
-        given,
-    )
+    given = re.sub(_REST_OF_A_LINK, "", given)
     if not _HUB_NAME.fullmatch(given) or re.fullmatch(r"[^/]+/[^/:]+\.gguf", given):
         raise LabError(
             f"There is no model file “{given}”. Give 1.7B, 360M, the path of a GGUF "

@@ -23,9 +23,8 @@ class Llama:
         self._split = cached(self._tokenize)
         first, *others = gaps(self._render)
         start = self._tokenize(first, controls=True, first=True)
-        self._template = Template(
-            start, *(self._tokenize(gap, controls=True) for gap in others)
-        )
+        between = [self._tokenize(gap, controls=True) for gap in others]
+        self._template = Template(start, *between)
         self.counter = TokenCounter(
             text=lambda text: len(self._split(text)),
             framing=self._template.framing,
@@ -36,9 +35,8 @@ class Llama:
         cleared_on_erase(self._empty_slots)
 
     def prompt(self, context: Context) -> Tokens:
-        return self._template.lay_out(context.request(), self._split) + self._split(
-            context.opening
-        )
+        request = self._template.lay_out(context.request(), self._split)
+        return request + self._split(context.opening)
 
     def generate(
         self,
@@ -66,12 +64,8 @@ class Llama:
         with closing(events):
             for event in events:
                 if read := event.get("prompt_progress"):
-                    on_read(
-                        Reading(
-                            read["processed"] - read["cache"],
-                            read["total"] - read["cache"],
-                        )
-                    )
+                    known = read["cache"]
+                    on_read(Reading(read["processed"] - known, read["total"] - known))
                 yield event["content"]
 
     def _tokenize(
@@ -84,12 +78,9 @@ class Llama:
 
     def _render(self, messages: list[dict[str, str]]) -> str:
         # On a CPU, a model that reasons first would take minutes.
-        options = {"enable_thinking": False}
-        return str(
-            self._server.post(
-                "/apply-template", messages=messages, chat_template_kwargs=options
-            )["prompt"]
-        )
+        options = {"chat_template_kwargs": {"enable_thinking": False}}
+        answer = self._server.post("/apply-template", messages=messages, **options)
+        return str(answer["prompt"])
 
     def _empty_slots(self) -> None:
         self._slots = slots.Slots()

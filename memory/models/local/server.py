@@ -62,20 +62,16 @@ class Server:
 
     def stream(self, route: str, **body: Any) -> Generator[Any, None, None]:
         """Closing this stops the work."""
-        with self._client.stream(
-            "POST", route, json=body | {"stream": True}
-        ) as response:
+        body["stream"] = True
+        with self._client.stream("POST", route, json=body) as response:
             # Not `iter_lines`, which would also end a line at a separator that the
             # model wrote.
             unfinished = b""
             for chunk in response.iter_bytes():
                 *lines, unfinished = (unfinished + chunk).split(b"\n")
-                events = (
-                    line.removeprefix(b"data: ")
-                    for line in lines
-                    if line.startswith(b"data: ")
-                )
-                yield from map(_checked, map(json.loads, events))
+                for line in lines:
+                    if line.startswith(b"data: "):
+                        yield _checked(json.loads(line.removeprefix(b"data: ")))
             if response.is_error:
                 _checked(json.loads(unfinished))
 
@@ -83,11 +79,8 @@ class Server:
 def _params(model: Path, slots: int, cache_tokens: int) -> Any:
     params = xllamacpp.CommonParams()
     params.model.path = str(model)
-    params.n_parallel, params.n_ctx, params.kv_unified = (
-        slots,
-        cache_tokens,
-        True,
-    )  # The slots share one cache.
+    params.n_parallel, params.n_ctx = slots, cache_tokens
+    params.kv_unified = True  # The slots share one cache.
     params.cache_ram_mib = 0  # An erase could not reach a second one.
     params.n_batch = params.n_ubatch = BATCH_TOKENS
     threads = psutil.cpu_count(logical=False) or 2

@@ -5,6 +5,10 @@ from typing import Any
 
 import openai
 
+# Where vLLM, OpenRouter and Groq say the limit, and where llama.cpp does.
+_IN_THE_LIST = ("max_model_len", "context_length", "context_window")
+_LLAMA = "default_generation_settings"
+
 
 @dataclass(frozen=True)
 class About:
@@ -30,36 +34,28 @@ def probe(client: openai.OpenAI, model: str) -> About:
     try:
         listed = _entries(get("models"), "data")
         names = tuple(sorted({str(each["id"]) for each in listed if "id" in each}))
-        # vLLM, OpenRouter and Groq say it in the list.
-        told = _limit(
-            listed, model, "max_model_len", "context_length", "context_window"
-        )
+        told = _limit(listed, model, *_IN_THE_LIST)
         if told or client.base_url.host == "api.openai.com":
             return About(names, told)
         if isinstance(llama := get(f"{root}/props").get(_LLAMA), dict):
-            return About(
-                names, _number(llama.get("n_ctx")), needs_chat_for_schemas=True
-            )
+            told = _number(llama.get("n_ctx"))
+            return About(names, told, needs_chat_for_schemas=True)
         if "models" in (ollama := get(f"{root}/api/ps")):
             told = _limit(_entries(ollama, "models"), model, "context_length")
             return About(names, told, may_tell_later=True)
         if studio := _entries(get(f"{root}/api/v0/models"), "data"):
-            return About(
-                names, _limit(studio, model, "loaded_context_length"), True, True
-            )
+            told = _limit(studio, model, "loaded_context_length")
+            return About(names, told, needs_chat_for_schemas=True, may_tell_later=True)
     except openai.APIConnectionError:
         return About(may_tell_later=True)
     return About(names)
 
 
-_LLAMA = "default_generation_settings"
-
-
 def _entries(answer: dict[str, Any], name: str) -> list[dict[str, Any]]:
     entries = answer.get(name)
-    return (
-        [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
-    )
+    if not isinstance(entries, list):
+        return []
+    return [entry for entry in entries if isinstance(entry, dict)]
 
 
 def _limit(entries: list[dict[str, Any]], model: str, *fields: str) -> int:

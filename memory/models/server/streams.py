@@ -53,10 +53,8 @@ class Heard:
         aside = [self.aside, thinking]
         if of_tools:
             calls = list(map(_parsed, self.calls.values()))
-            aside, text = (
-                [*aside, text],
-                json.dumps({"calls": calls}, ensure_ascii=False),
-            )
+            aside.append(text)
+            text = json.dumps({"calls": calls}, ensure_ascii=False)
         reasoning = "\n".join(filter(None, aside))
         return Answer(_valid(text), self.usage, reasoning=_valid(reasoning))
 
@@ -131,9 +129,8 @@ def _end(kind: str, response: Any, heard: Heard) -> None:
         code, message = (getattr(response.error, x, "") for x in ("code", "message"))
         raise heard.failure(explain(None, code, message, heard.model))
     if kind == "response.incomplete" or response.status == "incomplete":
-        raise heard.failure(
-            explain_stop(getattr(response.incomplete_details, "reason", ""))
-        )
+        reason = getattr(response.incomplete_details, "reason", "")
+        raise heard.failure(explain_stop(reason))
     final = ""
     for i, item in enumerate(response.output or []):
         if item.type == "function_call":
@@ -147,9 +144,8 @@ def _end(kind: str, response: Any, heard: Heard) -> None:
                 final += part.text
     if not heard.text:  # Some servers send the text only at the end.
         heard.add(final)
-    heard.text = (
-        final or heard.text
-    )  # And some say only then which part was commentary.
+    # And some say only then which part was commentary.
+    heard.text = final or heard.text
 
 
 def _is_commentary(item: Any) -> bool:

@@ -45,9 +45,8 @@ class Allowance:
                 )
 
     def charge(self, tokens: int) -> tuple[int, int]:
-        return self.storage.add(KEY, self.user, tokens), self.storage.add(
-            KEY, CLASS, tokens
-        )
+        mine = self.storage.add(KEY, self.user, tokens)
+        return mine, self.storage.add(KEY, CLASS, tokens)
 
 
 class Metered(Wrapper):
@@ -69,9 +68,8 @@ class Metered(Wrapper):
         try:
             answer = self.real.answer(context, on_text)
             counted = reserved + context.counter.text(answer.text)
-            reported = (
-                answer.usage and answer.usage.input_tokens + answer.usage.output_tokens
-            )
+            usage = answer.usage
+            reported = usage.input_tokens + usage.output_tokens if usage else 0
             cost = 0 if answer.reused else reported or counted
             return answer
         except Billed as failure:

@@ -37,20 +37,13 @@ def usage(config: Config, storage: Storage) -> str:
         used = tokens.get(user, 0)
         left = max(0, config.student_tokens - used)
         lines.append(f"{user[:8]:<10}{sessions:>9,}{turns:>8,}{used:>12,}{left:>12,}")
-    lines += damaged
-    total = (
-        f"Students: {len(users):,}. Tokens used: {tokens.get(CLASS, 0):,} of "
-        f"{config.class_tokens:,}."
-    )
-    code = (
-        config.join_code
-        or storage.get("installation", "join code")
-        or "none, as no class has been served"
-    )
-    where = "Redis" if config.redis_url else config.home
-    return "\n".join(
-        [*(lines if users else ()), total, f"Join code: {code}", f"Read from: {where}"]
-    )
+    lines = lines + damaged if users else []
+    spent = f"{tokens.get(CLASS, 0):,} of {config.class_tokens:,}"
+    code = config.join_code or storage.get("installation", "join code")
+    lines.append(f"Students: {len(users):,}. Tokens used: {spent}.")
+    lines.append(f"Join code: {code or 'none, as no class has been served'}")
+    lines.append(f"Read from: {'Redis' if config.redis_url else config.home}")
+    return "\n".join(lines)
 
 
 def wipe(config: Config, storage: Storage) -> None:

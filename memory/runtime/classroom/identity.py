@@ -19,13 +19,13 @@ CODE_MINUTES = 10
 WRONG_A_MINUTE, WRONG_A_MINUTE_IN_ALL = 10, 200
 # No O or 0, and no I, L or 1: codes are read off projectors.
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+_PASS = re.compile(r"([0-9a-f]{32}\.){2}[0-9a-f]{32}")
 _last_secret: dict[Storage, str] = {}
 
 
 def new_code() -> str:
-    return "-".join(
-        "".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(2)
-    )
+    letters = "".join(secrets.choice(_LETTERS) for _ in range(8))
+    return f"{letters[:4]}-{letters[4:]}"
 
 
 def plain_code(typed: str) -> str:
@@ -44,10 +44,9 @@ class Passes:
 
     @classmethod
     def of(cls, storage: Storage) -> "Passes":
+        fresh = secrets.token_hex(32)
         try:
-            _last_secret[storage] = made_once(
-                storage, "installation", "secret", secrets.token_hex(32)
-            )
+            _last_secret[storage] = made_once(storage, "installation", "secret", fresh)
         # Someone who reloads during an outage should still find their chat.
         except Unavailable:
             if storage not in _last_secret:
@@ -56,9 +55,7 @@ class Passes:
 
     @property
     def cookie_name(self) -> str:
-        """Browsers share cookies between ports, so two installations on one computer
-        need two names.
-        """
+        """Browsers share cookies between ports, so each installation has its own."""
         return f"memory_lab_{self._sign('cookie name')[:8]}"
 
     @property
@@ -72,40 +69,30 @@ class Passes:
         With a join code, it also shows that they gave that code.
         """
         user = user or secrets.token_hex(16)
-        return (
-            f"{user}.{self._sign(user)}.{self._sign(f'{user} {plain_code(join_code)}')}"
-        )
+        joined = self._sign(f"{user} {plain_code(join_code)}")
+        return f"{user}.{self._sign(user)}.{joined}"
 
     def user_of(self, cookie: object) -> str | None:
-        if not (
-            isinstance(cookie, str)
-            and re.fullmatch(r"([0-9a-f]{32}\.){2}[0-9a-f]{32}", cookie)
-        ):
+        if not (isinstance(cookie, str) and _PASS.fullmatch(cookie)):
             return None
         user, signature, _ = cookie.split(".")
         return user if hmac.compare_digest(signature, self._sign(user)) else None
 
     def has_joined(self, cookie: str, join_code: str) -> bool:
-        user = self.user_of(cookie)
-        return user is not None and hmac.compare_digest(
-            cookie, self.issue(user, join_code)
-        )
+        if (user := self.user_of(cookie)) is None:
+            return False
+        return hmac.compare_digest(cookie, self.issue(user, join_code))
 
     def offer(self, user: str) -> str:
-        """A code that makes another device this user, once.
-
-        It replaces any that they had.
-        """
+        """A code that makes another device this user, once. It replaces their last."""
         code, now = new_code(), self.clock()
-        stale = [
-            name
-            for name, entry in self.storage.read("codes").items()
-            if entry.split()[0] == user or float(entry.split()[1]) < now
-        ]
-        entry = f"{user} {now + 60 * CODE_MINUTES}"
-        self.storage.write(
-            {"codes": {**dict.fromkeys(stale), self._sign(plain_code(code)): entry}}
-        )
+        changes: dict[str, str | None] = {}
+        for name, entry in self.storage.read("codes").items():
+            owner, expiry = entry.split()
+            if owner == user or float(expiry) < now:
+                changes[name] = None
+        changes[self._sign(plain_code(code))] = f"{user} {now + 60 * CODE_MINUTES}"
+        self.storage.write({"codes": changes})
         return code
 
     def redeem(self, code: str, address: str) -> str:
@@ -114,22 +101,17 @@ class Passes:
         def take() -> str | None:
             name = self._sign(plain_code(code))
             while entry := self.storage.get("codes", name):
+                owner, expiry = entry.split()
+                as_read = ("codes", name, entry)
                 with suppress(Conflict):
-                    self.storage.write(
-                        {"codes": {name: None}}, expect=("codes", name, entry)
-                    )
-                    return (
-                        entry.split()[0]
-                        if self.clock() <= float(entry.split()[1])
-                        else None
-                    )
+                    self.storage.write({"codes": {name: None}}, expect=as_read)
+                    return owner if self.clock() <= float(expiry) else None
             return None
 
         if user := self.guess(address, take):
             return user
-        raise LabError(
-            f"That code is wrong, used, or more than {CODE_MINUTES} minutes old."
-        )
+        age = f"more than {CODE_MINUTES} minutes old"
+        raise LabError(f"That code is wrong, used, or {age}.")
 
     def guess(self, address: str, attempt: Callable[[], str | None]) -> str | None:
         """Try a code, unless there have been too many wrong ones this minute.
@@ -137,25 +119,19 @@ class Passes:
         A right one is not counted.
         """
         minute, seconds = divmod(int(self.clock()), 60)
-        key = f"guesses:{minute}"
-        self.storage.write(
-            {}, drop=[old for old in self.storage.keys_like("guesses:") if old != key]
-        )
-        limits = {
-            self._sign(f"address {address}"): WRONG_A_MINUTE,
-            "all": WRONG_A_MINUTE_IN_ALL,
-        }
+        key, wait = f"guesses:{minute}", 60 - seconds
+        earlier = [old for old in self.storage.keys_like("guesses:") if old != key]
+        self.storage.write({}, drop=earlier)
+        computer = self._sign(f"address {address}")
+        limits = {computer: WRONG_A_MINUTE, "all": WRONG_A_MINUTE_IN_ALL}
         for name, limit in limits.items():
             if int(self.storage.get(key, name) or 0) >= limit:
-                raise LabError(
-                    f"Too many wrong codes. Try again in {60 - seconds} seconds."
-                )
+                raise LabError(f"Too many wrong codes. Try again in {wait} seconds.")
         if (result := attempt()) is None:
             for name in limits:
                 self.storage.add(key, name, 1)
         return result
 
     def _sign(self, text: str) -> str:
-        return hmac.new(
-            self.secret.encode(), text.encode("utf-8", "replace"), hashlib.sha256
-        ).hexdigest()[:32]
+        message = text.encode("utf-8", "replace")
+        return hmac.new(self.secret.encode(), message, hashlib.sha256).hexdigest()[:32]

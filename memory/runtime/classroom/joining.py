@@ -38,10 +38,8 @@ def admit(passes: Passes, typed: str, code: str, user: str, address: str) -> str
     """
 
     def attempt() -> str | None:
-        right = hmac.compare_digest(
-            plain_code(typed).encode(), plain_code(code).encode()
-        )
-        return passes.issue(user, code) if right else None
+        given, right = plain_code(typed).encode(), plain_code(code).encode()
+        return passes.issue(user, code) if hmac.compare_digest(given, right) else None
 
     if issued := passes.guess(address, attempt):
         return issued

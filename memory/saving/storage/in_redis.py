@@ -70,13 +70,10 @@ class RedisStorage:
             for key in drop:
                 batch.delete(PREFIX + key)
             for key, fields in changes.items():
-                if deleted := [
-                    field for field, value in fields.items() if value is None
-                ]:
+                kept = {name: text for name, text in fields.items() if text is not None}
+                if deleted := fields.keys() - kept.keys():
                     batch.hdel(PREFIX + key, *deleted)
-                if kept := {
-                    field: value for field, value in fields.items() if value is not None
-                }:
+                if kept:
                     batch.hset(PREFIX + key, mapping=kept)
             batch.execute()
 
@@ -87,9 +84,8 @@ class RedisStorage:
     def keys_like(self, prefix: str) -> list[str]:
         pattern = PREFIX + re.sub(r"[*?\[\]\\]", r"\\\g<0>", prefix) + "*"
         with self._open() as client:
-            return sorted(
-                {key.removeprefix(PREFIX) for key in client.scan_iter(pattern, 1000)}
-            )
+            keys = client.scan_iter(pattern, 1000)
+            return sorted({key.removeprefix(PREFIX) for key in keys})
 
     def scrub(self, deep: bool = False) -> bool:
         # A hosted Redis may not allow this, and one that is already rewriting its log
@@ -122,10 +118,7 @@ class RedisStorage:
             raise Unavailable(_DOWN) from None
         # Its own words may quote the command, and so the chat.
         except redis.RedisError as error:
-            full = re.search("maxmemory|MISCONF", str(error))
-            cause = (
-                "Its memory or its disk is full"
-                if full
-                else f"It says {type(error).__name__}"
-            )
+            cause = f"It says {type(error).__name__}"
+            if re.search("maxmemory|MISCONF", str(error)):
+                cause = "Its memory or its disk is full"
             raise Unavailable(f"Redis refused to save. {cause}.") from None

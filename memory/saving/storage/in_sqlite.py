@@ -40,17 +40,15 @@ class SqliteStorage:
         self._connection: sqlite3.Connection | None = None
 
     def get(self, key: str, field: str) -> str | None:
+        query = "SELECT value FROM fields WHERE key = ? AND field = ?"
         with self._open() as db:
-            row = db.execute(
-                "SELECT value FROM fields WHERE key = ? AND field = ?", (key, field)
-            ).fetchone()
+            row = db.execute(query, (key, field)).fetchone()
             return str(row[0]) if row else None
 
     def read(self, key: str) -> dict[str, str]:
+        query = "SELECT field, value FROM fields WHERE key = ?"
         with self._open() as db:
-            return dict(
-                db.execute("SELECT field, value FROM fields WHERE key = ?", (key,))
-            )
+            return dict(db.execute(query, (key,)))
 
     def write(
         self,
@@ -81,11 +79,10 @@ class SqliteStorage:
             return total
 
     def keys_like(self, prefix: str) -> list[str]:
+        query = "SELECT DISTINCT key FROM fields WHERE key >= ? AND key < ?"
         with self._open() as db:
-            query = "SELECT DISTINCT key FROM fields WHERE key >= ? AND key < ?"
-            return [
-                key for (key,) in db.execute(query, (prefix, prefix + "\U0010ffff"))
-            ]
+            rows = db.execute(query, (prefix, prefix + "\U0010ffff"))
+            return [key for (key,) in rows]
 
     def scrub(self, deep: bool = False) -> bool:
         """A reader elsewhere keeps the log from being emptied.
@@ -150,9 +147,8 @@ class SqliteStorage:
 
 
 def _explain(error: sqlite3.Error | OSError) -> str:
-    cause = (
-        error.strerror if isinstance(error, OSError) else str(error)
-    ) or "no reason given"
+    said = error.strerror if isinstance(error, OSError) else str(error)
+    cause = said or "no reason given"
     if "full" in cause or "space" in cause:
         return "The disk is full. Free some space on the computer that runs this app."
     if "malformed" in cause or "not a database" in cause:
