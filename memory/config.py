@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -16,6 +17,39 @@ from memory.errors import LabError
 from memory.text.decoding import decode
 
 PROVIDERS = ("local", "openai", "quote")
+
+
+def _merged(*layers: Mapping[str, object]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for layer in layers:
+        given = {k: str(v).strip() for k, v in layer.items() if v is not None}
+        values |= {name: text for name, text in given.items() if text}
+    return values
+
+
+def _number(values: Mapping[str, str], name: str, default: int, least: int) -> int:
+    text = values.get(name, "")
+    if text and not (text.isdecimal() and len(text) < 10 and int(text) >= least):
+        wanted = f"a whole number, {least} or more"
+        raise LabError(f"{name} must be {wanted}, and not “{text}”.")
+    return int(text or default)
+
+
+def _one_of(values: Mapping[str, str], name: str, *choices: str) -> str:
+    """The first is the default."""
+    chosen = values.get(name, choices[0]).lower()
+    if chosen not in choices:
+        listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+        raise LabError(f"{name} must be {listed}, and not “{chosen}”.")
+    return chosen
+
+
+def _public_url(values: Mapping[str, str]) -> str:
+    url = values.get("PUBLIC_URL", "").rstrip("/")
+    if url and not re.fullmatch(r"https?://[\w.-]+(:\d+)?(/[\w.~/-]*)?", url):
+        example = "https://example.org/lab"
+        raise LabError(f"PUBLIC_URL must be a whole address, as in {example}")
+    return url
 
 
 @dataclass(frozen=True)
@@ -56,43 +90,17 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
 
     A blank value counts as unset.
     """
-    values: dict[str, str] = {}
-    for layer in (_dotenv(), os.environ, flags or {}):
-        given = {k: str(v).strip() for k, v in layer.items() if v is not None}
-        values |= {name: text for name, text in given.items() if text}
-
-    def number(name: str, default: int, least: int) -> int:
-        text = values.get(name, "")
-        if text and not (text.isdecimal() and len(text) < 10 and int(text) >= least):
-            raise LabError(
-                f"{name} must be a whole number, {least} or more, and not “{text}”."
-            )
-        return int(text or default)
-
-    def one_of(name: str, *choices: str) -> str:
-        """The first is the default."""
-        if (chosen := values.get(name, choices[0]).lower()) not in choices:
-            listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
-            raise LabError(f"{name} must be {listed}, and not “{chosen}”.")
-        return chosen
-
+    values = _merged(_dotenv(), os.environ, flags or {})
+    number, one_of = partial(_number, values), partial(_one_of, values)
     api_key = values.get("OPENAI_API_KEY", "")
     base_url = values.get("OPENAI_BASE_URL", "")
     provider = one_of("PROVIDER", "auto", *PROVIDERS)
     if provider == "auto":
         provider = "openai" if api_key or base_url else "local"
-    public_url = values.get("PUBLIC_URL", "").rstrip("/")
-    if public_url and not re.fullmatch(
-        r"https?://[\w.-]+(:\d+)?(/[\w.~/-]*)?", public_url
-    ):
-        raise LabError(
-            "PUBLIC_URL must be a whole address, as in https://example.org/lab"
-        )
+    public_url = _public_url(values)
     # Whoever can reach a public address could spend the key, so it asks for the code.
     class_mode = values.get("CLASS_MODE", "1" if public_url else "0").lower()
-    home = values.get("MEMORY_HOME") or platformdirs.user_data_dir(
-        "memory-lab", appauthor=False
-    )
+    usual_home = platformdirs.user_data_dir("memory-lab", appauthor=False)
     return Config(
         provider=provider,
         api_key=api_key,
@@ -103,7 +111,7 @@ def load_config(flags: Mapping[str, object] | None = None) -> Config:
         refresh_every=number("REFRESH_EVERY", default=2, least=1),
         context_limit=number("CONTEXT_LIMIT", default=0, least=64),
         session_id=values.get("SESSION_ID", ""),
-        home=Path(home).expanduser().absolute(),
+        home=Path(values.get("MEMORY_HOME", usual_home)).expanduser().absolute(),
         idle_minutes=number("IDLE_MINUTES", default=60, least=1),
         retention_hours=number("RETENTION_HOURS", default=30 * 24, least=1),
         redis_url=values.get("REDIS_URL", ""),

@@ -140,14 +140,14 @@ class Conversation:
 
         Waiting turns are summarized early to make room.
         """
-        now = replace(self)
-        selection = now.select_facts(text, learned.facts)
-        context = now.build_context(text, selection)
-        if limits.needs_room(context, now.settings, now.responder):
+        chat = replace(self)  # A copy, as the settings may be switched meanwhile.
+        selection = chat.select_facts(text, learned.facts)
+        context = chat.build_context(text, selection)
+        if limits.needs_room(context, chat.settings, chat.responder):
             self.refresh(text, selection, cause=triggers.NO_ROOM)
-            if not self.history.warning:
+            if not self.history.warning:  # Now no turn waits, so once more is enough.
                 return self._build(text, learned)
-        return _Prepared(context, now.responder, now.settings, selection)
+        return _Prepared(context, chat.responder, chat.settings, selection)
 
     # 3. Ask the model.
 

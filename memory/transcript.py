@@ -52,24 +52,8 @@ class Turn:
 
     @cached_property
     def step_starts(self) -> tuple[int, ...]:
-        """Where each step begins in `messages`.
-
-        A step is the calls that were made together, with the words before them and
-        their results, or else the closing reply. An ordinary turn is one step.
-        """
-        answered = {
-            m.call_id: i for i, m in enumerate(self.messages) if m.tool == "result"
-        }
-        roles = [message.role for message in self.messages]
-        starts = [roles.index("user") + 1 if "user" in roles else 0]
-        open_until = 0
-        for i, message in enumerate(self.messages[:-1]):
-            if message.tool == "call":
-                open_until = max(open_until, answered.get(message.call_id, 0))
-            is_last = self.messages[i + 1].tool != "result" and i >= open_until
-            if message.tool == "result" and is_last:
-                starts.append(i + 1)
-        return tuple(starts)
+        """An ordinary turn is one step. One from an agent's log may be many."""
+        return _step_starts(self.messages)
 
     @cached_property
     def sent(self) -> tuple[Message, Message]:
@@ -83,6 +67,25 @@ class Turn:
 
 
 Transcript = Log[Turn]
+
+
+def _step_starts(messages: tuple[Message, ...]) -> tuple[int, ...]:
+    """Where each step begins.
+
+    A step is the calls that were made together, with the words before them and their
+    results, or else the closing reply.
+    """
+    answered = {m.call_id: i for i, m in enumerate(messages) if m.tool == "result"}
+    roles = [message.role for message in messages]
+    starts = [roles.index("user") + 1 if "user" in roles else 0]
+    open_until = 0
+    for i, message in enumerate(messages[:-1]):
+        if message.tool == "call":
+            open_until = max(open_until, answered.get(message.call_id, 0))
+        is_last = messages[i + 1].tool != "result" and i >= open_until
+        if message.tool == "result" and is_last:
+            starts.append(i + 1)
+    return tuple(starts)
 
 
 def turn_of(id: int, question: str, reply: str) -> Turn:

@@ -19,8 +19,8 @@ VIEWS = {
     "Strategies": strategies.view,
 }
 NO_ENTRY = {
-    "alone": "No class is running. Start one with <code>python -m memory class serve"
-    "</code>, and open the link that it marks as yours.",
+    "alone": "No class is running. Start one with <code>python run.py --class</code>, "
+    "and open the link that it marks as yours.",
     "student": "This page is for your instructor, whose terminal prints its link.",
 }
 

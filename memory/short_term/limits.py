@@ -49,7 +49,8 @@ def needs_room(context: Context, settings: Settings, responder: Responder) -> bo
 
 
 def check_size(context: Context, settings: Settings, responder: Responder) -> None:
-    if (tokens := context.tokens) <= (limit := max_request_tokens(settings, responder)):
+    tokens, limit = context.tokens, max_request_tokens(settings, responder)
+    if tokens <= limit:
         return
     sources = context.tokens_by_source()
     ways = ["shorten the message"]

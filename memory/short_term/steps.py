@@ -36,9 +36,8 @@ def _cleared(turns: Transcript, keep: int) -> Transcript:
         for message in turn.messages:
             old -= message.tool == "result"
             clears = message.tool == "result" and old >= 0
-            is_long = len(message.text) > len(CLEARED)
-            messages.append(
-                replace(message, text=CLEARED) if clears and is_long else message
-            )
+            if clears and len(message.text) > len(CLEARED):
+                message = replace(message, text=CLEARED)
+            messages.append(message)
         result.append(Turn(turn.id, tuple(messages)))
     return turns if result == list(turns) else Log(result)

@@ -80,12 +80,12 @@ def _checked(
         return count(summary.text) <= limit
 
     parts = []
-    for (
-        note
-    ) in notes:  # A note is all or nothing under the cap, so a long one is split.
+    for note in notes:
+        # A note is all or nothing under the cap, so a long one is split.
         parts += sentences(note) if count(note) > limit // 2 else [note]
     notes = list(dict.fromkeys(parts))
-    notes = [note for note in notes[:-most] if note in old.notes] + notes[-most:]
+    surplus, latest = notes[:-most], notes[-most:]
+    notes = [note for note in surplus if note in old.notes] + latest
     if not settings.guard:
         return capped(notes, fits, Summary())
 

@@ -40,10 +40,12 @@ def window(
     """The turns from `start`. A window in steps also takes what fits of the one before."""
     whole = turns[start:]
     if settings.max_steps is None or not start:
-        return whole
+        return whole  # Only an agent's log goes further.
+    before = turns[start - 1]
     steps_left = settings.max_steps - sum(len(turn.step_starts) for turn in whole)
-    for count in range(min(steps_left, len(turns[start - 1].step_starts) - 1), 0, -1):
-        longer = Log([last_steps(turns[start - 1], count), *whole])
+    most = min(steps_left, len(before.step_starts) - 1)
+    for count in range(most, 0, -1):
+        longer = Log([last_steps(before, count), *whole])
         if window_start(longer, settings, rest) == 0:
             return longer
     return whole

@@ -50,13 +50,12 @@ def examine(
     def finding_in(reply: str) -> Finding | None:
         try:
             found = cited(case, document, question, reply)
-        except BadCitation as fault:
-            faults.append((str(fault), fault.quotation))
+        except BadCitation as bad:
+            faults.append((str(bad), bad.quotation))
             return None
         if found and not is_plausible(found):
-            faults.append(
-                ("Its quotation shares no keyword with the question.", found.quotation)
-            )
+            fault = "Its quotation shares no keyword with the question."
+            faults.append((fault, found.quotation))
         return found
 
     finding = finding_in(exchange.turn.reply)
@@ -67,23 +66,17 @@ def examine(
     ]
     # A small model is easily distracted. It gets one more try, with less to read.
     if faults and likely:
-        search = attachment(
-            document,
-            likely,
-            "Only the sentences that share a keyword with the question.",
-        )
+        why = "Only the sentences that share a keyword with the question."
+        search = attachment(document, likely, why)
         again = replace(context, notes=context.notes[:1], spans=(), attachment=search)
         finding = finding_in(chat.ask_aside(again)) or finding
     if finding and is_plausible(finding):
         role = Note.instructing(prompts.JUDGE_ROLE, why="Sets the judge's task.")
         asked = prompts.JUDGE.format(quotation=finding.quotation, question=question.ask)
-        verdict = chat.ask_aside(
-            Context((role,), (), asked, context.counter, "judgement")
-        )
-        finding = replace(finding, answer=answer_in(verdict))
-    return Read(
-        exchange.turn.id, document, question, finding, tuple(dict.fromkeys(faults))
-    )
+        judging = Context((role,), (), asked, context.counter, "judgement")
+        finding = replace(finding, answer=answer_in(chat.ask_aside(judging)))
+    distinct = tuple(dict.fromkeys(faults))
+    return Read(exchange.turn.id, document, question, finding, distinct)
 
 
 def attachment(document: Document, lines: list[str], why: str) -> Note:

@@ -84,11 +84,12 @@ def _without_room_for(text: str, summary: Summary) -> Summary:
 def _notes_holding(statement: Statement, notes: Sequence[str]) -> list[str]:
     """One note that has the whole statement, or else two in a row that do."""
     near = [i for i, note in enumerate(notes) if statement.points & stems(note)]
-    for back, ahead in ((0, 1), (0, 2), (1, 1)):
-        for i in near:
-            some = notes[max(0, i - back) : i + ahead]
-            if statement.survives_in(" ".join(some)):
-                return list(some)
+    alone = [notes[i : i + 1] for i in near]
+    with_next = [notes[i : i + 2] for i in near]
+    with_last = [notes[max(0, i - 1) : i + 1] for i in near]
+    for some in alone + with_next + with_last:
+        if statement.survives_in(" ".join(some)):
+            return list(some)
     return []
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -65,13 +66,8 @@ def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
             editor.menus()
             if cell.hint:
                 st.popover("Hint", type="tertiary").markdown(cell.hint)
-            st.button(
-                "Try it in a chat",
-                key=f"lab_{i}",
-                type="tertiary",
-                disabled=not code,
-                on_click=attempt(to_lab),
-            )
+            go: dict[str, Any] = {"on_click": attempt(to_lab), "disabled": not code}
+            st.button("Try it in a chat", key=f"lab_{i}", type="tertiary", **go)
         show(editor.output(failure, ""))
     if result:
         _practice(i, result, editor)

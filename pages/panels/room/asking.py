@@ -1,7 +1,7 @@
 """Ask the room: a lesson's prediction, the votes, and the run that settles it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
@@ -47,16 +47,8 @@ def view(
         board.ask(new)
 
     with toolbar("ask"):
-        new = _choose(lessons, poll)
         can_run = bool(poll and i is not None and not poll.answer)
-        is_up = bool(poll and (poll.lesson, poll.cell) == (new.lesson, new.cell))
-        st.button(
-            "Ask",
-            key="ask" if can_run else "forward_ask",
-            type="secondary" if can_run else "primary",
-            disabled=is_up,  # Asking it again would wipe its votes.
-            on_click=told(ask, new),
-        )
+        _ask_button(_choose(lessons, poll), poll, ask, is_next=not can_run)
         st.button(
             "Close the vote and run it",
             key="forward_run",
@@ -77,6 +69,20 @@ def view(
         show(alert(worker.error))
     with right, panel("experiment"):
         _experiment(page, worker, board, lesson, i)
+
+
+def _ask_button(
+    new: Poll, up: Poll | None, ask: Callable[[Poll], None], is_next: bool
+) -> None:
+    """The clicker presses whichever button's key starts with "forward"."""
+    is_up = bool(up and (up.lesson, up.cell) == (new.lesson, new.cell))
+    st.button(
+        "Ask",
+        key="forward_ask" if is_next else "ask",
+        type="primary" if is_next else "secondary",
+        disabled=is_up,  # Asking it again would wipe its votes.
+        on_click=told(ask, new),
+    )
 
 
 def _choose(lessons: Mapping[str, Lesson], poll: Poll | None) -> Poll:
