@@ -12,7 +12,7 @@ from memory.long_term.file.fact_file import FactFile
 from memory.models.embeddings import MINILM
 from memory.models.local import LocalResponder, catalog
 from memory.saving.storage.choice import storage_for
-from tests.support.browser import running_app
+from tests.support.browser import WATCH_THE_SOCKET, running_app
 from tests.support.redis_server import RedisServer
 from tests.support.server import Server
 
@@ -164,7 +164,9 @@ def browser():
 @pytest.fixture
 def new_student(browser):
     def open_page():
-        return browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+        context = browser.new_context(viewport={"width": 1280, "height": 720})
+        context.add_init_script(WATCH_THE_SOCKET)
+        return context.new_page()
 
     yield open_page
     for context in browser.contexts:

@@ -253,6 +253,7 @@ CODE = {
     "casework.review": {"refresh": "_compact"},
     "cli.chat": {"_remarks": "cli.answering:_remarks", "_saved": "_save"},
     "cli.launch": {"run_app": "cli.serving:run_app"},
+    "config": {"number": "_number"},
     "conversation": {"_needs_room": "short_term.limits:needs_room"},
     "history": {"with_charge": "with_call"},
     "long_term.media": {

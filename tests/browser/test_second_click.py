@@ -1,9 +1,19 @@
 """Two tabs, fast clicks and a failing server. Each job is done twice on one page."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import free_port, press, running_app, say, settle, visit
+from tests.support.browser import (
+    choose,
+    free_port,
+    press,
+    running_app,
+    say,
+    settle,
+    visit,
+)
 from tests.support.server import http_error
 
 
@@ -60,7 +70,7 @@ def test_revert_is_one_action_and_undo_warns_of_another_tabs_save(tabs):
         editor(page).fill("{")
         page.get_by_role("button", name="Revert").dblclick()
         settle(page)
-        assert city in editor(page).input_value()
+        expect(editor(page)).to_have_value(re.compile(city))
         press(page, "Undo")
         expect(facts(page)).to_contain_text(city)
         press(page, "Undo it anyway")
@@ -140,9 +150,8 @@ def test_compare_plays_one_script_after_another(url, page):
         press(page, "What if", "tab")
         page.get_by_role("button", name="Ask again").last.click()
         expect(page.get_by_text("How the request changed")).to_be_visible()
-        settle(page)  # The answer scrolls into view, which would close the menu.
-        page.get_by_role("combobox", name="Script").click()
-        press(page, script, "option")
+        settle(page)
+        choose(page, "Script", script)
         press(page, "Play")
         expect(page.get_by_text("How the request changed")).to_have_count(0)
         press(page, "Cost", "tab")

@@ -15,6 +15,17 @@ from tests.support import ROOT
 
 expect.set_options(timeout=20_000)
 
+# After a click, the page looks at rest until the server has begun to answer.
+WATCH_THE_SOCKET = """{
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) {
+        window.unanswered = true;
+        for (const event of ["message", "close"])
+            this.addEventListener(event, () => (window.unanswered = false), {once: true});
+        return send.call(this, data);
+    };
+}"""
+
 
 def free_port():
     with socket.socket() as free:
@@ -65,7 +76,7 @@ def settle(page):
     """Wait until the page and its workers have been at rest for a moment."""
     at_rest = """() => {
         const running = !document.querySelector('[data-test-script-state="notRunning"]')
-            || document.querySelector('.busy-page');
+            || document.querySelector('.busy-page') || window.unanswered;
         if (running || !window.restingSince) window.restingSince = performance.now();
         return performance.now() - window.restingSince > 300 && delete window.restingSince;
     }"""
@@ -94,6 +105,9 @@ def press(page, name, role="button"):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    menu = page.get_by_role("combobox", name=label)
+    menu.scroll_into_view_if_needed()
+    settle(page)  # A scroll closes an open menu.
+    menu.click()
     page.get_by_role("option", name=option).click()
     settle(page)
