@@ -14,7 +14,7 @@ from memory.errors import LabError
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from pages.panels import markup
-from pages.shell import identity, state
+from pages.shell import identity, state, timers
 from pages.shell.navigation import arrive
 
 T = TypeVar("T")
@@ -93,6 +93,7 @@ class Page:
 
 def begin() -> Page:
     arrive()
+    timers.skip_ticks_that_carry_an_action()
     with st.container(key="unseen"):
         st.html(f"<style>{STYLE}</style>")
         st.html(f"<script>{KEYBOARD}</script>", unsafe_allow_javascript=True)
@@ -124,6 +125,7 @@ def _wait_for_quick_replies(workspace: Workspace) -> None:
         worker.wait(0.02)
         while is_crowded and worker.replying and worker.seconds_on_job < CROWD_WAIT:
             worker.wait(0.05)
+            state.workspace()  # Lets Streamlit stop this run for the next click.
 
 
 @contextmanager

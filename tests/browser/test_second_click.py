@@ -181,3 +181,24 @@ def test_a_scratchpad_draft_stays_with_its_session(url, page):
     press(page, "Resume")
     press(page, "Task", "radio")
     expect(page.get_by_label("Scratchpad")).to_have_value("Ask for photos")
+
+
+def test_a_timer_that_ticks_just_after_a_click_does_not_repeat_it(url, page):
+    page.add_init_script("""{
+        const plain = setInterval;
+        window.setInterval = (tick, ms) => plain(ms === 2000 ? window.tick = tick : tick, ms);
+    }""")
+    click_then_tick = """button => {
+        button.click();
+        tick();
+        for (const start = Date.now(); Date.now() - start < 400; );  // A slow laptop.
+    }"""
+    visit(page, f"{url}/short_term")
+    for word in ("One.", "Two."):
+        page.get_by_test_id("stChatInputTextArea").fill(word)
+        page.get_by_test_id("stChatInputSubmitButton").evaluate(click_then_tick)
+        settle(page)
+    expect(page.locator(".turn .said")).to_have_text(["One.", "Two."])
+    page.get_by_role("button", name="Take back").evaluate(click_then_tick)
+    settle(page)
+    expect(page.locator(".turn .said")).to_have_text(["One."])
