@@ -14,39 +14,52 @@ page = frame.begin()
 header(page, "short_term")
 worker = page.workspace.chat
 
-toolbar = frame.toolbar("short_term")
-responder.download_banner(page)
-is_mine = worker.settings.strategy == "mine"
-question = my_strategy.trial_question() if is_mine else ""
-demo = demos.playing()
-left, *middle, right = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
-# The request is what a class is watching, so it is drawn first.
-with right, frame.panel("tall_context"):
-    context_panel(worker, question, highlight=demo.trace if demo else "")
-for column in middle:
-    with column, frame.panel("tall_code"):
-        my_strategy.editor(page.workspace)
-with left, frame.panel("tall_chat"):
-    if demo:
-        chat.conversation(page, (), demo.title, question, demo.trace)
-        demos.player(page.workspace)
-    else:
-        lines = load_script("secret_code").lines
-        chat.conversation(page, lines, question=question, scripted=True)
+def panels() -> None:
+    is_mine = worker.settings.strategy == "mine"
+    question = my_strategy.trial_question() if is_mine else ""
+    demo = demos.playing()
+    left, *middle, right = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
-with toolbar:
+    # The request is what a class is watching, so it is drawn first.
+    with right, frame.panel("tall_context"):
+        context_panel(worker, question, highlight=demo.trace if demo else "")
+    for column in middle:
+        with column, frame.panel("tall_code"):
+            my_strategy.editor(page.workspace)
+    with left, frame.panel("tall_chat"):
+        if demo:
+            chat.conversation(page, (), demo.title, question, demo.trace)
+            demos.player(page.workspace)
+        else:
+            lines = load_script("secret_code").lines
+            chat.conversation(page, lines, question=question, scripted=True)
+
+
+def settings() -> None:
     controls.strategy(controls.setting(worker, "strategy"))
     controls.window(worker)
     controls.strategy_options(worker)
     st.space("stretch")
     with frame.secondary("short_term"):
-        with widgets.menu("Summary", 560, type="tertiary"):
-            summary_tools(worker)
+        if menu := widgets.open_menu("Summary", 560, "summary", type="tertiary"):
+            with menu:
+                summary_tools(worker)
         demos.menu(page.workspace)
-        with widgets.menu("More", 440, type="tertiary"):
-            controls.rare(worker)
+        if menu := widgets.open_menu("More", 440, "more", type="tertiary"):
+            with menu:
+                controls.rare(worker)
     resets(page.workspace)
 
+
+def settings_and_panels() -> None:
+    toolbar = frame.toolbar("short_term")
+    responder.download_banner(page)
+    panels()
+    with toolbar:
+        settings()
+
+
+page.part(settings_and_panels)
 chat.message_box(page, "Type a message, or /help")
 page.finish()

@@ -5,6 +5,7 @@ import time
 import pytest
 from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
+from streamlit.elements.lib.mutable_popover_container import PopoverContainer
 from streamlit.testing.v1 import AppTest
 
 from memory.config import load_config
@@ -52,7 +53,10 @@ def own_world(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def page_timer(monkeypatch):
-    """In a browser, a timer redraws a busy page. AppTest has no timers."""
+    """AppTest has no timer to redraw a busy page, and no way to open a menu."""
+    monkeypatch.setattr(
+        PopoverContainer, "open", PopoverContainer.open.getter(lambda _: True)
+    )
     run_once = AppTest._run
 
     def run(app, *args, **options):

@@ -10,6 +10,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
@@ -197,8 +198,15 @@ class Worker:
 
         A reply that is on its way keeps the request that it was sent.
         """
-        if self.conversation.switch(settings):
+        if self.conversation.switch(settings) and not self._is_summarized():
             self.summarize_waiting()
+
+    def _is_summarized(self) -> bool:
+        """A job with nothing to do would still make the page look busy."""
+        chat = self.conversation
+        with suppress(LabError):
+            return not (self.busy or chat.responder.preparing or chat.waiting())
+        return False
 
     def summarize_waiting(self) -> None:
         def refresh(chat: Conversation, live: Live) -> None:

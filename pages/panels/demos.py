@@ -62,11 +62,11 @@ def menu(workspace: Workspace) -> None:
             report = alert(error)
         state.remember("demo_report", report)
 
-    popover = st.popover("Demos", type="tertiary", key="demos", on_change="rerun")
-    if not popover.open:
+    inside = widgets.open_menu("Demos", 560, "demos", type="tertiary")
+    if not inside:
         state.forget("demo_report")
         return
-    with popover, st.container(width=560, gap="xsmall"):
+    with inside, st.container(gap="xsmall"):
         show(heading("Save this chat as a demo"))
         with st.form("demo", border=False), toolbar("demo_save"):
             widgets.line("Title", key="demo_title", max_chars=80)

@@ -1,8 +1,7 @@
 """Three different ways to start again, each saying what survives it."""
 
-import streamlit as st
-
 from memory.runtime.workspace import Workspace
+from pages.panels import widgets
 from pages.shell import state
 from pages.shell.frame import attempt
 
@@ -28,7 +27,7 @@ def resets(workspace: Workspace) -> None:
         attempt(choices[name][0])()
         state.set_widget("resets", False)
 
-    with st.popover("Reset", type="tertiary", key="resets", on_change="rerun"):
+    if menu := widgets.open_menu("Reset", 440, "resets", type="tertiary"):
         for name, (_, survives) in choices.items():
-            st.button(name, on_click=choose, args=(name,), width="stretch")
-            st.caption(survives)
+            menu.button(name, on_click=choose, args=(name,), width="stretch")
+            menu.caption(survives)

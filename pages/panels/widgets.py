@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.shell import state
 
@@ -75,6 +76,15 @@ def upload(label: str, name: str, max_mb: int, take: Callable[[bytes], object]) 
 def menu(label: str, pixels: int, **more: Any) -> Iterator[None]:
     with st.popover(label, **more), st.container(width=pixels):
         yield
+
+
+def open_menu(label: str, pixels: int, key: str, **more: Any) -> DeltaGenerator | None:
+    """The inside of a menu, or None while it is closed.
+
+    Every element slows every click, so a large menu is drawn only when it is opened.
+    """
+    popover = st.popover(label, key=key, on_change="rerun", **more)
+    return popover.container(width=pixels) if popover.open else None
 
 
 def width(pixels: int) -> int:

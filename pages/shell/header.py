@@ -50,8 +50,9 @@ def header(page: Page, name: str) -> None:
         with st.popover("Words", type="tertiary"):
             rows = ([bold(word), text(WORDS[word])] for word in WORDS)
             show(table(("Word", "Meaning"), rows))
-        with widgets.menu("Class", 520, type="tertiary"):
-            _class_menu(page, name)
+        if menu := widgets.open_menu("Class", 520, "class", type="tertiary"):
+            with menu:
+                _class_menu(page, name)
         style = f"<style>{PRESENTER}</style><i class='presenting'></i>" * presenting
         st.html(style or "<i></i>")
     saving.banner(state.own_workspace())

@@ -202,3 +202,15 @@ def test_a_timer_that_ticks_just_after_a_click_does_not_repeat_it(url, page):
     page.get_by_role("button", name="Take back").evaluate(click_then_tick)
     settle(page)
     expect(page.locator(".turn .said")).to_have_text(["One."])
+
+
+def test_a_strategy_chosen_in_either_tab_reaches_the_other_and_the_link(url, page):
+    visit(page, f"{url}/short_term")
+    visit(other := page.context.new_page(), f"{url}/short_term")
+    for here, there, name in ((page, other, "Full"), (other, page, "None")):
+        press(here, name, "radio")
+        expect(there.get_by_role("radio", name=name)).to_be_checked()
+        press(here, "Class")
+        link = here.get_by_test_id("stPopoverBody")
+        expect(link).to_contain_text(f"strategy={name.lower()}")
+        here.keyboard.press("Escape")

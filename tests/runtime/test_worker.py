@@ -45,6 +45,17 @@ def test_a_switch_during_a_reply_leaves_one_whole_turn():
     assert len(fake.calls("summary")) == 1
 
 
+def test_a_switch_to_summarize_starts_a_job_only_if_a_turn_is_waiting(monkeypatch):
+    worker, jobs = Worker(chat_with()), []
+    worker.send("My name is Bo.")
+    assert worker.wait(10)
+    monkeypatch.setattr(worker, "submit", jobs.append)
+    for max_turns, expected in ((1, 0), (0, 1)):
+        worker.change(Settings(strategy="trim"))
+        worker.change(Settings(strategy="summarize", max_turns=max_turns))
+        assert len(jobs) == expected
+
+
 def test_a_reset_discards_what_is_in_flight(store):
     worker, fake = held_half_way(store)
     worker.send("Queued.")
