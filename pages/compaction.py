@@ -15,7 +15,7 @@ from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
 from pages.panels.markup import alert, hint, show
-from pages.shell import frame, responder, state
+from pages.shell import frame, layout, responder, state
 from pages.shell.header import header
 
 VIEWS = {
@@ -56,21 +56,21 @@ except LabError as error:
     st.stop()
 page.watch(runner.worker).on_change()
 
-with frame.toolbar("compaction"):
+with layout.toolbar("compaction"):
     reviewing.controls(runner)
 responder.download_banner(page)
 show(*map(alert, mistakes))
 
 left, right = st.columns([9, 11], gap="xsmall")
-with left, frame.panel("tall_run"):
+with left, layout.panel("tall_run"):
     reviewing.run_log(page, runner)
-with right, frame.panel("tall_views"):
+with right, layout.panel("tall_views"):
     view, binding = state.view("review_view", next(iter(VIEWS)))
     widgets.segments("View", list(VIEWS), **binding)
     with st.container(key=f"fill_view_{list(VIEWS).index(view)}", gap="xsmall"):
         VIEWS[view](runner)
 
-with frame.toolbar("case"):
+with layout.toolbar("case"):
     titles = {key: f"{each.title} ({key})" for key, each in cases.items()}
     titles = titles if len(cases) > 1 else dict.fromkeys(cases, case.title)
     widgets.select("Case", titles, width=330, **case_binding)

@@ -7,7 +7,7 @@ from pages.panels import audit, chat, lane
 from pages.panels.compare import comparing, tracer, what_if
 from pages.panels.markup import heading, show
 from pages.panels.verdict import verdict_line
-from pages.shell import frame, responder
+from pages.shell import frame, layout, responder
 from pages.shell.header import header
 
 page = frame.begin()
@@ -16,9 +16,9 @@ lanes = page.workspace.compare
 lanes.follow_home()
 workers = comparing.named(lanes)
 
-with frame.toolbar("compare"):
+with layout.toolbar("compare"):
     script = comparing.script_controls(lanes)
-    with frame.secondary("lanes"):
+    with layout.secondary("lanes"):
         comparing.lane_options(page.workspace)
     st.space("stretch")
     phrase, turn_id = comparing.trace_controls(lanes, script)
@@ -30,8 +30,8 @@ with st.container(key=f"lanes_{len(workers)}"):
 for column, (name, worker) in zip(columns, workers.items(), strict=True):
     history, letter = worker.history, name[0]
     shown = min(turn_id, len(history.transcript))
-    with column, frame.panel(f"lane_{letter}"):
-        with frame.toolbar(f"lane_{letter}"):
+    with column, layout.panel(f"lane_{letter}"):
+        with layout.toolbar(f"lane_{letter}"):
             comparing.lane_controls(worker, letter)
             show(heading("", lane.status(worker, shown, phrase)))
         lane.request_and_reply(page, lanes, worker, letter, shown, phrase)
@@ -45,7 +45,7 @@ chat.message_box(page, "One message, for every lane", lanes)
 names = ["Fact tracer", "What if", "Two requests", "Summaries", "Cost"]
 tabs = st.tabs(names, key="insight", on_change="rerun")
 chosen = next((i for i, tab in enumerate(tabs) if tab.open), 0)
-frame.bring_into_view("insight", chosen)
+layout.bring_into_view("insight", chosen)
 with tabs[chosen]:
     match names[chosen]:
         case "Fact tracer":

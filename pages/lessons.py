@@ -11,7 +11,7 @@ from memory.errors import LabError
 from pages.panels.lessons import course
 from pages.panels.lessons.cells import draw_cell
 from pages.panels.markup import alert, label, show
-from pages.shell import frame, responder, state
+from pages.shell import frame, layout, responder, state
 from pages.shell.header import header
 
 page = frame.begin()
@@ -48,13 +48,13 @@ left, right = st.columns([1, 4], gap="xsmall")
 with left, st.container(key="course", gap=None):
     course.contents(lessons, done)
 with right:
-    with frame.toolbar("lessons"):
+    with layout.toolbar("lessons"):
         course.downloads(own, lessons, lesson.name)
         st.space("stretch")
         responder.picker(page)
     responder.download_banner(page)
     show(*map(alert, mistakes))
-    frame.start_at_top(place)
+    layout.start_at_top(place)
     with st.container(key=f"lesson_{place}", gap="xsmall"):
         for i, cell in enumerate(lesson.cells):
             draw_cell(page, book, i, (lesson.name, cell.title) in done)

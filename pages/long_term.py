@@ -6,7 +6,7 @@ from pages.panels import chat, facts
 from pages.panels.context import context_panel
 from pages.panels.long_term.editor import editor
 from pages.panels.resets import resets
-from pages.shell import frame, responder
+from pages.shell import frame, layout, responder
 from pages.shell.header import header
 
 SUGGESTIONS = (
@@ -21,22 +21,22 @@ page = frame.begin()
 header(page, "long_term")
 worker = page.workspace.chat
 
-with frame.toolbar("long_term"):
+with layout.toolbar("long_term"):
     facts.switches(worker)
-    with frame.secondary("learning"):
+    with layout.secondary("learning"):
         facts.learning_options(worker)
     resets(page.workspace)
     st.space("stretch")
-    with frame.secondary("draft"):
+    with layout.secondary("draft"):
         draft = facts.draft_box()
 responder.download_banner(page)
 
 left, middle, right = st.columns([10, 10, 12], gap="xsmall")
-with left, frame.panel("tall_chat"):
+with left, layout.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
-with middle, frame.panel("tall_store"):
+with middle, layout.panel("tall_store"):
     editor(page.workspace)
-with right, frame.panel("tall_context_narrow"):
+with right, layout.panel("tall_context_narrow"):
     context_panel(worker, draft, lambda: facts.scores(worker, draft))
 
 chat.message_box(page, "Tell it something about you, or try: forget diet")

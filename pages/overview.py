@@ -28,7 +28,7 @@ from pages.panels import (
 from pages.panels.markup import alert, chip, heading, hint, show, tag, text
 from pages.panels.turns import learned_chips, turns
 from pages.panels.verdict import verdict_line
-from pages.shell import frame, responder
+from pages.shell import frame, layout, responder
 from pages.shell.header import header
 from pages.shell.navigation import FOLDER
 
@@ -60,13 +60,13 @@ def chosen() -> Script:
     return replace(script, pinned=script.pinned | {"send_facts": sent})
 
 
-with frame.toolbar("overview"):
+with layout.toolbar("overview"):
     playing.script_buttons(lanes, chosen, "Play the Secret Code")
     st.button("Start over", on_click=lanes.restart)
-    with frame.labelled("Code word"):
+    with layout.labelled("Code word"):
         widgets.line("Code word", width=190, max_chars=80, **code_binding)
     st.space("stretch")
-    with frame.secondary("onward"):
+    with layout.secondary("onward"):
         st.page_link(
             FOLDER / "lessons.py",
             label="Go on to lesson 1",
@@ -79,10 +79,10 @@ trim = lanes.workers[0]
 history = trim.history
 left, right = st.columns(2, gap="xsmall")
 
-with left, frame.panel("overview_window"):
+with left, layout.panel("overview_window"):
     size = f"the last {controls.describe_window(trim)} before the question"
     show(heading("Short-term window", text(size)))
-    with frame.scrolling("window", from_end=True):
+    with layout.scrolling("window", from_end=True):
         if history.exchanges and (answering := trim.answering):
             show(*turns(history, answering, 12, phrase, brief=True))
         elif history.exchanges[1:]:
@@ -94,13 +94,13 @@ with left, frame.panel("overview_window"):
         else:
             show(tag("intro", INTRO))
 
-with right, frame.panel("overview_store"):
-    with frame.toolbar("store"):
+with right, layout.panel("overview_store"):
+    with layout.toolbar("store"):
         show(heading("Long-term store"))
         sends = controls.sends_facts(lanes.workers, "overview_facts")
         st.toggle("Send it to both lanes", **sends)
         st.page_link(FOLDER / "long_term.py", label="Edit", icon=":material/edit:")
-    with frame.scrolling("store"):
+    with layout.scrolling("store"):
         audit.prompts(page.workspace, "Overview")
         try:
             own = current(page.workspace.store.load(), utc_now())
@@ -118,7 +118,7 @@ with right, frame.panel("overview_store"):
 for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=True):
     name, past = worker.settings.strategy, worker.history
     turn_id = len(past.transcript)
-    with column, frame.panel(f"overview_lane_{name}"):
+    with column, layout.panel(f"overview_lane_{name}"):
         verb = "sent" if turn_id or worker.answering else "will send"
         title = f"{name.capitalize()} {verb} this"
         show(heading(title, lane.status(worker, turn_id, phrase)))

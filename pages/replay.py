@@ -8,7 +8,7 @@ from memory.errors import StrategyFailed
 from pages.panels import widgets
 from pages.panels.markup import alert, show
 from pages.panels.replay import replaying, scrubbing, sweeping
-from pages.shell import frame, responder, state
+from pages.shell import frame, layout, responder, state
 from pages.shell.header import header
 
 page = frame.begin()
@@ -31,29 +31,29 @@ except StrategyFailed as error:
     context, failure = None, str(error)
 page.watch(player.worker)
 
-with frame.toolbar("replay"):
+with layout.toolbar("replay"):
     replaying.open_menu(player, page.workspace.config.class_mode)
     widgets.segments("View", ["Scrub", "Sweep"], **binding)
     replaying.tool_options(player)
     st.space("stretch")
-    with frame.toolbar(view, width="content"):
+    with layout.toolbar(view, width="content"):
         (scrubbing.controls if view == "Scrub" else sweeping.controls)(player)
 responder.download_banner(page)
 
 left, right = st.columns([9, 11], gap="xsmall")
-with left, frame.panel(f"tall_left_{view}"):
+with left, layout.panel(f"tall_left_{view}"):
     if view == "Scrub":
         scrubbing.transcript(player, context)
     else:
         sweeping.chart(page, player)
-with right, frame.panel(f"tall_right_{view}"):
+with right, layout.panel(f"tall_right_{view}"):
     if view == "Scrub":
         scrubbing.request(page, player, context)
         show(alert(failure))
     else:
         sweeping.misses(player)
 
-with frame.toolbar("message"):
+with layout.toolbar("message"):
     replaying.question_box(player)
     responder.picker(page)
 page.finish()

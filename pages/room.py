@@ -9,7 +9,7 @@ from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.markup import alert, said, show, tag
 from pages.panels.room import asking, joining, progress, strategies
-from pages.shell import frame, responder, state
+from pages.shell import frame, layout, responder, state
 from pages.shell.header import header
 
 VIEWS = {
@@ -37,7 +37,7 @@ poll, _ = page.follow(Board(state.workspaces().storage).news) or (None, None)
 if state.first_time("room") and poll:  # As after a reload in mid-vote.
     state.choose_view("room_view", "Ask the room")
 name, binding = state.view("room_view", "Join")
-with frame.toolbar("room_views"):
+with layout.toolbar("room_views"):
     widgets.segments("View", list(VIEWS), **binding)
     show(said(f"{len(students):,} joined"))
     responder.picker(page)

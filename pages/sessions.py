@@ -9,7 +9,7 @@ from pages.panels.context import context_panel
 from pages.panels.sessions import listing
 from pages.panels.sessions.ending import ending
 from pages.panels.sessions.task import task_editor
-from pages.shell import frame, responder, state
+from pages.shell import frame, layout, responder, state
 from pages.shell.frame import attempt
 from pages.shell.header import header
 
@@ -26,14 +26,14 @@ header(page, "sessions")
 workspace = state.own_workspace()
 saving = workspace.saving
 
-with frame.toolbar("sessions"):
+with layout.toolbar("sessions"):
     listing.name_box(workspace)
     is_empty = not saving.session.info.turns
     st.button(
         "Save a checkpoint", on_click=attempt(saving.checkpoint), disabled=is_empty
     )
     st.button("New session", on_click=attempt(saving.new_session), disabled=is_empty)
-    with frame.secondary("sessions"):
+    with layout.secondary("sessions"):
         listing.import_menu(workspace)
         listing.device_menu(workspace)
     st.space("stretch")
@@ -46,9 +46,9 @@ with frame.toolbar("sessions"):
 responder.download_banner(page)
 
 left, middle, right = st.columns([10, 11, 11], gap="xsmall")
-with left, frame.panel("tall_chat"):
+with left, layout.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
-with middle, frame.panel("tall_sessions"):
+with middle, layout.panel("tall_sessions"):
     usual = "Ending" if workspace.chat.history.handoff else "Saved"
     view, binding = state.view("sessions_view", usual)
     widgets.segments("View", ["Saved", "Task", "Ending"], **binding)
@@ -59,7 +59,7 @@ with middle, frame.panel("tall_sessions"):
             task_editor(workspace.chat)
         else:
             ending(workspace)
-with right, frame.panel("tall_context_narrow"):
+with right, layout.panel("tall_context_narrow"):
     context_panel(workspace.chat)
 
 chat.message_box(page, "Type a message, or /help")

@@ -7,7 +7,7 @@ from pages.panels import chat, controls, demos, my_strategy, widgets
 from pages.panels.context import context_panel
 from pages.panels.resets import resets
 from pages.panels.summary import summary_tools
-from pages.shell import frame, responder
+from pages.shell import frame, layout, responder
 from pages.shell.header import header
 
 page = frame.begin()
@@ -22,12 +22,12 @@ def panels() -> None:
     left, *middle, right = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
     # The request is what a class is watching, so it is drawn first.
-    with right, frame.panel("tall_context"):
+    with right, layout.panel("tall_context"):
         context_panel(worker, question, highlight=demo.trace if demo else "")
     for column in middle:
-        with column, frame.panel("tall_code"):
+        with column, layout.panel("tall_code"):
             my_strategy.editor(page.workspace)
-    with left, frame.panel("tall_chat"):
+    with left, layout.panel("tall_chat"):
         if demo:
             chat.conversation(page, (), demo.title, question, demo.trace)
             demos.player(page.workspace)
@@ -41,7 +41,7 @@ def settings() -> None:
     controls.window(worker)
     controls.strategy_options(worker)
     st.space("stretch")
-    with frame.secondary("short_term"):
+    with layout.secondary("short_term"):
         if menu := widgets.open_menu("Summary", 560, "summary", type="tertiary"):
             with menu:
                 summary_tools(worker)
@@ -53,7 +53,7 @@ def settings() -> None:
 
 
 def settings_and_panels() -> None:
-    toolbar = frame.toolbar("short_term")
+    toolbar = layout.toolbar("short_term")
     responder.download_banner(page)
     panels()
     with toolbar:

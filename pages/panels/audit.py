@@ -5,7 +5,8 @@ import streamlit as st
 from memory.errors import LabError
 from memory.runtime.workspace import Workspace
 from pages.panels.markup import bold, bullets, chip, show, tag, text
-from pages.shell.frame import attempt, optional, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import optional, toolbar
 
 
 def prompts(workspace: Workspace, page_name: str = "") -> None:

@@ -20,7 +20,8 @@ from pages.panels.in_flight import in_flight
 from pages.panels.markup import heading, hint, message, show, text
 from pages.panels.turns import turns
 from pages.shell import identity, responder, saving, state
-from pages.shell.frame import Page, attempt, optional, scrolling, toolbar
+from pages.shell.frame import Page, attempt
+from pages.shell.layout import optional, scrolling, toolbar
 
 TURNS_SHOWN = 40
 

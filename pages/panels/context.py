@@ -21,7 +21,7 @@ from pages.panels.chat import preview, shows_last_request
 from pages.panels.markup import alert, caution, heading, raw, show, tag, text
 from pages.panels.request import answered, blocks, fullness, meter, size_of
 from pages.shell import state
-from pages.shell.frame import scrolling, secondary, toolbar
+from pages.shell.layout import scrolling, secondary, toolbar
 
 NEXT = -1
 _PURPOSES = {

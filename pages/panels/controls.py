@@ -12,7 +12,7 @@ from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_o
 from memory.text.words import counted
 from pages.panels import widgets
 from pages.shell import state
-from pages.shell.frame import labelled, toolbar
+from pages.shell.layout import labelled, toolbar
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
 TRIGGERS = {

@@ -25,7 +25,7 @@ from pages.panels.markup import (
     tag,
 )
 from pages.shell import state
-from pages.shell.frame import toolbar
+from pages.shell.layout import toolbar
 
 
 def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:

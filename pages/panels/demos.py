@@ -13,7 +13,8 @@ from memory.runtime.workspace import Workspace
 from pages.panels import widgets
 from pages.panels.markup import alert, heading, hint, message, said, show
 from pages.shell import state
-from pages.shell.frame import attempt, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import toolbar
 
 
 @dataclass

@@ -10,7 +10,7 @@ from memory.runtime.worker import Worker
 from pages.panels import controls, widgets
 from pages.panels.markup import chip, hint, table, tag, text
 from pages.shell import state
-from pages.shell.frame import labelled
+from pages.shell.layout import labelled
 
 SCORES_SHOWN = 200
 CHOICES = {"auto": "Auto", "all": "All facts", "relevant": "Relevant", "none": "None"}

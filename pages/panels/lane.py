@@ -19,7 +19,8 @@ from pages.panels.markup import (
 )
 from pages.panels.request import blocks, receipt, size_of
 from pages.panels.turns import compacted, replies
-from pages.shell.frame import Page, scrolling
+from pages.shell.frame import Page
+from pages.shell.layout import scrolling
 
 
 def status(worker: Worker, turn_id: int, phrase: str) -> str:

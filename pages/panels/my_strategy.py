@@ -9,8 +9,8 @@ from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
 from pages.panels.markup import heading, show
 from pages.shell import state
-from pages.shell.frame import scrolling, toolbar
 from pages.shell.in_class import offer_button
+from pages.shell.layout import scrolling, toolbar
 
 
 def trial_question() -> str:

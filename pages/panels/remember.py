@@ -10,7 +10,8 @@ from memory.long_term.learning import Declined, Learned
 from memory.long_term.second_thoughts import can_remember, remember_anyway
 from memory.runtime.workspace import Workspace
 from pages.panels.markup import hint, show
-from pages.shell.frame import attempt, optional, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import optional, toolbar
 
 MOST_BUTTONS = 8
 

@@ -29,7 +29,7 @@ from pages.panels.markup import (
     text,
 )
 from pages.shell import state
-from pages.shell.frame import optional, toolbar
+from pages.shell.layout import optional, toolbar
 
 STYLES = {"bullets": "Short bullets", "headings": "Fixed headings"}
 GUARDING = (

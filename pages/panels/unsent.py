@@ -10,7 +10,8 @@ from memory.runtime.workspace import Workspace
 from memory.short_term.strategies import strategy_of
 from pages.panels.markup import alert, caution, hint, show, tag, text
 from pages.shell import state
-from pages.shell.frame import attempt, optional, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import optional, toolbar
 
 SHOWN_CHARACTERS = 2000
 

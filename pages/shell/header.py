@@ -11,7 +11,8 @@ from memory.runtime.worker import Job, Live
 from pages.panels import widgets
 from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
 from pages.shell import in_class, linking, saving, state
-from pages.shell.frame import Page, optional, toolbar
+from pages.shell.frame import Page
+from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
 
 PRESENTER = (Path(__file__).parent / "presenter.css").read_text("utf-8")

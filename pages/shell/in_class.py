@@ -14,8 +14,9 @@ from memory.errors import LabError
 from memory.runtime.classroom.allowance import Allowance
 from pages.panels.markup import chip, hint, label, said, show, text
 from pages.shell import linking, state
-from pages.shell.frame import Page, optional, toolbar
+from pages.shell.frame import Page
 from pages.shell.identity import SHARED
+from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
 
 

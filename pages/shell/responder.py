@@ -13,7 +13,8 @@ from memory.runtime.workspace import Workspace
 from pages.panels import widgets
 from pages.panels.markup import alert, label, message, show, tag, text
 from pages.shell import state
-from pages.shell.frame import Page, attempt, optional, toolbar
+from pages.shell.frame import Page, attempt
+from pages.shell.layout import optional, toolbar
 
 CHOICES = {
     catalog.LARGE: (

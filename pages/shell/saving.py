@@ -9,7 +9,8 @@ from memory.text.words import counted
 from pages.panels import widgets
 from pages.panels.markup import alert, show, tag, text
 from pages.shell import state
-from pages.shell.frame import attempt, optional, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import optional, toolbar
 
 
 def banner(workspace: Workspace) -> None:

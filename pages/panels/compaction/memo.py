@@ -35,7 +35,8 @@ from pages.panels.markup import (
     text,
 )
 from pages.shell import state
-from pages.shell.frame import attempt, scrolling, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import scrolling, toolbar
 
 _TONES = {GAP: "summary", VIOLATION: "bad", CLEAR: "good"}
 

@@ -32,7 +32,8 @@ from pages.panels.markup import (
     turn_box,
 )
 from pages.shell import state
-from pages.shell.frame import Page, attempt, labelled, scrolling, secondary, toolbar
+from pages.shell.frame import Page, attempt
+from pages.shell.layout import labelled, scrolling, secondary, toolbar
 
 THE_TASK = (
     "An agent reads more than its context can hold, one document at a time, to answer "

@@ -17,7 +17,7 @@ from pages.panels import controls, playing, widgets
 from pages.panels.markup import heading, hint, show
 from pages.panels.summary import summary_tools
 from pages.shell import state
-from pages.shell.frame import labelled, toolbar
+from pages.shell.layout import labelled, toolbar
 
 LETTERS = "ABCD"
 LAST = ("mine", "hosted")  # A new lane does not start with these, which need more.

@@ -14,7 +14,8 @@ from pages.panels import context, controls
 from pages.panels.markup import alert, difference, heading, hint, show, tag, text
 from pages.panels.request import answered
 from pages.shell import state
-from pages.shell.frame import Page, bring_into_view, toolbar
+from pages.shell.frame import Page
+from pages.shell.layout import bring_into_view, toolbar
 
 
 def what_if_panel(

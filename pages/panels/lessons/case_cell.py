@@ -16,7 +16,7 @@ from pages.panels.lessons.predicting import ON_QUOTE, PREDICT_FIRST, field
 from pages.panels.markup import chip, heading, hint, remark, reveal, show, text
 from pages.panels.request import blocks, size_of
 from pages.shell import state
-from pages.shell.frame import toolbar
+from pages.shell.layout import toolbar
 
 
 def case_cell(book: Notebook, i: int, cell: CaseRun) -> None:

@@ -37,7 +37,8 @@ from pages.panels.markup import (
     text,
 )
 from pages.shell import state
-from pages.shell.frame import Page, optional, toolbar
+from pages.shell.frame import Page
+from pages.shell.layout import optional, toolbar
 
 
 def draw_cell(page: Page, book: Notebook, i: int, done: bool) -> None:

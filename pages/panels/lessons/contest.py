@@ -21,8 +21,9 @@ from pages.panels.code_editor import CodeEditor
 from pages.panels.markup import good_or_bad, heading, reveal, said, show, tag, text
 from pages.panels.request import blocks, size_of
 from pages.shell import state
-from pages.shell.frame import attempt, optional, toolbar
+from pages.shell.frame import attempt
 from pages.shell.in_class import offer_button
+from pages.shell.layout import optional, toolbar
 
 
 def contest_cell(book: Notebook, i: int, cell: Contest) -> None:

@@ -11,7 +11,7 @@ from memory.activities.course.running import ask_the_log
 from pages.panels.lessons import predicting
 from pages.panels.markup import reveal, show
 from pages.panels.request import blocks
-from pages.shell.frame import toolbar
+from pages.shell.layout import toolbar
 
 
 def log_cell(book: Notebook, i: int, cell: Logged) -> None:

@@ -14,7 +14,7 @@ from pages.panels.lessons import predicting
 from pages.panels.lessons.predicting import ON_QUOTE, PREDICT_FIRST
 from pages.panels.markup import alert, bold, good_or_bad, hint, reveal, show, table
 from pages.shell import state
-from pages.shell.frame import toolbar
+from pages.shell.layout import toolbar
 
 
 def race_cell(book: Notebook, i: int, race: Race) -> None:

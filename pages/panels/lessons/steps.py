@@ -43,7 +43,8 @@ from pages.panels.markup import (
 from pages.panels.request import blocks, meter, size_of
 from pages.panels.turns import turns
 from pages.shell import state
-from pages.shell.frame import Page, bring_into_view, optional, toolbar
+from pages.shell.frame import Page
+from pages.shell.layout import bring_into_view, optional, toolbar
 
 _COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
 

@@ -34,7 +34,8 @@ from pages.panels.markup import (
     text,
 )
 from pages.shell import state
-from pages.shell.frame import attempt, optional, scrolling, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import optional, scrolling, toolbar
 
 CHANGES_SHOWN = 5
 STORES = {"json": "a JSON file", "mem0": "Mem0 on Qdrant"}

@@ -14,7 +14,8 @@ from pages.panels import widgets
 from pages.panels.markup import alert, show, tag, text
 from pages.panels.sessions.listing import upload_limit_mb
 from pages.shell import state
-from pages.shell.frame import Page, optional, toolbar
+from pages.shell.frame import Page
+from pages.shell.layout import optional, toolbar
 
 FORMATS = (
     "An export or a log from ChatGPT, Claude, Gemini, an API or another chat app. It "

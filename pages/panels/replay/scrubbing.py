@@ -27,7 +27,8 @@ from pages.panels.replay import replaying
 from pages.panels.request import answered, blocks, meter, size_of
 from pages.panels.turns import fate_of
 from pages.shell import state
-from pages.shell.frame import Page, labelled, optional, scrolling, toolbar
+from pages.shell.frame import Page
+from pages.shell.layout import labelled, optional, scrolling, toolbar
 
 TURNS_SHOWN, MAX_TURNS_DRAWN = 30, 500
 

@@ -17,8 +17,9 @@ from pages.panels.lessons.steps import to_be_said
 from pages.panels.markup import alert, heading, show, tag, text
 from pages.panels.request import blocks, saved_blocks
 from pages.shell import state
-from pages.shell.frame import Page, panel, scrolling, toolbar
+from pages.shell.frame import Page
 from pages.shell.in_class import told
+from pages.shell.layout import panel, scrolling, toolbar
 
 
 def view(

@@ -12,8 +12,9 @@ from memory.runtime.classroom.joining import join_code
 from pages.panels import widgets
 from pages.panels.markup import chip, heading, hint, show, tag, text
 from pages.shell import state
-from pages.shell.frame import Page, panel, scrolling, toolbar
+from pages.shell.frame import Page
 from pages.shell.in_class import told
+from pages.shell.layout import panel, scrolling, toolbar
 
 
 def view(page: Page, students: Mapping[str, Student], _: Mapping[str, Lesson]) -> None:

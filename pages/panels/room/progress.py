@@ -12,7 +12,8 @@ from memory.runtime.classroom.allowance import CLASS
 from pages.panels import widgets
 from pages.panels.markup import heading, hint, said, show, table, tag, text
 from pages.shell import state
-from pages.shell.frame import Page, panel, scrolling, toolbar
+from pages.shell.frame import Page
+from pages.shell.layout import panel, scrolling, toolbar
 
 
 def view(

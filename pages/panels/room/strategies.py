@@ -13,8 +13,9 @@ from pages.panels import widgets
 from pages.panels.lessons.contest import score_line
 from pages.panels.markup import alert, heading, hint, show, table, text
 from pages.shell import state
-from pages.shell.frame import Page, panel, scrolling, toolbar
+from pages.shell.frame import Page
 from pages.shell.in_class import told
+from pages.shell.layout import panel, scrolling, toolbar
 
 
 def view(

@@ -16,7 +16,8 @@ from memory.saving.closing import UNKEPT
 from pages.panels import facts, widgets
 from pages.panels.markup import caution, chip, hint, said, show, tag, text
 from pages.shell import state
-from pages.shell.frame import attempt, scrolling, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import scrolling, toolbar
 
 
 def ending(workspace: Workspace) -> None:

@@ -13,7 +13,8 @@ from memory.text.words import counted
 from pages.panels import widgets
 from pages.panels.markup import alert, caution, chip, hint, show, tag, text
 from pages.shell import identity, saving, state
-from pages.shell.frame import attempt, scrolling, toolbar
+from pages.shell.frame import attempt
+from pages.shell.layout import scrolling, toolbar
 
 SHOWN = 8
 CLASS_MAX_MB = 20  # An import is read into the one server that everybody shares.

@@ -13,7 +13,7 @@ from memory.runtime.worker import Job, Live, Worker
 from pages.panels.draft_box import draft_box, latest
 from pages.panels.markup import alert, caution, hint, show, text
 from pages.shell import state
-from pages.shell.frame import scrolling, toolbar
+from pages.shell.layout import scrolling, toolbar
 
 LISTS = {
     "parameters": "Parameters, one a line, as in policy: HX-2291",
