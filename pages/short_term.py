@@ -52,14 +52,11 @@ def settings() -> None:
     resets(page.workspace)
 
 
-def settings_and_panels() -> None:
-    toolbar = layout.toolbar("short_term")
-    responder.download_banner(page)
-    panels()
-    with toolbar:
-        settings()
-
-
-page.part(settings_and_panels)
+# Not a fragment: Streamlit would then miss a tap outside it that also ends an edit.
+toolbar = layout.toolbar("short_term")
+responder.download_banner(page)
+panels()
+with toolbar:
+    settings()
 chat.message_box(page, "Type a message, or /help")
 page.finish()

@@ -1,7 +1,10 @@
 """A demo is a script that was recorded from a chat. It has the same file format."""
 
 import tomllib
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import takewhile
 from uuid import uuid4
 
 import tomli_w
@@ -41,6 +44,26 @@ def record(history: History, title: str, trace: str) -> Script:
 def settings_of(demo: Script) -> Settings:
     sets_the_window = demo.pinned.keys() & _WINDOW
     return override(Settings(max_turns=None if sets_the_window else 2), demo.pinned)
+
+
+def still_played(played: Sequence[str], typed: Sequence[str]) -> int:
+    """How many lines stand, now that the latest may have been taken back.
+
+    >>> still_played(["Hi.", "Yes.", "Yes."], typed=["Hi.", "My own.", "Yes."])
+    2
+    >>> still_played(["Hi.", "/reset", "Hi."], typed=[])
+    2
+    """
+    latest = takewhile(lambda line: not commands.parse(line), reversed(played))
+    messages = [line.strip() for line in latest]
+    missing = Counter(messages) - Counter(text.strip() for text in typed)
+    count = len(played)
+    for message in messages:
+        if not (message and missing[message]):
+            break
+        missing[message] -= 1
+        count -= 1
+    return count
 
 
 def for_lanes(demo: Script) -> Script:

@@ -30,6 +30,9 @@ def playing() -> Script | None:
 def player(workspace: Workspace) -> None:
     now = _playing()
     lines = now.demo.lines if now.demo else ()
+    typed = workspace.chat.pending  # First, because each goes on to become a turn.
+    typed += [turn.question for turn in workspace.chat.history.transcript]
+    now.done = demos.still_played(lines[: now.done], typed)
 
     def next_line() -> None:
         for line in lines[now.done : now.done + 1]:
@@ -53,7 +56,7 @@ def menu(workspace: Workspace) -> None:
     course = state.own_workspace().course
 
     def record() -> Script:
-        title, trace = state.widget("demo_title"), state.widget("demo_trace")
+        title, trace = state.recall("demo_title", ""), state.recall("demo_trace", "")
         return demos.record(workspace.chat.history, title, trace)
 
     def save(make: Callable[..., Script], *data: bytes) -> None:
@@ -69,10 +72,11 @@ def menu(workspace: Workspace) -> None:
         return
     with inside, st.container(gap="xsmall"):
         show(heading("Save this chat as a demo"))
-        with st.form("demo", border=False), toolbar("demo_save"):
-            widgets.line("Title", key="demo_title", max_chars=80)
-            widgets.line("Phrase to follow", key="demo_trace", max_chars=80)
-            st.form_submit_button("Save demo", on_click=save, args=(record,))
+        with toolbar("demo_save"):
+            for key, words in (("title", "Title"), ("trace", "Phrase to follow")):
+                _, binding = state.remembered(f"demo_{key}", "")
+                widgets.line(words, max_chars=80, **binding)
+            st.button("Save demo", on_click=save, args=(record,))
         show(state.recall("demo_report", ""))
         for id, demo in demos.saved(course).items():
             with toolbar(f"judge_demo_{id}"):

@@ -13,7 +13,6 @@ from memory.drawing import COLOURS
 from memory.errors import LabError
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
-from memory.settings import Settings
 from pages.panels import markup
 from pages.shell import identity, state, timers
 from pages.shell.navigation import arrive
@@ -34,28 +33,10 @@ CROWD, CROWD_WAIT = 3, 3  # Users with a reply on its way, and seconds.
 class Page:
     workspace: Workspace
     drawn_from: list[object]
-    drawn_with: Settings
-    is_finished: bool = False
     helpers: list[Worker] = field(default_factory=list)
     followed: list[tuple[Callable[[], object], object]] = field(default_factory=list)
     idle_pace: float = WHILE_IDLE
     moving: list[tuple[DeltaGenerator, Callable[[], str]]] = field(default_factory=list)
-
-    def part(self, draw: Callable[[], None]) -> None:
-        """Draw all that shows the chat's settings. A new setting redraws only this."""
-
-        @st.fragment
-        def part() -> None:
-            if self.is_finished:
-                if self.busy or not _is_still_here(self.workspace):
-                    st.rerun()
-                state.own_workspace().saving.catch_up()
-                self.drawn_with = self.workspace.chat.settings
-                self._rerun_if_behind()
-            with st.container(gap="xsmall"):
-                draw()
-
-        part()
 
     @property
     def busy(self) -> bool:
@@ -64,7 +45,7 @@ class Page:
     def watch(self, worker: Worker) -> Worker:
         """Also follow a worker that is not the workspace's own, such as a lesson's."""
         self.helpers.append(worker)
-        self.follow(lambda: (_stage(worker), worker.settings))
+        self.follow(lambda: _stage(worker))
         return worker
 
     def follow(self, read: Callable[[], T]) -> T | None:
@@ -98,7 +79,9 @@ class Page:
         def follow() -> None:
             if not busy:  # Another server or the terminal may have carried it on.
                 state.own_workspace().saving.catch_up()
-            self._rerun_if_behind()
+            moved_on = any(read() != drawn for read, drawn in self.followed)
+            if moved_on or _signature(self.workspace) != self.drawn_from:
+                st.rerun()
             for place, draw in self.moving:
                 with place:
                     markup.show(draw())
@@ -106,15 +89,6 @@ class Page:
         with st.container(key="unseen_follow"):
             st.html(f"<i class='{'busy' if busy else 'idle'}-page'></i>")
             follow()
-        self.is_finished = True
-
-    def _rerun_if_behind(self) -> None:
-        if (
-            any(read() != drawn for read, drawn in self.followed)
-            or _signature(self.workspace) != self.drawn_from
-            or self.workspace.chat.settings != self.drawn_with
-        ):
-            st.rerun()
 
 
 def begin() -> Page:
@@ -135,16 +109,11 @@ def begin() -> Page:
         st.stop()
     workspace = state.workspace()
     _wait_for_quick_replies(workspace)
-    return Page(workspace, _signature(workspace), workspace.chat.settings)
+    return Page(workspace, _signature(workspace))
 
 
 def _is_crowded() -> bool:
     return state.workspaces().busy_users > CROWD
-
-
-def _is_still_here(workspace: Workspace) -> bool:
-    """A demo has a workspace of its own, and a class's data can be wiped."""
-    return state.workspace() is workspace and identity.is_current(state.workspaces())
 
 
 def _wait_for_quick_replies(workspace: Workspace) -> None:
@@ -177,7 +146,6 @@ def _signature(workspace: Workspace) -> list[object]:
     preparing = workspace.responder.preparing
     return [
         *map(_stage, workspace.workers),
-        [lane.settings for lane in workspace.workers if lane is not workspace.chat],
         workspace.loose_ends.forgotten,
         len(workspace.loose_ends.held),
         preparing,
@@ -194,5 +162,5 @@ def _stage(worker: Worker) -> object:
     sizes = (len(history.exchanges), len(history.summaries), len(history.handoff))
     doing = (worker.busy, worker.replying, bool(worker.answering))
     told = (worker.error, worker.notice, history.warning)
-    latest = (history.last_turn, history.task)
+    latest = (history.last_turn, history.task, worker.settings)
     return (sizes, len(worker.unsent), doing, told, latest)

@@ -39,15 +39,26 @@ window.bringIntoView ??= (selector, moment) => {
   setTimeout(() => document.querySelector(selector)?.scrollIntoView({ block: "nearest" }), 200);
 };
 
-// Streamlit makes a new message box for each page. What was half typed in one is there on coming back.
-window.halfTyped ??= { words: {}, box: null };
+// What is half typed in the message box outlasts a change of page, where Streamlit makes a new box,
+// and "Edit it", which writes over it.
+window.halfTyped ??= { words: {}, box: null, beforeEdit: "" };
+window.halfTyped.keep ??= ({ target }) => {
+  const isEdit = target.closest('[class*="st-key-bar_failed_"] [class*="st-key-edit_"]');
+  if (isEdit) window.halfTyped.beforeEdit = window.halfTyped.box?.value;
+};
+window.addEventListener("click", window.halfTyped.keep, true);
 window.halfTyped.timer ??= setInterval(() => {
-  const { words, box: old } = window.halfTyped;
-  const box = document.querySelector('[data-testid="stChatInputTextArea"]');
-  if (box === old) return;
-  if (old) words[old.placeholder] = old.value;
-  window.halfTyped.box = box;
-  if (!box || box.value || !words[box.placeholder]) return;
-  Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(box, words[box.placeholder]);
-  box.dispatchEvent(new Event("input", { bubbles: true })); // So that React hears of it.
+  const { words, box: old, beforeEdit } = window.halfTyped;
+  const box = (window.halfTyped.box = document.querySelector('[data-testid="stChatInputTextArea"]'));
+  const fill = (text) => {
+    Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(box, text);
+    box.dispatchEvent(new Event("input", { bubbles: true })); // So that React hears of it.
+  };
+  if (box !== old) {
+    if (old) words[old.placeholder] = old.value;
+    if (box && !box.value && words[box.placeholder]) fill(words[box.placeholder]);
+  } else if (box && beforeEdit && box.value !== beforeEdit) {
+    if (box.value && !box.value.includes(beforeEdit)) fill(`${box.value}\n${beforeEdit}`);
+    window.halfTyped.beforeEdit = "";
+  }
 }, 200);

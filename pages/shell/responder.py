@@ -37,10 +37,15 @@ CHOICES = {
 def picker(page: Page) -> None:
     workspace, responder = page.workspace, page.workspace.responder
     local, name = _local(responder), label(responder.name)
+    menu = widgets.open_menu(
+        f"Answered by **{name}**", 520, "responder", type="tertiary"
+    )
+    if not menu:
+        return
     chosen = local.model if local else workspace.config.provider
     choices = _choices()
     choices.setdefault(chosen, (name, "Your own choice of model."))
-    with st.popover(f"Answered by **{name}**", type="tertiary", key="responder"):
+    with menu:
         binding = state.bind("provider", chosen, attempt(_choose, workspace))
         widgets.radio("Who answers", choices, **binding)
         if workspace.config.class_mode:

@@ -52,6 +52,9 @@ def test_a_chat_becomes_a_demo_that_another_browser_plays(url, page, new_student
         say(page, line)
     press(page, "Demos")
     page.get_by_label("Phrase to follow").fill("12C")
+    page.keyboard.press("Escape")
+    settle(page)
+    press(page, "Demos")
     press(page, "Save demo")
     with page.expect_download() as download:
         press(page, "Download")
@@ -62,6 +65,10 @@ def test_a_chat_becomes_a_demo_that_another_browser_plays(url, page, new_student
     for _ in range(2):
         for _ in range(3):
             press(other, "Next line")
+        press(other, "Ask again")
+        expect(other.get_by_text("3 of 3 lines")).to_be_visible()
+        press(other, "Take back")
+        press(other, "Next line")
         expect(other.locator(".turn")).to_have_count(2)
         expect(other.locator(".turn mark").first).to_have_text("12C")
         press(other, "Start again")

@@ -107,6 +107,13 @@ def test_typing_outlasts_a_reply_and_a_failed_message_outlasts_the_next(server, 
             press(page, "Send it")
             expect(page.locator(".turn").last).to_contain_text(f"Lost {name}?")
 
+            server.script.append(http_error(400, "It broke."))
+            say(page, f"Again, {name}?")
+            box = page.get_by_test_id("stChatInputTextArea")
+            box.fill("Half typed")
+            press(page, "Edit it")
+            expect(box).to_have_value(f"Again, {name}?\nHalf typed")
+
 
 def test_a_summary_edit_outlasts_a_refresh_from_another_tab(url, page):
     visit(page, f"{url}/short_term")
@@ -214,3 +221,14 @@ def test_a_strategy_chosen_in_either_tab_reaches_the_other_and_the_link(url, pag
         link = here.get_by_test_id("stPopoverBody")
         expect(link).to_contain_text(f"strategy={name.lower()}")
         here.keyboard.press("Escape")
+
+
+def test_a_tap_that_ends_an_edit_also_does_its_own_work(url, page):
+    visit(page, f"{url}/short_term")
+    for size in (5, 7):
+        page.get_by_label("Window size").fill(str(size))
+        press(page, "Class")
+        link = page.get_by_test_id("stPopoverBody")
+        expect(link).to_contain_text(f"max_turns={size}")
+        page.keyboard.press("Escape")
+        settle(page)

@@ -17,7 +17,8 @@ def visit(app, page):
 
 def shown(app):
     assert not app.exception
-    return "\n".join(html.proto.body for html in app.get("html"))
+    bodies = (html.proto.body for html in app.get("html"))
+    return "\n".join(body for body in bodies if not body.startswith("<script>"))
 
 
 def say(app, *lines):
