@@ -96,7 +96,9 @@ def model_server(answer: Callable[[list[str]], str], seconds: float) -> Iterator
             )
 
         def event(self, **data: object) -> None:
-            self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
+            # A benchmark that has its figure stops the app in mid-reply.
+            with suppress(ConnectionError):
+                self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
 
     ThreadingHTTPServer.request_queue_size = 512
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
