@@ -265,7 +265,10 @@ CODE = {
         "_history": "Record",
         "text": "Record",
     },
-    "long_term.rules": {"_lasts": "extract"},
+    "long_term.rules": {
+        "_lasts": "extract",
+        "Rule": "long_term.extraction.patterns:Rule",
+    },
     "long_term.selection": {"_diet_advice": "as_notes"},
     "models.convert": {
         "_fill": "models.local.install:install",
@@ -321,5 +324,14 @@ CODE = {
         "skip": "runtime.autosave:skip",
         "_reporting": "runtime.autosave:reporting",
     },
-    "worker": {"catch_up": "summarize_waiting"},
+    "worker": {
+        "catch_up": "summarize_waiting",
+        "Discarded": "runtime.jobs:Discarded",
+        "Job": "runtime.jobs:Job",
+        "Live": "runtime.jobs:Live",
+        "until_ready": "runtime.jobs:until_ready",
+        "add_text": "runtime.jobs:add_text",
+        "check": "runtime.jobs:check",
+        "set_status": "runtime.jobs:set_status",
+    },
 }

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from memory.conversation import Conversation
 from memory.long_term.learning import Learned
 from memory.runtime import commands
+from memory.runtime.jobs import Job, Live
 from memory.runtime.lanes import Lanes
-from memory.runtime.worker import Job, Live, Worker
+from memory.runtime.worker import Worker
 from memory.saving import closing
 
 ONE_CHAT_CLOSES = "A session is closed from its single chat, on the Sessions page."

@@ -23,46 +23,11 @@ from memory.long_term.store import Store
 from memory.models.local.slots import lane
 from memory.models.responder import ignore, on_wait
 from memory.runtime import redo
+from memory.runtime.jobs import Discarded, Job, Live, until_ready
 from memory.settings import Settings
 from memory.short_term.strategies import strategy_of
 
 T = TypeVar("T")
-
-
-class Discarded(Exception):
-    """Raised inside a job whose result is no longer wanted."""
-
-
-@dataclass
-class Live:
-    """What the worker is doing right now."""
-
-    question: str = ""
-    reply: str = ""
-    status: str = ""
-    discarded: bool = False
-    again: bool = False  # The reply is to replace the last one.
-    unanswered: tuple["Job", ...] = ()  # Its own job, until that has become a turn.
-    started: float = field(default_factory=time.monotonic)
-
-    def add_text(self, piece: str) -> None:
-        self.check()
-        self.reply += piece
-
-    def set_status(self, status: str) -> None:
-        self.check()
-        self.status = status
-
-    def check(self) -> None:
-        if self.discarded:
-            raise Discarded
-
-
-@dataclass(frozen=True)
-class Job:
-    # It may return a notice for the user.
-    run: Callable[[Conversation, Live], str | None]
-    text: str = ""  # What the user typed, which is given back if the job fails.
 
 
 @dataclass
@@ -325,11 +290,3 @@ class Once(Generic[T]):
             if not self._results:
                 self._results.append(work())
         return self._results[0]
-
-
-def until_ready(chat: Conversation, live: Live) -> None:
-    """Choosing another responder ends the wait."""
-    while chat.responder.preparing:
-        live.set_status("Waiting for the model to be ready")
-        time.sleep(0.1)
-    live.set_status("")

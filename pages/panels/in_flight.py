@@ -5,7 +5,8 @@ import time
 from memory.conversation import Conversation
 from memory.history import History
 from memory.models.responder import Responder
-from memory.runtime.worker import Live, Worker
+from memory.runtime.jobs import Live
+from memory.runtime.worker import Worker
 from pages.panels.markup import chip, hint, remark, said, tag, text, turn_box
 
 

@@ -10,7 +10,8 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.runtime import commands
 from memory.runtime.drafts import Draft, merge_lines
-from memory.runtime.worker import Job, Live, Worker
+from memory.runtime.jobs import Job, Live
+from memory.runtime.worker import Worker
 from memory.short_term.strategies import strategy_of
 from memory.short_term.summarizer import edited, read_notes
 from memory.short_term.summary import Summary

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from memory.conversation import Conversation
-from memory.runtime.worker import Job, Live
+from memory.runtime.jobs import Job, Live
 from pages.panels import widgets
 from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
 from pages.shell import in_class, linking, saving, state

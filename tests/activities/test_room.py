@@ -21,7 +21,8 @@ from memory.errors import LabError
 from memory.models.quote import QuoteResponder
 from memory.runtime import links
 from memory.runtime.classroom.identity import Passes
-from memory.runtime.worker import Live, Worker
+from memory.runtime.jobs import Live
+from memory.runtime.worker import Worker
 from memory.settings import Settings
 from tests.support.workspaces import open_workspace, said, tell
 

@@ -7,8 +7,9 @@ from memory.cli.main import main
 from memory.config import load_config
 from memory.conversation import Conversation
 from memory.history import History
+from memory.runtime.jobs import Live
 from memory.runtime.lanes import Lanes
-from memory.runtime.worker import Live, Worker
+from memory.runtime.worker import Worker
 from memory.settings import Settings
 from tests.support.fakes import FAIL, Fake, chat_with, lines, sent, tagged
 from tests.support.workspaces import open_workspace, tell

@@ -24,7 +24,8 @@ from memory.activities.case_review.review import (
 )
 from memory.conversation import Conversation
 from memory.models.responder import Responder
-from memory.runtime.worker import Job, Live, Worker, until_ready
+from memory.runtime.jobs import Job, Live, until_ready
+from memory.runtime.worker import Worker
 from memory.saving.session_store import SessionStore
 from memory.settings import Settings
 

@@ -14,7 +14,8 @@ from memory.activities.course.running import Outcome, prepare, run_step
 from memory.conversation import Conversation
 from memory.errors import StrategyFailed
 from memory.models.responder import Responder
-from memory.runtime.worker import Job, Live, Worker, until_ready
+from memory.runtime.jobs import Job, Live, until_ready
+from memory.runtime.worker import Worker
 
 
 @dataclass

@@ -20,9 +20,9 @@ from memory.long_term.store import Scratch
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Answer, OnText, Responder, Wrapper
 from memory.runtime import commands
+from memory.runtime.jobs import Live
 from memory.runtime.overrides import override
 from memory.runtime.script import fillers
-from memory.runtime.worker import Live
 from memory.saving.journal import ChatState
 from memory.saving.session import Session
 from memory.saving.session_store import scratch_sessions

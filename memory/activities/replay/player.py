@@ -14,7 +14,8 @@ from memory.errors import LabError
 from memory.history import History
 from memory.log import Log
 from memory.models.responder import Call
-from memory.runtime.worker import Job, Live, Worker, until_ready
+from memory.runtime.jobs import Job, Live, until_ready
+from memory.runtime.worker import Worker
 from memory.settings import Settings
 from memory.short_term import limits
 from memory.short_term.retrieval.index import Index

@@ -6,7 +6,7 @@ from memory.activities.course.results import Result
 from memory.activities.room.board import Poll
 from memory.conversation import Conversation
 from memory.models.responder import Responder
-from memory.runtime.worker import Live, until_ready
+from memory.runtime.jobs import Live, until_ready
 
 
 def askable(lesson: Lesson) -> dict[str, int]:

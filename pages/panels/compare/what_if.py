@@ -9,7 +9,8 @@ from memory.activities.insight import what_if
 from memory.context import Block, Context
 from memory.conversation import Conversation
 from memory.history import Exchange
-from memory.runtime.worker import Job, Live, Worker
+from memory.runtime.jobs import Job, Live
+from memory.runtime.worker import Worker
 from pages.panels import context, controls
 from pages.panels.markup import alert, difference, heading, hint, show, tag, text
 from pages.panels.request import answered

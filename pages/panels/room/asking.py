@@ -10,7 +10,8 @@ from memory.activities.room import experiments
 from memory.activities.room.board import Board, Poll
 from memory.activities.room.roll import Student
 from memory.conversation import Conversation
-from memory.runtime.worker import Job, Live, Worker
+from memory.runtime.jobs import Job, Live
+from memory.runtime.worker import Worker
 from pages.panels import widgets
 from pages.panels.in_flight import in_flight
 from pages.panels.lessons.steps import to_be_said

@@ -9,7 +9,7 @@ import streamlit as st
 from memory.conversation import Conversation
 from memory.history import Candidate
 from memory.models.responder import OnText
-from memory.runtime.worker import Job, Live, until_ready
+from memory.runtime.jobs import Job, Live, until_ready
 from memory.runtime.workspace import Workspace
 from memory.saving import handoff
 from memory.saving.closing import UNKEPT

@@ -9,7 +9,8 @@ import streamlit as st
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.runtime.drafts import Draft, merge_lines
-from memory.runtime.worker import Job, Live, Worker
+from memory.runtime.jobs import Job, Live
+from memory.runtime.worker import Worker
 from pages.panels.draft_box import draft_box, latest
 from pages.panels.markup import alert, caution, hint, show, text
 from pages.shell import state
