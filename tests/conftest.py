@@ -156,6 +156,8 @@ def url(tmp_path_factory):
 def browser():
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     flags = ["--disable-background-networking", "--force-prefers-reduced-motion"]
+    # A test's page is closed before optimizing its JavaScript could pay for itself.
+    flags.append("--js-flags=--no-turbofan --no-maglev")
     with sync_playwright() as playwright:
         try:
             chromium = playwright.chromium.launch(executable_path=path, args=flags)

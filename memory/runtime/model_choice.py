@@ -1,4 +1,4 @@
-"""The model that a user last chose. A change to .env wins over an older choice."""
+"""The model that a user last chose."""
 
 from dataclasses import replace
 
@@ -6,21 +6,16 @@ from memory.config import Config
 from memory.saving.session_store import SessionStore
 
 
-def remember_choice(session_store: SessionStore, usual: Config, chosen: Config) -> None:
-    session_store.remember("provider", f"{usual.provider}>{chosen.provider}")
-    session_store.remember("model", f"{usual.local_model}>{chosen.local_model}")
-    session_store.remember("server model", f"{usual.model}>{chosen.model}")
+def remember_choice(saved: SessionStore, usual: Config, chosen: Config) -> None:
+    saved.choose("provider", chosen.provider, instead_of=usual.provider)
+    saved.choose("model", chosen.local_model, instead_of=usual.local_model)
+    saved.choose("server model", chosen.model, instead_of=usual.model)
 
 
-def last_choice(session_store: SessionStore, usual: Config) -> Config:
-    def instead_of(value: str, name: str) -> str:
-        replaced, _, chosen = session_store.recall(name).partition(">")
-        return chosen if chosen and replaced == value else value
-
-    provider = instead_of(usual.provider, "provider")
+def last_choice(saved: SessionStore, usual: Config) -> Config:
     return replace(
         usual,
-        provider=provider,
-        local_model=instead_of(usual.local_model, "model"),
-        model=instead_of(usual.model, "server model"),
+        provider=saved.choice("provider", usual.provider),
+        local_model=saved.choice("model", usual.local_model),
+        model=saved.choice("server model", usual.model),
     )

@@ -11,19 +11,13 @@ from memory.saving.storage.facts_in_storage import InStorage
 
 def facts_of(config: Config, user: str) -> FactFile:
     sessions = SessionStore(storage_for(config), user, lifetime_of(config))
-    return FactFile(_place(config, user, chosen(config, sessions)))
-
-
-def chosen(config: Config, sessions: SessionStore) -> str:
-    """A change to STORE wins over an older choice on the page."""
-    replaced, _, choice = sessions.recall("store").partition(">")
-    return choice if replaced == config.store else config.store
+    return FactFile(_place(config, user, sessions.choice("store", config.store)))
 
 
 def move(config: Config, sessions: SessionStore, store: FactFile, to: str) -> None:
-    if to != chosen(config, sessions):
+    if to != sessions.choice("store", config.store):
         store.move_to(_place(config, sessions.user, to))
-        sessions.remember("store", f"{config.store}>{to}")
+        sessions.choose("store", to, instead_of=config.store)
 
 
 def _place(config: Config, user: str, kind: str) -> Place:

@@ -203,6 +203,14 @@ class SessionStore:
     def remember(self, name: str, value: str) -> None:
         self.storage.write({self.key: {name: value or None}})
 
+    def choose(self, name: str, chosen: str, *, instead_of: str) -> None:
+        self.remember(name, f"{instead_of}>{chosen}")
+
+    def choice(self, name: str, usual: str) -> str:
+        """What the user chose on the page. A change to .env wins over an older choice."""
+        replaced, _, chosen = self.recall(name).partition(">")
+        return chosen if chosen and replaced == usual else usual
+
     @property
     def key(self) -> str:
         return f"user:{self.user}"

@@ -133,11 +133,10 @@ def _chosen_call(
     ignore it.
     """
     key, moment = f"{key}_call", (len(chat.history.exchanges), chat.settings, usual)
-    is_gone = state.recall(key, NEXT) >= len(chat.history.calls)
-    if is_gone or state.recall(f"{key}_moment", moment) != moment:
+    if state.recall(f"{key}_moment", moment) != moment:
         state.forget(key)
     state.remember(f"{key}_moment", moment)
-    return state.remembered(key, usual)
+    return state.remembered(key, usual, among=range(NEXT, len(chat.history.calls)))
 
 
 def call_names(history: History) -> dict[int, str]:

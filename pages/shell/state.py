@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, NamedTuple, TypeVar, cast
@@ -208,8 +208,12 @@ def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     return {"key": key, "value": value, "on_change": changed}
 
 
-def remembered(key: str, default: T, about: object = None) -> tuple[T, dict[str, Any]]:
+def remembered(
+    key: str, default: T, about: object = None, among: Container[T] | None = None
+) -> tuple[T, dict[str, Any]]:
     """A value that only the page cares about, and the arguments that bind it."""
+    if among is not None and recall(key, default) not in among:
+        forget(key)
     if recall(f"{key} about", about) != about:  # What it was chosen for has gone.
         forget(key)
         _showing().pop(key, None)  # Its options may differ, so it needs a new widget.

@@ -20,7 +20,7 @@ WRONG_A_MINUTE, WRONG_A_MINUTE_IN_ALL = 10, 200
 # No O or 0, and no I, L or 1: codes are read off projectors.
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _PASS = re.compile(r"([0-9a-f]{32}\.){2}[0-9a-f]{32}")
-_last_secret: dict[Storage, str] = {}
+_last_known: dict[tuple[Storage, str], str] = {}
 
 
 def new_code() -> str:
@@ -36,6 +36,16 @@ def plain_code(typed: str) -> str:
     return re.sub(r"[\W_]", "", typed).upper()
 
 
+def of_the_installation(storage: Storage, name: str, new: str) -> str:
+    """Someone who reloads during an outage still gets in, on the last value read."""
+    try:
+        _last_known[storage, name] = made_once(storage, "installation", name, new)
+    except Unavailable:
+        if (storage, name) not in _last_known:
+            raise
+    return _last_known[storage, name]
+
+
 @dataclass(frozen=True)
 class Passes:
     storage: Storage
@@ -44,14 +54,9 @@ class Passes:
 
     @classmethod
     def of(cls, storage: Storage) -> "Passes":
-        fresh = secrets.token_hex(32)
-        try:
-            _last_secret[storage] = made_once(storage, "installation", "secret", fresh)
-        # Someone who reloads during an outage should still find their chat.
-        except Unavailable:
-            if storage not in _last_secret:
-                raise
-        return cls(storage, _last_secret[storage])
+        return cls(
+            storage, of_the_installation(storage, "secret", secrets.token_hex(32))
+        )
 
     @property
     def cookie_name(self) -> str:

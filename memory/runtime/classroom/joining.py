@@ -6,11 +6,14 @@ It is kept in storage, so it is the same after a restart and on every replica.
 import hmac
 
 from memory.config import Config
-from memory.errors import LabError, Unavailable
-from memory.runtime.classroom.identity import Passes, new_code, plain_code
-from memory.saving.storage.storage import Storage, made_once
-
-_last_code: dict[Storage, str] = {}
+from memory.errors import LabError
+from memory.runtime.classroom.identity import (
+    Passes,
+    new_code,
+    of_the_installation,
+    plain_code,
+)
+from memory.saving.storage.storage import Storage
 
 
 def join_code(config: Config, storage: Storage) -> str:
@@ -21,14 +24,7 @@ def join_code(config: Config, storage: Storage) -> str:
         if len(plain_code(config.join_code)) < 6:
             raise LabError("JOIN_CODE needs at least 6 letters or digits.")
         return config.join_code
-    try:
-        _last_code[storage] = made_once(
-            storage, "installation", "join code", new_code()
-        )
-    except Unavailable:
-        if storage not in _last_code:
-            raise
-    return _last_code[storage]
+    return of_the_installation(storage, "join code", new_code())
 
 
 def admit(passes: Passes, typed: str, code: str, user: str, address: str) -> str:

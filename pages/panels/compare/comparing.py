@@ -32,9 +32,7 @@ def script_controls(lanes: Lanes) -> Script:
     scripts = dict(experiments())
     for id, demo in demos.saved(state.own_workspace().course).items():
         scripts[f"demo {id}"] = demos.for_lanes(demo)
-    if state.recall("script", "") not in scripts:
-        state.forget("script")
-    name, binding = state.remembered("script", "secret_code")
+    name, binding = state.remembered("script", "secret_code", among=scripts)
     count = state.recall("fillers", 4)
 
     def chosen() -> Script:

@@ -70,9 +70,8 @@ def misses(player: Player) -> None:
         state.choose_view("replay_view", "Scrub")
 
     named = {point.name: point for point in points}
-    if state.recall("sweep_point", "") not in named:
-        state.forget("sweep_point")
-    name, binding = state.remembered("sweep_point", max(points, key=_worth_a_look).name)
+    best = max(points, key=_worth_a_look).name
+    name, binding = state.remembered("sweep_point", best, among=named)
     widgets.select("Point", list(named), **binding)
     point = named[name]
     sent = f"{point.asked - len(point.missed):,} of {point.asked:,} sent"

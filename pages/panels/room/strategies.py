@@ -53,9 +53,7 @@ def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
     """Only what the instructor has picked goes on the projector, and not a later
     offer from the same student.
     """
-    if state.recall("room_offer", None) not in offers:
-        state.forget("room_offer")
-    chosen, binding = state.remembered("room_offer", ("", ""))
+    chosen, binding = state.remembered("room_offer", ("", ""), among=offers)
     show(heading("Offered strategies", str(len(offers))))
     names, pick = {offer: offer[0] for offer in offers}, "Pick one to show it"
     widgets.select("Whose strategy", names, placeholder=pick, **binding)
