@@ -1,6 +1,7 @@
 """Everything a model is told in one request.
 
 The panel draws a `Context`, and the model gets that same object and nothing else.
+It is frozen: `replace(context, question="Hi.")` makes a copy with that one change.
 """
 
 import sys
@@ -9,107 +10,23 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from memory import drawing
-from memory.errors import LabError
 from memory.log import Log
-from memory.transcript import Message, Role, Transcript, Turn, name_turns
+from memory.parts import (
+    Block,
+    Hit,
+    Note,
+    Sealed,
+    Source,
+    Span,
+    TokenCounter,
+    check_source,
+    note_blocks,
+    system_message,
+    turn_blocks,
+)
+from memory.transcript import Message, Transcript, Turn, name_turns
 
-Source = Literal[
-    "instructions",
-    "facts",
-    "lessons",
-    "state",
-    "scratchpad",
-    "summary",
-    "compacted",
-    "retrieved",
-    "notes",
-    "waiting",
-    "window",
-    "chosen",
-    "document",
-    "question",
-]
 Purpose = Literal["reply", "summary", "compaction", "extraction", "judgement"]
-
-
-@dataclass(frozen=True)
-class TokenCounter:
-    """How one responder measures text.
-
-    Role markers cost tokens too, so messages are counted whole.
-    """
-
-    text: Callable[[str], int]
-    framing: Callable[[Role], int]
-    reply_start: int
-    accuracy: Literal["exact", "estimated"]
-    model: str = ""  # Whose tokens they are, if they are exact.
-
-    def message(self, message: Message) -> int:
-        return self.framing(message.role) + self.text(message.text)
-
-    def turn(self, turn: Turn) -> int:
-        return sum(map(self.message, turn.sent))
-
-
-@dataclass(frozen=True)
-class Note:
-    """One part of the system message, or an attachment."""
-
-    source: Source
-    label: str
-    why: str
-    text: str
-    covers: int = 0  # For a summary: it stands in for turns 1 to this one.
-
-    @classmethod
-    def instructing(cls, text: str, why: str) -> "Note":
-        return cls("instructions", "instructions", why, text)
-
-
-@dataclass(frozen=True)
-class Span:
-    """Past turns that are sent word for word. They need not be next to each other."""
-
-    source: Source
-    why: str
-    turns: Transcript
-
-
-@dataclass(frozen=True)
-class Hit:
-    """An older message that retrieval scored highly.
-
-    One that was not sent is a near miss.
-    """
-
-    turn_id: int
-    who: str
-    text: str
-    score: float
-    sent: bool
-
-
-@dataclass(frozen=True)
-class Sealed:
-    """What a server made of the first turns. Only that server can read all of it."""
-
-    covers: int
-    items: str  # A JSON list, which goes into the request as it came.
-    tokens: int  # As the server reported them.
-
-
-@dataclass(frozen=True)
-class Block:
-    """One piece of a request, as the panel shows it."""
-
-    source: Source
-    role: Role
-    label: str
-    why: str
-    text: str
-    tokens: int
-    turn_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -128,10 +45,12 @@ class Context:
     user Who am I?
     """
 
-    notes: tuple[Note, ...]
-    spans: tuple[Span, ...]
+    notes: tuple[Note, ...]  # The system message: instructions, facts, a summary.
+    spans: tuple[Span, ...]  # Past turns, word for word.
     question: str
     counter: TokenCounter
+
+    # An ordinary chat needs only those four. Skip to `request` on a first reading.
     purpose: Purpose = "reply"
     # The first words of the answer, for a responder that can be handed them.
     opening: str = ""
@@ -144,7 +63,7 @@ class Context:
     sealed: Sealed | None = None  # It goes between the system message and the turns.
     # What a student's own strategy printed. It is neither sent nor saved.
     printed: str = field(default="", compare=False, repr=False)
-    # What a strategy may use to make its choice. None is sent or saved.
+    # What a strategy may use to make its choice. These are neither sent nor saved.
     can_unseal: bool = field(default=False, compare=False, repr=False)
     model_limit: int = field(default=sys.maxsize, compare=False, repr=False)
     find_embed: Callable[[], Any] = field(
@@ -153,7 +72,7 @@ class Context:
 
     def request(self) -> list[Message]:
         """One system message, then user and assistant in turn, then the question."""
-        messages = [Message("system", _joined(self.notes))] if self.notes else []
+        messages = [system_message(self.notes)] if self.notes else []
         for span in self.spans:
             for turn in span.turns:
                 messages += turn.sent
@@ -163,11 +82,11 @@ class Context:
         return [*messages, Message("user", attached + self.question)]
 
     def with_note(self, note: Note) -> "Context":
-        _check_source(note.source)
+        check_source(note.source)
         return replace(self, notes=(*self.notes, note))
 
     def with_turns(self, source: Source, turns: Iterable[Turn], why: str) -> "Context":
-        _check_source(source)
+        check_source(source)
         chosen = turns if isinstance(turns, Log) else Log(turns)
         if not chosen:
             return self
@@ -196,7 +115,10 @@ class Context:
 
         The tokens add up to the whole request.
         """
-        return [*_blocks_before(self), *_turn_blocks(self), *_question_blocks(self)]
+        blocks = _blocks_before(self)
+        for span in self.spans:
+            blocks += turn_blocks(span, self.counter)
+        return [*blocks, *_question_blocks(self)]
 
     @property
     def tokens(self) -> int:
@@ -232,18 +154,8 @@ def as_data(heading: str, lines: Iterable[str]) -> str:
     return "\n".join([heading, *("- " + " ".join(line.split()) for line in lines)])
 
 
-def _check_source(source: str) -> None:
-    if source not in get_args(Source):
-        names = ", ".join(get_args(Source))
-        raise LabError(f"There is no source “{source}”. Choose from {names}.")
-
-
-def _joined(notes: Iterable[Note]) -> str:
-    return "\n\n".join(note.text for note in notes)
-
-
 def _blocks_before(context: Context) -> list[Block]:
-    return [*_note_blocks(context), *_other_blocks(context)]
+    return [*note_blocks(context.notes, context.counter), *_other_blocks(context)]
 
 
 def _other_blocks(context: Context) -> Iterator[Block]:
@@ -255,29 +167,6 @@ def _other_blocks(context: Context) -> Iterator[Block]:
         why = "Made by the server, which reported this size."
         label = f"{name_turns(1, sealed.covers)}, compacted"
         yield Block("compacted", "system", label, why, sealed.items, sealed.tokens)
-
-
-def _note_blocks(context: Context) -> Iterator[Block]:
-    """Tokens can straddle two notes, so each is charged what it adds to the message."""
-    before = 0
-    for i, note in enumerate(context.notes):
-        so_far = Message("system", _joined(context.notes[: i + 1]))
-        added = context.counter.message(so_far) - before
-        yield Block(note.source, "system", note.label, note.why, note.text, added)
-        before += added
-
-
-def _turn_blocks(context: Context) -> Iterator[Block]:
-    for span in context.spans:
-        for turn in span.turns:
-            label = f"turn {turn.id}"
-            for message in turn.sent:
-                role, text, tokens = (
-                    message.role,
-                    message.text,
-                    context.counter.message(message),
-                )
-                yield Block(span.source, role, label, span.why, text, tokens, turn.id)
 
 
 def _question_blocks(context: Context) -> Iterator[Block]:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from memory.context import Context, Note
+from memory.context import Context
 from memory.errors import LabError
 from memory.history import Candidate, Exchange, History
 from memory.long_term import learning
@@ -22,6 +22,7 @@ from memory.long_term.selection import Selection, select
 from memory.long_term.store import Snapshot, Store
 from memory.models.relevance import FindEmbed, minilm
 from memory.models.responder import Call, OnText, Responder, ask, ignore
+from memory.parts import Note
 from memory.settings import Settings
 from memory.short_term import limits, triggers
 from memory.short_term.steps import with_old_results_cleared

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from memory.context import Block
+from memory.parts import Block
 
 # Okabe and Ito's palette, whose colours stay apart under the common kinds of colour
 # blindness, and a few more for the rarer blocks. A label always goes with the colour.
@@ -27,13 +25,13 @@ COLOURS = {
 }
 
 
-def request_html(blocks: Iterable["Block"]) -> str:
+def request_html(blocks: Iterable[Block]) -> str:
     blocks = list(blocks)
     total = f"<div>{sum(block.tokens for block in blocks):,} tokens in all</div>"
     return f"<div>{''.join(map(_block, blocks))}{total}</div>"
 
 
-def _block(block: "Block") -> str:
+def _block(block: Block) -> str:
     colour = COLOURS[block.source]
     style = (
         f"border-left: 5px solid {colour}; background: {colour}22; margin: 2px 0; "

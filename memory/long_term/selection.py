@@ -6,11 +6,12 @@ All of them while they are few; after that, those that bear on the question.
 from dataclasses import dataclass
 
 from memory import prompts
-from memory.context import Note, TokenCounter, as_data
+from memory.context import as_data
 from memory.long_term.facts import Fact, Facts
 from memory.long_term.keys import kind_of
 from memory.models.caches import cached
 from memory.models.relevance import BY_KEYWORDS, BY_MEANING, FindEmbed, Scores, score
+from memory.parts import Note, TokenCounter
 from memory.settings import FactChoice
 
 MAX_FACT_TOKENS = 400

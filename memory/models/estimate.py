@@ -8,8 +8,8 @@ at its own rate.
 import math
 import re
 
-from memory.context import TokenCounter
 from memory.models.caches import cached
+from memory.parts import TokenCounter
 
 _CHARACTERS_A_TOKEN = {
     "random": 1.6,

@@ -7,7 +7,7 @@ from typing import Any
 
 import openai
 
-from memory.context import Context, TokenCounter
+from memory.context import Context
 from memory.errors import Billed, LabError
 from memory.models.estimate import ESTIMATE
 from memory.models.openai_errors import explain_exception, lacks_the_route
@@ -15,6 +15,7 @@ from memory.models.responder import Answer, OnText, Responder, Usage, raw_reques
 from memory.models.server import bodies, streams
 from memory.models.server.probe import About, probe
 from memory.models.server.retrying import with_one_retry
+from memory.parts import TokenCounter
 
 USUAL_LIMIT = 128_000
 # The last three are how the SDK meets a body that is not what it expects.

@@ -6,9 +6,10 @@ It can only quote its request, so what it knows is plainly what it was sent.
 from dataclasses import replace
 from typing import Any
 
-from memory.context import Context, TokenCounter
+from memory.context import Context
 from memory.models.estimate import ESTIMATE
 from memory.models.responder import Answer, OnText, Responder
+from memory.parts import TokenCounter
 from memory.text.words import keywords, sentences
 
 NO_MATCH = "Nothing in my request matches that."

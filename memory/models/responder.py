@@ -8,8 +8,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from memory.context import Context, TokenCounter
+from memory.context import Context
 from memory.errors import Billed, LabError
+from memory.parts import TokenCounter
 
 OnText = Callable[[str], None]
 # Hears why a responder is waiting. By raising, it ends the wait.

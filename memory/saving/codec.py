@@ -20,10 +20,10 @@ from pydantic import (
     model_validator,
 )
 
-from memory.context import TokenCounter
 from memory.log import Log
 from memory.models.estimate import ESTIMATE
 from memory.models.local import exact_counter
+from memory.parts import TokenCounter
 from memory.transcript import Transcript, Turn, runs_of
 
 SHARED_FROM_CHARACTERS = 64

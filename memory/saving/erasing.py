@@ -8,7 +8,6 @@ from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, Literal, TypeVar, cast, get_origin, get_type_hints
 
-from memory.context import Sealed
 from memory.conversation import Conversation
 from memory.history import History
 from memory.log import Log
@@ -16,6 +15,7 @@ from memory.long_term.facts import Earlier, Fact, Facts, as_text
 from memory.long_term.store import Store
 from memory.models.caches import clear_caches
 from memory.models.responder import Answer, Call
+from memory.parts import Sealed
 from memory.text.words import ERASED, phrase_pattern
 from memory.transcript import name_runs
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from memory import context, history, settings, transcript
+from memory import context, history, parts, settings, transcript
 from memory.long_term import facts, learning, selection
 from memory.long_term.extraction import proposals
 from memory.models import responder
@@ -61,21 +61,21 @@ class Settings(Saved, stands_for=settings.Settings):
 # A request and its answer.
 
 
-class Note(Saved, stands_for=context.Note):
-    source: context.Source
+class Note(Saved, stands_for=parts.Note):
+    source: parts.Source
     label: str
     why: str
     text: str
     covers: int
 
 
-class Span(Saved, stands_for=context.Span):
-    source: context.Source
+class Span(Saved, stands_for=parts.Span):
+    source: parts.Source
     why: str
     turns: TurnIds
 
 
-class Hit(Saved, stands_for=context.Hit):
+class Hit(Saved, stands_for=parts.Hit):
     turn_id: int
     who: str
     text: str
@@ -83,7 +83,7 @@ class Hit(Saved, stands_for=context.Hit):
     sent: bool
 
 
-class Sealed(Saved, stands_for=context.Sealed):
+class Sealed(Saved, stands_for=parts.Sealed):
     covers: int
     items: Annotated[str, AfterValidator(_a_json_list)]
     tokens: int

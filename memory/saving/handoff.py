@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 
 from memory import prompts
-from memory.context import Context, Note, as_data
+from memory.context import Context, as_data
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Candidate
@@ -22,6 +22,7 @@ from memory.long_term.facts import Earlier, Fact, Facts, as_text, current, new_f
 from memory.long_term.learning import Edit, Learned, learn
 from memory.long_term.store import Scratch
 from memory.models.responder import OnText, ignore
+from memory.parts import Note
 from memory.saving.erasing import erased
 from memory.short_term.guard.check import invented
 from memory.short_term.summarizer import read_notes, refreshed

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from memory.context import Context, Sealed
+from memory.context import Context
 from memory.errors import LabError
 from memory.models.responder import Call, Responder
+from memory.parts import Sealed
 from memory.settings import Settings
 from memory.short_term.summary import Summary
 from memory.transcript import Transcript

@@ -6,8 +6,8 @@ Then the summarizer takes them in pieces.
 from collections import deque
 from typing import NamedTuple
 
-from memory.context import TokenCounter
 from memory.errors import LabError
+from memory.parts import TokenCounter
 from memory.transcript import Message, Transcript
 
 

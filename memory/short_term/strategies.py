@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from memory import prompts
-from memory.context import Context, Note, Source, as_data
+from memory.context import Context, as_data
 from memory.errors import LabError, StrategyFailed
+from memory.parts import Note, Source
 from memory.settings import Settings
 from memory.short_term.hosted import compacted
 from memory.short_term.own.examples import STARTER

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from memory import prompts
-from memory.context import Context, Note, as_data
+from memory.context import Context, as_data
 from memory.errors import LabError
 from memory.models.responder import Call, Responder
+from memory.parts import Note
 from memory.settings import Settings
 from memory.short_term.guard.check import capped, guarded
 from memory.short_term.guard.statements import Statement, statements

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from memory import prompts
-from memory.context import Note, Sealed, as_data
+from memory.context import as_data
 from memory.models.responder import Call
+from memory.parts import Note, Sealed
 from memory.short_term.guard.statements import Statement
 from memory.transcript import name_turns
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from memory.context import Block, Context, Span
+from memory.context import Context
 from memory.models.responder import Call
+from memory.parts import Block, Span
 from memory.transcript import Turn, name_runs
 from pages.panels.markup import alert, hint, tag, text
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from memory.activities.insight.sought import sought
 from memory.activities.insight.tracer import from_the_store, verdict
-from memory.context import Context, Source
+from memory.context import Context
 from memory.history import Exchange, History, Replaced
 from memory.long_term.facts import Fact
 from memory.long_term.learning import Learned
 from memory.models.responder import Call
+from memory.parts import Source
 from pages.panels.markup import caution, chip, difference, remark, tag, text, turn_box
 from pages.panels.request import receipt
 from pages.panels.verdict import verdict_line

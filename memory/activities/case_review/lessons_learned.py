@@ -12,7 +12,8 @@ from memory.activities.case_review.case import Case
 from memory.activities.case_review.findings import is_superseded, passages
 from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import Compacted, Review
-from memory.context import Context, Note, as_data
+from memory.context import Context, as_data
+from memory.parts import Note
 from memory.saving.session_store import SessionStore
 from memory.short_term.summarizer import read_notes
 from memory.text.values import exact_values

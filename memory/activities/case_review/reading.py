@@ -13,8 +13,9 @@ from memory.activities.case_review.findings import (
     cited,
     passages,
 )
-from memory.context import Context, Note, as_data
+from memory.context import Context, as_data
 from memory.conversation import Conversation
+from memory.parts import Note
 
 
 @dataclass(frozen=True)

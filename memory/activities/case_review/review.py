@@ -13,11 +13,12 @@ from memory.activities.case_review.findings import passages
 from memory.activities.case_review.memo import notes_for
 from memory.activities.case_review.reading import Read, attachment, examine
 from memory.activities.case_review.state import Open, State
-from memory.context import Context, Note, as_data
+from memory.context import Context, as_data
 from memory.conversation import Conversation
 from memory.history import History
 from memory.long_term.learning import Learned
 from memory.models.responder import Answer, OnText, Responder, Wrapper, ignore
+from memory.parts import Note
 from memory.settings import Settings
 from memory.short_term import triggers
 from memory.short_term.limits import TooLarge, needs_room

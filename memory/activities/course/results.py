@@ -10,8 +10,8 @@ from memory.activities.course.cells import CaseRun, Cell, Logged, Race, Step
 from memory.activities.course.checks import find, prediction
 from memory.activities.course.running import Outcome, ask_the_log
 from memory.activities.insight.caching import Cache, cached_tokens
-from memory.context import Block
 from memory.conversation import Conversation
+from memory.parts import Block
 from memory.text.words import mentions
 
 

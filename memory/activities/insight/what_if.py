@@ -7,7 +7,7 @@ import difflib
 from collections.abc import Iterable
 from dataclasses import replace
 
-from memory.context import Block, Context
+from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
@@ -15,6 +15,7 @@ from memory.log import Log
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
 from memory.models.responder import Call, OnText, ignore
+from memory.parts import Block
 from memory.short_term import limits
 
 

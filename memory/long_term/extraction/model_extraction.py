@@ -6,11 +6,12 @@ import re
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from memory import prompts
-from memory.context import Context, Note
+from memory.context import Context
 from memory.errors import LabError
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.keys import canonical
 from memory.models.responder import Responder
+from memory.parts import Note
 from memory.text.words import mentions
 
 

@@ -10,12 +10,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from memory import prompts
-from memory.context import Context, Note, as_data
+from memory.context import Context, as_data
 from memory.errors import LabError
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import canonical
 from memory.models.responder import Responder
+from memory.parts import Note
 from memory.text.words import mentions, sentences
 
 MAX_CALLS = 4  # For the grammar, as a small model would otherwise go on for ever.

@@ -10,11 +10,12 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
-from memory.context import Context, Note, TokenCounter
+from memory.context import Context
 from memory.errors import LabError
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Facts
 from memory.long_term.in_mem0.engine import explained, open_mem0
+from memory.parts import Note, TokenCounter
 
 
 def proposals(

@@ -7,7 +7,7 @@ from collections.abc import Generator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from memory.context import Context, TokenCounter
+from memory.context import Context
 from memory.models.caches import cleared_on_erase
 from memory.models.download import Download
 from memory.models.estimate import ESTIMATE
@@ -15,6 +15,7 @@ from memory.models.local import catalog, slots
 from memory.models.local.ruts import until_repeat, used_openings, with_a_new_opening
 from memory.models.responder import Answer, OnText, Reading, Responder
 from memory.models.reuse import SharedAnswers
+from memory.parts import TokenCounter
 
 if TYPE_CHECKING:
     from memory.models.local.llama import Llama

@@ -5,12 +5,13 @@ from collections.abc import Callable, Generator, Hashable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from memory.context import Context, TokenCounter
+from memory.context import Context
 from memory.models.caches import cached, cleared_on_erase
 from memory.models.local import slots
 from memory.models.local.server import Server
 from memory.models.local.template import Template, Tokens, gaps
 from memory.models.responder import Reading
+from memory.parts import TokenCounter
 
 # Room in the cache for the other slots, beside one request of the largest size.
 SPARE_TOKENS = 2048

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic_monty import Monty, MontyError, OSPolicy, ResourceLimits
 
-from memory.context import TokenCounter
 from memory.models.relevance import Keywords
+from memory.parts import TokenCounter
 from memory.short_term.limits import MAX_CODE_CHARACTERS
 from memory.short_term.own import mistakes
 from memory.short_term.own.mistakes import MAX_MEGABYTES, MAX_SECONDS

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from memory import prompts
-from memory.context import Context, Hit, Note
+from memory.context import Context
 from memory.models.relevance import BY_KEYWORDS, BY_MEANING, Embed
+from memory.parts import Hit, Note
 from memory.short_term.retrieval.index import Index
 from memory.short_term.retrieval.scoring import PerMessage, score_messages
 from memory.text.words import counted

@@ -6,9 +6,10 @@ from functools import partial
 import streamlit as st
 
 from memory.activities.insight import what_if
-from memory.context import Block, Context
+from memory.context import Context
 from memory.conversation import Conversation
 from memory.history import Exchange
+from memory.parts import Block
 from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
 from pages.panels import context, controls
