@@ -21,10 +21,11 @@ from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection, select
 from memory.long_term.store import Snapshot, Store
 from memory.models.relevance import FindEmbed, minilm
-from memory.models.responder import Call, OnText, Responder, ask, ignore
+from memory.models.responder import Call, OnText, Responder, ignore
+from memory.models.responder import ask as call_model
 from memory.parts import Note
 from memory.settings import Settings
-from memory.short_term import limits, triggers
+from memory.short_term import limits, slips, triggers
 from memory.short_term.steps import with_old_results_cleared
 from memory.short_term.strategies import strategy_of
 from memory.short_term.summary import Summary
@@ -77,14 +78,17 @@ class Conversation:
         *,
         on_turn: OnTurn = ignore,
         on_progress: OnText = ignore,
-        learn: Learn | None = None,
+        learn_instead: Learn | None = None,
     ) -> Exchange:
         """One turn. If it raises, there is no new turn and no new fact."""
-        learned = learn(self, text) if learn else self.learn(text)
+        if learn_instead:  # Lanes and scripts have their own way.
+            learned = learn_instead(self, text)
+        else:
+            learned = self.learn(text)
         prepared = self._build(text, learned)
         call = self._ask_for_reply(prepared, on_text)
         exchange = self._append(prepared, call, learned)
-        on_turn(exchange)  # The reply is shown and saved without waiting for a summary.
+        on_turn(exchange)  # The app saves the session here, ahead of any summary.
         self.refresh_if_due(on_progress)
         return exchange
 
@@ -124,9 +128,9 @@ class Conversation:
             can_unseal=responder.can_compact,
             find_embed=self.find_embed,
         )
-        strategy = strategy_of(settings)
         turns = with_old_results_cleared(history.transcript, settings.keep_results)
-        return strategy.add_past(context, turns, history.summary, settings)
+        strategy = strategy_of(settings).add_past
+        return slips.explained(strategy, context, turns, history.summary, settings)
 
     def stored_facts(self) -> Facts:
         return self.store.load() if self.settings.long_term else ()
@@ -137,17 +141,20 @@ class Conversation:
         return select(facts, question, choice, counter, self.find_embed)
 
     def _build(self, text: str, learned: Learned) -> _Prepared:
-        """The context for a message.
+        """If waiting turns make it too big, summarize them early and build it again."""
+        prepared = self._prepare(text, learned)
+        while limits.needs_room(
+            prepared.context, prepared.settings, prepared.responder
+        ):
+            if not self.refresh(text, prepared.selection, cause=triggers.NO_ROOM):
+                break
+            prepared = self._prepare(text, learned)
+        return prepared
 
-        Waiting turns are summarized early to make room.
-        """
-        chat = replace(self)  # A copy, as the settings may be switched meanwhile.
+    def _prepare(self, text: str, learned: Learned) -> _Prepared:
+        chat = replace(self)  # A copy, as a page may switch the settings meanwhile.
         selection = chat.select_facts(text, learned.facts)
         context = chat.build_context(text, selection)
-        if limits.needs_room(context, chat.settings, chat.responder):
-            self.refresh(text, selection, cause=triggers.NO_ROOM)
-            if not self.history.warning:  # Now no turn waits, so once more is enough.
-                return self._build(text, learned)
         return _Prepared(context, chat.responder, chat.settings, selection)
 
     # 3. Ask the model.
@@ -169,7 +176,7 @@ class Conversation:
     ) -> Call:
         """Call the model, and keep the call so that it can be inspected."""
         with self.awaiting(context):
-            call = ask(responder, context, on_text)
+            call = call_model(responder, context, on_text)
         self.log_call(turn_id, call)
         return call
 
@@ -206,31 +213,33 @@ class Conversation:
         selection: Selection | None = None,
         on_progress: OnText = ignore,
         cause: str = "",
-    ) -> None:
-        """Fold the waiting turns into the summary.
+    ) -> bool:
+        """Fold the waiting turns into the summary, and return whether that was done.
 
-        If that fails, they go on waiting.
+        If it fails, they go on waiting.
         """
         waiting = self.waiting(question, selection)
         if not waiting:
-            return
-        responder, before = self.responder, self.build_context()
-        turns = len(self.history.transcript)
+            return False
+        responder, settings = self.responder, self.settings
+        before, turn_id = self.build_context(), len(self.history.transcript)
 
-        def summarize(context: Context) -> Call:
+        def ask_for_summary(context: Context) -> Call:
             first = self.history.summary.covers + 1
             on_progress(f"Summarizing turn {first} of {waiting[-1].id}")
-            return self.ask(responder, context, turns)
+            return self.ask(responder, context, turn_id)
 
+        old, make = self.history.summary, strategy_of(settings).make_summaries
         try:
-            old, refreshed = self.history.summary, strategy_of(self.settings).refresh
-            for summary in refreshed(old, waiting, self.settings, responder, summarize):
+            for summary in make(old, waiting, settings, responder, ask_for_summary):
                 self.set_summary(summary)
-            cause = cause or "you switched to summarize"
-            compaction = Compaction.between(before, self.build_context(), cause, turns)
-            self.history = self.history.with_compaction(compaction)
+            after, cause = self.build_context(), cause or "you switched to summarize"
         except LabError as error:
             self.history = replace(self.history, warning=f"{NOT_REFRESHED} {error}")
+            return False
+        compaction = Compaction.between(before, after, cause, turn_id)
+        self.history = self.history.with_compaction(compaction)
+        return True
 
     def waiting(
         self, question: str = "", selection: Selection | None = None
@@ -290,8 +299,9 @@ class Conversation:
         """Change the settings. Returns whether a refresh should follow."""
         before, after = strategy_of(self.settings), strategy_of(settings)
         self.settings = settings
-        is_new = not before.has_summary or before.refresh is not after.refresh
-        return after.has_summary and is_new
+        if before.has_summary and before.make_summaries is after.make_summaries:
+            return False
+        return after.has_summary
 
     def use(
         self, responder: Responder | None = None, store: Store | None = None

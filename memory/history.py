@@ -71,8 +71,9 @@ class History:
     refreshed_in: str = ""  # The task's phase at that moment.
     warning: str = ""  # Why the last refresh failed, if it did.
     task: Task = field(default_factory=Task)
+    # The next turn outdates these two.
     handoff: tuple[Candidate, ...] = ()  # On offer since the user asked to close.
-    escalation: str = ""  # A summary for a person. Another turn outdates both of these.
+    escalation: str = ""  # A summary for a person.
 
     @property
     def summary(self) -> Summary:

@@ -76,7 +76,12 @@ class Log(Sequence[T]):
     def __getitem__(self, index: int | slice) -> T | Log[T]:
         if isinstance(index, slice):
             return self._view(self._places[index])
-        return self._items[self._places[index]]
+        try:
+            return self._items[self._places[index]]
+        except IndexError:
+            raise IndexError(
+                f"index {index} is out of range for {len(self)} items"
+            ) from None
 
     def __iter__(self) -> Iterator[T]:
         return map(self._items.__getitem__, self._places)

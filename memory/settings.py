@@ -10,23 +10,6 @@ Extractor = Literal["careful", "model", "naive", "tools", "mem0"]
 FactChoice = Literal["auto", "all", "relevant", "none"]
 Trigger = Literal["turns", "auto", "tokens", "phase"]
 LearnWhen = Literal["message", "close"]
-_CHOICES = {
-    "trigger": Trigger,
-    "extractor": Extractor,
-    "send_facts": FactChoice,
-    "learn_when": LearnWhen,
-}
-_LEAST = {
-    "max_turns": 0,
-    "max_messages": 0,
-    "max_tokens": 1,
-    "max_steps": 0,
-    "keep_results": 0,
-    "refresh_every": 1,
-    "max_summary_tokens": 40,
-    "trigger_percent": 1,
-    "trigger_tokens": 1,
-}
 
 
 @dataclass(frozen=True)
@@ -35,7 +18,7 @@ class Settings:
     welcome: str = ""  # Shown to the user above the chat. The model never sees it.
 
     # Short-term memory. The window is tiny, so that forgetting shows within a minute.
-    # A strategy is a name in short_term/strategies.py. "Ours" keeps an erase off it.
+    # A strategy is a name in short_term/strategies.py. "ours" tells /erase to skip it.
     strategy: str = field(default="trim", metadata={"ours": True})
     max_turns: int | None = 2
     max_messages: int | None = None
@@ -73,3 +56,22 @@ class Settings:
         for name, least in _LEAST.items():
             if (value := getattr(self, name)) is not None and value < least:
                 raise LabError(f"{name} must be {least} or more, and not {value}.")
+
+
+_CHOICES = {
+    "trigger": Trigger,
+    "extractor": Extractor,
+    "send_facts": FactChoice,
+    "learn_when": LearnWhen,
+}
+_LEAST = {
+    "max_turns": 0,
+    "max_messages": 0,
+    "max_tokens": 1,
+    "max_steps": 0,
+    "keep_results": 0,
+    "refresh_every": 1,
+    "max_summary_tokens": 40,
+    "trigger_percent": 1,
+    "trigger_tokens": 1,
+}

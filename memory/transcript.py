@@ -15,7 +15,9 @@ Role = Literal["system", "user", "assistant"]
 class Message:
     role: Role
     text: str
-    speaker: str = ""  # These two are known only for an imported message.
+
+    # The rest is known only for an imported message.
+    speaker: str = ""
     day: date | None = None
     # In an agent's log: a call or its result, the id that pairs them, and its place
     # among its turn's items.
@@ -51,13 +53,8 @@ class Turn:
         return "\n".join(message.text for message in self.messages[1:])
 
     @cached_property
-    def step_starts(self) -> tuple[int, ...]:
-        """An ordinary turn is one step. One from an agent's log may be many."""
-        return _step_starts(self.messages)
-
-    @cached_property
     def sent(self) -> tuple[Message, Message]:
-        """One user message and one reply.
+        """The turn as it goes into a request: one user message and one reply.
 
         Roles must alternate, and in an imported turn they may not.
         """
@@ -65,27 +62,13 @@ class Turn:
         answered = _merged(self.messages, "assistant") or "(No reply.)"
         return Message("user", asked), Message("assistant", answered)
 
+    @cached_property
+    def step_starts(self) -> tuple[int, ...]:
+        """An ordinary turn is one step. One from an agent's log may be many."""
+        return _step_starts(self.messages)
 
-Transcript = Log[Turn]
 
-
-def _step_starts(messages: tuple[Message, ...]) -> tuple[int, ...]:
-    """Where each step begins.
-
-    A step is the calls that were made together, with the words before them and their
-    results, or else the closing reply.
-    """
-    answered = {m.call_id: i for i, m in enumerate(messages) if m.tool == "result"}
-    roles = [message.role for message in messages]
-    starts = [roles.index("user") + 1 if "user" in roles else 0]
-    open_until = 0
-    for i, message in enumerate(messages[:-1]):
-        if message.tool == "call":
-            open_until = max(open_until, answered.get(message.call_id, 0))
-        is_last = messages[i + 1].tool != "result" and i >= open_until
-        if message.tool == "result" and is_last:
-            starts.append(i + 1)
-    return tuple(starts)
+Transcript = Log[Turn]  # Read it as a tuple of turns.
 
 
 def turn_of(id: int, question: str, reply: str) -> Turn:
@@ -117,6 +100,28 @@ def name_runs(ids: Iterable[int]) -> str:
     'turns 1–3, turn 7'
     """
     return ", ".join(name_turns(first, last) for first, last in runs_of(ids))
+
+
+# The rest is for imported logs, whose turns can hold many messages.
+
+
+def _step_starts(messages: tuple[Message, ...]) -> tuple[int, ...]:
+    """Where each step begins.
+
+    A step is the calls that were made together, with the words before them and their
+    results, or else the closing reply.
+    """
+    answered = {m.call_id: i for i, m in enumerate(messages) if m.tool == "result"}
+    roles = [message.role for message in messages]
+    starts = [roles.index("user") + 1 if "user" in roles else 0]
+    open_until = 0
+    for i, message in enumerate(messages[:-1]):
+        if message.tool == "call":
+            open_until = max(open_until, answered.get(message.call_id, 0))
+        is_last = messages[i + 1].tool != "result" and i >= open_until
+        if message.tool == "result" and is_last:
+            starts.append(i + 1)
+    return tuple(starts)
 
 
 def _merged(messages: tuple[Message, ...], role: Role) -> str:

@@ -19,15 +19,15 @@ def panels() -> None:
     is_mine = worker.settings.strategy == "mine"
     question = my_strategy.trial_question() if is_mine else ""
     demo = demos.playing()
-    left, *middle, right = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
+    columns = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
     # The request is what a class is watching, so it is drawn first.
-    with right, layout.panel("tall_context"):
+    with columns[-1], layout.panel("tall_context"):
         context_panel(worker, question, highlight=demo.trace if demo else "")
-    for column in middle:
-        with column, layout.panel("tall_code"):
+    if is_mine:
+        with columns[1], layout.panel("tall_code"):
             my_strategy.editor(page.workspace)
-    with left, layout.panel("tall_chat"):
+    with columns[0], layout.panel("tall_chat"):
         if demo:
             chat.conversation(page, (), demo.title, question, demo.trace)
             demos.player(page.workspace)
@@ -52,7 +52,8 @@ def settings() -> None:
     resets(page.workspace)
 
 
-# Not a fragment: Streamlit would then miss a tap outside it that also ends an edit.
+# The whole page runs again on each click. With st.fragment around these, Streamlit
+# would miss a tap elsewhere that also ends an edit here.
 toolbar = layout.toolbar("short_term")
 responder.download_banner(page)
 panels()

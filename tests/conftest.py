@@ -52,6 +52,12 @@ def own_world(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def our_strategies_have_no_slips(monkeypatch):
+    """Explained like a student's, a fault in one of ours could pass for a refusal."""
+    monkeypatch.setattr("memory.short_term.slips.SLIPS", ())
+
+
+@pytest.fixture(autouse=True)
 def page_timer(monkeypatch):
     """AppTest has no timer to redraw a busy page, and no way to open a menu."""
     monkeypatch.setattr(

@@ -267,8 +267,12 @@ CODE = {
         "message": "parts:message",
         "turn": "parts:turn",
     },
-    "conversation": {"_needs_room": "short_term.limits:needs_room"},
+    "conversation": {
+        "_needs_room": "short_term.limits:needs_room",
+        "summarize": "ask_for_summary",
+    },
     "history": {"with_charge": "with_call"},
+    "long_term.learning": {"_ask_model": "_extract"},
     "long_term.media": {
         "_put": "saving.storage.facts_in_storage:_put",
         "_take_lease": "saving.storage.facts_in_storage:_take_lease",
@@ -304,7 +308,7 @@ CODE = {
         "until_repeat": "models.local.ruts:until_repeat",
     },
     "sessions.codec": {"_checked": "Decoder", "_once": "Decoder", "_whole": "Decoder"},
-    "sessions.journal": {"_turn_data": "_append"},
+    "sessions.journal": {"_turn_data": "_append", "_thread": "_chat_state"},
     "sessions.shelf": {"head": "info", "heads": "infos", "new_head": "new_info"},
     "text_files": {"_guess": "decode"},
     "workbench.campus": {"lab": "workspace"},

@@ -32,6 +32,8 @@ def chat(
         turns = len(conversation.history.transcript)
         start = f"resumed after turn {turns}" if turns else "new"
         aside(f"Session {session.id}: {start}, and saved as you go.")
+        if session.saved and session.saved.notice:
+            aside(session.saved.notice)
     terminal = _Terminal(conversation, session, as_json)
     for line in lines():
         if not terminal.take(line):

@@ -35,6 +35,15 @@ class Fact:
     # Fields that a student added to the record.
     extra: dict[str, Any] = field(default_factory=dict)
 
+    def has_key(self, key: str) -> bool:
+        return canonical(self.key) == canonical(key)
+
+    def has_value(self, value: Any) -> bool:
+        return as_text(self.value).casefold() == as_text(value).casefold()
+
+    def is_current(self, now: datetime) -> bool:
+        return self.expires is None or now < self.expires
+
     @property
     def label(self) -> str:
         return self.key.replace("_", " ")
@@ -84,15 +93,6 @@ class Fact:
         for name, value in self.extra.items():
             said += f" ({name}: {dates.spelt(as_text(value))})"
         return f"{who} said{about}: {said}"
-
-    def has_key(self, key: str) -> bool:
-        return canonical(self.key) == canonical(key)
-
-    def has_value(self, value: Any) -> bool:
-        return as_text(self.value).casefold() == as_text(value).casefold()
-
-    def is_current(self, now: datetime) -> bool:
-        return self.expires is None or now < self.expires
 
 
 Facts = tuple[Fact, ...]

@@ -95,7 +95,7 @@ def learn(
     last: Turn | None = None,
     find_embed: FindEmbed = lambda: None,
 ) -> Learned:
-    """Only the user's words become facts.
+    """Forget, extract, consider, correct. Only the user's words become facts.
 
     The `last` turn only tells us what this message is about.
     """
@@ -109,28 +109,16 @@ def learn(
         return learned
 
     # Only the careful rules can tell "forget that I am vegan" from "I am vegan".
-    if targets or settings.extractor == "careful":
-        proposals = rules.extract(message)
-    elif settings.extractor == "naive":
-        proposals = naive.extract(message)
-    else:
-        proposals, learned = _ask_model(
-            settings.extractor, message, Asking(responder), learned, now, find_embed
-        )
+    extractor = "careful" if targets else settings.extractor
+    asking = Asking(responder)
+    proposals, learned = _extract(extractor, message, asking, learned, now, find_embed)
     if last and announces_text(last.question) and settings.extractor != "naive":
         proposals = [replace(each, objection=NOT_THEIR_WORDS) for each in proposals]
     for proposal in proposals[:MAX_CHANGES]:
         learned = _consider(learned, proposal, settings, now)
-    if proposals[MAX_CHANGES:] or targets[MAX_CHANGES:]:
+    if max(len(proposals), len(targets)) > MAX_CHANGES:
         learned = _decline(learned, "the rest", TOO_MANY)
-
-    if settings.extractor in ("careful", "model"):  # The others get no help from rules.
-        just_said = f"{last.question}\n{last.reply}\n{message}" if last else message
-        for correction in corrections.corrections_in(message):
-            facts = current(learned.facts, now)
-            proposal = corrections.proposal_for(correction, facts, just_said)
-            learned = _consider(learned, proposal, settings, now)
-    return learned
+    return _correct(learned, message, last, settings, now)
 
 
 def _to_forget(message: str, last: Turn | None, facts: Facts) -> list[str]:
@@ -140,6 +128,41 @@ def _to_forget(message: str, last: Turn | None, facts: Facts) -> list[str]:
         return targets
     from_last = [fact for fact in facts if mentions(last.question, fact.words)]
     return [as_text(fact.value) for fact in from_last] or targets
+
+
+def _extract(
+    extractor: str,
+    message: str,
+    asking: Asking,
+    learned: Learned,
+    now: datetime,
+    find_embed: FindEmbed,
+) -> tuple[list[Proposal], Learned]:
+    """What might become a fact, by rules or by asking the model."""
+    if extractor == "careful":
+        return rules.extract(message), learned
+    if extractor == "naive":
+        return naive.extract(message), learned
+    facts = current(learned.facts, now)
+    try:
+        proposals, warning = asking.proposals(extractor, message, facts, find_embed), ""
+    except LabError as error:
+        proposals, warning = [], f"No facts were learned from this message. {error}"
+    return proposals, replace(learned, call=asking.call, warning=warning)
+
+
+def _correct(
+    learned: Learned, message: str, last: Turn | None, settings: Settings, now: datetime
+) -> Learned:
+    """“Oops, make that Thursday” changes a fact that has just come up."""
+    if settings.extractor not in ("careful", "model"):  # The others get no such help.
+        return learned
+    just_said = f"{last.question}\n{last.reply}\n{message}" if last else message
+    for correction in corrections.corrections_in(message):
+        facts = current(learned.facts, now)
+        proposal = corrections.proposal_for(correction, facts, just_said)
+        learned = _consider(learned, proposal, settings, now)
+    return learned
 
 
 def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
@@ -214,19 +237,3 @@ def _decline(
 ) -> Learned:
     declined = Declined(words, reason, proposal)
     return replace(learned, declined=(*learned.declined, declined))
-
-
-def _ask_model(
-    extractor: str,
-    message: str,
-    asking: Asking,
-    learned: Learned,
-    now: datetime,
-    find_embed: FindEmbed,
-) -> tuple[list[Proposal], Learned]:
-    facts = current(learned.facts, now)
-    try:
-        proposals, warning = asking.proposals(extractor, message, facts, find_embed), ""
-    except LabError as error:
-        proposals, warning = [], f"No facts were learned from this message. {error}"
-    return proposals, replace(learned, call=asking.call, warning=warning)

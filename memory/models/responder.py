@@ -172,11 +172,13 @@ def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Cal
 
     A failure comes back as `Call.error`, because failed calls are worth inspecting too.
     """
-    started, first_text = time.perf_counter(), list[float]()
+    started = time.perf_counter()
+    first_text: float | None = None  # Seconds until it came.
 
     def hear(piece: str) -> None:
-        if piece and not first_text:
-            first_text.append(time.perf_counter() - started)
+        nonlocal first_text
+        if piece and first_text is None:
+            first_text = time.perf_counter() - started
         on_text(piece)
 
     try:
@@ -193,5 +195,6 @@ def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Cal
     if not (error or answer.usage):
         usage = Usage(context.tokens, context.counter.text(answer.text))
     seconds, options = time.perf_counter() - started, responder.options(context)
-    name = responder.name
-    return Call(context, name, options, answer, error, seconds, usage, *first_text)
+    return Call(
+        context, responder.name, options, answer, error, seconds, usage, first_text
+    )

@@ -33,7 +33,7 @@ T = TypeVar("T")
 @dataclass
 class Worker:
     conversation: Conversation
-    # Called when there may be something new to save.
+    # Called when there may be something new to save. In the app, it is Autosave.save.
     on_change: Callable[[], None] = lambda: None
     live: Live | None = None
     notice: str = ""
@@ -98,6 +98,8 @@ class Worker:
         learn: Learn | None = None,
         on_turn: Callable[[Learned], None] = ignore,
     ) -> Job:
+        """One turn, as a job. `on_turn` hears what was learned from it."""
+
         def turn(chat: Conversation, live: Live) -> None:
             def answered(exchange: Exchange) -> None:
                 self._answered(live)
@@ -109,7 +111,7 @@ class Worker:
                 live.add_text,
                 on_turn=answered,
                 on_progress=live.set_status,
-                learn=learn,
+                learn_instead=learn,
             )
 
         return Job(turn, text)

@@ -62,8 +62,8 @@ class Workspace:
         except LabError:  # Its key or its file has gone.
             responder, self.config = responders(config), config
         find_embed = partial(minilm, wait=False)
-        chat = Conversation(responder, store=store, find_embed=find_embed)
-        self.chat = Worker(chat, lambda: self.saving.save())
+        conversation = Conversation(responder, store=store, find_embed=find_embed)
+        self.chat = Worker(conversation, on_change=lambda: self.saving.save())
         self.kept = KeptWork(session_store)
         self.course = KeptWork(session_store, "course")
         ends = self.loose_ends = LooseEnds(store, self.kept)
@@ -98,7 +98,8 @@ class Workspace:
         else:
             self.loose_ends.unsent["chat"] += [job.text for job in self.chat.unsent]
             self.chat.dismiss()
-            self.chat.send(text, _nothing if scripted else None, self.loose_ends.note)
+            learn = _learn_nothing if scripted else None
+            self.chat.send(text, learn, on_turn=self.loose_ends.note)
 
     def box_of(self, lanes: Lanes | None) -> str:
         if lanes is None:
@@ -141,10 +142,10 @@ class Workspace:
 
     def chats(self) -> ChatStates:
         """The session, as it is saved."""
-        chats = {"chat": _state_of(self.chat)}
+        chats = {
+            name: ChatState(w.history, w.settings) for name, w in self._named().items()
+        }
         for page, lanes in (("overview", self.overview), ("compare", self.compare)):
-            for i, worker in enumerate(lanes.workers):
-                chats[f"{page}.{i}"] = _state_of(worker)
             for i, lane in enumerate(lanes.before):
                 chats[f"{page}.earlier.{i}"] = ChatState(*lane)
         return chats
@@ -156,6 +157,8 @@ class Workspace:
             if len(saved := _lanes_in(chats, page)) > 1:
                 lanes.become(saved)
             lanes.before = _lanes_in(chats, f"{page}.earlier")
+        for name, worker in self._named().items():
+            worker.notice = chats[name].notice if name in chats else ""
         if not self.code:  # The session is from before any was written.
             self._share_code(own_code.latest(self.course))
 
@@ -170,7 +173,7 @@ class Workspace:
         own_code.keep(self.course, code)
 
     def _share_code(self, code: str) -> None:
-        for worker in (self.chat, *self.overview.workers, *self.compare.workers):
+        for worker in self._named().values():
             worker.change(replace(worker.settings, code=code))
 
     def use_provider(
@@ -268,6 +271,13 @@ class Workspace:
                 work.erase(phrases)
             self.erasures += 1
 
+    def _named(self) -> dict[str, Worker]:
+        """The chat and the lanes, by the names that they are saved under."""
+        named = {"chat": self.chat}
+        for page, lanes in (("overview", self.overview), ("compare", self.compare)):
+            named |= {f"{page}.{i}": lane for i, lane in enumerate(lanes.workers)}
+        return named
+
     def _pending(self) -> dict[str, list[str]]:
         return {
             "chat": self.chat.pending,
@@ -297,12 +307,8 @@ class Workspace:
         return describe_erasure(phrase, places)
 
 
-def _nothing(chat: Conversation, text: str) -> Learned:
+def _learn_nothing(chat: Conversation, text: str) -> Learned:
     return Learned(chat.stored_facts())
-
-
-def _state_of(worker: Worker) -> ChatState:
-    return ChatState(worker.history, worker.settings)
 
 
 def _lanes_in(chats: ChatStates, group: str) -> list[tuple[History, Settings]]:

@@ -36,6 +36,7 @@ class ChatState:
 
     history: History
     settings: Settings
+    notice: str = field(default="", compare=False)  # About how it was loaded.
 
 
 ChatStates = Mapping[str, ChatState]
@@ -102,7 +103,7 @@ def from_fields(fields: Mapping[str, str]) -> dict[str, ChatState]:
     names = [key.removesuffix("/state") for key in fields if key.endswith("/state")]
     unknown = "The session is damaged, or from a newer Memory Lab: look for"
     try:
-        return {name: _thread(name, fields) for name in sorted(names)}
+        return {name: _chat_state(name, fields) for name in sorted(names)}
     except KeyError as error:
         raise LabError(f"{unknown} {error}.") from None
     except ValidationError as error:
@@ -112,7 +113,7 @@ def from_fields(fields: Mapping[str, str]) -> dict[str, ChatState]:
         raise LabError(f"The session is damaged: {error}.") from None
 
 
-def _thread(name: str, fields: Mapping[str, str]) -> ChatState:
+def _chat_state(name: str, fields: Mapping[str, str]) -> ChatState:
     def read(key: str) -> Any:
         return json.loads(fields[f"{name}/{key}"])
 
@@ -126,9 +127,12 @@ def _thread(name: str, fields: Mapping[str, str]) -> ChatState:
     transcript = Log(_turn(id, data) for id, data in enumerate(turns, 1))
     decode = Decoder(transcript, lambda key: read(f"shared/{key}")).decode
     parts = decode(read("state"), dict)
-    settings = parts.pop("settings")
+    settings, notice = parts.pop("settings"), ""
     if settings.strategy not in STRATEGIES:  # Someone's own, which they have removed.
-        settings = replace(settings, strategy=Settings().strategy)
+        notice = (
+            f"The strategy “{settings.strategy[:40]}” has gone, so trim takes over."
+        )
+        settings = replace(settings, strategy="trim")
     for part, (stored_as, kind) in LISTS.items():
         parts[part] = Log(decode(data, kind) for data in items(stored_as))
     history = History(transcript, **parts)
@@ -137,7 +141,7 @@ def _thread(name: str, fields: Mapping[str, str]) -> ChatState:
         raise ValueError("its turns and their requests do not match")
     if not all(0 <= summary.covers <= len(transcript) for summary in history.summaries):
         raise ValueError("a summary covers turns that are not there")
-    return ChatState(history, settings)
+    return ChatState(history, settings, notice)
 
 
 def _turn(id: int, data: Any) -> Turn:

@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+from memory.context import Context
 from memory.log import Log
+from memory.settings import Settings
+from memory.short_term.window import window_start
 from memory.transcript import Transcript, Turn
 
 CLEARED = "(Tool result cleared. Call the tool again if it is needed.)"
@@ -13,6 +16,23 @@ def last_steps(turn: Turn, count: int) -> Turn:
     starts = turn.step_starts
     kept = turn.messages[starts[max(0, len(starts) - count)] :]
     return Turn(turn.id, turn.messages[: starts[0]] + kept)
+
+
+def window_in_steps(
+    turns: Transcript, start: int, settings: Settings, rest: Context
+) -> Transcript:
+    """The turns from `start`, and the last steps of the one before that still fit."""
+    whole = turns[start:]
+    if not (start and settings.max_steps):
+        return whole
+    before = turns[start - 1]
+    steps_left = settings.max_steps - sum(len(turn.step_starts) for turn in whole)
+    most = min(steps_left, len(before.step_starts) - 1)
+    for count in range(most, 0, -1):
+        longer = Log([last_steps(before, count), *whole])
+        if window_start(longer, settings, rest) == 0:
+            return longer
+    return whole
 
 
 def with_old_results_cleared(turns: Transcript, keep: int | None) -> Transcript:

@@ -3,6 +3,7 @@ question, and adds its view of the past.
 
 None of them changes the transcript, so you can switch at any moment and lose nothing.
 To add your own, write a function like `full`, and give it a row in `STRATEGIES`.
+`turns` is like a tuple, and is empty at first. Send the ones you pick as "chosen".
 """
 
 from collections.abc import Callable, Iterator
@@ -15,9 +16,10 @@ from memory.parts import Note, Source
 from memory.settings import Settings
 from memory.short_term.hosted import compacted
 from memory.short_term.own.examples import STARTER
+from memory.short_term.steps import window_in_steps
 from memory.short_term.summarizer import refreshed
 from memory.short_term.summary import Summary
-from memory.short_term.window import window, window_start
+from memory.short_term.window import window_start
 from memory.transcript import Transcript
 
 RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
@@ -47,7 +49,9 @@ def trim(
 ) -> Context:
     """Send the last few turns. It is free, and it forgets everything older."""
     start = window_start(turns, settings, context)
-    recent = window(turns, start, settings, context)
+    recent = turns[start:]
+    if settings.max_steps is not None:  # Only an agent's log is measured in steps.
+        recent = window_in_steps(turns, start, settings, context)
     return context.with_turns("window", recent, IN_WINDOW)
 
 
@@ -82,7 +86,8 @@ def retrieve(
     context = context.with_turns("window", turns[start:], IN_WINDOW)
     if start == 0 or not context.question.strip():
         return context
-    from memory.short_term.retrieval.choosing import with_retrieved  # And so NumPy.
+    # Imported late, because it needs NumPy, which would slow every start.
+    from memory.short_term.retrieval.choosing import with_retrieved
 
     budget = min(settings.max_tokens or RETRIEVE_TOKENS, context.model_limit)
     return with_retrieved(context, turns[:start], budget, context.find_embed())
@@ -125,7 +130,7 @@ class Strategy:
     has_window: bool = False  # Whether the window's settings apply to it.
     has_summary: bool = False  # Whether its waiting turns are summarized.
     colour_of: Source = "state"  # In a chart, it takes this source's colour.
-    refresh: Callable[..., Iterator[Summary]] = refreshed  # How it makes its summary.
+    make_summaries: Callable[..., Iterator[Summary]] = refreshed
 
 
 STRATEGIES = {
@@ -161,7 +166,7 @@ STRATEGIES = {
         has_window=True,
         has_summary=True,
         colour_of="compacted",
-        refresh=compacted,
+        make_summaries=compacted,
     ),
     "mine": Strategy(mine, "Mine sends what your function returns.", colour_of="notes"),
 }

@@ -84,9 +84,10 @@ def _checked(
     for note in notes:
         # A note is all or nothing under the cap, so a long one is split.
         parts += sentences(note) if count(note) > limit // 2 else [note]
-    notes = list(dict.fromkeys(parts))
-    surplus, latest = notes[:-most], notes[-most:]
-    notes = [note for note in surplus if note in old.notes] + latest
+    notes = list(dict.fromkeys(parts))  # Each once, in order.
+    # Of too many notes, keep the latest, and those that the old summary had.
+    latest = set(notes[-most:])
+    notes = [note for note in notes if note in latest or note in old.notes]
     if not settings.guard:
         return capped(notes, fits, Summary())
 

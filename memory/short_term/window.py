@@ -3,9 +3,7 @@
 import math
 
 from memory.context import Context
-from memory.log import Log
 from memory.settings import Settings
-from memory.short_term.steps import last_steps
 from memory.transcript import Transcript
 
 
@@ -32,23 +30,6 @@ def window_start(turns: Transcript, settings: Settings, rest: Context) -> int:
             break
         start -= 1
     return start
-
-
-def window(
-    turns: Transcript, start: int, settings: Settings, rest: Context
-) -> Transcript:
-    """The turns from `start`. A window in steps also takes what fits of the one before."""
-    whole = turns[start:]
-    if settings.max_steps is None or not start:
-        return whole  # Only an agent's log goes further.
-    before = turns[start - 1]
-    steps_left = settings.max_steps - sum(len(turn.step_starts) for turn in whole)
-    most = min(steps_left, len(before.step_starts) - 1)
-    for count in range(most, 0, -1):
-        longer = Log([last_steps(before, count), *whole])
-        if window_start(longer, settings, rest) == 0:
-            return longer
-    return whole
 
 
 def _or_no_limit(limit: int | None) -> float:

@@ -100,7 +100,7 @@ def scores(worker: Worker, draft: str) -> str:
     about = f"Scores for “{question}”. {selection.why} "
     about += "A name and a style are always sent."
     if not selection.scores.by_meaning:
-        from memory.models.embeddings import MINILM  # And so NumPy.
+        from memory.models.embeddings import MINILM  # NumPy is slow to import.
 
         about += f" {MINILM.error or 'The embedding model is still downloading.'}"
     hidden = len(ranked) - len(rows)

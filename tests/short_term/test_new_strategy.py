@@ -14,6 +14,7 @@ from memory.config import load_config
 from memory.errors import LabError
 from memory.runtime import commands, links
 from memory.settings import Settings
+from memory.short_term.slips import SLIPS
 from memory.short_term.strategies import STRATEGIES, Strategy
 from tests.support.fakes import chat_with, say, tagged
 from tests.support.pages import control, request, shown, start
@@ -116,11 +117,63 @@ def test_erasing_the_name_of_a_strategy_leaves_the_setting():
     assert chat.history.exchanges[0].settings.strategy == "trim"
 
 
-def test_a_session_resumes_after_its_strategy_is_removed(monkeypatch):
-    tell(open_workspace(load_config()), "/strategy alternate", *tagged(2))
+def test_a_session_resumes_after_its_strategy_is_removed_and_says_so(
+    monkeypatch, capsys
+):
+    before = tell(open_workspace(load_config()), "/strategy alternate")
+    before.compare.workers[1].change(Settings(strategy="alternate"))
+    tell(before, *tagged(2))
     monkeypatch.delitem(STRATEGIES, "alternate")
-    chat = open_workspace(load_config()).chat.conversation
+    workspace = open_workspace(load_config())
+    chat = workspace.chat.conversation
     assert (chat.settings.strategy, len(chat.history.transcript)) == ("trim", 2)
+    gone = "The strategy “alternate” has gone, so trim takes over."
+    workers = (workspace.chat, *workspace.compare.workers)
+    assert [worker.notice for worker in workers] == [gone, "", gone]
+
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))
+    assert main(["chat", "--session-id", before.saving.session.info.id]) == 0
+    assert gone in capsys.readouterr().err
+
+
+def no_return(context, turns, summary, settings):
+    context.with_turns("chosen", turns, "All of them.")
+
+
+def third(context, turns, summary, settings):
+    return context.with_turns("chosen", [turns[2]], "The third.")
+
+
+@pytest.mark.parametrize(
+    ("strategy", "words"),
+    [
+        (no_return, "returned NoneType, and not a context"),
+        (
+            third,
+            f"at line {third.__code__.co_firstlineno + 1} of test_new_strategy.py. IndexError",
+        ),
+        (lambda turns: turns, "TypeError"),
+    ],
+)
+def test_a_slip_is_explained_and_the_page_can_switch_back(strategy, words, monkeypatch):
+    monkeypatch.setattr("memory.short_term.slips.SLIPS", SLIPS)
+    monkeypatch.setitem(STRATEGIES, "alternate", Strategy(strategy, "It slips."))
+    app = start("short_term")
+    control(app.segmented_control, "chat_strategy").set_value("alternate").run()
+    assert words in shown(app)
+    type_in(app, "Hello.")
+    control(app.segmented_control, "chat_strategy").set_value("trim").run()
+    app.button(key="retry_chat").click().run()
+    assert (words in shown(app), "Hello." in request(app)) == (False, True)
+
+
+def test_waiting_turns_that_nothing_summarizes_are_refused_when_too_big(monkeypatch):
+    def hoard(context, turns, summary, settings):
+        return context.with_turns("waiting", turns, "For ever.")
+
+    monkeypatch.setitem(STRATEGIES, "hoard", Strategy(hoard, "Hoards."))
+    with pytest.raises(LabError, match="the budget is 120"):
+        say(chat_with(strategy="hoard", max_tokens=120), *tagged(20))
 
 
 def test_slices_can_be_added_and_an_invented_source_is_refused():

@@ -38,6 +38,29 @@ def guarded(
     return capped(kept, fits, summary)
 
 
+def invented(note: str, source: str) -> str:
+    """Why the note cannot have come from the source, or "" if it can."""
+    # A capital proves nothing at the start of a note, unless what follows makes the
+    # word a name.
+    subject = re.findall(r"^([A-Z]\w+)(?:['’]s| is| has| lives| works| likes)\b", note)
+    placeholders = re.findall(r"\[[\w ]+\]", note)
+    for value in [*exact_values(note), *filter(keywords, subject), *placeholders]:
+        has_each_part = all(mentions(source, part) for part in re.split("[ /]", value))
+        if not (has_each_part or mentions(source, value)):
+            return f"Nobody said “{value}”."
+    return ""
+
+
+def _stale(
+    note: str, replaced: Sequence[Statement], standing: Sequence[Statement]
+) -> str:
+    about = set(keywords(note))
+    outdated = any(old.subject & about and old.survives_in(note) for old in replaced)
+    if outdated and not any(statement.survives_in(note) for statement in standing):
+        return "The user has given a newer value."
+    return ""
+
+
 def _with_statements(
     summary: Summary, said: Sequence[Statement], notes: Sequence[str], fits: Fits
 ) -> Summary:
@@ -91,29 +114,6 @@ def _notes_holding(statement: Statement, notes: Sequence[str]) -> list[str]:
         if statement.survives_in(" ".join(some)):
             return list(some)
     return []
-
-
-def invented(note: str, source: str) -> str:
-    """Why the note cannot have come from the source, or "" if it can."""
-    # A capital proves nothing at the start of a note, unless what follows makes the
-    # word a name.
-    subject = re.findall(r"^([A-Z]\w+)(?:['’]s| is| has| lives| works| likes)\b", note)
-    placeholders = re.findall(r"\[[\w ]+\]", note)
-    for value in [*exact_values(note), *filter(keywords, subject), *placeholders]:
-        has_each_part = all(mentions(source, part) for part in re.split("[ /]", value))
-        if not (has_each_part or mentions(source, value)):
-            return f"Nobody said “{value}”."
-    return ""
-
-
-def _stale(
-    note: str, replaced: Sequence[Statement], standing: Sequence[Statement]
-) -> str:
-    about = set(keywords(note))
-    outdated = any(old.subject & about and old.survives_in(note) for old in replaced)
-    if outdated and not any(statement.survives_in(note) for statement in standing):
-        return "The user has given a newer value."
-    return ""
 
 
 def _in_order(order: Sequence[T], *chosen: T) -> tuple[T, ...]:

@@ -1,0 +1,29 @@
+"""A slip in a strategy is explained on the page, so that you can switch to another."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from memory.context import Context
+from memory.errors import StrategyFailed
+
+SLIPS = (ArithmeticError, AttributeError, LookupError, NameError, TypeError, ValueError)
+
+
+def explained(strategy: Callable[..., Context], *arguments: object) -> Context:
+    """Run the strategy. If it fails, say how, and at which of its lines."""
+    try:
+        context = strategy(*arguments)
+    except SLIPS as slip:
+        frames = traceback.extract_tb(slip.__traceback__)
+        place = ""
+        for frame in frames[1:2]:  # A call with the wrong arguments has no such frame.
+            place = f" at line {frame.lineno} of {Path(frame.filename).name}"
+        what = f"{type(slip).__name__}: {slip}"
+        raise StrategyFailed(f"The strategy failed{place}. {what}") from slip
+    if not isinstance(context, Context):
+        raise StrategyFailed(
+            f"The strategy returned {type(context).__name__}, and not a context. End it "
+            "with: return context.with_turns(…)"
+        )
+    return context
