@@ -81,10 +81,8 @@ class Conversation:
         learn_instead: Learn | None = None,
     ) -> Exchange:
         """One turn. If it raises, there is no new turn and no new fact."""
-        if learn_instead:  # Lanes and scripts have their own way.
-            learned = learn_instead(self, text)
-        else:
-            learned = self.learn(text)
+        # Lanes and scripts have their own way to learn.
+        learned = learn_instead(self, text) if learn_instead else self.learn(text)
         prepared = self._build(text, learned)
         call = self._ask_for_reply(prepared, on_text)
         exchange = self._append(prepared, call, learned)

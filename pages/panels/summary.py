@@ -40,9 +40,10 @@ GUARDING = (
 
 
 def summary_tools(worker: Worker, prefix: str = "chat") -> None:
-    versions, edit, settings = st.tabs(
-        ["Versions", "Edit", "Prompt and guard"], key=f"{prefix}_summary_tabs"
-    )
+    names = ["Versions", "Edit", "Prompt and guard"]
+    last, binding = state.view(f"{prefix}_summary_tabs", names[0])
+    del binding["value"]
+    versions, edit, settings = st.tabs(names, default=last, **binding)
     with versions:
         _versions(worker, prefix)
     with edit:

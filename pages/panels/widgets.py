@@ -62,13 +62,16 @@ def download(label: str, data: Any, file_name: str, **more: Any) -> None:
 
 def upload(label: str, name: str, max_mb: int, take: Callable[[bytes], object]) -> None:
     """It lets go of each file once that is taken, because it then has a new key."""
-    count = state.recall(name, 0)
-    key = f"{name}_{count}_{state.workspace().erasures}"
+
+    def present_key() -> str:
+        return f"{name}_{state.recall(name, 0)}_{state.workspace().erasures}"
 
     def changed() -> None:
-        state.remember(name, count + 1)
-        take(state.widget(key).getvalue())
+        if key == present_key():  # A slow browser may report the last file again.
+            state.remember(name, state.recall(name, 0) + 1)
+            take(state.widget(key).getvalue())
 
+    key = present_key()
     st.file_uploader(label, key=key, max_upload_size=max_mb, on_change=changed)
 
 

@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable, Container
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, NamedTuple, TypeVar, cast
@@ -34,6 +35,12 @@ class _Visit(NamedTuple):
     guest: Workspace
     back_to: str
     folder: TemporaryDirectory[str]  # It is deleted when this is dropped.
+
+
+@dataclass
+class _Widget:
+    key: str
+    value: Any  # What the browser shows in it.
 
 
 def workspaces() -> Workspaces:
@@ -197,15 +204,17 @@ def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     if the user had chosen it.
     """
     showing = _showing()
-    if name not in showing or showing[name][1] != value:
-        showing[name] = (f"{name}__{next(_serials)}", value)
-    key = showing[name][0]
+    if name not in showing or showing[name].value != value:
+        showing[name] = _Widget(f"{name}__{next(_serials)}", value)
+    shown = showing[name]
 
     def changed() -> None:
-        showing[name] = (key, st.session_state[key])
-        on_change(st.session_state[key])
+        # A slow browser may report a widget that has gone. Streamlit calls that a change.
+        if st.session_state[shown.key] != shown.value:
+            showing[name], shown.value = shown, st.session_state[shown.key]
+            on_change(shown.value)
 
-    return {"key": key, "value": value, "on_change": changed}
+    return {"key": shown.key, "value": value, "on_change": changed}
 
 
 def remembered(
@@ -232,7 +241,7 @@ def choose_view(name: str, chosen: object) -> None:
     st.session_state[f"view_{name}"] = chosen
 
 
-def _showing() -> dict[str, tuple[str, Any]]:
+def _showing() -> dict[str, _Widget]:
     return scratch("showing", dict)
 
 

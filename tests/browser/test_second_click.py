@@ -127,6 +127,9 @@ def test_a_summary_edit_outlasts_a_refresh_from_another_tab(url, page):
     visit(other := page.context.new_page(), f"{url}/short_term")
     press(page, "Summary")
     press(page, "Edit", "tab")
+    page.keyboard.press("Escape")
+    settle(page)
+    press(page, "Summary")  # It opens where it was left.
     box = page.get_by_label("One note a line")
     for n in (1, 2):
         box.fill(f"{box.input_value()}\nLocker{n} is K{n}9.")
@@ -232,3 +235,24 @@ def test_a_tap_that_ends_an_edit_also_does_its_own_work(url, page):
         expect(link).to_contain_text(f"max_turns={size}")
         page.keyboard.press("Escape")
         settle(page)
+
+
+def test_a_late_word_from_a_replaced_control_changes_nothing(url, page):
+    """A slow browser's timer still reports the controls of the page before."""
+    page.add_init_script("""{
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (data) {
+            const copy = data.slice();
+            window.sendAgain = () => send.call(this, copy);
+            return send.call(this, data);
+        };
+    }""")
+    visit(page, f"{url}/compare")
+    for tab in ("Two requests", "Fact tracer"):
+        say(page, "Early.")
+        press(page, tab, "tab")
+        page.evaluate("void (window.late = window.sendAgain)")
+        say(page, "More.")
+        page.evaluate("late()")
+        settle(page)
+        expect(page.locator(".turn .said").first).to_have_text("More.")
