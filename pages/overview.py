@@ -100,8 +100,7 @@ with right, layout.panel("overview_store"):
         sends = controls.sends_facts(lanes.workers, "overview_facts")
         st.toggle("Send it to both lanes", **sends)
         st.page_link(FOLDER / "long_term.py", label="Edit", icon=":material/edit:")
-    with layout.scrolling("store"):
-        audit.prompts(page.workspace, "Overview")
+    with layout.scrolling("store", from_end=True):
         try:
             own = current(page.workspace.store.load(), utc_now())
             theirs = script_facts.facts_in(history, utc_now())
@@ -114,6 +113,7 @@ with right, layout.panel("overview_store"):
         learned = [each for each in recent if each.edits or each.declined]
         show(*(learned_chips(learned[-1]) if learned else ()))
         remember.buttons(page.workspace, learned[-1:])
+        audit.prompts(page.workspace, "Overview")
 
 for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=True):
     name, past = worker.settings.strategy, worker.history

@@ -47,7 +47,7 @@ def _forget_audit(
 
     values = ", ".join(f"“{value}”" for value in shown[:4])
     values += " and more" if shown[4:] else ""
-    verdict = "but it survives here:" if places else "and no copy survives."
+    verdict = "but copies survive here:" if places else "and no copy survives."
     words = text(f" {values} left the store, {verdict}")
     show(tag("message warning", bold("Forget audit."), words, bullets(places)))
     with toolbar("audit"):

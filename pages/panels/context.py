@@ -75,9 +75,11 @@ def _next_request(
     """The panel's top, and the part that scrolls."""
     context, error = preview(chat, draft)
     limit = max_request_tokens(chat.settings, chat.responder)
-    about = tag("hint about", text(strategy_of(chat.settings).about))
+    about = strategy_of(chat.settings).about
+    if any(note.source == "facts" for note in context.notes):
+        about += " Stored facts go with any strategy."
     body = alert(error) + caution(fullness(context, limit)) + preface
-    body += retrieval.hits(context) or about
+    body += retrieval.hits(context) or tag("hint about", text(about))
     body += _body(context, chat.responder.options(context), highlight)
     last = chat.history.exchanges[-1:]
     return _top("What the model will see", context, limit, last), body

@@ -41,7 +41,7 @@ function textView(root, { label, language }, onInput) {
   const box = make("textarea", { ariaLabel: label, spellcheck: false });
   const under = make("div", { className: "under", ariaHidden: "true" });
   let marks = {}, mayLeave = false;
-  const follow = () => (under.style.transform = `translate(${-box.scrollLeft}px, ${-box.scrollTop}px)`);
+  const follow = () => (under.style.transform = `translateY(${-box.scrollTop}px)`);
   const paint = () => {
     const isCode = language !== "text" && box.value.length < MAX_COLOURED;
     root.classList.toggle("is-code", isCode);
@@ -93,7 +93,7 @@ function tableView(root, { label, columns }, onInput) {
   const button = (words, ariaLabel, act) => make("button", { ariaLabel, onclick: () => (act(), paint(), onInput(0)) }, words);
   const cell = (row, i, name) => {
     const input = make("input", { value: row[name] ?? "", ariaLabel: `${name} of row ${i + 1}` });
-    if (name === "value" && row.was) input.title = `It was: ${row.was}`;
+    input.title = input.value + (name === "value" && row.was ? `\nIt was: ${row.was}` : "");
     input.oninput = () => ((row[name] = input.value), onInput());
     return make("td", {}, input);
   };

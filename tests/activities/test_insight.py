@@ -246,3 +246,11 @@ def test_the_gauges():
         chat.history.exchanges[-1].call.seconds,
         [4],
     )
+
+
+def test_a_quotation_pieced_together_from_the_request_is_not_called_invented():
+    chat = chat_with(max_turns=1)
+    reply = 'It was "cats purr and dogs bark" or "owls hoot".'
+    chat.responder.next["reply"].extend(["Noted.", "Noted.", reply])
+    say(chat, TELL, "Cats purr. Dogs bark.", ASK)
+    assert verdict(chat.history, 3, "KV-2291").invented == ("owls hoot",)

@@ -75,7 +75,13 @@ def test_text_stays_text(server, page):
 
 def test_a_stale_editor_does_not_erase_a_fact_from_this_tab_or_another(url, page):
     visit(page, f"{url}/long_term")
-    editor(page).fill('{"name": "Anika"}')
+    # A long value wraps, and its coloured copy wraps in the same places.
+    editor(page).fill('{"name": "Anika",\n\n"note": "' + "a long-ish note " * 90 + '"}')
+    width, height = editor(page).evaluate(
+        "x => [x.scrollWidth - x.clientWidth, x.scrollHeight]"
+    )
+    copy = page.locator(".draft-box .under").bounding_box()
+    assert (width, copy["height"]) == (0, pytest.approx(height, abs=2))
     editor(page).blur()
     say(page, "I live in Porto.")
     visit(second_tab := page.context.new_page(), f"{url}/long_term")

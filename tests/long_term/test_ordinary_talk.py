@@ -48,6 +48,7 @@ KEPT = {
     "been learning welsh since may": ["studies: I've been learning welsh since may"],
     "fave band is Queen": ["favourite band: Queen"],
     "im right handed": ["about: im right handed"],
+    "i never eat breakfast": ["food: i never eat breakfast"],
     "i work in IT": ["work: i work in IT"],
 }
 LEFT_OUT = {
@@ -68,6 +69,8 @@ LEFT_OUT = {
     "I'm making a sandwich": "passing",
     "i just woke up": "passing",
     "i had noodles yesterday": "passing",
+    "I had toast for breakfast.": "passing",
+    "we skipped lunch": "passing",
     "my laptop is really slow": "passing",
     "i see what you mean": "small talk",
     "i have never been there": "small talk",

@@ -78,6 +78,14 @@ def test_the_page_offers_it_and_marks_the_turns_that_it_skips():
     assert "Sends every other turn." in shown(app)
 
 
+def test_its_caption_owns_up_to_stored_facts():
+    app = start("short_term")
+    control(app.segmented_control, "chat_strategy").set_value("alternate").run()
+    assert "Stored facts go with any strategy." not in shown(app)
+    type_in(app, "I live in Ghent.")
+    assert "every other turn. Stored facts go with any strategy." in shown(app)
+
+
 def test_the_terminal_links_and_lessons_take_it(monkeypatch, capsys):
     monkeypatch.setattr(
         "sys.stdin", io.TextIOWrapper(io.BytesIO(b"One.\nTwo.\nThree.\n"))

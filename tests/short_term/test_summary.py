@@ -217,6 +217,8 @@ def test_questions_and_requests_are_not_watched():
     [
         ("I'm Noor. The wifi password is tangerine77.", "tangerine77"),
         ("The code is pickle.", "pickle"),
+        ("The password is purple monkey dishwasher.", "purple monkey dishwasher"),
+        ("The key is hidden behind the loose brick.", "loose brick"),
     ],
 )
 def test_a_students_own_code_is_picked_out(line, value):

@@ -225,6 +225,9 @@ def _unsupported(reply: str, request: str) -> tuple[str, ...]:
     # The numbers of a list claim nothing.
     reply = re.sub(r"(?m)^\s*\d+[.)] ", "", reply)
     values = [value for value in exact_values(reply) if not mentions(request, value)]
+    # A quotation that is pieced together from the request is not made up.
+    known = set(keywords(request))
+    values = [x for x in values if not (" " in x and set(keywords(x)) <= known)]
     # A model needs no request to call itself that.
     values = [value for value in values if value != "AI"]
     # "New", "York" and "City" are one name.

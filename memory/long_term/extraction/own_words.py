@@ -64,6 +64,8 @@ _STATE = _any(
 _JUST_NOW = _any(
     r"i(?:'?ve| have)? just (?:ate|eaten|had|woke|woken|got (?:back|home|up|in|off|"
     rf"done)|came|made)\b|i {_SOFT}{_NOT}feel\b|my \w+ (?:hurts|aches)\b|"
+    r"(?:i|we)(?:'?ve)? (?:had|ate|eaten|made|cooked|skipped) (?:.+ (?:for|at|with) )?"
+    r"(?:breakfast|brunch|lunch|dinner|supper|dessert)$|"
     r"i(?:'?ve)? (?:gotta|(?:got|have|need) to go)\b"
 )
 _A_TRAIT = _any(

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from memory.models.caches import cached
 from memory.text.values import CODE, exact_values
-from memory.text.words import keywords, mentions, sentences, stem, words
+from memory.text.words import STOPWORDS, keywords, mentions, sentences, stem, words
 
 _NEW_CLAUSE = re.compile(
     r"(?i),? (?:and|but) (?=(?:my|our|the) [\w' ]{1,30} (?:is|are) |i\b|we\b)|; "
@@ -129,5 +129,12 @@ def most_code_like(message: str) -> str:
     told = statements(message, 0)
     values = [value for statement in told for value in statement.values]
     plain = [s.text for s in told if not s.values and _DEFINES.search(s.text)]
-    values += [_DEFINES.split(text)[-1].strip(".!'\"") for text in plain]
+    values += [_ending(_DEFINES.split(text)[-1].strip(".!'\"")) for text in plain]
     return max(values, key=hardness, default="")
+
+
+def _ending(phrase: str) -> str:
+    """What follows its last small word, since a summary may change those."""
+    said = phrase.split()
+    small = [i for i, word in enumerate(said[:-1]) if word.lower() in STOPWORDS]
+    return " ".join(said[small[-1] + 1 :]) if small else phrase

@@ -14,7 +14,7 @@ def mark_yourself(book: Notebook, i: int) -> None:
     if not (marking := self_marking(book.cell(i))):
         return
     st.markdown(f"**Ours:** {marking.answer}")
-    show(hint("Mark yours. Tick what is true of it:"))
+    show(hint("Tick what is true of yours, and improve it until all of these are:"))
     for n, (item, ticked) in enumerate(book.ticks(i).items()):
         name = f"{book.lesson.name}.{i}.tick{n}"
         st.checkbox(label(item), **state.bind(name, ticked, partial(book.tick, i, n)))
