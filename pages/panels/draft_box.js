@@ -41,7 +41,7 @@ function textView(root, { label, language }, onInput) {
   const box = make("textarea", { ariaLabel: label, spellcheck: false });
   const under = make("div", { className: "under", ariaHidden: "true" });
   let marks = {}, mayLeave = false;
-  const follow = () => (under.style.transform = `translateY(${-box.scrollTop}px)`);
+  const follow = () => (under.style.transform = `translate(${-box.scrollLeft}px, ${-box.scrollTop}px)`);
   const paint = () => {
     const isCode = language !== "text" && box.value.length < MAX_COLOURED;
     root.classList.toggle("is-code", isCode);
@@ -71,6 +71,7 @@ function textView(root, { label, language }, onInput) {
     // Unlike setting the value, this keeps the browser's undo.
     document.execCommand("insertText", false, indents ? "    " : `\n${before.match(/^ */)[0]}${deeper}`);
   };
+  root.classList.add(language);
   root.replaceChildren(under, box);
   return {
     read: () => box.value,
