@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from memory import drawing
+from memory.errors import LabError
 from memory.log import Log
 from memory.parts import (
     Block,
@@ -88,6 +89,10 @@ class Context:
     def with_turns(self, source: Source, turns: Iterable[Turn], why: str) -> "Context":
         check_source(source)
         chosen = turns if isinstance(turns, Log) else Log(turns)
+        if not (
+            all(isinstance(turn, Turn) for turn in chosen) and isinstance(why, str)
+        ):
+            raise LabError("with_turns takes a source, whole turns, and why, in words.")
         if not chosen:
             return self
         return replace(self, spans=(*self.spans, Span(source, why, chosen)))

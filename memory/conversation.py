@@ -81,7 +81,7 @@ class Conversation:
         learn_instead: Learn | None = None,
     ) -> Exchange:
         """One turn. If it raises, there is no new turn and no new fact."""
-        # Lanes and scripts have their own way to learn.
+        # A demo's lines store no facts, and side-by-side chats learn only once.
         learned = learn_instead(self, text) if learn_instead else self.learn(text)
         prepared = self._build(text, learned)
         call = self._ask_for_reply(prepared, on_text)
@@ -128,6 +128,7 @@ class Conversation:
         )
         turns = with_old_results_cleared(history.transcript, settings.keep_results)
         strategy = strategy_of(settings).add_past
+        # This calls strategy(context, turns, summary, settings).
         return slips.explained(strategy, context, turns, history.summary, settings)
 
     def stored_facts(self) -> Facts:

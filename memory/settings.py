@@ -18,7 +18,8 @@ class Settings:
     welcome: str = ""  # Shown to the user above the chat. The model never sees it.
 
     # Short-term memory. The window is tiny, so that forgetting shows within a minute.
-    # A strategy is a name in short_term/strategies.py. "ours" tells /erase to skip it.
+    # A strategy is a name in short_term/strategies.py. It is marked as our word and not
+    # the user's, so that "/erase trim" leaves it alone.
     strategy: str = field(default="trim", metadata={"ours": True})
     max_turns: int | None = 2
     max_messages: int | None = None

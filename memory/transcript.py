@@ -68,7 +68,7 @@ class Turn:
         return _step_starts(self.messages)
 
 
-Transcript = Log[Turn]  # Read it as a tuple of turns.
+Transcript = Log[Turn]  # Like a tuple of turns. `.plus(turn)` gives a longer one.
 
 
 def turn_of(id: int, question: str, reply: str) -> Turn:

@@ -35,7 +35,7 @@ for column, (name, worker) in zip(columns, workers.items(), strict=True):
             comparing.lane_controls(worker, letter)
             show(heading("", lane.status(worker, shown, phrase)))
         lane.request_and_reply(page, lanes, worker, letter, shown, phrase)
-        judged = phrase and shown and not worker.replying
+        judged = phrase and shown and not (worker.replying or worker.unsent)
         asked = judged and comparing.is_the_question(history, shown, phrase, script)
         show(verdict_line(verdict(history, shown, phrase), phrase) if asked else "")
 

@@ -123,7 +123,8 @@ for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=Tru
         title = f"{name.capitalize()} {verb} this"
         show(heading(title, lane.status(worker, turn_id, phrase)))
         lane.request_and_reply(page, lanes, worker, name, turn_id, phrase)
-        asked = sought(past, turn_id) if turn_id and not worker.replying else ""
+        is_answered = turn_id and not (worker.replying or worker.unsent)
+        asked = sought(past, turn_id) if is_answered else ""
         show(verdict_line(verdict(past, turn_id, asked), asked) if asked else "")
 
 invitation = "Or tell both lanes a secret of your own, chat a little, then ask for it"

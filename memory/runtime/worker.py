@@ -90,20 +90,19 @@ class Worker:
         learn: Learn | None = None,
         on_turn: Callable[[Learned], None] = ignore,
     ) -> None:
+        """Queue a turn. `_do` runs `Conversation.send`, and `on_change` saves it."""
         self.submit(self.message(text, learn, on_turn))
 
     def message(
         self,
         text: str,
         learn: Learn | None = None,
-        on_turn: Callable[[Learned], None] = ignore,
+        on_learned: Callable[[Learned], None] = ignore,
     ) -> Job:
-        """One turn, as a job. `on_turn` hears what was learned from it."""
-
         def turn(chat: Conversation, live: Live) -> None:
             def answered(exchange: Exchange) -> None:
                 self._answered(live)
-                on_turn(exchange.learned)
+                on_learned(exchange.learned)
 
             until_ready(chat, live)
             chat.send(
@@ -251,7 +250,7 @@ class Worker:
 
     def _do(self, job: Job, chat: Conversation, live: Live) -> None:
         notice, error = None, ""
-        lane.set(id(self))
+        lane.set(id(self))  # The local model keeps a cache for each chat.
         on_wait.set(live.set_status)
         try:
             notice = job.run(chat, live)

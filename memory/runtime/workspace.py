@@ -1,5 +1,5 @@
 """Everything that one student has open: a chat, two sets of lanes, and the store that
-they all share.
+they all share. A lane is a copy of a chat, shown beside another.
 """
 
 from collections.abc import Callable, Collection
@@ -95,7 +95,7 @@ class Workspace:
         elif lanes:
             self.loose_ends.unsent[self.box_of(lanes)] += lanes.drop_failed()
             lanes.send(text, scripted=scripted)
-        else:
+        else:  # An ordinary message.
             self.loose_ends.unsent["chat"] += [job.text for job in self.chat.unsent]
             self.chat.dismiss()
             learn = _learn_nothing if scripted else None

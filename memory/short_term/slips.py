@@ -5,21 +5,23 @@ from collections.abc import Callable
 from pathlib import Path
 
 from memory.context import Context
-from memory.errors import StrategyFailed
+from memory.errors import LabError, StrategyFailed
 
-SLIPS = (ArithmeticError, AttributeError, LookupError, NameError, TypeError, ValueError)
+SLIPS = (Exception,)  # The tests empty this, so that a fault of ours cannot hide here.
 
 
 def explained(strategy: Callable[..., Context], *arguments: object) -> Context:
     """Run the strategy. If it fails, say how, and at which of its lines."""
     try:
         context = strategy(*arguments)
-    except SLIPS as slip:
+    except StrategyFailed:
+        raise
+    except (LabError, *SLIPS) as slip:
         frames = traceback.extract_tb(slip.__traceback__)
         place = ""
         for frame in frames[1:2]:  # A call with the wrong arguments has no such frame.
             place = f" at line {frame.lineno} of {Path(frame.filename).name}"
-        what = f"{type(slip).__name__}: {slip}"
+        what = slip if isinstance(slip, LabError) else f"{type(slip).__name__}: {slip}"
         raise StrategyFailed(f"The strategy failed{place}. {what}") from slip
     if not isinstance(context, Context):
         raise StrategyFailed(

@@ -2,8 +2,14 @@
 question, and adds its view of the past.
 
 None of them changes the transcript, so you can switch at any moment and lose nothing.
-To add your own, write a function like `full`, and give it a row in `STRATEGIES`.
-`turns` is like a tuple, and is empty at first. Send the ones you pick as "chosen".
+To add your own, write a function like this, and give it a row in `STRATEGIES`:
+
+    def first(context, turns, summary, settings):
+        return context.with_turns("chosen", turns[:1], "It came first.")
+
+    "first": Strategy(first, "First sends only the first turn."),
+
+`turns` is like a tuple, and starts empty. Each has a `.question` and a `.reply`.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,7 +18,7 @@ from dataclasses import dataclass, replace
 from memory import prompts
 from memory.context import Context, as_data
 from memory.errors import LabError, StrategyFailed
-from memory.parts import Note, Source
+from memory.parts import Note, Source, check_source
 from memory.settings import Settings
 from memory.short_term.hosted import compacted
 from memory.short_term.own.examples import STARTER
@@ -129,7 +135,7 @@ class Strategy:
     about: str  # Shown above the request.
     has_window: bool = False  # Whether the window's settings apply to it.
     has_summary: bool = False  # Whether its waiting turns are summarized.
-    colour_of: Source = "state"  # In a chart, it takes this source's colour.
+    colour_of: Source = "state"  # A source in parts.py, whose colour it has in a chart.
     make_summaries: Callable[..., Iterator[Summary]] = refreshed
 
 
@@ -170,6 +176,10 @@ STRATEGIES = {
     ),
     "mine": Strategy(mine, "Mine sends what your function returns.", colour_of="notes"),
 }
+for name, row in STRATEGIES.items():  # A slip in a row stops the start, and says why.
+    if not isinstance(row, Strategy):
+        raise LabError(f'Write the row as "{name}": Strategy({name}, "What it sends.")')
+    check_source(row.colour_of)
 
 
 def strategy_of(settings: Settings) -> Strategy:

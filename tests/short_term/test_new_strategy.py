@@ -3,6 +3,7 @@
 Here is a sixth, and everything that must then work.
 """
 
+import inspect
 import io
 import json
 
@@ -14,6 +15,7 @@ from memory.config import load_config
 from memory.errors import LabError
 from memory.runtime import commands, links
 from memory.settings import Settings
+from memory.short_term import strategies
 from memory.short_term.slips import SLIPS
 from memory.short_term.strategies import STRATEGIES, Strategy
 from tests.support.fakes import chat_with, say, tagged
@@ -161,6 +163,10 @@ def third(context, turns, summary, settings):
             f"at line {third.__code__.co_firstlineno + 1} of test_new_strategy.py. IndexError",
         ),
         (lambda turns: turns, "TypeError"),
+        (lambda *_: next(iter([])), "StopIteration"),
+        (lambda context, *_: context.with_turns("ends", [], ""), "no source “ends”"),
+        (lambda context, *_: context.with_turns("chosen", ["Hi."], ""), "whole turns"),
+        (lambda context, *_: context.with_turns("chosen", [], None), "why, in words"),
     ],
 )
 def test_a_slip_is_explained_and_the_page_can_switch_back(strategy, words, monkeypatch):
@@ -173,6 +179,22 @@ def test_a_slip_is_explained_and_the_page_can_switch_back(strategy, words, monke
     control(app.segmented_control, "chat_strategy").set_value("trim").run()
     app.button(key="retry_chat").click().run()
     assert (words in shown(app), "Hello." in request(app)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("full", "Write the row as"),
+        ('Strategy(full, "", colour_of="red")', "no source “red”"),
+    ],
+)
+def test_a_slip_in_a_row_is_explained_at_the_start(row, words):
+    source = inspect.getsource(strategies)
+    edited = source.replace(
+        '    "mine": Strategy', f'    "all": {row},\n    "mine": Strategy'
+    )
+    with pytest.raises(LabError, match=words):
+        exec(edited, dict(vars(strategies)))
 
 
 def test_waiting_turns_that_nothing_summarizes_are_refused_when_too_big(monkeypatch):
