@@ -1,5 +1,6 @@
 """How every page begins and ends."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,10 +19,11 @@ from pages.shell import identity, state, timers
 from pages.shell.navigation import arrive
 
 T = TypeVar("T")
-STYLE = (Path(__file__).parent / "style.css").read_text("utf-8") + "".join(
+HERE = Path(__file__).parent
+STYLE = (HERE / "style.css").read_text("utf-8") + "".join(
     f".lab .{source} {{ --source: {colour}; }}" for source, colour in COLOURS.items()
 )
-KEYBOARD = (Path(__file__).parent / "keyboard.js").read_text("utf-8")
+SCRIPT = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("*.js")))
 
 
 # How often a page looks for news, in seconds. A class shares one server.
@@ -87,7 +89,9 @@ class Page:
                     markup.show(draw())
 
         with st.container(key="unseen_follow"):
-            st.html(f"<i class='{'busy' if busy else 'idle'}-page'></i>")
+            # From the time, reconnect.js knows that the page has been drawn again.
+            mood = "busy" if busy else "idle"
+            st.html(f"<i class='{mood}-page' data-drawn='{time.time()}'></i>")
             follow()
 
 
@@ -96,7 +100,7 @@ def begin() -> Page:
     timers.skip_ticks_that_carry_an_action()
     with st.container(key="unseen"):
         st.html(f"<style>{STYLE}</style>")
-        st.html(f"<script>{KEYBOARD}</script>", unsafe_allow_javascript=True)
+        st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
         cookie = st.empty()
     with st.container(key="brand"):
         markup.show("Memory Lab")

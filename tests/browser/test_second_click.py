@@ -168,14 +168,35 @@ def test_compare_plays_one_script_after_another(url, page):
         expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
-def test_a_draft_in_an_open_tab_outlasts_a_restart(page):
+def send_on_reconnecting(page, how):
+    """Sends what is in the message box the instant that the box is enabled again."""
+    box = page.get_by_test_id("stChatInputTextArea")
+    expect(box).to_be_disabled()
+    box.evaluate(
+        """(box, how) => new MutationObserver((_, watching) => {
+            watching.disconnect();
+            const button = document.querySelector("[data-testid=stChatInputSubmitButton]");
+            const enter = new KeyboardEvent("keydown", {key: "Enter", bubbles: true});
+            setTimeout(() => how === "click" ? button.click() : box.dispatchEvent(enter));
+        }).observe(box, {attributeFilter: ["disabled"]})""",
+        how,
+    )
+
+
+@pytest.mark.parametrize("how", ["enter", "click"])
+def test_a_draft_and_a_quick_message_in_an_open_tab_outlast_a_restart(page, how):
+    box = page.get_by_test_id("stChatInputTextArea")
     with running_app(port := free_port()) as url:
         visit(page, f"{url}/long_term")
         editor(page).fill('{"city": "Lima"}')
+        box.fill("Are you back?")
         expect(report(page)).to_contain_text("Not saved yet")
+    send_on_reconnecting(page, how)
     with running_app(port):
-        expect(page.get_by_test_id("stChatInputTextArea")).to_be_enabled()
-        say(page, "Hello.")
+        expect(page.locator(".st-key-tail_chat")).to_contain_text("Are you back?")
+        settle(page)
+        expect(page.locator(".turn")).to_have_count(1)
+        expect(box).to_have_value("")
         editor(page).press("Control+Enter")
         expect(facts(page)).to_contain_text("Lima")
 
