@@ -128,28 +128,3 @@ RECALL = [
     ),
     ("Just so you know, I play the oboe.", "Which instrument do I play?", "oboe"),
 ]
-
-# Lines of ordinary talk, and whether each is worth keeping. The rules were not tuned on
-# these.
-TALK = {
-    "ive been learning korean for two years": True,
-    "my mum runs a launderette": True,
-    "i cant ride a bike": True,
-    "we have chickens": True,
-    "I was an exchange student in Ghana": True,
-    "im left handed btw": True,
-    "my partner and i are renovating a barn": True,
-    "never liked mushrooms": True,
-    "i get migraines": True,
-    "I volunteer at a food bank on Saturdays": True,
-    "im sooo bored rn": False,
-    "i didnt get that": False,
-    "my internet keeps cutting out": False,
-    "haha thats a good one": False,
-    "I'll try that later": False,
-    "i have to leave soon": False,
-    "what do you think of cats": False,
-    "my friend said she hates jazz": False,
-    "if i were rich id buy a boat": False,
-    "i just finished lunch": False,
-}

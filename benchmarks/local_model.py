@@ -1,5 +1,5 @@
 """The local model that LOCAL_MODEL names: python -m benchmarks.local_model [rate]
-[cache] [script] [talk] [recall]
+[cache] [script] [recall]
 """
 
 import secrets
@@ -10,11 +10,9 @@ from collections.abc import Callable
 from itertools import pairwise
 from statistics import median
 
-from benchmarks.cases import RECALL, TALK
+from benchmarks.cases import RECALL
 from memory.config import load_config
 from memory.conversation import Conversation
-from memory.long_term.learning import learn
-from memory.long_term.store import Scratch
 from memory.models.caches import clear_caches
 from memory.models.local import LocalResponder, catalog, slots
 from memory.runtime.script import fillers, load_script
@@ -146,26 +144,6 @@ def script(responder: LocalResponder) -> None:
     )
 
 
-def talk(responder: LocalResponder) -> None:
-    """The rules against asking the model."""
-    for settings in (Settings(extractor="careful"), Settings(extractor="model")):
-        began, now = time.perf_counter(), Conversation(responder).clock()
-        kept = [
-            line
-            for line in TALK
-            if learn(line, Scratch(), settings, responder, now).edits
-        ]
-        right, seconds = (
-            sum(TALK[line] for line in kept),
-            (time.perf_counter() - began) / len(TALK),
-        )
-        print(
-            f"{settings.extractor}: kept {right} lasting, {len(kept) - right} others, "
-            f"{seconds:.3f} s each"
-        )
-        print("  Wrong:", [line for line in TALK if TALK[line] != (line in kept)])
-
-
 def recall(responder: LocalResponder) -> None:
     """Ten filler turns under summarize, with a window of 2 and a refresh every 2."""
     sent = answered = 0
@@ -180,6 +158,6 @@ def recall(responder: LocalResponder) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rate, cache, script, talk, recall)}
+    parts = {part.__name__: part for part in (rate, cache, script, recall)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen](loaded())

@@ -4,9 +4,6 @@ These names are the library, which docs/library.md describes. To read the source
 at `transcript.py`, then `short_term/strategies.py`, then `conversation.py`.
 """
 
-import memory._released  # noqa: F401  (It must be in place before any other import.)
-
-# isort: split
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError

@@ -60,6 +60,7 @@ class Context:
     attachment: Note | None = None
     # For the panel only. The model gets the note that was made of them.
     hits: tuple[Hit, ...] = ()
+    examples: tuple[Message, ...] = ()  # Worked examples, sent as earlier turns.
     tools: str = ""  # As JSON, the functions that the model may call.
     sealed: Sealed | None = None  # It goes between the system message and the turns.
     # What a student's own strategy printed. It is neither sent nor saved.
@@ -74,6 +75,7 @@ class Context:
     def request(self) -> list[Message]:
         """One system message, then user and assistant in turn, then the question."""
         messages = [system_message(self.notes)] if self.notes else []
+        messages += self.examples
         for span in self.spans:
             for turn in span.turns:
                 messages += turn.sent
@@ -160,7 +162,14 @@ def as_data(heading: str, lines: Iterable[str]) -> str:
 
 
 def _blocks_before(context: Context) -> list[Block]:
-    return [*note_blocks(context.notes, context.counter), *_other_blocks(context)]
+    counter, why = context.counter, "Shows the model what an answer looks like."
+    examples = [
+        Block(
+            "instructions", said.role, "example", why, said.text, counter.message(said)
+        )
+        for said in context.examples
+    ]
+    return [*note_blocks(context.notes, counter), *_other_blocks(context), *examples]
 
 
 def _other_blocks(context: Context) -> Iterator[Block]:

@@ -1,6 +1,6 @@
 """One turn, from start to end:
 
-learn facts → build the context → ask the model → append the turn → refresh the summary
+build the context → ask the model → append the turn → learn facts → refresh the summary
 
 `send` is the whole turn: the app, the terminal and the lessons all call it. Its steps
 follow it, in order. Only a conversation changes its own state, with the verbs at the
@@ -16,6 +16,7 @@ from memory.context import Context
 from memory.errors import LabError
 from memory.history import Candidate, Exchange, History
 from memory.long_term import learning
+from memory.long_term.extraction.asking import Asking
 from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection, select
@@ -35,7 +36,7 @@ from memory.transcript import Transcript
 
 NOT_REFRESHED = "The summary was not refreshed, so its turns are still sent in full."
 OnTurn = Callable[[Exchange], None]
-Learn = Callable[["Conversation", str], Learned]
+Learn = Callable[["Conversation", OnText], Learned]
 
 
 @dataclass(frozen=True)
@@ -81,29 +82,29 @@ class Conversation:
         learn_instead: Learn | None = None,
     ) -> Exchange:
         """One turn. If it raises, there is no new turn and no new fact."""
+        on_turn(self.reply(text, on_text))  # The app shows and saves the reply here.
         # A demo's lines store no facts, and side-by-side chats learn only once.
-        learned = learn_instead(self, text) if learn_instead else self.learn(text)
-        prepared = self._build(text, learned)
-        call = self._ask_for_reply(prepared, on_text)
-        exchange = self._append(prepared, call, learned)
-        on_turn(exchange)  # The app saves the session here, ahead of any summary.
+        learned = (learn_instead or Conversation.learn)(self, on_progress)
+        self.history = self.history.with_learned(learned)
         self.refresh_if_due(on_progress)
-        return exchange
+        return self.history.exchanges[-1]
 
-    # 1. Learn facts.
-
-    def learn(self, text: str) -> Learned:
-        """Find the facts in a message. They are staged, and saved with the turn."""
+    def reply(
+        self, text: str, on_text: OnText = ignore, context: Context | None = None
+    ) -> Exchange:
+        """Steps 1 to 3. A `context` is sent in place of the one that would be built."""
         limits.check_message(text, len(self.history.transcript))
-        now, last = self.clock(), self.history.last_turn
-        learned = learning.learn(
-            text, self.store, self.settings, self.responder, now, last, self.find_embed
+        if context is None:
+            prepared = self._build(text)
+        else:
+            prepared = _Prepared(context, self.responder, self.settings, Selection())
+        call = self._ask_for_reply(prepared, on_text)
+        self.history = self.history.with_turn(
+            call, prepared.settings, prepared.selection
         )
-        if learned.call:
-            self.log_call(self.next_turn_id, learned.call)
-        return learned
+        return self.history.exchanges[-1]
 
-    # 2. Build the context.
+    # 1. Build the context.
 
     def build_context(
         self, question: str = "", selection: Selection | None = None
@@ -139,24 +140,24 @@ class Conversation:
         choice, counter = self.settings.send_facts, self.responder.counter
         return select(facts, question, choice, counter, self.find_embed)
 
-    def _build(self, text: str, learned: Learned) -> _Prepared:
+    def _build(self, text: str) -> _Prepared:
         """If waiting turns make it too big, summarize them early and build it again."""
-        prepared = self._prepare(text, learned)
+        prepared = self._prepare(text)
         while limits.needs_room(
             prepared.context, prepared.settings, prepared.responder
         ):
             if not self.refresh(text, prepared.selection, cause=triggers.NO_ROOM):
                 break
-            prepared = self._prepare(text, learned)
+            prepared = self._prepare(text)
         return prepared
 
-    def _prepare(self, text: str, learned: Learned) -> _Prepared:
+    def _prepare(self, text: str) -> _Prepared:
         chat = replace(self)  # A copy, as a page may switch the settings meanwhile.
-        selection = chat.select_facts(text, learned.facts)
+        selection = chat.select_facts(text, chat.stored_facts())
         context = chat.build_context(text, selection)
         return _Prepared(context, chat.responder, chat.settings, selection)
 
-    # 3. Ask the model.
+    # 2. Ask the model. Step 3, appending the turn, is `History.with_turn`.
 
     def _ask_for_reply(self, prepared: _Prepared, on_text: OnText) -> Call:
         context, responder = prepared.context, prepared.responder
@@ -179,13 +180,24 @@ class Conversation:
         self.log_call(turn_id, call)
         return call
 
-    # 4. Append the turn.
+    # 4. Learn facts. This comes after the reply, so that the reply does not wait.
 
-    def _append(self, prepared: _Prepared, call: Call, learned: Learned) -> Exchange:
-        learned.commit(self.store, self.clock())
-        settings, selection = prepared.settings, prepared.selection
-        self.history = self.history.with_turn(call, settings, selection, learned)
-        return self.history.exchanges[-1]
+    def learn(self, on_progress: OnText = ignore) -> Learned:
+        """Store the facts of the last message. If that fails, the turn stays."""
+        if not self.settings.long_term or isinstance(self.store, Snapshot):
+            return Learned()
+        *_, before, message = ["", *(t.question for t in self.history.transcript[-2:])]
+        asking, now = Asking(self.responder, self.find_embed, on_progress), self.clock()
+        try:
+            learned = learning.learn(
+                message, before, self.store, self.settings, asking, now
+            )
+            on_progress("")  # A last chance for the caller to give up.
+            learned.commit(self.store, now)
+        except LabError as error:
+            warning = f"{learning.NOT_LEARNED} {error}"
+            return Learned(calls=tuple(asking.calls), warning=warning)
+        return learned
 
     # 5. Refresh the summary.
 
@@ -248,20 +260,6 @@ class Conversation:
         return self.build_context(question, selection).turns_from("waiting")
 
     # Parts of a turn, for a what-if or an agent that has a loop of its own.
-
-    def reply(
-        self,
-        text: str,
-        learned: Learned,
-        on_text: OnText = ignore,
-        context: Context | None = None,
-    ) -> Exchange:
-        """Steps 2 to 4. A `context` is sent in place of the one that would be built."""
-        if context is None:
-            prepared = self._build(text, learned)
-        else:
-            prepared = _Prepared(context, self.responder, self.settings, Selection())
-        return self._append(prepared, self._ask_for_reply(prepared, on_text), learned)
 
     def ask_aside(self, context: Context) -> str:
         """The answer to a request that adds no turn."""

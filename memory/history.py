@@ -84,12 +84,12 @@ class History:
         return self.transcript[-1] if self.transcript else None
 
     def with_turn(
-        self, call: Call, settings: Settings, selection: Selection, learned: Learned
+        self, call: Call, settings: Settings, selection: Selection
     ) -> "History":
         reply = call.answer.text.strip()
         turn = turn_of(len(self.transcript) + 1, call.context.question, reply)
         summary, task = self.summary, self.task
-        exchange = Exchange(turn, call, settings, summary, selection, learned, task)
+        exchange = Exchange(turn, call, settings, summary, selection, Learned(), task)
         return replace(
             self,
             transcript=self.transcript.plus(turn),
@@ -97,6 +97,16 @@ class History:
             handoff=(),
             escalation="",
         )
+
+    def with_learned(self, learned: Learned) -> "History":
+        """Note what the last message did to the store, and the calls that it took."""
+        if learned == Learned():
+            return self
+        last = replace(self.exchanges[-1], learned=learned)
+        history = replace(self, exchanges=self.exchanges[:-1].plus(last))
+        for call in learned.calls:
+            history = history.with_call(last.turn.id, call)
+        return history
 
     def without_last_turn(self) -> "History":
         """As if it had not been said.

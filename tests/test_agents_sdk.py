@@ -280,8 +280,8 @@ def test_what_the_docs_say_of_the_sdk_is_true_of_the_installed_one():
 
 def test_turns_that_end_on_a_tool_result_and_a_long_paragraph_are_still_summarized():
     paragraph = " ".join(
-        f"The user asked about the {word} weather again and again."
-        for word in ["fine"] * 30 + ["foul"] * 30
+        f"The user asked about {word} again and again."
+        for word in ["T1X"] * 30 + ["the rain"] * 30
     )
 
     async def play():
@@ -302,7 +302,7 @@ def test_turns_that_end_on_a_tool_result_and_a_long_paragraph_are_still_summariz
             )
         return await session.get_items()
 
-    assert "foul weather" in run(play())[0]["content"]
+    assert "the rain" in run(play())[0]["content"]
 
 
 def ours_and_the_sdks(**options):

@@ -92,18 +92,17 @@ def _speed(local: LocalResponder) -> str:
     )
     seconds = Conversation(local, unseen).send("Why is the sky blue?").call.seconds
     timed = f"one short reply takes {seconds:.1f} s on {local.download.name}."
-    if local.model not in (catalog.LARGE, catalog.SMALL):
+    if local.model not in catalog.SIZES:
         return timed
-    on_large = seconds * (
-        1 if local.model == catalog.LARGE else catalog.LARGE_TAKES_TIMES
+    on_smallest = seconds / catalog.SIZES[local.model].slowness
+    sizes = [catalog.SIZES[model] for model in catalog.fitting_memory()]
+    quick = [
+        size for size in sizes if on_smallest * size.slowness <= catalog.SLOW_SECONDS
+    ]
+    best = (quick or sizes[-1:])[0].name
+    return (
+        f"{timed} Recommended: LOCAL_MODEL={best}, the best that suits this computer."
     )
-    if catalog.memory_is_short():
-        return f"{timed} Recommended: LOCAL_MODEL=360M, as memory is short."
-    if on_large > catalog.SLOW_SECONDS:
-        return (
-            f"{timed} Recommended: LOCAL_MODEL=360M, as the larger model is slow here."
-        )
-    return f"{timed} Recommended: LOCAL_MODEL=1.7B, which makes fewer mistakes."
 
 
 def _secret_code(config: Config) -> str:

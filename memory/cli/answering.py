@@ -10,6 +10,7 @@ from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError, StrategyFailed
 from memory.history import Exchange
+from memory.long_term.facts import name_facts
 from memory.long_term.learning import Learned
 from memory.models.local import LocalResponder, catalog
 from memory.models.relevance import BY_KEYWORDS, NO_ROOM
@@ -31,7 +32,7 @@ def show_turn(
 
     def answered(exchange: Exchange) -> None:
         on_text("\n")
-        for remark in _remarks(exchange, chat):
+        for remark in _remarks(exchange):
             aside(remark)
         report(_result(exchange))
 
@@ -57,7 +58,7 @@ def answer(text: str, conversation: Conversation, as_json: bool) -> Result:
     """One question to a fork that is then thrown away, so no summary follows it."""
 
     def turn(on_text: OnText, on_turn: OnTurn) -> None:
-        on_turn(conversation.reply(text, conversation.learn(text), on_text))
+        on_turn(conversation.reply(text, on_text))
 
     results: list[Result] = []
     show_turn(turn, conversation, as_json, results.append)
@@ -78,17 +79,24 @@ def _result(exchange: Exchange) -> Result:
     }
 
 
-def _remarks(exchange: Exchange, conversation: Conversation) -> Iterator[str]:
-    learned = Learned() if exchange.replaced else exchange.learned
-    context, warning = exchange.call.context, exchange.call.answer.warning
-    yield from filter(None, (context.printed.rstrip(), warning, learned.warning))
+def what_was_learned(learned: Learned, chat: Conversation) -> Iterator[str]:
+    if learned.warning:
+        yield learned.warning
     for edit in learned.edits:
-        yield f"({edit.verb}: {edit.fact.line})"
-    for declined in learned.declined:
-        yield f"(Not stored: “{declined.words}”. {declined.reason})"
+        was = f" It replaces “{edit.before.value_text}”." if edit.before else ""
+        if old := edit.proposal.may_replace:
+            was += f" “{old.value_text}” is kept too, but may no longer be true."
+        yield f"({edit.verb}: {edit.fact.line.removesuffix('.')}.{was})"
+    for why in learned.why_declined():
+        yield f"(Not stored: {why})"
     if learned.erased:
-        copies = commands.survivors(conversation, learned.erased)
-        yield f"(Forgotten: {', '.join(learned.erased[:5])}. {copies})"
+        names = name_facts(learned.forgotten) or ", ".join(learned.erased[:5])
+        yield f"(Forgotten: {names}. {commands.survivors(chat, learned.erased)})"
+
+
+def _remarks(exchange: Exchange) -> Iterator[str]:
+    context, warning = exchange.call.context, exchange.call.answer.warning
+    yield from filter(None, (context.printed.rstrip(), warning))
     keywords = "by keywords only, because the embedding model could not be fetched"
     if ("retrieved", BY_KEYWORDS) in [
         (note.source, note.why) for note in context.notes

@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from memory.cli import own_strategy
-from memory.cli.answering import Result, show_turn, wait_for_model
+from memory.cli.answering import Result, show_turn, wait_for_model, what_was_learned
 from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, lines, write
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError, Unavailable
-from memory.long_term.forgetting import forget
+from memory.long_term.extraction.judge import warm_up
+from memory.long_term.learning import forgetting_by_name
+from memory.long_term.store import Snapshot
 from memory.models.responder import OnText
 from memory.runtime import commands, redo
 from memory.runtime.commands import Command
@@ -27,6 +29,8 @@ def chat(
 ) -> int:
     """Returns the exit status, which is 1 if any line of piped input failed."""
     wait_for_model(conversation.responder)
+    if not isinstance(conversation.store, Snapshot):
+        warm_up(conversation.responder)
     aside(f"Answered by {conversation.responder.name}. Type /help for the commands.")
     if session:
         turns = len(conversation.history.transcript)
@@ -67,7 +71,7 @@ class _Terminal(commands.OneChat):
         else:
             self._send(line)
         history = self.chat.history
-        if history is not self._saved:  # A summary followed the reply.
+        if history is not self._saved:  # Facts or a summary followed the reply.
             self._complain(self._save())
         is_news = history.warning not in ("", self._last_error)
         if is_news and history.calls[calls_before:]:
@@ -97,7 +101,7 @@ class _Terminal(commands.OneChat):
         return ""
 
     def forget(self, key: str) -> str:
-        _, values = forget(self.chat.store.load(), key)
+        values = forgetting_by_name([key], self.chat.store).erased
         return super().forget(key) + self._elsewhere(
             values, "These saved sessions have it too"
         )
@@ -117,7 +121,9 @@ class _Terminal(commands.OneChat):
 
     def _send(self, line: str) -> None:
         def turn(on_text: OnText, on_turn: OnTurn) -> None:
-            self.chat.send(line, on_text, on_turn=on_turn)
+            learned = self.chat.send(line, on_text, on_turn=on_turn).learned
+            for remark in what_was_learned(learned, self.chat):
+                aside(remark)
 
         show_turn(turn, self.chat, self.as_json, self._report)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -89,7 +90,7 @@ class Fact:
         if self.timestamp and ("date" in self.extra or dates.depends_on_the_day(said)):
             who = f"On {dates.spelt(self.timestamp)} the user"
         is_first_person = re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said)
-        about = "" if is_first_person else f" ({self.label})"
+        about = "" if is_first_person or self.key == "note" else f" ({self.label})"
         for name, value in self.extra.items():
             said += f" ({name}: {dates.spelt(as_text(value))})"
         return f"{who} said{about}: {said}"
@@ -127,7 +128,7 @@ def remember(
             is_news = not old.is_current(now) or new.expires not in (None, old.expires)
             return _with_correction(facts, old, new) if is_news else facts
     if replaces:
-        rivals = [fact for fact in same_key if fact.has_value(replaces)]
+        rivals = [fact for fact in (*facts, *same_key) if fact.has_value(replaces)]
     elif another or new.is_one_of_many:
         rivals = []
     else:
@@ -136,7 +137,14 @@ def remember(
 
 
 def _with_correction(facts: Facts, old: Fact, new: Fact) -> Facts:
-    return tuple(corrected(old, new) if fact is old else fact for fact in facts)
+    return tuple(replaced(old, new) if fact is old else fact for fact in facts)
+
+
+def replaced(old: Fact, new: Fact) -> Fact:
+    """As `corrected`, where a statement may take the place of a plain value."""
+    is_alike = old.has_key(new.key) and "statement" not in (old.type, new.type)
+    fact = corrected(old, new)
+    return fact if is_alike else replace(fact, key=new.key, type=new.type)
 
 
 def corrected(old: Fact, new: Fact) -> Fact:
@@ -161,6 +169,12 @@ def retract(facts: Facts, untrue: Fact, now: datetime) -> Facts:
         return fact
 
     return tuple(map(ended, facts))
+
+
+def name_facts(facts: Sequence[Fact]) -> str:
+    """The first few, for a message to the user."""
+    more = f", and {len(facts) - 5:,} more" if len(facts) > 5 else ""
+    return "; ".join(fact.line[:100].removesuffix(".") for fact in facts[:5]) + more
 
 
 def as_text(value: Any) -> str:

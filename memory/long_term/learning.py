@@ -1,17 +1,19 @@
 """From a user's message to changes in the store.
 
-Changes are staged first, and saved only with the turn.
+An extractor proposes, the policy may decline, and what is left is staged. `commit`
+then saves it all at once.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain, islice
 
 from memory.errors import LabError
-from memory.long_term import dates, forgetting
-from memory.long_term.extraction import corrections, naive, policy, rules
+from memory.long_term import dates
+from memory.long_term.extraction import careful, forms, naive, policy, self_editing
 from memory.long_term.extraction.asking import Asking
-from memory.long_term.extraction.clauses import NOT_THEIR_WORDS, announces_text
-from memory.long_term.extraction.proposals import Proposal
+from memory.long_term.extraction.proposals import Findings, Proposal
 from memory.long_term.facts import (
     Fact,
     Facts,
@@ -21,15 +23,15 @@ from memory.long_term.facts import (
     remember,
     retract,
 )
+from memory.long_term.forgetting import forget, phrases_of
 from memory.long_term.store import Store
-from memory.models.relevance import FindEmbed
-from memory.models.responder import Call, Responder
+from memory.models.responder import Call
 from memory.settings import Settings
-from memory.text.words import mentions
-from memory.transcript import Turn
+from memory.text.words import mentions, sentences
 
 MAX_CHANGES = 50  # Each is held against the whole store.
-TOO_MANY = f"One message can store or forget up to {MAX_CHANGES} facts."
+NOT_LEARNED = "No facts were learned from this message."
+TOO_MANY = f"One message can store up to {MAX_CHANGES} facts."
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Edit:
     def verb(self) -> str:
         if self.proposal.retracts:
             return "No longer true"
-        return "Corrected" if self.corrects else "Stored"
+        return "Updated" if self.corrects else "Stored"
 
     def apply(self, facts: Facts, now: datetime) -> Facts:
         if self.proposal.retracts:
@@ -63,106 +65,112 @@ class Declined:
 class Learned:
     """What one message did to long-term memory."""
 
-    facts: Facts = ()  # The store as it will be once this is committed.
     edits: tuple[Edit, ...] = ()
     held: tuple[Edit, ...] = ()  # Waiting for the user's approval.
     declined: tuple[Declined, ...] = ()
-    forgets: tuple[str, ...] = ()
-    erased: tuple[str, ...] = ()  # The values that the forgets took away.
-    call: Call | None = None
+    forgotten: Facts = ()  # As they were, so that Take back can restore them.
+    erased: tuple[str, ...] = ()  # The values that went with them.
+    calls: tuple[Call, ...] = ()
     warning: str = ""
+
+    def apply(self, facts: Facts, now: datetime) -> Facts:
+        facts = forget(facts, self.forgotten)
+        for edit in self.edits:
+            facts = edit.apply(facts, now)
+        return facts
+
+    def why_declined(self) -> list[str]:
+        """One line for each reason, with the words that it applies to."""
+        by_reason: dict[str, list[str]] = {}
+        for each in self.declined:
+            by_reason.setdefault(each.reason, []).append(each.words)
+        return [
+            f"“{' '.join(dict.fromkeys(words))[:300]}” {reason}"
+            for reason, words in by_reason.items()
+        ]
 
     def commit(self, store: Store, now: datetime) -> None:
         """Apply the changes to the store as it is now. Another tab may have written."""
-
-        def change(facts: Facts) -> Facts:
-            for target in self.forgets:
-                facts, _ = forgetting.forget(facts, target)
-            for edit in self.edits:
-                facts = edit.apply(facts, now)
-            return facts
-
-        if self.edits or self.forgets:
-            store.update(change, erase=bool(self.forgets))
+        if self.edits or self.erased:
+            store.update(lambda facts: self.apply(facts, now), erase=bool(self.erased))
 
 
 def learn(
     message: str,
+    before: str,
     store: Store,
     settings: Settings,
-    responder: Responder,
+    asking: Asking,
     now: datetime,
-    last: Turn | None = None,
-    find_embed: FindEmbed = lambda: None,
 ) -> Learned:
-    """Forget, extract, consider, correct. Only the user's words become facts.
+    """Only the user's words become facts.
 
-    The `last` turn only tells us what this message is about.
+    Their message `before` only tells the judge what this one is about.
     """
-    if not settings.long_term:
-        return Learned()
-    learned = Learned(store.load())
-    targets = _to_forget(message, last, learned.facts)
-    for target in targets[:MAX_CHANGES]:
-        learned = stage_forgetting(learned, target, store)
+    stored = store.load()
+    by_name = forgetting_by_name(map(forms.name_to_forget, sentences(message)), store)
+    try:
+        found = _extract(settings, message, before, current(stored, now), asking)
+    except LabError as error:
+        warning = f"{NOT_LEARNED} {error}"
+        return replace(by_name, calls=tuple(asking.calls), warning=warning)
+
+    meant = [fact for fact in found.forget if fact not in by_name.forgotten]
+    learned = Learned(
+        forgotten=(*by_name.forgotten, *meant),
+        erased=tuple(dict.fromkeys(by_name.erased + phrases_of(meant))),
+        calls=tuple(asking.calls),
+    )
     if settings.learn_when == "close":  # New facts wait for the handoff.
         return learned
-
-    # Only the careful rules can tell "forget that I am vegan" from "I am vegan".
-    extractor = "careful" if targets else settings.extractor
-    asking = Asking(responder)
-    proposals, learned = _extract(extractor, message, asking, learned, now, find_embed)
-    if last and announces_text(last.question) and settings.extractor != "naive":
-        proposals = [replace(each, objection=NOT_THEIR_WORDS) for each in proposals]
-    for proposal in proposals[:MAX_CHANGES]:
-        learned = _consider(learned, proposal, settings, now)
-    if max(len(proposals), len(targets)) > MAX_CHANGES:
-        learned = _decline(learned, "the rest", TOO_MANY)
-    return _correct(learned, message, last, settings, now)
+    for proposal in found.proposals[:MAX_CHANGES]:
+        learned = _consider(learned, proposal, stored, settings, now)
+    if len(found.proposals) > MAX_CHANGES:
+        learned = _decline(learned, Declined("the rest", TOO_MANY))
+    return learned
 
 
-def _to_forget(message: str, last: Turn | None, facts: Facts) -> list[str]:
-    """“Forget that” means whatever the last message stored."""
-    targets = forgetting.requests(message)
-    if targets != ["that"] or not last:
-        return targets
-    from_last = [fact for fact in facts if mentions(last.question, fact.words)]
-    return [as_text(fact.value) for fact in from_last] or targets
+def forgetting_by_name(names: Iterable[str], store: Store) -> Learned:
+    """For "forget diet" and "/forget diet", which need no model."""
+    stored = store.load()
+    forgotten: dict[str, Fact] = {}
+    erased: tuple[str, ...] = ()
+    for name in islice(filter(None, names), MAX_CHANGES):
+        named = forms.facts_named(name, stored)
+        forgotten |= {fact.id: fact for fact in named}
+        erased += phrases_of(named) or _in_copies(name, store)
+    return Learned(
+        forgotten=tuple(forgotten.values()), erased=tuple(dict.fromkeys(erased))
+    )
+
+
+def _in_copies(name: str, store: Store) -> tuple[str, ...]:
+    """A fact that was deleted in the editor lives on in undo, and in Mem0's history."""
+    copies = tuple(chain(*store.copies()))
+    in_history = (as_text(fact.value) for fact in copies if fact.key == "memory")
+    if any(mentions(sentence, name) for sentence in in_history):
+        return (name,)
+    return phrases_of(forms.facts_named(name, copies))
 
 
 def _extract(
-    extractor: str,
-    message: str,
-    asking: Asking,
-    learned: Learned,
-    now: datetime,
-    find_embed: FindEmbed,
-) -> tuple[list[Proposal], Learned]:
-    """What might become a fact, by rules or by asking the model."""
-    if extractor == "careful":
-        return rules.extract(message), learned
-    if extractor == "naive":
-        return naive.extract(message), learned
-    facts = current(learned.facts, now)
-    try:
-        proposals, warning = asking.proposals(extractor, message, facts, find_embed), ""
-    except LabError as error:
-        proposals, warning = [], f"No facts were learned from this message. {error}"
-    return proposals, replace(learned, call=asking.call, warning=warning)
+    settings: Settings, message: str, before: str, facts: Facts, asking: Asking
+) -> Findings:
+    if settings.extractor in ("careful", "model"):
+        one_call = settings.extractor == "model"
+        return careful.extract(message, before, facts, asking, one_call=one_call)
+    # The others would take "forget that I am vegan" for "I am vegan".
+    if settings.learn_when == "close" or forms.name_to_forget(message):
+        return Findings()
+    if settings.extractor == "naive":
+        return Findings(naive.extract(message))
+    related = asking.related(facts, message)
+    if settings.extractor == "tools":
+        answer = asking.ask(self_editing.request(message, related, asking.responder))
+        return Findings(self_editing.proposals(answer.text, message, related))
+    from memory.long_term.in_mem0 import extraction  # It is an optional extra.
 
-
-def _correct(
-    learned: Learned, message: str, last: Turn | None, settings: Settings, now: datetime
-) -> Learned:
-    """“Oops, make that Thursday” changes a fact that has just come up."""
-    if settings.extractor not in ("careful", "model"):  # The others get no such help.
-        return learned
-    just_said = f"{last.question}\n{last.reply}\n{message}" if last else message
-    for correction in corrections.corrections_in(message):
-        facts = current(learned.facts, now)
-        proposal = corrections.proposal_for(correction, facts, just_said)
-        learned = _consider(learned, proposal, settings, now)
-    return learned
+    return Findings(extraction.proposals(message, related, asking))
 
 
 def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
@@ -180,60 +188,27 @@ def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
 
 
 def _consider(
-    learned: Learned, proposal: Proposal, settings: Settings, now: datetime
+    learned: Learned,
+    proposal: Proposal,
+    stored: Facts,
+    settings: Settings,
+    now: datetime,
 ) -> Learned:
     """Decline a proposal, hold it for approval, or stage it."""
     if objection := policy.objection(proposal, settings):
-        return _decline(learned, proposal.words, objection, proposal)
-    known = current(learned.facts, now)
-    if proposal.own_words and not proposal.replaces:
-        outdated = corrections.restated(proposal, known)
-        proposal = replace(
-            proposal, replaces=as_text(outdated.value) if outdated else ""
-        )
-    if not (proposal.own_words or proposal.retracts):
-        for ended in corrections.denied(proposal, known):
-            learned = _consider(learned, ended, settings, now)
-
+        return _decline(learned, Declined(proposal.words, objection, proposal))
     edit = Edit(proposal, fact_from(proposal, "user_message", now))
-    facts = edit.apply(learned.facts, now)
-    if facts == learned.facts:
-        return _changes_nothing(learned, proposal, settings, now)
-    pairs = zip(learned.facts, facts, strict=False)
+    without = learned.apply(stored, now)
+    with_it = edit.apply(without, now)
+    if with_it == without:
+        return _decline(learned, Declined(proposal.words, "It was already there."))
+    pairs = zip(without, with_it, strict=False)
     before = next((old for old, new in pairs if old is not new), None)
     edit = replace(edit, corrects=before is not None, before=before)
     if settings.review:
         return replace(learned, held=(*learned.held, edit))
-    return replace(learned, facts=facts, edits=(*learned.edits, edit))
+    return replace(learned, edits=(*learned.edits, edit))
 
 
-def _changes_nothing(
-    learned: Learned, proposal: Proposal, settings: Settings, now: datetime
-) -> Learned:
-    words = proposal.words
-    if not proposal.retracts:
-        return _decline(learned, words, "It was already there.")
-    if proposal.key == "name" or not corrections.is_negated(words):
-        return _decline(learned, words, "It is negated.", proposal)
-    # There was nothing to retract, so the denial is news in itself.
-    denial = replace(proposal, value=words, retracts=False, own_words=True)
-    return _consider(learned, denial, settings, now)
-
-
-def stage_forgetting(learned: Learned, target: str, store: Store) -> Learned:
-    facts, erased = forgetting.forget(learned.facts, target)
-    if not erased:  # It may have been deleted in the editor, and live on in undo.
-        for copy in store.copies():
-            _, values = forgetting.forget(copy, target)
-            erased += tuple(value for value in values if value not in erased)
-    if not erased:
-        return _decline(learned, f"forget {target}", "Nothing stored matches it.")
-    forgets, erased = (*learned.forgets, target), learned.erased + erased
-    return replace(learned, facts=facts, forgets=forgets, erased=erased)
-
-
-def _decline(
-    learned: Learned, words: str, reason: str, proposal: Proposal | None = None
-) -> Learned:
-    declined = Declined(words, reason, proposal)
+def _decline(learned: Learned, declined: Declined) -> Learned:
     return replace(learned, declined=(*learned.declined, declined))

@@ -106,6 +106,15 @@ class Download(Generic[T]):
             raise LabError(self.error)
         return self.loaded
 
+    def when_loaded(self, use: Callable[[T], None]) -> None:
+        """Call `use` in the background, unless the model fails to load."""
+
+        def wait_and_use() -> None:
+            with suppress(LabError):
+                use(self.wait())
+
+        threading.Thread(target=wait_and_use, daemon=True).start()
+
     def _report(self, stage: str, fraction: float) -> None:
         self.stage, self.fraction = stage, fraction
 

@@ -5,8 +5,9 @@ They take turns, so ten requests from one student do not hold up the next studen
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import ContextVar
 from itertools import chain, zip_longest
 
@@ -28,6 +29,19 @@ class FairQueue:
         with self._lock:
             self._lines.setdefault(asker.get(), deque()).append(work)
         self._model.submit(self._run_next)
+
+    def when_idle(self, steps: Iterator[Work]) -> None:
+        """Run the steps in order, each behind whatever is waiting by then."""
+
+        def run_one() -> None:
+            if self._lines:
+                self.when_idle(steps)
+            elif step := next(steps, None):
+                step()
+                self.when_idle(steps)
+
+        with suppress(RuntimeError):  # Python is closing down.
+            self._model.submit(run_one)
 
     def waiting(self) -> list[Work]:
         """What has not started, in the order that it will run unless more arrives."""

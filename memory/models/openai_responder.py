@@ -23,7 +23,7 @@ _FAULTS = (LabError, openai.OpenAIError, ValueError, TypeError, AttributeError)
 
 
 class OpenAIResponder(Responder):
-    can_extract = calls_tools = can_compact = is_large = True
+    can_extract = can_judge = calls_tools = can_compact = is_large = True
 
     def __init__(
         self,
@@ -64,10 +64,7 @@ class OpenAIResponder(Responder):
         model = self._summary_model if context.purpose == "summary" else self._model
         if context.purpose == "compaction":
             return {"model": model}
-        # Reasoning counts against the cap, so it is all the room that is left. Our
-        # count may be a fifth short, and vLLM refuses a cap that does not fit.
-        left = max(self.reply_tokens, self.context_limit - context.tokens * 5 // 4)
-        cap = min(self._max_output_tokens, left)
+        cap = self._cap(context)
         if self._uses_chat(context):
             return bodies.for_chat(context, model, cap, self._client.base_url.host)
         return bodies.for_responses(context, model, cap)
@@ -85,7 +82,18 @@ class OpenAIResponder(Responder):
             raise LabError(self._without_key(message)) from None
         if self.about.may_tell_later and not self.about.context_limit:
             self.about = probe(self._client, self._model)
-        return replace(answer, warning=_cut_warning(context, answer.usage))
+        # Some servers say that an answer is complete even when it stopped at the cap.
+        written = answer.usage.output_tokens if answer.usage else 0
+        warning = _cut_warning(context, answer.usage)
+        return replace(
+            answer, warning=warning, is_cut_off=written >= self._cap(context)
+        )
+
+    def _cap(self, context: Context) -> int:
+        # Reasoning counts against the cap, so it is all the room that is left. Our
+        # count may be a fifth short, and vLLM refuses a cap that does not fit.
+        left = max(self.reply_tokens, self.context_limit - context.tokens * 5 // 4)
+        return min(self._max_output_tokens, left)
 
     def _uses_chat(self, context: Context) -> bool:
         if self._api != "auto":

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from memory.context import Context
@@ -33,6 +33,9 @@ class Answer:
     # How many of the request's tokens were not in the model's cache.
     fresh_tokens: int | None = None
     reasoning: str = ""  # What the model wrote beside its answer. It is never resent.
+    is_cut_off: bool = False  # It stopped at the limit on its length.
+    # For a question with fixed answers, how likely each was. They add up to 1.
+    odds: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,9 @@ class Responder(ABC):
     reply_tokens: int  # The part of the limit that is kept free for the answer.
     takes_opening = False
     can_extract = False
+    can_judge = False  # It can tell a lasting fact from chatter.
+    gives_odds = False  # Its answers have `odds`.
+    judges_changes = False  # We have measured that it can tell when a fact has ended.
     calls_tools = False
     can_compact = False
     is_large = False  # It can be trusted to find a meaning in other words.
@@ -79,6 +85,9 @@ class Responder(ABC):
     def preparing(self) -> bool:
         """Whether an answer would have to wait for a download."""
         return False
+
+    def read_ahead(self, requests: Callable[[], list[Context]]) -> None:  # noqa: B027
+        """Requests like these are coming. A model with a cache can read them now."""
 
     def reading(self, context: Context) -> Reading | None:
         """For a request that is being answered, if the responder can tell."""
@@ -104,7 +113,8 @@ class Wrapper(Responder):
         self.real, self.name = real, real.name
         self.calls_tools, self.can_compact = real.calls_tools, real.can_compact
         self.takes_opening, self.can_extract = real.takes_opening, real.can_extract
-        self.is_large = real.is_large
+        self.can_judge, self.gives_odds = real.can_judge, real.gives_odds
+        self.is_large, self.judges_changes = real.is_large, real.judges_changes
 
     def __getattr__(self, name: str) -> int:
         """Its limits are looked up each time, because a server may tell them late."""
@@ -122,6 +132,9 @@ class Wrapper(Responder):
 
     def options(self, context: Context) -> dict[str, Any]:
         return self.real.options(context)
+
+    def read_ahead(self, requests: Callable[[], list[Context]]) -> None:
+        self.real.read_ahead(requests)
 
     def reading(self, context: Context) -> Reading | None:
         return self.real.reading(context)

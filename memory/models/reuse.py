@@ -30,7 +30,7 @@ class SharedAnswers:
         self._max_answers = max_answers
         self._jobs: OrderedDict[Hashable, _Job] = OrderedDict()
         self._changed = threading.Condition()
-        self._queue = FairQueue()
+        self.queue = FairQueue()
         self._queued: dict[Work, _Job] = {}
 
     def read(
@@ -65,7 +65,7 @@ class SharedAnswers:
 
     def place_of(self, reader: str) -> int:
         """From 1, among the requests that wait. Zero if the reader has none waiting."""
-        jobs = [self._queued.get(work) for work in self._queue.waiting()]
+        jobs = [self._queued.get(work) for work in self.queue.waiting()]
         wanted = [job for job in jobs if job and job.readers]
         for place, job in enumerate(wanted, 1):
             if reader in job.readers:
@@ -81,7 +81,7 @@ class SharedAnswers:
             self._compute(self._queued.pop(work), produce)
 
         self._queued[work] = job
-        self._queue.submit(work)
+        self.queue.submit(work)
 
     def _follow(self, job: _Job, on_text: OnText) -> None:
         seen, done = 0, False

@@ -7,7 +7,8 @@ from functools import partial
 
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.long_term.learning import Learned, stage_forgetting
+from memory.long_term.extraction.forms import EVERYTHING
+from memory.long_term.learning import forgetting_by_name
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText, ignore
 from memory.runtime import redo
@@ -210,9 +211,10 @@ def forget_now(chat: Conversation, key: str) -> tuple[str, ...]:
     """Erase a fact from the store, and return the values that it held."""
     if isinstance(chat.store, Snapshot):
         raise LabError("This chat has no memory file. Start it with --memory FILE.")
-    staged = stage_forgetting(Learned(chat.store.load()), key, chat.store)
+    name = EVERYTHING[0] if key.lower() == "everything" else key
+    staged = forgetting_by_name([name], chat.store)
     if not staged.erased:
-        keys = list(dict.fromkeys(fact.key for fact in staged.facts))
+        keys = list(dict.fromkeys(fact.key for fact in chat.store.load()))
         listed = ", ".join(keys[:12]) or "none"
         raise LabError(f"No stored fact matches “{key}”. Stored keys: {listed}.")
     staged.commit(chat.store, chat.clock())

@@ -1,5 +1,6 @@
 """A piece of work for a `Worker`, and what a page can see of it while it runs."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ class Live:
     again: bool = False  # The reply is to replace the last one.
     unanswered: tuple["Job", ...] = ()  # Its own job, until that has become a turn.
     started: float = field(default_factory=time.monotonic)
+    # Held while facts are being learned from the message.
+    learning: threading.Lock = field(default_factory=threading.Lock)
 
     def add_text(self, piece: str) -> None:
         self.check()

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
+from memory.long_term.facts import Facts
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
+from memory.models.responder import OnText
 from memory.runtime import redo, script_facts
 from memory.runtime.worker import Once, Worker
 from memory.saving.erasing import erased
@@ -48,7 +50,7 @@ class Lanes:
         for worker in self.workers:
             # A lane that failed catches up, so all hear the same things.
             worker.retry()
-            worker.send(text, message.learn, message.commit)
+            worker.send(text, message.learn, prepare=message.lend_facts)
 
     @property
     def pending(self) -> list[str]:
@@ -110,6 +112,8 @@ class Lanes:
 
     def restart(self, history: History | None = None) -> None:
         """Start every lane afresh: empty, or from the given past."""
+        for worker in self.workers:
+            worker.finish_learning()
         self._give_back_pending()
         if set(self.said) - self._scripted:
             self.before = self._as_they_are()
@@ -155,10 +159,9 @@ class Lanes:
         # The next message will fail, and say what is wrong with the file.
         except LabError:
             facts = ()
-        for chat in (worker.conversation for worker in self.workers):
-            now = home.clock()
-            theirs = script_facts.facts_in(chat.history, now)
-            chat.use(store=Snapshot(script_facts.beside(facts, theirs, now)))
+        for worker in self.workers:
+            if not worker.busy:  # A message brings its own snapshot.
+                script_facts.lend(facts, worker.conversation)
 
     def _give_back_pending(self) -> None:
         for worker in self.workers:
@@ -183,26 +186,25 @@ def _turns(worker: Worker) -> int:
 
 
 class _SharedMessage:
-    """Learned from once however many lanes hear it, and saved at the first reply."""
+    """Every lane is sent the same facts with it, and it is learned from only once."""
 
     def __init__(self, home: Worker, on_learned: OnLearned, scripted: bool) -> None:
         self._home, self._on_learned, self._scripted = home, on_learned, scripted
-        self._learn_once, self._commit_once = Once[Learned](), Once[None]()
+        self._load_once, self._learn_once = Once[Facts](), Once[Learned]()
 
-    def learn(self, lane: Conversation, text: str) -> Learned:
-        home, scripted = self._home.conversation, self._scripted
-        learned = self._learn_once(
-            lambda: script_facts.learn(home, lane.history, text, scripted=scripted)
-        )
-        if learned.call:  # Any one lane would have paid for this, so each is charged.
-            lane.log_call(lane.next_turn_id, learned.call)
-        return learned
+    def lend_facts(self, lane: Conversation) -> None:
+        facts = self._load_once(self._home.conversation.stored_facts)
+        script_facts.lend(facts, lane, scripted=self._scripted)
 
-    def commit(self, learned: Learned) -> None:
-        def commit() -> None:
-            home = self._home.conversation
-            learned.commit(home.store, home.clock())
+    def learn(self, lane: Conversation, on_progress: OnText) -> Learned:
+        """Any one lane would have paid for the calls, so each is charged for them."""
+
+        def learn() -> Learned:
+            home, past = self._home.conversation, lane.history
+            if self._scripted:
+                return script_facts.learn_from_script(home, past, on_progress)
+            learned = script_facts.learn_from_student(home, past, on_progress)
             self._on_learned(learned)
+            return learned
 
-        if not self._scripted:
-            self._commit_once(commit)
+        return self._learn_once(learn)

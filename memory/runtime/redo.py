@@ -7,8 +7,8 @@ from dataclasses import replace
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
 from memory.history import Exchange, Replaced
-from memory.long_term.learning import Learned
-from memory.long_term.second_thoughts import unlearn
+from memory.long_term.facts import name_facts
+from memory.long_term.overruling import restorable, unlearn
 from memory.long_term.store import Store
 from memory.models.responder import OnText, ignore
 
@@ -46,7 +46,7 @@ def ask_again(
                 question, on_progress=lambda _: on_text(""), cause="you asked again"
             )
         with chat.awaiting(fork.build_context(question)):
-            new = fork.reply(question, Learned(fork.stored_facts()), on_text)
+            new = fork.reply(question, on_text)
     finally:
         chat.restore(replace(chat.history, calls=fork.history.calls))
     new = replace(
@@ -62,7 +62,9 @@ def describe(taken: Exchange) -> str:
     words = f"Taken back: “{taken.turn.question[:200]}”"
     if taken.learned.edits:
         words += " What was learned from it is undone."
-    if taken.learned.forgets:
+    if back := restorable(taken.learned):
+        words += f" Stored again: {name_facts(back)}."
+    elif taken.learned.erased:
         words += " What it asked to forget stays forgotten."
     return words
 

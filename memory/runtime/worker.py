@@ -17,17 +17,18 @@ from typing import Generic, TypeVar
 from memory.context import Context
 from memory.conversation import Conversation, Learn
 from memory.errors import LabError
-from memory.history import Exchange, History
+from memory.history import History
 from memory.long_term.learning import Learned
 from memory.long_term.store import Store
 from memory.models.local.slots import lane
-from memory.models.responder import ignore, on_wait
+from memory.models.responder import OnText, ignore, on_wait
 from memory.runtime import redo
 from memory.runtime.jobs import Discarded, Job, Live, until_ready
 from memory.settings import Settings
 from memory.short_term.strategies import strategy_of
 
 T = TypeVar("T")
+MAX_LEARNING_SECONDS = 60  # The longest that a reset waits.
 
 
 @dataclass
@@ -88,32 +89,43 @@ class Worker:
         self,
         text: str,
         learn: Learn | None = None,
-        on_turn: Callable[[Learned], None] = ignore,
+        on_learned: Callable[[Learned], None] = ignore,
+        prepare: Callable[[Conversation], None] = ignore,
     ) -> None:
         """Queue a turn. `_do` runs `Conversation.send`, and `on_change` saves it."""
-        self.submit(self.message(text, learn, on_turn))
+        self.submit(self.message(text, learn, on_learned, prepare))
 
     def message(
         self,
         text: str,
         learn: Learn | None = None,
         on_learned: Callable[[Learned], None] = ignore,
+        prepare: Callable[[Conversation], None] = ignore,
     ) -> Job:
         def turn(chat: Conversation, live: Live) -> None:
-            def answered(exchange: Exchange) -> None:
-                self._answered(live)
-                on_learned(exchange.learned)
+            def learn_and_tell(chat: Conversation, on_progress: OnText) -> Learned:
+                with live.learning:
+                    learned = (learn or Conversation.learn)(chat, on_progress)
+                    on_learned(learned)
+                return learned
 
             until_ready(chat, live)
+            prepare(chat)
             chat.send(
                 text,
                 live.add_text,
-                on_turn=answered,
+                on_turn=lambda _: self._answered(live),
                 on_progress=live.set_status,
-                learn_instead=learn,
+                learn_instead=learn_and_tell,
             )
 
         return Job(turn, text)
+
+    def finish_learning(self) -> None:
+        """Clearing the chat just after a reply must not lose what the user told us."""
+        live = self.live
+        if live and live.learning.acquire(timeout=MAX_LEARNING_SECONDS):
+            live.learning.release()
 
     def ask_again(self) -> None:
         def again(chat: Conversation, live: Live) -> None:
@@ -222,6 +234,7 @@ class Worker:
 
     def reset(self, history: History | None = None) -> None:
         """Start afresh: empty, or from the given past."""
+        self.finish_learning()
         self.interrupt()
         self.conversation.restore(history or History())
 

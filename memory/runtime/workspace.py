@@ -13,12 +13,13 @@ from memory.config import Config
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
+from memory.long_term.extraction.judge import warm_up
 from memory.long_term.file.fact_file import FactFile
-from memory.long_term.forgetting import forget
+from memory.long_term.forgetting import phrases_of
 from memory.long_term.learning import Edit, Learned
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
-from memory.models.responder import Responder
+from memory.models.responder import OnText, Responder
 from memory.runtime import commands, own_code
 from memory.runtime.app_commands import InChat, InLanes, Reach
 from memory.runtime.autosave import Autosave
@@ -61,6 +62,7 @@ class Workspace:
             responder = responders(self.config)
         except LabError:  # Its key or its file has gone.
             responder, self.config = responders(config), config
+        warm_up(responder)
         find_embed = partial(minilm, wait=False)
         conversation = Conversation(responder, store=store, find_embed=find_embed)
         self.chat = Worker(conversation, on_change=lambda: self.saving.save())
@@ -99,7 +101,7 @@ class Workspace:
             self.loose_ends.unsent["chat"] += [job.text for job in self.chat.unsent]
             self.chat.dismiss()
             learn = _learn_nothing if scripted else None
-            self.chat.send(text, learn, on_turn=self.loose_ends.note)
+            self.chat.send(text, learn, self.loose_ends.note)
 
     def box_of(self, lanes: Lanes | None) -> str:
         if lanes is None:
@@ -110,6 +112,8 @@ class Workspace:
         self.loose_ends.save(self._pending())
 
     def start_afresh(self, learn_when: LearnWhen) -> None:
+        for worker in self.workers:
+            worker.finish_learning()
         self._set_aside()
         for worker in self.workers:
             worker.reset()
@@ -188,6 +192,7 @@ class Workspace:
         responder, self.config = self.responders(config), config
         for worker in self.workers:
             worker.conversation.use(responder)
+        warm_up(responder)
         with self.saving.reporting():
             remember_choice(self.saving.session_store, self._usual, config)
 
@@ -230,7 +235,7 @@ class Workspace:
     def erase_store(self) -> None:
         self._set_aside()
         try:
-            values = forget(self.store.load(), "everything")[1]
+            values = phrases_of(self.store.load())
         except LabError:  # A broken file can be erased too.
             values = ()
         self.store.start_afresh((), erase=True)
@@ -270,6 +275,7 @@ class Workspace:
             for work in unsaved:
                 work.erase(phrases)
             self.erasures += 1
+        warm_up(self.responder)  # The erase has emptied the model's cache.
 
     def _named(self) -> dict[str, Worker]:
         """The chat and the lanes, by the names that they are saved under."""
@@ -307,8 +313,8 @@ class Workspace:
         return describe_erasure(phrase, places)
 
 
-def _learn_nothing(chat: Conversation, text: str) -> Learned:
-    return Learned(chat.stored_facts())
+def _learn_nothing(chat: Conversation, on_progress: OnText) -> Learned:
+    return Learned()
 
 
 def _lanes_in(chats: ChatStates, group: str) -> list[tuple[History, Settings]]:

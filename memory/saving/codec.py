@@ -45,10 +45,16 @@ class Saved(BaseModel):
         cls.stands_for = stands_for
         MODELS[stands_for] = cls
 
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """The fields as they are now, from those that an earlier release wrote."""
+        return fields
+
     @model_validator(mode="wrap")
     @classmethod
     def _to_value(cls, data: Any, check: Check, info: ValidationInfo) -> Any:
         def build(whole: Any) -> Any:
+            whole = cls.upgraded(whole) if isinstance(whole, dict) else whole
             return cls.stands_for(
                 **{name.rstrip("_"): value for name, value in check(whole)}
             )

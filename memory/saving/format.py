@@ -99,6 +99,7 @@ class Context(Saved, stands_for=context.Context):
     schema_: str = Field(alias="schema")  # Pydantic has a `schema` of its own.
     attachment: Note | None = None
     hits: Many[Hit] = ()
+    examples: Many[Message] = ()
     tools: str = ""
     sealed: Sealed | None = None
 
@@ -116,6 +117,8 @@ class Answer(Saved, stands_for=responder.Answer):
     warning: str
     fresh_tokens: int | None = None
     reasoning: str = ""
+    is_cut_off: bool = False
+    odds: dict[str, float] = Field(default_factory=dict)
 
 
 class Call(Saved, stands_for=responder.Call):
@@ -213,13 +216,18 @@ class Proposal(Saved, stands_for=proposals.Proposal):
     key: str
     value: str
     words: str
-    confidence: float
+    confidence: float | None
     retracts: bool
     another: bool
-    passing: bool
     objection: str
     own_words: bool = False
     replaces: str = ""
+    may_replace: Fact | None = None
+
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """`passing` only repeated the reason that is saved beside it."""
+        return {name: fields[name] for name in fields if name != "passing"}
 
 
 class Edit(Saved, stands_for=learning.Edit):
@@ -236,14 +244,22 @@ class Declined(Saved, stands_for=learning.Declined):
 
 
 class Learned(Saved, stands_for=learning.Learned):
-    facts: Many[Fact]
     edits: Many[Edit]
     held: Many[Edit]
     declined: Many[Declined]
-    forgets: Many[str]
+    forgotten: Many[Fact] = ()
     erased: Many[str]
-    call: Call | None
+    calls: Many[Call] = ()
     warning: str
+
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """There was one call at most. `facts` was a copy of the store, and `forgets`
+        repeated words of the message.
+        """
+        gone = ("call", "facts", "forgets")
+        calls = {"calls": [fields["call"]]} if fields.get("call") else {}
+        return {name: fields[name] for name in fields if name not in gone} | calls
 
 
 # The history.

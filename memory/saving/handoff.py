@@ -15,11 +15,11 @@ from memory import prompts
 from memory.context import Context, as_data
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.history import Candidate
+from memory.history import Candidate, History
 from memory.long_term.extraction import policy
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Earlier, Fact, Facts, as_text, current, new_fact
-from memory.long_term.learning import Edit, Learned, learn
+from memory.long_term.learning import Edit, Learned
 from memory.long_term.store import Scratch
 from memory.models.responder import OnText, ignore
 from memory.parts import Note
@@ -145,10 +145,7 @@ def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
     for exchange in chat.history.exchanges:
         turn, settings = exchange.turn, exchange.settings
         if settings.learn_when == "close" or not settings.long_term:
-            on_progress(f"Looking for facts in turn {turn.id}")
-            learned = _learn_late(chat, turn, scratch)
-            learned.commit(scratch, now)
-            edits = learned.edits
+            edits = _learn_late(chat, turn, scratch, on_progress).edits
         else:
             Learned(edits=exchange.learned.held).commit(scratch, now)
             edits = exchange.learned.edits + exchange.learned.held
@@ -167,13 +164,15 @@ def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
     return list(standing.values())
 
 
-def _learn_late(chat: Conversation, turn: Turn, scratch: Scratch) -> Learned:
+def _learn_late(
+    chat: Conversation, turn: Turn, scratch: Scratch, on_progress: OnText
+) -> Learned:
     at_once = replace(chat.settings, long_term=True, learn_when="message", review=False)
-    before = chat.history.transcript[turn.id - 2] if turn.id > 1 else None
-    now = chat.clock()
-    learned = learn(turn.question, scratch, at_once, chat.responder, now, before)
-    if learned.call:
-        chat.log_call(turn.id, learned.call)
+    past = History(chat.history.transcript[: turn.id])
+    fork = chat.fork(at_once, history=past, store=scratch)
+    learned = fork.learn(lambda _: on_progress(f"Looking for facts in turn {turn.id}"))
+    for call in learned.calls:
+        chat.log_call(turn.id, call)
     return learned
 
 
@@ -188,8 +187,7 @@ def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
     except LabError as error:
         line, doubt = "", f"It could not be written. {error}"
     proposal = Proposal(OUTCOME_KEY, line, line, another=True)
-    settings = replace(chat.settings, min_confidence=0)
-    doubt = doubt or policy.objection(proposal, settings)
+    doubt = doubt or policy.objection(proposal, chat.settings)
     fact = new_fact(OUTCOME_KEY, line, "handoff", chat.clock())
     turns = name_turns(1, len(chat.history.transcript))
     source = f"{chat.responder.name}, from {turns}"

@@ -10,6 +10,7 @@ format.py says what is in each.
 """
 
 import json
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +20,7 @@ from pydantic import ValidationError
 from memory.errors import LabError, first_mistake
 from memory.history import History
 from memory.log import Log
+from memory.long_term.learning import Learned
 from memory.saving.codec import MODELS, Decoder, Encoder, compact
 from memory.saving.format import LISTS, State
 from memory.settings import Settings
@@ -84,6 +86,10 @@ class Journal:
             new[f"{name}/transcript/{turn.id - 1}"] = compact(messages)
         for part, (stored_as, _) in LISTS.items():
             start = len(getattr(before, part))
+            if part == "exchanges" and not history.exchanges.grew_from(
+                before.exchanges
+            ):
+                start -= 1  # The last one now says what was learned from it.
             for i, item in enumerate(getattr(history, part)[start:], start):
                 new[f"{name}/{stored_as}/{i}"] = compact(encoder.encode(item))
         shared = {f"{name}/shared/{key}": text for key, text in encoder.shared.items()}
@@ -155,7 +161,21 @@ def _turn(id: int, data: Any) -> Turn:
 def _carries_on(chat_state: ChatState, before: ChatState | None) -> bool:
     if before and before.settings != chat_state.settings and not before.history.calls:
         return False  # With no history, this is the only sign of an erase.
-    return before is None or all(
-        getattr(chat_state.history, part).grew_from(getattr(before.history, part))
-        for part in ("transcript", *LISTS)
+    if before is None:
+        return True
+    old, new = before.history, chat_state.history
+    parts = {"transcript", *LISTS} - (
+        {"exchanges"} if _has_learned(old, new) else set()
     )
+    return all(getattr(new, part).grew_from(getattr(old, part)) for part in parts)
+
+
+def _has_learned(old: History, new: History) -> bool:
+    """Whether the old exchanges stand, but for what has been learned from the last."""
+    if new.exchanges.grew_from(old.exchanges) or len(new.exchanges) < len(
+        old.exchanges
+    ):
+        return False
+    *earlier, last = old.exchanges
+    unlearned = replace(new.exchanges[len(earlier)], learned=Learned())
+    return last == unlearned and all(map(operator.is_, earlier, new.exchanges))

@@ -16,7 +16,7 @@ from memory.settings import Settings
 from memory.short_term.guard.check import capped, guarded
 from memory.short_term.guard.statements import Statement, statements
 from memory.short_term.pieces import Said, Unread, as_line
-from memory.short_term.summary import Summary
+from memory.short_term.summary import Dropped, Summary
 from memory.text.words import sentences
 from memory.transcript import Transcript
 
@@ -41,9 +41,14 @@ def refreshed(
         call = ask(_request(summary, piece, settings, responder))
         if call.error or not (notes := read_notes(call.answer.text)):
             raise LabError(call.error or "The model sent an empty summary.")
+        cut_off = (
+            [Dropped(notes.pop(), "It was cut off.")] if call.answer.is_cut_off else []
+        )
         summary = _checked(notes, summary, piece, settings, responder)
+        summary = replace(summary, dropped=(*summary.dropped, *cut_off))
         if not summary.lines:
-            raise LabError("Nothing in the model's summary had been said.")
+            reason = summary.dropped[0].reason if summary.dropped else ""
+            raise LabError(f"No note of the model's summary could be kept. {reason}")
         last_id = piece[-1].turn_id
         if not unread.has_more_of(last_id):  # Only whole turns count as covered.
             yield replace(summary, covers=last_id, call=call)

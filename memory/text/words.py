@@ -17,9 +17,11 @@ STOPWORDS = frozenset(
     what when where which who whom whose why will with would yes you your m d
     """.split()  # noqa: SIM905
 )
+# A full stop ends no sentence after an initial, "e.g." or a short word with no vowel,
+# such as "Dr." or "Mt.".
 _TITLE = (
-    r"(?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bProf\.)(?<!\bSt\.)"
-    r"(?<!\b[A-Z]\.)(?<!\.[a-z]\.)"
+    r"(?<!\b[A-Z]\.)(?<!\.[a-z]\.)(?<!\b[A-Z][b-df-hj-np-tv-xz]\.)"
+    r"(?<!\bMrs\.)(?<!\bProf\.)"
 )
 _SENTENCE_END = re.compile(
     rf"(?<=[.!?]){_TITLE}\s+|(?<=[.!?][\"”’'])\s+|(?<=[。！？])|\n"
@@ -41,6 +43,10 @@ def sentences(text: str) -> list[str]:
     return [
         sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())
     ]
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("!) ").endswith(("?", "？", "؟"))
 
 
 def words(text: str) -> list[str]:

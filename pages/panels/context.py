@@ -28,7 +28,7 @@ _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
     "compaction": "Compaction call after turn",
-    "extraction": "Extractor call for turn",
+    "extraction": "Learning call for turn",
     "judgement": "Judging call for turn",
 }
 

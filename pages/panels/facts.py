@@ -17,12 +17,13 @@ CHOICES = {"auto": "Auto", "all": "All facts", "relevant": "Relevant", "none": "
 WHEN = {"message": "On every message", "close": "Only at close"}
 EXTRACTORS = {
     "careful": (
-        "Careful rules",
-        "No model call. They keep what will last, and say why they leave the rest.",
+        "Careful",
+        "The model judges each sentence, and your own words are stored. With no model, "
+        "only a few exact forms are read.",
     ),
     "model": (
-        "Ask the model",
-        "One more call a message, checked against your words. Not for Quote.",
+        "One structured call",
+        "The same questions, answered at once in JSON, as on a server. Not for Quote.",
     ),
     "tools": (
         "The model edits its own memory",

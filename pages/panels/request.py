@@ -74,6 +74,8 @@ def saved_blocks(request: Iterable[Block], highlight: str) -> str:
 
 def answered(call: Call, highlight: str = "") -> str:
     reply = alert(call.error) or tag("reply", text(call.answer.text, highlight))
+    odds = (f"{word} {share:.0%}" for word, share in call.answer.odds.items())
+    reply += hint(" · ".join(odds))
     reasoning = ""
     if call.answer.reasoning:
         title = "<summary>Its reasoning, which is not sent again</summary>"

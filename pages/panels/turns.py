@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 
+from memory import prompts
 from memory.activities.insight.sought import sought
 from memory.activities.insight.tracer import from_the_store, verdict
 from memory.context import Context
 from memory.history import Exchange, History, Replaced
-from memory.long_term.facts import Fact
-from memory.long_term.learning import Learned
+from memory.long_term.facts import Fact, name_facts
+from memory.long_term.learning import Edit, Learned
 from memory.models.responder import Call
 from memory.parts import Source
 from pages.panels.markup import caution, chip, difference, remark, tag, text, turn_box
@@ -80,21 +81,32 @@ def fate_of(
 
 def learned_chips(learned: Learned) -> Iterator[str]:
     for edit in learned.edits:
-        words = edit.proposal.words
-        source = "" if words == edit.fact.value else f"from “{words}”"
-        yield remark(chip(f"{edit.verb} · {edit.fact.line}", "facts"), source)
-    if (call := learned.call) and not call.error:
-        yield from _self_editing(call, learned)
+        yield remark(chip(f"{edit.verb} · {edit.fact.line}", "facts"), _about(edit))
     for edit in learned.held:
         yield remark(chip(f"Sent for your review · {edit.fact.line}", "waiting"))
-    for declined in learned.declined:
-        yield remark(chip("Not stored"), f"“{declined.words}”. {declined.reason}")
-    if learned.forgets:
-        done = (
-            f"{', '.join(learned.forgets)}. The app did this, whatever the model says."
-        )
-        yield remark(chip("Forgotten", "facts"), done)
+    for why in learned.why_declined():
+        yield remark(chip("Not stored"), why)
+    if learned.erased:
+        names = name_facts(learned.forgotten) or ", ".join(learned.erased[:5])
+        done = "The app did this, whatever the model says. Take back restores it."
+        yield remark(chip(f"Forgotten · {names}", "facts"), done)
+    for call in learned.calls:
+        if (
+            call.context.notes[0].text.startswith(prompts.SELF_EDITING)
+            and not call.error
+        ):
+            yield from _self_editing(call, learned)
     yield caution(learned.warning)
+
+
+def _about(edit: Edit) -> str:
+    words, confidence = edit.proposal.words, edit.proposal.confidence
+    parts = [] if words == edit.fact.value else [f"From “{words}”"]
+    if edit.before and not edit.before.has_value(edit.fact.value):
+        parts.append(f"“{edit.before.value_text}” moved to its history")
+    if confidence is not None:
+        parts.append(f"{confidence:.0%} sure that it lasts")
+    return " · ".join(parts)
 
 
 def _self_editing(call: Call, learned: Learned) -> Iterator[str]:

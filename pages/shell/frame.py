@@ -164,7 +164,8 @@ def _signature(workspace: Workspace) -> list[object]:
 def _stage(worker: Worker) -> object:
     history = worker.history
     sizes = (len(history.exchanges), len(history.summaries), len(history.handoff))
+    learned = [id(exchange.learned) for exchange in history.exchanges[-1:]]
     doing = (worker.busy, worker.replying, bool(worker.answering))
     told = (worker.error, worker.notice, history.warning)
     latest = (history.last_turn, history.task, worker.settings)
-    return (sizes, len(worker.unsent), doing, told, latest)
+    return (sizes, learned, len(worker.unsent), doing, told, latest)

@@ -18,12 +18,16 @@ from pages.shell.layout import optional, toolbar
 
 CHOICES = {
     catalog.LARGE: (
+        "SmolLM3 3B",
+        "A small real model on this computer. It needs no key, and a 2 GB download.",
+    ),
+    catalog.MEDIUM: (
         "SmolLM2 1.7B",
-        "A small real model on this computer. It needs no key, and a 1 GB download.",
+        "Quicker, and it makes more mistakes. A 1 GB download.",
     ),
     catalog.SMALL: (
         "SmolLM2 360M",
-        "Over twice as quick, and it makes many more mistakes. A 0.4 GB download.",
+        "The quickest, and too small to read your messages for facts. A 0.4 GB download.",
     ),
     "quote": (
         "Quote",
@@ -82,9 +86,9 @@ def download_banner(page: Page) -> None:
             _waiting(workspace, local)
             return
         show(message(advice))
-        if local.model == catalog.LARGE:
-            smaller = attempt(workspace.use_provider, "local", catalog.SMALL)
-            st.button("Use the 360M model", on_click=smaller)
+        if smaller := catalog.next_smaller(local.model):
+            use = attempt(workspace.use_provider, "local", smaller)
+            st.button(f"Use the {catalog.SIZES[smaller].name} model", on_click=use)
         st.button("Keep this one", on_click=state.prefer, args=("this_model", True))
 
 
@@ -116,9 +120,9 @@ def _advice(workspace: Workspace, local: LocalResponder) -> str:
     if not workspace.config.local_model and catalog.memory_is_short():
         return catalog.SHORT_OF_MEMORY
     is_slow = any(_is_slow(worker.history, local) for worker in workspace.workers)
-    if local.model == catalog.LARGE and is_slow:
+    if catalog.next_smaller(local.model) and is_slow:
         slow = f"Replies are taking over {catalog.SLOW_SECONDS} s here."
-        return f"{slow} The 360M model is quicker, and less able."
+        return f"{slow} A smaller model is quicker, and less able."
     return ""
 
 

@@ -52,7 +52,7 @@ def test_switching_strategy_while_a_reply_streams_leaves_one_whole_turn(server, 
         server.may_finish.set()
         expect(page.locator(".turn.dropped .reply")).to_have_text(["Noted."])
         expect(page.locator(".turn")).to_have_count(1)
-        assert len(server.bodies) == 1
+        assert len(server.replied_to) == 1
 
 
 def test_text_stays_text(server, page):
@@ -94,7 +94,7 @@ def test_a_stale_editor_does_not_erase_a_fact_from_this_tab_or_another(url, page
 
 def test_three_table_edits_in_a_row_all_stay(url, page):
     visit(page, f"{url}/long_term")
-    say(page, "My name is Bo, I live in Oslo and I work as a chef.")
+    say(page, "My name is Bo. I live in Oslo and I work as a chef.")
     page.get_by_text("Table", exact=True).click()
     settle(page)
     for row, value in enumerate(("Anika", "Porto", "nurse"), 1):
@@ -208,7 +208,7 @@ def test_a_reply_on_its_way_is_shown_with_its_own_request(server, page, name, pa
         words = page.locator(f".st-key-panel_{panel} .block .words")
         expect(words.last).to_have_text("Second.")
         assert words.all_inner_texts() == [
-            message["content"] for message in server.bodies[-1]["input"]
+            message["content"] for message in server.replied_to[-1]["input"]
         ]
         server.may_finish.set()
 
@@ -222,7 +222,7 @@ def test_the_latest_reply_is_above_the_input_on_a_small_screen(
     page.set_viewport_size({"width": width, "height": height})
     visit(page, f"{url}/short_term?strategy=summarize")
     for n in range(3):
-        say(page, f"Message {n}. " * 30)
+        say(page, f"Message {n}? " * 30)
     reply, box = (
         page.locator(".receipt").last.bounding_box(),
         page.get_by_test_id("stChatInput").bounding_box(),

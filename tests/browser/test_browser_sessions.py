@@ -34,7 +34,7 @@ def test_one_browser_never_sees_anothers_memory_whatever_its_cookie_says(
 ):
     with running_app(**server.env) as url:
         visit(wren := new_student(), f"{url}/long_term")
-        say(wren, "I'm Wren")
+        say(wren, "My name is Wren")
         (real,) = (
             cookie
             for cookie in wren.context.cookies()
@@ -58,7 +58,7 @@ def test_one_browser_never_sees_anothers_memory_whatever_its_cookie_says(
 def test_a_reload_has_the_same_store_chat_and_settings(server, page):
     with running_app(**server.env) as url:
         visit(page, f"{url}/long_term?strategy=none")
-        for line in ("I'm Wren", "Two.", "Three.", "/strategy summarize"):
+        for line in ("My name is Wren", "Two.", "Three.", "/strategy summarize"):
             say(page, line)
         request, calls = page.locator(".request").inner_text(), len(server.bodies)
         page.reload()
@@ -105,7 +105,7 @@ def test_a_student_moves_between_replicas_and_rides_out_an_outage(
     ):
         page.goto(f"{a}/long_term")
         join(page, "open1234")
-        say(page, "I'm Wren")
+        say(page, "My name is Wren")
         for url, line in ((b, "I live in Porto."), (a, "Back again.")):
             visit(page, f"{url}/long_term")
             say(page, line)
@@ -131,7 +131,7 @@ def test_a_student_moves_between_replicas_and_rides_out_an_outage(
 def test_a_code_continues_as_the_same_user_on_another_device(url, new_student):
     laptop, phone = new_student(), new_student()
     visit(laptop, f"{url}/sessions")
-    say(laptop, "I'm Wren")
+    say(laptop, "My name is Wren")
     press(laptop, "Another device")
     press(laptop, "Get a code")
     visit(phone, f"{url}/sessions")
@@ -139,7 +139,7 @@ def test_a_code_continues_as_the_same_user_on_another_device(url, new_student):
     phone.get_by_label("Or type the code").fill(laptop.locator(".code").inner_text())
     press(phone, "Continue as that user")
     phone.reload()
-    expect(turns(phone)).to_have_text(["I'm Wren"])
+    expect(turns(phone)).to_have_text(["My name is Wren"])
 
 
 def test_a_session_is_exported_times_out_is_resumed_closed_and_imported(page, tmp_path):
@@ -183,7 +183,7 @@ def test_a_class_needs_the_printed_code_and_sees_nothing_of_the_host(
             expect(page.get_by_role("alert")).to_have_text("That is not the join code.")
             expect(page.get_by_test_id("stChatInput")).to_have_count(0)
             join(page, code)
-            say(page, "I'm Wren")
+            say(page, "My name is Wren")
             page.reload()
             expect(turns(page)).to_have_count(1)
             seen = ""
@@ -192,7 +192,7 @@ def test_a_class_needs_the_printed_code_and_sees_nothing_of_the_host(
                 seen += page.get_by_test_id("stPopoverBody").inner_text()
                 page.keyboard.press("Escape")
                 settle(page)
-            assert f"You have used {server.billed[0]} of" in seen
+            assert f"You have used {sum(server.billed)} of" in seen
             press(page, "Short-term", "link")
             expect(page.get_by_role("radio", name="Full")).to_be_checked()
             assert not any(
@@ -202,6 +202,6 @@ def test_a_class_needs_the_printed_code_and_sees_nothing_of_the_host(
             subprocess.run([*command[:4], "wipe", "--yes"], check=True)
             say(page, "After the wipe.")
             expect(page.get_by_label("Join code")).to_be_visible()
-            assert len(server.bodies) == 1
+            assert len(server.replied_to) == 1
         finally:
             process.kill()

@@ -69,7 +69,7 @@ def test_a_stale_editor_erases_nothing_learned_and_revives_nothing_forgotten(
 def test_deleting_a_fact_that_was_corrected_meanwhile_keeps_the_correction(chat, store):
     draft = open_draft(store, "Profile")
     draft.content = '{"name": "Priya"}'
-    say(chat, "I moved to Porto.")
+    say(chat, "I live in Porto.")
     drafts.save(draft, store)
     assert lines(store) == ["name: Priya", "city: Porto"]
 

@@ -43,10 +43,8 @@ def config():
 
 
 def test_students_are_kept_apart_and_forgetting_reaches_mem0s_history(config):
-    wren = tell(open_workspace(config), "I live in Ghent.", "I moved to Porto.")
-    other = tell(
-        open_workspace(config, "other"), "I live in Lima.", "I moved to Cusco."
-    )
+    wren = tell(open_workspace(config), "I live in Ghent.", "I live in Porto.")
+    other = tell(open_workspace(config, "other"), "I live in Lima.", "I live in Cusco.")
     assert lines(open_workspace(config).store) == ["city: Porto"]
     assert wren.store.load()[0].history[0].value == "Ghent"
     tell(wren, "/forget city")
@@ -121,12 +119,12 @@ def test_a_qdrant_server_that_is_not_one_is_named(server):
 
 def test_mem0s_own_prompt_is_a_call_that_can_be_inspected(server, store):
     found = [{"text": "User has a greyhound"}, {"text": "User's password is hunter22"}]
-    server.script.append(json.dumps({"memory": found}))
+    server.script += ["Noted.", json.dumps({"memory": found})]
     store.update(lambda _: facts_of({"city": "Ghent"}))
     chat = chat_with(server.responder(), store, extractor="mem0")
-    request = say(chat, "I adopted a greyhound.").learned.call.context.request()
+    request = say(chat, "I adopted a greyhound.").learned.calls[0].context.request()
     assert (len(request[0].text) > 30_000, "Ghent" in request[1].text) == (True, True)
-    assert [m["content"] for m in server.bodies[0]["input"]] == [
+    assert [m["content"] for m in server.bodies[1]["input"]] == [
         m.text for m in request
     ]
     assert lines(store) == ["city: Ghent", "memory: User has a greyhound"]

@@ -198,24 +198,21 @@ def test_a_broken_file_is_reported_and_never_overwritten(store):
 
 def test_two_tabs_each_add_a_fact(store):
     first, second = chat_with(store=store), chat_with(store=FactFile(store.place.path))
-    staged = first.learn("My name is Bo.")
-    say(second, "I live in Oslo.")
-    first.reply("My name is Bo.", staged)
+    first.send("My name is Bo.", on_progress=lambda _: say(second, "I live in Oslo."))
     assert lines(store) == ["city: Oslo", "name: Bo"]
 
 
-def test_a_full_disk_changes_nothing(store, monkeypatch):
+def test_a_full_disk_keeps_the_file_and_the_turn_and_says_so(store, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
     chat = chat_with(store=store)
     say(chat, "My name is Bo.")
     monkeypatch.setattr("os.fsync", full)
-    with pytest.raises(LabError, match="No space left"):
-        say(chat, "I live in Oslo.")
+    assert "No space left" in say(chat, "I live in Oslo.").learned.warning
     assert (lines(FactFile(store.place.path)), len(chat.history.transcript)) == (
         ["name: Bo"],
-        1,
+        2,
     )
 
 

@@ -17,7 +17,7 @@ def calling(server, store, *calls, **settings):
         {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
         for name, arguments in calls
     ]
-    server.script.append([end])
+    server.script += ["Noted.", [end]]
     return chat_with(server.responder(), store, extractor="tools", **settings)
 
 
@@ -30,10 +30,10 @@ def test_add_update_and_delete_are_real_tool_calls_and_can_be_taken_back(server,
         ("delete", {"key": "allergy_2"}),
     )
     before = store.load()
-    call = say(chat, "Porto now, with an axolotl, and milk is fine.").learned.call
+    call = say(chat, "Porto now, with an axolotl, and milk is fine.").learned.calls[0]
     assert lines(store) == ["city: Porto", "allergy: kiwi", "pet: axolotl"]
-    assert server.bodies[0] == raw_request(call.context, call.options)
-    assert [t["name"] for t in server.bodies[0]["tools"]] == ["add", "update", "delete"]
+    assert server.bodies[1] == raw_request(call.context, call.options)
+    assert [t["name"] for t in server.bodies[1]["tools"]] == ["add", "update", "delete"]
     assert "allergy_2: milk" in text_of(call.context)
     assert sum(block.tokens for block in call.context.blocks()) == call.context.tokens
     redo.take_back(chat, store)
@@ -62,6 +62,8 @@ def test_a_call_that_is_declined_or_held_changes_nothing(
 
 def test_the_local_model_can_only_write_the_same_calls(local, store):
     store.update(lambda _: facts_of({"city": "Ghent"}))
-    learned = chat_with(local, store, extractor="tools").learn("I moved to Porto.")
-    assert (learned.warning, "json_schema" in learned.call.options) == ("", True)
-    assert list(json.loads(learned.call.answer.text)) == ["calls"]
+    learned = say(
+        chat_with(local, store, extractor="tools"), "I moved to Porto."
+    ).learned
+    assert (learned.warning, "json_schema" in learned.calls[0].options) == ("", True)
+    assert list(json.loads(learned.calls[0].answer.text)) == ["calls"]

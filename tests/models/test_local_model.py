@@ -14,6 +14,7 @@ from memory.runtime.worker import Worker
 from memory.saving.journal import ChatState, from_fields, to_fields
 from memory.settings import Settings
 from tests.support.fakes import chat_with, facts_of, say, sent
+from tests.support.judging import Judging
 
 
 @pytest.mark.parametrize("code", ["blue-banana-boat", "purple-otter-42"])
@@ -46,7 +47,7 @@ def test_token_counts_are_exact_and_a_typed_control_token_stays_text(local):
 
 def test_a_stored_statement_answers_a_question_in_a_new_chat(local, store):
     store.update(lambda _: facts_of({"name": "Priya"}))
-    chat_with(store=store).send("i play the oboe")
+    chat_with(Judging(), store).send("i play the oboe")
     assert (
         "oboe" in chat_with(local, store).send("Which instrument do I play?").turn.reply
     )
@@ -94,8 +95,8 @@ def test_a_reply_can_be_stopped_while_the_model_reads(local):
 
 def test_the_model_can_be_asked_for_facts(local, store):
     learned = say(chat_with(local, store, extractor="model"), "I live in Oslo.").learned
-    assert learned.call.answer.text.startswith("{")
-    assert "json_schema" in learned.call.options
+    assert learned.calls[0].answer.text.startswith("{")
+    assert "json_schema" in learned.calls[0].options
 
 
 def test_a_saved_request_is_still_counted_exactly(local):

@@ -17,7 +17,7 @@ from memory.models.local.install import install
 from tests.support.fakes import chat_with
 from tests.support.hub import Hub
 
-PUBLISHED = f"{catalog.LARGE}-GGUF"
+PUBLISHED = f"{catalog.MEDIUM}-GGUF"
 WEIGHTS = bytes(range(256)) * 40
 TEMPLATE = (
     "{% for m in messages %}<t>{{ m.role }}: {{ m.content }}</t>{% endfor "
@@ -81,7 +81,9 @@ def tiny_model():
         "eos_token_id": 1,
     }
     tokenizer = {
-        "added_tokens": [{"id": id, "content": tokens[id]} for id in (0, 1)],
+        "added_tokens": [
+            {"id": id, "content": tokens[id], "special": True} for id in (0, 1)
+        ],
         "pre_tokenizer": {"pretokenizers": [{"type": "Digits"}, {"type": "ByteLevel"}]},
         "model": {
             "vocab": {token: id for id, token in enumerate(tokens)},
@@ -116,15 +118,15 @@ def tiny_model():
 
 
 def test_the_publishers_gguf_is_fetched_at_its_pinned_revision(hub, fetch):
-    hub.repos[catalog.LARGE] = tiny_model()
-    assert fetch(catalog.LARGE) == WEIGHTS
+    hub.repos[catalog.MEDIUM] = tiny_model()
+    assert fetch(catalog.MEDIUM) == WEIGHTS
     files = {path for _, path, _ in hub.requests if "/resolve/" in path}
     assert files == {f"/{PUBLISHED}/resolve/{PINNED[PUBLISHED]}/smol-q4_k_m.gguf"}
 
 
 def test_a_mirror_with_only_the_newest_revision_will_do(hub, fetch):
     hub.revisions = ()
-    assert fetch(catalog.LARGE) == WEIGHTS
+    assert fetch(catalog.MEDIUM) == WEIGHTS
 
 
 @pytest.mark.parametrize("ending", [":F16", "/smol-f16.gguf"])
@@ -135,24 +137,24 @@ def test_a_name_can_choose_the_file(hub, fetch, ending):
 def test_a_download_carries_on_from_where_it_stopped(hub, fetch):
     hub.stops_at = 4096
     with pytest.raises(huggingface_hub.errors.HfHubHTTPError):
-        fetch(catalog.LARGE)
+        fetch(catalog.MEDIUM)
     hub.stops_at, hub.requests = None, []
-    assert fetch(catalog.LARGE) == WEIGHTS
+    assert fetch(catalog.MEDIUM) == WEIGHTS
     assert hub.requests[-1][2] == "bytes=4096-"
 
 
 def test_a_damaged_download_is_thrown_away(hub, fetch):
     hub.damaged = True
     with pytest.raises(LabError, match="damaged on the way"):
-        fetch(catalog.LARGE)
+        fetch(catalog.MEDIUM)
     hub.damaged = False
-    assert fetch(catalog.LARGE) == WEIGHTS
+    assert fetch(catalog.MEDIUM) == WEIGHTS
 
 
 def test_a_full_disk_is_found_before_the_download(hub, fetch, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=100))
     with pytest.raises(LabError, match="are free"):
-        fetch(catalog.LARGE)
+        fetch(catalog.MEDIUM)
     assert not [
         path
         for method, path, _ in hub.requests
@@ -204,7 +206,8 @@ def test_a_file_that_is_no_model_says_so(hub, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("gigabytes", "model"), [(4, catalog.SMALL), (8, catalog.LARGE)]
+    ("gigabytes", "model"),
+    [(4, catalog.SMALL), (6.5, catalog.MEDIUM), (7.6, catalog.LARGE)],
 )
 def test_the_default_suits_the_computers_memory(monkeypatch, gigabytes, model):
     monkeypatch.setattr(
@@ -212,5 +215,5 @@ def test_the_default_suits_the_computers_memory(monkeypatch, gigabytes, model):
     )
     assert (catalog.full_name(""), catalog.full_name("SmolLM2-1.7B")) == (
         model,
-        catalog.LARGE,
+        catalog.MEDIUM,
     )

@@ -12,7 +12,6 @@ import pytest
 from memory.errors import LabError
 from memory.models.download import Download
 from memory.models.estimate import estimate_tokens
-from memory.models.local.ruts import until_repeat, used_openings, with_a_new_opening
 from memory.models.quote import NO_MATCH, QuoteResponder
 from memory.models.responder import ignore
 from memory.models.reuse import SharedAnswers
@@ -121,40 +120,6 @@ def test_an_abandoned_answer_is_not_reused_half_made():
         answers.read("key", produce, give_up)
     abandoned.set()
     assert answers.read("key", produce, ignore) == (["a", "b", "c"], False)
-
-
-def test_a_reply_that_begins_to_copy_an_earlier_one_is_begun_again():
-    def generate(banned):
-        yield from (
-            ("", "It", " is 9")
-            if "What" in banned
-            else ("", "What", " a", " fine", " day", " it is")
-        )
-
-    assert "".join(with_a_new_opening(generate, ["What a fine day"])) == "It is 9"
-    assert (
-        "".join(with_a_new_opening(generate, ["What a fine hat"]))
-        == "What a fine day it is"
-    )
-    assert "".join(with_a_new_opening(generate, [])) == "What a fine day it is"
-
-
-def test_a_reply_that_could_be_the_right_answer_may_come_again():
-    chat = chat_with(strategy="full")
-    chat.responder.next["reply"].extend(
-        ["No, you cannot eat that.", "42", "It is a fine day.", "It was a fine day."]
-    )
-    say(chat, "Can I?", "Six sevens?", "Today?", "Yesterday?")
-    assert used_openings(chat.build_context("Today?")) == ["It was a fine"]
-    assert used_openings(chat.build_context("Which day was it?")) == []
-
-
-def test_generation_stops_at_the_first_repeated_line():
-    pieces = (
-        piece
-        for piece in [" is in Oslo", "\n", "- The user is in Oslo", "\n", "- more"]
-    )
-    assert "more" not in "".join(until_repeat("- The user", pieces))
 
 
 @pytest.mark.parametrize(

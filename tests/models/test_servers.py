@@ -123,8 +123,8 @@ def test_a_schema_goes_by_chat_completions_where_only_that_enforces_it(server, s
     server.tells["/props"] = {"default_generation_settings": {"n_ctx": 4096}}
     server.routes[CHAT] = lambda body: chunks({"content": '{"facts": []}'})
     say(chat_with(server.responder(), store, extractor="model"), "Hi.")
-    assert server.bodies[0]["response_format"]["json_schema"]["strict"]
-    assert "input" in server.bodies[1]
+    assert "input" in server.bodies[0]
+    assert server.bodies[1]["response_format"]["json_schema"]["strict"]
 
 
 def test_a_long_retry_after_is_shown_and_can_be_stopped(server):

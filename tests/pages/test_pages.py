@@ -90,7 +90,7 @@ def test_a_reply_that_is_asked_for_again_shows_beside_the_old_one():
 
 def test_remember_this_stores_what_was_declined():
     app = start("long_term")
-    assert "It is not about you." in say(app, "The meeting is in room 12.")
+    assert "No model is reading" in say(app, "The meeting is in room 12.")
     press(app, "Remember this")
     assert "The meeting is in room 12" in request(app)
     assert "Remember this" not in [button.label for button in app.button]
@@ -189,8 +189,8 @@ def test_a_broken_memory_file_takes_no_page_down(page):
 
 def test_the_forget_audit_offers_to_erase_the_copies():
     app = start("long_term")
-    assert "your message at turn 1" in say(app, "I'm pescatarian.", "forget diet")
-    assert "pescatarian" not in press(app, "Erase these too")
+    assert "your message at turn 1" in say(app, "I'm vegan.", "forget diet")
+    assert "vegan" not in press(app, "Erase these too")
 
 
 def test_a_draft_can_be_previewed_with_its_scores(embed):

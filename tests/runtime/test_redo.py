@@ -6,7 +6,7 @@ import pytest
 
 from memory.config import load_config
 from memory.errors import LabError
-from memory.long_term.second_thoughts import remember_anyway
+from memory.long_term.overruling import remember_anyway
 from memory.runtime import redo
 from memory.runtime.workspace import Workspace
 from memory.saving.journal import ChatState, from_fields, to_fields
@@ -32,11 +32,9 @@ def saved_and_opened(chat):
 @pytest.mark.parametrize(
     "last",
     [
-        "I moved to Porto.",
-        "I'm not vegan any more.",
-        "oops no, its 381",
-        "i knit",
-        "My name is Bo. Call me Al.",
+        "I live in Porto.",
+        "Remember that I knit.",
+        "My name is Bo. My name is Al.",
     ],
 )
 def test_taking_back_leaves_the_store_as_it_was(store, last):
@@ -122,7 +120,7 @@ def test_both_work_in_lanes(workspace):
     tell(
         workspace,
         "I live in Ghent.",
-        "I moved to Porto.",
+        "I live in Porto.",
         "/undo",
         "/again",
         lanes=workspace.compare,

@@ -101,7 +101,7 @@ def two_lanes(store, **home):
 def test_a_message_to_several_lanes_is_learned_from_once(store):
     lanes, learned = two_lanes(store)
     lanes.send("I live in Ghent.")
-    lanes.send("I moved to Porto.")
+    lanes.send("I live in Porto.")
     assert [len(questions(worker)) for worker in lanes.workers] == [2, 2]
     assert (len(learned), lines(store), len(store.load()[0].history)) == (
         2,
@@ -123,7 +123,8 @@ def test_a_scripts_facts_are_sent_in_its_lanes_and_never_stored(store):
         return " ".join(note.text for note in notes if note.source == "facts")
 
     request_for("My name is Zoe.")
-    theirs = request_for("My name is Alex and I'm vegan.", scripted=True)
+    request_for("My name is Alex and I'm vegan.", scripted=True)
+    theirs = request_for("Who am I?", scripted=True)
     assert "Alex" in theirs
     assert "vegan" in theirs
     assert "Zoe" not in theirs
@@ -131,7 +132,8 @@ def test_a_scripts_facts_are_sent_in_its_lanes_and_never_stored(store):
     assert "Zoe" in mine
     assert "vegan" in mine
     assert "Alex" not in mine
-    assert "vegan" not in request_for("Forget my diet.") + request_for("And now?")
+    request_for("Forget my diet.")
+    assert "vegan" not in request_for("And now?")
     request_for("I live in Ghent.", scripted=True)
     lanes.restart()
     assert "Ghent" not in request_for("Where am I?")

@@ -49,10 +49,16 @@ def expanded(saved):
 
 
 def assert_within(old, new):
-    """A later release may add fields, and may lose or change none."""
+    """A later release may add fields, and may lose or change none.
+
+    The exceptions are in format.py's `upgraded` methods, with their reasons.
+    """
     if isinstance(old, dict):
-        for key, value in old.items():
-            assert_within(value, new[key])
+        if "forgets" in old:
+            old = {k: v for k, v in old.items() if k not in ("facts", "forgets")}
+            old["calls"] = list(filter(None, [old.pop("call")]))
+        for key in old.keys() - {"passing"}:
+            assert_within(old[key], new[key])
     elif isinstance(old, list):
         for pair in zip(old, new, strict=True):
             assert_within(*pair)

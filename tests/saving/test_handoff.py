@@ -68,11 +68,11 @@ def test_facts_learned_at_close_wait_and_the_last_word_wins():
         chat,
         "I live in Ghent.",
         "I'm vegan.",
-        "I moved to Porto.",
+        "I live in Porto.",
         "Forget my diet.",
         "My PIN is 4471.",
     )
-    assert offered(chat) == [("city: Porto", "turn 3: “I moved to Porto”", False)]
+    assert offered(chat) == [("city: Porto", "turn 3: “I live in Porto.”", False)]
     assert lines(chat.store) == []
     handoff.keep(chat, {0})
     assert lines(chat.store) == ["city: Porto"]
@@ -164,12 +164,12 @@ def test_closing_discards_the_transcript_and_its_checkpoints_and_no_other_sessio
 @pytest.mark.parametrize("learn_when", ["message", "close"])
 def test_keeping_nothing_leaves_the_store_as_the_session_found_it(learn_when):
     store = Scratch()
-    say(chat_with(store=store), "I live in Lima.", "I moved to Ghent.")
+    say(chat_with(store=store), "I live in Lima.", "I live in Ghent.")
     chat = chat_with(store=store, learn_when=learn_when)
     say(
         chat,
-        "I moved to Porto.",
-        "I moved to Oslo.",
+        "I live in Porto.",
+        "I live in Oslo.",
         "My name is Ann.",
         "My name is Anna.",
     )

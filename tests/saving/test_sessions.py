@@ -72,7 +72,7 @@ ACTIONS = st.sampled_from(
     [
         *(
             "I live in Ghent.",
-            "I moved to Porto.",
+            "I live in Porto.",
             "Forget my city.",
             "Zoë’s 名前 is T1X",
             "Hello.",

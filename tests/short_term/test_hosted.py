@@ -36,9 +36,9 @@ def test_the_sealed_item_is_sent_as_shown_and_the_tracer_cannot_see_in(compactin
         body["input"] for body in compacting.bodies if "stream" not in body
     )
     assert (len(first), second[0], len(second)) == (2, ITEM, 5)
-    last = calls[-1].context
+    last = history.exchanges[-1].call.context
     assert (
-        compacting.bodies[-1]["input"][1],
+        raw_request(last, {})["input"][1],
         last.tokens_by_source()["compacted"],
     ) == (ITEM, 31)
     assert sum(block.tokens for block in last.blocks()) == last.tokens

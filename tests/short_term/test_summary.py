@@ -7,9 +7,7 @@ from memory.errors import LabError
 from memory.models.quote import QuoteResponder
 from memory.runtime import commands
 from memory.short_term.guard.statements import (
-    Statement,
     most_code_like,
-    newest,
     statements,
 )
 from memory.short_term.summarizer import edited
@@ -39,21 +37,23 @@ def test_the_summary_carries_the_code_at_question_four():
 @pytest.mark.parametrize("failure", [FAIL, "", " \n- \n", "- They live in Atlantis."])
 def test_a_failed_summary_keeps_the_old_one_and_tries_again(failure):
     chat = summarizing(
-        "- They like chatting.",
+        "- They said hello.",
         failure,
         max_turns=1,
         refresh_every=1,
         guard="Atl" in str(failure),
     )
     say(chat, "Hello?", "Can 418 be a locker?", "Still there?")
-    assert chat.history.summary.notes == ("They like chatting.",)
+    assert chat.history.summary.notes == ("They said hello.",)
     assert "not refreshed" in chat.history.warning
     assert "418" in sent(say(chat, "And now?"))
     assert (chat.history.summary.covers, chat.history.warning) == (3, "")
 
 
-@pytest.mark.parametrize("guard", [True, False])
-@pytest.mark.parametrize("responder", [Fake, QuoteResponder])
+@pytest.mark.parametrize(
+    ("responder", "guard"),
+    [(Fake, True), (QuoteResponder, True), (QuoteResponder, False)],
+)
 def test_sixty_turns_make_one_flat_summary_within_the_cap(responder, guard):
     chat = summarizing(responder=responder(), max_summary_tokens=120, guard=guard)
     say(chat, *tagged(60))
@@ -186,30 +186,39 @@ def test_a_note_that_nobody_said_is_dropped_and_shown(note):
     ]
 
 
-@pytest.mark.parametrize("between", ["\n", " "], ids=["next turn", "same message"])
-def test_the_newest_value_wins_over_a_stale_note(between):
-    chat = summarizing(*["- Their locker is 418."] * 2, max_turns=0, refresh_every=1)
-    say(chat, *f"My locker is 418.{between}Sorry, my locker is now 520.".split("\n"))
-    assert "520" in chat.history.summary.text
-    assert "418" not in chat.history.summary.text
-
-
 @pytest.mark.parametrize(
-    ("first", "second"),
+    ("first", "second", "values"),
     [
-        ("I'm allergic to sesame.", "I'm allergic to peanuts."),
-        ("My dog is called Rex.", "My dog is 3."),
-        ("My locker is 418.", "My other locker is 520."),
-        ("My seat is 4A.", "My sister's seat is 9C."),
-        ("Please note item A1.", "Please note item B2."),
+        ("The meeting is in Berlin.", "The meeting is on Tuesday.", "Berlin Tuesday"),
+        ("My locker is 418.", "Sorry, my locker is now 520.", "418 520"),
+        ("La reunión es en Quito.", "El vuelo es el LA-417.", "Quito LA-417"),
     ],
 )
-def test_a_second_thing_does_not_replace_the_first(first, second):
-    assert newest([Statement(first, 1), Statement(second, 2)])[1] == []
+def test_the_guard_never_guesses_that_a_value_is_outdated(first, second, values):
+    chat = summarizing(*[f"- {first}"] * 2, max_turns=0, refresh_every=1)
+    say(chat, first, second)
+    assert re.search(values.replace(" ", "(?s:.*)"), chat.history.summary.text)
 
 
-def test_questions_and_requests_are_not_watched():
-    assert statements("What is 12 times 12? Tell me about Spain. Thanks!", 1) == []
+def test_a_note_with_no_name_or_number_needs_support_too():
+    chat = summarizing("- The code word is kumquat.\n- Their favourite food is pizza.")
+    say(chat, "The code word is kumquat.", *FILLERS[:2])
+    assert chat.history.summary.lines == ("The code word is kumquat.",)
+
+
+def test_a_note_that_was_cut_off_is_dropped():
+    class CutOff(Fake):
+        def answer(self, context, on_text):
+            return replace(super().answer(context, on_text), is_cut_off=True)
+
+    notes = "- The seat is 12C.\n- The seat is not"
+    chat = summarizing(notes, responder=CutOff())
+    say(chat, "The seat is 12C.", *FILLERS[:2])
+    assert chat.history.summary.lines == ("The seat is 12C.",)
+
+
+def test_questions_and_greetings_are_not_watched():
+    assert statements("What is 12 times 12? ¿Qué hora es? Thanks!", 1) == []
 
 
 @pytest.mark.parametrize(

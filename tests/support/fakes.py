@@ -43,7 +43,7 @@ class Fake(Responder):
         assert self.may_finish.wait(10)
         tags = " ".join(dict.fromkeys(re.findall(r"T\d+X", context.question)))
         usual = (
-            f"- They mentioned {tags or 'things'}"
+            f"- They mentioned {tags}".strip()
             if context.purpose == "summary"
             else "Noted."
         )

@@ -67,6 +67,11 @@ class Server(ThreadingHTTPServer):
         names = {"MODEL": "talker", "SUMMARY_MODEL": "summarizer", "PROVIDER": "openai"}
         return names | {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": KEY}
 
+    @property
+    def replied_to(self):
+        """The requests that were not the judge's."""
+        return [body for body in self.bodies if "text" not in body]
+
     def responder(self, **flags):
         return responder_for(load_config(self.env | flags))
 
@@ -86,8 +91,13 @@ class Server(ThreadingHTTPServer):
 
     def usual(self, body):
         if "text" in body:
-            return '{"facts": []}'
-        return "- The user chatted." if body["model"] == "summarizer" else "Noted."
+            # To this judge, a sentence that starts with I or My is a fact.
+            listed = body["input"][-1]["content"].partition("Sentences:\n")[2]
+            starts = [line.split()[1] for line in listed.splitlines()]
+            kinds = ["fact" if x in ("I", "I'm", "My") else "chat" for x in starts]
+            entries = [{"kind": kind, "facts": [], "stored": []} for kind in kinds]
+            return json.dumps({"sentences": entries})
+        return "- The user asked." if body["model"] == "summarizer" else "Noted."
 
 
 def malformed(body):

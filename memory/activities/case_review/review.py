@@ -16,7 +16,6 @@ from memory.activities.case_review.state import Open, State
 from memory.context import Context, as_data
 from memory.conversation import Conversation
 from memory.history import History
-from memory.long_term.learning import Learned
 from memory.models.responder import Answer, OnText, Responder, Wrapper, ignore
 from memory.parts import Note
 from memory.settings import Settings
@@ -146,7 +145,7 @@ class Review:
             if not self._compact(triggers.NO_ROOM, question=context.question):
                 break
             context = self._reading_context(document, question)
-        chat.reply(context.question, Learned(), on_text, context)
+        chat.reply(context.question, on_text, context)
         return examine(chat, self.case, document, question)
 
     def _reading_context(self, document: Document, question: Question) -> Context:

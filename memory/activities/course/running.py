@@ -15,7 +15,6 @@ from memory.errors import LabError
 from memory.history import History
 from memory.long_term.file import editing
 from memory.long_term.file.reader import read_facts
-from memory.long_term.learning import learn
 from memory.long_term.store import Scratch
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Answer, OnText, Responder, Wrapper
@@ -110,17 +109,14 @@ def ask_the_log(cell: Logged) -> Context:
 
 
 def pile_for(statement: str) -> tuple[str, str]:
-    """Where the real rules and policy put a statement, and why."""
-    chat = Conversation(QuoteResponder())
-    learned = learn(statement, Scratch(), chat.settings, chat.responder, chat.clock())
+    """Where the exact forms and the policy put a statement, and why."""
+    learned = Conversation(QuoteResponder(), store=Scratch()).send(statement).learned
     reasons = [declined.reason for declined in learned.declined]
     if secret := next((reason for reason in reasons if "secret" in reason), None):
         return "Never", secret
     if learned.edits:
         return "Keep", f"Stored as {learned.edits[0].fact.line}."
-    return "This session only", next(
-        iter(reasons), "No rule sees a lasting fact in it."
-    )
+    return "This session only", "No exact form finds a lasting fact in it."
 
 
 def come_back(chat: Conversation, away: timedelta) -> str:

@@ -5,7 +5,6 @@ import re
 import textwrap
 from pathlib import Path
 
-from memory._released import code_place
 from memory.errors import LabError
 
 ENGINE = Path(__file__).parents[2]
@@ -20,20 +19,21 @@ def source_of(reference: str) -> str:
     >>> source_of("short_term/strategies.py:trim").startswith("def trim(")
     True
     """
-    file, _, name = code_place(reference).partition(":")
+    file, _, name = reference.partition(":")
+    if not (re.fullmatch(r"\w[\w/]{1,200}\.py", file) and name.isidentifier()):
+        raise LabError(
+            f"There is no code at “{reference}”. Write it like "
+            "short_term/strategies.py:trim"
+        )
     path = ENGINE / file
-    if re.fullmatch(r"\w[\w/]{1,200}\.py", file) and path.is_file():
-        # Not `ast.parse`, which Python 3.11 can fail when two threads call it at once.
-        lines = path.read_text("utf-8").splitlines(keepends=True)
-        opening = re.compile(rf"( *)(?:def|class) {re.escape(name)}[(:]")
-        found = [(m[1], n) for n, x in enumerate(lines) if (m := opening.match(x))]
-        if found:
-            block = inspect.getblock(lines[min(found)[1] :])  # The outermost.
-            return textwrap.dedent("".join(block)).rstrip()
-    raise LabError(
-        f"There is no code at “{reference}”. Write it like "
-        "short_term/strategies.py:trim"
-    )
+    # Not `ast.parse`, which Python 3.11 can fail when two threads call it at once.
+    lines = path.read_text("utf-8").splitlines(keepends=True) if path.is_file() else []
+    opening = re.compile(rf"( *)(?:def|class) {name}[(:]")
+    found = [(m[1], n) for n, x in enumerate(lines) if (m := opening.match(x))]
+    if not found:  # A lesson outlives the code that it points at.
+        return f"# This version of Memory Lab has no code at {reference}."
+    block = inspect.getblock(lines[min(found)[1] :])  # The outermost.
+    return textwrap.dedent("".join(block)).rstrip()
 
 
 def takeaway(name: str) -> str:

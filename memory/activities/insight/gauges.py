@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from memory.history import History
 from memory.short_term.guard.statements import Statement, statements
+from memory.text.words import keywords
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,16 @@ def repeats(history: History) -> list[int]:
         alike = [
             (old, new) for new in said for old in earlier.get(_gist(new), [])[-20:]
         ]
-        if any(
-            new.subject >= old.subject or old.subject >= new.subject
-            for old, new in alike
-        ):
+        if any(_is_same_subject(old, new) for old, new in alike):
             found.append(turn.id)
         for statement in said:
             earlier.setdefault(_gist(statement), []).append(statement)
     return found
+
+
+def _is_same_subject(old: Statement, new: Statement) -> bool:
+    first, second = set(keywords(old.text)), set(keywords(new.text))
+    return first <= second or second <= first
 
 
 def _gist(statement: Statement) -> frozenset[str]:

@@ -8,16 +8,20 @@ from typing import NamedTuple
 
 from memory.history import History
 from memory.long_term.dates import DAY
-from memory.long_term.extraction import rules
-from memory.long_term.extraction.corrections import corrections_in, is_negated
+from memory.long_term.extraction import forms
 from memory.long_term.facts import as_text
 from memory.long_term.keys import kind_of
 from memory.models.caches import cached
 from memory.short_term.guard.statements import statements
 from memory.text.values import exact_values
-from memory.text.words import STOPWORDS, keywords, sentences, stem, words
+from memory.text.words import STOPWORDS, keywords, sentences, stem
 
 TURNS_SEARCHED = 300
+CHARACTERS_SEARCHED = 2000  # Of each message.
+# Near these words an answer is not clear, so we give none.
+_UNCLEAR = re.compile(
+    r"(?i)\b(?:no|not|never|oops|sorry|meant|actually|moved)\b|n['’]t\b"
+)
 _ASKS = re.compile(
     r"(?i)(?:(?:so|and|ok|now|hey|wait|please|pls),? )*(?:(?:can you |"
     r"could you )?(?:tell|remind) me(?: of)?|do (?:you|u) (?:still )?(?:remember|know|"
@@ -41,6 +45,7 @@ _NO_NEWS = frozenset(
 class _Told(NamedTuple):
     key: str  # Blank for a statement in the user's own words.
     text: str
+    words: str = ""  # What a value with a key was taken from.
 
 
 class _Answers(NamedTuple):
@@ -60,7 +65,7 @@ def sought(history: History, turn_id: int) -> str:
     ):
         return ""
     stored = [
-        _Told("" if f.type == "statement" else f.key, as_text(f.value))
+        _Told("" if f.type == "statement" else f.key, as_text(f.value), f.words)
         for f in exchange.selection.stored
     ]
     in_chat, in_store = (
@@ -91,7 +96,7 @@ def _is_about(told: _Told, question: str) -> bool:
     """
     topic = _topic(question)
     if told.key:
-        names = set(keywords(f"{told.key} {kind_of(told.key).also_called}"))
+        names = set(keywords(f"{told.key} {told.words}"))
         wrong_kind = re.match(r"(?i)where", question) and told.key != "city"
         wrong_name = topic == {"nam"} and told.key != "name"
         return topic <= names and not (wrong_kind or wrong_name)
@@ -109,33 +114,29 @@ def _topic(question: str) -> set[str]:
 
 
 def _said(history: History, turn_id: int) -> list[_Told]:
-    """Each statement so far, oldest first, as the user has since corrected it."""
+    """The statements since the last message that may have been a correction."""
     said: list[_Told] = []
     for turn in history.transcript[max(0, turn_id - 1 - TURNS_SEARCHED) : turn_id - 1]:
+        if _UNCLEAR.search(turn.question[:CHARACTERS_SEARCHED]):
+            said = []
         said += _told_in(turn.question)
-        for correction in corrections_in(turn.question):
-            said[-1:] = [
-                _Told(key, correction.applied_to(text) or text)
-                for key, text in said[-1:]
-            ]
     return said
 
 
 @cached
 def _told_in(message: str) -> tuple[_Told, ...]:
-    message = message[: rules.MAX_TALK_CHARACTERS]
-    texts = [each.text for each in statements(message, 0)]
-    told = [_Told("", x) for x in texts if not (_ASKS.match(x) or corrections_in(x))]
-    for found in rules.extract(message):
-        is_precise = not (found.own_words or found.objection or found.retracts)
-        if is_precise and found.key != "note" and words(found.value):
-            told.append(_Told(found.key, found.value))
+    told = []
+    for statement in statements(message[:CHARACTERS_SEARCHED], 0):
+        if not _ASKS.match(statement.text):
+            told.append(_Told("", statement.text))
+        if found := forms.fact_in(statement.text):
+            told.append(_Told(found.key, found.value, found.words))
     return tuple(told)
 
 
 def _answer_in(told: str, question: str) -> str:
     """What the statement has and the question has not, if that is a single thing."""
-    if is_negated(told):
+    if _UNCLEAR.search(told):
         return ""
 
     def in_place(run: str) -> str:

@@ -12,7 +12,6 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
 from memory.log import Log
-from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
 from memory.models.responder import Call, OnText, ignore
 from memory.parts import Block
@@ -44,7 +43,7 @@ def under_strategy(
     code = code or fork.settings.code
     if fork.switch(replace(fork.settings, strategy=strategy, code=code)):
         fork.refresh(question)
-    return fork.reply(question, Learned(fork.stored_facts()), on_text).call
+    return fork.reply(question, on_text).call
 
 
 def without_block(

@@ -1,57 +1,54 @@
-"""The extractors that call a model. Each makes one call, which can be inspected."""
+"""Calling the model in order to learn. Each call is kept, so it can be inspected."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memory.context import Context
 from memory.errors import LabError
-from memory.long_term.extraction import model_extraction, self_editing
-from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Facts
 from memory.long_term.selection import describe
 from memory.models.relevance import FindEmbed, score
-from memory.models.responder import Call, Responder, ask
+from memory.models.responder import Answer, Call, OnText, Responder, ask, ignore
 
 MAX_RELATED = 8
+RELATED_FROM = 0.2  # A score, as in selection.py.
 
 
 @dataclass
 class Asking:
     responder: Responder
-    call: Call | None = None
+    find_embed: FindEmbed
+    on_progress: OnText = ignore
+    calls: list[Call] = field(default_factory=list)
 
-    def proposals(
-        self, extractor: str, message: str, facts: Facts, find_embed: FindEmbed
-    ) -> list[Proposal]:
+    def ask(self, context: Context) -> Answer:
         if not self.responder.can_extract:
             raise LabError(f"{self.responder.name} cannot be asked for facts.")
-        if extractor == "model":
-            answer = self.ask(model_extraction.request(message, self.responder))
-            return model_extraction.proposals(answer, message)
-        related = _related(facts, message, find_embed)
-        if extractor == "tools":
-            answer = self.ask(self_editing.request(message, related, self.responder))
-            return self_editing.proposals(answer, message, related)
-        from memory.long_term.in_mem0 import extraction  # It is an optional extra.
-
-        return extraction.proposals(message, related, self.responder.counter, self.ask)
-
-    def ask(self, context: Context) -> str:
         if context.tokens > self.responder.room:
             raise LabError(
                 f"The request is too long for the model: {context.tokens:,} tokens, "
                 f"and it takes {self.responder.room:,}."
             )
-        self.call = ask(self.responder, context)
-        if self.call.error:
-            raise LabError(self.call.error)
-        return self.call.answer.text
+        status = "Reading your message for facts"
+        call = ask(self.responder, context, lambda _: self.on_progress(status))
+        self.calls.append(call)
+        if call.error:
+            raise LabError(call.error)
+        return call.answer
 
+    def nearest(self, facts: Facts, text: str, *, only_related: bool = False) -> Facts:
+        """The facts, in order of how much they have to do with the text."""
+        if not facts:
+            return ()
+        scores = score(list(map(describe, facts)), text[:2000], self.find_embed())
+        least = RELATED_FROM if only_related and scores.by_meaning else -1
+        pairs = zip(scores.values, facts, strict=True)
+        # Of two that score alike, the newer comes first.
+        ranked = sorted(pairs, key=lambda pair: pair[0])[::-1]
+        return tuple(fact for value, fact in ranked if value >= least)
 
-def _related(facts: Facts, message: str, find_embed: FindEmbed) -> Facts:
-    if len(facts) <= MAX_RELATED:
-        return facts
-    scores = score(
-        [describe(fact) for fact in facts], message[:2000], find_embed()
-    ).values
-    best = sorted(range(len(facts)), key=scores.__getitem__)[-MAX_RELATED:]
-    return tuple(facts[i] for i in sorted(best))
+    def related(self, facts: Facts, text: str) -> Facts:
+        """The few that go into a request, in the store's order."""
+        if len(facts) <= MAX_RELATED:
+            return facts
+        best = self.nearest(facts, text)[:MAX_RELATED]
+        return tuple(fact for fact in facts if fact in best)

@@ -1,17 +1,32 @@
-"""What an extractor hands back: something that might become a fact."""
+"""What an extractor hands back: things to store, and stored facts to forget."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from memory.long_term.facts import Fact
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """Something that might become a fact."""
+
     key: str
     value: str
-    words: str  # The part of the message that triggered it.
-    confidence: float = 0.95
+    words: str  # The part of the message that it came from.
+    confidence: float | None = None  # The model's probability, if it gives one.
     retracts: bool = False  # The user said that it is not so.
-    another: bool = False  # It goes beside the key's value, as in "my other dog".
-    passing: bool = False  # It holds for today, not for good.
+    another: bool = False  # It goes beside the key's value, and not in its place.
     objection: str = ""  # Why the extractor itself would not store it.
     own_words: bool = False  # The value is a whole statement, as the user put it.
-    replaces: str = ""  # The value that it corrects, where the key has several.
+    replaces: str = ""  # The stored value that it ends.
+    may_replace: Fact | None = None  # It may end this fact too. The user decides.
+
+
+@dataclass
+class Findings:
+    proposals: list[Proposal] = field(default_factory=list)
+    forget: list[Fact] = field(default_factory=list)
+
+    def decline(self, words: str, reason: str, *, offer: bool = True) -> None:
+        """With `offer`, the user can still press Remember this."""
+        value = words if offer else ""
+        self.proposals.append(Proposal("note", value, words, objection=reason))

@@ -4,7 +4,6 @@ It runs on a scratch Mem0 that holds the related facts. What it adds there is on
 proposed, so the policy applies and a failed turn changes nothing.
 """
 
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -12,19 +11,19 @@ from typing import Any
 
 from memory.context import Context
 from memory.errors import LabError
+from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Facts
 from memory.long_term.in_mem0.engine import explained, open_mem0
-from memory.parts import Note, TokenCounter
+from memory.parts import Note
 
 
-def proposals(
-    message: str, related: Facts, counter: TokenCounter, ask: Callable[[Context], str]
-) -> list[Proposal]:
+def proposals(message: str, related: Facts, asking: Asking) -> list[Proposal]:
     def generate_response(messages: list[dict[str, str]], **_: Any) -> str:
         system, user = (each["content"] for each in messages)
         task = Note.instructing(system, why="Mem0's own prompt.")
-        return ask(Context((task,), (), user, counter, purpose="extraction"))
+        counter = asking.responder.counter
+        return asking.ask(Context((task,), (), user, counter, "extraction")).text
 
     with TemporaryDirectory() as folder, explained():
         mem0 = open_mem0(Path(folder), {"path": ":memory:"}, ":memory:")

@@ -3,8 +3,8 @@ CPU.
 """
 
 import json
-from collections.abc import Generator
-from functools import partial
+from collections.abc import Callable, Generator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from memory.context import Context
@@ -12,7 +12,6 @@ from memory.models.caches import cleared_on_erase
 from memory.models.download import Download
 from memory.models.estimate import ESTIMATE
 from memory.models.local import catalog, slots
-from memory.models.local.ruts import until_repeat, used_openings, with_a_new_opening
 from memory.models.responder import Answer, OnText, Reading, Responder
 from memory.models.reuse import SharedAnswers
 from memory.parts import TokenCounter
@@ -30,6 +29,7 @@ place_in_queue = _answers.place_of
 class LocalResponder(Responder):
     takes_opening = True
     can_extract = True
+    gives_odds = True
 
     def __init__(
         self, context_limit: int = catalog.CONTEXT_LIMIT, model: str = ""
@@ -38,6 +38,8 @@ class LocalResponder(Responder):
         self.context_limit = context_limit
         self.reply_tokens = min(200, context_limit // 4)
         self.model = catalog.full_name(model)
+        self.can_judge = self.model != catalog.SMALL  # Its answers are near chance.
+        self.judges_changes = self.model == catalog.LARGE
         title = catalog.title(self.model).removesuffix("-Instruct")
         self.name = f"{title}, on this computer"
         self.download: Download[Llama] = catalog.download_of(self.model, context_limit)
@@ -54,19 +56,28 @@ class LocalResponder(Responder):
     def options(self, context: Context) -> dict[str, Any]:
         optional = {
             "starts_with": context.opening,
-            "avoids_starting_with": used_openings(context),
             "json_schema": context.schema and json.loads(context.schema),
         }
         given = {name: value for name, value in optional.items() if value}
-        always = {"model": self.download.name, "max_output_tokens": self.reply_tokens}
-        return always | given
+        limit = 1 if _choices(context) else self.reply_tokens
+        return {"model": self.download.name, "max_output_tokens": limit} | given
+
+    def read_ahead(self, requests: Callable[[], list[Context]]) -> None:
+        def start(model: "Llama") -> None:
+            # In small steps, so that a reply never waits for long behind one.
+            steps = []
+            for context in requests():
+                steps += model.steps_to_read(model.prompt(context), _owner(context))
+            _answers.queue.when_idle(iter(steps))
+
+        self.download.when_loaded(start)
 
     def reading(self, context: Context) -> Reading | None:
         return _reading.get(self._key(context)) if self.download.loaded else None
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         model, key, limit = self.download.wait(), self._key(context), self.reply_tokens
-        owner = slots.lane.get() if context.purpose == "reply" else context.purpose
+        owner, choices = _owner(context), _choices(context)
         fresh_tokens = 0
 
         def on_read(reading: Reading) -> None:
@@ -74,25 +85,47 @@ class LocalResponder(Responder):
             _reading[key], fresh_tokens = reading, max(fresh_tokens, reading.total)
 
         def compute() -> Generator[str, None, None]:
-            prompt, schema = model.prompt(context), context.schema
-            generate = partial(model.generate, prompt, limit, schema, owner, on_read)
-            pieces = with_a_new_opening(generate, used_openings(context))
+            prompt = model.prompt(context)
             try:
-                yield from until_repeat(context.opening, pieces)
+                if choices:
+                    yield json.dumps(model.odds(prompt, choices, owner, on_read))
+                else:
+                    yield from model.generate(
+                        prompt, limit, context.schema, owner, on_read
+                    )
             finally:
                 _reading.pop(key, None)
 
         pieces, reused = _answers.read(key, compute, on_text)
-        written, warning = "".join(pieces), ""
+        written = "".join(pieces)
+        answer = Answer("", reused=reused, fresh_tokens=fresh_tokens)
+        if choices:
+            odds = json.loads(written)
+            return replace(answer, text=max(odds, key=odds.get), odds=odds)
         if sum(map(bool, pieces)) >= limit:
             warning = f"The answer stopped at the limit of {limit} tokens."
-        text = context.opening + written if written.strip() else ""
-        return Answer(text, reused=reused, warning=warning, fresh_tokens=fresh_tokens)
+            answer = replace(answer, warning=warning, is_cut_off=True)
+        return replace(
+            answer, text=context.opening + written if written.strip() else ""
+        )
 
     def _key(self, context: Context) -> object:
         """Everything that an answer depends on."""
         prompt = self.download.wait().prompt(context)
         return self.model, prompt, self.reply_tokens, context.schema
+
+
+def _choices(context: Context) -> list[str]:
+    """The allowed answers, if the request has a fixed list of them."""
+    return list(json.loads(context.schema or "{}").get("enum", ()))
+
+
+def _owner(context: Context) -> slots.Owner:
+    """Whose slot of the cache the request goes in."""
+    if context.purpose == "extraction":
+        return slots.Owner("judge", context.notes[0].text)
+    name = slots.lane.get() if context.purpose == "reply" else context.purpose
+    return slots.Owner("chat", name)
 
 
 def exact_counter(model: str = "") -> TokenCounter:
@@ -102,20 +135,10 @@ def exact_counter(model: str = "") -> TokenCounter:
 
     A request that names no model was counted by SmolLM2, whose sizes all count alike.
     """
-    alike = (catalog.LARGE, catalog.SMALL)
+    alike = (catalog.MEDIUM, catalog.SMALL)
     for download in catalog.in_use(alike if model in ("", *alike) else (model,)):
         if download.folder.exists():
             download.join()
         if download.loaded:
             return download.loaded.counter
     return ESTIMATE
-
-
-def __getattr__(name: str) -> "Download[Llama]":
-    """SMOLLM is the default model's download.
-
-    It is made late, so that a responder can set its size first.
-    """
-    if name != "SMOLLM":
-        raise AttributeError(name)
-    return catalog.download_of(catalog.full_name(""))

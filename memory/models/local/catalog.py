@@ -6,7 +6,7 @@ Each is downloaded once on a computer, and loaded once in a process.
 import re
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import psutil
 
@@ -16,20 +16,32 @@ from memory.models.download import Download, Report
 if TYPE_CHECKING:
     from memory.models.local.llama import Llama
 
-LARGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+LARGE = "HuggingFaceTB/SmolLM3-3B"
+MEDIUM = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-# Half for the app with the model, and half for the system and a browser.
-LARGE_NEEDS_BYTES = 6e9
+
+
+class Size(NamedTuple):
+    name: str  # As LOCAL_MODEL has it.
+    needs_bytes: float  # Half for the app, and half for the system and a browser.
+    slowness: float  # How long a reply takes, against the smallest model.
+
+
+# Best first. A computer that is sold as having 8 GB reports a little less.
+SIZES = {
+    LARGE: Size("3B", 7.2e9, 5),
+    MEDIUM: Size("1.7B", 6e9, 2.5),
+    SMALL: Size("360M", 0, 1),
+}
 SHORT_OF_MEMORY = (
-    "This computer has under 6 GB of memory, so it gets the smaller model, which "
-    "makes more mistakes."
+    "This computer has under 8 GB of memory, so it gets a smaller model, which makes "
+    "more mistakes."
 )
-LARGE_TAKES_TIMES = 2.5  # As long as the small one.
-SLOW_SECONDS = 10  # For one reply. Past this, the small model is offered.
+SLOW_SECONDS = 10  # For one reply. Past this, a smaller model is offered.
 CONTEXT_LIMIT = 2048
 FILE = "model.gguf"
 
-_BY_SIZE = {"1.7b": LARGE, "360m": SMALL}
+_BY_SIZE = {size.name.lower(): model for model, size in SIZES.items()}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(?:[/:]\w[\w./-]*)?")
 _REST_OF_A_LINK = (
     r"^(?:https://)?(?:huggingface|hf)\.co/|/(?:blob|resolve|tree)/main|\?.*"
@@ -37,9 +49,19 @@ _REST_OF_A_LINK = (
 _downloads: dict[str, "Download[Llama]"] = {}
 
 
+def fitting_memory() -> list[str]:
+    """By what the computer has and not by what is free, so every start chooses alike."""
+    total = psutil.virtual_memory().total
+    return [model for model, size in SIZES.items() if size.needs_bytes <= total]
+
+
 def memory_is_short() -> bool:
-    """By what it has and not by what is free, so every start chooses alike."""
-    return psutil.virtual_memory().total < LARGE_NEEDS_BYTES
+    return LARGE not in fitting_memory()
+
+
+def next_smaller(model: str) -> str:
+    """Or "" if we know of none."""
+    return {LARGE: MEDIUM, MEDIUM: SMALL}.get(model, "")
 
 
 def full_name(given: str) -> str:
@@ -52,8 +74,8 @@ def full_name(given: str) -> str:
     """
     given = given.strip().strip("\"'")
     if not given:
-        return SMALL if memory_is_short() else LARGE
-    size = given.lower().removeprefix("smollm2-").removesuffix("-instruct")
+        return fitting_memory()[0]
+    size = re.sub(r"^smollm[23]-|-instruct$", "", given.lower())
     if size in _BY_SIZE:
         return _BY_SIZE[size]
     path = Path(given).expanduser()
@@ -62,15 +84,15 @@ def full_name(given: str) -> str:
     given = re.sub(_REST_OF_A_LINK, "", given)
     if not _HUB_NAME.fullmatch(given) or re.fullmatch(r"[^/]+/[^/:]+\.gguf", given):
         raise LabError(
-            f"There is no model file “{given}”. Give 1.7B, 360M, the path of a GGUF "
-            "file, or a hub name such as owner/model-GGUF."
+            f"There is no model file “{given}”. Give 3B, 1.7B, 360M, the path of a "
+            "GGUF file, or a hub name such as owner/model-GGUF."
         )
     return given
 
 
 def title(name: str) -> str:
     """
-    >>> title(LARGE)
+    >>> title(MEDIUM)
     'SmolLM2-1.7B-Instruct'
     """
     return Path(name).name.removesuffix(".gguf")

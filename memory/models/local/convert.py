@@ -1,5 +1,5 @@
-"""Turn SmolLM2's published weights into a GGUF file, without PyTorch, and with one
-matrix in memory at a time.
+"""Turn the published weights of SmolLM2 or SmolLM3 into a GGUF file, without PyTorch,
+and with one matrix in memory at a time.
 """
 
 import json
@@ -17,36 +17,41 @@ from memory.models.download import Progress, Report
 
 Precision = gguf.GGMLQuantizationType
 NOT_CONVERTIBLE = (
-    "It has no GGUF file, and only SmolLM2 models can be converted. Name a GGUF "
-    "repository."
+    "It has no GGUF file, and only SmolLM2 and SmolLM3 models can be converted. Name a "
+    "GGUF repository."
 )
+# For each architecture: the steps by which its tokenizer first splits text, and
+# llama.cpp's name for those steps.
+SPLITTERS = {
+    "llama": (["Digits", "ByteLevel"], "smollm"),
+    "smollm3": (["Split", "ByteLevel"], "smaug-bpe"),
+}
 
 
 def check_convertible(source: Path) -> None:
-    """It reads only the small files, so that a refusal comes before the long
-    download.
-    """
+    """Read only the small files, so that a refusal comes before the long download."""
     config = _json(source, "config")
     splitter = _json(source, "tokenizer").get("pre_tokenizer") or {}
     steps = [step["type"] for step in splitter.get("pretokenizers", ())]
-    if (
-        config.get("model_type") != "llama"
-        or config.get("rope_scaling")
-        or steps != ["Digits", "ByteLevel"]
-    ):
+    known_steps, _ = SPLITTERS.get(config.get("model_type", ""), (None, ""))
+    if steps != known_steps or config.get("rope_scaling"):
         raise LabError(NOT_CONVERTIBLE)
 
 
 def convert(source: Path, target: Path, bits: int, report: Report) -> None:
-    config, weights = _json(source, "config"), source / "model.safetensors"
-    writer = gguf.GGUFWriter(target, "llama")
+    config = _json(source, "config")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     _describe_network(writer, config)
-    _describe_tokenizer(writer, source)
+    _describe_tokenizer(writer, source, SPLITTERS[config["model_type"]][1])
 
     # The file lists every tensor's size before it holds any, so the weights are gone
     # through twice.
-    with safe_open(weights, "np") as file:  # type: ignore[no-untyped-call, unused-ignore]
-        shapes = {key: tuple(file.get_slice(key).get_shape()) for key in file.keys()}  # noqa: SIM118
+    shapes, files = {}, {}
+    for weights in sorted(source.glob("*.safetensors")):
+        with safe_open(weights, "np") as file:  # type: ignore[no-untyped-call, unused-ignore]
+            for key in file.keys():  # noqa: SIM118
+                shapes[key] = tuple(file.get_slice(key).get_shape())
+                files[key] = weights
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     for key, shape in shapes.items():
         precision = _precision(key, shape, bits)
@@ -60,9 +65,8 @@ def convert(source: Path, target: Path, bits: int, report: Report) -> None:
     progress = Progress("Converting", report)
     for done, (key, shape) in enumerate(shapes.items()):
         progress.show(done / len(shapes))
-        writer.write_tensor_data(
-            gguf.quantize(_read(weights, key, config), _precision(key, shape, bits))
-        )
+        tensor = _read(files[key], key, config)
+        writer.write_tensor_data(gguf.quantize(tensor, _precision(key, shape, bits)))
     writer.close()
 
 
@@ -99,20 +103,18 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_freq_base(config["rope_theta"])
 
 
-def _describe_tokenizer(writer: gguf.GGUFWriter, source: Path) -> None:
-    tokenizer = _json(source, "tokenizer")
-    ids = tokenizer["model"]["vocab"]
+def _describe_tokenizer(writer: gguf.GGUFWriter, source: Path, splitter: str) -> None:
+    tokenizer, kinds = _json(source, "tokenizer"), gguf.TokenType
+    ids, types = tokenizer["model"]["vocab"], {}
+    for added in tokenizer["added_tokens"]:
+        text = added["content"]
+        ids[text] = added["id"]
+        types[text] = kinds.CONTROL if added["special"] else kinds.USER_DEFINED
     tokens = sorted(ids, key=ids.get)
-    controls = {token["content"] for token in tokenizer["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(splitter)
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [
-            gguf.TokenType.CONTROL if t in controls else gguf.TokenType.NORMAL
-            for t in tokens
-        ]
-    )
+    writer.add_token_types([types.get(token, kinds.NORMAL) for token in tokens])
     writer.add_add_bos_token(False)
     # With the chat template.
     gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer, quiet=True)

@@ -13,6 +13,9 @@ from memory.models.download import Report
 PRECISIONS = ("q4_k_m", "q4_0", "q8_0", "")
 # A smaller model is quick enough at 8 bits, and loses too much at 4.
 FOUR_BITS_FROM_BYTES = 2e9
+WEIGHTS = r"model(-\d+-of-\d+)?\.safetensors"
+# GGUF files that are not published beside their model.
+GGUF_REPOSITORIES = {"HuggingFaceTB/SmolLM3-3B": "ggml-org/SmolLM3-3B-GGUF"}
 
 
 def install(name: str, downloads: Path, target: Path, report: Report) -> None:
@@ -21,7 +24,8 @@ def install(name: str, downloads: Path, target: Path, report: Report) -> None:
     """
     owner, repository, *wanted = re.split("[/:]", name, maxsplit=2)
     name = f"{owner}/{repository}"
-    for repo in filter(None, map(hub.find, (name, f"{name}-GGUF"))):
+    gguf_name = GGUF_REPOSITORIES.get(name, f"{name}-GGUF")
+    for repo in filter(None, map(hub.find, (name, gguf_name))):
         filename = _best_gguf(repo.files, "".join(wanted))
         if filename:
             repo.fetch(filename, downloads, report).rename(target)
@@ -52,17 +56,19 @@ def _best_gguf(files: tuple[str, ...], wanted: str) -> str:
 def _convert(repo: hub.Repo, downloads: Path, target: Path, report: Report) -> None:
     from memory.models.local import convert
 
-    small_files = ("config.json", "tokenizer.json", "tokenizer_config.json")
-    if not {*small_files, "model.safetensors"} <= set(repo.files):
+    small_files = {"config.json", "tokenizer.json", "tokenizer_config.json"}
+    weights = [name for name in repo.files if re.fullmatch(WEIGHTS, name)]
+    if not weights or not small_files <= set(repo.files):
         raise LabError(convert.NOT_CONVERTIBLE)
-    for filename in small_files:
+    for filename in {*small_files, "chat_template.jinja"}.intersection(repo.files):
         repo.fetch(filename, downloads, report)
     convert.check_convertible(downloads)
 
-    size = repo.size_of("model.safetensors")
+    size = sum(map(repo.size_of, weights))
     bits = 4 if size >= FOUR_BITS_FROM_BYTES else 8
     fetched = sum(file.stat().st_size for file in downloads.iterdir())
     # Both are there for a moment.
     hub.check_space(downloads, size + size * (bits + 1) // 16 - fetched)
-    repo.fetch("model.safetensors", downloads, report)
+    for filename in weights:
+        repo.fetch(filename, downloads, report)
     convert.convert(downloads, target, bits, report)

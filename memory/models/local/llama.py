@@ -1,20 +1,25 @@
 """One loaded model: text to tokens, tokens through the network, tokens to text."""
 
 import json
-from collections.abc import Callable, Generator, Hashable, Sequence
+import math
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from memory.context import Context
+from memory.errors import LabError
 from memory.models.caches import cached, cleared_on_erase
 from memory.models.local import slots
-from memory.models.local.server import Server
+from memory.models.local.server import BATCH_TOKENS, Server
 from memory.models.local.template import Template, Tokens, gaps
-from memory.models.responder import Reading
+from memory.models.responder import Reading, ignore
 from memory.parts import TokenCounter
 
 # Room in the cache for the other slots, beside one request of the largest size.
-SPARE_TOKENS = 2048
+SPARE_TOKENS = 2048 + 2304  # The second part is for the judge.
+OnRead = Callable[[Reading], None]
 
 
 class Llama:
@@ -44,30 +49,67 @@ class Llama:
         prompt: Tokens,
         max_tokens: int,
         schema: str,
-        owner: Hashable,
-        on_read: Callable[[Reading], None],
-        banned: Sequence[str] = (),
+        owner: slots.Owner,
+        on_read: OnRead,
     ) -> Generator[str, None, None]:
         """One piece of text a token, always the likeliest.
 
         While it reads the request, the pieces are empty.
         """
+        grammar = {"json_schema": json.loads(schema)} if schema else {}
+        events = self._run(prompt, owner, on_read, n_predict=max_tokens, **grammar)
+        with closing(events):
+            for event in events:
+                yield event["content"]
+
+    def odds(
+        self,
+        prompt: Tokens,
+        choices: Sequence[str],
+        owner: slots.Owner,
+        on_read: OnRead,
+    ) -> dict[str, float]:
+        """Each choice's share of the probability, as the next token."""
+        found = dict.fromkeys(choices, 0.0)
+        for event in self._run(prompt, owner, on_read, n_predict=1, n_probs=30):
+            for predicted in event.get("completion_probabilities", ()):
+                for token in predicted["top_logprobs"]:
+                    if choice := _started_by(token["token"], choices):
+                        found[choice] += math.exp(token["logprob"])
+        if not (total := sum(found.values())):
+            raise LabError("it gave none of the allowed answers")
+        return {choice: round(share / total, 4) for choice, share in found.items()}
+
+    def steps_to_read(
+        self, prompt: Tokens, owner: slots.Owner
+    ) -> list[Callable[[], None]]:
+        """Small pieces of work that together put the prompt in its owner's slot."""
+
+        def read_up_to(end: int) -> None:
+            # A real request may have come first.
+            if self._slots.length_for(owner) < end:
+                list(self._run(prompt[:end], owner, ignore, n_predict=1))
+
+        ends = range(BATCH_TOKENS, len(prompt), BATCH_TOKENS)
+        return [partial(read_up_to, end) for end in ends]
+
+    def _run(
+        self, prompt: Tokens, owner: slots.Owner, on_read: OnRead, **options: Any
+    ) -> Generator[Any, None, None]:
         events = self._server.stream(
             "/completion",
             prompt=prompt,
             id_slot=self._slots.take(owner, prompt),
-            n_predict=max_tokens,
             temperature=0,
-            logit_bias=[[token, False] for token in banned],
             return_progress=True,
-            **({"json_schema": json.loads(schema)} if schema else {}),
+            **options,
         )
         with closing(events):
             for event in events:
                 if read := event.get("prompt_progress"):
                     known = read["cache"]
                     on_read(Reading(read["processed"] - known, read["total"] - known))
-                yield event["content"]
+                yield event
 
     def _tokenize(
         self, text: str, *, controls: bool = False, first: bool = False
@@ -87,3 +129,14 @@ class Llama:
         self._slots = slots.Slots()
         for id in range(slots.COUNT):
             self._server.post(f"/slots/{id}?action=erase")
+
+
+def _started_by(token: str, choices: Sequence[str]) -> str:
+    """A long word takes several tokens, and its first is enough to tell it by.
+
+    >>> _started_by(" Cor", ["real", "correction"]), _started_by("r", ["real"])
+    ('correction', '')
+    """
+    start = token.strip().lower()
+    fitting = (x for x in choices if x.startswith(start) and x[:3] == start[:3])
+    return next(fitting, "")

@@ -14,6 +14,9 @@ from memory.transcript import Message, Role
 
 Tokens = tuple[int, ...]
 ROLES = ("system", "user", "assistant", "user")
+# Without this in the system message, SmolLM3's template adds a header with the date.
+# The model must get only what the panel shows.
+NO_HEADER = "/system_override"
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,9 @@ def gaps(render: Callable[[list[dict[str, str]]], str]) -> list[str]:
     # Some templates move the system message, or drop it. For those it goes in front of
     # the first question.
     merged = [{"role": "user", "content": "@@0@@\n\n@@1@@"}, *usual[2:]]
+    usual[0]["content"] += NO_HEADER
     for messages in (usual, merged):
-        parts = re.split(r"@@(\d)@@", render(messages))
+        parts = re.split(r"@@(\d)@@", render(messages).replace(NO_HEADER, ""))
         if parts[1::2] == ["0", "1", "2", "3"]:
             return parts[::2]
     raise LabError("Its chat template does not send each message once and in order.")

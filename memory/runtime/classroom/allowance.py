@@ -70,6 +70,8 @@ class Metered(Wrapper):
             counted = reserved + context.counter.text(answer.text)
             usage = answer.usage
             reported = usage.input_tokens + usage.output_tokens if usage else 0
+            if context.purpose == "extraction" and answer.fresh_tokens is not None:
+                counted += answer.fresh_tokens - reserved  # Its prompt was read ahead.
             cost = 0 if answer.reused else reported or counted
             return answer
         except Billed as failure:

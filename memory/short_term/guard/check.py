@@ -1,8 +1,8 @@
 """Check a fresh summary against what was really said, and hold it to its cap.
 
-A summarizer loses some details and invents others. Code can catch both for exact
-values, though not for meaning: "Alex likes Madrid" passes if both names were said. An
-invented name that starts a note can pass too, since any first word has a capital.
+A summarizer loses some details and invents others. Code can catch both by comparing
+words, though not by meaning: "Alex likes Madrid" passes if all three words were said.
+Nor can code tell that a value is out of date, so the guard keeps old and new, in order.
 """
 
 import re
@@ -10,14 +10,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from memory.short_term.guard.statements import Statement, newest, stems
+from memory.short_term.guard.statements import Statement, stems
 from memory.short_term.summary import Dropped, Summary
 from memory.text.values import exact_values
-from memory.text.words import keywords, mentions
+from memory.text.words import keywords, mentions, stem, words
 
 T = TypeVar("T")
 Fits = Callable[[Summary], bool]
 OVER_CAP = "No room under the cap."
+LETTERS_COMPARED = 4  # So that "allergy" supports "allergic".
+# A note may use these to report what was said.
+REPORTING = "asked mentioned wants requested provided answered"
 
 
 def guarded(
@@ -27,14 +30,16 @@ def guarded(
 
     `source` is all that the summarizer was shown.
     """
-    standing, replaced = newest(said)
+    newest = {statement.text: statement for statement in said}  # Each once.
+    standing = [statement for statement in said if newest[statement.text] is statement]
     kept, dropped = [], []
     for note in notes:
-        if why := invented(note, source) or _stale(note, replaced, standing):
+        if why := invented(note, source) or _unsupported(note, source):
             dropped.append(Dropped(note, why))
         else:
             kept.append(note)
     summary = _with_statements(Summary(dropped=tuple(dropped)), standing, kept, fits)
+    summary = _with_later_words(summary, fits)
     return capped(kept, fits, summary)
 
 
@@ -51,14 +56,35 @@ def invented(note: str, source: str) -> str:
     return ""
 
 
-def _stale(
-    note: str, replaced: Sequence[Statement], standing: Sequence[Statement]
-) -> str:
-    about = set(keywords(note))
-    outdated = any(old.subject & about and old.survives_in(note) for old in replaced)
-    if outdated and not any(statement.survives_in(note) for statement in standing):
-        return "The user has given a newer value."
+def _unsupported(note: str, source: str) -> str:
+    """A note may reword a little, but over two thirds of its keywords must be there."""
+    known = {word[:LETTERS_COMPARED] for word in stems(source) | stems(REPORTING)}
+    new = [
+        word
+        for word in words(note)
+        if keywords(word) and stem(word)[:LETTERS_COMPARED] not in known
+    ]
+    if new and 3 * len(new) >= len(keywords(note)):
+        return f"Nobody said “{new[0]}”."
     return ""
+
+
+def _with_later_words(summary: Summary, fits: Fits) -> Summary:
+    """Carried words come after the notes, where an old value would look like the newest.
+
+    So what the user said next, or later on the same subject, is carried too.
+    """
+    for later in summary.watched:
+        follows = any(
+            old.turn_id + 1 == later.turn_id
+            or (old.turn_id <= later.turn_id and old.points & later.points)
+            for old in summary.carried
+            if old.values and later.values
+        )
+        carried = _in_order(summary.watched, *summary.carried, later)
+        if follows and fits(longer := replace(summary, carried=carried)):
+            summary = longer
+    return summary
 
 
 def _with_statements(
@@ -91,12 +117,6 @@ def capped(notes: Sequence[str], fits: Fits, summary: Summary) -> Summary:
     for note in reversed(notes):
         longer = replace(summary, notes=_in_order(notes, *summary.notes, note))
         summary = longer if fits(longer) else _without_room_for(note, summary)
-    if notes and not summary.notes and not fits(Summary(notes=(notes[0],))):
-        # Even one is too long. Its start is better than nothing.
-        start = notes[0][:4000]
-        while start and not fits(replace(summary, notes=(f"{start}…",))):
-            start = start[: len(start) * 9 // 10].rsplit(" ", 1)[0]
-        summary = replace(summary, notes=(f"{start}…",) if start else ())
     return summary
 
 

@@ -1,0 +1,218 @@
+"""The default extractor. A model judges each sentence, and the user's words are stored.
+
+With no model, only the exact forms of forms.py are read.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
+
+from memory.long_term.extraction import forms, policy
+from memory.long_term.extraction.asking import Asking
+from memory.long_term.extraction.judge import Judge, Part, Verdict
+from memory.long_term.extraction.one_call import OneCallJudge
+from memory.long_term.extraction.proposals import Findings, Proposal
+from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.keys import holds_one_value
+from memory.text.words import is_question, mentions, sentences
+
+MAX_SENTENCES = 8  # Each takes the local model a second or more.
+MAX_SENTENCE_CHARACTERS = 400
+MAX_EARLIER_CHARACTERS = 200
+ENDS_FROM, MAY_END_FROM = 0.5, 0.15
+
+NO_MODEL = "No model is reading for facts, and this is not one of the exact forms."
+NOT_LASTING = "The model sees nothing lasting in it."
+ASKED_NOT_TO = "You asked me not to save it."
+TOO_LONG = (
+    f"Only {MAX_SENTENCES} sentences of a message are read for facts, each of up to "
+    f"{MAX_SENTENCE_CHARACTERS} characters."
+)
+PRETEND = "The model takes it for a role-play, or for somebody else's words."
+_REASONS = {"chat": NOT_LASTING, "pretend": PRETEND, "private": policy.PRIVATE}
+
+
+def extract(
+    message: str, before: str, facts: Facts, asking: Asking, *, one_call: bool = False
+) -> Findings:
+    """`before` is the user's previous message, and `facts` are those that hold now."""
+    prose = " ".join(message.split("```")[::2])  # Code is not about the user.
+    every = sentences(unicodedata.normalize("NFC", prose))
+    short = [each for each in every if len(each) <= MAX_SENTENCE_CHARACTERS]
+    to_read, responder = short[:MAX_SENTENCES], asking.responder
+
+    judge: Judge | OneCallJudge | None = None
+    if to_read and (one_call or (responder.can_judge and not responder.gives_odds)):
+        related = asking.related(facts, f"{message}\n{before}")
+        judge = OneCallJudge(asking, to_read, _last_words(before), related)
+    elif responder.can_judge:
+        judge = Judge(asking)
+
+    reader = _Reader(judge, asking, facts, before, previous=before)
+    for sentence in to_read:
+        reader.read(sentence)
+    found = reader.found
+    if len(to_read) < len(every):
+        found.decline("the rest", TOO_LONG, offer=False)
+    if forms.says_not_to_save(message):
+        found.proposals = [replace(p, objection=ASKED_NOT_TO) for p in found.proposals]
+    return found
+
+
+@dataclass
+class _Reader:
+    """Reads the sentences of one message, in order."""
+
+    judge: Judge | OneCallJudge | None
+    asking: Asking
+    facts: Facts
+    earlier: str  # The previous message, and this one so far.
+    previous: str  # What "remember that" would point at.
+    found: Findings = field(default_factory=Findings)
+
+    def read(self, sentence: str) -> None:
+        name = forms.name_to_forget(sentence)
+        if name and (named := forms.facts_named(name, self.facts)):
+            self.found.forget += named
+        elif policy.is_secret(sentence) or not self.judge:
+            self._by_form(sentence)
+        else:
+            self._by_meaning(sentence, self.judge)
+        self.earlier, self.previous = f"{self.earlier} {sentence}".strip(), sentence
+
+    def _by_form(self, sentence: str) -> None:
+        note = forms.note_in(sentence)
+        for clause in [note] if note else forms.clauses(sentence):
+            if proposal := forms.fact_in(clause):
+                self.found.proposals.append(proposal)
+            elif policy.is_secret(clause):
+                self.found.decline(clause, policy.SECRET)
+            elif note:
+                self.found.proposals.append(Proposal("note", note, note))
+            elif forms.name_to_forget(clause):
+                self._nothing_to_forget(clause)
+            elif not is_question(sentence):
+                self.found.decline(clause, policy.SECRET if self.judge else NO_MODEL)
+
+    def _by_meaning(self, sentence: str, judge: Judge | OneCallJudge) -> None:
+        earlier, note = _last_words(self.earlier), forms.note_in(sentence)
+        verdict = judge.kind(note) if note else self._in_context(sentence, judge)
+        kind, confidence = verdict
+        if note and kind != "private":  # The user has said that it will last.
+            self._store(note, Verdict("fact"), judge)
+        elif kind == "correction":
+            old = self._just_said()[0]
+            new = Proposal(old.key, sentence, sentence, confidence, own_words=True)
+            self.found.proposals.append(self._replacing([(1.0, old)], new))
+        elif kind == "fact":
+            self._store(sentence, Verdict(kind, confidence), judge)
+        elif kind == "remember":
+            self._store_previous(judge)
+        elif kind == "forget":
+            nearest = self._nearest(sentence, only_related=False)
+            meant = judge.to_forget(sentence, earlier, nearest) if nearest else ()
+            self.found.forget += meant
+            if not meant:
+                self._nothing_to_forget(sentence)
+        elif kind == "private" or not is_question(sentence):
+            self.found.decline(note or sentence, _REASONS[kind])
+
+    def _in_context(self, sentence: str, judge: Judge | OneCallJudge) -> Verdict:
+        """The words before can turn chatter into a correction, or a fact into a role."""
+        verdict, follows_a_fact = judge.kind(sentence), bool(self._just_said())
+        if not self.earlier or is_question(sentence):
+            return verdict
+        if verdict.kind == "chat" and follows_a_fact:
+            possible = "correction"
+        elif verdict.kind == "fact" and not follows_a_fact:
+            possible = "pretend"
+        else:
+            return verdict
+        link = judge.link(_last_words(self.earlier), sentence)
+        return link if link.kind == possible else verdict
+
+    def _store_previous(self, judge: Judge | OneCallJudge) -> None:
+        """For "Can you remember that?". Saying so does not make a secret safe."""
+        said, found = self.previous, self.found
+        kept = [p.words for p in found.proposals if p.objection != NOT_LASTING]
+        if any(mentions(said, x) for x in (*kept, *(f.words for f in self.facts))):
+            return
+        if not said or is_question(said) or len(said) > MAX_SENTENCE_CHARACTERS:
+            return
+        found.proposals = [each for each in found.proposals if each.words != said]
+        if forms.says_not_to_save(said) or judge.kind(said).kind == "private":
+            found.decline(said, policy.PRIVATE)
+        else:
+            self._store(said, Verdict("fact"), judge)
+
+    def _store(self, text: str, verdict: Verdict, judge: Judge | OneCallJudge) -> None:
+        clauses = forms.clauses(text)
+        is_exact = all(map(forms.fact_in, clauses))  # Then it needs no key.
+        for part in [Part("", x) for x in clauses] if is_exact else judge.parts(text):
+            if part.kind != "fact":
+                self.found.decline(part.words, _REASONS[part.kind])
+                continue
+            words = re.sub(r"(?i)^(?:and|but) ", "", part.words)
+            statement = Proposal(part.key, words, words, own_words=True)
+            proposal = forms.fact_in(words) or statement
+            proposal = replace(proposal, confidence=verdict.confidence)
+            self.found.proposals.append(self._with_what_it_ends(proposal, judge))
+
+    def _with_what_it_ends(
+        self, new: Proposal, judge: Judge | OneCallJudge
+    ) -> Proposal:
+        """Ask the judge about the few stored facts that are nearest."""
+        if any(fact.has_value(new.value) for fact in self.facts):
+            return new
+        same_key = tuple(fact for fact in self.facts if fact.has_key(new.key))
+        is_single = holds_one_value(new.key)
+        if is_single and not new.own_words and any(map(_is_exact, same_key)):
+            return new  # One exact form replaces another, as it does with no model.
+        taken = [each.replaces for each in self.found.proposals]
+        related = (*same_key[-2:], *self._nearest(new.words, only_related=True))
+        by_id = {f.id: f for f in related if as_text(f.value) not in taken}
+        return self._replacing(judge.ends(new.words, tuple(by_id.values())), new)
+
+    def _replacing(self, chances: list[tuple[float, Fact]], new: Proposal) -> Proposal:
+        """Replace the fact that this surely ends. If that is in doubt, keep both."""
+        chances.sort(key=lambda x: (x[0] >= ENDS_FROM and x[1].has_key(new.key), x[0]))
+        likely = [(p, fact) for p, fact in reversed(chances) if p >= MAY_END_FROM]
+        if not likely:
+            return new
+        chance, old = likely[0]
+        is_single = holds_one_value(new.key) and old.has_key(new.key)
+        if chance >= ENDS_FROM and (is_single or self.asking.responder.judges_changes):
+            # "Oops, it is 381" says nothing without the key of the fact that it ends.
+            key = old.key if new.own_words else new.key
+            new = replace(new, key=key, replaces=as_text(old.value))
+            likely = [(p, fact) for p, fact in likely[1:] if p >= ENDS_FROM]
+        return replace(new, may_replace=likely[0][1]) if likely else new
+
+    def _nearest(self, text: str, *, only_related: bool) -> Facts:
+        """What was just said comes first, since a correction rarely names its topic."""
+        just_said = self._just_said()
+        others = self.asking.nearest(self.facts, text, only_related=only_related)
+        return (*just_said, *(fact for fact in others if fact not in just_said))
+
+    def _just_said(self) -> list[Fact]:
+        """The last fact that came from the earlier words, if there is one."""
+        return [f for f in self.facts if f.words and mentions(self.earlier, f.words)][
+            -1:
+        ]
+
+    def _nothing_to_forget(self, sentence: str) -> None:
+        keys = ", ".join(list(dict.fromkeys(fact.key for fact in self.facts))[:12])
+        reason = (
+            f"Nothing was forgotten. To name a fact, say “forget” and its key: {keys}."
+        )
+        self.found.decline(
+            sentence, reason if keys else "Nothing is stored.", offer=False
+        )
+
+
+def _is_exact(fact: Fact) -> bool:
+    return not fact.is_one_of_many
+
+
+def _last_words(text: str) -> str:
+    return " ".join(text[-MAX_EARLIER_CHARACTERS:].split())
