@@ -8,16 +8,18 @@ python run.py test    run the tests; further options go to pytest
 
 import hashlib
 import os
-import re
 import subprocess
 import sys
 import venv
-from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+ADVICE = (
+    "Check the network and the free disk space, then run this again. If pip found no "
+    "matching distribution, delete .venv and run this with Python 3.13."
+)
 
 
 def main(args: list[str]) -> int:
@@ -60,73 +62,50 @@ def prepare(testing: bool) -> None:
                 f"Could not create {VENV}: {error}\nOn Debian or Ubuntu, install "
                 "python3-venv first."
             )
-    install("app", *requirements())
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    dotenv = (
-        (ROOT / ".env").read_bytes().replace(b"\0", b"")
-        if (ROOT / ".env").is_file()
-        else b""
+    needed, optional = (
+        (ROOT / "requirements.txt").read_text("utf-8").split("# Optional")
     )
-    wanted = {
-        "redis": os.environ.get("REDIS_URL")
-        or re.search(rb"(?m)^[^#\n]*REDIS_URL", dotenv),
-        "mem0": os.environ.get("STORE", "").lower() == "mem0"
-        or re.search(rb"(?mi)^[^#\n]*STORE\W+mem0", dotenv),
-    }
-    for name in (name for name in wanted if testing or wanted[name]):
-        extra = project["project"]["optional-dependencies"][name]
-        install(name, extra)
+    install("memory-lab", packages_in(needed))
+    for package in packages_in(optional):  # One by one, as any may have no build.
+        install(package.partition(">")[0], [package], is_optional=True)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    extras = project["project"]["optional-dependencies"]
+    for name in ("redis", "mem0") if testing else extras_in_use():
+        install(name, extras[name])
     if testing:
         install("test", project["dependency-groups"]["test"])
 
 
-def requirements() -> tuple[list[str], list[str]]:
-    """Those that the app needs, and those that it can do without."""
-    parts = (ROOT / "requirements.txt").read_text("utf-8").split("# Optional")
-    needed, optional = (re.findall(r"(?m)^\w[^;\n]*", part) for part in parts)
-    return needed, optional
+def packages_in(requirements: str) -> list[str]:
+    return [line for line in requirements.splitlines() if line[:1].isalpha()]
 
 
-def install(name: str, needed: list[str], optional: Sequence[str] = ()) -> None:
+def extras_in_use() -> list[str]:
+    """Those that the environment or .env asks for. The app's own reader says which."""
+    code = "from memory.config import load_config; print(*load_config().extras)"
+    ask = [str(PYTHON), "-c", code]
+    return subprocess.run(ask, cwd=ROOT, capture_output=True, text=True).stdout.split()
+
+
+def install(name: str, packages: list[str], *, is_optional: bool = False) -> None:
     stamp = VENV / f"{name}.stamp"
-    digest = hashlib.sha256(" ".join([*needed, *optional]).encode()).hexdigest()
+    digest = hashlib.sha256(" ".join(packages).encode()).hexdigest()
     if stamp.exists() and stamp.read_text() == digest:
         return
-    print(f"Installing the {name} libraries, once only. This takes a minute or two ...")
-    if problem := pip([*needed, *optional]):
-        problem = pip(needed) if optional else problem
-        if problem:
-            sys.exit(f"{problem}\nThe installation failed. {advice(problem)}")
-        for each in optional:
-            if problem := pip([each]):
-                print(f"Going on without {each}. {advice(problem)}")
-                digest = digest if lacks_a_wheel(problem) else "try again next time"
-    stamp.write_text(digest)
+    print(f"Installing the libraries for {name}, once only ...")
+    if pip(packages):
+        stamp.write_text(digest)
+    elif is_optional:
+        print(f"Going on without {name}. {ADVICE}")
+    else:
+        sys.exit(f"The installation failed. {ADVICE}")
 
 
-def pip(wanted: list[str]) -> str:
-    """Returns pip's complaint, or "". It compiles nothing."""
+def pip(packages: list[str]) -> bool:
+    """Returns whether it worked. It compiles nothing."""
     sys.stdout.flush()
     options = ["--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
-    command = [str(PYTHON), "-m", "pip", "install", *options, *wanted]
-    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace")
-    return (done.stderr or "pip failed.") if done.returncode else ""
-
-
-def lacks_a_wheel(problem: str) -> bool:
-    """pip says "No matching distribution" with no network too, but after retrying."""
-    is_missing = re.search("No matching distribution|ResolutionImpossible", problem)
-    return bool(is_missing) and not re.search("Retrying|Could not fetch URL", problem)
-
-
-def advice(problem: str) -> str:
-    if lacks_a_wheel(problem):
-        python = sys.version.split()[0]
-        return (
-            f"It has no build for Python {python} on this computer. With Python 3.13 "
-            "there may be one: delete .venv, and run this with that."
-        )
-    return "Check the network and the free disk space, then run this again."
+    return not subprocess.call([PYTHON, "-m", "pip", "install", *options, *packages])
 
 
 if __name__ == "__main__":

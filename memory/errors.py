@@ -1,10 +1,12 @@
 """The one error type that is meant for the user."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-if TYPE_CHECKING:
-    from pydantic import ValidationError
-    from pydantic_core import ErrorDetails
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+Place = tuple[str | int, ...]  # The way to a value, such as ("cell", 2, "say").
 
 
 class LabError(Exception):
@@ -37,8 +39,29 @@ class StrategyFailed(LabError):
         self.line, self.printed = line, printed
 
 
+class Mistake(LabError):
+    """One value in a file or in the settings is wrong."""
+
+    def __init__(self, message: str, *place: str | int) -> None:
+        super().__init__(message)
+        self.place: Place = place
+
+
+@contextmanager
+def inside(*place: str | int) -> Iterator[None]:
+    """Turn any refusal into a `Mistake` at this place."""
+    try:
+        yield
+    except ValidationError as error:
+        name, problem = first_mistake(error)
+        within = error.errors()[0]["loc"]
+        raise Mistake(f"“{name}” is wrong. {problem}.", *place, *within) from None
+    except LabError as error:
+        raise Mistake(str(error), *place, *getattr(error, "place", ())) from None
+
+
 def first_mistake(
-    error: "ValidationError", first: "ErrorDetails | None" = None
+    error: ValidationError, first: ErrorDetails | None = None
 ) -> tuple[str, str]:
     """Which field a format refused, and why. It never quotes the data."""
     first = first or error.errors()[0]

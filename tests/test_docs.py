@@ -14,6 +14,7 @@ from memory.activities.course.loading import read_lesson
 from memory.activities.course.notebook import Notebook
 from memory.activities.replay.loading import conversations_in
 from memory.cli.main import _parser, main
+from memory.config import Config
 from memory.models.quote import QuoteResponder
 from memory.runtime import commands
 from memory.runtime.worker import Worker
@@ -71,11 +72,7 @@ def test_every_command_that_is_shown_whole_is_accepted_and_the_replay_one_runs(
 
 
 def test_every_setting_and_chat_command_is_documented():
-    variables = set(
-        re.findall(
-            r'"([A-Z][A-Z_]{4,})"', (ROOT / "memory/config.py").read_text("utf-8")
-        )
-    )
+    variables = [x.validation_alias for x in Config.__pydantic_fields__.values()]
     names = [
         *variables,
         *(each.name for each in fields(Settings)),

@@ -11,31 +11,24 @@ from memory.models.download import Download, cache_folder
 from memory.models.embeddings import MINILM, MiniLM
 from tests.support.fakes import chat_with
 
-NO_WHEEL = "ERROR: No matching distribution found for onnxruntime"
 
-
-@pytest.mark.parametrize(
-    ("problem", "advice", "tries_again"),
-    [(NO_WHEEL, "no build", False), (f"Retrying\n{NO_WHEEL}", "network", True)],
-)
-def test_the_install_goes_on_without_an_optional_library(
-    tmp_path, monkeypatch, capsys, problem, advice, tries_again
+def test_the_install_goes_on_without_the_optional_libraries_and_tries_again(
+    tmp_path, monkeypatch, capsys
 ):
-    installed = []
-
-    def pip(wanted):
-        if any(each.startswith("onnxruntime") for each in wanted):
-            return problem
-        return installed.extend(wanted) or ""
-
-    monkeypatch.setattr(run, "pip", pip)
     monkeypatch.setattr(run, "VENV", tmp_path)
-    needed, optional = run.requirements()
-    run.install("app", needed, optional)
-    assert len(installed) == len(needed + optional) - 1
-    assert advice in capsys.readouterr().out
-    run.install("app", needed, optional)
-    assert bool(capsys.readouterr().out) == tries_again
+    for works, says in ((False, "Going on"), (True, "Installing"), (False, "")):
+        monkeypatch.setattr(run, "pip", lambda _, works=works: works)
+        run.install("model", ["onnxruntime"], is_optional=True)
+        said = capsys.readouterr().out
+        assert (says in said, bool(said)) == (True, bool(says))
+    with pytest.raises(SystemExit, match="installation failed"):
+        run.install("app", ["streamlit"])
+
+
+def test_the_settings_say_which_extras_to_install(monkeypatch):
+    monkeypatch.setattr(run, "PYTHON", sys.executable)
+    monkeypatch.setenv("STORE", "Mem0")
+    assert "mem0" in run.extras_in_use()
 
 
 def test_the_app_says_what_is_missing_before_it_downloads_anything(monkeypatch):

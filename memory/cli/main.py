@@ -22,7 +22,6 @@ from memory.long_term.file.records import dump, to_record
 from memory.long_term.in_mem0.place import InMem0
 from memory.long_term.store import Snapshot, Store
 from memory.models.providers import responder_for
-from memory.models.responder import on_wait
 from memory.saving.journal import ChatState
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
@@ -57,7 +56,6 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    on_wait.set(lambda words: aside(words) if words else None)
     try:
         return {
             "chat": _chat,

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import openai
@@ -14,7 +14,6 @@ from memory.models.openai_errors import explain_exception, lacks_the_route
 from memory.models.responder import Answer, OnText, Responder, Usage, raw_request
 from memory.models.server import bodies, streams
 from memory.models.server.probe import About, probe
-from memory.models.server.retrying import with_one_retry
 from memory.parts import TokenCounter
 
 USUAL_LIMIT = 128_000
@@ -30,7 +29,7 @@ class OpenAIResponder(Responder):
         client: openai.OpenAI,
         model: str,
         summary_model: str,
-        context_limit: int = 0,
+        context_limit: int | None = None,
         api: str = "auto",
         max_output_tokens: int = 8000,
     ) -> None:
@@ -72,7 +71,7 @@ class OpenAIResponder(Responder):
     def answer(self, context: Context, on_text: OnText) -> Answer:
         try:
             if context.purpose == "compaction":
-                return self._compact(context, on_text)
+                return self._compact(context)
             answer = self._stream(context, on_text)
         except Billed as failure:
             failure.args = (self._without_key(str(failure)),)
@@ -106,7 +105,7 @@ class OpenAIResponder(Responder):
         client = self._client
         route: Any = client.chat.completions if is_chat else client.responses
         try:
-            events = with_one_retry(partial(route.create, **request), on_text)
+            events = route.create(**request)
         except openai.APIStatusError as error:
             if is_chat or self._api != "auto" or not lacks_the_route(error):
                 raise
@@ -125,11 +124,10 @@ class OpenAIResponder(Responder):
             self._api = "auto" if lacks_the_route(error) else "chat"
             raise
 
-    def _compact(self, context: Context, on_text: OnText) -> Answer:
+    def _compact(self, context: Context) -> Answer:
         request = raw_request(context, self.options(context))
-        compact = partial(self._client.responses.compact, **request)
         try:
-            done = with_one_retry(compact, on_text)
+            done = self._client.responses.compact(**request)
         except openai.APIStatusError as error:
             if lacks_the_route(error):
                 raise LabError(

@@ -4,7 +4,6 @@ import json
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,8 +12,6 @@ from memory.errors import Billed, LabError
 from memory.parts import TokenCounter
 
 OnText = Callable[[str], None]
-# Hears why a responder is waiting. By raising, it ends the wait.
-on_wait: ContextVar[OnText] = ContextVar("on_wait", default=lambda _: None)
 
 
 @dataclass(frozen=True)

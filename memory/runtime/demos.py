@@ -1,6 +1,5 @@
 """A demo is a script that was recorded from a chat. It has the same file format."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -8,16 +7,14 @@ from itertools import takewhile
 from uuid import uuid4
 
 import tomli_w
-from pydantic import ValidationError
 
-from memory.errors import LabError, first_mistake
+from memory.errors import LabError
 from memory.history import History
 from memory.runtime import commands
 from memory.runtime.overrides import override
-from memory.runtime.script import Script, parse_script
+from memory.runtime.script import Script, read_script
 from memory.saving.kept_work import KeptWork
 from memory.settings import Settings
-from memory.text.decoding import decode
 
 MAX_BYTES, MAX_LINES, MAX_DEMOS, MAX_TITLE_CHARACTERS = 1_000_000, 200, 30, 80
 _WINDOW = ("max_turns", "max_messages", "max_tokens")
@@ -84,13 +81,7 @@ def to_file(demo: Script) -> str:
 def from_file(data: bytes) -> Script:
     if len(data) > MAX_BYTES:
         raise LabError(f"A demo can be up to {MAX_BYTES // 1_000_000} MB.")
-    try:
-        return _checked(parse_script(decode(data)[0]))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise LabError(f"This is not a demo: it is not valid TOML. {error}.") from None
-    except ValidationError as error:
-        place, problem = first_mistake(error)
-        raise LabError(f"This is not a demo: “{place}” is wrong. {problem}.") from None
+    return _checked(read_script(data))
 
 
 def saved(course: KeptWork) -> dict[str, Script]:

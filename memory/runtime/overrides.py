@@ -3,13 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from pydantic import TypeAdapter, ValidationError
-
-from memory.errors import LabError, first_mistake
+from memory.errors import LabError, Mistake, inside
 from memory.settings import Settings
 from memory.short_term.strategies import strategy_of
-
-_SETTINGS = TypeAdapter(Settings)
 
 
 def override(settings: Settings, values: Mapping[str, object]) -> Settings:
@@ -20,24 +16,18 @@ def override(settings: Settings, values: Mapping[str, object]) -> Settings:
     """
     fields = asdict(settings)
     for name in values.keys() - fields.keys():
-        raise LabError(
-            f"There is no setting “{name}”. The settings are {', '.join(fields)}."
-        )
+        names = ", ".join(fields)
+        raise Mistake(f"There is no setting “{name}”. The settings are {names}.", name)
     if values.keys() & {"max_turns", "max_messages"}:  # A window has one unit.
         fields |= {"max_turns": None, "max_messages": None}
     for name, value in values.items():
         is_unset = value == "" and name.startswith(("max_", "keep_results"))
         fields[name] = None if is_unset else value
-    try:
-        result = _SETTINGS.validate_python(fields)
-    except ValidationError as error:
-        name, problem = first_mistake(error)
-        raise LabError(f"The setting “{name}” is wrong. {problem}.") from None
-    strategy_of(result)
+    result = Settings(**fields)
+    with inside("strategy"):
+        strategy_of(result)
     if (result.max_turns, result.max_messages, result.max_tokens) == (None, None, None):
         raise LabError(
             "The window needs a size: max_turns, max_messages or max_tokens."
         )
-    if not 0 <= result.min_confidence <= 1:
-        raise LabError("The setting “min_confidence” must be from 0 to 1.")
     return result

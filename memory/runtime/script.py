@@ -2,7 +2,6 @@
 point.
 """
 
-import tomllib
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -10,7 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from memory.errors import inside
+from memory.runtime.overrides import override
 from memory.settings import Settings
+from memory.text.toml_files import read_toml
 
 FOLDER = Path(__file__).parent / "scripts"
 
@@ -48,12 +50,17 @@ class Script:
 
 
 def load_script(name: str) -> Script:
-    return parse_script((FOLDER / f"{name}.toml").read_text("utf-8"))
+    return read_script((FOLDER / f"{name}.toml").read_bytes())
 
 
-def parse_script(text: str) -> Script:
-    file = _File.model_validate(tomllib.loads(text))
-    return Script(file.title, file.trace, file.lines, file.settings)
+def read_script(data: bytes) -> Script:
+    def build(fields: dict[str, Any]) -> Script:
+        file = _File.model_validate(fields)
+        with inside("settings"):
+            override(Settings(), file.settings)
+        return Script(file.title, file.trace, file.lines, file.settings)
+
+    return read_toml(data, build)
 
 
 def experiments() -> dict[str, Script]:

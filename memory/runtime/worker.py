@@ -21,7 +21,7 @@ from memory.history import History
 from memory.long_term.learning import Learned
 from memory.long_term.store import Store
 from memory.models.local.slots import lane
-from memory.models.responder import OnText, ignore, on_wait
+from memory.models.responder import OnText, ignore
 from memory.runtime import redo
 from memory.runtime.jobs import Discarded, Job, Live, until_ready
 from memory.settings import Settings
@@ -264,7 +264,6 @@ class Worker:
     def _do(self, job: Job, chat: Conversation, live: Live) -> None:
         notice, error = None, ""
         lane.set(id(self))  # The local model keeps a cache for each chat.
-        on_wait.set(live.set_status)
         try:
             notice = job.run(chat, live)
         except Discarded:

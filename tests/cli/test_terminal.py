@@ -83,22 +83,13 @@ def test_piped_lines_are_read_however_they_were_saved(encoding):
     ] == ["I'm Zoë", "Bye"]
 
 
-def test_a_damaged_line_does_not_swallow_the_next():
-    _, out, _ = memory("chat", "--json", stdin=b"One\0\nZo\xc3\xab \xff\nThree\n")
-    assert [bool(json.loads(line)["error"]) for line in out.splitlines()] == [
-        False,
-        True,
-        False,
-    ]
-
-
 @pytest.mark.parametrize(
     ("args", "env", "cause"),
     [
         (["facts", "missing.json"], {}, "no such file"),
         (["facts", "."], {}, "could not be opened"),
-        (["chat", "--max-turns", "-1"], {}, "0 or more"),
-        (["chat", "--max-tokens", "0"], {}, "1 or more"),
+        (["chat", "--max-turns", "-1"], {}, "or equal to 0"),
+        (["chat", "--max-tokens", "0"], {}, "or equal to 1"),
         (["chat", "--max-turns", "1", "--max-messages", "2"], {}, "not both"),
         (["chat"], {"REFRESH_EVERY": "often"}, "REFRESH_EVERY"),
         (["chat"], {"PROVIDER": "gpt"}, "PROVIDER"),

@@ -121,7 +121,7 @@ records = st.lists(
 def test_a_file_as_people_save_it_gives_the_same_facts_with_a_note(how):
     reading = read_facts(SAVED_AS[how])
     assert reading.facts == read_facts(CLEAN.encode()).facts
-    assert (len(reading.facts), bool(reading.tidied)) == (3, True)
+    assert (len(reading.facts), bool(reading.tidied)) == (3, how != "BOM")
 
 
 @pytest.mark.parametrize("text", REFUSED, ids=REFUSED.values())

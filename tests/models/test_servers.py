@@ -1,7 +1,6 @@
 """Servers as people run them, each imitated on loopback."""
 
 import json
-import time
 
 import pytest
 
@@ -9,7 +8,6 @@ from memory.config import load_config
 from memory.errors import LabError
 from memory.models.responder import raw_request
 from memory.runtime.classroom.allowance import Allowance
-from memory.runtime.worker import Worker
 from memory.saving.storage.choice import storage_for
 from tests.support.fakes import chat_with, say, sent
 from tests.support.server import Server, completed, delta, http_error
@@ -125,20 +123,6 @@ def test_a_schema_goes_by_chat_completions_where_only_that_enforces_it(server, s
     say(chat_with(server.responder(), store, extractor="model"), "Hi.")
     assert "input" in server.bodies[0]
     assert server.bodies[1]["response_format"]["json_schema"]["strict"]
-
-
-def test_a_long_retry_after_is_shown_and_can_be_stopped(server):
-    server.retry_after_ms = "120000"
-    server.script.append(http_error(429))
-    worker = Worker(chat_with(server.responder()))
-    worker.send("Hi.")
-    for _ in range(500):
-        if "120 s" in worker.live.status:
-            break
-        time.sleep(0.01)
-    assert worker.live.status == "The server is busy. Trying again in 120 s"
-    worker.stop()
-    assert (worker.busy, worker.pending, len(server.bodies)) == (False, ["Hi."], 1)
 
 
 @pytest.mark.parametrize("name", ["HTTP_PROXY", "ALL_PROXY", "all_proxy"])

@@ -239,7 +239,7 @@ def test_compare_blames_nobody_on_a_turn_that_is_not_about_the_phrase():
 
 def test_a_bad_setting_is_explained_on_the_page(monkeypatch):
     monkeypatch.setenv("MAX_TURNS", "lots")
-    assert "MAX_TURNS must be a whole number" in shown(start())
+    assert "MAX_TURNS cannot be" in shown(start())
 
 
 def open_lesson(name, **query):

@@ -160,7 +160,9 @@ def test_what_if_and_the_sweep_take_it():
     assert call.context.source_by_turn() == {1: "chosen"}
     questions = [Question("First?", ("T1X",)), Question("Second?", ("T2X",))]
     points = list(sweep.sweep(chat, questions, [sweep.at_budget("mine", 500, first)]))
-    assert sweep.to_csv(points).split()[1] == f"mine,,{points[0].mean_tokens},2,1"
+    assert (
+        sweep.to_csv(points).decode().split()[1] == f"mine,,{points[0].mean_tokens},2,1"
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

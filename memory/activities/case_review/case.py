@@ -2,18 +2,18 @@
 that it lists.
 """
 
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from memory.activities.case_review.manifest import ID, Entry, read_manifest
-from memory.errors import LabError, first_mistake
+from memory.errors import LabError, Mistake
 from memory.text.decoding import decode
+from memory.text.toml_files import read_toml
 
 SAMPLES = Path(__file__).parent / "cases"
 MAX_FILE_BYTES = 200_000
@@ -95,7 +95,7 @@ def load_cases(home: Path) -> tuple[dict[str, Case], list[str]]:
 
 def load_case(folder: Path) -> Case:
     with _in("case.toml"):
-        brief = _brief(decode(_read(folder, "case.toml"))[0])
+        brief = read_toml(_read(folder, "case.toml"), _brief)
     with _in("manifest.csv"):
         entries = read_manifest(_read(folder, "manifest.csv"))
         batches = sorted({entry.batch for entry in entries})
@@ -106,17 +106,12 @@ def load_case(folder: Path) -> Case:
     return Case(brief.title, brief.concerns, brief.question, documents)
 
 
-def _brief(text: str) -> _Brief:
-    try:
-        brief = _Brief.model_validate(tomllib.loads(text.replace("\u00a0", " ")))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise LabError(f"This is not valid TOML. {error}.") from None
-    except ValidationError as error:
-        place, problem = first_mistake(error)
-        raise LabError(f"“{place}” is wrong. {problem}.") from None
+def _brief(fields: dict[str, Any]) -> _Brief:
+    brief = _Brief.model_validate(fields)
     ids = [question.id.casefold() for question in brief.question]
-    if len(set(ids)) < len(ids):
-        raise LabError("Two questions have the same id.")
+    for n, id in enumerate(ids):
+        if id in ids[:n]:
+            raise Mistake("Two questions have the same id.", "question", n, "id")
     return brief
 
 

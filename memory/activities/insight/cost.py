@@ -13,7 +13,7 @@ import pandas as pd
 from memory.activities.insight.caching import Cache, cached_tokens
 from memory.history import History
 from memory.models.responder import Call, raw_request
-from memory.text.spreadsheet import not_a_formula
+from memory.text.spreadsheet import as_csv
 
 Lanes = Mapping[str, History]
 CALL_COLUMNS = [
@@ -141,12 +141,8 @@ def break_even(history: History) -> int | None:
 
 
 def to_csv(calls: pd.DataFrame) -> bytes:
-    """The byte order mark makes Excel read it as UTF-8."""
-    return (
-        calls.map(not_a_formula)
-        .to_csv(index=False, lineterminator="\r\n")
-        .encode("utf-8-sig")
-    )
+    rows = calls.astype(object).where(calls.notna(), "").to_numpy()
+    return as_csv([calls.columns, *rows])
 
 
 def to_json(

@@ -18,6 +18,7 @@ from memory.short_term.strategies import STRATEGIES
 from memory.short_term.summarizer import calls_needed, cap, refreshed
 from memory.short_term.summary import Summary
 from memory.short_term.window import window_start
+from memory.text.spreadsheet import as_csv
 from memory.text.words import mentions
 from memory.transcript import Transcript
 
@@ -114,13 +115,15 @@ def sweep(
         )
 
 
-def to_csv(points: Sequence[Point]) -> str:
-    lines = ["strategy,budget,mean_tokens,questions,evidence_sent"]
+def to_csv(points: Sequence[Point]) -> bytes:
+    rows: list[Sequence[object]] = [
+        ("strategy", "budget", "mean_tokens", "questions", "evidence_sent")
+    ]
     for point in points:
-        settings, sent = point.settings, point.asked - len(point.missed)
-        row = (settings.max_tokens or "", point.mean_tokens, point.asked, sent)
-        lines.append(",".join([settings.strategy, *map(str, row)]))
-    return "\r\n".join([*lines, ""])
+        strategy, budget = point.settings.strategy, point.settings.max_tokens
+        sent = point.asked - len(point.missed)
+        rows.append((strategy, budget, point.mean_tokens, point.asked, sent))
+    return as_csv(rows)
 
 
 def count_calls(

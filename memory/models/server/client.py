@@ -1,4 +1,4 @@
-"""The SDK's client for the settings, with their usual slips explained."""
+"""The SDK's client for the settings, with their usual mistakes explained."""
 
 import ipaddress
 import re
@@ -15,7 +15,6 @@ OPENAI = "https://api.openai.com/v1"
 
 
 def client_for(config: Config, timeout_seconds: float) -> openai.OpenAI:
-    """It does not retry, because it would wait unseen. The responder does."""
     options = connection(config)
     try:
         # With a transport of its own, it takes no proxy from the environment.
@@ -24,7 +23,7 @@ def client_for(config: Config, timeout_seconds: float) -> openai.OpenAI:
         return openai.OpenAI(
             **options,
             timeout=openai.Timeout(timeout_seconds, connect=5),
-            max_retries=0,
+            max_retries=1,
             http_client=openai.DefaultHttpxClient(**http),
         )
     except httpx2.InvalidURL as error:
