@@ -10,12 +10,11 @@ from pathlib import Path
 
 from benchmarks.local_model import loaded, one_short_reply
 from memory.activities.course.cells import Step
-from memory.activities.course.checks import find
 from memory.activities.course.loading import load_lessons
-from memory.activities.course.notebook import Notebook
-from memory.conversation import Conversation
+from memory.activities.course.results import is_as_usual
+from memory.activities.course.workbook import Workbook
 from memory.models.embeddings import MINILM
-from memory.runtime.worker import Worker
+from memory.saving.session_store import scratch_sessions
 
 if __name__ == "__main__":
     responder = loaded()
@@ -24,17 +23,14 @@ if __name__ == "__main__":
     print(f"Baseline, one short reply: {one_reply:.1f} s")
     lessons = list(load_lessons(Path("no-such-folder"))[0].values())
     for number in map(int, sys.argv[1:]) if sys.argv[1:] else range(1, 13):
-        book = Notebook(lessons[number - 1], Worker(Conversation(responder)))
+        book = Workbook(lessons[number - 1], scratch_sessions().work)
         for i, cell in enumerate(book.lesson.cells):
             if isinstance(cell, Step):
                 started = time.perf_counter()
                 book.run(i, responder)
                 book.worker.wait()
                 seconds = time.perf_counter() - started
-                holds = (
-                    not book.worker.error
-                    and find(book.outcomes[i]).holds == cell.expect
-                )
+                holds = not book.worker.error and is_as_usual(cell, book.outcomes[i])
                 last = book.worker.conversation.history.last_turn
                 print(
                     f"{'✓' if holds else '✗'} {seconds:5.1f} s "

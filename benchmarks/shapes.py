@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from memory.activities.insight import gauges
-from memory.activities.insight.sought import sought
+from memory.activities.insight.asked_for import asked_for
 from memory.activities.insight.tracer import verdict
 from memory.activities.replay.loading import conversations_in
 from memory.conversation import Conversation
@@ -58,7 +58,7 @@ def seconds_for(text: str) -> float:
     for line in (decode(text.encode())[0], "What is my locker?"):
         chat.send(line)
         turn_id = len(chat.history.transcript)
-        verdict(chat.history, turn_id, sought(chat.history, turn_id) or "locker")
+        verdict(chat.history, turn_id, asked_for(chat.history, turn_id) or "locker")
     most_code_like(text)
     gauges.repeats(chat.history)
     return time.process_time() - started
@@ -96,7 +96,7 @@ def growth() -> None:
             QuoteResponder(), Settings(strategy=strategy, long_term=False)
         )
         for line in fillers(turns, []):
-            chat.send(f"{line} ({chat.next_turn_id})")
+            chat.send(f"{line} ({len(chat.history.transcript)})")
 
     def question(count: int) -> None:
         store = Scratch(read_facts(facts(count)).facts)

@@ -5,6 +5,7 @@ So a page can draw it while a reply is on its way, and a fork costs nothing.
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from memory.log import Log
 from memory.long_term.learning import Edit, Learned
@@ -37,6 +38,8 @@ class Exchange:
     learned: Learned
     task: Task
     replaced: Replaced | None = None
+    script: str = ""  # The id of the script that said it, if one did.
+    script_line: int = 0
 
 
 @dataclass(frozen=True)
@@ -100,13 +103,18 @@ class History:
 
     def with_learned(self, learned: Learned) -> "History":
         """Note what the last message did to the store, and the calls that it took."""
-        if learned == Learned():
-            return self
-        last = replace(self.exchanges[-1], learned=learned)
-        history = replace(self, exchanges=self.exchanges[:-1].plus(last))
+        history = self.with_last(learned=learned)
         for call in learned.calls:
-            history = history.with_call(last.turn.id, call)
+            history = history.with_call(len(self.transcript), call)
         return history
+
+    def with_last(self, **changes: Any) -> "History":
+        """Change some fields of the last exchange."""
+        last = self.exchanges[-1]
+        if all(getattr(last, name) == changes[name] for name in changes):
+            return self
+        changed = replace(last, **changes)
+        return replace(self, exchanges=self.exchanges[:-1].plus(changed))
 
     def without_last_turn(self) -> "History":
         """As if it had not been said.

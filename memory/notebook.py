@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from memory.activities.course import checks, results, reviews, running
+from memory.activities.course import checks, results, running
 from memory.activities.course.cells import CaseRun, Check, Goal, Logged, Step
 from memory.activities.course.challenges import scoring
 from memory.activities.course.results import billed_tokens
@@ -10,7 +10,7 @@ from memory.activities.course.running import SummarizerOutage, write_store
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.long_term.store import Scratch
-from memory.runtime import commands
+from memory.runtime.jobs import Live
 from memory.short_term.limits import TooLarge
 
 __all__ = [
@@ -32,10 +32,7 @@ def say(chat: Conversation, *lines: str, quiet: bool = False) -> Context:
     """Send messages, commands or "/fillers N". Returns the last request."""
     for line in running.lines_of(lines):
         try:
-            command = commands.parse(line)
-            reply = (
-                commands.run(command, chat) if command else chat.send(line).turn.reply
-            )
+            reply = running.say(line, chat, Live())
         except TooLarge as refusal:
             print(refusal)
             return chat.build_context(line)
@@ -49,7 +46,7 @@ def check(
     chat: Conversation, phrase: str = "", how: Check = "sent", goal: Goal | None = None
 ) -> None:
     step = Step(title="Check", trace=phrase, check=how, goal=goal)
-    print(results.of_step(running.Outcome(step, chat), guess=""))
+    print(results.of_step(running.StepRun(step, chat)).result)
     if marking := checks.self_marking(step):
         print(f"Ours: {marking.answer}", *marking.checklist, sep="\n[ ] ")
 
@@ -65,12 +62,12 @@ def pile_for(statement: str) -> None:
 def review_case(**fields: object) -> None:
     """It takes the fields of a lesson's case cell."""
     cell = CaseRun.model_validate({"title": "Review", **fields})
-    print(results.of_case(cell, reviews.run_case(cell), guess=""))
+    print(results.run(cell).result)
 
 
 def ask_the_log(question: str, phrase: str, **settings: object) -> Context:
     cell = Logged(title="Log", ask=question, trace=phrase, settings=settings)
-    print(results.of_log(cell, guess=""))
+    print(results.run(cell).result)
     return running.ask_the_log(cell)
 
 

@@ -20,7 +20,7 @@ from pages.shell.header import header
 
 VIEWS = {
     "Compaction: this run": reviewing.compactions,
-    "Memory: the next run": memo.lessons,
+    "Memory: the next run": memo.tips,
     "Memo: the record": memo.memo,
     "Workspace": reviewing.case_files,
 }
@@ -32,8 +32,8 @@ answering = page.workspace.responder
 
 
 def last_run() -> ReviewRunner:
-    session_store = state.own_workspace().saving.session_store
-    runner = ReviewRunner(Plan(next(iter(cases.values()))), answering, session_store)
+    work = state.own_workspace().work
+    runner = ReviewRunner(Plan(next(iter(cases.values()))), answering, work)
     keeping.restore(runner)
     kept_at = [keeping.progress_of(runner)]
     runner.worker.on_change = partial(keeping.keep_if_new, runner, kept_at)
@@ -65,7 +65,7 @@ left, right = st.columns([9, 11], gap="xsmall")
 with left, layout.panel("tall_run"):
     reviewing.run_log(page, runner)
 with right, layout.panel("tall_views"):
-    view, binding = state.view("review_view", next(iter(VIEWS)))
+    view, binding = state.choice("review_view", next(iter(VIEWS)))
     widgets.segments("View", list(VIEWS), **binding)
     with st.container(key=f"fill_view_{list(VIEWS).index(view)}", gap="xsmall"):
         VIEWS[view](runner)

@@ -13,7 +13,6 @@ from pages.shell.header import header
 page = frame.begin()
 header(page, "compare")
 lanes = page.workspace.compare
-lanes.follow_home()
 workers = comparing.named(lanes)
 
 with layout.toolbar("compare"):
@@ -35,7 +34,7 @@ for column, (name, worker) in zip(columns, workers.items(), strict=True):
             comparing.lane_controls(worker, letter)
             show(heading("", lane.status(worker, shown, phrase)))
         lane.request_and_reply(page, lanes, worker, letter, shown, phrase)
-        judged = phrase and shown and not (worker.replying or worker.unsent)
+        judged = phrase and shown and not (worker.replying or worker.error)
         asked = judged and comparing.is_the_question(history, shown, phrase, script)
         show(verdict_line(verdict(history, shown, phrase), phrase) if asked else "")
 

@@ -4,9 +4,7 @@ did it.
 
 import streamlit as st
 
-from memory.activities.course import saved_work
 from memory.activities.course.loading import find_lesson, load_lessons
-from memory.activities.room.standings import Standings
 from memory.errors import LabError
 from pages.panels.lessons import course
 from pages.panels.lessons.cells import draw_cell
@@ -20,12 +18,15 @@ lessons, mistakes = load_lessons(own.config.home)
 names = list(lessons)
 
 wanted = st.query_params.get("lesson", "")
-if state.lesson() and wanted in ("", *names):  # A name is ours, and may be out of date.
-    wanted = state.lesson()
+if state.get("lesson", "") and wanted in (
+    "",
+    *names,
+):  # A name is ours, and may be out of date.
+    wanted = state.get("lesson", "")
 lesson = find_lesson(lessons, wanted) or lessons[names[0]]
 if wanted and not find_lesson(lessons, wanted):
     mistakes.append(f"There is no lesson “{wanted}”, so this is the first.")
-state.choose_lesson(lesson.name)
+state.put("lesson", lesson.name)
 st.query_params["lesson"] = lesson.name
 header(page, "lessons")
 
@@ -36,13 +37,9 @@ except LabError as error:  # Opened empty, it would be saved over their work.
     page.finish()
     st.stop()
 page.watch(book.worker)
-try:
-    saved_work.save(own.course, book)
-    if state.role() == "student":
-        Standings(state.workspaces().storage).note_predictions(state.user(), book)
-except LabError as error:
-    mistakes.append(f"Your answers are not saved yet. {error}")
-done, place = state.progress().done(), names.index(lesson.name)
+book.save()  # In case storage has come back.
+mistakes.append(book.problem)
+done, place = own.work.done(), names.index(lesson.name)
 
 left, right = st.columns([1, 4], gap="xsmall")
 with left, st.container(key="course", gap=None):
@@ -62,8 +59,8 @@ with right:
             st.button(
                 f"Next: {label(lessons[following].title)}",
                 key="forward_lesson",
-                on_click=state.choose_lesson,
-                args=(following,),
+                on_click=state.put,
+                args=("lesson", following),
             )
 
 page.finish()

@@ -2,9 +2,12 @@
 
 import streamlit as st
 
+from memory.long_term.facts import name_facts, utc_now
+from memory.runtime import script_facts
 from pages.panels import chat, facts
 from pages.panels.context import context_panel
 from pages.panels.long_term.editor import editor
+from pages.panels.markup import hint, show
 from pages.panels.resets import resets
 from pages.shell import frame, layout, responder
 from pages.shell.header import header
@@ -36,6 +39,8 @@ with left, layout.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
 with middle, layout.panel("tall_store"):
     editor(page.workspace)
+    theirs = name_facts(script_facts.facts_in(worker.history, utc_now()))
+    show(hint(f"A script in this chat adds its own facts: {theirs}." if theirs else ""))
 with right, layout.panel("tall_context_narrow"):
     context_panel(worker, draft, lambda: facts.scores(worker, draft))
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from memory.activities.insight.sought import sought
+from memory.activities.insight.asked_for import asked_for
 from memory.activities.insight.tracer import verdict
 from memory.errors import LabError
 from memory.long_term.facts import Facts, current, utc_now
@@ -43,7 +43,6 @@ lanes = page.workspace.overview
 code_binding = code_word.binding()
 script = code_word.script(code_binding["key"])
 phrase = playing.phrase_to_trace(lanes, script)
-lanes.follow_home()
 
 
 def as_json(whose: str, facts: Facts) -> str:
@@ -123,8 +122,8 @@ for column, worker in zip(st.columns(2, gap="xsmall"), lanes.workers, strict=Tru
         title = f"{name.capitalize()} {verb} this"
         show(heading(title, lane.status(worker, turn_id, phrase)))
         lane.request_and_reply(page, lanes, worker, name, turn_id, phrase)
-        is_answered = turn_id and not (worker.replying or worker.unsent)
-        asked = sought(past, turn_id) if is_answered else ""
+        is_answered = turn_id and not (worker.replying or worker.error)
+        asked = asked_for(past, turn_id) if is_answered else ""
         show(verdict_line(verdict(past, turn_id, asked), asked) if asked else "")
 
 invitation = "Or tell both lanes a secret of your own, chat a little, then ask for it"

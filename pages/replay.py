@@ -17,13 +17,13 @@ header(page, "replay")
 
 def new_player() -> Player:
     fresh = Player(state.new_helper(page.workspace))
-    keeping.restore(fresh, state.own_workspace().kept)
+    keeping.restore(fresh, state.own_workspace().work)
     return fresh
 
 
 player = state.per_user("player", new_player)
 player.worker.conversation.use(page.workspace.responder)
-view, binding = state.view("replay_view", "Scrub")
+view, binding = state.choice("replay_view", "Scrub")
 player.extras["code"] = page.workspace.code
 try:
     context, failure = player.context() if view == "Scrub" else None, ""

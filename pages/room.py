@@ -34,9 +34,8 @@ if state.role() != "instructor":
 
 students = page.follow(Roll(state.workspaces().storage).students) or {}
 poll, _ = page.follow(Board(state.workspaces().storage).news) or (None, None)
-if state.first_time("room") and poll:  # As after a reload in mid-vote.
-    state.choose_view("room_view", "Ask the room")
-name, binding = state.view("room_view", "Join")
+# A question is up, as after a reload in mid-vote.
+name, binding = state.choice("room_view", "Ask the room" if poll else "Join")
 with layout.toolbar("room_views"):
     widgets.segments("View", list(VIEWS), **binding)
     show(said(f"{len(students):,} joined"))

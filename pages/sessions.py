@@ -49,8 +49,11 @@ left, middle, right = st.columns([10, 11, 11], gap="xsmall")
 with left, layout.panel("tall_chat"):
     chat.conversation(page, SUGGESTIONS)
 with middle, layout.panel("tall_sessions"):
-    usual = "Ending" if workspace.chat.history.handoff else "Saved"
-    view, binding = state.view("sessions_view", usual)
+    is_closing = bool(workspace.chat.history.handoff)
+    if is_closing and not state.recall("is_closing", False):
+        state.put("sessions_view", "Ending")
+    state.remember("is_closing", is_closing)
+    view, binding = state.choice("sessions_view", "Saved")
     widgets.segments("View", ["Saved", "Task", "Ending"], **binding)
     with st.container(key=f"fill_{view}", gap="xsmall"):
         if view == "Saved":

@@ -18,7 +18,7 @@ worker = page.workspace.chat
 def panels() -> None:
     is_mine = worker.settings.strategy == "mine"
     question = my_strategy.trial_question() if is_mine else ""
-    demo = demos.playing()
+    demo = demos.current()
     columns = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
     # The request is what a class is watching, so it is drawn first.
@@ -30,10 +30,9 @@ def panels() -> None:
     with columns[0], layout.panel("tall_chat"):
         if demo:
             chat.conversation(page, (), demo.title, question, demo.trace)
-            demos.player(page.workspace)
+            demos.player(page.workspace, demo)
         else:
-            lines = load_script("secret_code").lines
-            chat.conversation(page, lines, question=question, scripted=True)
+            chat.conversation(page, load_script("secret_code"), question=question)
 
 
 def settings() -> None:

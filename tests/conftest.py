@@ -52,9 +52,9 @@ def own_world(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def our_strategies_have_no_slips(monkeypatch):
+def our_strategies_may_not_hide_a_fault(monkeypatch):
     """Explained like a student's, a fault in one of ours could pass for a refusal."""
-    monkeypatch.setattr("memory.short_term.slips.SLIPS", ())
+    monkeypatch.setattr("memory.short_term.strategy_errors.EXPLAINED", ())
 
 
 @pytest.fixture(autouse=True)

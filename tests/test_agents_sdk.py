@@ -254,13 +254,20 @@ def test_what_the_docs_say_of_the_sdk_is_true_of_the_installed_one():
     def takes(thing):
         return inspect.signature(thing).parameters
 
-    assert takes(agents.SQLiteSession)["db_path"].default == ":memory:"
-    assert {"underlying_session", "should_trigger_compaction"} <= takes(
-        OpenAIResponsesCompactionSession
-    ).keys()
-    assert openai_responses_compaction_session.DEFAULT_COMPACTION_THRESHOLD == 10
-    assert takes(capabilities.DynamicCompactionPolicy)["threshold"].default == 0.9
-    assert capabilities.StaticCompactionPolicy().threshold == 240_000
+    docs = (ROOT / "docs/agents-sdk.md").read_text("utf-8")
+    table = docs.partition("| In the SDK |")[2].partition("\n\n")[0]
+    theirs = " ".join(row.split("|")[2] for row in table.strip().splitlines())
+    session = OpenAIResponsesCompactionSession
+    places = (agents, agents.sandbox, capabilities, session)
+    known = {*takes(session), *(name for place in places for name in dir(place))}
+    named = re.findall(r"`(\w+)", theirs)
+    missing = [name for name in named if not (name in known or hasattr(agents, name))]
+    assert (len(named) > 8, missing) == (True, [])
+    assert re.findall(r"\((\d[^)]*)\)", theirs) == [
+        f"{openai_responses_compaction_session.DEFAULT_COMPACTION_THRESHOLD} items",
+        f"{takes(capabilities.DynamicCompactionPolicy)['threshold'].default:.0%}",
+        f"{capabilities.StaticCompactionPolicy().threshold:,}",
+    ]
     memory = capabilities.Memory(
         generate=MemoryGenerateConfig(extra_prompt="No case facts.")
     )

@@ -8,19 +8,14 @@ from dataclasses import fields
 
 import pytest
 
-from memory.activities.course.cells import Step
-from memory.activities.course.checks import find
+from memory.activities.course import results
 from memory.activities.course.loading import read_lesson
-from memory.activities.course.notebook import Notebook
 from memory.activities.replay.loading import conversations_in
 from memory.cli.main import _parser, main
 from memory.config import Config
-from memory.models.quote import QuoteResponder
 from memory.runtime import commands
-from memory.runtime.worker import Worker
 from memory.settings import Settings
 from tests.support import ROOT
-from tests.support.fakes import chat_with
 
 DOCS = {
     path: path.read_text("utf-8")
@@ -82,13 +77,8 @@ def test_every_setting_and_chat_command_is_documented():
 
 
 def test_the_example_lesson_comes_out_as_it_says():
-    book = Notebook(
-        read_lesson("mine", example("writing-lessons.md", "toml").encode()),
-        Worker(chat_with()),
-    )
-    book.run(0, QuoteResponder())
-    assert (book.worker.wait(10), isinstance(book.cell(0), Step)) == (True, True)
-    assert find(book.outcomes[0]).holds == book.cell(0).expect
+    step = read_lesson("mine", example("writing-lessons.md", "toml").encode()).cells[0]
+    assert results.run(step).holds == step.expect
 
 
 def test_the_example_conversation_opens():

@@ -72,7 +72,7 @@ def send(chat, store, text, reply, summary):
     chat.responder.next["summary"] += [] if summary is None else [summary]
     before, file_before = chat.history, store.raw()
     try:
-        exchange = chat.send(f"T{chat.next_turn_id}X. {text}")
+        exchange = chat.send(f"T{len(before.transcript) + 1}X. {text}")
     except LabError:
         # A failure changes nothing.
         assert (chat.history.transcript, store.raw()) == (

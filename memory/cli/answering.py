@@ -96,13 +96,13 @@ def what_was_learned(learned: Learned, chat: Conversation) -> Iterator[str]:
 
 def _remarks(exchange: Exchange) -> Iterator[str]:
     context, warning = exchange.call.context, exchange.call.answer.warning
-    yield from filter(None, (context.printed.rstrip(), warning))
+    yield from filter(None, (context.extras.printed.rstrip(), warning))
     keywords = "by keywords only, because the embedding model could not be fetched"
     if ("retrieved", BY_KEYWORDS) in [
         (note.source, note.why) for note in context.notes
     ]:
         yield f"(Messages were retrieved {keywords}.)"
-    if context.hits and not any(hit.sent for hit in context.hits):
+    if context.extras.hits and not any(hit.sent for hit in context.extras.hits):
         yield f"({NO_ROOM})"
     if (scores := exchange.selection.scores) and not scores.by_meaning:
         yield f"(Facts were chosen {keywords}.)"

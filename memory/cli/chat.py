@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import suppress
 from dataclasses import replace
 
 from memory.cli import own_strategy
@@ -46,12 +45,11 @@ def chat(
     return int(terminal.failed and not sys.stdin.isatty())
 
 
-class _Terminal(commands.OneChat):
+class _Terminal:
     def __init__(
         self, chat: Conversation, session: SavedChat | None, as_json: bool
     ) -> None:
-        super().__init__(chat)
-        self.session, self.as_json = session, as_json
+        self.chat, self.session, self.as_json = chat, session, as_json
         self.failed = False
         self._last_error: str | None = None
         self._saved = chat.history
@@ -63,8 +61,7 @@ class _Terminal(commands.OneChat):
         if command and command.name == "exit":
             return False
         if self.session:
-            with suppress(LabError):  # Saving will say what is wrong.
-                self.session.catch_up(self.chat)
+            self.session.catch_up(self.chat)
         calls_before = len(self.chat.history.calls)
         if command:
             self._command(command)
@@ -83,34 +80,27 @@ class _Terminal(commands.OneChat):
         if self._is_unsaved:
             aside(self._save() or "Everything is saved now.")
 
-    def switch(self, name: str) -> str:
-        if not own_strategy.is_a_file(name):
-            return super().switch(name)
-        code = own_strategy.read_code(name)
-        self.chat.switch(replace(self.chat.settings, code=code))
-        return super().switch("mine")
+    def _carry_out(self, command: Command) -> str:
+        """The terminal can read a file, stream a reply, and see its other sessions."""
+        chat, argument, elsewhere = self.chat, command.argument, ""
+        match command.name:
+            case "strategy" if own_strategy.is_a_file(argument):
+                code = own_strategy.read_code(argument)
+                chat.switch(replace(chat.settings, code=code))
+                command = Command("strategy", "mine")
+            case "again" if chat.history.transcript:
+                show_turn(self._ask_again, chat, self.as_json, self._report)
+                return ""
+            case "forget":
+                values = forgetting_by_name([argument], chat.store).erased
+                elsewhere = self._elsewhere(values, "These saved sessions have it too")
+            case "erase" if argument:
+                words = "It is erased from these other saved sessions"
+                elsewhere = self._elsewhere((argument,), words)
+        return commands.run(command, chat) + elsewhere
 
-    def ask_again(self) -> str:
-        if not self.chat.history.transcript:
-            return super().ask_again()
-
-        def turn(on_text: OnText, on_turn: OnTurn) -> None:
-            redo.ask_again(self.chat, on_text, on_turn=on_turn)
-
-        show_turn(turn, self.chat, self.as_json, self._report)
-        return ""
-
-    def forget(self, key: str) -> str:
-        values = forgetting_by_name([key], self.chat.store).erased
-        return super().forget(key) + self._elsewhere(
-            values, "These saved sessions have it too"
-        )
-
-    def erase(self, phrase: str) -> str:
-        done = super().erase(phrase)
-        return done + self._elsewhere(
-            (phrase,), "It is erased from these other saved sessions"
-        )
+    def _ask_again(self, on_text: OnText, on_turn: OnTurn) -> None:
+        redo.ask_again(self.chat, on_text, on_turn=on_turn)
 
     def _elsewhere(self, phrases: tuple[str, ...], words: str) -> str:
         try:
@@ -130,7 +120,7 @@ class _Terminal(commands.OneChat):
     def _command(self, command: Command) -> None:
         result: Result = {"command": command.name, "message": None, "error": None}
         try:
-            message = commands.dispatch(command, self)
+            message = self._carry_out(command)
         except LabError as error:
             self._report(result | {"error": str(error)})
             return

@@ -16,7 +16,7 @@ from memory.errors import LabError
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", type=Path, help="for the memo, the lessons and the requests")
+    add("folder", type=Path, help="for the memo, the tips and the requests")
     add("--case", default="supplier-payments", metavar="NAME")
     add("--trigger", choices=("auto", "tokens", "phase"), default="phase")
     add("--tokens", type=int, default=8000, metavar="N", help="for the tokens trigger")

@@ -26,7 +26,7 @@ from agents.sandbox.entries import BaseEntry, Dir, File
 
 from memory.activities.case_review import prompts
 from memory.activities.case_review.case import Case
-from memory.cli.sandbox_results import LESSONS, MEMO
+from memory.cli.sandbox_results import MEMO, TIPS
 from memory.config import Config
 from memory.errors import LabError
 from memory.models.openai_errors import explain_exception
@@ -51,15 +51,15 @@ class Plan:
 
 
 async def review(plan: Plan, on_host: bool, on_progress: OnText) -> dict[str, str]:
-    """The memo and the lessons that it wrote, by path."""
+    """The memo and the tips that it wrote, by path."""
     # For the whole process, as the SDK makes its memories in runs of its own.
     agents.set_tracing_disabled(True)
     try:
         async with _client(plan) as client, _sandbox(plan, on_host) as sandbox:
             await _work(plan, client, sandbox, on_progress)
-            on_progress("Drawing lessons from the run")
+            on_progress("Drawing tips from the run")
             await sandbox.run_pre_stop_hooks()
-            return {path: await _read(sandbox, path) for path in (MEMO, *LESSONS)}
+            return {path: await _read(sandbox, path) for path in (MEMO, *TIPS)}
     except openai.OpenAIError as error:
         raise LabError(explain_exception(error, plan.config.model)) from None
     except (agents.AgentsException, SandboxError) as error:
@@ -107,7 +107,7 @@ def _agent(plan: Plan, model: OpenAIResponsesModel) -> SandboxAgent[None]:
         max_tokens=plan.config.max_output_tokens,
         response_include=["reasoning.encrypted_content"],
     )
-    lessons = MemoryGenerateConfig(
+    tips = MemoryGenerateConfig(
         phase_one_model=model,
         phase_one_model_settings=settings,
         phase_two_model=model,
@@ -128,19 +128,19 @@ def _agent(plan: Plan, model: OpenAIResponsesModel) -> SandboxAgent[None]:
             capabilities.Filesystem(),
             capabilities.Shell(),
             capabilities.Compaction(policy=policy),
-            capabilities.Memory(generate=lessons),
+            capabilities.Memory(generate=tips),
         ],
     )
 
 
 def _manifest(plan: Plan) -> Manifest:
-    """The documents, and the lessons that an earlier run left in the folder."""
+    """The documents, and the tips that an earlier run left in the folder."""
     entries: dict[str | Path, BaseEntry] = {"outputs": Dir(), "notes": Dir()}
     for document in plan.case.documents:
         text = f"# {document.id}, {document.title}\n\n{document.text}"
         path = f"documents/batch-{document.batch}/{document.id}.md"
         entries[path] = File(content=text.encode())
-    for path in LESSONS:
+    for path in TIPS:
         with suppress(FileNotFoundError):
             entries[path] = File(content=(plan.folder / path).read_bytes())
     return Manifest(entries=entries)

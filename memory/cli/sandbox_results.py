@@ -6,18 +6,18 @@ from pathlib import Path
 from memory.activities.case_review import prompts
 from memory.activities.case_review.case import Case
 from memory.activities.case_review.findings import checked
-from memory.activities.case_review.lessons_learned import about_the_case
+from memory.activities.case_review.tips import about_the_case
 from memory.errors import LabError
 
 MEMO = "outputs/memo.md"
-LESSONS = ("memories/MEMORY.md", "memories/memory_summary.md")
+TIPS = ("memories/MEMORY.md", "memories/memory_summary.md")
 _CITATION = re.compile(r"\[([\w.-]{1,40}): *[\"“]([^\n]{1,700}?)[\"”]\]")
 
 
 def keep(case: Case, files: dict[str, str], folder: Path) -> tuple[list[str], bool]:
     """Save them. Returns a report, and whether the memo's citations all hold."""
     report = []
-    for path in LESSONS:
+    for path in TIPS:
         kept = []
         for line in files[path].split("\n"):
             if why := about_the_case(line, case, prompts.DO_NOT_STORE):

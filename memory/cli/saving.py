@@ -1,20 +1,21 @@
-"""A terminal chat that is kept as a session.
+"""A terminal chat that is kept as a session, by the same `Autosave` as the app's.
 
 The terminal is the host's, so it can open any session by its id.
 """
 
 from dataclasses import replace
+from datetime import timedelta
 
 from memory.config import Config
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
+from memory.runtime.autosave import Autosave
 from memory.runtime.commands import Command
 from memory.runtime.stores import facts_of
-from memory.saving.copies import erase_saved, holding
+from memory.saving.copies import holding
 from memory.saving.erasing import erase, erased
 from memory.saving.journal import ChatState, ChatStates
-from memory.saving.session import Session
 from memory.saving.session_store import SessionStore, lifetime_of, read_info, sweep
 from memory.saving.storage.choice import storage_for
 from memory.settings import Settings
@@ -23,24 +24,23 @@ USER = "terminal"
 
 
 class SavedChat:
+    busy, erasures = False, 0
+
     def __init__(self, config: Config) -> None:
         if len(id := config.session_id) > 80 or not id.isprintable():
             raise LabError("A session id can have up to 80 printable characters.")
         storage, lifetime = storage_for(config), lifetime_of(config)
         sweep(storage, lifetime)
-        info = read_info(storage, id)
-        self._session_store = SessionStore(
-            storage, info.user if info else USER, lifetime
-        )
-        self._chats: ChatStates = {}
-        self._config = config
+        user = info.user if (info := read_info(storage, id)) else USER
+        self._config, self._to_discard = config, False
+        self._chats: ChatStates = {}  # The app's lanes too, if it began there.
         self._to_erase: list[str] = []
-        self._to_discard = False
-        self._open(id)
+        never_idle = replace(lifetime, idle=timedelta.max)
+        self._saving = Autosave(self, SessionStore(storage, user, never_idle), id)
 
     @property
     def id(self) -> str:
-        return self._session.info.id
+        return self._saving.session.info.id
 
     @property
     def saved(self) -> ChatState | None:
@@ -48,48 +48,51 @@ class SavedChat:
 
     def catch_up(self, chat: Conversation) -> None:
         """The app may have carried this session on since our last line."""
-        info = self._session.info
-        has_moved_on = info.revision and info != self._session_store.info(info.id)
-        if has_moved_on and not self._session.has_new_turns(self._chats):
-            self._open(info.id)
+        session = self._saving.session
+        self._saving.catch_up()
+        if self._saving.session is not session:
             chat.restore(self.saved.history if self.saved else History())
 
     def save(self, chat: Conversation, done: Command | None = None) -> None:
         """`done` is the command that has just been carried out, if any."""
-        if done and done.name == "keep":
-            self._to_discard = True
-        if done and done.name == "erase":
-            self._to_erase.append(done.argument)
-            self._chats = erased([done.argument], self._chats)
-        if self._to_discard:  # What storage was not there for is done the next time.
-            self._session_store.discard(self.id)
-            self._open(self.id)
+        self._to_discard |= bool(done and done.name == "keep")
+        if self._to_discard:  # If storage is down, this is tried again the next time.
+            self._saving.discard_session()
             self._to_discard = False
             if not chat.history.transcript:
                 return
-        # --memory belongs to this run, so it does not switch long-term memory off for
-        # the app.
+        # --memory belongs to this run, so it does not switch the app's facts off.
         long_term = (self.saved.settings if self.saved else Settings()).long_term
         settings = replace(chat.settings, long_term=long_term)
         self._chats = {**self._chats, "chat": ChatState(chat.history, settings)}
-        self._session.save(self._chats)
-        if self._to_erase:
-            erase_saved(self._session, self._chats, self._to_erase)
-            user = self._session_store.user
-            if user != USER:  # It came from the app, where they have their own store.
-                erase(self._to_erase, [], facts_of(self._config, user))
-            self._to_erase = []
+        if done and done.name == "erase":
+            self._to_erase.append(done.argument)
+            with self._saving.erasing((done.argument,)):
+                self._chats = erased([done.argument], self._chats)
+        self._saving.save()
+        if self._saving.problem:
+            raise LabError(self._saving.problem)
 
     def others_holding(self, phrases: tuple[str, ...]) -> list[str]:
-        found = holding(self._session_store, phrases, but=self.id) if phrases else []
-        return [info.id for info in found]
+        store = self._saving.session_store
+        return [info.id for info in holding(store, phrases, self.id)] if phrases else []
 
-    def _open(self, id: str) -> None:
-        store = self._session_store
-        if store.info(id):
-            self._session, self._chats = Session.resume(store, id)
-        else:
-            self._session, self._chats = (
-                Session(store, replace(store.new_info(), id=id)),
-                {},
-            )
+    # What `Autosave` asks of its owner.
+
+    def chats(self) -> ChatStates:
+        return self._chats
+
+    def start_afresh(self) -> None:
+        self._chats = {}
+
+    def restore(self, chats: ChatStates) -> None:
+        self._chats = chats
+
+    def save_work(self) -> None:
+        """A session that came from the app belongs to a user with a store of their own."""
+        if self._to_erase and (user := self._saving.session_store.user) != USER:
+            erase(self._to_erase, [], facts_of(self._config, user))
+        self._to_erase = []
+
+    def complain(self, problem: str) -> None:
+        raise LabError(problem)

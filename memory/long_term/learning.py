@@ -95,6 +95,23 @@ class Learned:
             store.update(lambda facts: self.apply(facts, now), erase=bool(self.erased))
 
 
+def learn_and_store(
+    message: str,
+    before: str,
+    store: Store,
+    settings: Settings,
+    asking: Asking,
+    now: datetime,
+) -> Learned:
+    try:
+        learned = learn(message, before, store, settings, asking, now)
+        asking.on_progress("")  # A last chance for the caller to give up.
+        learned.commit(store, now)
+    except LabError as error:
+        return Learned(calls=tuple(asking.calls), warning=f"{NOT_LEARNED} {error}")
+    return learned
+
+
 def learn(
     message: str,
     before: str,

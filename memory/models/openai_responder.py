@@ -97,11 +97,14 @@ class OpenAIResponder(Responder):
     def _uses_chat(self, context: Context) -> bool:
         if self._api != "auto":
             return self._api == "chat"
-        return bool(context.schema) and self.about.needs_chat_for_schemas
+        return bool(context.extras.schema) and self.about.needs_chat_for_schemas
 
     def _stream(self, context: Context, on_text: OnText) -> Answer:
         request = raw_request(context, self.options(context))
-        heard, is_chat = streams.Heard(on_text, request["model"]), "messages" in request
+        received, is_chat = (
+            streams.Received(on_text, request["model"]),
+            "messages" in request,
+        )
         client = self._client
         route: Any = client.chat.completions if is_chat else client.responses
         try:
@@ -112,8 +115,8 @@ class OpenAIResponder(Responder):
             return self._fall_back(context, on_text)
         read = streams.read_chat if is_chat else streams.read_responses
         with events:
-            read(events, heard)
-        return heard.answer(of_tools=bool(context.tools))
+            read(events, received)
+        return received.answer(of_tools=bool(context.extras.tools))
 
     def _fall_back(self, context: Context, on_text: OnText) -> Answer:
         self._api = "chat"

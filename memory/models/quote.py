@@ -54,8 +54,8 @@ def best_line(context: Context) -> str:
 
 def _lines(context: Context) -> list[str]:
     """What it may quote: notes and past messages, but not its own replies."""
-    if context.attachment:  # The question is about that, and nothing else.
-        context = replace(context, notes=(context.attachment,), spans=())
+    if context.extras.attachment:  # The question is about that, and nothing else.
+        context = replace(context, notes=(context.extras.attachment,), spans=())
     notes = [note.text for note in context.notes if note.source != "instructions"]
     lines = []
     for line in "\n".join(notes).split("\n"):

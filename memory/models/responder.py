@@ -167,9 +167,9 @@ def raw_request(context: Context, options: dict[str, Any]) -> dict[str, Any]:
     if "messages" in options:
         return options | {"messages": context.as_json()}
     items = [{"type": "message", **message} for message in context.as_json()]
-    if context.sealed:
+    if context.extras.sealed:
         after_system = int(bool(context.notes))
-        items[after_system:after_system] = json.loads(context.sealed.items)
+        items[after_system:after_system] = json.loads(context.extras.sealed.items)
     return options | {"input": items}
 
 
@@ -185,14 +185,14 @@ def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Cal
     started = time.perf_counter()
     first_text: float | None = None  # Seconds until it came.
 
-    def hear(piece: str) -> None:
+    def receive(piece: str) -> None:
         nonlocal first_text
         if piece and first_text is None:
             first_text = time.perf_counter() - started
         on_text(piece)
 
     try:
-        answer, error = responder.answer(context, hear), ""
+        answer, error = responder.answer(context, receive), ""
         if not answer.text.strip():
             error = "The model sent an empty answer. Try again, or reword the message."
     except Billed as failure:

@@ -3,37 +3,39 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from typing import Protocol
 
 from memory.errors import LabError, Unavailable
-from memory.runtime.worker import Worker
 from memory.saving import copies, files
 from memory.saving.journal import ChatStates
 from memory.saving.session import Session
 from memory.saving.session_store import Damaged, SessionInfo, SessionStore
 from memory.saving.storage.storage import Conflict
-from memory.settings import LearnWhen
 
 
 class Owner(Protocol):
-    chat: Worker
+    erasures: int
 
     @property
     def busy(self) -> bool: ...
 
     def chats(self) -> ChatStates: ...
 
-    def start_afresh(self, learn_when: LearnWhen) -> None: ...
+    def start_afresh(self) -> None: ...
 
     def restore(self, chats: ChatStates) -> None: ...
 
-    def save_loose_ends(self) -> None: ...
+    def save_work(self) -> None: ...
+
+    def complain(self, problem: str) -> None: ...
 
 
 class Autosave:
-    def __init__(self, owner: Owner, session_store: SessionStore) -> None:
-        self._owner, self.session_store = owner, session_store
+    def __init__(self, owner: Owner, session_store: SessionStore, id: str = "") -> None:
+        """With an `id` it keeps to that session. Without, it follows the user's open one."""
+        self._owner, self.session_store, self._id = owner, session_store, id
         self.problem = ""  # Why the last attempt to save or load failed.
         # The session that timed out, until the student has heard of it.
         self.ended: SessionInfo | None = None
@@ -42,9 +44,7 @@ class Autosave:
         self._unerased: tuple[str, ...] = ()
         self._audit: tuple[object, list[str]] = (None, [])
         self._announced = ""  # The id that storage has as this user's open session.
-        is_put_off = session_store.recall("learn when") == "close"
-        self._learn_when: LearnWhen = "close" if is_put_off else "message"
-        self._start(Session(session_store))
+        self._start()
         self._follow()
 
     def save(self) -> None:
@@ -69,7 +69,7 @@ class Autosave:
             session, chats = Session.resume(self.session_store, id)
             self._leave()
             session.save(chats, touch=True)
-            self.session_store.remember("open", session.info.id)
+            self._announce(session.info.id)
             self._start(session, chats)
 
     def rename(self, name: str) -> None:
@@ -101,12 +101,12 @@ class Autosave:
             self.session_store.delete(id)
             self.ended = None if self.ended and self.ended.id == id else self.ended
             if id == self.session.info.id:
-                self._start(Session(self.session_store))
+                self._start()
 
     def discard_session(self) -> None:
         with self._lock:
             self.session_store.discard(self.session.info.id)
-            self._start(Session(self.session_store))
+            self._start()
 
     def skip(self, time: timedelta) -> None:
         with self._lock:
@@ -146,12 +146,8 @@ class Autosave:
                 self._follow()
                 return
         if session.info.revision and self._announced != session.info.id:
-            self.session_store.remember("open", session.info.id)
-            self._announced = session.info.id
-        if (learn_when := chats["chat"].settings.learn_when) != self._learn_when:
-            self.session_store.remember("learn when", learn_when)
-            self._learn_when = learn_when
-        self._owner.save_loose_ends()
+            self._announce(session.info.id)
+        self._owner.save_work()
         if self._unerased:
             copies.erase_saved(session, chats, self._unerased)
             self._unerased = ()
@@ -159,10 +155,12 @@ class Autosave:
     def _follow(self) -> None:
         """Take up the user's open session. Another device may have changed it."""
         try:
-            info = self.session_store.info(self.session_store.recall("open"))
+            info = self.session_store.info(
+                self._id or self.session_store.recall("open")
+            )
         except Damaged as error:
             self._start_empty()
-            self._owner.chat.error = str(error)
+            self._owner.complain(str(error))
             return
         if info and info.turns and self.session_store.has_ended(info):
             self._start_empty()
@@ -170,20 +168,21 @@ class Autosave:
         elif info and info != self.session.info:
             self._take_up(info.id)
         elif info is None and self.session.info.revision:
-            self._start(Session(self.session_store))
+            self._start()
 
     def _take_up(self, id: str) -> None:
+        self._owner.erasures += 1  # The change elsewhere may have been an erase.
         try:
             self._start(*Session.resume(self.session_store, id))
         except Unavailable:
             raise
         except LabError as error:  # It stays in storage as it is.
-            self.session_store.remember("open", "")
-            self._owner.chat.error = f"Your last session could not be resumed. {error}"
+            self._announce("")
+            self._owner.complain(f"Your last session could not be resumed. {error}")
 
     def _start_empty(self) -> None:
-        self.session_store.remember("open", "")
-        self._start(Session(self.session_store))
+        self._announce("")
+        self._start()
 
     def _leave(self) -> None:
         self._save()
@@ -191,12 +190,24 @@ class Autosave:
         if info.revision and not (info.opening or info.name):
             self.session_store.delete(info.id)
 
-    def _start(self, session: Session, chats: ChatStates | None = None) -> None:
-        # Someone who put off learning would not expect a timeout to undo that.
-        self._owner.start_afresh(self._learn_when)
+    def _announce(self, id: str) -> None:
+        """Note which session is open, so that the user's other devices follow."""
+        if self._id:
+            self._id = id or self._id
+        else:
+            self.session_store.remember("open", id)
+        self._announced = id
+
+    def _start(
+        self, session: Session | None = None, chats: ChatStates | None = None
+    ) -> None:
+        if session is None:
+            info = self.session_store.new_info()
+            session = Session(self.session_store, replace(info, id=self._id or info.id))
+        self._owner.start_afresh()
         self._blank = self._owner.chats()
         self._owner.restore(chats or {})
-        self.session = session
+        self.session: Session = session
         self._announced = session.info.id if chats else ""
         self.ended = None
 

@@ -1,25 +1,29 @@
-"""The slash commands. The terminal, the web chat and the lessons all use `dispatch`."""
+"""The slash commands. The terminal, the web chat and the lessons all use `run`."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from urllib.parse import parse_qsl
 
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.long_term.extraction.forms import EVERYTHING
+from memory.long_term.facts import utc_now
 from memory.long_term.learning import forgetting_by_name
-from memory.long_term.store import Snapshot
+from memory.long_term.store import Snapshot, Store
 from memory.models.responder import OnText, ignore
-from memory.runtime import redo
+from memory.runtime import links, redo
+from memory.runtime.overrides import override
 from memory.saving import closing, handoff
 from memory.saving.erasing import audit, audit_store, describe_erasure, erase
+from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES, strategy_of
+from memory.short_term.task import Task
 
 MAX_ARGUMENT_CHARACTERS = 5000
 HELP = f"""\
 /state           show what the model will see next
 /strategy NAME   switch to one of: {", ".join(STRATEGIES)}
+/use NAME=VALUE  change a setting, as in /use max_turns=4
 /compact         summarize the waiting turns now
 /forget KEY      erase a stored fact
 /erase PHRASE    erase a phrase from the chat, the summary and the saved requests
@@ -34,6 +38,7 @@ HELP = f"""\
 /keep WHICH      keep all, outcome, none or some numbers of that offer, and close
 /help            show this list
 /exit            end the chat"""
+_SWITCHED = {"strategy": "The strategy is now", "use": "The chat now has"}
 
 
 @dataclass(frozen=True)
@@ -53,108 +58,68 @@ def parse(line: str) -> Command | None:
     return Command(match[1].lower(), match[2] or "") if match else None
 
 
-Action = Callable[[Conversation, OnText], str]  # It returns a notice for the user.
-
-
-def dispatch(command: Command, target: "OneChat") -> str:
-    """Carry out a command, and say what happened."""
-    match command:
-        case Command(_, argument) if len(argument) > MAX_ARGUMENT_CHARACTERS:
-            return target.do(partial(_refuse, command))
-        case Command("help"):
-            return target.do(lambda chat, _: HELP)
-        case Command("state"):
-            return target.do(lambda chat, _: describe_next(chat))
-        case Command("strategy", name):
-            return target.switch(name)
-        case Command("compact"):
-            return target.do(compact)
-        case Command("undo"):
-            return target.take_back()
-        case Command("again"):
-            return target.ask_again()
-        case Command("forget", key) if key:
-            return target.forget(key)
-        case Command("erase", phrase) if phrase:
-            return target.erase(phrase)
-        case Command("task" | "set" | "note"):
-            return target.do(partial(change_task, command))
-        case Command("escalate"):
-            return target.do(handoff.escalate)
-        case Command("close"):
-            return target.offer()
-        case Command("keep", which):
-            return target.keep(which)
-        case Command("reset"):
-            return target.reset()
-        case Command("exit"):
-            return target.leave()
-    return target.do(partial(_refuse, command))
+def run_line(line: str, chat: Conversation, on_progress: OnText = ignore) -> str:
+    return run(parse(line) or Command(line), chat, on_progress)
 
 
 def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> str:
-    return dispatch(command, OneChat(chat, on_progress))
-
-
-class OneChat:
-    """What commands do to a chat by itself. The app and the terminal reach further."""
-
-    def __init__(self, chat: Conversation, on_progress: OnText = ignore) -> None:
-        self.chat, self.on_progress = chat, on_progress
-
-    def do(self, action: Action) -> str:
-        return action(self.chat, self.on_progress)
-
-    def switch(self, name: str) -> str:
-        def switch(chat: Conversation, on_progress: OnText) -> str:
-            if chat.switch(replace(chat.settings, strategy=name.lower())):
-                chat.refresh(on_progress=on_progress)
-            return f"The strategy is now {name.lower()}."
-
-        return self.do(switch)
-
-    def take_back(self) -> str:
-        return redo.describe(redo.take_back(self.chat, self.chat.store))
-
-    def ask_again(self) -> str:
-        return redo.ask_again(self.chat, on_progress=self.on_progress).turn.reply
-
-    def forget(self, key: str) -> str:
-        erased = forget_now(self.chat, key)
-        return f"Forgotten: {key}. {survivors(self.chat, erased)}"
-
-    def erase(self, phrase: str) -> str:
-        places = audit(self.chat.history, [phrase])
-        places += audit_store(self.chat.store.load(), [phrase])
-        erase([phrase], [self.chat], self.chat.store)
-        return describe_erasure(phrase, places)
-
-    def offer(self) -> str:
-        def offer(chat: Conversation, on_progress: OnText) -> str:
-            return closing.describe_offer(handoff.offer(chat, on_progress))
-
-        return self.do(offer)
-
-    def keep(self, which: str) -> str:
-        kept = handoff.keep(self.chat, closing.chosen_by(self.chat, which))
-        self.chat.clear()
-        return closing.describe_kept(kept)
-
-    def reset(self) -> str:
-        self.chat.clear()
-        return "The chat and its summary are cleared. Stored facts are kept."
-
-    def leave(self) -> str:
-        return self.do(partial(_refuse, Command("exit")))
-
-
-def _refuse(command: Command, chat: Conversation, on_progress: OnText) -> str:
-    name, limit = command.name[:40], MAX_ARGUMENT_CHARACTERS
-    if len(command.argument) > limit:
+    """Carry out a command, and say what happened."""
+    if len(command.argument) > (limit := MAX_ARGUMENT_CHARACTERS):
         raise LabError(f"A command can have up to {limit:,} characters.")
-    if name in ("forget", "erase"):
-        raise LabError(f"Say what to {name}, as in /forget diet or /erase vegetarian.")
+    match command:
+        case Command("help"):
+            return HELP
+        case Command("state"):
+            return describe_next(chat)
+        case Command("strategy" | "use", argument):
+            if chat.switch(switched(chat.settings, command)):
+                chat.refresh(on_progress=on_progress)
+            return f"{_SWITCHED[command.name]} {argument}."
+        case Command("compact"):
+            return compact(chat, on_progress)
+        case Command("undo"):
+            return redo.describe(redo.take_back(chat, chat.store))
+        case Command("again"):
+            return redo.ask_again(chat, on_progress=on_progress).turn.reply
+        case Command("forget" | "erase", ""):
+            example = "/forget diet or /erase vegetarian"
+            raise LabError(f"Say what to {command.name}, as in {example}.")
+        case Command("forget", key):
+            erased = forget_now(chat.store, key)
+            return f"Forgotten: {key}. {survivors(chat, erased)}"
+        case Command("erase", phrase):
+            places = audit(chat.history, [phrase])
+            places += audit_store(chat.store.load(), [phrase])
+            erase([phrase], [chat], chat.store)
+            return describe_erasure(phrase, places)
+        case Command("task" | "set" | "note"):
+            return change_task(command, chat, on_progress)
+        case Command("escalate"):
+            return handoff.escalate(chat, on_progress)
+        case Command("close"):
+            return closing.describe_offer(handoff.offer(chat, on_progress))
+        case Command("keep", which):
+            kept = handoff.keep(chat, closing.chosen_by(chat, which))
+            chat.clear()
+            return closing.describe_kept(kept)
+        case Command("reset"):
+            chat.clear()
+            return "The chat and its summary are cleared. Stored facts are kept."
+    name = command.name[:40]
     raise LabError(f"There is no command /{name}. Type /help for the list.")
+
+
+def switched(settings: Settings, command: Command) -> Settings:
+    """
+    >>> switched(Settings(), Command("use", "max_turns=4&guard=False")).max_turns
+    4
+    """
+    if command.name == "strategy":
+        return override(settings, {"strategy": command.argument.lower()})
+    values = dict(parse_qsl(command.argument, keep_blank_values=True))
+    if not values or values.keys() & links.NEVER:
+        raise LabError("Give a setting that a link can carry, as in /use max_turns=4.")
+    return override(settings, values)
 
 
 def describe_next(chat: Conversation) -> str:
@@ -200,24 +165,32 @@ def change_task(command: Command, chat: Conversation, on_progress: OnText) -> st
             "Say what to write down, as in /task roof claim, /set phase review or "
             "/note Ask for photos."
         )
-    chat.set_task(task, on_progress)
+    set_task(chat, task, on_progress)
     return (
         f"State: {'; '.join(task.state) or 'empty'}. Scratchpad: "
         f"{'; '.join(task.scratchpad) or 'empty'}."
     )
 
 
-def forget_now(chat: Conversation, key: str) -> tuple[str, ...]:
+def set_task(chat: Conversation, task: Task, on_progress: OnText = ignore) -> None:
+    task.check_size()
+    is_new_phase = task.phase != chat.history.task.phase
+    chat.restore(replace(chat.history, task=task))
+    if is_new_phase and chat.settings.trigger == "phase":
+        chat.refresh_if_due(on_progress)
+
+
+def forget_now(store: Store, key: str) -> tuple[str, ...]:
     """Erase a fact from the store, and return the values that it held."""
-    if isinstance(chat.store, Snapshot):
+    if isinstance(store, Snapshot):
         raise LabError("This chat has no memory file. Start it with --memory FILE.")
     name = EVERYTHING[0] if key.lower() == "everything" else key
-    staged = forgetting_by_name([name], chat.store)
+    staged = forgetting_by_name([name], store)
     if not staged.erased:
-        keys = list(dict.fromkeys(fact.key for fact in chat.store.load()))
+        keys = list(dict.fromkeys(fact.key for fact in store.load()))
         listed = ", ".join(keys[:12]) or "none"
         raise LabError(f"No stored fact matches “{key}”. Stored keys: {listed}.")
-    staged.commit(chat.store, chat.clock())
+    staged.commit(store, utc_now())
     return staged.erased
 
 

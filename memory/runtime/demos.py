@@ -1,72 +1,57 @@
-"""A demo is a script that was recorded from a chat. It has the same file format."""
+"""A demo is a script of what the user did in a chat. It has the same file format."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, replace
-from itertools import takewhile
+from itertools import pairwise
+from urllib.parse import urlencode
 from uuid import uuid4
 
 import tomli_w
 
 from memory.errors import LabError
 from memory.history import History
-from memory.runtime import commands
-from memory.runtime.overrides import override
-from memory.runtime.script import Script, read_script
-from memory.saving.kept_work import KeptWork
+from memory.runtime import commands, links
+from memory.runtime.script import WINDOW, Script, read_script
+from memory.saving.work import Work
 from memory.settings import Settings
 
 MAX_BYTES, MAX_LINES, MAX_DEMOS, MAX_TITLE_CHARACTERS = 1_000_000, 200, 30, 80
-_WINDOW = ("max_turns", "max_messages", "max_tokens")
 
 
-def record(history: History, title: str, trace: str) -> Script:
-    """The user's messages, their first settings, and each switch of strategy."""
+def record(history: History, settings: Settings, title: str, trace: str) -> Script:
+    """Their messages, each change of settings up to the present, and each Ask again."""
     if not history.exchanges:
         raise LabError("There is nothing to save yet. Chat first.")
-    first, lines = history.exchanges[0].settings, []
-    strategy, code = first.strategy, ""
-    for exchange in history.exchanges:
-        if exchange.settings.strategy != strategy:
-            strategy = exchange.settings.strategy
-            lines.append(f"/strategy {strategy}")
-        code = exchange.settings.code if strategy == "mine" else code
-        lines.append(exchange.turn.question)
-    usual = asdict(Settings()) | dict.fromkeys((*_WINDOW, "strategy", "refresh_every"))
-    own = asdict(replace(first, code=code))
+    steps: list[tuple[Settings, list[str]]] = []
+    for each in history.exchanges:
+        steps.append(((each.replaced or each).settings, [each.turn.question]))
+        steps += [(each.settings, ["/again"])] if each.replaced else []
+    steps.append((settings, []))
+
+    first, lines = steps[0]
+    for (before, _), (after, said) in pairwise(steps):
+        lines += [*_commands_between(before, after), *said]
+    codes = [used.code for used, _ in steps if used.strategy == "mine"]
+    usual = asdict(Settings()) | dict.fromkeys((*WINDOW, "strategy", "refresh_every"))
+    own = asdict(replace(first, code=codes[-1] if codes else ""))
     pinned = {name: value for name, value in own.items() if value != usual[name]}
     return _checked(Script(title, trace.strip(), tuple(lines), pinned))
 
 
-def settings_of(demo: Script) -> Settings:
-    sets_the_window = demo.pinned.keys() & _WINDOW
-    return override(Settings(max_turns=None if sets_the_window else 2), demo.pinned)
-
-
-def still_played(played: Sequence[str], typed: Sequence[str]) -> int:
-    """How many lines stand, now that the latest may have been taken back.
-
-    >>> still_played(["Hi.", "Yes.", "Yes."], typed=["Hi.", "My own.", "Yes."])
-    2
-    >>> still_played(["Hi.", "/reset", "Hi."], typed=[])
-    2
-    """
-    latest = takewhile(lambda line: not commands.parse(line), reversed(played))
-    messages = [line.strip() for line in latest]
-    missing = Counter(messages) - Counter(text.strip() for text in typed)
-    count = len(played)
-    for message in messages:
-        if not (message and missing[message]):
-            break
-        missing[message] -= 1
-        count -= 1
-    return count
+def _commands_between(before: Settings, after: Settings) -> Iterator[str]:
+    old, new = asdict(before), asdict(after)
+    changed = {name for name in new if new[name] != old[name]} - set(links.NEVER)
+    if "strategy" in changed:
+        yield f"/strategy {after.strategy}"
+    if names := sorted(changed - {"strategy"}):
+        values = {name: "" if new[name] is None else new[name] for name in names}
+        yield f"/use {urlencode(values)}"
 
 
 def for_lanes(demo: Script) -> Script:
     """Each lane has a strategy of its own, so it takes only the rest."""
     lines = tuple(line for line in demo.lines if not commands.parse(line))
-    pinned = asdict(settings_of(demo))
+    pinned = asdict(demo.pin(Settings()))
     del pinned["strategy"]
     if not pinned["code"]:
         del pinned["code"]
@@ -84,10 +69,10 @@ def from_file(data: bytes) -> Script:
     return _checked(read_script(data))
 
 
-def saved(course: KeptWork) -> dict[str, Script]:
+def saved(work: Work) -> dict[str, Script]:
     """By id. While storage is down there are none, and the page's banner says why."""
     try:
-        files = course.under("demo/")
+        files = work.under("demo/")
     except LabError:
         return {}
     demos = {}
@@ -99,9 +84,9 @@ def saved(course: KeptWork) -> dict[str, Script]:
     return demos
 
 
-def save(course: KeptWork, demo: Script) -> Script:
+def save(work: Work, demo: Script) -> Script:
     """It replaces no other demo: a title that is taken gets a number."""
-    others = saved(course)
+    others = saved(work)
     if demo in others.values():
         return demo
     if len(others) >= MAX_DEMOS:
@@ -109,7 +94,7 @@ def save(course: KeptWork, demo: Script) -> Script:
     titles = [demo.title, *(f"{demo.title} ({n})" for n in range(2, MAX_DEMOS + 2))]
     taken = {other.title for other in others.values()}
     demo = replace(demo, title=next(title for title in titles if title not in taken))
-    course.put(f"demo/{uuid4().hex[:8]}", asdict(demo))
+    work.put(f"demo/{uuid4().hex[:8]}", asdict(demo))
     return demo
 
 
@@ -119,6 +104,9 @@ def _checked(demo: Script) -> Script:
         raise LabError(f"A demo needs from 1 to {MAX_LINES} messages.")
     if len(to_file(demo).encode("utf-8", "replace")) > MAX_BYTES:
         raise LabError(f"A demo can be up to {MAX_BYTES // 1_000_000} MB.")
-    settings_of(demo)
+    settings = demo.pin(Settings())
+    for command in filter(None, map(commands.parse, demo.lines)):
+        if command.name in ("strategy", "use"):
+            settings = commands.switched(settings, command)
     title = " ".join((demo.title.strip() or said[0]).split())[:MAX_TITLE_CHARACTERS]
     return replace(demo, title=title, trace=demo.trace[:200])

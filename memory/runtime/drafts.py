@@ -65,7 +65,7 @@ class Drafts:
     def get(self, name: str) -> Draft | None:
         return self._shown[name][-1] if name in self._shown else None
 
-    def hear(self, name: str, serial: int, content: Content) -> None:
+    def receive(self, name: str, serial: int, content: Content) -> None:
         """The browser says what was typed, and over which draft."""
         shown = self._shown.get(name, deque())
         draft = next((each for each in shown if each.serial == serial), None)

@@ -1,210 +1,307 @@
-"""Several forks of one conversation, fed by one input. Each keeps its own replies."""
+"""What one message box feeds: one lane, or several side by side.
+
+A lane is a conversation with its worker. Each lane keeps its own replies.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from memory.conversation import Conversation
-from memory.errors import LabError
-from memory.history import History
+from memory.history import Exchange, History
 from memory.long_term.facts import Facts
 from memory.long_term.learning import Learned
-from memory.long_term.store import Snapshot
+from memory.long_term.store import Change, Store
 from memory.models.responder import OnText
-from memory.runtime import redo, script_facts
-from memory.runtime.worker import Once, Worker
+from memory.runtime import commands, redo, script_facts
+from memory.runtime.jobs import Job, Live, Once, Outgoing, until_ready
+from memory.runtime.worker import Worker
 from memory.saving.erasing import erased
 from memory.settings import Settings
 
 OnLearned = Callable[[Learned], None]
+LaneState = tuple[History, Settings]
 
 
 class Lanes:
     def __init__(
         self,
         home: Worker,
-        on_learned: OnLearned,
+        store: Store,
+        on_learned: OnLearned = lambda _: None,
         on_taken_back: OnLearned = lambda _: None,
-        on_unsent: Callable[[list[str]], None] = lambda _: None,
     ) -> None:
-        """`home` is the student's own chat.
-
-        It lends its responder, its store and its way of learning.
+        """`home` is the student's own chat. It lends its responder and its way of
+        learning.
         """
-        self.home = home
-        self._on_learned = on_learned
-        self._on_taken_back = on_taken_back
-        self._on_unsent = on_unsent
+        self.home, self.store = home, store
+        self._on_learned, self._on_taken_back = on_learned, on_taken_back
         self.workers: list[Worker] = []
-        self.said: list[str] = []
         self.what_ifs: list[Worker] = []
+        # Whatever the student sent stays here until a lane has answered it.
+        self._outbox: list[Outgoing] = []
+        self._last_sent: Outgoing | None = None
+        # The lanes before the last fresh start, if they had the student's own lines.
+        self.before: list[LaneState] = []
         # Counts fresh starts, so that nothing outlives the run it is about.
         self.run = 0
-        # The lanes before the last fresh start, if they had the student's own lines.
-        self.before: list[tuple[History, Settings]] = []
-        self._scripted: set[str] = set()
 
-    def send(self, text: str, *, scripted: bool = False) -> None:
-        message = _SharedMessage(self.home, self._on_learned, scripted)
-        self.said.append(text)
-        if scripted:
-            self._scripted.add(text)
+    # Sending.
+
+    def send(self, message: Outgoing | str) -> None:
+        message = Outgoing(message) if isinstance(message, str) else message
+        if not message.script:
+            self._outbox = [*self.outbox, message]
+        self._last_sent = message
+        self.catch_up(message)
+
+    def catch_up(self, *new: Outgoing) -> None:
+        """Send each lane whatever it lacks. One that failed will lack more."""
+        turns = [*self.expected, *new]
         for worker in self.workers:
-            # A lane that failed catches up, so all hear the same things.
-            worker.retry()
-            worker.send(text, message.learn, prepare=message.lend_facts)
+            worker.catch_up(turns, self._job_for)
+
+    def _job_for(self, turn: Exchange | Outgoing) -> Job:
+        message = turn if isinstance(turn, Outgoing) else _as_it_was_sent(turn)
+        return Job(partial(self._answer, message), message)
+
+    def _answer(self, message: Outgoing, lane: Conversation, live: Live) -> None:
+        """One turn in one lane. This runs in the lane's worker."""
+
+        def on_turn(_: Exchange) -> None:
+            origin = {"script": message.script, "script_line": message.script_line}
+            lane.restore(lane.history.with_last(**origin))
+            message.is_answered = True
+            live.end_reply()
+            self.home.on_change()
+
+        def learn(on_progress: OnText) -> Learned:
+            with live.learning:
+                return message.learned(partial(self._learn, message, lane, on_progress))
+
+        until_ready(lane, live)
+        if message.commands:
+            lane.store.load()  # The script's facts are kept over a /reset.
+        for line in message.commands:
+            commands.run_line(line, lane, live.set_status)
+        lane.send(
+            message.text,
+            live.add_text,
+            on_turn=on_turn,
+            on_progress=live.set_status,
+            learn=learn,
+        )
+
+    def _learn(
+        self, message: Outgoing, lane: Conversation, on_progress: OnText
+    ) -> Learned:
+        chat = self.home.conversation.fork(history=lane.history, store=self.store)
+        if message.script:
+            return script_facts.learn_on_scratch(chat, on_progress)
+        learned = script_facts.learn_beside_script(chat, on_progress)
+        self._on_learned(learned)
+        return learned
+
+    # What has been said, and what has not.
 
     @property
-    def pending(self) -> list[str]:
-        """The student's own messages that no lane has answered."""
-        unanswered = self.said[max(map(_turns, self.workers), default=0) :]
-        return [text for text in unanswered if text not in self._scripted]
+    def leader(self) -> Worker:
+        """The lane that has had the most messages."""
+        return max(self.workers, key=lambda worker: len(worker.expected))
 
-    def drop_failed(self) -> list[str]:
-        """Take out what failed in every lane, so that it holds nothing up."""
-        if any(worker.busy or not worker.unsent for worker in self.workers):
-            return []
-        failed = self.pending
-        self.drop_unanswered()
-        return failed
+    @property
+    def expected(self) -> list[Exchange | Outgoing]:
+        return max((worker.expected for worker in self.workers), key=len)
 
-    def drop_unanswered(self) -> None:
-        """A lane that is behind the others keeps what it has missed as unsent."""
-        del self.said[max(map(_turns, self.workers), default=0) :]
+    @property
+    def said(self) -> list[str]:
+        return [
+            each.text if isinstance(each, Outgoing) else each.turn.question
+            for each in self.expected
+        ]
+
+    @property
+    def busy(self) -> bool:
+        return any(worker.busy for worker in self.workers)
+
+    def is_behind(self, worker: Worker) -> bool:
+        return len(worker.expected) < len(self.expected)
+
+    @property
+    def outbox(self) -> list[Outgoing]:
+        return [message for message in self._outbox if not message.is_answered]
+
+    @property
+    def unsent(self) -> list[Outgoing]:
+        """The messages that no lane has answered, or is going to."""
+        on_the_way = [message for w in self.workers for message in w.messages]
+        return [message for message in self.outbox if message not in on_the_way]
+
+    def set_outbox(self, texts: Iterable[str]) -> None:
+        self._outbox = [Outgoing(text) for text in texts]
+
+    def discard(self, messages: Sequence[Outgoing]) -> list[str]:
+        """Take out those that are still unsent, and return their texts."""
+        taken = [message for message in self.unsent if message in messages]
+        self._outbox = [message for message in self.outbox if message not in taken]
         for worker in self.workers:
-            worker.unsent = tuple(map(worker.message, self.said[_turns(worker) :]))
+            worker.dismiss()
+        return [message.text for message in taken]
 
-    def erase(self, phrases: Sequence[str]) -> None:
-        self.said, self.before = erased(phrases, (self.said, self.before))
-        self.what_ifs, self._scripted = [], set(erased(phrases, list(self._scripted)))
-        self.drop_unanswered()
+    def send_again(self, messages: Sequence[Outgoing]) -> None:
+        for text in self.discard(messages):
+            self.send(text)
 
-    def retry(self) -> None:
-        for worker in self.workers:
-            worker.retry()
-
-    def withdraw(self) -> str:
-        """Give back the first message that a lane failed on.
-
-        The other lanes give it up too, and all of them hear the later ones again.
-        """
-        failed = [worker for worker in self.workers if worker.unsent]
-        if not failed:
-            return ""
-        turns, store = min(map(_turns, failed)), self.home.conversation.store
-        first, *later = self.said[turns:] or [""]
-        del self.said[turns:]
-        for worker in self.workers:
-            worker.interrupt()
-            while _turns(worker) > turns:
-                taken = redo.take_back(worker.conversation, store)
-                self._on_taken_back(taken.learned)
-            for text in self.said[_turns(worker) :]:  # It was slower, and not failing.
-                worker.send(text)
-        for text in later:
-            self.send(text, scripted=text in self._scripted)
-        return first
+    # Recovering. If the last message failed, these two are about that message.
 
     def take_back(self) -> None:
-        if self.said:
-            self.said.pop()
+        def undo(lane: Conversation, live: Live) -> str:
+            taken = redo.take_back(lane, self.store)
+            live.takes_back = False
+            self._on_taken_back(taken.learned)
+            return redo.describe(taken)
+
         self.what_ifs = []
+        if failed := self._failed_last():
+            self.workers[0].notice = f"Taken back: “{self.discard(failed)[0]}”"
+        else:
+            self._after_last_turn(undo, takes_back=True)
+
+    def ask_again(self) -> None:
+        def again(lane: Conversation, live: Live) -> None:
+            def on_turn(_: Exchange) -> None:
+                live.end_reply()
+                self.home.on_change()
+
+            until_ready(lane, live)
+            live.again = True
+            redo.ask_again(
+                lane,
+                live.add_text,
+                on_request=partial(setattr, live, "request"),
+                on_turn=on_turn,
+                on_progress=live.set_status,
+            )
+
+        if failed := self._failed_last():
+            self.send_again(failed)
+        else:
+            self._after_last_turn(again)
+            self.catch_up()
+
+    def _failed_last(self) -> list[Outgoing]:
+        return [message for message in self.unsent if message is self._last_sent]
+
+    def _after_last_turn(
+        self,
+        run: Callable[[Conversation, Live], str | None],
+        *,
+        takes_back: bool = False,
+    ) -> None:
+        def unless_it_failed(
+            worker: Worker, lane: Conversation, live: Live
+        ) -> str | None:
+            return None if worker.error else run(lane, live)
+
+        for worker in [w for w in self.workers if not self.is_behind(w)]:
+            worker.submit(Job(partial(unless_it_failed, worker), takes_back=takes_back))
+
+    def stop(self) -> None:
         for worker in self.workers:
-            worker.take_back(self.home.conversation.store, self._on_taken_back)
+            if worker.busy:
+                worker.interrupt()
+                worker.notice = "Stopped."
+
+    # Changing the lanes.
 
     def restart(self, history: History | None = None) -> None:
         """Start every lane afresh: empty, or from the given past."""
+        if self.workers[1:] and self._has_own_lines():
+            self.before = self.states
+        self.become((history or History(), each.settings) for each in self.workers)
         for worker in self.workers:
-            worker.finish_learning()
-        self._give_back_pending()
-        if set(self.said) - self._scripted:
-            self.before = self._as_they_are()
-        past = history.transcript if history else ()
-        self._begin_run([turn.question for turn in past])
-        for worker in self.workers:
-            worker.reset(history)
             worker.summarize_waiting()
 
     def bring_back(self) -> None:
-        """Undo the last fresh start.
-
-        Lines typed since then can be brought back in turn.
-        """
+        """Undo the last fresh start. Lines typed since can be brought back in turn."""
         if before := self.before:
-            self.before = self._as_they_are() if set(self.said) - self._scripted else []
+            self.before = self.states if self._has_own_lines() else []
             self.become(before)
+
+    def become(self, lanes: Iterable[LaneState]) -> None:
+        """Replace the lanes with these."""
+        states = list(lanes)
+        for worker in self.workers:
+            worker.reset()
+        del self.workers[len(states) :]
+        while len(self.workers) < len(states):
+            self.adopt(self._new_worker())
+        for worker, (history, settings) in zip(self.workers, states, strict=True):
+            worker.conversation.restore(history, settings)
+        self.what_ifs, self._last_sent = [], None
+        self.run += 1
 
     def add(self, settings: Settings) -> None:
         """A new lane starts from the first lane's past."""
-        worker = self._lane(self.workers[0].history, settings)
+        worker = self.adopt(self._new_worker())
+        worker.conversation.restore(self.workers[0].history, settings)
         worker.summarize_waiting()
-        for text in self.said[_turns(worker) :]:
-            worker.send(text)
-        self.workers.append(worker)
+        self.catch_up()
 
-    def become(self, lanes: Iterable[tuple[History, Settings]]) -> None:
-        """Replace the lanes with these, as they are."""
-        self._give_back_pending()
-        self.workers = [self._lane(history, settings) for history, settings in lanes]
-        furthest = max((worker.history.transcript for worker in self.workers), key=len)
-        self._begin_run([turn.question for turn in furthest])
-        self.drop_unanswered()
+    def adopt(self, worker: Worker) -> Worker:
+        worker.conversation.use(store=_LaneStore(self, worker))
+        self.workers.append(worker)
+        return worker
 
     def remove_last(self) -> None:
         self.workers.pop().interrupt()
 
-    def follow_home(self) -> None:
-        """Take a new snapshot of the stored facts."""
-        home = self.home.conversation
-        try:
-            facts = home.stored_facts()
-        # The next message will fail, and say what is wrong with the file.
-        except LabError:
-            facts = ()
-        for worker in self.workers:
-            if not worker.busy:  # A message brings its own snapshot.
-                script_facts.lend(facts, worker.conversation)
+    def erase(self, phrases: Sequence[str]) -> None:
+        self.set_outbox(erased(phrases, [message.text for message in self.outbox]))
+        self.before, self.what_ifs = erased(phrases, self.before), []
+        self._last_sent = None
 
-    def _give_back_pending(self) -> None:
-        for worker in self.workers:
-            worker.interrupt()
-        self._on_unsent(self.pending)
-        self.drop_unanswered()
-
-    def _begin_run(self, said: list[str]) -> None:
-        self.said, self.what_ifs = said, []
-        self.run += 1
-
-    def _as_they_are(self) -> list[tuple[History, Settings]]:
+    @property
+    def states(self) -> list[LaneState]:
         return [(worker.history, worker.settings) for worker in self.workers]
 
-    def _lane(self, history: History, settings: Settings) -> Worker:
-        fork = self.home.conversation.fork(settings, history=history, store=Snapshot())
-        return Worker(fork, self.home.on_change)
+    def _has_own_lines(self) -> bool:
+        return any(not each.script for each in self.leader.history.exchanges)
+
+    def _new_worker(self) -> Worker:
+        return Worker(replace(self.home.conversation), self.home.on_change)
 
 
-def _turns(worker: Worker) -> int:
-    return len(worker.history.transcript)
+class _LaneStore:
+    """The facts that one lane is sent: the student's, and those of a script in it."""
+
+    def __init__(self, lanes: Lanes, worker: Worker) -> None:
+        self._lanes, self._worker = lanes, worker
+
+    def load(self) -> Facts:
+        live = self._worker.live
+        if message := live and live.message:
+            return message.facts(partial(self._facts, message.script))
+        return self._facts(script="")
+
+    def _facts(self, script: str) -> Facts:
+        home, lane = self._lanes.home, self._worker.conversation
+        is_on = self._worker is home or home.settings.long_term
+        own = self._lanes.store.load() if is_on and not script else ()
+        return script_facts.beside(own, lane.history, lane.clock())
+
+    def update(self, change: Change, *, erase: bool = False) -> Facts:
+        return self._lanes.store.update(change, erase=erase)
+
+    def copies(self) -> list[Facts]:
+        return self._lanes.store.copies()
 
 
-class _SharedMessage:
-    """Every lane is sent the same facts with it, and it is learned from only once."""
-
-    def __init__(self, home: Worker, on_learned: OnLearned, scripted: bool) -> None:
-        self._home, self._on_learned, self._scripted = home, on_learned, scripted
-        self._load_once, self._learn_once = Once[Facts](), Once[Learned]()
-
-    def lend_facts(self, lane: Conversation) -> None:
-        facts = self._load_once(self._home.conversation.stored_facts)
-        script_facts.lend(facts, lane, scripted=self._scripted)
-
-    def learn(self, lane: Conversation, on_progress: OnText) -> Learned:
-        """Any one lane would have paid for the calls, so each is charged for them."""
-
-        def learn() -> Learned:
-            home, past = self._home.conversation, lane.history
-            if self._scripted:
-                return script_facts.learn_from_script(home, past, on_progress)
-            learned = script_facts.learn_from_student(home, past, on_progress)
-            self._on_learned(learned)
-            return learned
-
-        return self._learn_once(learn)
+def _as_it_was_sent(exchange: Exchange) -> Outgoing:
+    return Outgoing(
+        exchange.turn.question,
+        exchange.script,
+        exchange.script_line,
+        facts=Once(exchange.selection.stored),
+        learned=Once(exchange.learned),
+    )

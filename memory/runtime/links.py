@@ -12,8 +12,8 @@ from memory.settings import Settings
 LANES = ("a.", "b.", "c.", "d.")  # Before the names of a lane's settings.
 # These depend on .env, so a link always says them: its reader's defaults may differ.
 _ALWAYS = ("strategy", "max_turns", "refresh_every")
-_NEVER = ("keep_secrets", "code")  # No link sets these for you.
-_CARRIED = [name for name in asdict(Settings()) if name not in _NEVER]
+NEVER = ("keep_secrets", "code")  # No link sets these for you.
+_CARRIED = [name for name in asdict(Settings()) if name not in NEVER]
 
 
 def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
@@ -36,6 +36,6 @@ def from_query(
     if not given:
         return settings
     # What a link leaves out is at its default, and not as its reader last had it.
-    own = {name: getattr(settings, name) for name in (*_ALWAYS, *_NEVER)}
+    own = {name: getattr(settings, name) for name in (*_ALWAYS, *NEVER)}
     own = {name: value for name, value in own.items() if value is not None}
     return override(Settings(**own), given)

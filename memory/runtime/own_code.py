@@ -1,22 +1,18 @@
 """The code that a student has run, newest first. It outlasts every session."""
 
-from contextlib import suppress
-
 from memory.errors import LabError
-from memory.saving.kept_work import KeptWork
+from memory.saving.work import Work
 from memory.short_term.limits import MAX_CODE_CHARACTERS
 
 VERSIONS_KEPT = 12
 
 
-def versions(course: KeptWork, name: str = "mine") -> list[str]:
-    with suppress(LabError):  # The page's banner says why.
-        return [str(code) for code in course.get(f"code/{name}") or ()]
-    return []
+def versions(work: Work, name: str = "mine") -> list[str]:
+    return [str(code) for code in work.peek(f"code/{name}") or ()]
 
 
-def latest(course: KeptWork, name: str = "mine") -> str:
-    return next(iter(versions(course, name)), "")
+def latest(work: Work, name: str = "mine") -> str:
+    return next(iter(versions(work, name)), "")
 
 
 def check(code: str) -> None:
@@ -26,9 +22,9 @@ def check(code: str) -> None:
         raise LabError(f"A strategy can have {MAX_CODE_CHARACTERS:,} characters.")
 
 
-def keep(course: KeptWork, code: str, name: str = "mine", *, run: bool = True) -> None:
+def keep(work: Work, code: str, name: str = "mine", *, run: bool = True) -> None:
     """Code that was not run goes second, behind the code that is in use."""
     check(code)
-    earlier = versions(course, name)
+    earlier = versions(work, name)
     first = [code] if run else [next(iter(earlier), ""), code]
-    course.put(f"code/{name}", list(dict.fromkeys(first + earlier))[:VERSIONS_KEPT])
+    work.put(f"code/{name}", list(dict.fromkeys(first + earlier))[:VERSIONS_KEPT])

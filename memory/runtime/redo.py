@@ -2,8 +2,10 @@
 again.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from memory.context import Context
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
 from memory.history import Exchange, Replaced
@@ -27,6 +29,7 @@ def ask_again(
     chat: Conversation,
     on_text: OnText = ignore,
     *,
+    on_request: Callable[[Context], None] = ignore,
     on_turn: OnTurn = ignore,
     on_progress: OnText = ignore,
 ) -> Exchange:
@@ -45,13 +48,13 @@ def ask_again(
             fork.refresh(
                 question, on_progress=lambda _: on_text(""), cause="you asked again"
             )
-        with chat.awaiting(fork.build_context(question)):
-            new = fork.reply(question, on_text)
+        on_request(fork.build_context(question))
+        new = fork.reply(question, on_text)
     finally:
         chat.restore(replace(chat.history, calls=fork.history.calls))
-    new = replace(
-        new, learned=last.learned, replaced=Replaced(last.call, last.settings)
-    )
+    replaced = Replaced(last.call, last.settings)
+    new = replace(new, learned=last.learned, replaced=replaced)
+    new = replace(new, script=last.script, script_line=last.script_line)
     chat.restore(replace(fork.history, exchanges=fork.history.exchanges[:-1].plus(new)))
     on_turn(new)
     chat.refresh_if_due(on_progress)

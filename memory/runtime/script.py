@@ -2,7 +2,9 @@
 point.
 """
 
+import zlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from memory.settings import Settings
 from memory.text.toml_files import read_toml
 
 FOLDER = Path(__file__).parent / "scripts"
+WINDOW = ("max_turns", "max_messages", "max_tokens")
 
 
 class _File(BaseModel):
@@ -32,14 +35,18 @@ class Script:
     lines: tuple[str, ...]
     pinned: dict[str, Any]
 
+    @cached_property
+    def id(self) -> str:
+        return f"{zlib.crc32(ascii((self.title, self.lines)).encode()):x}"
+
     def pin(self, settings: Settings) -> Settings:
         """These settings, with the script's own in place of whatever .env or the
         student chose.
         """
-        no_window = replace(
-            settings, max_turns=None, max_messages=None, max_tokens=None
-        )
-        return replace(no_window, **self.pinned)
+        window = dict.fromkeys(WINDOW)
+        if not self.pinned.keys() & window:
+            window["max_turns"] = Settings().max_turns
+        return override(settings, window | self.pinned)
 
     def with_phrase(self, phrase: str) -> "Script":
         return replace(

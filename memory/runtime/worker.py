@@ -12,22 +12,16 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
 
 from memory.context import Context
-from memory.conversation import Conversation, Learn
+from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.history import History
-from memory.long_term.learning import Learned
-from memory.long_term.store import Store
+from memory.history import Exchange, History
 from memory.models.local.slots import lane
-from memory.models.responder import OnText, ignore
-from memory.runtime import redo
-from memory.runtime.jobs import Discarded, Job, Live, until_ready
+from memory.runtime.jobs import Discarded, Job, Live, Outgoing, until_ready
 from memory.settings import Settings
 from memory.short_term.strategies import strategy_of
 
-T = TypeVar("T")
 MAX_LEARNING_SECONDS = 60  # The longest that a reset waits.
 
 
@@ -39,8 +33,6 @@ class Worker:
     live: Live | None = None
     notice: str = ""
     error: str = ""
-    # The message that failed, and those that were queued behind it.
-    unsent: tuple[Job, ...] = ()
     _queue: deque[Job] = field(default_factory=deque)
     _changed: threading.Condition = field(default_factory=threading.Condition)
 
@@ -69,107 +61,43 @@ class Worker:
     @property
     def answering(self) -> Context | None:
         """The request whose reply is on its way."""
-        context = self.conversation.asking
+        context = (self.live and self.live.request) or self.conversation.asking
         return context if context and context.purpose == "reply" else None
 
     @property
-    def queued(self) -> list[str]:
-        """The messages that wait behind the one being answered."""
+    def messages(self) -> list[Outgoing]:
+        """The message that is being answered, and those that wait behind it."""
         with self._changed:
-            return [job.text for job in self._queue if job.text]
+            jobs = (self.live, *self._queue)
+            return [job.message for job in jobs if job and job.message]
 
     @property
-    def pending(self) -> list[str]:
-        """Every message that has been typed and has not become a turn."""
+    def expected(self) -> list[Exchange | Outgoing]:
+        """The turns that it will have once its work is done, if nothing fails."""
         with self._changed:
-            in_hand = self.live.unanswered if self.live else ()
-            return [job.text for job in (*self.unsent, *in_hand)] + self.queued
+            turns: list[Exchange | Outgoing] = list(self.history.exchanges)
+            for job in filter(None, (self.live, *self._queue)):
+                if job.message:
+                    turns.append(job.message)
+                elif job.takes_back:
+                    del turns[-1:]
+            return turns
 
-    def send(
+    def catch_up(
         self,
-        text: str,
-        learn: Learn | None = None,
-        on_learned: Callable[[Learned], None] = ignore,
-        prepare: Callable[[Conversation], None] = ignore,
+        turns: list[Exchange | Outgoing],
+        job_for: Callable[[Exchange | Outgoing], Job],
     ) -> None:
-        """Queue a turn. `_do` runs `Conversation.send`, and `on_change` saves it."""
-        self.submit(self.message(text, learn, on_learned, prepare))
-
-    def message(
-        self,
-        text: str,
-        learn: Learn | None = None,
-        on_learned: Callable[[Learned], None] = ignore,
-        prepare: Callable[[Conversation], None] = ignore,
-    ) -> Job:
-        def turn(chat: Conversation, live: Live) -> None:
-            def learn_and_tell(chat: Conversation, on_progress: OnText) -> Learned:
-                with live.learning:
-                    learned = (learn or Conversation.learn)(chat, on_progress)
-                    on_learned(learned)
-                return learned
-
-            until_ready(chat, live)
-            prepare(chat)
-            chat.send(
-                text,
-                live.add_text,
-                on_turn=lambda _: self._answered(live),
-                on_progress=live.set_status,
-                learn_instead=learn_and_tell,
-            )
-
-        return Job(turn, text)
+        """Queue the turns that it lacks, all at once so that no failure comes between."""
+        with self._changed:
+            for turn in turns[len(self.expected) :]:
+                self.submit(job_for(turn))
 
     def finish_learning(self) -> None:
         """Clearing the chat just after a reply must not lose what the user told us."""
         live = self.live
         if live and live.learning.acquire(timeout=MAX_LEARNING_SECONDS):
             live.learning.release()
-
-    def ask_again(self) -> None:
-        def again(chat: Conversation, live: Live) -> None:
-            if self.unsent:  # The message that this was meant for has failed.
-                return
-            until_ready(chat, live)
-            live.again = True
-            redo.ask_again(
-                chat,
-                live.add_text,
-                on_turn=lambda _: self._answered(live),
-                on_progress=live.set_status,
-            )
-
-        if self.unsent:
-            self.retry()
-        else:
-            self.submit(Job(again))
-
-    def take_back(
-        self, store: Store, on_taken: Callable[[Learned], None] = ignore
-    ) -> None:
-        """`store` is where the turn's facts went, which for a lane is not its own."""
-
-        def undo(chat: Conversation, live: Live) -> str:
-            if self.unsent:  # The last message never became a turn.
-                *earlier, last = self.unsent
-                self.unsent, self.error = tuple(earlier), self.error if earlier else ""
-                return f"Taken back: “{last.text}”"
-            taken = redo.take_back(chat, store)
-            on_taken(taken.learned)
-            return redo.describe(taken)
-
-        self.submit(Job(undo))
-
-    def stop(self) -> None:
-        """Give up on the reply. Its message, and those behind it, are kept."""
-        with self._changed:
-            if not self.live:
-                return
-            queued = [job for job in self._queue if job.text]
-            unsent = (*self.unsent, *self.live.unanswered, *queued)
-            self.interrupt()
-            self.unsent, self.notice = unsent, "Stopped."
 
     def change(self, settings: Settings) -> None:
         """Takes effect at once.
@@ -198,27 +126,12 @@ class Worker:
     def submit(self, job: Job) -> None:
         with self._changed:
             self._queue.append(job)
-            self.notice = ""
-            if not self.unsent:
-                self.error = ""
+            self.dismiss()
             if self.live is None:
                 self._start_next()
 
-    def retry(self, *, skip_first: bool = False) -> None:
-        with self._changed:
-            jobs, self.unsent, self.error = self.unsent[skip_first:], (), ""
-            for job in jobs:
-                self.submit(job)
-
-    def withdraw(self) -> str:
-        """Give the first unsent message back, and send those behind it."""
-        with self._changed:
-            first = self.unsent[0].text if self.unsent else ""
-            self.retry(skip_first=True)
-        return first
-
     def dismiss(self) -> None:
-        self.unsent, self.error, self.notice = (), "", ""
+        self.error, self.notice = "", ""
 
     def interrupt(self, then: Conversation | None = None) -> None:
         """Discard what is in flight and what is queued. `then` replaces the chat."""
@@ -246,15 +159,12 @@ class Worker:
         with self._changed:
             return self._changed.wait_for(lambda: self.live is None, seconds)
 
-    def _answered(self, live: Live) -> None:
-        live.unanswered = ()
-        self.on_change()
-        live.question, live.reply, live.again = "", "", False
-
     def _start_next(self) -> None:
         if self._queue:
             job = self._queue.popleft()
-            self.live = Live(job.text, unanswered=(job,) if job.text else ())
+            self.live = Live(
+                job.message, job.takes_back, job.message.text if job.message else ""
+            )
             work = (job, self.conversation, self.live)
             threading.Thread(target=self._do, args=work, daemon=True).start()
         else:
@@ -282,24 +192,6 @@ class Worker:
             if live.discarded:
                 return
             self.notice, self.error = notice or self.notice, error or self.error
-            if error and live.question:
-                self.unsent = (job, *(queued for queued in self._queue if queued.text))
-                self._queue = deque(queued for queued in self._queue if not queued.text)
+            if error and live.message:  # The later messages must not overtake it.
+                self._queue = deque(job for job in self._queue if not job.message)
             self._start_next()
-
-
-class Once(Generic[T]):
-    """Work that several workers need, and only the first does.
-
-    A failure is tried again.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._results: list[T] = []
-
-    def __call__(self, work: Callable[[], T]) -> T:
-        with self._lock:
-            if not self._results:
-                self._results.append(work())
-        return self._results[0]

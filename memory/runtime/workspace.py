@@ -1,5 +1,5 @@
 """Everything that one student has open: a chat, two sets of lanes, and the store that
-they all share. A lane is a copy of a chat, shown beside another.
+they all share.
 """
 
 from collections.abc import Callable, Collection
@@ -9,6 +9,8 @@ from functools import partial
 from typing import Protocol
 from weakref import WeakSet
 
+from pydantic import TypeAdapter
+
 from memory.config import Config
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -16,25 +18,27 @@ from memory.history import History
 from memory.long_term.extraction.judge import warm_up
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.forgetting import phrases_of
-from memory.long_term.learning import Edit, Learned
+from memory.long_term.learning import Learned
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
-from memory.models.responder import OnText, Responder
+from memory.models.responder import Responder
 from memory.runtime import commands, own_code
-from memory.runtime.app_commands import InChat, InLanes, Reach
 from memory.runtime.autosave import Autosave
+from memory.runtime.commands import Command
 from memory.runtime.drafts import Drafts
+from memory.runtime.fact_review import FactReview
+from memory.runtime.jobs import Job, Live
 from memory.runtime.lanes import Lanes
-from memory.runtime.loose_ends import LooseEnds
 from memory.runtime.model_choice import last_choice, remember_choice
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
 from memory.saving import closing, handoff
 from memory.saving.erasing import audit, audit_store, describe_erasure, erase, erased
 from memory.saving.journal import ChatState, ChatStates
-from memory.saving.kept_work import KeptWork
 from memory.saving.session_store import SessionStore, scratch_sessions
 from memory.settings import LearnWhen, Settings
+
+_OUTBOXES = TypeAdapter(dict[str, list[str]])
 
 
 class Unsaved(Protocol):
@@ -66,70 +70,112 @@ class Workspace:
         find_embed = partial(minilm, wait=False)
         conversation = Conversation(responder, store=store, find_embed=find_embed)
         self.chat = Worker(conversation, on_change=lambda: self.saving.save())
-        self.kept = KeptWork(session_store)
-        self.course = KeptWork(session_store, "course")
-        ends = self.loose_ends = LooseEnds(store, self.kept)
-        self.overview, self.compare = (
-            Lanes(self.chat, ends.note, ends.drop_held, partial(ends.set_aside, box))
-            for box in ("overview", "compare")
-        )
+        self.work = session_store.work
+        review = self.fact_review = FactReview(store, self.work)
+        self.lanes = {
+            name: Lanes(self.chat, store, review.note, review.drop_held)
+            for name in ("chat", "overview", "compare")
+        }
+        self.single, self.overview, self.compare = self.lanes.values()
+        self.single.adopt(self.chat)
+        self._saved_outboxes = self._load_outboxes()
+        # Someone who put off learning would not expect a timeout to undo that.
+        is_put_off = session_store.recall("learn when") == "close"
+        self._learn_when: LearnWhen = "close" if is_put_off else "message"
         self.drafts: dict[str, Drafts] = {}  # By tab.
-        # Lets a page know that what it remembers may hold erased words.
-        self.erasures = 0
+        # These let a page know that what it remembers is out of date.
+        self.erasures = self.fresh_starts = 0
         self.unsaved: WeakSet[Unsaved] = WeakSet()
         self.saving: Autosave = Autosave(self, session_store)
 
-    def say(
-        self, text: str, lanes: Lanes | None = None, *, scripted: bool = False
-    ) -> None:
-        """A message or a command, for the student's own chat or for a set of lanes.
-
-        A script's line stores no fact.
-        """
+    def say(self, text: str, lanes: Lanes | None = None) -> None:
+        """A message or a command, for the student's own chat or for a set of lanes."""
+        lanes = lanes or self.single
         self.saving.ended = None
         self.saving.catch_up()
-        if command := commands.parse(text):
-            ends = self.loose_ends
-            reach = Reach(self._erase, self.close, ends.note, ends.drop_held)
-            target = InLanes(lanes, reach) if lanes else InChat(self.chat, reach)
-            if notice := commands.dispatch(command, target):
-                target.workers[0].notice = notice
-        elif lanes:
-            self.loose_ends.unsent[self.box_of(lanes)] += lanes.drop_failed()
-            lanes.send(text, scripted=scripted)
-        else:  # An ordinary message.
-            self.loose_ends.unsent["chat"] += [job.text for job in self.chat.unsent]
-            self.chat.dismiss()
-            learn = _learn_nothing if scripted else None
-            self.chat.send(text, learn, self.loose_ends.note)
+        if not (command := commands.parse(text)):
+            lanes.send(text)
+        elif notice := self._carry_out(command, lanes):
+            lanes.workers[0].notice = notice
 
-    def box_of(self, lanes: Lanes | None) -> str:
-        if lanes is None:
-            return "chat"
-        return "overview" if lanes is self.overview else "compare"
+    def _carry_out(self, command: Command, lanes: Lanes) -> str:
+        """Most commands wait their turn in each lane. These reach beyond one lane."""
 
-    def save_loose_ends(self) -> None:
-        self.loose_ends.save(self._pending())
+        def in_the_lane(lane: Conversation, live: Live) -> str:
+            return commands.run(command, lane, live.set_status)
 
-    def start_afresh(self, learn_when: LearnWhen) -> None:
-        for worker in self.workers:
-            worker.finish_learning()
-        self._set_aside()
-        for worker in self.workers:
-            worker.reset()
+        def forget(lane: Conversation, live: Live) -> str:
+            erased = commands.forget_now(self.store, command.argument)
+            self.fact_review.note(Learned(erased=erased))
+            return f"Forgotten: {command.argument}."
+
+        is_valid = 0 < len(command.argument) <= commands.MAX_ARGUMENT_CHARACTERS
+        match command.name:
+            case "strategy" if lanes is not self.single:
+                return (
+                    "Each lane has its own strategy. /strategy is for the single chat."
+                )
+            case "close" | "keep" if lanes is not self.single:
+                return "A session is closed from its single chat, on the Sessions page."
+            case "exit":
+                return "To leave, close this tab. To end the session, type /close."
+            case "erase" if is_valid:
+                return self._erase(command.argument)
+            case "forget" if is_valid:
+                lanes.workers[0].submit(Job(forget))
+            case "keep":
+                self.close(closing.chosen_by(self.chat.conversation, command.argument))
+            case "undo":
+                lanes.take_back()
+            case "again":
+                lanes.ask_again()
+            case "reset":
+                lanes.restart()
+            case _:
+                for worker in lanes.workers:
+                    worker.submit(Job(in_the_lane))
+        return ""
+
+    def _load_outboxes(self) -> dict[str, list[str]]:
+        saved: dict[str, list[str]] = {}
+        with suppress(ValueError):
+            saved = _OUTBOXES.validate_python(self.work.get("unsent") or {})
+        for name, lanes in self.lanes.items():
+            lanes.set_outbox(saved.get(name, ()))
+        return saved
+
+    def save_work(self) -> None:
+        """Save what outlasts a session: unanswered messages, and facts under review."""
+        outboxes = {
+            name: [message.text for message in lanes.outbox]
+            for name, lanes in self.lanes.items()
+            if lanes.outbox
+        }
+        if outboxes != self._saved_outboxes:
+            self.work.put("unsent", outboxes)
+            self._saved_outboxes = outboxes
+        self.fact_review.save()
+        if (learn_when := self.chat.settings.learn_when) != self._learn_when:
+            self.saving.session_store.remember("learn when", learn_when)
+            self._learn_when = learn_when
+
+    def complain(self, problem: str) -> None:
+        self.chat.error = problem
+
+    def start_afresh(self) -> None:
         trim = Settings(
             max_turns=self.config.max_turns,
             refresh_every=self.config.refresh_every,
-            code=own_code.latest(self.course),
+            code=own_code.latest(self.work),
         )
         pair = [trim, replace(trim, strategy="summarize")]
         script = load_script("secret_code")
-        self.chat.conversation.switch(replace(trim, learn_when=learn_when))
+        self.single.become([(History(), replace(trim, learn_when=self._learn_when))])
         self.overview.become((History(), script.pin(each)) for each in pair)
         self.compare.become((History(), each) for each in pair)
         self.overview.before, self.compare.before = [], []
-        self.loose_ends.close_audit()
-        self.erasures += 1
+        self.fact_review.close_audit()
+        self.fresh_starts += 1
 
     @property
     def responder(self) -> Responder:
@@ -137,8 +183,7 @@ class Workspace:
 
     @property
     def workers(self) -> list[Worker]:
-        lanes = (*self.overview.workers, *self.compare.workers)
-        return [self.chat, *lanes, *self.compare.what_ifs]
+        return [*self._named().values(), *self.compare.what_ifs]
 
     @property
     def busy(self) -> bool:
@@ -164,7 +209,7 @@ class Workspace:
         for name, worker in self._named().items():
             worker.notice = chats[name].notice if name in chats else ""
         if not self.code:  # The session is from before any was written.
-            self._share_code(own_code.latest(self.course))
+            self._share_code(own_code.latest(self.work))
 
     @property
     def code(self) -> str:
@@ -174,7 +219,7 @@ class Workspace:
     def use_code(self, code: str) -> None:
         own_code.check(code)
         self._share_code(code)
-        own_code.keep(self.course, code)
+        own_code.keep(self.work, code)
 
     def _share_code(self, code: str) -> None:
         for worker in self._named().values():
@@ -204,15 +249,6 @@ class Workspace:
         self.store.start_afresh(chat.store.load())
         self.chat.conversation.restore(chat.history, chat.settings)
 
-    def open_lanes_of(self, chats: list[Conversation]) -> None:
-        self.compare.become((chat.history, chat.settings) for chat in chats)
-
-    def review(self, edit: Edit, *, approve: bool) -> None:
-        held = self.loose_ends.held
-        if approve and edit in held:
-            Learned(edits=(edit,)).commit(self.store, self.chat.conversation.clock())
-        self.loose_ends.held = [other for other in held if other is not edit]
-
     def close(self, chosen: Collection[int] | None = None) -> None:
         """Keep the chosen parts of the handoff, or else the ticked ones. The rest goes."""
         if not (offered := self.chat.history.handoff):
@@ -223,7 +259,7 @@ class Workspace:
         if chosen is None:
             chosen = [i for i, candidate in enumerate(offered) if candidate.ticked]
         kept = handoff.keep(self.chat.conversation, chosen)
-        self.loose_ends.held = []
+        self.fact_review.held = []
         try:
             self.saving.discard_session()
         except LabError as error:
@@ -233,18 +269,18 @@ class Workspace:
         self.chat.notice = closing.describe_kept(kept)
 
     def erase_store(self) -> None:
-        self._set_aside()
+        self._interrupt()
         try:
             values = phrases_of(self.store.load())
         except LabError:  # A broken file can be erased too.
             values = ()
         self.store.start_afresh((), erase=True)
-        self.loose_ends.held = []
-        self.loose_ends.note(Learned(erased=values))
+        self.fact_review.held = []
+        self.fact_review.note(Learned(erased=values))
 
     def survivors(self) -> list[str]:
         """The forget audit: where the forgotten values can still be found."""
-        return self.holding(self.loose_ends.forgotten)
+        return self.holding(self.fact_review.forgotten)
 
     def holding(self, phrases: tuple[str, ...]) -> list[str]:
         groups = {"Chat": [self.chat], "Overview": self.overview.workers}
@@ -265,11 +301,12 @@ class Workspace:
 
     def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
         with self.saving.erasing(phrases):
-            self._set_aside()
+            self._interrupt()
             erase(phrases, [worker.conversation for worker in self.workers], self.store)
-            for lanes in (self.overview, self.compare):
+            for lanes in self.lanes.values():
                 lanes.erase(phrases)
-            self.loose_ends.erase(phrases)
+            self.fact_review.held = []
+            self.fact_review.close_audit()
             self._share_code(erased(phrases, self.code))
             unsaved: list[Unsaved] = [*self.drafts.values(), *self.unsaved]
             for work in unsaved:
@@ -284,21 +321,9 @@ class Workspace:
             named |= {f"{page}.{i}": lane for i, lane in enumerate(lanes.workers)}
         return named
 
-    def _pending(self) -> dict[str, list[str]]:
-        return {
-            "chat": self.chat.pending,
-            "overview": self.overview.pending,
-            "compare": self.compare.pending,
-        }
-
-    def _set_aside(self) -> None:
-        """Stop everything that is in flight, and keep what was typed."""
-        for box, texts in self._pending().items():
-            self.loose_ends.unsent[box] += texts
+    def _interrupt(self) -> None:
         for worker in self.workers:
             worker.interrupt()
-        self.overview.drop_unanswered()
-        self.compare.drop_unanswered()
 
     def _erase(self, phrase: str) -> str:
         places = ["whatever could be read"]
@@ -311,10 +336,6 @@ class Workspace:
                 f"{problem}"
             )
         return describe_erasure(phrase, places)
-
-
-def _learn_nothing(chat: Conversation, on_progress: OnText) -> Learned:
-    return Learned()
 
 
 def _lanes_in(chats: ChatStates, group: str) -> list[tuple[History, Settings]]:

@@ -3,14 +3,12 @@
 Find it, and erase it.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memory.errors import LabError, Unavailable
 from memory.saving.erasing import audit, erased
 from memory.saving.journal import ChatStates, to_fields
-from memory.saving.kept_work import KeptWork
 from memory.saving.session import Session
 from memory.saving.session_store import SessionInfo, SessionStore
 from memory.text.words import mentions
@@ -38,11 +36,7 @@ def erase_saved(session: Session, chats: ChatStates, phrases: Sequence[str]) -> 
         if name != info.name or fields != to_fields(saved):
             new = replace(info.describing(clean), name=name)
             session_store.write(info, new, fields, whole=True)
-    if lessons := session_store.recall("lessons"):  # From the Compaction page.
-        clean_lessons = erased(phrases, json.loads(lessons))
-        session_store.remember("lessons", json.dumps(clean_lessons))
-    KeptWork(session_store).erase(phrases)
-    KeptWork(session_store, "course").erase(phrases)
+    session_store.work.erase(phrases)
     if not session_store.storage.scrub(deep=True):
         raise Unavailable(
             "Another program is reading the database, so its log still has the erased "

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from memory import context, history, parts, settings, transcript
+from memory import context, extras, history, parts, settings, transcript
 from memory.long_term import facts, learning, selection
 from memory.long_term.extraction import proposals
 from memory.models import responder
@@ -19,6 +19,12 @@ from memory.models.relevance import Scores as LiveScores
 from memory.saving.codec import CounterName, Many, Saved, TurnId, TurnIds
 from memory.short_term import summary, task, triggers
 from memory.short_term.guard import statements
+
+
+def _naming_a_model(options: dict[str, Any]) -> dict[str, Any]:
+    if not options.get("model"):
+        raise ValueError("it names no model")
+    return options
 
 
 def _a_json_list(text: str) -> str:
@@ -89,12 +95,7 @@ class Sealed(Saved, stands_for=parts.Sealed):
     tokens: int
 
 
-class Context(Saved, stands_for=context.Context):
-    notes: Many[Note]
-    spans: Many[Span]
-    question: str
-    counter: CounterName
-    purpose: context.Purpose
+class Extras(Saved, stands_for=extras.Extras):
     opening: str
     schema_: str = Field(alias="schema")  # Pydantic has a `schema` of its own.
     attachment: Note | None = None
@@ -102,6 +103,22 @@ class Context(Saved, stands_for=context.Context):
     examples: Many[Message] = ()
     tools: str = ""
     sealed: Sealed | None = None
+
+
+class Context(Saved, stands_for=context.Context):
+    notes: Many[Note]
+    spans: Many[Span]
+    question: str
+    counter: CounterName
+    purpose: context.Purpose
+    extras: Extras
+
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """The fields of the extras stood beside the others."""
+        own = {name: fields[name] for name in fields if name in cls.model_fields}
+        rest = {name: fields[name] for name in fields if name not in own}
+        return {"extras": rest} | own
 
 
 class Usage(Saved, stands_for=responder.Usage):
@@ -124,7 +141,7 @@ class Answer(Saved, stands_for=responder.Answer):
 class Call(Saved, stands_for=responder.Call):
     context: Context
     responder: str
-    options: dict[str, Any]
+    options: Annotated[dict[str, Any], AfterValidator(_naming_a_model)]
     answer: Answer
     error: str
     seconds: float
@@ -279,6 +296,8 @@ class Exchange(Saved, stands_for=history.Exchange):
     learned: Learned
     task: Task
     replaced: Replaced | None = None
+    script: str = ""
+    script_line: int = 0
 
 
 class Candidate(Saved, stands_for=history.Candidate):

@@ -9,7 +9,6 @@ over.
 import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import partial
 
 from memory import prompts
 from memory.context import Context, as_data
@@ -42,7 +41,7 @@ def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, 
     if not chat.history.transcript:
         raise LabError(_NO_TURNS)
     candidates = (*_facts(chat, on_progress), _outcome(chat, on_progress))
-    chat.set_handoff(candidates)
+    chat.restore(replace(chat.history, handoff=candidates))
     return candidates
 
 
@@ -63,7 +62,7 @@ def amend(
         offered[place] = replace(offered[place], edit=replace(edit, fact=fact))
     if ticked is not None:
         offered[place] = replace(offered[place], ticked=ticked)
-    chat.set_handoff(tuple(offered))
+    chat.restore(replace(chat.history, handoff=tuple(offered)))
 
 
 def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
@@ -132,17 +131,18 @@ def escalate(chat: Conversation, on_progress: OnText = ignore) -> str:
         as_data("Scratchpad:", task.scratchpad) if task.scratchpad else "",
         as_data("The last turn, word for word:", last_turn),
     ]
-    chat.set_escalation("\n\n".join(filter(None, parts)))
-    return chat.history.escalation
+    note = "\n\n".join(filter(None, parts))
+    chat.restore(replace(chat.history, escalation=note))
+    return note
 
 
 def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
-    """Hear the put-off messages in order on a scratch store, so a later correction or
+    """Read the put-off messages in order on a scratch store, so a later correction or
     "forget" still wins.
     """
     stored, now = chat.store.load(), chat.clock()
     scratch, found = Scratch(stored), []
-    for exchange in chat.history.exchanges:
+    for exchange in (each for each in chat.history.exchanges if not each.script):
         turn, settings = exchange.turn, exchange.settings
         if settings.learn_when == "close" or not settings.long_term:
             edits = _learn_late(chat, turn, scratch, on_progress).edits
@@ -172,7 +172,7 @@ def _learn_late(
     fork = chat.fork(at_once, history=past, store=scratch)
     learned = fork.learn(lambda _: on_progress(f"Looking for facts in turn {turn.id}"))
     for call in learned.calls:
-        chat.log_call(turn.id, call)
+        chat.restore(chat.history.with_call(turn.id, call))
     return learned
 
 
@@ -203,8 +203,9 @@ def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
     role = Note.instructing(prompts.SUMMARIZER, why="Sets the summarizer's task.")
     question = f"{as_data('Notes on a conversation:', notes)}\n\n{prompts.OUTCOME}"
     opening = prompts.OUTCOME_OPENING if chat.responder.takes_opening else ""
-    request = Context((role,), (), question, chat.responder.counter, "summary", opening)
-    lines = read_notes(chat.ask_aside(request)) or [""]
+    request = Context((role,), (), question, chat.responder.counter, "summary")
+    request = request.with_extras(opening=opening)
+    lines = read_notes(chat.ask(request).answer.text.strip()) or [""]
     # A model that was handed its first words rambles after the line. Any other may lead
     # up to it.
     line = lines[0] if opening else lines[-1]
@@ -221,6 +222,5 @@ def _whole_summary(chat: Conversation, on_progress: OnText) -> Summary:
     summary = chat.history.summary
     settings = replace(chat.settings, guard=True, max_tokens=None)
     rest = chat.history.transcript[summary.covers :]
-    ask = partial(chat.ask, chat.responder, turn_id=len(chat.history.transcript))
-    versions = list(refreshed(summary, rest, settings, chat.responder, ask))
+    versions = list(refreshed(summary, rest, settings, chat.responder, chat.ask))
     return versions[-1] if versions else summary

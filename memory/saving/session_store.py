@@ -21,6 +21,7 @@ from memory.long_term.facts import utc_now
 from memory.saving.journal import ChatStates, from_fields, to_fields
 from memory.saving.storage.in_sqlite import SqliteStorage
 from memory.saving.storage.storage import Conflict, Storage
+from memory.saving.work import Work
 
 PAST_SESSIONS, PAST_TURNS = "past sessions", "past turns"
 MAX_SESSIONS = 200
@@ -212,6 +213,10 @@ class SessionStore:
         return chosen if chosen and replaced == usual else usual
 
     @property
+    def work(self) -> Work:
+        return Work(self.storage, self.user, self.now)
+
+    @property
     def key(self) -> str:
         return f"user:{self.user}"
 
@@ -226,7 +231,7 @@ def sweep(
 ) -> None:
     """Delete everyone's expired sessions, even if they never come back."""
     oldest = clock().timestamp() - lifetime.retention.total_seconds()
-    for key in storage.keys_like("work:"):  # See kept_work.py.
+    for key in storage.keys_like("work:"):  # See work.py.
         if float(storage.get(key, "used") or 0) < oldest:
             storage.write({}, drop=[key])
     for key in storage.keys_like("user:"):

@@ -22,11 +22,10 @@ def compacted(
     """Like `summarizer.refreshed`. Our own notes stay as they are."""
     if not responder.can_compact:
         raise LabError("Hosted compaction needs the openai responder.")
-    request = Context(
-        (), (), "", responder.counter, "compaction", sealed=summary.sealed
-    )
+    request = Context((), (), "", responder.counter, "compaction")
+    request = request.with_extras(sealed=summary.sealed)
     call = ask(request.with_turns("waiting", waiting, "To be compacted."))
-    if call.error or call.answer.text == "[]":
-        raise LabError(call.error or "The server sent back nothing.")
+    if call.answer.text == "[]":
+        raise LabError("The server sent back nothing.")
     sealed = Sealed(waiting[-1].id, call.answer.text, call.usage.output_tokens)
     yield replace(summary, sealed=sealed, call=call, dropped=())

@@ -15,24 +15,20 @@ To add your own, write a function like this, and give it a row in `STRATEGIES`:
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from memory import prompts
-from memory.context import Context, as_data
-from memory.errors import LabError, StrategyFailed
-from memory.parts import Note, Source, check_source
+from memory.context import Context
+from memory.errors import LabError
+from memory.parts import Source, check_source
 from memory.settings import Settings
 from memory.short_term.hosted import compacted
-from memory.short_term.own.examples import STARTER
-from memory.short_term.steps import window_in_steps
+from memory.short_term.own.strategy import mine
+from memory.short_term.steps import window_in_steps, with_old_results_cleared
+from memory.short_term.strategy_errors import explained
 from memory.short_term.summarizer import refreshed
 from memory.short_term.summary import Summary
 from memory.short_term.window import window_start
 from memory.transcript import Transcript
 
 RETRIEVE_TOKENS = 1000  # Its budget, unless one is set.
-NO_SANDBOX = (
-    "Your own strategy needs pydantic-monty, which is not installed, and may have no "
-    "build for this computer. You can join a class on another computer."
-)
 IN_WINDOW = "Recent enough to be in the window."
 
 
@@ -79,6 +75,9 @@ def summarize(
     return context.with_turns("window", turns[start:], IN_WINDOW)
 
 
+# Those four are the whole idea. The next two go further.
+
+
 def retrieve(
     context: Context, turns: Transcript, summary: Summary, settings: Settings
 ) -> Context:
@@ -95,48 +94,34 @@ def retrieve(
     # Imported late, because it needs NumPy, which would slow every start.
     from memory.short_term.retrieval.choosing import with_retrieved
 
-    budget = min(settings.max_tokens or RETRIEVE_TOKENS, context.model_limit)
-    return with_retrieved(context, turns[:start], budget, context.find_embed())
+    budget = min(settings.max_tokens or RETRIEVE_TOKENS, context.extras.model_limit)
+    return with_retrieved(context, turns[:start], budget, context.extras.find_embed())
 
 
 def hosted(
     context: Context, turns: Transcript, summary: Summary, settings: Settings
 ) -> Context:
     """Summarize, with the server's sealed item in place of notes that we can read."""
-    sealed = summary.sealed if context.can_unseal else None
+    sealed = summary.sealed if context.extras.can_unseal else None
     covered = Summary(covers=sealed.covers if sealed else 0)
-    return summarize(replace(context, sealed=sealed), turns, covered, settings)
-
-
-def mine(
-    context: Context, turns: Transcript, summary: Summary, settings: Settings
-) -> Context:
-    """Send what the student's own `choose(turns, question)` returns."""
-    try:
-        from memory.short_term.own import sandbox  # It takes a moment to import.
-    except ImportError:
-        raise StrategyFailed(NO_SANDBOX) from None
-
-    code = settings.code or STARTER
-    choice = sandbox.run(code, turns, context.question, context.counter)
-    if choice.mistake:
-        raise StrategyFailed(str(choice.mistake), choice.mistake.line, choice.printed)
-    why = "Your function returned it."
-    if choice.notes:
-        notes = as_data(prompts.NOTES_HEADING, choice.notes)
-        context = context.with_note(Note("notes", "your notes", why, notes))
-    chosen = [turns[number - 1] for number in choice.numbers]
-    return replace(context.with_turns("chosen", chosen, why), printed=choice.printed)
+    return summarize(context.with_extras(sealed=sealed), turns, covered, settings)
 
 
 @dataclass(frozen=True)
 class Strategy:
-    add_past: Callable[[Context, Transcript, Summary, Settings], Context]
+    function: Callable[[Context, Transcript, Summary, Settings], Context]
     about: str  # Shown above the request.
     has_window: bool = False  # Whether the window's settings apply to it.
     has_summary: bool = False  # Whether its waiting turns are summarized.
     colour_of: Source = "state"  # A source in parts.py, whose colour it has in a chart.
     make_summaries: Callable[..., Iterator[Summary]] = refreshed
+
+    def add_past(
+        self, context: Context, turns: Transcript, summary: Summary, settings: Settings
+    ) -> Context:
+        """Call the function. A mistake in it is explained, and does not crash the app."""
+        turns = with_old_results_cleared(turns, settings.keep_results)
+        return explained(self.function, context, turns, summary, settings)
 
 
 STRATEGIES = {
@@ -176,7 +161,10 @@ STRATEGIES = {
     ),
     "mine": Strategy(mine, "Mine sends what your function returns.", colour_of="notes"),
 }
-for name, row in STRATEGIES.items():  # A slip in a row stops the start, and says why.
+for (
+    name,
+    row,
+) in STRATEGIES.items():  # A mistake in a row stops the start, and says why.
     if not isinstance(row, Strategy):
         raise LabError(f'Write the row as "{name}": Strategy({name}, "What it sends.")')
     check_source(row.colour_of)

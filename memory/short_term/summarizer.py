@@ -39,8 +39,8 @@ def refreshed(
     while unread:
         piece = unread.take(_room(summary, settings, responder))
         call = ask(_request(summary, piece, settings, responder))
-        if call.error or not (notes := read_notes(call.answer.text)):
-            raise LabError(call.error or "The model sent an empty summary.")
+        if not (notes := read_notes(call.answer.text)):
+            raise LabError("The model sent an empty summary.")
         cut_off = (
             [Dropped(notes.pop(), "It was cut off.")] if call.answer.is_cut_off else []
         )
@@ -67,7 +67,7 @@ def _request(
     if not responder.takes_opening:
         return request
     heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
-    return replace(request, opening=heading[0] if heading else "- The user")
+    return request.with_extras(opening=heading[0] if heading else "- The user")
 
 
 def _checked(

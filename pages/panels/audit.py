@@ -11,10 +11,10 @@ from pages.shell.layout import optional, toolbar
 
 def prompts(workspace: Workspace, page_name: str = "") -> None:
     """With a `page_name`, the audit shows only if that page holds a copy."""
-    if slot := optional(workspace.loose_ends.held):
+    if slot := optional(workspace.fact_review.held):
         with slot:
             _review(workspace)
-    forgotten = workspace.loose_ends.forgotten
+    forgotten = workspace.fact_review.forgotten
     try:
         places = workspace.survivors() if forgotten else []
     except LabError as error:
@@ -26,15 +26,18 @@ def prompts(workspace: Workspace, page_name: str = "") -> None:
 
 
 def _review(workspace: Workspace) -> None:
-    edit, *others = workspace.loose_ends.held
+    edit, *others = workspace.fact_review.held
     retracts = edit.proposal.retracts
     question = "Mark this as no longer true? " if retracts else "Store this fact? "
     more = f" ({len(others)} more)" if others else ""
     show(tag("message notice", question, chip(edit.fact.line, "facts"), more))
     with toolbar("review"):
-        approve = attempt(lambda: workspace.review(edit, approve=True))
+        approve = attempt(lambda: workspace.fact_review.decide(edit, approve=True))
         st.button("Approve", type="primary", on_click=approve)
-        st.button("Discard", on_click=lambda: workspace.review(edit, approve=False))
+        st.button(
+            "Discard",
+            on_click=lambda: workspace.fact_review.decide(edit, approve=False),
+        )
 
 
 def _forget_audit(
@@ -42,7 +45,7 @@ def _forget_audit(
 ) -> None:
     def erase() -> None:
         """Only what the button was drawn for, and is still forgotten."""
-        if phrases := tuple(x for x in workspace.loose_ends.forgotten if x in shown):
+        if phrases := tuple(x for x in workspace.fact_review.forgotten if x in shown):
             workspace.erase_everywhere(phrases)
 
     values = ", ".join(f"“{value}”" for value in shown[:4])
@@ -57,7 +60,7 @@ def _forget_audit(
             on_click=attempt(erase),
             disabled=not places,
         )
-        close = workspace.loose_ends.close_audit
+        close = workspace.fact_review.close_audit
         st.button(
             "Leave them" if places else "Close", key="audit_close", on_click=close
         )

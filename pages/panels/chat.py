@@ -10,11 +10,12 @@ from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError, StrategyFailed, Unavailable
 from memory.long_term.store import Snapshot
+from memory.runtime import playing
 from memory.runtime.lanes import Lanes
+from memory.runtime.script import Script
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from memory.text.words import counted
-from memory.transcript import Transcript
 from pages.panels import audit, remember, unsent
 from pages.panels.in_flight import in_flight
 from pages.panels.markup import heading, hint, message, show, text
@@ -50,11 +51,10 @@ def shows_last_request(worker: Worker) -> bool:
 
 def conversation(
     page: Page,
-    suggestions: Sequence[str],
+    suggestions: Script | Sequence[str],
     title: str = "Conversation",
     question: str = "",
     highlight: str = "",
-    scripted: bool = False,
 ) -> None:
     worker, history = page.workspace.chat, page.workspace.chat.history
     shown = state.recall("turns_shown", TURNS_SHOWN)
@@ -77,16 +77,15 @@ def conversation(
         remember.buttons(page.workspace, [] if worker.replying else learned)
         page.live(lambda: in_flight(worker, history))
         show(message(worker.notice))
-        _suggest(page.workspace, history.transcript, suggestions, scripted)
-    unsent.trouble(worker, "chat")
-    unsent.set_aside(page.workspace)
+        _suggest(page.workspace, suggestions)
+    unsent.trouble(page.workspace.single, worker, "chat")
     audit.prompts(page.workspace)
 
 
-def _suggest(
-    workspace: Workspace, past: Transcript, lines: Sequence[str], scripted: bool
-) -> None:
-    """The next of `lines`, until the student says something of their own."""
+def _suggest(workspace: Workspace, offered: Script | Sequence[str]) -> None:
+    """The next line, until the student says something of their own."""
+    past = workspace.chat.history.transcript
+    lines = offered.lines if isinstance(offered, Script) else offered
     asked = {turn.question for turn in past[-TURNS_SHOWN:]}
     following = next((line for line in lines if line not in asked), "")
     is_following = not past or past[-1].question in lines
@@ -96,7 +95,9 @@ def _suggest(
             show(
                 hint("Try this next:" if past else "Type a message below, or try this:")
             )
-            say = partial(workspace.say, following, scripted=scripted)
+            say = partial(workspace.say, following)
+            if isinstance(offered, Script):
+                say = partial(playing.play_line, workspace.single, offered)
             st.button(following, key="suggestion", on_click=say, wrap=True)
 
 
@@ -104,26 +105,20 @@ def message_box(page: Page, placeholder: str, lanes: Lanes | None = None) -> Non
     def submit() -> None:
         # The class's data may have been wiped since the page was drawn.
         if identity.is_current(state.workspaces()):
-            page.workspace.say(state.widget("message"), lanes)
+            page.workspace.say(state.get("message"), lanes)
 
     # Inside a container the box stays where it is put, and the page does not jump to
     # its end.
     with toolbar("message"):
         st.chat_input(placeholder, key="message", on_submit=attempt(submit))
-        _recovery(page, lanes)
+        _recovery(page, lanes or page.workspace.single)
         responder.picker(page)
 
 
-def _recovery(page: Page, lanes: Lanes | None) -> None:
-    workers = lanes.workers if lanes else [page.workspace.chat]
-    busy = any(worker.busy for worker in workers)
-    blocked = busy or not any(w.history.transcript or w.unsent for w in workers)
-
-    def stop() -> None:
-        for worker in workers:
-            worker.stop()
-
+def _recovery(page: Page, lanes: Lanes) -> None:
+    busy = lanes.busy
+    blocked = busy or not (lanes.leader.history.transcript or lanes.unsent)
     for name, words in (("undo", "Take back"), ("again", "Ask again")):
         run = attempt(page.workspace.say, f"/{name}", lanes)
         st.button(words, key=f"command_{name}", on_click=run, disabled=blocked)
-    st.button("Stop", key="command_stop", on_click=stop, disabled=not busy)
+    st.button("Stop", key="command_stop", on_click=lanes.stop, disabled=not busy)

@@ -61,7 +61,7 @@ class CodeEditor:
         try:
             own_code.check(code)
             use(code)
-            own_code.keep(state.own_workspace().course, code, self.name)
+            own_code.keep(state.own_workspace().work, code, self.name)
             state.drafts().replace(self._box)
         except LabError as error:
             if draft:
@@ -70,7 +70,7 @@ class CodeEditor:
     def menus(self) -> None:
         key = f"{self._box}_menu"
         with st.popover("Start from", key=key, on_change="rerun"):
-            course = state.own_workspace().course
+            course = state.own_workspace().work
             earlier = own_code.versions(course, self.name)
             starts = dict(EXAMPLES)
             if self.name != "mine" and (mine := state.own_workspace().code):
@@ -94,13 +94,13 @@ class CodeEditor:
         if typed and typed.changed and str(typed.content).strip():
             try:
                 if typed.content not in EXAMPLES.values():
-                    course = state.own_workspace().course
+                    course = state.own_workspace().work
                     own_code.keep(course, str(typed.content), self.name, run=False)
             except LabError as error:
                 typed.error = error
                 return
         state.drafts().replace(self._box, Draft(self.code, self.code, code))
-        state.set_widget(menu, False)
+        state.put(menu, False)
 
     @property
     def _box(self) -> str:

@@ -1,29 +1,22 @@
 """Overview's code word. It is the student's own, so it is kept over a restart."""
 
-from contextlib import suppress
 from typing import Any
 
-from memory.errors import LabError
 from memory.runtime.script import Script, load_script
 from pages.shell import state
+from pages.shell.frame import attempt
 
 MAX_CHARACTERS = 80
 
 
 def word() -> str:
-    def saved() -> list[str]:
-        with suppress(LabError):
-            return [str(state.own_workspace().kept.get("code word") or "")]
-        return [""]
-
-    return state.per_user("code word", saved)[0] or load_script("secret_code").trace
+    saved = state.own_workspace().work.peek("code word")
+    return str(saved or load_script("secret_code").trace)
 
 
 def choose(typed: str) -> None:
-    typed = " ".join(typed.split())[:MAX_CHARACTERS]
-    state.per_user("code word", lambda: [""])[0] = typed
-    with suppress(LabError):
-        state.own_workspace().kept.put("code word", typed)
+    word = " ".join(typed.split())[:MAX_CHARACTERS]
+    attempt(state.own_workspace().work.put, "code word", word)()
 
 
 def binding() -> dict[str, Any]:
@@ -32,5 +25,5 @@ def binding() -> dict[str, Any]:
 
 def script(key: str) -> Script:
     """With the word in the box, whose own callback may not have run yet."""
-    typed = " ".join((state.widget(key) or "").split())
+    typed = " ".join((state.get(key) or "").split())
     return load_script("secret_code").with_phrase(typed or word())

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from memory.activities.insight.asked_for import asked_for
 from memory.activities.insight.caching import repeated_tokens
-from memory.activities.insight.sought import sought
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.history import Exchange, History, LoggedCall
@@ -42,8 +42,8 @@ def context_panel(
     highlight: str = "",
 ) -> None:
     chat, answering = worker.conversation, worker.answering
-    if state.preference("presenter") and chat.history.exchanges:
-        highlight = highlight or sought(chat.history, len(chat.history.exchanges))
+    if state.get("presenter") and chat.history.exchanges:
+        highlight = highlight or asked_for(chat.history, len(chat.history.exchanges))
     on_last = latest or (shows_last_request(worker) and not draft)
     usual = _last_reply(chat.history) if on_last and not answering else NEXT
     # The first choice has another name meanwhile, so it takes another widget.

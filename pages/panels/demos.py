@@ -1,15 +1,15 @@
 """Save a chat as a demo, and play one line by line."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
 from memory.errors import LabError
-from memory.runtime import demos
+from memory.runtime import demos, playing
 from memory.runtime.script import Script
 from memory.runtime.workspace import Workspace
+from memory.settings import Settings
 from pages.panels import widgets
 from pages.panels.markup import alert, heading, hint, message, said, show
 from pages.shell import state
@@ -17,51 +17,38 @@ from pages.shell.frame import attempt
 from pages.shell.layout import toolbar
 
 
-@dataclass
-class _Playing:
-    demo: Script | None = None
-    done: int = 0
+def current() -> Script | None:
+    return away.demo if (away := state.visiting()) else None
 
 
-def playing() -> Script | None:
-    return _playing().demo
-
-
-def player(workspace: Workspace) -> None:
-    now = _playing()
-    lines = now.demo.lines if now.demo else ()
-    typed = workspace.chat.pending  # First, because each goes on to become a turn.
-    typed += [turn.question for turn in workspace.chat.history.transcript]
-    now.done = demos.still_played(lines[: now.done], typed)
-
-    def next_line() -> None:
-        for line in lines[now.done : now.done + 1]:
-            now.done += 1
-            workspace.say(line)
-
-    coming = f"Next: {lines[now.done][:120]}" if lines[now.done :] else "The end."
-    show(hint(f"{now.done} of {len(lines)} lines. {coming}"))
+def player(workspace: Workspace, demo: Script) -> None:
+    lanes, lines = workspace.single, demo.lines
+    done = playing.place(lanes, demo)
+    coming = f"Next: {lines[done][:120]}" if lines[done:] else "The end."
+    show(hint(f"{done} of {len(lines)} lines. {coming}"))
     with toolbar("demo"):
         st.button(
             "Next line",
             key="forward_demo",
             type="primary",
-            disabled=now.done == len(lines),
-            on_click=attempt(next_line),
+            disabled=done == len(lines),
+            on_click=attempt(playing.play_line, lanes, demo),
         )
-        st.button("Start again", on_click=_play, args=(now.demo,))
+        st.button("Start again", on_click=_play, args=(demo,))
 
 
 def menu(workspace: Workspace) -> None:
-    course = state.own_workspace().course
+    work = state.own_workspace().work
 
     def record() -> Script:
         title, trace = state.recall("demo_title", ""), state.recall("demo_trace", "")
-        return demos.record(workspace.chat.history, title, trace)
+        return demos.record(
+            workspace.chat.history, workspace.chat.settings, title, trace
+        )
 
     def save(make: Callable[..., Script], *data: bytes) -> None:
         try:
-            report = message(f"Saved as “{demos.save(course, make(*data)).title}”.")
+            report = message(f"Saved as “{demos.save(work, make(*data)).title}”.")
         except LabError as error:
             report = alert(error)
         state.remember("demo_report", report)
@@ -78,13 +65,13 @@ def menu(workspace: Workspace) -> None:
                 widgets.line(words, max_chars=80, **binding)
             st.button("Save demo", on_click=save, args=(record,))
         show(state.recall("demo_report", ""))
-        for id, demo in demos.saved(course).items():
+        for id, demo in demos.saved(work).items():
             with toolbar(f"judge_demo_{id}"):
                 show(said(demo.title))
                 st.button("Play", key=f"play_{id}", on_click=_play, args=(demo,))
                 file = demos.to_file(demo)
                 widgets.download("Download", file, "demo.toml", key=f"download_{id}")
-                delete = attempt(course.put, f"demo/{id}", None)
+                delete = attempt(work.put, f"demo/{id}", None)
                 st.button("Delete", key=f"delete_{id}", on_click=delete)
         load = partial(save, demos.from_file)
         widgets.upload("Load a demo from a file", "demo_upload", 1, load)
@@ -92,11 +79,7 @@ def menu(workspace: Workspace) -> None:
 
 def _play(demo: Script) -> None:
     """It gets a chat and a store of its own, so it is the same each time."""
-    guest = state.visit(demo.title, "short_term", back_to="")
-    guest.chat.change(demos.settings_of(demo))
-    _playing().demo = demo
-    state.set_widget("demos", False)
-
-
-def _playing() -> _Playing:
-    return state.scratch("demo", _Playing)
+    visit = state.visit(demo.title, "short_term", back_to="")
+    visit.demo = demo
+    visit.guest.chat.change(demo.pin(Settings()))
+    state.put("demos", False)

@@ -62,8 +62,8 @@ def draft_box(
 def latest(name: str) -> Draft | None:
     """For a callback. A click on Save can be heard before the last keystroke is."""
     with suppress(ValidationError):
-        typed = _Typed.model_validate((state.widget(_key(name)) or {}).get("typed"))
-        state.drafts().hear(name, typed.serial, typed.content)
+        typed = _Typed.model_validate((state.get(_key(name)) or {}).get("typed"))
+        state.drafts().receive(name, typed.serial, typed.content)
     return state.drafts().get(name)
 
 

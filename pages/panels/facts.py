@@ -78,7 +78,7 @@ def scores(worker: Worker, draft: str) -> str:
     """For the draft, or else the last turn. Empty while nothing had to be chosen."""
     chat = worker.conversation
     try:
-        selection, question = chat.select_facts(draft, chat.stored_facts()), draft
+        selection, question = chat.select_facts(draft), draft
     except LabError:
         return ""
     if not draft and chat.history.exchanges and _leaves_some(selection):

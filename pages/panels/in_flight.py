@@ -15,8 +15,10 @@ def in_flight(worker: Worker, drawn: History) -> str:
     if live is None or len(chat.history.transcript) != len(drawn.transcript):
         return ""
     words = _waiting_for(live, chat)
-    status = (tag("hint working", text(words)) if words else "") + _reading(chat)
-    following = _queue(worker.queued)
+    status = (tag("hint working", text(words)) if words else "") + _reading(live, chat)
+    following = _queue(
+        [each.text for each in worker.messages if each is not live.message]
+    )
     if not (live.question or live.again):
         return status + following
     again = remark(chip("Asking again", "question"))
@@ -38,7 +40,7 @@ def _waiting_for(live: Live, chat: Conversation) -> str:
         return live.status
     words = in_the_queue(chat.responder) or live.status
     waited = time.monotonic() - live.started
-    if not words and waited > 5 and chat.asking:
+    if not words and waited > 5 and (live.request or chat.asking):
         return f"Waiting for the first word: {waited:.0f} s. Stop ends the wait"
     return words
 
@@ -48,9 +50,9 @@ def _queue(messages: list[str]) -> str:
     return hint(f"Next: {messages[0][:80]}{more}") if messages else ""
 
 
-def _reading(chat: Conversation) -> str:
+def _reading(live: Live, chat: Conversation) -> str:
     """A model reads the whole request before it writes, and a CPU takes a while."""
-    context = chat.asking
+    context = live.request or chat.asking
     reading = context and chat.responder.reading(context)
     if not reading or reading.done >= reading.total:
         return ""

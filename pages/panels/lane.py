@@ -45,9 +45,7 @@ def request_and_reply(
     with scrolling(f"reply_{key}"):
         page.live(lambda: _reply(worker, history, turn_id, phrase))
         show(message(worker.notice))
-    unsent.trouble(worker, key, lanes)
-    if worker is lanes.workers[0]:
-        unsent.set_aside(page.workspace, lanes)
+    unsent.trouble(lanes, worker, key)
 
 
 def _request(worker: Worker, turn_id: int) -> Context:

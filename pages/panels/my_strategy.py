@@ -21,7 +21,9 @@ def editor(workspace: Workspace) -> None:
     code = CodeEditor("mine", workspace.code or STARTER)
     try:
         failure = None
-        printed = workspace.chat.conversation.build_context(trial_question()).printed
+        printed = workspace.chat.conversation.build_context(
+            trial_question()
+        ).extras.printed
     except LabError as error:
         failure, printed = error, ""
     with toolbar("code_top"):

@@ -1,11 +1,12 @@
-"""Playing a script into a set of lanes. Its lines are real input to the real engine."""
+"""The buttons that play a script. Its lines are real input to the real engine."""
 
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from memory.activities.insight.sought import sought
+from memory.activities.insight.asked_for import asked_for
+from memory.runtime import demos, playing
 from memory.runtime.lanes import Lanes
 from memory.runtime.script import Script
 from memory.short_term.guard.statements import most_code_like
@@ -18,32 +19,17 @@ def script_buttons(
     script = chosen()
 
     def advance(lines: int) -> None:
-        script = chosen()
-        done = lines_played(lanes, script)
-        if done in (0, len(script.lines)):
-            done = 0
-            lanes.restart()
-            for worker in lanes.workers if pin else ():
-                worker.change(script.pin(worker.settings))
-        for line in script.lines[done : done + lines]:
-            lanes.send(line, scripted=True)
+        playing.play(lanes, chosen(), lines, pin=pin)
 
-    count, icon = len(script.lines), ":material/play_arrow:"
-    st.button(play_label, type="primary", icon=icon, on_click=advance, args=(count,))
-    is_over, step = lines_played(lanes, script) == count, partial(advance, 1)
+    play, icon = partial(advance, demos.MAX_LINES), ":material/play_arrow:"
+    st.button(play_label, type="primary", icon=icon, on_click=play)
+    is_over = playing.place(lanes, script) == len(script.lines)
+    step = partial(advance, 1)
     st.button("Next line", key="forward_line", on_click=step, disabled=is_over)
     if lanes.before:
         st.button(
             "Bring back my lines", icon=":material/undo:", on_click=lanes.bring_back
         )
-
-
-def lines_played(lanes: Lanes, script: Script) -> int:
-    """The student's own messages may come between the script's."""
-    done = 0
-    for line in lanes.said:
-        done += script.lines[done : done + 1] == (line,)
-    return done
 
 
 def phrase_to_trace(lanes: Lanes, script: Script) -> str:
@@ -52,7 +38,7 @@ def phrase_to_trace(lanes: Lanes, script: Script) -> str:
     Failing that, the newest thing said that is worth following.
     """
     history = lanes.workers[0].history
-    wanted = sought(history, len(history.transcript)) if history.transcript else ""
+    wanted = asked_for(history, len(history.transcript)) if history.transcript else ""
     if wanted and history.transcript[-1].question == "".join(lanes.said[-1:]):
         return wanted
     for line in reversed(lanes.said):

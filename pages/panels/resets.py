@@ -9,7 +9,7 @@ from pages.shell.frame import attempt
 def resets(workspace: Workspace) -> None:
     choices = {
         "Clear the chat": (
-            workspace.chat.reset,
+            workspace.single.restart,
             "The turns and the summary go. Your settings and stored facts stay.",
         ),
         "Start a new session": (
@@ -25,7 +25,7 @@ def resets(workspace: Workspace) -> None:
 
     def choose(name: str) -> None:
         attempt(choices[name][0])()
-        state.set_widget("resets", False)
+        state.put("resets", False)
 
     if menu := widgets.open_menu("Reset", 440, "resets", type="tertiary"):
         for name, (_, survives) in choices.items():

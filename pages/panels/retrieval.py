@@ -8,17 +8,17 @@ SHOWN_CHARACTERS = 110
 
 
 def hits(context: Context, highlight: str = "") -> str:
-    if not context.hits:
+    if not context.extras.hits:
         return ""
     rows = []
-    for hit in sorted(context.hits, key=lambda hit: -hit.score):
+    for hit in sorted(context.extras.hits, key=lambda hit: -hit.score):
         start = hit.text[:SHOWN_CHARACTERS] + (
             "…" if hit.text[SHOWN_CHARACTERS:] else ""
         )
         words = text(f"{hit.who}: {start}", highlight)
         mark = chip("✓ sent", "retrieved") if hit.sent else chip("near miss")
         rows.append((f"{hit.score:.1f}", f"{hit.turn_id:,}", words, mark))
-    sent = sum(hit.sent for hit in context.hits)
+    sent = sum(hit.sent for hit in context.extras.hits)
     counts = f"{sent:,} retrieved; near misses: {len(rows) - sent}"
     title = hint(f"Scores for “{context.question[:80]}”: {counts}")
     scores = table(("Score", "Turn", "Message", "Sent"), rows)

@@ -41,7 +41,7 @@ GUARDING = (
 
 def summary_tools(worker: Worker, prefix: str = "chat") -> None:
     names = ["Versions", "Edit", "Prompt and guard"]
-    last, binding = state.view(f"{prefix}_summary_tabs", names[0])
+    last, binding = state.remembered(f"{prefix}_summary_tabs", names[0])
     del binding["value"]
     versions, edit, settings = st.tabs(names, default=last, **binding)
     with versions:
@@ -108,7 +108,7 @@ def _editor(worker: Worker, prefix: str) -> None:
         except LabError as error:
             typed.error = error
             return ""
-        chat.set_summary(new)
+        chat.restore(chat.history.with_summary(new))
         drafts.replace(name)
         return " ".join(["Your summary is saved.", *conflicts])
 

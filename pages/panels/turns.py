@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from memory import prompts
-from memory.activities.insight.sought import sought
+from memory.activities.insight.asked_for import asked_for
 from memory.activities.insight.tracer import from_the_store, verdict
 from memory.context import Context
 from memory.history import Exchange, History, Replaced
@@ -12,6 +12,7 @@ from memory.long_term.facts import Fact, name_facts
 from memory.long_term.learning import Edit, Learned
 from memory.models.responder import Call
 from memory.parts import Source
+from memory.runtime import script_facts
 from pages.panels.markup import caution, chip, difference, remark, tag, text, turn_box
 from pages.panels.request import receipt
 from pages.panels.verdict import verdict_line
@@ -40,7 +41,7 @@ def turns(
         if not brief:
             body += replies(exchange, highlight)
             body += _remarks(exchange, history.exchanges[-1])
-            if is_latest and (phrase := sought(history, turn.id)):
+            if is_latest and (phrase := asked_for(history, turn.id)):
                 body.append(verdict_line(verdict(history, turn.id, phrase), phrase))
             body += compacted(history, turn.id)
         yield turn_box(source, turn.id, *body)
@@ -81,7 +82,10 @@ def fate_of(
 
 def learned_chips(learned: Learned) -> Iterator[str]:
     for edit in learned.edits:
-        yield remark(chip(f"{edit.verb} · {edit.fact.line}", "facts"), _about(edit))
+        whose = " for this script" if edit.fact.source == script_facts.SOURCE else ""
+        yield remark(
+            chip(f"{edit.verb}{whose} · {edit.fact.line}", "facts"), _about(edit)
+        )
     for edit in learned.held:
         yield remark(chip(f"Sent for your review · {edit.fact.line}", "waiting"))
     for why in learned.why_declined():

@@ -1,12 +1,11 @@
 """Messages that did not become turns. Each stays until it is sent or discarded."""
 
-from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
-from memory.runtime.workspace import Workspace
 from memory.short_term.strategies import strategy_of
 from pages.panels.markup import alert, caution, hint, show, tag, text
 from pages.shell import state
@@ -16,58 +15,34 @@ from pages.shell.layout import optional, toolbar
 SHOWN_CHARACTERS = 2000
 
 
-def trouble(worker: Worker, key: str, lanes: Lanes | None = None) -> None:
-    """Why the last message or refresh failed.
-
-    In lanes, the buttons act on all of them.
-    """
-    chat = worker.conversation
-    warning = chat.history.warning if strategy_of(chat.settings).has_summary else ""
-    texts = [job.text for job in worker.unsent]
-    show(caution(warning), _listed(texts), alert(worker.error))
-    if slot := optional(texts):
-        owner = lanes or worker
+def trouble(lanes: Lanes, worker: Worker, key: str) -> None:
+    """Why the lane's last message or refresh failed. The first lane shows the outbox."""
+    has_summary = strategy_of(worker.settings).has_summary
+    show(caution(worker.history.warning if has_summary else ""), alert(worker.error))
+    if slot := optional(lanes.is_behind(worker) and not worker.busy):
+        slot.button("Catch up", key=f"catch_up_{key}", on_click=lanes.catch_up)
+    if slot := optional(worker is lanes.workers[0] and lanes.unsent):
         with slot:
-            _buttons(key, "Try again", owner.retry, owner.withdraw)
+            _outbox(lanes)
 
 
-def set_aside(workspace: Workspace, lanes: Lanes | None = None) -> None:
-    """Those from before another message, a new session or a restart."""
-    texts = workspace.loose_ends.unsent[workspace.box_of(lanes)]
-    if not (slot := optional(texts)):
-        return
-    first = texts[0]
+def _outbox(lanes: Lanes) -> None:
+    """Each button acts on the messages that it was drawn for, and on no later one."""
+    listed = lanes.unsent
+    items = [tag("unsent", text(each.text[:SHOWN_CHARACTERS])) for each in listed]
+    show(hint("Not sent:"), tag("unsent-list", *items))
 
-    def withdraw() -> str:
-        if texts[:1] != [first]:  # The second half of a double click.
-            return ""
-        return texts.pop(0)
-
-    def send() -> None:
-        if typed := withdraw():
-            workspace.say(typed, lanes)
-
-    with slot:
-        more = f" (and {len(texts) - 1} more)" if texts[1:] else ""
-        show(hint(f"Not sent earlier{more}:"), _listed([first]))
-        _buttons("earlier", "Send it", send, withdraw)
-
-
-def _listed(texts: list[str]) -> str:
-    items = [tag("unsent", text(each[:SHOWN_CHARACTERS])) for each in texts]
-    return tag("unsent-list", *items) if items else ""
-
-
-def _buttons(
-    key: str, send_label: str, send: Callable[[], None], withdraw: Callable[[], str]
-) -> None:
     def edit() -> None:
-        if typed := withdraw():
-            state.set_widget("message", typed)
+        for typed in lanes.discard(listed[:1]):
+            state.put("message", typed)
 
-    with toolbar(f"failed_{key}"):
+    labels = ("Try again", "Edit it", "Discard")
+    if (count := len(listed)) > 1:
+        labels = (f"Send all {count}", "Edit the first", f"Discard all {count}")
+    with toolbar("failed_outbox"):
+        send = partial(lanes.send_again, listed)
+        st.button(labels[0], key="retry_outbox", type="primary", on_click=send)
+        st.button(labels[1], key="edit_outbox", on_click=edit)
         st.button(
-            send_label, key=f"retry_{key}", type="primary", on_click=attempt(send)
+            labels[2], key="discard_outbox", on_click=attempt(lanes.discard, listed)
         )
-        st.button("Edit it", key=f"edit_{key}", on_click=edit)
-        st.button("Discard", key=f"discard_{key}", on_click=attempt(withdraw))

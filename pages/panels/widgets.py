@@ -20,7 +20,7 @@ def select(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> No
     listed = list(options)
     if (on_change := more.get("on_change")) and not more.get("accept_new_options"):
         # When its options change under it, Streamlit reports the old option's label.
-        more["on_change"] = lambda: state.widget(more["key"]) in listed and on_change()
+        more["on_change"] = lambda: state.get(more["key"]) in listed and on_change()
     index = listed.index(value) if value in listed else None
     st.selectbox(label, listed, index=index, **_usual(options, **more))
 
@@ -69,7 +69,7 @@ def upload(label: str, name: str, max_mb: int, take: Callable[[bytes], object]) 
     def changed() -> None:
         if key == present_key():  # A slow browser may report the last file again.
             state.remember(name, state.recall(name, 0) + 1)
-            take(state.widget(key).getvalue())
+            take(state.get(key).getvalue())
 
     key = present_key()
     st.file_uploader(label, key=key, max_upload_size=max_mb, on_change=changed)
@@ -92,7 +92,7 @@ def open_menu(label: str, pixels: int, key: str, **more: Any) -> DeltaGenerator 
 
 def width(pixels: int) -> int:
     """Presenter's type is larger, and Streamlit drops the − and + of a narrow box."""
-    return pixels * 6 // 5 if state.preference("presenter") else pixels
+    return pixels * 6 // 5 if state.get("presenter") else pixels
 
 
 def _usual(

@@ -134,13 +134,15 @@ def _wait_for_quick_replies(workspace: Workspace) -> None:
 
 
 def attempt(action: Callable[..., object], *first: Any) -> Callable[..., None]:
-    """For a callback: a refusal becomes a message in the chat, not a crash."""
+    """For a callback: a refusal is shown until it is closed, and is not a crash."""
 
     def run(*rest: Any) -> None:
         try:
             action(*first, *rest)
         except LabError as error:
-            state.workspace().chat.error = str(error)
+            st.toast(
+                markup.label(str(error)), icon=":material/error:", duration="infinite"
+            )
 
     return run
 
@@ -150,13 +152,12 @@ def _signature(workspace: Workspace) -> list[object]:
     preparing = workspace.responder.preparing
     return [
         *map(_stage, workspace.workers),
-        workspace.loose_ends.forgotten,
-        len(workspace.loose_ends.held),
+        workspace.fact_review.forgotten,
+        len(workspace.fact_review.held),
         preparing,
-        workspace.erasures,
+        (workspace.erasures, workspace.fresh_starts),
         workspace.store.revision,
-        [len(texts) for texts in workspace.loose_ends.unsent.values()],
-        (workspace.overview.run, workspace.compare.run),
+        [(len(lanes.unsent), lanes.run) for lanes in workspace.lanes.values()],
         state.own_workspace().saving.problem,
     ]
 
@@ -168,4 +169,4 @@ def _stage(worker: Worker) -> object:
     doing = (worker.busy, worker.replying, bool(worker.answering))
     told = (worker.error, worker.notice, history.warning)
     latest = (history.last_turn, history.task, worker.settings)
-    return (sizes, learned, len(worker.unsent), doing, told, latest)
+    return (sizes, learned, doing, told, latest)

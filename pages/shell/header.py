@@ -33,21 +33,24 @@ WORDS = {
 
 def header(page: Page, name: str) -> None:
     """Every page calls this first."""
-    if state.first_time("link"):
+    if not state.get("has_followed_link"):
+        state.put("has_followed_link", True)
         linking.follow_link(page.workspace)
-    # In the address, it survives a reload.
-    if presenting := state.preference("presenter"):
-        st.query_params["presenter"] = "1"
-    elif "presenter" in st.query_params:
-        del st.query_params["presenter"]
+    presenting, away = bool(state.get("presenter")), state.visiting()
+    # In the address, these survive a reload.
+    in_address = {"presenter": "1" * presenting, "visit": away and state.get("visit")}
+    for key, value in in_address.items():
+        if value:
+            st.query_params[key] = value
+        elif key in st.query_params:
+            del st.query_params[key]
     show(tag("purpose", text(PAGES[name][1])))
     show(alert(state.recall("link_error", "")))
     if page.workspace.busy:
         state.forget("link_error")
     with toolbar("room"):
         in_class.bring_everyone(page, name)
-        present = partial(state.prefer, "presenter")
-        st.toggle("Presenter", **state.bind("presenter", presenting, present))
+        st.toggle("Presenter", key="presenter", persist_state="session")
         with st.popover("Words", type="tertiary"):
             rows = ([bold(word), text(WORDS[word])] for word in WORDS)
             show(table(("Word", "Meaning"), rows))
@@ -58,18 +61,18 @@ def header(page: Page, name: str) -> None:
         st.html(style or "<i></i>")
     saving.banner(state.own_workspace())
     in_class.banners(page)
-    if slot := optional(state.visiting()):
+    if (slot := optional(away)) and away:
         with slot, toolbar("visit"):
-            copy = f"This is a copy of “{state.visiting()}”."
+            copy = f"This is a copy of “{away.title}”."
             show(text(f"{copy} Your own chat and facts are set aside."))
-            if back_to := state.came_from():
+            if back_to := away.back_to:
                 words = "Back to the " + ("room" if back_to == "room" else "lesson")
                 st.button(words, on_click=state.leave, args=(back_to,))
             st.button("Back to my own", on_click=state.leave)
 
 
 def _class_menu(page: Page, name: str) -> None:
-    query = {"presenter": "1"} if state.preference("presenter") else {}
+    query = {"presenter": "1"} if state.get("presenter") else {}
     query |= linking.query_of(page.workspace, name)
     show("A link to this page as it is set. It carries no chat, fact, identity or key.")
     link = f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
@@ -81,8 +84,10 @@ def _class_menu(page: Page, name: str) -> None:
 
 
 def _readiness(page: Page) -> None:
-    worker = page.watch(state.helper("readiness", page.workspace))
-    report: list[str] = state.scratch("readiness", list)
+    worker = page.watch(
+        state.per_user("checker", partial(state.new_helper, page.workspace))
+    )
+    report: list[str] = state.per_user("readiness", list)
 
     def run(_: Conversation, live: Live) -> None:
         from memory.activities.readiness import check

@@ -47,7 +47,7 @@ def identify(workspaces: Workspaces) -> str:
     _check_host(workspaces.config)
     passes = Passes.of(workspaces.storage)
     code = joining.join_code(workspaces.config, workspaces.storage)
-    held = state.held_pass() or str(st.context.cookies.get(passes.cookie_name))
+    held = state.get("pass", "") or str(st.context.cookies.get(passes.cookie_name))
     if workspaces.config.public_url and not passes.user_of(held):
         held = _ask_the_browser(passes.cookie_name)
     user, roll = passes.user_of(held), Roll(workspaces.storage)
@@ -59,7 +59,7 @@ def identify(workspaces: Workspaces) -> str:
         _join_form(passes, code, user or "")
     if user is None:
         return identify_as(workspaces, "")
-    state.hold_pass(held)
+    state.put("pass", held)
     if code:
         _take_role(roll, user)
     return user
@@ -68,9 +68,9 @@ def identify(workspaces: Workspaces) -> str:
 def _take_role(roll: Roll, user: str) -> None:
     with suppress(Unavailable):  # They keep the role that they had.
         if roll.is_instructor(user):
-            state.take_role("instructor")
+            state.put("role", "instructor")
         else:
-            state.take_role("student")
+            state.put("role", "student")
             roll.enrol(user)
 
 
@@ -99,13 +99,13 @@ def _ask_the_browser(name: str) -> str:
 
 
 def is_current(workspaces: Workspaces) -> bool:
-    return Passes.of(workspaces.storage).user_of(state.held_pass()) is not None
+    return Passes.of(workspaces.storage).user_of(state.get("pass", "")) is not None
 
 
 def identify_as(workspaces: Workspaces, user: str) -> str:
     code = joining.join_code(workspaces.config, workspaces.storage)
     issued = Passes.of(workspaces.storage).issue(user, code)
-    state.hold_pass(issued)
+    state.put("pass", issued)
     return issued.split(".")[0]
 
 
@@ -113,7 +113,7 @@ def keep_cookie(workspaces: Workspaces) -> None:
     """Streamlit can read cookies but not set them, so the browser is asked to."""
     script = _KEEP_PASS.substitute(
         name=Passes.of(workspaces.storage).cookie_name,
-        held=state.held_pass(),
+        held=state.get("pass", ""),
         hosted=int(bool(workspaces.config.public_url)),
     )
     st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
@@ -136,7 +136,7 @@ def _join_form(passes: Passes, code: str, user: str) -> None:
                 issued = joining.admit(passes, typed, code, user, address())
                 if nickname.strip():
                     Roll(passes.storage).rename(issued.split(".")[0], nickname)
-                state.hold_pass(issued)
+                state.put("pass", issued)
                 st.rerun()
             except LabError as error:
                 show(alert(error))

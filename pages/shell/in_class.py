@@ -1,8 +1,6 @@
 """The room on every page: the instructor's question and invitation, and sharing."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import streamlit as st
 
@@ -12,9 +10,9 @@ from memory.activities.room.roll import MAX_NICKNAME, Roll
 from memory.activities.room.standings import OFFERED
 from memory.errors import LabError
 from memory.runtime.classroom.allowance import Allowance
-from pages.panels.markup import chip, hint, label, said, show, text
+from pages.panels.markup import chip, hint, said, show, text
 from pages.shell import linking, state
-from pages.shell.frame import Page
+from pages.shell.frame import Page, attempt
 from pages.shell.identity import SHARED
 from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
@@ -27,7 +25,7 @@ def bring_everyone(page: Page, name: str) -> None:
         st.toast("Everyone has been invited.")
 
     if slot := optional(state.role() == "instructor" and name != "room"):
-        slot.button("Bring everyone here", type="tertiary", on_click=told(invite))
+        slot.button("Bring everyone here", type="tertiary", on_click=attempt(invite))
 
 
 def banners(page: Page) -> None:
@@ -56,8 +54,8 @@ def menu() -> None:
         if state.role() == "student":
             _nickname(Roll(workspaces.storage))
             show(hint(SHARED))
-            if state.own_workspace().course.get(OFFERED):
-                st.button("Withdraw my strategy", on_click=told(_offer, ""))
+            if state.own_workspace().work.get(OFFERED):
+                st.button("Withdraw my strategy", on_click=attempt(_offer, ""))
 
 
 def offer_button(code: str, key: str) -> None:
@@ -65,24 +63,12 @@ def offer_button(code: str, key: str) -> None:
     if not (slot := optional(state.role() == "student" and code)):
         return
     with suppress(LabError):
-        is_offered = state.own_workspace().course.get(OFFERED) == code
+        is_offered = state.own_workspace().work.get(OFFERED) == code
         slot.button(
             "Withdraw it" if is_offered else "Offer to the room",
             key=f"offer_{key}",
-            on_click=told(_offer, "" if is_offered else code),
+            on_click=attempt(_offer, "" if is_offered else code),
         )
-
-
-def told(action: Callable[..., object], *first: Any) -> Callable[..., None]:
-    """For a callback: a refusal is shown at the top of the page."""
-
-    def run(*rest: Any) -> None:
-        try:
-            action(*first, *rest)
-        except LabError as error:
-            st.toast(label(str(error)), icon=":material/error:", duration="long")
-
-    return run
 
 
 def _board() -> Board:
@@ -90,7 +76,7 @@ def _board() -> Board:
 
 
 def _offer(code: str) -> None:
-    state.own_workspace().course.put(OFFERED, code)
+    state.own_workspace().work.put(OFFERED, code)
 
 
 def _poll(poll: Poll) -> None:
@@ -105,7 +91,7 @@ def _poll(poll: Poll) -> None:
                 key=f"vote_{poll.id}_{choice}",
                 type="primary" if choice == mine else "secondary",
                 icon=":material/check:" if choice == mine else None,
-                on_click=told(board.vote, poll, state.user(), choice),
+                on_click=attempt(board.vote, poll, state.user(), choice),
             )
     elif poll.answer:
         is_right = mine in poll.answer.split(" and ")
@@ -116,25 +102,24 @@ def _poll(poll: Poll) -> None:
 
 
 def _invitation(invitation: Invitation) -> None:
-    ways_back: dict[str, Callable[[], None]] = state.per_user("ways back", dict)
+    workspace = state.own_workspace()
 
     def go() -> None:
         query = invitation.query
         state.leave(invitation.page)
-        ways_back[invitation.id] = following.follow(state.own_workspace(), query)
-        state.choose_lesson(query.get("lesson") or state.lesson())
+        following.follow(workspace, invitation)
+        state.put("lesson", query.get("lesson") or state.get("lesson", ""))
         if script := query.get("script"):
             state.remember("script", script)
 
-    def go_back() -> None:
-        ways_back.pop(invitation.id, lambda: None)()
-
-    if invitation.id in ways_back:
+    if following.is_following(workspace, invitation):
         show("You are with your instructor, and have their settings.")
-        st.button("Put mine back", on_click=told(go_back))
+        st.button(
+            "Put mine back", on_click=attempt(following.go_back, workspace, invitation)
+        )
     else:
         show(text(f"Your instructor is on {PAGES[invitation.page][0]}."))
-        st.button("Go there", type="primary", on_click=told(go))
+        st.button("Go there", type="primary", on_click=attempt(go))
 
 
 def _nickname(roll: Roll) -> None:
@@ -144,5 +129,5 @@ def _nickname(roll: Roll) -> None:
         placeholder=student.name,
         max_chars=MAX_NICKNAME,
         disabled=student.locked,
-        **state.bind("nickname", student.nickname, told(roll.rename, state.user())),
+        **state.bind("nickname", student.nickname, attempt(roll.rename, state.user())),
     )

@@ -14,7 +14,7 @@ def query_of(workspace: Workspace, page: str) -> dict[str, str]:
     if page == "overview":
         return {"code": code_word.word()}
     if page == "lessons":
-        return {"lesson": state.lesson()}
+        return {"lesson": state.get("lesson", "")}
     if page in ("short_term", "long_term", "sessions"):
         return links.to_query(workspace.chat.settings)
     if page != "compare":
@@ -29,12 +29,12 @@ def query_of(workspace: Workspace, page: str) -> dict[str, str]:
 
 def follow_link(workspace: Workspace) -> None:
     query = st.query_params.to_dict()
-    state.prefer("presenter", query.get("presenter") == "1")
+    state.put("presenter", query.get("presenter") == "1")
     if code := query.get("code"):
         code_word.choose(code)
     if query.get("script") in experiments():
         state.remember("script", query["script"])
-    for name in query.keys() - {"presenter", "lesson"}:
+    for name in query.keys() - {"presenter", "lesson", "visit"}:
         del st.query_params[name]  # Or a reload would undo later changes.
     usual = workspace.chat.settings
     prefixes = [prefix for prefix in links.LANES if f"{prefix}strategy" in query]

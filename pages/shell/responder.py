@@ -89,7 +89,7 @@ def download_banner(page: Page) -> None:
         if smaller := catalog.next_smaller(local.model):
             use = attempt(workspace.use_provider, "local", smaller)
             st.button(f"Use the {catalog.SIZES[smaller].name} model", on_click=use)
-        st.button("Keep this one", on_click=state.prefer, args=("this_model", True))
+        st.button("Keep this one", on_click=state.put, args=("this_model", True))
 
 
 def _waiting(workspace: Workspace, local: LocalResponder) -> None:
@@ -115,7 +115,7 @@ def _watch_download(local: LocalResponder) -> None:
 
 
 def _advice(workspace: Workspace, local: LocalResponder) -> str:
-    if workspace.config.class_mode or state.preference("this_model"):
+    if workspace.config.class_mode or state.get("this_model"):
         return ""
     if not workspace.config.local_model and catalog.memory_is_short():
         return catalog.SHORT_OF_MEMORY
@@ -158,7 +158,7 @@ def _choose(workspace: Workspace, choice: str) -> None:
 
 
 def _use_typed(workspace: Workspace) -> None:
-    if typed := state.widget("other_model").strip():
+    if typed := state.get("other_model").strip():
         workspace.use_provider("local", typed)
 
 

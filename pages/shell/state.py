@@ -1,23 +1,30 @@
-"""The one owner of session state: the student's workspace, and what widgets hold."""
+"""The one owner of session state. A page keeps a value in one of four places.
+
+bind        in the workspace, and a widget only shows it
+remembered  in this tab, until an erase or a new session
+per_user    in all of the user's tabs, until an erase
+choice      in Streamlit's own session state, for what holds nobody's words
+"""
 
 import itertools
 import time
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
+from secrets import token_hex
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from memory.activities.course.progress import Progress
 from memory.config import load_config
 from memory.conversation import Conversation
 from memory.long_term.file.fact_file import FactFile
 from memory.runtime.drafts import Drafts
+from memory.runtime.script import Script
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from memory.runtime.workspaces import Workspaces, workspaces_for
@@ -30,11 +37,15 @@ _Things = WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]]
 _per_user: _Things = WeakKeyDictionary()
 
 
-class _Visit(NamedTuple):
+@dataclass
+class Visit:
+    """A second workspace, whose chat and store are thrown away afterwards."""
+
     title: str
     guest: Workspace
     back_to: str
     folder: TemporaryDirectory[str]  # It is deleted when this is dropped.
+    demo: Script | None = None
 
 
 @dataclass
@@ -45,14 +56,6 @@ class _Widget:
 
 def workspaces() -> Workspaces:
     return _kept("workspaces", lambda: workspaces_for(load_config()))
-
-
-def held_pass() -> str:
-    return str(st.session_state.get("pass", ""))
-
-
-def hold_pass(issued: str) -> None:
-    st.session_state["pass"] = issued
 
 
 def enter(user: str) -> Workspace:
@@ -69,91 +72,49 @@ def role() -> Role:
     return cast(Role, st.session_state.get("role", "alone"))
 
 
-def take_role(role: Role) -> None:
-    st.session_state["role"] = role
-
-
 def own_workspace() -> Workspace:
     return cast(Workspace, st.session_state["workspace"])
 
 
 def workspace() -> Workspace:
-    away: _Visit | None = st.session_state.get("visit")
-    return away.guest if away else own_workspace()
+    return away.guest if (away := visiting()) else own_workspace()
 
 
-def visit(title: str, page: str, back_to: str = "lessons") -> Workspace:
-    """Set the student's workspace aside, and open one whose store is thrown away."""
-    leave()
+def visit(title: str, page: str, back_to: str = "lessons") -> Visit:
+    """Set the student's workspace aside, and go to a page of a new one."""
+    leave(page)
     folder, own = TemporaryDirectory(prefix="memory-lab-"), own_workspace()
     store = FactFile(Path(folder.name, "lesson-memory.json"))
     guest = Workspace(own.config, store, own.responders)
-    st.session_state["visit"] = _Visit(title, guest, back_to, folder)
-    go_to(page)
-    return guest
+    put("visit", id := token_hex(4))
+    return _visits().setdefault(id, Visit(title, guest, back_to, folder))
 
 
-def go_to(page: str) -> None:
-    # A callback cannot change page, so `arrive` does.
-    st.session_state["going_to"] = page
-
-
-def visiting() -> str:
-    away: _Visit | None = st.session_state.get("visit")
-    return away.title if away else ""
-
-
-def came_from() -> str:
-    return str(st.session_state["visit"].back_to)
+def visiting() -> Visit | None:
+    """The header keeps the visit's id in the address, so that it survives a reload."""
+    return _visits().get(_kept("visit", lambda: st.query_params.get("visit", "")))
 
 
 def leave(page: str = "") -> None:
     go_to(page)
-    for worker in workspace().workers if visiting() else ():
-        worker.interrupt()
-    st.session_state.pop("visit", None)
+    if get("visit") and (away := _visits().pop(get("visit"), None)):
+        for worker in away.guest.workers:
+            worker.interrupt()
+    put("visit", "")
 
 
-def progress() -> Progress:
-    return Progress(workspaces().storage, user())
+def _visits() -> dict[str, Visit]:
+    return per_user("visits", dict)
 
 
-def lesson() -> str:
-    return str(st.session_state.get("lesson", ""))
-
-
-def choose_lesson(name: str) -> None:
-    st.session_state["lesson"] = name
+def go_to(page: str) -> None:
+    put("going_to", page)  # A callback cannot change page, so `arrive` does.
 
 
 def new_helper(workspace: Workspace) -> Worker:
     """A worker that has nothing of the student's: no turn, and no fact."""
     chat = workspace.chat.conversation
     return Worker(Conversation(chat.responder, find_embed=chat.find_embed))
-
-
-def helper(name: str, workspace: Workspace) -> Worker:
-    return _kept(f"helper_{name}", lambda: new_helper(workspace))
-
-
-def preference(name: str) -> bool:
-    return bool(st.session_state.get(f"prefers_{name}"))
-
-
-def prefer(name: str, on: bool) -> None:
-    st.session_state[f"prefers_{name}"] = on
-
-
-def first_time(name: str) -> bool:
-    seen: set[str] = _kept("seen", set)
-    is_new = name not in seen
-    seen.add(name)
-    return is_new
-
-
-def scratch(name: str, make: Callable[[], T]) -> T:
-    """Something that this tab keeps between runs. An erase or a new session drops it."""
-    return _until_erased(_kept("scratch", WeakKeyDictionary), workspace(), name, make)
 
 
 def drafts() -> Drafts:
@@ -179,19 +140,24 @@ def _is_open(tab: str) -> bool:
 
 
 def per_user(name: str, make: Callable[[], T]) -> T:
-    """Like `scratch`, but it is shared by the user's tabs, and so survives a reload."""
-    return _until_erased(_per_user, own_workspace(), name, make)
-
-
-def _until_erased(
-    kept: _Things, owner: Workspace, name: str, make: Callable[[], T]
-) -> T:
-    if owner not in kept or kept[owner][0] != owner.erasures:
-        kept[owner] = (owner.erasures, {})
-    things = kept[owner][1]
+    """A value that the user's tabs share, so that it survives a reload."""
+    owner = own_workspace()
+    things = _things_of(_per_user, owner, owner.erasures)
     if name not in things:
         things[name] = make()
     return cast(T, things[name])
+
+
+def _values() -> dict[str, Any]:
+    owner = workspace()
+    version = owner.erasures + owner.fresh_starts
+    return _things_of(_kept("values", WeakKeyDictionary), owner, version)
+
+
+def _things_of(kept: _Things, owner: Workspace, version: int) -> dict[str, Any]:
+    if owner not in kept or kept[owner][0] != version:
+        kept[owner] = (version, {})
+    return kept[owner][1]
 
 
 def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -231,22 +197,14 @@ def remembered(
     return value, bind(key, value, lambda new: remember(key, new))
 
 
-def view(name: str, default: T) -> tuple[T, dict[str, Any]]:
-    """Like `remembered`, for a choice that holds nobody's words. An erase leaves it."""
-    chosen: T = st.session_state.get(f"view_{name}", default)
-    return chosen, bind(name, chosen, lambda new: choose_view(name, new))
-
-
-def choose_view(name: str, chosen: object) -> None:
-    st.session_state[f"view_{name}"] = chosen
+def choice(key: str, default: T) -> tuple[T, dict[str, Any]]:
+    """A choice such as a view, and the arguments for its widget. `put` changes it."""
+    binding = {"key": key, "value": None, "persist_state": "session"}
+    return _kept(key, lambda: default), binding
 
 
 def _showing() -> dict[str, _Widget]:
-    return scratch("showing", dict)
-
-
-def _values() -> dict[str, Any]:
-    return scratch("values", dict)
+    return cast(dict[str, _Widget], _values().setdefault("showing", {}))
 
 
 def recall(key: str, default: T) -> T:
@@ -261,11 +219,11 @@ def forget(key: str) -> None:
     _values().pop(key, None)
 
 
-def widget(key: str) -> Any:
-    return st.session_state.get(key)
+def get(key: str, default: Any = None) -> Any:
+    return st.session_state.get(key, default)
 
 
-def set_widget(key: str, value: Any) -> None:
+def put(key: str, value: Any) -> None:
     st.session_state[key] = value
 
 

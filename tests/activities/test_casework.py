@@ -1,4 +1,4 @@
-"""The case review, its memo, its lessons, and its files."""
+"""The case review, its memo, its tips, and its files."""
 
 import shutil
 from contextlib import suppress
@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from memory.activities.case_review.case import SAMPLES, load_case, load_cases
 from memory.activities.case_review.findings import Finding, checked, cited, passages
-from memory.activities.case_review.lessons_learned import refusal, stored_lessons
 from memory.activities.case_review.manifest import read_manifest
 from memory.activities.case_review.memo import write_memo, wrong_answers
 from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import USUAL, Compacted, start_review
 from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.activities.case_review.state import State
+from memory.activities.case_review.tips import refusal, stored_tips
 from memory.config import load_config
 from memory.errors import LabError
 from memory.models.quote import QuoteResponder
@@ -44,7 +44,7 @@ def desk_after_a_run(responder=None):
     runner = ReviewRunner(
         Plan(CASE),
         responder or QuoteResponder(),
-        open_workspace(load_config()).saving.session_store,
+        open_workspace(load_config()).work,
     )
     runner.run()
     assert runner.worker.wait(30)
@@ -254,7 +254,7 @@ def test_the_memo_is_a_draft_until_approved_and_again_after_a_change():
 
 
 @pytest.mark.parametrize(
-    ("lesson", "reason"),
+    ("tip", "reason"),
     [
         ("Read the system logs before trusting an email.", ""),
         ("Keep every answer provisional until the last batch.", ""),
@@ -271,18 +271,18 @@ def test_the_memo_is_a_draft_until_approved_and_again_after_a_change():
         ("Cheese is tasty.", "how to do the work"),
     ],
 )
-def test_memory_takes_workflow_lessons_only(lesson, reason):
-    refused = refusal(lesson, CASE, 'Store nothing on "weather".')
+def test_memory_takes_workflow_tips_only(tip, reason):
+    refused = refusal(tip, CASE, 'Store nothing on "weather".')
     assert (reason in refused, bool(refused)) == (True, bool(reason))
 
 
-def test_a_second_run_is_sent_the_lessons_and_nothing_else_of_the_first():
+def test_a_second_run_is_sent_the_tips_and_nothing_else_of_the_first():
     runner = desk_after_a_run()
     runner.suggest("Compare the log with the email.")
     assert any(each.refusal for each in runner.proposed)
     runner.start_over()
     request = text_of(runner.review.build_context())
-    assert all(lesson in request for lesson in stored_lessons(runner.session_store))
+    assert all(tip in request for tip in stored_tips(runner.work))
     assert ("Compare the log" in request, "D7" in request) == (True, False)
 
 
@@ -406,8 +406,8 @@ def test_a_memo_with_nothing_judged_does_not_say_that_all_is_well():
     ) == (False, True)
 
 
-def test_a_phrase_that_is_ruled_out_later_leaves_the_lessons():
+def test_a_phrase_that_is_ruled_out_later_leaves_the_tips():
     runner = desk_after_a_run()
     runner.suggest("Read logs first.")
     runner.instruct('Never store "logs".')
-    assert "Read logs first." not in stored_lessons(runner.session_store)
+    assert "Read logs first." not in stored_tips(runner.work)

@@ -164,7 +164,7 @@ def test_what_if_removes_one_block_and_the_server_still_takes_the_request(server
 
 def test_totals_equal_the_sum_of_the_calls_that_the_server_received(server, store):
     home = Worker(chat_with(server.responder(), store, extractor="model"))
-    lanes = Lanes(home, lambda _: None)
+    lanes = Lanes(home, store)
     lanes.become(
         (History(), Settings(strategy=name)) for name in ("full", "trim", "summarize")
     )

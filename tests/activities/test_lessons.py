@@ -8,23 +8,20 @@ import sys
 
 import pytest
 
-from memory.activities.course import results, reviews
-from memory.activities.course.cells import CaseRun, Logged, Race, Sort, Step
-from memory.activities.course.checks import find
+from memory.activities.course import results
+from memory.activities.course.cells import Experiment, Sort
 from memory.activities.course.loading import COURSE, load_lessons, read_lesson
-from memory.activities.course.notebook import Notebook
-from memory.activities.course.running import pile_for, run_race
+from memory.activities.course.running import pile_for
 from memory.activities.course.sources import TAKEAWAY
-from memory.activities.insight import cost
-from memory.activities.insight.caching import Cache
+from memory.activities.course.workbook import Workbook
 from memory.activities.readiness import check
 from memory.config import load_config
 from memory.errors import LabError
 from memory.models.quote import QuoteResponder
 from memory.runtime import links
 from memory.runtime.worker import Worker
+from memory.saving.session_store import scratch_sessions
 from memory.settings import Settings
-from tests.support import ROOT
 from tests.support.fakes import FAIL, Fake, chat_with
 from tests.support.server import completed, http_error
 
@@ -35,39 +32,21 @@ NUMBERED = [name for name in LESSONS if name[0].isdigit()]
 def notebook(name, embed=None):
     chat = chat_with()
     chat.find_embed = lambda: embed
-    return Notebook(LESSONS[name], Worker(chat))
+    return Workbook(LESSONS[name], scratch_sessions().work, Worker(chat))
 
 
 def run(book, i, responder=None):
     book.run(i, responder or QuoteResponder())
     assert book.worker.wait(180)
     assert not book.worker.error
-    return find(book.outcomes[i])
+    return book.outcomes[i]
 
 
 def assert_claims_hold(book, responder):
     for i, cell in enumerate(book.lesson.cells):
-        if isinstance(cell, Step):
-            finding = run(book, i, responder)
-            assert cell.expect in (None, finding.holds), (
-                f"{cell.title}: {finding.because}"
-            )
-        elif isinstance(cell, CaseRun):
-            assert reviews.judge(cell, reviews.run_case(cell)).holds == cell.expect, (
-                cell.title
-            )
-        elif isinstance(cell, Logged):
-            assert (results.of_log(cell, "").answer == "Yes") == cell.expect, cell.title
-        elif isinstance(cell, Race):
-            calls = cost.calls_table(
-                {name: chat.history for name, chat in run_race(cell).items()},
-                {},
-                Cache(cell.discount / 100),
-            )
-            assert (
-                cost.cumulative(calls).groupby("lane")["tokens"].last().idxmax()
-                == cell.expect
-            )
+        if isinstance(cell, Experiment):
+            outcome = run(book, i, responder)
+            assert results.is_as_usual(cell, outcome), f"{cell.title}: {outcome.result}"
 
 
 def test_the_course_loads():
@@ -132,11 +111,10 @@ def test_an_exercise_is_not_fooled_by_a_near_miss(i, edit):
 
 
 def test_wording_is_never_ticked_by_machine():
-    book, done = notebook("exercises"), []
-    book.on_done = done.append
+    book = notebook("exercises")
     book.edit(2, settings={"welcome": "I remember this chat forever, after it ends."})
     run(book, 2)
-    assert (done, list(book.ticks(2).values())) == ([], [False, False])
+    assert (book.work.done(), list(book.ticks(2).values())) == (set(), [False, False])
 
 
 def test_the_reveal_follows_an_edit_and_later_steps_start_again():
@@ -147,7 +125,7 @@ def test_the_reveal_follows_an_edit_and_later_steps_start_again():
     assert [run(book, i).holds for i in (0, 1)] == [True, True]
     book.reset(0)
     assert [run(book, i).holds for i in (0, 1, 1)] == [True, False, False]
-    assert len(book.outcomes[1].chat.history.transcript) == 5
+    assert len(book.outcomes[1].evidence.chat.history.transcript) == 5
 
 
 def test_a_model_failure_is_not_mistaken_for_a_result():
@@ -299,14 +277,4 @@ def test_the_starter_fails_its_tests_and_the_solution_passes(file, result):
         in subprocess.run(
             [sys.executable, "-m", "pytest", "-q"], text=True, capture_output=True
         ).stdout
-    )
-
-
-def test_the_example_in_the_docs_is_a_lesson_whose_claim_holds():
-    guide = (ROOT / "docs" / "writing-lessons.md").read_text("utf-8")
-    lesson = read_lesson("example", guide.split("```toml")[1].split("```")[0].encode())
-    assert (
-        run(Notebook(lesson, Worker(chat_with())), 0).holds
-        is lesson.cells[0].expect
-        is False
     )

@@ -6,7 +6,6 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.activities.replay import recording, sweep
@@ -20,6 +19,7 @@ from memory.history import History
 from memory.runtime.worker import Worker
 from memory.short_term.strategies import STRATEGIES
 from tests.support.fakes import Fake, chat_with, text_of
+from tests.support.properties import some_open_and_some_are_refused
 from tests.support.workspaces import open_workspace, tell
 
 PLAIN = [
@@ -290,32 +290,39 @@ JSON = st.recursive(
 )
 
 
-@given(
-    JSON
-    | st.binary()
-    | st.lists(
-        st.fixed_dictionaries(
-            {"role": st.just("user")},
-            optional=dict.fromkeys(("content", "date", "tool_calls"), JSON),
+def test_any_file_gives_a_well_formed_request_or_a_clear_refusal():
+    def opens(data):
+        try:
+            turns = read(
+                data if isinstance(data, bytes) else json.dumps(data)
+            ).transcript
+        except LabError:
+            return False
+        request = (
+            replace(chat_with(strategy="full"), history=History(turns))
+            .build_context("Next?")
+            .request()
         )
+        assert [message.role for message in request] == [
+            "system",
+            *["user", "assistant"] * len(turns),
+            "user",
+        ]
+        assert all(message.text.encode() for message in request)
+        return True
+
+    some_open_and_some_are_refused(
+        JSON
+        | st.binary()
+        | st.lists(st.text().map(lambda text: {"role": "user", "content": text}))
+        | st.lists(
+            st.fixed_dictionaries(
+                {"role": st.just("user")},
+                optional=dict.fromkeys(("content", "date", "tool_calls"), JSON),
+            )
+        ),
+        opens,
     )
-)
-def test_any_file_gives_a_well_formed_request_or_a_clear_refusal(data):
-    try:
-        turns = read(data if isinstance(data, bytes) else json.dumps(data)).transcript
-    except LabError:
-        return
-    request = (
-        replace(chat_with(strategy="full"), history=History(turns))
-        .build_context("Next?")
-        .request()
-    )
-    assert [message.role for message in request] == [
-        "system",
-        *["user", "assistant"] * len(turns),
-        "user",
-    ]
-    assert all(message.text.encode() for message in request)
 
 
 @pytest.fixture

@@ -6,13 +6,12 @@ import pytest
 
 from memory.activities.course.challenges import scoring
 from memory.activities.course.loading import find_lesson, load_lessons
-from memory.activities.course.notebook import Notebook
-from memory.activities.course.progress import Progress
 from memory.activities.course.results import Result
+from memory.activities.course.workbook import Workbook
 from memory.activities.insight.switch import only_in
 from memory.activities.room import experiments
-from memory.activities.room.board import Board
-from memory.activities.room.following import follow
+from memory.activities.room.board import Board, Invitation
+from memory.activities.room.following import follow, go_back, is_following
 from memory.activities.room.roll import Roll
 from memory.activities.room.standings import OFFERED, Standings
 from memory.config import load_config
@@ -22,7 +21,7 @@ from memory.models.quote import QuoteResponder
 from memory.runtime import links
 from memory.runtime.classroom.identity import Passes
 from memory.runtime.jobs import Live
-from memory.runtime.worker import Worker
+from memory.saving.work import Work
 from memory.settings import Settings
 from tests.support.workspaces import open_workspace, said, tell
 
@@ -91,12 +90,11 @@ def test_every_question_for_the_room_runs_and_its_answer_is_a_choice(lessons):
 
 def test_only_a_first_prediction_on_an_unedited_step_is_tallied(storage, lessons):
     standings, lesson = Standings(storage), find_lesson(lessons, "3")
-    book = Notebook(lesson, Worker(Conversation(QuoteResponder())))
+    book = Workbook(lesson, Work(storage, "a"))
     book.edit(1, trace="my own secret")
     for user, guess in (("a", "Yes"), ("a", "No"), ("b", "Yes"), ("c", "No")):
-        book.results = dict.fromkeys(
-            (0, 1), Result(guess=guess, answer="No", because="")
-        )
+        for work in book.cells[:2]:
+            work.result = Result(guess=guess, answer="No", because="")
         standings.note_predictions(user, book)
     assert standings.mistakes() == [(lesson.name, "Trim", "Yes", 2, 3)]
 
@@ -105,7 +103,7 @@ def test_the_csv_has_each_best_score_and_a_nickname_stays_text(storage, lessons)
     standings = Standings(storage)
     Roll(storage).rename("a", "=1+1")
     Roll(storage).rename("b", 'Zoë, "Z"')
-    Progress(storage, "b").mark("03-secret-code", "Trim")
+    Work(storage, "b").mark_done("03-secret-code", "Trim")
     for user, turns in (("a", "[]"), ("b", "turns[:1]"), ("b", "[]")):
         code = f"def choose(turns, question):\n    return {turns}"
         standings.note_score(user, "code", scoring.attempt("code", code))
@@ -120,7 +118,7 @@ def test_the_csv_has_each_best_score_and_a_nickname_stays_text(storage, lessons)
 def test_an_erase_reaches_offered_code(storage):
     workspace = open_workspace(load_config({"PROVIDER": "quote"}))
     Roll(storage).enrol("wren")
-    workspace.course.put(OFFERED, "# hunter-22")
+    workspace.work.put(OFFERED, "# hunter-22")
     assert Standings(storage).offers() == {"wren": "# hunter-22"}
     tell(workspace, "/erase hunter-22")
     assert "hunter-22" not in str(Standings(storage).offers())
@@ -135,7 +133,7 @@ def test_following_the_instructor_loses_nothing_and_can_be_undone():
     theirs = Settings(strategy="none", max_turns=7, instructions="Be brief.")
     query = links.to_query(theirs) | links.to_query(theirs, "a.")
 
-    go_back = follow(workspace, query)
+    follow(workspace, invitation := Invitation(page="compare", query=query))
     now = workspace.chat.conversation.settings
     assert (now.strategy, now.max_turns, now.instructions) == (
         "none",
@@ -146,7 +144,10 @@ def test_following_the_instructor_loses_nothing_and_can_be_undone():
     assert [lane.settings.strategy for lane in lanes] == ["none", "summarize", "full"]
     assert said(workspace) == ["Hello."]
     assert all(x.history.transcript for x in lanes)
-    go_back()
+    workspace = open_workspace(tell(workspace).config)  # As after a restart.
+    assert is_following(workspace, invitation)
+    go_back(workspace, invitation)
+    lanes = [worker.conversation for worker in workspace.compare.workers]
     assert workspace.chat.conversation.settings == own
     assert lanes[0].settings.instructions == Settings().instructions
 

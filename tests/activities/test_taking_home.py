@@ -6,16 +6,15 @@ from dataclasses import replace
 import nbformat
 import pytest
 
-from memory.activities.course import paper, saved_work
+from memory.activities.course import printouts
 from memory.activities.course.cells import CaseRun, Logged, Step
 from memory.activities.course.loading import COURSE, load_lessons
-from memory.activities.course.notebook import Notebook
+from memory.activities.course.workbook import Workbook
 from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError
 from memory.models.quote import QuoteResponder
 from memory.runtime import demos, own_code
-from memory.runtime.worker import Worker
 from tests.support.fakes import chat_with, say
 from tests.support.workspaces import everything_in, open_workspace, tell
 
@@ -24,52 +23,54 @@ HOSTILE = "</pre><script>alert('$x$')</script>"
 
 
 def book_of(name):
-    course = open_workspace(load_config()).course
-    return saved_work.load(course, Notebook(LESSONS[name], Worker(chat_with()))), course
+    return Workbook(LESSONS[name], open_workspace(load_config()).work)
 
 
 def worked_on(name, line):
-    book, course = book_of(name)
-    book.answers["0"] = "Yes"
+    book = book_of(name)
+    book.answer(0, "", "Yes")
     book.edit(0, say=(line, "And?"), settings={"strategy": "full"})
     book.run(0, QuoteResponder())
     assert book.worker.wait(10)
-    saved_work.save(course, book)
     return book
 
 
-def test_predictions_edits_and_results_come_back_after_a_restart(backend):
+def test_work_is_saved_when_its_run_ends_with_no_page_open(backend):
     book = worked_on("01-nothing", "I'm vegetarian today.")
-    again, _ = book_of("01-nothing")
-    assert (again.answers, again.edits) == (book.answers, book.edits)
-    assert again.results == book.results
-    assert again.results[0].answer == "Yes"
+    again = book_of("01-nothing")
+    assert (again.cells, again.cells[0].result.answer) == (book.cells, "Yes")
+    assert "not run" not in printouts.report([book.lesson], book.work)
+
+
+def test_the_report_never_pairs_an_edited_step_with_its_old_result():
+    book = worked_on("01-nothing", "I'm vegetarian today.")
+    book.edit(0, say=("Something else.",))
+    report = printouts.report([book.lesson], book.work)
+    assert ("Something else." in report, "Result" in report) == (True, False)
 
 
 def test_an_erase_reaches_saved_lesson_work():
     worked_on("01-nothing", "I grow quince.")
     tell(open_workspace(load_config()), "/erase quince")
     assert "quince" not in everything_in(load_config())
-    assert book_of("01-nothing")[0].cell(0).say[0] == "I grow [erased]."
+    assert book_of("01-nothing").cell(0).say[0] == "I grow [erased]."
 
 
 def test_free_text_earns_no_tick_until_the_student_marks_it():
-    book, done = book_of("07-check")[0], []
-    book.on_done = done.append
-    book.answers["0"] = "banana"
+    book = book_of("07-check")
+    book.answer(0, "", "banana")
     book.reveal(0)
-    book.tick(0, 0, True)
-    assert done == []
-    book.tick(0, 1, True)
-    assert done == [book.cell(0).title]
+    book.answer(0, ".tick0", "yes")
+    assert book.work.done() == set()
+    book.answer(0, ".tick1", "yes")
+    assert book.work.done() == {("07-check", book.cell(0).title)}
 
 
 def test_the_report_has_predictions_requests_and_code_and_its_text_stays_text():
     book = worked_on("01-nothing", HOSTILE)
-    contest, course = book_of("14-challenges")
     code = f"def choose(turns, question):\n    return turns[:1]  # {HOSTILE}"
-    own_code.keep(course, code, "code")
-    report = paper.report([book, contest], course)
+    own_code.keep(book.work, code, "code")
+    report = printouts.report(LESSONS.values(), book.work)
     for words in ("My prediction:</b> Yes", "user · turn 1", "turns[:1]", "Passed: 20"):
         assert words in report
     assert ("<script" in report, report.count("&lt;script&gt;")) == (False, 3)
@@ -77,7 +78,7 @@ def test_the_report_has_predictions_requests_and_code_and_its_text_stays_text():
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_handout_asks_and_does_not_answer(name):
-    handout = paper.handout(LESSONS[name])
+    handout = printouts.handout(LESSONS[name])
     assert handout.count("<section>") == len(LESSONS[name].cells)
     for cell in LESSONS[name].cells:
         answer = getattr(cell, "explain", "") or getattr(cell, "answer", "")
@@ -117,27 +118,13 @@ def test_a_context_draws_itself_with_its_text_as_text():
     )
 
 
-def test_a_demo_played_from_its_file_gives_the_same_requests():
-    workspace = open_workspace(load_config())
-    chat = workspace.chat.conversation
-    chat.switch(
-        replace(chat.settings, max_turns=None, max_tokens=150, instructions='A "b"')
-    )
-    workspace.use_code("def choose(turns, question):\n    return turns[:1]\n")
-    tell(workspace, "My seat is 12C.\nZoë", "Hi.", "/strategy mine", "Seat?")
-    demo = demos.record(chat.history, "", "12C")
-    other = open_workspace(load_config(), "other")
-    loaded = demos.save(
-        other.course, demos.from_file(demos.to_file(demo).encode("utf-16"))
-    )
-    assert list(demos.saved(other.course).values()) == [demo]
-    other.chat.change(demos.settings_of(loaded))
-    played = tell(other, *loaded.lines).chat.conversation.history.exchanges
-    assert [e.call.context.request() for e in played] == [
-        e.call.context.request() for e in chat.history.exchanges
-    ]
-    assert len(demos.for_lanes(demo).lines) == 3
-    assert demos.save(other.course, replace(demo, trace="Zoë")).title.endswith("(2)")
+def test_saving_a_demo_replaces_no_other():
+    workspace = tell(open_workspace(load_config()), "Hi.", "/strategy full", "Seat?")
+    demo = demos.record(workspace.chat.history, workspace.chat.settings, "", "12C")
+    for each in (demo, demo, replace(demo, trace="Zoë")):
+        demos.save(workspace.work, each)
+    titles = sorted(each.title for each in demos.saved(workspace.work).values())
+    assert (titles, len(demos.for_lanes(demo).lines)) == (["Hi.", "Hi. (2)"], 2)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ These cases are model-written and model-labelled.
 
 import pytest
 
-from memory.activities.insight.sought import sought
+from memory.activities.insight.asked_for import asked_for
 from memory.activities.insight.tracer import verdict
 from memory.runtime.script import load_script
 from tests.support.fakes import chat_with, say
@@ -67,14 +67,14 @@ SECRET_CODE = load_script("secret_code")
 def test_what_a_question_asks_for(said, wanted):
     chat = chat_with(long_term=False)
     say(chat, *said)
-    assert sought(chat.history, len(said)) == wanted
+    assert asked_for(chat.history, len(said)) == wanted
 
 
 def test_a_question_can_ask_for_a_stored_fact(store):
     say(chat_with(Judging(), store), "I live in Ghent.", "I play the oboe.")
     chat = chat_with(store=store)
     say(chat, "Where do I live?", "Which instrument do I play?")
-    assert [sought(chat.history, turn) for turn in (1, 2)] == ["Ghent", "oboe"]
+    assert [asked_for(chat.history, turn) for turn in (1, 2)] == ["Ghent", "oboe"]
 
 
 @pytest.mark.parametrize("code", ["Spain", "secret", "code", "sport", "lemon77"])
@@ -98,5 +98,5 @@ def test_a_code_word_that_is_also_an_everyday_word_is_judged_rightly(
     ]
     chat.responder.next["reply"].extend(answers)
     say(chat, *SECRET_CODE.with_phrase(code).lines)
-    found = verdict(chat.history, 4, sought(chat.history, 4))
-    assert (sought(chat.history, 4), found.sent, found.used) == (code, *outcome)
+    found = verdict(chat.history, 4, asked_for(chat.history, 4))
+    assert (asked_for(chat.history, 4), found.sent, found.used) == (code, *outcome)

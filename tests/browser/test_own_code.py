@@ -41,9 +41,12 @@ def test_a_challenge_is_passed_and_is_in_the_report(url, page):
     page.reload()
     expect(page.get_by_text("✓ Passed")).to_be_visible()
     press(page, "My report")
+    page.get_by_label("Your name, for the top of it").fill("Wren")
+    press(page, "Make my report")
     with page.expect_download() as download:
         press(page, "Download it")
-    assert "return turns[:1]" in download.value.path().read_text("utf-8")
+    report = download.value.path().read_text("utf-8")
+    assert ("return turns[:1]" in report, "report: Wren" in report) == (True, True)
 
 
 def test_a_chat_becomes_a_demo_that_another_browser_plays(url, page, new_student):
@@ -65,6 +68,7 @@ def test_a_chat_becomes_a_demo_that_another_browser_plays(url, page, new_student
     for _ in range(2):
         for _ in range(3):
             press(other, "Next line")
+        other.reload()
         press(other, "Ask again")
         expect(other.get_by_text("3 of 3 lines")).to_be_visible()
         press(other, "Take back")

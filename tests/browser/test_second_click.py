@@ -104,7 +104,7 @@ def test_typing_outlasts_a_reply_and_a_failed_message_outlasts_the_next(server, 
             say(page, f"Lost {name}?")
             say(page, "Another.")
             expect(page.locator(".unsent")).to_have_text([f"Lost {name}?"])
-            press(page, "Send it")
+            press(page, "Try again")
             expect(page.locator(".turn").last).to_contain_text(f"Lost {name}?")
 
             server.script.append(http_error(400, "It broke."))

@@ -19,7 +19,7 @@ from tests.support.server import KEY, as_json
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="--on-host needs Unix.")
 D7 = load_case(SAMPLES / "supplier-payments").document("D7")
 TRUE = max(passages(D7), key=len)
-LESSON = "- Read every batch before you answer."
+TIP = "- Read every batch before you answer."
 
 
 def scripted(memo):
@@ -37,9 +37,9 @@ def scripted(memo):
         elif asked.startswith("From the notes"):
             command = f"cat > outputs/memo.md <<'END'\n{memo}\nEND"
         elif last.get("role") == "user":
-            lessons = f"{LESSON}\n- D7 shows a violation."
+            tips = f"{TIP}\n- D7 shows a violation."
             command = (
-                f"echo '{lessons}' | tee memories/MEMORY.md memories/memory_summary.md"
+                f"echo '{tips}' | tee memories/MEMORY.md memories/memory_summary.md"
             )
         if not command:
             return answer("Done.")
@@ -73,10 +73,10 @@ def review(server, memo, *options):
     return done
 
 
-def test_a_run_leaves_a_checked_memo_clean_lessons_and_a_log_that_replay_opens(server):
+def test_a_run_leaves_a_checked_memo_clean_tips_and_a_log_that_replay_opens(server):
     done = review(server, f'No. [D7: "{TRUE}"]')
     assert (done.returncode, "1 of 1 citations hold" in done.stdout) == (0, True), done
-    assert Path("out/memories/MEMORY.md").read_text().strip() == LESSON
+    assert Path("out/memories/MEMORY.md").read_text().strip() == TIP
     assert (
         sum("tools" not in body for body in server.bodies) == 3
     )  # One for each batch.
@@ -91,7 +91,7 @@ def test_a_run_leaves_a_checked_memo_clean_lessons_and_a_log_that_replay_opens(s
     memo = f'[D7: "{TRUE}"] [D7: "Everybody approved of it."]'
     done = review(server, memo, "--trigger", "tokens", "--tokens", "2000")
     assert (done.returncode, "quotation is not in D7" in done.stdout) == (1, True)
-    assert LESSON in server.bodies[0]["instructions"]
+    assert TIP in server.bodies[0]["instructions"]
     assert server.bodies[0]["context_management"][0]["compact_threshold"] == 2000
 
 

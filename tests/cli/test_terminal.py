@@ -89,7 +89,7 @@ def test_piped_lines_are_read_however_they_were_saved(encoding):
         (["facts", "missing.json"], {}, "no such file"),
         (["facts", "."], {}, "could not be opened"),
         (["chat", "--max-turns", "-1"], {}, "or equal to 0"),
-        (["chat", "--max-tokens", "0"], {}, "or equal to 1"),
+        (["chat", "--max-tokens", "0"], {}, "greater than 0"),
         (["chat", "--max-turns", "1", "--max-messages", "2"], {}, "not both"),
         (["chat"], {"REFRESH_EVERY": "often"}, "REFRESH_EVERY"),
         (["chat"], {"PROVIDER": "gpt"}, "PROVIDER"),

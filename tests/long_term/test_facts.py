@@ -27,6 +27,7 @@ from tests.support.fakes import (
     tagged,
     text_of,
 )
+from tests.support.workspaces import tell
 
 PROFILE = {
     "name": "Priya",
@@ -227,12 +228,6 @@ def workspace(store):
     return Workspace(load_config(), store)
 
 
-def tell(workspace, *messages, lanes=None):
-    for message in messages:
-        workspace.say(message, lanes)
-        assert all(worker.wait(10) for worker in workspace.workers)
-
-
 def test_the_audit_covers_the_lanes_and_other_facts(workspace):
     tell(
         workspace,
@@ -244,7 +239,7 @@ def test_the_audit_covers_the_lanes_and_other_facts(workspace):
     assert {"Compare: your message at turns 1–2", "the stored fact “note”"} <= set(
         workspace.survivors()
     )
-    workspace.erase_everywhere(workspace.loose_ends.forgotten)
+    workspace.erase_everywhere(workspace.fact_review.forgotten)
     assert "Ghent" not in repr([w.conversation for w in workspace.workers]) + on_disk(
         workspace.store
     ) + repr(workspace.compare.said)
@@ -254,15 +249,15 @@ def test_review_holds_a_fact_until_it_is_approved(workspace):
     workspace.chat.change(replace(workspace.chat.conversation.settings, review=True))
     tell(workspace, "My name is Bo and I live in Oslo.")
     assert lines(workspace.store) == []
-    workspace.review(workspace.loose_ends.held[0], approve=True)
-    workspace.review(workspace.loose_ends.held[0], approve=False)
-    assert (lines(workspace.store), workspace.loose_ends.held) == (["name: Bo"], [])
+    workspace.fact_review.decide(workspace.fact_review.held[0], approve=True)
+    workspace.fact_review.decide(workspace.fact_review.held[0], approve=False)
+    assert (lines(workspace.store), workspace.fact_review.held) == (["name: Bo"], [])
 
 
 @pytest.mark.parametrize(
     ("reset", "survives"),
     [
-        (lambda workspace: workspace.chat.reset(), (0, "full", 1)),
+        (lambda workspace: workspace.single.restart(), (0, "full", 1)),
         (lambda workspace: workspace.saving.new_session(), (0, "trim", 1)),
         (Workspace.erase_store, (1, "full", 0)),
     ],

@@ -177,7 +177,7 @@ def test_a_plan_is_sent_with_its_date_and_then_expires(store):
     assert wanted in text_of(chat.build_context())
     for days, count in ((1, 2), (2, 1)):
         chat.clock = lambda days=days: monday + timedelta(days=days)
-        assert len(chat.select_facts("", store.load()).sent) == count
+        assert len(chat.select_facts("").sent) == count
 
 
 def test_the_local_model_gives_real_odds_for_the_allowed_words(

@@ -49,7 +49,7 @@ def test_students_are_kept_apart_and_forgetting_reaches_mem0s_history(config):
     assert wren.store.load()[0].history[0].value == "Ghent"
     tell(wren, "/forget city")
     assert any("your message" in place for place in wren.survivors())
-    wren.erase_everywhere(wren.loose_ends.forgotten)
+    wren.erase_everywhere(wren.fact_review.forgotten)
     stored = everything_in(config)
     assert [city in stored for city in ("Ghent", "Porto", "Lima")] == [
         False,

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.errors import LabError
@@ -20,6 +20,7 @@ from memory.long_term.file.records import file_text
 from memory.text.decoding import decode
 from tests.support import ROOT
 from tests.support.fakes import chat_with, facts_of, lines, say
+from tests.support.properties import some_open_and_some_are_refused
 
 PROFILE = {
     "name": "Zoë O’Neil",
@@ -137,18 +138,18 @@ def test_the_error_points_at_the_place():
     assert refusal.value.pointer == '  "name": Bo\n          ^'
 
 
-@settings(max_examples=600)
-@given(
-    st.binary() | (st.lists(pieces).map("".join) | damaged | records).map(str.encode)
-)
-def test_any_bytes_give_facts_or_a_clear_refusal(data):
-    try:
-        facts = read_facts(data).facts
-    except LabError as refusal:
-        assert str(refusal).startswith(("Line ", "It has bytes"))  # noqa: PT017  (Either outcome is right.)
-    else:
-        written = file_text(facts)
+def test_any_bytes_give_facts_or_a_clear_refusal():
+    def opens(data):
+        try:
+            written = file_text(read_facts(data).facts)
+        except LabError as refusal:
+            assert str(refusal).startswith(("Line ", "It has bytes"))  # noqa: PT017
+            return False
         assert file_text(read_facts(written.encode()).facts) == written
+        return True
+
+    texts = st.lists(pieces).map("".join) | damaged | records
+    some_open_and_some_are_refused(st.binary() | texts.map(str.encode), opens, 600)
 
 
 @given(json_values, st.booleans())

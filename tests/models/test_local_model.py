@@ -9,6 +9,7 @@ import pytest
 
 from memory.models.caches import clear_caches
 from memory.models.local import slots
+from memory.runtime.jobs import Job
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
 from memory.saving.journal import ChatState, from_fields, to_fields
@@ -84,11 +85,11 @@ def test_each_lane_reads_only_what_is_new_to_it_until_an_erase(local):
 
 def test_a_reply_can_be_stopped_while_the_model_reads(local):
     worker, long = Worker(chat_with(local)), "Count these: " + "one two three " * 400
-    worker.send(long)
+    worker.submit(Job(lambda chat, live: chat.send(long, live.add_text)))
     while not (worker.answering and (reading := local.reading(worker.answering))):
         time.sleep(0.01)
-    worker.stop()
-    assert (reading.total > 1200, [job.text for job in worker.unsent]) == (True, [long])
+    worker.interrupt()
+    assert reading.total > 1200
     assert "Lima" in chat_with(local).send("Name the capital of Peru.").turn.reply
     assert not worker.conversation.history.transcript
 

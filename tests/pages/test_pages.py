@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -20,6 +21,7 @@ from tests.support.pages import (
     visit,
 )
 from tests.support.server import KEY, http_error
+from tests.support.workspaces import tell
 
 PAGES = ["overview", "short_term", "long_term", "sessions", "compare"]
 
@@ -174,7 +176,7 @@ def test_an_upload_is_read_like_any_other_file():
     app.file_uploader[0].upload(
         "me.json", '[{"key": "city", "value": "Łódź"}]'.encode("utf-16")
     ).run()
-    assert ("read as UTF-16" in shown(app), "Łódź" in request(app)) == (True, True)
+    assert ("read as utf-16" in shown(app), "Łódź" in request(app)) == (True, True)
     app.file_uploader[0].upload("me.json", b'{"a": 1\n"b": 2}').run()
     assert ("a comma is missing" in shown(app), "Łódź" in request(app)) == (True, True)
 
@@ -322,7 +324,7 @@ def test_an_answer_is_hidden_until_it_is_tried():
 
 def test_the_cost_lesson_runs_on_quote_and_opens_on_compare():
     app = open_lesson("09-cost")
-    assert "The most expensive: full" in predict_and_run(app, "09-cost", 1, "full")
+    assert "Tokens: full" in predict_and_run(app, "09-cost", 1, "full")
     app.button(key="lab_1").click().run()
     assert len(control(visit(app, "compare").selectbox, "turn").options) == 40
 
@@ -385,3 +387,15 @@ def test_an_erase_takes_its_phrase_out_of_an_unsaved_draft_and_leaves_the_rest()
         "name: [erased]",
         "city: Paris",
     ]
+
+
+def test_the_idle_timeout_leaves_a_lesson_as_it_is():
+    app = start("lessons")
+    control(app.segmented_control, "01-nothing.0").set_value("No").run()
+    before = press(app, "Run")
+    workspace = app.session_state["workspace"]
+    tell(workspace, "Hello.").saving.skip(timedelta(hours=2))
+    assert workspace.saving.ended
+    assert "you predicted" in before.lower()
+    assert "From your last run" not in shown(app.run())
+    assert "Run again" in [button.label for button in app.button]

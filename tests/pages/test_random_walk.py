@@ -11,6 +11,10 @@ from dataclasses import replace
 from html import unescape
 from itertools import product
 
+import pytest
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
 from memory.errors import LabError
 from pages.shell.navigation import PAGES
 from tests.support.pages import start, visit
@@ -110,7 +114,7 @@ def meddle(app, chance, server):
                 if draft := tab.get(name):
                     row = {"key": "pet", "value": f"Rex {chance.random()}"}
                     more = [row] if isinstance(draft.content, list) else " "
-                    tab.hear(name, draft.serial, draft.content + more)
+                    tab.receive(name, draft.serial, draft.content + more)
         case "tab":
             lanes = chance.choice([None, workspace.compare, workspace.overview])
             with suppress(LabError):
@@ -135,40 +139,33 @@ def meddle(app, chance, server):
     assert not app.run().exception
 
 
+OFFERED = []  # The options of the choices that were drawn, the newest last.
+
+
+@pytest.fixture(autouse=True)
+def note_the_options(monkeypatch):
+    def noting(draw, place):
+        def noted(*args, **more):
+            OFFERED.extend(args[place])
+            return draw(*args, **more)
+
+        return noted
+
+    for name in ("selectbox", "radio", "segmented_control"):
+        monkeypatch.setattr(st, name, noting(getattr(st, name), 1))
+        monkeypatch.setattr(
+            DeltaGenerator, name, noting(getattr(DeltaGenerator, name), 2)
+        )
+
+
 def pick(widget, label):
     """AppTest wants an option's value, and offers only its label."""
-    guesses = [label, label.lower(), *range(-1, 300)]
-    guesses += [
-        "turns",
-        "auto",
-        "tokens",
-        "phase",
-        "never",
-        "all",
-        "message",
-        "close",
-        "careful",
-        "model",
-        "naive",
-    ]
-    guesses += [
-        "bullets",
-        "headings",
-        "dinner",
-        "secret_code",
-        "rolling_window",
-        500,
-        1000,
-        2000,
-        4000,
-    ]
-    for guess in guesses:
-        try:
-            if widget.format_func(guess) == label:
-                widget.set_value([guess] if isinstance(widget.value, list) else guess)
+    for option in reversed(OFFERED):
+        with suppress(LookupError, TypeError, AttributeError):
+            if widget.format_func(option) == label:
+                widget.set_value([option] if isinstance(widget.value, list) else option)
                 return
-        except (KeyError, TypeError, AttributeError, IndexError):
-            continue
+    pytest.fail(f"No option of {widget.label} is shown as {label}.")
 
 
 def next_request_on_screen(app):
@@ -180,10 +177,11 @@ def next_request_on_screen(app):
     ):
         return None
     return [
-        unescape(words)
+        unescape(re.sub("<.*?>", "", words))
         for words in re.findall(
-            r'<div class="words">([^<]*)</div><div class="size"', page
+            r'(?s)<div class="words">(.*?)</div><div class="size"', page
         )
+        if "Your next message goes here" not in words
     ]
 
 
@@ -199,7 +197,7 @@ def test_no_exception_and_shown_is_sent(server, monkeypatch):
             app.session_state["lesson"] = str(chance.randint(1, 12))
             visit(app, chance.choice(list(PAGES)))
             continue
-        shown = "visit" not in app.session_state and next_request_on_screen(app)
+        shown = not app.session_state["visit"] and next_request_on_screen(app)
         settings = workspace.chat.conversation.settings
         if (
             shown

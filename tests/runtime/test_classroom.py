@@ -133,7 +133,7 @@ def test_a_spent_allowance_stops_one_student_and_keeps_their_message(backend, se
     workspace = tell(open_workspace(config), "One.", "Two.")
     assert (
         "Your allowance has" in workspace.chat.error,
-        workspace.chat.unsent[0].text,
+        workspace.single.unsent[0].text,
     ) == (True, "Two.")
     assert (
         said(tell(open_workspace(config, "ash"), "Hello.")),

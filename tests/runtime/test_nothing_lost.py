@@ -33,7 +33,7 @@ from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 from memory.short_term.summarizer import edited
 from tests.support.fakes import FAIL, Fake, chat_with, facts_of, say, tagged, text_of
-from tests.support.workspaces import everything_in, open_workspace, tell
+from tests.support.workspaces import everything_in, open_workspace, tell, unsent
 
 lines = st.lists(st.sampled_from("abcdefg"), unique=True)
 
@@ -59,11 +59,10 @@ def test_a_merge_keeps_every_line_that_either_side_added(base, mine, theirs):
 def test_a_value_added_to_the_summary_by_hand_is_guarded():
     chat = chat_with(strategy="summarize")
     say(chat, *tagged(3))
-    chat.set_summary(
-        edited(
-            chat.history.summary, "The locker is K49.", chat.settings, chat.responder
-        )
+    new = edited(
+        chat.history.summary, "The locker is K49.", chat.settings, chat.responder
     )
+    chat.restore(chat.history.with_summary(new))
     say(chat, *tagged(2, start=4))
     assert (chat.history.summary.covers, "K49" in chat.history.summary.text) == (
         3,
@@ -83,13 +82,13 @@ def test_a_failed_message_outlasts_another_a_new_session_and_a_restart():
     for text in ("First try.", "Second try."):
         workspace.chat.conversation.responder.next["reply"].append(FAIL)
         tell(workspace, text)
-    assert open_workspace(load_config()).loose_ends.unsent["chat"] == [
+    assert unsent(open_workspace(load_config()).single) == [
         "First try.",
         "Second try.",
     ]
     workspace.saving.new_session()
     tell(workspace, "Hello.", "/erase Second")
-    assert open_workspace(load_config()).loose_ends.unsent["chat"] == [
+    assert unsent(open_workspace(load_config()).single) == [
         "First try.",
         "[erased] try.",
     ]
@@ -103,55 +102,39 @@ def questions(lanes):
     ]
 
 
-def test_withdrawing_what_one_lane_failed_on_keeps_the_lanes_in_step():
-    workspace = failing_workspace()
-    lanes = workspace.compare
-    tell(workspace, "One.", lanes=lanes)
-    lanes.workers[1].conversation.responder.next["reply"] += [FAIL, FAIL]
-    tell(workspace, "Two.", "Three.", lanes=lanes)
-    assert lanes.withdraw() == "Two."
-    assert all(worker.wait(10) for worker in lanes.workers)
-    assert questions(lanes) == [["One.", "Three."]] * 2
-
-
-def test_a_message_that_fails_in_every_lane_blocks_nothing():
-    workspace = failing_workspace()
-    tell(workspace, "x" * 100_001, "Hello.", lanes=workspace.compare)
-    assert questions(workspace.compare) == [["Hello."]] * 2
-    assert workspace.loose_ends.unsent["compare"] == ["x" * 100_001]
-
-
 def test_held_facts_the_case_run_and_the_replay_file_come_back(backend):
     workspace = open_workspace(backend)
     workspace.chat.change(Settings(review=True))
     tell(workspace, "I live in Oslo.")
     plan = Plan(next(iter(load_cases(backend.home)[0].values())))
-    runner = ReviewRunner(plan, QuoteResponder(), workspace.saving.session_store)
+    runner = ReviewRunner(plan, QuoteResponder(), workspace.work)
     runner.run()
     runner.worker.wait()
     runner.approved = runner.memo
     keeping.keep(runner)
-    replay_keeping.keep_file(workspace.kept, b"Mine\nUser: Hi\nAssistant: Hello")
+    player = Player(Worker(chat_with()))
+    replay_keeping.open_file(
+        player, workspace.work, b"Mine\nUser: Hi\nAssistant: Hello", 10**6
+    )
+    replay_keeping.add_question(player, workspace.work, "What? => Hello")
 
     again = open_workspace(backend)
-    assert [edit.fact.line for edit in again.loose_ends.held] == ["city: Oslo"]
-    keeping.restore(
-        back := ReviewRunner(plan, QuoteResponder(), again.saving.session_store)
-    )
+    assert [edit.fact.line for edit in again.fact_review.held] == ["city: Oslo"]
+    keeping.restore(back := ReviewRunner(plan, QuoteResponder(), again.work))
     assert (back.review.events, back.review.history) == (
         runner.review.events,
         runner.review.history,
     )
     assert (back.is_approved, back.plan) == (True, plan)
-    replay_keeping.restore(player := Player(Worker(chat_with())), again.kept)
-    assert player.recording.title == "Mine"
+    replay_keeping.restore(player := Player(Worker(chat_with())), again.work)
+    assert (player.recording.title, player.asked.text) == ("Mine", "What?")
 
 
 def test_an_audit_is_dropped_when_its_fact_is_put_back():
     workspace = tell(open_workspace(load_config()), "I live in Oslo.", "/forget city")
-    assert workspace.loose_ends.forgotten == ("Oslo",)
+    assert workspace.fact_review.forgotten == ("Oslo",)
     workspace.store.update(lambda facts: facts_of({"city": "Oslo"}))
-    assert workspace.loose_ends.forgotten == ()
+    assert workspace.fact_review.forgotten == ()
 
 
 def test_a_link_gives_the_same_settings_in_a_used_browser():
@@ -295,6 +278,6 @@ def test_playing_a_script_keeps_own_lines_and_a_failed_one_over_a_restart():
     tell(workspace)
     again = open_workspace(load_config())
     again.saving.import_file(again.saving.export(again.saving.session.info.id))
-    assert again.loose_ends.unsent["compare"] == ["x" * 100_001]
+    assert unsent(again.compare) == ["x" * 100_001]
     again.compare.bring_back()
     assert questions(again.compare) == [["Mine."]] * 2

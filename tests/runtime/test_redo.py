@@ -21,6 +21,7 @@ from tests.support.fakes import (
     tagged,
     text_of,
 )
+from tests.support.workspaces import tell
 
 
 def saved_and_opened(chat):
@@ -110,12 +111,6 @@ def workspace(store):
     return Workspace(load_config(), store, lambda config: fake)
 
 
-def tell(workspace, *messages, lanes=None):
-    for message in messages:
-        workspace.say(message, lanes)
-        assert all(worker.wait(10) for worker in workspace.workers)
-
-
 def test_both_work_in_lanes(workspace):
     tell(
         workspace,
@@ -134,39 +129,7 @@ def test_both_work_in_lanes(workspace):
         assert exchange.replaced
 
 
-def test_taking_back_a_failed_message_spares_the_turn_before_it(workspace):
-    tell(workspace, "One.")
-    workspace.chat.conversation.responder.next["reply"].append(FAIL)
-    tell(workspace, "Two.", "/undo")
-    assert (
-        len(workspace.chat.conversation.history.transcript),
-        workspace.chat.unsent,
-        workspace.chat.error,
-    ) == (1, (), "")
-
-
 def test_a_fact_that_waits_for_approval_goes_with_its_turn(workspace):
     workspace.chat.change(replace(workspace.chat.conversation.settings, review=True))
     tell(workspace, "My name is Bo.", "/undo")
-    assert workspace.loose_ends.held == []
-
-
-def test_stopping_keeps_the_messages_and_learns_nothing(workspace):
-    fake = workspace.chat.conversation.responder
-    fake.may_finish.clear()
-    workspace.say("My name is Bo.")
-    workspace.say("Two.")
-    assert fake.started.wait(10)
-    workspace.chat.stop()
-    assert ([job.text for job in workspace.chat.unsent], lines(workspace.store)) == (
-        ["My name is Bo.", "Two."],
-        [],
-    )
-    fake.may_finish.set()
-    tell(workspace, "/again")
-    assert [
-        turn.question for turn in workspace.chat.conversation.history.transcript
-    ] == [
-        "My name is Bo.",
-        "Two.",
-    ]
+    assert workspace.fact_review.held == []

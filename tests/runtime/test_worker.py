@@ -1,55 +1,57 @@
-import io
-from dataclasses import replace
+"""Messages on their way: their order, a failure, and the one outbox."""
 
+import io
+
+import pytest
+
+from memory.activities.course import results
 from memory.activities.course.cells import Step
-from memory.activities.course.running import run_step
 from memory.cli.main import main
 from memory.config import load_config
 from memory.conversation import Conversation
-from memory.history import History
-from memory.runtime.jobs import Live
-from memory.runtime.lanes import Lanes
-from memory.runtime.worker import Worker
+from memory.runtime.workspace import Workspace
 from memory.settings import Settings
-from tests.support.fakes import FAIL, Fake, chat_with, lines, sent, tagged
-from tests.support.workspaces import open_workspace, tell
+from tests.support.fakes import FAIL, Fake, lines, sent, tagged
+from tests.support.workspaces import open_workspace, said, settled, tell, unsent
 
 
-def questions(worker):
-    assert worker.wait(10)
-    return [turn.question for turn in worker.conversation.history.transcript]
+@pytest.fixture
+def workspace(store):
+    fake = Fake()
+    return Workspace(load_config(), store, lambda _: fake)
 
 
-def held_half_way(store=None):
-    worker = Worker(chat_with(store=store))
-    worker.conversation.responder.may_finish.clear()
-    worker.send("My name is Bo.")
-    assert worker.conversation.responder.started.wait(10)
-    return worker, worker.conversation.responder
+def held_half_way(workspace, *later):
+    fake = workspace.responder
+    fake.may_finish.clear()
+    for text in ("My name is Bo.", *later):
+        workspace.say(text)
+    assert fake.started.wait(10)
+    return fake
 
 
-def test_messages_are_answered_in_order():
-    worker = Worker(chat_with())
+def questions(lanes):
+    return [[turn.question for turn in w.history.transcript] for w in lanes.workers]
+
+
+def test_messages_are_answered_in_order(workspace):
     for line in tagged(20):
-        worker.send(line)
-    assert questions(worker) == tagged(20)
+        workspace.say(line)
+    assert said(settled(workspace)) == tagged(20)
 
 
-def test_a_switch_during_a_reply_leaves_one_whole_turn():
-    worker, fake = held_half_way()
-    worker.change(
-        replace(worker.conversation.settings, strategy="summarize", max_turns=0)
-    )
+def test_a_switch_during_a_reply_leaves_one_whole_turn(workspace):
+    fake = held_half_way(workspace)
+    workspace.chat.change(Settings(strategy="summarize", max_turns=0))
     fake.may_finish.set()
-    assert questions(worker) == ["My name is Bo."]
-    assert worker.conversation.history.exchanges[0].settings.strategy == "trim"
-    assert len(fake.calls("summary")) == 1
+    (exchange,) = settled(workspace).chat.history.exchanges
+    assert (exchange.settings.strategy, len(fake.calls("summary"))) == ("trim", 1)
 
 
-def test_a_switch_to_summarize_starts_a_job_only_if_a_turn_is_waiting(monkeypatch):
-    worker, jobs = Worker(chat_with()), []
-    worker.send("My name is Bo.")
-    assert worker.wait(10)
+def test_a_switch_to_summarize_starts_a_job_only_if_a_turn_is_waiting(
+    workspace, monkeypatch
+):
+    worker, jobs = tell(workspace, "Hello.").chat, []
     monkeypatch.setattr(worker, "submit", jobs.append)
     for max_turns, expected in ((1, 0), (0, 1)):
         worker.change(Settings(strategy="trim"))
@@ -57,118 +59,111 @@ def test_a_switch_to_summarize_starts_a_job_only_if_a_turn_is_waiting(monkeypatc
         assert len(jobs) == expected
 
 
-def test_a_reset_discards_what_is_in_flight(store):
-    worker, fake = held_half_way(store)
-    worker.send("Queued.")
-    worker.reset()
-    assert not worker.busy
+def test_clearing_the_chat_stops_the_reply_and_keeps_what_was_not_sent(workspace):
+    fake = held_half_way(workspace, "Queued.", "/reset")
     fake.may_finish.set()
-    worker.send("Fresh.")
-    assert (questions(worker), lines(store)) == (["Fresh."], [])
+    tell(workspace, "Fresh.")
+    assert (said(workspace), lines(workspace.store)) == (["Fresh."], [])
+    assert unsent(workspace.single) == ["My name is Bo.", "Queued."]
 
 
-def test_a_failure_keeps_the_text_and_those_behind_it():
-    worker, fake = held_half_way()
+def test_a_failure_keeps_the_text_and_those_behind_it(workspace):
+    fake = held_half_way(workspace, "Second.", "/undo")
     fake.next["reply"].append(FAIL)
-    worker.send("Second.")
     fake.may_finish.set()
-    assert questions(worker) == []
-    assert (worker.error, [job.text for job in worker.unsent]) == (
-        "It timed out.",
-        ["My name is Bo.", "Second."],
-    )
-    worker.retry()
-    assert (questions(worker), worker.error) == (["My name is Bo.", "Second."], "")
+    assert settled(workspace).chat.error == "It timed out."
+    assert unsent(workspace.single) == ["My name is Bo.", "Second."]
+    workspace.single.send_again(workspace.single.unsent)
+    assert said(settled(workspace)) == ["My name is Bo.", "Second."]
+    assert (workspace.chat.error, workspace.single.unsent) == ("", [])
 
 
-def test_choosing_another_responder_ends_the_wait_for_a_download():
+@pytest.mark.parametrize("count", [1, 3])
+def test_discard_removes_what_it_names_and_sends_nothing(workspace, count):
+    fake = held_half_way(workspace, "Two.", "Three.")
+    workspace.single.stop()
+    fake.may_finish.set()
+    workspace.single.discard(workspace.single.unsent[:count])
+    assert said(settled(workspace)) == lines(workspace.store) == []
+    assert unsent(workspace.single) == ["Two.", "Three."][count - 1 :]
+
+
+@pytest.mark.parametrize(("command", "turns"), [("/undo", 1), ("/again", 2)])
+def test_after_a_failure_both_buttons_are_about_the_failed_message(
+    workspace, command, turns
+):
+    tell(workspace, "One.").responder.next["reply"].append(FAIL)
+    tell(workspace, "Two.", command)
+    assert said(workspace) == ["One.", "Two."][:turns]
+    assert (workspace.single.unsent, workspace.chat.error) == ([], "")
+
+
+def test_clearing_the_chat_just_after_a_reply_waits_for_its_facts(
+    workspace, monkeypatch
+):
+    update = workspace.store.update
+    resets = []
+
+    def while_learning(*args, **options):
+        resets.append(workspace.chat.live.learning.locked())
+        return update(*args, **options)
+
+    monkeypatch.setattr(workspace.store, "update", while_learning)
+    tell(workspace, "My name is Bo.", "/reset")
+    assert (resets, lines(workspace.store)) == ([True], ["name: Bo"])
+
+
+def test_choosing_another_responder_ends_the_wait_for_a_download(workspace):
     class Downloading(Fake):
         preparing = True
 
-    worker = Worker(chat_with(Downloading()))
-    worker.send("Hi.")
-    worker.conversation.responder = Fake()
-    assert questions(worker) == ["Hi."]
+    workspace.chat.conversation.use(Downloading())
+    workspace.say("Hi.")
+    workspace.chat.conversation.use(Fake())
+    assert said(settled(workspace)) == ["Hi."]
 
 
-def two_lanes(store, **home):
-    learned = []
-    lanes = Lanes(Worker(chat_with(store=store, **home)), learned.append)
-    lanes.become((History(), Settings(strategy=name)) for name in ("trim", "full"))
-    return lanes, learned
+def test_a_message_to_several_lanes_is_learned_from_once(workspace):
+    lanes = workspace.compare
+    for text in ("I live in Ghent.", "I live in Porto."):
+        lanes.send(text)
+    (fact,) = settled(workspace).store.load()
+    assert (fact.value, len(fact.history)) == ("Porto", 1)
+    first, second = (worker.history.exchanges for worker in lanes.workers)
+    assert [e.selection for e in first] == [e.selection for e in second]
+    assert [e.learned for e in first] == [e.learned for e in second]
 
 
-def test_a_message_to_several_lanes_is_learned_from_once(store):
-    lanes, learned = two_lanes(store)
-    lanes.send("I live in Ghent.")
-    lanes.send("I live in Porto.")
-    assert [len(questions(worker)) for worker in lanes.workers] == [2, 2]
-    assert (len(learned), lines(store), len(store.load()[0].history)) == (
-        2,
-        ["city: Porto"],
-        1,
-    )
-    assert all(
-        "Porto" not in sent(w.conversation.history.exchanges[0]) for w in lanes.workers
-    )
+def test_one_lane_can_fail_and_catch_up_without_the_others_replies(workspace):
+    lanes = workspace.compare
+    good, bad = (worker.conversation for worker in lanes.workers)
+    good.use(Fake()), bad.use(Fake())
+    good.responder.next["reply"].append("Only for the first lane.")
+    bad.responder.next["reply"] += [FAIL, FAIL]
+    tell(workspace, "One.", "Two.", "/undo", lanes=lanes)
+    assert (questions(lanes), lanes.unsent) == ([["One."], []], [])
+    tell(workspace, "Three.", lanes=lanes)
+    assert questions(lanes) == [["One.", "Three."]] * 2
+    assert "first lane" not in sent(bad.history.exchanges[-1])
 
 
-def test_a_scripts_facts_are_sent_in_its_lanes_and_never_stored(store):
-    lanes, _ = two_lanes(store)
-
-    def request_for(line, **how):
-        lanes.send(line, **how)
-        assert all(map(questions, lanes.workers))
-        notes = lanes.workers[1].conversation.history.exchanges[-1].call.context.notes
-        return " ".join(note.text for note in notes if note.source == "facts")
-
-    request_for("My name is Zoe.")
-    request_for("My name is Alex and I'm vegan.", scripted=True)
-    theirs = request_for("Who am I?", scripted=True)
-    assert "Alex" in theirs
-    assert "vegan" in theirs
-    assert "Zoe" not in theirs
-    mine = request_for("What shall I cook?")
-    assert "Zoe" in mine
-    assert "vegan" in mine
-    assert "Alex" not in mine
-    request_for("Forget my diet.")
-    assert "vegan" not in request_for("And now?")
-    request_for("I live in Ghent.", scripted=True)
-    lanes.restart()
-    assert "Ghent" not in request_for("Where am I?")
-    assert lines(store) == ["name: Zoe"]
-
-
-def test_one_lane_can_fail_and_catch_up_without_hearing_the_other(store):
-    lanes, _ = two_lanes(store)
-    good, bad = lanes.workers
-    good.conversation.responder, bad.conversation.responder = Fake(), Fake()
-    good.conversation.responder.next["reply"].append("Only for the first lane.")
-    bad.conversation.responder.next["reply"].append(FAIL)
-    lanes.send("One.")
-    assert (questions(good), questions(bad)) == (["One."], [])
-    lanes.send("Two.")
-    assert questions(good) == questions(bad) == ["One.", "Two."]
-    assert "first lane" not in sent(bad.conversation.history.exchanges[-1])
-
-
-def test_nothing_is_learned_when_every_lane_fails(store):
-    lanes, _ = two_lanes(store)
-    lanes.home.conversation.responder.next["reply"].extend([FAIL, FAIL])
-    lanes.send("My name is Bo.")
-    assert ([questions(worker) for worker in lanes.workers], lines(store)) == (
-        [[], []],
+def test_a_message_that_fails_in_every_lane_teaches_nothing_and_blocks_nothing(
+    workspace,
+):
+    workspace.responder.next["reply"] += [FAIL, FAIL]
+    tell(workspace, "My name is Bo.", "Hello.", lanes=workspace.compare)
+    assert (questions(workspace.compare), lines(workspace.store)) == (
+        [["Hello."]] * 2,
         [],
     )
+    assert unsent(workspace.compare) == ["My name is Bo."]
 
 
 def test_the_app_the_terminal_and_the_lessons_all_call_send(monkeypatch):
-
-    heard, send = [], Conversation.send
+    texts, send = [], Conversation.send
 
     def spy(chat, text, *args, **options):
-        heard.append(text)
+        texts.append(text)
         return send(chat, text, *args, **options)
 
     monkeypatch.setattr(Conversation, "send", spy)
@@ -176,5 +171,5 @@ def test_the_app_the_terminal_and_the_lessons_all_call_send(monkeypatch):
     tell(workspace, "lanes", lanes=workspace.compare)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"terminal")))
     main(["chat"])
-    run_step(Step(title="T", say=("lesson",)), chat_with(), Live())
-    assert heard == ["chat", "lanes", "lanes", "terminal", "lesson"]
+    results.run(Step(title="T", say=("lesson",)))
+    assert texts == ["chat", "lanes", "lanes", "terminal", "lesson"]

@@ -13,9 +13,8 @@ import pytest
 import redis
 
 from memory.activities.case_review.case import load_case
-from memory.activities.case_review.lessons_learned import stored_lessons
+from memory.activities.case_review.tips import stored_tips
 from memory.activities.course.loading import read_lesson
-from memory.activities.course.progress import Progress
 from memory.activities.insight import cost
 from memory.history import History
 from memory.long_term.file.reader import read_facts
@@ -24,6 +23,7 @@ from memory.runtime import script
 from memory.saving import files, format
 from memory.saving.codec import MODELS
 from memory.saving.journal import ChatState, from_fields, to_fields
+from memory.saving.work import Work
 from tests.support import FORMATS
 from tests.support.fakes import chat_with
 from tests.support.workspaces import open_workspace, said, tell
@@ -57,6 +57,8 @@ def assert_within(old, new):
         if "forgets" in old:
             old = {k: v for k, v in old.items() if k not in ("facts", "forgets")}
             old["calls"] = list(filter(None, [old.pop("call")]))
+        if "purpose" in old and "opening" in old:
+            new = new | new["extras"]
         for key in old.keys() - {"passing"}:
             assert_within(old[key], new[key])
     elif isinstance(old, list):
@@ -105,8 +107,8 @@ def test_each_database_opens_whole_and_carries_on(backend, storage):
     for info in session_store.infos():
         _, chats, saved = session_store.load(info.id)
         assert_within(expanded(saved), expanded(to_fields(chats)))
-    assert Progress(storage, "wren").done() == {("01-stateless", "First")}
-    assert stored_lessons(session_store) == ("Read each document first.",)
+    assert Work(storage, "wren").done() == {("01-stateless", "First")}
+    assert stored_tips(workspace.work) == ("Read each document first.",)
     assert (len(said(tell(workspace, "One more."))), workspace.saving.problem) == (
         9,
         "",

@@ -10,10 +10,8 @@ import pytest
 from memory.activities.case_review import keeping as case_keeping
 from memory.activities.case_review.case import load_cases
 from memory.activities.case_review.runner import Plan, ReviewRunner
-from memory.activities.course import saved_work
 from memory.activities.course.loading import load_lessons, read_lesson
-from memory.activities.course.notebook import Notebook
-from memory.activities.course.progress import Progress
+from memory.activities.course.workbook import Workbook
 from memory.activities.replay import keeping as replay_keeping
 from memory.activities.replay.player import Player
 from memory.activities.room.board import Board
@@ -23,9 +21,10 @@ from memory.config import load_config
 from memory.runtime import demos, own_code
 from memory.runtime.worker import Worker
 from memory.saving.storage.choice import storage_for
+from memory.saving.work import Work
 from tests.support import FORMATS
 from tests.support.fakes import chat_with, lines
-from tests.support.workspaces import open_workspace, said, tell
+from tests.support.workspaces import open_workspace, said, tell, unsent
 
 
 @pytest.fixture
@@ -46,15 +45,17 @@ def test_the_session_and_the_work_in_hand(config):
     )
     assert [fact.key for fact in workspace.store.load()] == ["city", "locker", "seat"]
     assert workspace.compare.said == ["My seat is 12C."]
-    unsent = workspace.loose_ends.unsent
-    assert (unsent["chat"], unsent["compare"]) == (["Not sent yet."], ["Nor this."])
-    assert [edit.fact.line for edit in workspace.loose_ends.held] == ["name: Wren"]
-    assert workspace.kept.get("code word") == "green-kite"
+    assert unsent(workspace.single) + unsent(workspace.compare) == [
+        "Not sent yet.",
+        "Nor this.",
+    ]
+    assert [edit.fact.line for edit in workspace.fact_review.held] == ["name: Wren"]
+    assert workspace.work.get("code word") == "green-kite"
     assert (len(said(tell(workspace, "More."))), workspace.saving.problem) == (8, "")
 
 
 def test_the_code_the_demo_and_its_file(config):
-    work = open_workspace(config).course
+    work = open_workspace(config).work
     assert [code[-6:].strip() for code in own_code.versions(work)] == ["[-3:]", "s[:1]"]
     (demo,) = demos.saved(work).values()
     assert demo == demos.from_file((config.home / "demo.toml").read_bytes())
@@ -65,24 +66,24 @@ def test_the_lessons_and_the_work_on_them(config):
     for path in (config.home / "course").glob("*.toml"):
         cells = read_lesson(path.stem, path.read_bytes()).cells
         assert len(cells) == path.read_text("utf-8").count("[[cell]]\n")
-    work, (lessons, _) = open_workspace(config).course, load_lessons(config.home)
+    work, (lessons, _) = open_workspace(config).work, load_lessons(config.home)
     window, patterns, cost = (
-        saved_work.load(work, Notebook(lessons[name], Worker(chat_with())))
+        Workbook(lessons[name], work)
         for name in ("02-window", "06-patterns", "09-cost")
     )
-    assert str(window.results[0]).startswith("You predicted No. Result: Yes.")
+    assert str(window.cells[0].result).startswith("You predicted No. Result: Yes.")
     assert window.cell(1).settings == {"max_turns": 5}
-    assert (len(patterns.answers), patterns.revealed) == (6, {5})
-    assert cost.results[0].answer == "summarize"
-    assert len(Progress(storage_for(config), "wren").done()) == 3
+    assert (len(patterns.cells[5].answers), patterns.cells[5].revealed) == (6, True)
+    assert cost.cells[0].result.answer == "summarize"
+    assert len(Work(storage_for(config), "wren").done()) == 3
 
 
 def test_the_replay_and_the_case_review(config):
     workspace, player = open_workspace(config), Player(Worker(chat_with()))
-    replay_keeping.restore(player, workspace.kept)
+    replay_keeping.restore(player, workspace.work)
     assert player.recording.transcript[0].question == "My gate is B12."
     plan = Plan(*load_cases(config.home)[0].values())
-    runner = ReviewRunner(plan, workspace.responder, workspace.saving.session_store)
+    runner = ReviewRunner(plan, workspace.responder, workspace.work)
     case_keeping.restore(runner)
     assert (runner.review.ending, runner.is_approved) == ("finished", True)
 

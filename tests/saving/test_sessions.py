@@ -25,6 +25,7 @@ from memory.saving.session_store import lifetime_of, sweep
 from memory.settings import Settings
 from tests.support import FORMATS, ROOT
 from tests.support.fakes import FAIL, chat_with, facts_of, say, tagged
+from tests.support.properties import some_open_and_some_are_refused
 from tests.support.workspaces import everything_in, open_workspace, said, tell
 
 HOUR = timedelta(hours=1)
@@ -221,7 +222,7 @@ def test_an_erase_reaches_other_sessions_checkpoints_and_names(backend):
     workspace.saving.new_session()
     tell(workspace, "Forget my allergy.")
     assert "the saved session “Sesame at turn 4”" in workspace.survivors()
-    workspace.erase_everywhere(workspace.loose_ends.forgotten)
+    workspace.erase_everywhere(workspace.fact_review.forgotten)
     assert "sesame" not in everything_in(backend).lower()
     workspace.saving.resume(workspace.saving.session_store.infos()[-1].id)
     assert said(workspace)[0] == "I'm allergic to [erased]."
@@ -290,36 +291,39 @@ def test_the_first_format_still_opens():
     assert "ZX-81" in history.exchanges[-1].call.context.as_json()[1]["content"]
 
 
-@given(st.data())
-def test_a_tampered_export_opens_whole_or_is_refused(data):
-    document = place = json.loads(SAMPLE.read_bytes())
-    key = "fields"
-    while (
-        isinstance(place[key], dict | list)
-        and place[key]
-        and (key == "fields" or data.draw(st.booleans()))
-    ):
-        place = place[key]
-        key = data.draw(
-            st.sampled_from(
-                list(place) if isinstance(place, dict) else range(len(place))
+def test_a_tampered_export_opens_whole_or_is_refused():
+    def opens(data):
+        document = place = json.loads(SAMPLE.read_bytes())
+        key = "fields"
+        while (
+            isinstance(place[key], dict | list)
+            and place[key]
+            and (key == "fields" or data.draw(st.booleans()))
+        ):
+            place = place[key]
+            key = data.draw(
+                st.sampled_from(
+                    list(place) if isinstance(place, dict) else range(len(place))
+                )
             )
+        place[key] = data.draw(
+            st.sampled_from([None, -1, 99, "x", [], {}, [1, 9], True, {"a": 1}])
         )
-    place[key] = data.draw(
-        st.sampled_from([None, -1, 99, "x", [], {}, [1, 9], True, {"a": 1}])
-    )
-    try:
-        chats = files.from_document(document)[1]
-    except LabError:
-        return
-    chat = chat_with(store=Scratch())
-    chat.history, chat.settings = chats["chat"].history, chats["chat"].settings
-    assert all(
-        logged.call.context.blocks() and logged.call.model
-        for logged in chat.history.calls
-    )
-    assert chat.build_context("Next?").request()[-1].text == "Next?"
-    assert from_fields(to_fields(chats)) == chats
+        try:
+            chats = files.from_document(document)[1]
+        except LabError:
+            return False
+        chat = chat_with(store=Scratch())
+        chat.history, chat.settings = chats["chat"].history, chats["chat"].settings
+        assert all(
+            logged.call.context.blocks() and logged.call.model
+            for logged in chat.history.calls
+        )
+        assert chat.build_context("Next?").request()[-1].text == "Next?"
+        assert from_fields(to_fields(chats)) == chats
+        return True
+
+    some_open_and_some_are_refused(st.data(), opens)
 
 
 @pytest.mark.parametrize(

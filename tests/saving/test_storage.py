@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memory.activities.course.progress import Progress
 from memory.config import load_config
 from memory.errors import LabError, Unavailable
 from memory.long_term.file.fact_file import FactFile
@@ -16,6 +15,7 @@ from memory.saving.storage.facts_in_storage import InStorage
 from memory.saving.storage.in_redis import RedisStorage
 from memory.saving.storage.in_sqlite import SqliteStorage
 from memory.saving.storage.storage import Conflict, made_once
+from memory.saving.work import Work
 from tests.support.fakes import chat_with, facts_of, lines, say
 from tests.support.workspaces import open_workspace, said, tell
 
@@ -86,8 +86,8 @@ def test_a_dead_servers_lease_runs_out(storage):
 
 
 def test_progress_is_kept_for_each_user(storage):
-    Progress(storage, "wren").mark("a", "One")
-    assert (Progress(storage, "wren").done(), Progress(storage, "ash").done()) == (
+    Work(storage, "wren").mark_done("a", "One")
+    assert (Work(storage, "wren").done(), Work(storage, "ash").done()) == (
         {("a", "One")},
         set(),
     )
@@ -144,7 +144,7 @@ def test_with_redis_down_the_chat_stays_and_a_message_is_kept_for_later(redis_se
     redis_server.kill()
     tell(workspace, "I live in Porto.")
     assert "Redis cannot be reached" in workspace.saving.problem
-    assert (said(workspace), workspace.chat.unsent[0].text) == (
+    assert (said(workspace), workspace.single.unsent[0].text) == (
         ["My name is Wren."],
         "I live in Porto.",
     )
@@ -152,7 +152,7 @@ def test_with_redis_down_the_chat_stays_and_a_message_is_kept_for_later(redis_se
         workspace.saving.session.info.id
     )
     redis_server.start()
-    workspace.chat.retry()
+    workspace.single.send_again(workspace.single.unsent)
     assert workspace.chat.wait(20)
     assert lines((again := open_workspace(config)).store) == [
         "name: Wren",

@@ -58,7 +58,7 @@ def test_no_turn_is_lost_to_a_switch_a_take_back_or_an_erase(compacting):
     assert "gAAAA" not in everything_in(config)
     assert "T1X" in sent(workspace.chat.conversation.fork().send("Now?"))
     tell(workspace, "/compact", *["/undo"] * 3)
-    assert workspace.chat.conversation.build_context().sealed is None
+    assert workspace.chat.conversation.build_context().extras.sealed is None
 
 
 def test_a_server_without_the_route_says_so_and_the_turns_are_still_sent(server):

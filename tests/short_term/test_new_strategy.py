@@ -16,8 +16,8 @@ from memory.errors import LabError
 from memory.runtime import commands, links
 from memory.settings import Settings
 from memory.short_term import strategies
-from memory.short_term.slips import SLIPS
 from memory.short_term.strategies import STRATEGIES, Strategy
+from memory.short_term.strategy_errors import EXPLAINED
 from tests.support.fakes import chat_with, say, tagged
 from tests.support.pages import control, request, shown, start
 from tests.support.pages import say as type_in
@@ -169,15 +169,17 @@ def third(context, turns, summary, settings):
         (lambda context, *_: context.with_turns("chosen", [], None), "why, in words"),
     ],
 )
-def test_a_slip_is_explained_and_the_page_can_switch_back(strategy, words, monkeypatch):
-    monkeypatch.setattr("memory.short_term.slips.SLIPS", SLIPS)
-    monkeypatch.setitem(STRATEGIES, "alternate", Strategy(strategy, "It slips."))
+def test_a_mistake_is_explained_and_the_page_can_switch_back(
+    strategy, words, monkeypatch
+):
+    monkeypatch.setattr("memory.short_term.strategy_errors.EXPLAINED", EXPLAINED)
+    monkeypatch.setitem(STRATEGIES, "alternate", Strategy(strategy, "It fails."))
     app = start("short_term")
     control(app.segmented_control, "chat_strategy").set_value("alternate").run()
     assert words in shown(app)
     type_in(app, "Hello.")
     control(app.segmented_control, "chat_strategy").set_value("trim").run()
-    app.button(key="retry_chat").click().run()
+    app.button(key="retry_outbox").click().run()
     assert (words in shown(app), "Hello." in request(app)) == (False, True)
 
 
@@ -188,7 +190,7 @@ def test_a_slip_is_explained_and_the_page_can_switch_back(strategy, words, monke
         ('Strategy(full, "", colour_of="red")', "no source “red”"),
     ],
 )
-def test_a_slip_in_a_row_is_explained_at_the_start(row, words):
+def test_a_mistake_in_a_row_is_explained_at_the_start(row, words):
     source = inspect.getsource(strategies)
     edited = source.replace(
         '    "mine": Strategy', f'    "all": {row},\n    "mine": Strategy'

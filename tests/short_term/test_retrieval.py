@@ -45,7 +45,7 @@ def test_retrieve_finds_what_trim_forgot_and_the_tracer_says_so():
     assert verdict(chat.history, 32, "418").place == "retrieved"
     request = chat.history.exchanges[-1].call.context
     assert [turn.id for turn in request.turns_from("window")] == [30, 31]
-    assert [hit.sent for hit in request.hits][-6:] == [True] + [False] * 5
+    assert [hit.sent for hit in request.extras.hits][-6:] == [True] + [False] * 5
 
 
 def test_the_tracer_tells_a_near_miss_from_a_low_score():
@@ -101,7 +101,7 @@ def test_a_question_can_say_whose_words_and_from_when(question, best):
     chat = between_people(
         *((who, f"I went to swim in the {where}.", day) for who, where, day in said)
     )
-    assert best in chat.build_context(question).hits[0].text
+    assert best in chat.build_context(question).extras.hits[0].text
 
 
 @given(
@@ -120,7 +120,7 @@ def test_a_request_keeps_its_budget_and_its_parts_add_up(said, question, budget)
     )
     context = chat.build_context(question)
     assert sum(block.tokens for block in context.blocks()) == context.tokens <= budget
-    assert not {hit.turn_id for hit in context.hits} & {
+    assert not {hit.turn_id for hit in context.extras.hits} & {
         turn.id for turn in context.turns_from("window")
     }
 

@@ -42,7 +42,7 @@ class Judging(Fake):
         else:
             sentence = question.split("Sentence: ")[-1]
             given = self._as_odds(self.kinds.get(sentence, "fact"))
-        odds = dict.fromkeys(json.loads(context.schema)["enum"], 0.0) | given
+        odds = dict.fromkeys(json.loads(context.extras.schema)["enum"], 0.0) | given
         return Answer(max(odds, key=odds.get), odds=odds)
 
     @staticmethod

@@ -2,6 +2,7 @@
 
 from streamlit.testing.v1 import AppTest
 
+from pages.shell import state
 from tests.support import ROOT
 
 
@@ -18,7 +19,8 @@ def visit(app, page):
 def shown(app):
     assert not app.exception
     bodies = (html.proto.body for html in app.get("html"))
-    return "\n".join(body for body in bodies if not body.startswith("<script>"))
+    drawn = (body for body in bodies if not body.startswith("<script>"))
+    return "\n".join([*drawn, *(toast.value.replace("\\", "") for toast in app.toast)])
 
 
 def say(app, *lines):
@@ -34,7 +36,7 @@ def press(app, label):
 
 def control(widgets, name):
     return next(
-        widget for widget in widgets if (widget.key or "").startswith(f"{name}__")
+        widget for widget in widgets if (widget.key or "").split("__")[0] == name
     )
 
 
@@ -47,8 +49,9 @@ def request(app):
 
 
 def drafts_of(app):
-    state = app.session_state
-    workspace = state["visit"][1] if "visit" in state else state["workspace"]
+    workspace = app.session_state["workspace"]
+    if visit := app.session_state["visit"]:
+        workspace = state._per_user[workspace][1]["visits"][visit].guest
     (drafts,) = workspace.drafts.values()
     return drafts
 
@@ -60,5 +63,5 @@ def draft(app, name):
 def type_over(app, name, content):
     """As the draft box does in a browser."""
     drafts = drafts_of(app)
-    drafts.hear(name, drafts.get(name).serial, content)
+    drafts.receive(name, drafts.get(name).serial, content)
     return app.run()

@@ -1,6 +1,6 @@
 """Shorthand for a student's saved lab.
 
-Each `open_lab` is like a new server process on the same storage.
+Each `open_workspace` is like a new server process on the same storage.
 """
 
 from memory.runtime.workspaces import Workspaces
@@ -14,9 +14,18 @@ def open_workspace(config, user="wren"):
 def tell(workspace, *lines, lanes=None):
     for line in lines:
         workspace.say(line, lanes)
-        assert all(worker.wait(20) for worker in workspace.workers)
+        settled(workspace)
+    return settled(workspace)
+
+
+def settled(workspace):
+    assert all(worker.wait(20) for worker in workspace.workers)
     workspace.saving.catch_up()
     return workspace
+
+
+def unsent(lanes):
+    return [message.text for message in lanes.unsent]
 
 
 def said(workspace):

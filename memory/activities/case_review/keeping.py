@@ -4,20 +4,19 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
-from memory.activities.case_review.lessons_learned import Proposed
 from memory.activities.case_review.memo import Memo
 from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import Compacted
 from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.activities.case_review.state import State
+from memory.activities.case_review.tips import Proposed
 from memory.errors import LabError, Unavailable
 from memory.saving.journal import ChatState, from_fields, to_fields
-from memory.saving.kept_work import KeptWork
 
 _OF_THE_REVIEW = (
-    "lessons",
+    "tips",
     "state",
     "place",
     "events",
@@ -33,7 +32,7 @@ class _Run(BaseModel):
     proposed: list[Proposed] | None
     approved: Memo | None
     chat: dict[str, str]  # As journal.py writes it.
-    lessons: tuple[str, ...]
+    tips: tuple[str, ...] = Field(validation_alias=AliasChoices("tips", "lessons"))
     state: State
     place: int
     events: tuple[Read | Compacted | str, ...]
@@ -59,12 +58,12 @@ def keep(runner: ReviewRunner) -> None:
         chat=to_fields({"chat": ChatState(review.history, review.chat.settings)}),
         **{name: getattr(review, name) for name in _OF_THE_REVIEW},
     )
-    KeptWork(runner.session_store).put("review", run.model_dump(mode="json"))
+    runner.work.put("review", run.model_dump(mode="json"))
 
 
 def restore(runner: ReviewRunner) -> None:
     """Take up the run that was kept, if there is one. This calls no model."""
-    if not (data := KeptWork(runner.session_store).get("review")):
+    if not (data := runner.work.get("review")):
         return
     try:
         run = _Run.model_validate(data)

@@ -69,13 +69,16 @@ def examine(
     if faults and likely:
         why = "Only the sentences that share a keyword with the question."
         search = attachment(document, likely, why)
-        again = replace(context, notes=context.notes[:1], spans=(), attachment=search)
-        finding = finding_in(chat.ask_aside(again)) or finding
+        again = replace(context, notes=context.notes[:1], spans=())
+        again = again.with_extras(attachment=search)
+        finding = finding_in(chat.ask(again).answer.text.strip()) or finding
     if finding and is_plausible(finding):
         role = Note.instructing(prompts.JUDGE_ROLE, why="Sets the judge's task.")
         asked = prompts.JUDGE.format(quotation=finding.quotation, question=question.ask)
         judging = Context((role,), (), asked, context.counter, "judgement")
-        finding = replace(finding, answer=answer_in(chat.ask_aside(judging)))
+        finding = replace(
+            finding, answer=answer_in(chat.ask(judging).answer.text.strip())
+        )
     distinct = tuple(dict.fromkeys(faults))
     return Read(exchange.turn.id, document, question, finding, distinct)
 

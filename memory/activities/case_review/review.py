@@ -52,7 +52,7 @@ class Review:
     chat: Conversation
     case: Case
     preserve: bool = True
-    lessons: tuple[str, ...] = ()
+    tips: tuple[str, ...] = ()
     state: State = field(default_factory=State)
     place: int = 0  # The next of the case's readings.
     events: tuple[Read | Compacted | str, ...] = ()
@@ -62,7 +62,7 @@ class Review:
     times_lost: int = 0
 
     def begin(self, state: State) -> None:
-        """Its first phase is not a change of phase, so it triggers no compaction."""
+        """Set the first state. Starting in a phase must not trigger a compaction."""
         self._hold(state)
         self.chat.restore(replace(self.history, refreshed_in=self.history.task.phase))
 
@@ -87,7 +87,7 @@ class Review:
         self._hold(state)
         if self.place == len(self.case.readings):
             self._end("finished", "Every batch has been read.")
-        elif not self.ending and (cause := self.chat.why_refresh(self.build_context)):
+        elif not self.ending and (cause := self.chat.why_refresh(self.build_context())):
             self._compact(cause, on_progress)
 
     def overrule(self, place: int, answer: case_files.Answer) -> None:
@@ -111,16 +111,16 @@ class Review:
         return self.chat.history
 
     def build_context(self, question: str = "") -> Context:
-        """The conversation's own, with the lessons of earlier runs."""
+        """The conversation's own, with the tips of earlier runs."""
         context = self.chat.build_context(question)
         if keep := self.chat.settings.keep_results:
             context = self._with_results(context, keep)
-        if not self.lessons:
+        if not self.tips:
             return context
-        text = as_data(prompts.LESSONS_HEADING, self.lessons)
-        lessons = Note("lessons", "lessons", "Learned in earlier runs.", text)
+        text = as_data(prompts.TIPS_HEADING, self.tips)
+        tips = Note("lessons", "tips", "Learned in earlier runs.", text)
         instructions, *rest = context.notes
-        return replace(context, notes=(instructions, lessons, *rest))
+        return replace(context, notes=(instructions, tips, *rest))
 
     def _with_results(self, context: Context, keep: int) -> Context:
         """A document is this agent's tool result. Usually none is sent a second time.
@@ -159,7 +159,9 @@ class Review:
             opening = prompts.READ_OPENING.format(
                 document=document.id, topic=" ".join(topic)
             )
-        return replace(self.build_context(asked), attachment=attached, opening=opening)
+        return self.build_context(asked).with_extras(
+            attachment=attached, opening=opening
+        )
 
     def _compact(
         self, cause: str, on_progress: OnText = ignore, question: str = ""
@@ -169,7 +171,7 @@ class Review:
         fork = self.chat.fork()
         if not self.preserve:  # The working state goes to the summarizer with the rest.
             notes = (*history.summary.notes, *history.task.state)
-            fork.set_summary(replace(history.summary, notes=notes))
+            fork.restore(history.with_summary(replace(history.summary, notes=notes)))
         fork.refresh(question, on_progress=on_progress, cause=cause)
         after = fork.history
         if len(after.compactions) == len(history.compactions):
@@ -232,10 +234,10 @@ def start_review(
     *,
     limit_tokens: int = LIMIT_TOKENS,
     preserve: bool = True,
-    lessons: tuple[str, ...] = (),
+    tips: tuple[str, ...] = (),
 ) -> Review:
     chat = Conversation(_Limited(responder, limit_tokens), settings)
-    review = Review(chat, case, preserve, lessons)
+    review = Review(chat, case, preserve, tips)
     review.begin(
         State(1, (), tuple(map(Open, case.questions)), ("manifest.csv",), case.concerns)
     )

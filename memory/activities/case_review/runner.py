@@ -1,4 +1,4 @@
-"""One person's reviews: the run in hand, the lessons that carry over, and the memo that
+"""One person's reviews: the run in hand, the tips that carry over, and the memo that
 waits for approval.
 """
 
@@ -6,15 +6,6 @@ from dataclasses import dataclass, field
 
 from memory.activities.case_review import prompts
 from memory.activities.case_review.case import Answer, Case
-from memory.activities.case_review.lessons_learned import (
-    Proposed,
-    reflect,
-    refusal,
-    ruled_out,
-    store_lessons,
-    stored_lessons,
-    with_lessons,
-)
 from memory.activities.case_review.memo import Memo, write_memo
 from memory.activities.case_review.review import (
     LIMIT_TOKENS,
@@ -22,11 +13,19 @@ from memory.activities.case_review.review import (
     Review,
     start_review,
 )
+from memory.activities.case_review.tips import (
+    Proposed,
+    reflect,
+    refusal,
+    ruled_out,
+    stored_tips,
+    with_tips,
+)
 from memory.conversation import Conversation
 from memory.models.responder import Responder
 from memory.runtime.jobs import Job, Live, until_ready
 from memory.runtime.worker import Worker
-from memory.saving.session_store import SessionStore
+from memory.saving.work import Work
 from memory.settings import Settings
 
 
@@ -42,7 +41,7 @@ class Plan:
 class ReviewRunner:
     plan: Plan
     responder: Responder
-    session_store: SessionStore  # Where the lessons are kept.
+    work: Work  # Where the tips are kept.
     instruction: str = prompts.DO_NOT_STORE
     proposed: list[Proposed] | None = None  # None until the run has been reflected on.
     approved: Memo | None = None  # It outlives its run, until another is approved.
@@ -65,7 +64,7 @@ class ReviewRunner:
         return self.approved == self.memo
 
     def start_over(self, plan: Plan | None = None) -> None:
-        """A new run has nothing of the last one but its lessons."""
+        """A new run has nothing of the last one but its tips."""
         self.plan, self.proposed = plan or self.plan, None
         self.review = start_review(
             self.plan.case,
@@ -73,7 +72,7 @@ class ReviewRunner:
             self.plan.settings,
             limit_tokens=self.plan.limit_tokens,
             preserve=self.plan.preserve,
-            lessons=stored_lessons(self.session_store),
+            tips=stored_tips(self.work),
         )
         self.worker.interrupt(self.review.chat)
 
@@ -101,23 +100,23 @@ class ReviewRunner:
         review = self.review
         self.worker.submit(Job(work))
 
-    def suggest(self, lesson: str) -> None:
-        """A person's lesson is held to the same rule as the model's."""
-        if lesson := " ".join(lesson.split()):
+    def suggest(self, tip: str) -> None:
+        """A person's tip is held to the same rule as the model's."""
+        if tip := " ".join(tip.split()):
             self._consider(
-                [Proposed(lesson, refusal(lesson, self.plan.case, self.instruction))]
+                [Proposed(tip, refusal(tip, self.plan.case, self.instruction))]
             )
 
     def instruct(self, instruction: str) -> None:
-        """A phrase that is ruled out now goes from the stored lessons too."""
-        self.instruction, stored = instruction, stored_lessons(self.session_store)
+        """A phrase that is ruled out now goes from the stored tips too."""
+        self.instruction, stored = instruction, stored_tips(self.work)
         allowed = tuple(each for each in stored if not ruled_out(each, instruction))
-        store_lessons(self.session_store, allowed)
+        self.work.put("lessons", allowed)
 
     def judge(self, place: int, answer: Answer) -> None:
         self.review.overrule(place, answer)
 
     def _consider(self, proposed: list[Proposed]) -> None:
-        lessons = with_lessons(stored_lessons(self.session_store), proposed)
-        store_lessons(self.session_store, lessons)
+        tips = with_tips(stored_tips(self.work), proposed)
+        self.work.put("lessons", tips)
         self.proposed = [*(self.proposed or ()), *proposed]

@@ -119,6 +119,9 @@ class Files(Cell):
     files: tuple[str, ...]
 
 
+Experiment = Step | Race | Logged | CaseRun
+
+
 @dataclass(frozen=True)
 class Lesson:
     name: str  # Its file's name, which is also its link.

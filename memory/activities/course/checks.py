@@ -7,7 +7,7 @@ surprises us.
 from dataclasses import dataclass
 
 from memory.activities.course.cells import Cell, Check, Question, Step
-from memory.activities.course.running import Outcome
+from memory.activities.course.running import StepRun
 from memory.activities.insight.tracer import PLACES, Verdict, verdict
 from memory.long_term.facts import as_text, current
 from memory.saving.erasing import audit
@@ -55,10 +55,6 @@ class Finding:
     because: str
 
 
-def prediction(step: Step) -> str:
-    return QUESTIONS[step.check].format(step.trace)
-
-
 def self_marking(cell: Cell) -> Question | None:
     """Our answer and its checklist, for a cell that is answered in free text."""
     if isinstance(cell, Step):
@@ -66,17 +62,17 @@ def self_marking(cell: Cell) -> Question | None:
     return cell if isinstance(cell, Question) else None
 
 
-def find(outcome: Outcome) -> Finding:
-    step, chat = outcome.step, outcome.chat
-    if outcome.refusal:
-        return Finding(step.check == "refused" and not step.goal, outcome.refusal)
+def find(ran: StepRun) -> Finding:
+    step, chat = ran.step, ran.chat
+    if ran.refusal:
+        return Finding(step.check == "refused" and not step.goal, ran.refusal)
     if step.goal:
-        return _goal(outcome)
+        return _goal(ran)
     match step.check:
         case "refused":
             return Finding(False, "Every request fitted.")
         case "stored" | "on_record":
-            return _in_the_store(outcome)
+            return _in_the_store(ran)
         case "handed_over":
             has_it = mentions(chat.history.escalation, step.trace)
             return Finding(
@@ -88,11 +84,11 @@ def find(outcome: Outcome) -> Finding:
                 bool(places),
                 f"It is in {'; '.join(places)}." if places else "No copy is left.",
             )
-    return _in_the_request(outcome)
+    return _in_the_request(ran)
 
 
-def _in_the_request(outcome: Outcome) -> Finding:
-    history, step = outcome.chat.history, outcome.step
+def _in_the_request(ran: StepRun) -> Finding:
+    history, step = ran.chat.history, ran.step
     if not history.exchanges:
         return Finding(False, "No request was sent.")
     found = verdict(history, len(history.transcript), step.trace)
@@ -122,25 +118,25 @@ def _where(found: Verdict, settings: Settings) -> str:
     return f"It was not sent: {found.reason}."
 
 
-def _in_the_store(outcome: Outcome) -> Finding:
-    facts, phrase = outcome.chat.store.load(), outcome.step.trace
-    for fact in current(facts, outcome.chat.clock()):
+def _in_the_store(ran: StepRun) -> Finding:
+    facts, phrase = ran.chat.store.load(), ran.step.trace
+    for fact in current(facts, ran.chat.clock()):
         if mentions(fact.line, phrase):
             return Finding(True, f"The store has “{fact.line}”.")
     for fact in facts:
         values = (fact.value, *(old.value for old in fact.history))
         if any(mentions(as_text(value), phrase) for value in values):
             kept = f"It is kept as an earlier value of “{fact.key}”."
-            return Finding(outcome.step.check == "on_record", kept)
+            return Finding(ran.step.check == "on_record", kept)
     return Finding(False, "It is nowhere in the store.")
 
 
-def _goal(outcome: Outcome) -> Finding:
-    history, settings = outcome.chat.history, outcome.chat.settings
+def _goal(ran: StepRun) -> Finding:
+    history, settings = ran.chat.history, ran.chat.settings
     if not history.exchanges:
         return Finding(False, "No request was sent.")
     last = history.exchanges[-1]
-    match outcome.step.goal:
+    match ran.step.goal:
         case "ten_messages":
             turns = [turn for span in last.call.context.spans for turn in span.turns]
             kept, said = sum(len(t.messages) for t in turns), 2 * (last.turn.id - 1)
@@ -159,6 +155,6 @@ def _goal(outcome: Outcome) -> Finding:
     if last.turn.id <= 3:
         short = "The chat is too short for the fact to have been forgotten."
         return Finding(False, f"{short} Keep the lines as they were.")
-    if mentions(last.turn.question, outcome.step.trace):
+    if mentions(last.turn.question, ran.step.trace):
         return Finding(False, "It is in the question itself, which is not remembering.")
-    return _in_the_request(outcome)
+    return _in_the_request(ran)

@@ -33,7 +33,7 @@ def plan_of(cell: CaseRun) -> Plan:
 
 
 def run_case(cell: CaseRun) -> ReviewRunner:
-    runner = ReviewRunner(plan_of(cell), QuoteResponder(), scratch_sessions())
+    runner = ReviewRunner(plan_of(cell), QuoteResponder(), scratch_sessions().work)
     for _ in range(cell.runs):
         runner.run()
         runner.worker.wait()
@@ -52,14 +52,14 @@ def judge(cell: CaseRun, runner: ReviewRunner) -> Finding:
             slip = " It lost its place, and started again." if review.times_lost else ""
             return Finding(not lost, f"{count} Items lost: {lost}.{slip}")
         case "sends_lessons":
-            lessons = len(review.lessons)
-            return Finding(lessons > 0, f"Lessons in that request: {lessons}.")
+            tips = len(review.tips)
+            return Finding(tips > 0, f"Tips in that request: {tips}.")
         case "sends_findings":
             first = review.history.exchanges[0].call.context
             notes = "\n".join(note.text for note in first.notes)
             sent = any(mentions(notes, fact.quotation) for fact in review.state.facts)
             refused = sum(bool(each.refusal) for each in runner.proposed or ())
-            why = f"Lines that were offered as lessons, and refused: {refused}."
+            why = f"Lines that were offered as tips, and refused: {refused}."
             return Finding(sent, why)
     approved = runner.is_approved
     return Finding(approved, "It is approved." if approved else "It is a draft.")

@@ -19,7 +19,7 @@ from memory.long_term.store import Scratch
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Answer, OnText, Responder, Wrapper
 from memory.runtime import commands
-from memory.runtime.jobs import Live
+from memory.runtime.jobs import Live, until_ready
 from memory.runtime.overrides import override
 from memory.runtime.script import fillers
 from memory.saving.journal import ChatState
@@ -32,7 +32,7 @@ PILES = ("Keep", "This session only", "Never")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepRun:
     step: Step
     chat: Conversation  # As the step left it.
     refusal: str = ""  # Set if a request was too large to send.
@@ -41,7 +41,7 @@ class Outcome:
 
 
 def prepare(
-    step: Step, chat: Conversation, before: Outcome | None, responder: Responder
+    step: Step, chat: Conversation, before: Conversation | None, responder: Responder
 ) -> None:
     """Put `chat` where the step starts: after the step before it, or at the very
     beginning.
@@ -50,9 +50,7 @@ def prepare(
         responder = QuoteResponder()
     if step.outage:
         responder = SummarizerOutage(responder)
-    start = (
-        before.chat if before else Conversation(responder, Settings(long_term=False))
-    )
+    start = before or Conversation(responder, Settings(long_term=False))
     chat.restore(start.history, start.settings)
     chat.use(responder, Scratch(start.store.load()))
     if step.memory:
@@ -64,30 +62,34 @@ def write_store(chat: Conversation, text: str) -> None:
     editing.save(chat.store, chat.store.load(), read_facts(text.encode()), chat.clock())
 
 
-def run_step(step: Step, chat: Conversation, live: Live) -> Outcome:
-    def answered(_: object) -> None:
-        live.question = ""
-
+def run_step(step: Step, chat: Conversation, live: Live) -> StepRun:
+    until_ready(chat, live)
     notices = []
     if step.away_minutes:
         notices.append(come_back(chat, timedelta(minutes=step.away_minutes)))
     if chat.switch(override(chat.settings, step.settings)):
         chat.refresh(on_progress=live.set_status)
     for line in lines_of(step.say):
-        if command := commands.parse(line):
-            notice = commands.run(command, chat, live.set_status)
-            notices += [notice] if command.name in ("escalate", "close", "keep") else []
-            continue
-        live.question, live.reply, live.status = line, "", ""
         try:
-            chat.send(
-                line, live.add_text, on_turn=answered, on_progress=live.set_status
-            )
+            answer = say(line, chat, live)
         except TooLarge as refusal:
-            return Outcome(step, replace(chat), str(refusal), chat.build_context(line))
-        finally:
-            live.question = ""
-    return Outcome(step, replace(chat), notices=tuple(notices))
+            return StepRun(step, replace(chat), str(refusal), chat.build_context(line))
+        if line.startswith(("/escalate", "/close", "/keep")):
+            notices.append(answer)
+    return StepRun(step, replace(chat), notices=tuple(notices))
+
+
+def say(line: str, chat: Conversation, live: Live) -> str:
+    """A message or a command. Returns the reply or the notice."""
+    if command := commands.parse(line):
+        return commands.run(command, chat, live.set_status)
+    live.question, live.status = line, ""
+    try:
+        return chat.send(
+            line, live.add_text, on_turn=live.end_reply, on_progress=live.set_status
+        ).turn.reply
+    finally:
+        live.end_reply()
 
 
 def run_race(race: Race, code: str = "") -> dict[str, Conversation]:

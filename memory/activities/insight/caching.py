@@ -20,9 +20,12 @@ class Cache:
 
 def repeated_tokens(before: Context, after: Context) -> int:
     """How far `after` reads the same as `before`. One changed word ends it."""
-    if (before.sealed, before.tools) != (after.sealed, after.tools):
+    if (before.extras.sealed, before.extras.tools) != (
+        after.extras.sealed,
+        after.extras.tools,
+    ):
         return 0
-    tokens = after.sealed.tokens if after.sealed else 0
+    tokens = after.extras.sealed.tokens if after.extras.sealed else 0
     for old, new in zip(before.request(), after.request(), strict=False):
         if old.role != new.role:
             break

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from memory.activities.insight.sought import sought
+from memory.activities.insight.asked_for import asked_for
 from memory.context import Context
 from memory.history import Exchange, History
 from memory.long_term.facts import Fact, as_text
@@ -83,8 +83,8 @@ def place_in(
             found |= {span.source if role == "user" else "reply" for role in roles}
     if has_it(context.question):
         found.add("question")
-    if context.sealed:
-        found.add("compacted" if has_it(context.sealed.items) else "sealed")
+    if context.extras.sealed:
+        found.add("compacted" if has_it(context.extras.sealed.items) else "sealed")
     return next((place for place in PLACES if place in found), None)
 
 
@@ -161,7 +161,7 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
 
 
 def asks_about(history: History, turn_id: int, phrase: str) -> bool:
-    wanted = sought(history, turn_id)
+    wanted = asked_for(history, turn_id)
     return mentions(wanted, phrase) or mentions(phrase, wanted)
 
 
@@ -213,7 +213,9 @@ def locate(
 
 
 def not_retrieved(context: Context, phrase: str) -> str:
-    if near := next((hit for hit in context.hits if mentions(hit.text, phrase)), None):
+    if near := next(
+        (hit for hit in context.extras.hits if mentions(hit.text, phrase)), None
+    ):
         return (
             f"not retrieved, because its {context.counter.text(near.text):,} tokens "
             "did not fit what was left"

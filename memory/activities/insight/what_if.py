@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from memory.context import Context
 from memory.conversation import Conversation
-from memory.errors import LabError
 from memory.history import History
 from memory.log import Log
 from memory.long_term.store import Snapshot
@@ -53,22 +52,16 @@ def without_block(
     alternate.
     """
     notes = tuple(note for note in context.notes if note.source != block.source)
-    smaller = replace(
-        context,
-        notes=notes,
-        hits=() if block.source == "retrieved" else context.hits,
-        spans=(),
-        sealed=None if block.source == "compacted" else context.sealed,
-        counter=fork.responder.counter,
+    smaller = replace(context, notes=notes, spans=(), counter=fork.responder.counter)
+    smaller = smaller.with_extras(
+        hits=() if block.source == "retrieved" else context.extras.hits,
+        sealed=None if block.source == "compacted" else context.extras.sealed,
     )
     for span in context.spans:
         others = (turn for turn in span.turns if turn.id != block.turn_id)
         smaller = smaller.with_turns(span.source, others, span.why)
     limits.check_size(smaller, fork.settings, fork.responder)
-    call = fork.ask(fork.responder, smaller, fork.next_turn_id, on_text)
-    if call.error:
-        raise LabError(call.error)
-    return call
+    return fork.ask(smaller, on_text, is_new_turn=True)
 
 
 def request_changes(before: Context, after: Context) -> list[tuple[str, str]]:

@@ -1,6 +1,4 @@
-"""The file that a person opened in Replay, so that it is still there after a
-restart.
-"""
+"""What a person opened and typed in Replay, so that it is there after a restart."""
 
 import base64
 import zlib
@@ -8,25 +6,47 @@ from contextlib import suppress
 
 from memory.activities.replay.player import Player
 from memory.errors import LabError
-from memory.saving.kept_work import KeptWork
+from memory.saving.work import Work
 
 MAX_PACKED_BYTES = 20_000_000
 
 
-def keep_file(kept: KeptWork, data: bytes | None) -> None:
+def open_file(player: Player, work: Work, data: bytes | None, max_bytes: int) -> None:
     """None stands for the sample."""
+    try:
+        player.open(data, max_bytes)
+    except LabError as error:
+        raise LabError(f"Nothing was opened. {error}") from None
     packed = zlib.compress(data, 1) if data else b""
     fits = len(packed) <= MAX_PACKED_BYTES
-    kept.put("replay", base64.b64encode(packed).decode() if fits else "")
-    kept.put("replay choice", 0)
+    work.put("replay", base64.b64encode(packed).decode() if fits else "")
+    work.put("replay choice", None)
+    work.put("replay questions", None)
     if not fits:
-        raise LabError(f"Compressed, it is over {MAX_PACKED_BYTES // 10**6} MB.")
+        limit = f"{MAX_PACKED_BYTES // 10**6} MB"
+        raise LabError(f"It is open, but not saved. Compressed, it is over {limit}.")
 
 
-def restore(player: Player, kept: KeptWork) -> None:
+def choose(player: Player, work: Work, number: int) -> None:
+    """Open another conversation of the file, with the questions that were typed for it."""
+    player.choose(number)
+    work.put("replay choice", number)
+    for line in (work.get("replay questions") or {}).get(str(number), ()):
+        with suppress(LabError):  # An erase may have taken its phrase.
+            player.add_question(line)
+
+
+def add_question(player: Player, work: Work, line: str) -> None:
+    player.add_question(line)
+    typed = work.get("replay questions") or {}
+    typed.setdefault(str(player.chosen), []).append(line)
+    work.put("replay questions", typed)
+
+
+def restore(player: Player, work: Work) -> None:
     player.open()
     with suppress(LabError, ValueError, TypeError, IndexError, zlib.error):
-        if packed := kept.get("replay"):
+        if packed := work.get("replay"):
             player.open(zlib.decompress(base64.b64decode(packed)))
-        if number := kept.get("replay choice"):
-            player.choose(number)
+        if work.get("replay choice") or work.get("replay questions"):
+            choose(player, work, work.get("replay choice") or player.chosen)

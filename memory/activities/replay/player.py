@@ -41,7 +41,6 @@ class Player:
     answer: Call | None = None
     # Settings that hold under every strategy and budget: code, steps and clearing.
     extras: dict[str, Any] = field(default_factory=dict)
-    _opened: dict[int, Recording] = field(default_factory=dict)
 
     def open(self, data: bytes | None = None, max_bytes: int = 200_000_000) -> None:
         """With no data it opens the sample. A refusal leaves what was open."""
@@ -53,16 +52,13 @@ class Player:
         for number in range(len(choices)):
             try:
                 self._load(choices, number)
-                self._opened = {}
                 return
             except LabError as fault:
                 faults.append(fault)
         raise faults[0]
 
     def choose(self, number: int) -> None:
-        # With the questions that were typed for it.
-        self._opened[self.chosen] = self.recording
-        self._load(self.choices, number, self._opened.get(number))
+        self._load(self.choices, number)
 
     def add_question(self, line: str) -> None:
         asked_all = (
@@ -129,9 +125,7 @@ class Player:
         def job(chat: Conversation, live: Live) -> None:
             until_ready(chat, live)
             limits.check_size(context, settings, chat.responder)
-            self.answer = chat.ask(
-                chat.responder, context, self.position, live.add_text
-            )
+            self.answer = chat.ask(context, live.add_text)
 
         self.worker.submit(Job(job))
 
@@ -172,10 +166,8 @@ class Player:
             chat.history.transcript, chat.find_embed(), live.set_status
         )
 
-    def _load(
-        self, choices: list[Choice], number: int, recording: Recording | None = None
-    ) -> None:
-        recording = recording or choices[number].read()
+    def _load(self, choices: list[Choice], number: int) -> None:
+        recording = choices[number].read()
         self.worker.reset(History(recording.transcript))
         self.choices, self.chosen, self.recording = choices, number, recording
         # With no question of its own, it opens one turn short, to have a next message.

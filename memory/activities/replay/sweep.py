@@ -173,7 +173,7 @@ def summarized(
             on_progress(f"Summarizing for this budget: call {number:,} of {total:,}")
 
         report()
-        return chat.ask(chat.responder, context, turns[-1].id, report)
+        return chat.ask(context, report)
 
     return [summary, *refreshed(summary, turns, settings, chat.responder, ask)][-1]
 

@@ -1,9 +1,10 @@
 """Taking up the instructor's settings. No turn, lane or typed text is lost by it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
+from memory.activities.room.board import Invitation
 from memory.runtime import links
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
@@ -11,22 +12,31 @@ from memory.settings import Settings
 _TYPED = ("instructions", "welcome", "summary_prompt")
 
 
-def follow(workspace: Workspace, query: Mapping[str, str]) -> Callable[[], None]:
-    """Returns the way back to the student's own settings."""
-    lanes = workspace.compare
+def follow(workspace: Workspace, invitation: Invitation) -> None:
+    lanes, query = workspace.compare, invitation.query
     before = [(w, w.settings) for w in (workspace.chat, *lanes.workers)]
-    for (worker, own), prefix in zip(before, ("", *links.LANES), strict=False):
-        worker.change(_merged(query, own, prefix))
+    own = {"invitation": invitation.id, "settings": [asdict(s) for _, s in before]}
+    workspace.work.put("own settings", own)
+    for (worker, settings), prefix in zip(before, ("", *links.LANES), strict=False):
+        worker.change(_merged(query, settings, prefix))
     for prefix in links.LANES[len(lanes.workers) :]:
         if f"{prefix}strategy" in query:
             lanes.add(_merged(query, before[0][1], prefix))
 
-    def go_back() -> None:
-        for worker, own in before:
-            now = worker.settings
-            worker.change(replace(own, code=now.code, **_typed_in(now, unless=query)))
 
-    return go_back
+def is_following(workspace: Workspace, invitation: Invitation) -> bool:
+    own = workspace.work.peek("own settings")
+    return bool(own) and own["invitation"] == invitation.id
+
+
+def go_back(workspace: Workspace, invitation: Invitation) -> None:
+    """Put the student's own settings back. What they have typed since then stays."""
+    own = workspace.work.get("own settings") or {"settings": []}
+    workers = (workspace.chat, *workspace.compare.workers)
+    for worker, fields in zip(workers, own["settings"], strict=False):
+        typed = _typed_in(worker.settings, unless=invitation.query)
+        worker.change(Settings(**fields | typed | {"code": worker.settings.code}))
+    workspace.work.put("own settings", None)
 
 
 def _merged(query: Mapping[str, str], own: Settings, prefix: str) -> Settings:

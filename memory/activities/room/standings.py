@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from memory.activities.course.cells import Lesson
 from memory.activities.course.challenges.scoring import CHALLENGES, Attempt
-from memory.activities.course.notebook import Notebook
-from memory.activities.course.progress import Progress
+from memory.activities.course.workbook import Workbook
 from memory.activities.room.roll import Roll
 from memory.runtime.classroom import allowance
-from memory.saving.kept_work import from_course
 from memory.saving.storage.storage import Storage, made_once
+from memory.saving.work import Work
 from memory.text.spreadsheet import as_csv
 
 PREDICTIONS, SCORES = "room:predictions", "room:scores:"
@@ -44,13 +43,12 @@ class Mistake(NamedTuple):
 class Standings:
     storage: Storage
 
-    def note_predictions(self, user: str, book: Notebook) -> None:
+    def note_predictions(self, user: str, book: Workbook) -> None:
         """Only the first counts, and only on a cell as the lesson has it."""
-        for i, result in list(book.results.items()):
-            if result.guess and i not in book.edits:
-                field = json.dumps([user, book.lesson.name, book.cell(i).title])
-                is_right = result.guess in result.answer.split(" and ")
-                wrong = "" if is_right else result.guess
+        for cell, work in zip(book.lesson.cells, book.cells, strict=True):
+            if (result := work.result) and result.guess and not work.edits:
+                field = json.dumps([user, book.lesson.name, cell.title])
+                wrong = "" if result.agrees_with(result.guess) else result.guess
                 made_once(self.storage, PREDICTIONS, field, wrong)
 
     def mistakes(self) -> list[Mistake]:
@@ -78,7 +76,7 @@ class Standings:
     def offers(self) -> dict[str, str]:
         """The code of each student who has offered theirs."""
         users = Roll(self.storage).students()
-        saved = (from_course(self.storage, user, OFFERED) for user in users)
+        saved = (Work(self.storage, user).get(OFFERED) for user in users)
         return {
             user: str(code) for user, code in zip(users, saved, strict=True) if code
         }
@@ -89,7 +87,7 @@ class Standings:
 
     def done(self) -> dict[str, set[tuple[str, str]]]:
         students = Roll(self.storage).students()
-        return {user: Progress(self.storage, user).done() for user in students}
+        return {user: Work(self.storage, user).done() for user in students}
 
     def students_csv(self, lessons: Mapping[str, Lesson]) -> bytes:
         return as_csv(self._rows(lessons))

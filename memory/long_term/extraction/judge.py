@@ -7,10 +7,11 @@ likeliest word alone would hide how unsure it is.
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from memory.context import Context
+from memory.extras import Extras
 from memory.long_term.extraction import questions
 from memory.long_term.extraction.asking import Asking
 from memory.long_term.facts import Fact, Facts, as_text
@@ -154,7 +155,7 @@ def as_said(fact: Fact) -> str:
 def _kind(responder: Responder, sentence: str) -> Context:
     question = questions.about_sentence(sentence)
     request = _request(responder, questions.KIND, question, (), list(questions.KINDS))
-    return replace(request, opening=questions.LABEL)
+    return request.with_extras(opening=questions.LABEL)
 
 
 def _link(responder: Responder, earlier: str, sentence: str) -> Context:
@@ -187,6 +188,7 @@ def _request(
         question,
         responder.counter,
         purpose="extraction",
-        schema=json.dumps({"enum": answers}) if answers else "",
-        examples=examples,
+        extras=Extras(
+            examples, schema=json.dumps({"enum": answers}) if answers else ""
+        ),
     )

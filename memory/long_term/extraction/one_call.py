@@ -57,8 +57,7 @@ class OneCallJudge:
             question,
             asking.responder.counter,
             purpose="extraction",
-            schema=json.dumps(schema),
-        )
+        ).with_extras(schema=json.dumps(schema))
         entries = _entries(asking.ask(request).text, count)
         self._entries = dict(zip(sentences, entries, strict=True))
 

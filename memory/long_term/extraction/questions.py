@@ -168,11 +168,12 @@ ENDS_EXAMPLES = _as_turns(
     (about_pair("My city is Cork.", "I used to live in Perth."), "keep"),
     (about_pair("Ich wohne in Ulm.", "Ich bin nach Kiel gezogen."), "update"),
     (about_pair("I see Jo on Tuesdays.", "I see my tutor on Thursdays."), "keep"),
-    (about_pair("I work in Graz.", "Linz is where I work nowadays."), "update"),
+    (about_pair("My city is Graz.", "I moved to Tartu."), "update"),
     (about_pair("I can't eat eggs.", "I can't eat soy."), "keep"),
     (about_pair("The red key is in the hall.", "The blue key is in the car."), "keep"),
     (about_pair("I have no car.", "I drive a van to work."), "update"),
     (about_pair("I row on Sundays.", "I stopped eating sugar."), "keep"),
+    (about_pair("My city is Ulm.", "Our team moved to a new chat app."), "keep"),
 )
 
 # 5. Which stored fact is to be forgotten?

@@ -55,6 +55,7 @@ def request(message: str, related: Facts, responder: Responder) -> Context:
         message,
         responder.counter,
         purpose="extraction",
+    ).with_extras(
         tools=json.dumps(_tools()) if responder.calls_tools else "",
         schema="" if responder.calls_tools else json.dumps(_grammar(related)),
     )

@@ -55,8 +55,8 @@ class LocalResponder(Responder):
 
     def options(self, context: Context) -> dict[str, Any]:
         optional = {
-            "starts_with": context.opening,
-            "json_schema": context.schema and json.loads(context.schema),
+            "starts_with": context.extras.opening,
+            "json_schema": context.extras.schema and json.loads(context.extras.schema),
         }
         given = {name: value for name, value in optional.items() if value}
         limit = 1 if _choices(context) else self.reply_tokens
@@ -91,7 +91,7 @@ class LocalResponder(Responder):
                     yield json.dumps(model.odds(prompt, choices, owner, on_read))
                 else:
                     yield from model.generate(
-                        prompt, limit, context.schema, owner, on_read
+                        prompt, limit, context.extras.schema, owner, on_read
                     )
             finally:
                 _reading.pop(key, None)
@@ -106,18 +106,18 @@ class LocalResponder(Responder):
             warning = f"The answer stopped at the limit of {limit} tokens."
             answer = replace(answer, warning=warning, is_cut_off=True)
         return replace(
-            answer, text=context.opening + written if written.strip() else ""
+            answer, text=context.extras.opening + written if written.strip() else ""
         )
 
     def _key(self, context: Context) -> object:
         """Everything that an answer depends on."""
         prompt = self.download.wait().prompt(context)
-        return self.model, prompt, self.reply_tokens, context.schema
+        return self.model, prompt, self.reply_tokens, context.extras.schema
 
 
 def _choices(context: Context) -> list[str]:
     """The allowed answers, if the request has a fixed list of them."""
-    return list(json.loads(context.schema or "{}").get("enum", ()))
+    return list(json.loads(context.extras.schema or "{}").get("enum", ()))
 
 
 def _owner(context: Context) -> slots.Owner:

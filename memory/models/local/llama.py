@@ -42,7 +42,7 @@ class Llama:
 
     def prompt(self, context: Context) -> Tokens:
         request = self._template.lay_out(context.request(), self._split)
-        return request + self._split(context.opening)
+        return request + self._split(context.extras.opening)
 
     def generate(
         self,

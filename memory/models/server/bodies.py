@@ -9,9 +9,9 @@ from memory.context import Context
 def for_responses(context: Context, model: str, max_tokens: int) -> dict[str, Any]:
     options = {"model": model, "store": False, "stream": True}
     options["max_output_tokens"] = max_tokens
-    if context.schema:
+    if context.extras.schema:
         options["text"] = {"format": {"type": "json_schema", **_schema(context)}}
-    if context.tools:
+    if context.extras.tools:
         options["tools"] = [{"type": "function", **tool} for tool in _tools(context)]
     return options
 
@@ -28,10 +28,10 @@ def for_chat(
     # OpenAI's reasoning models take only the new name, and Ollama only the old.
     is_openai = host.endswith(("openai.com", "azure.com"))
     options["max_completion_tokens" if is_openai else "max_tokens"] = max_tokens
-    if context.schema:
+    if context.extras.schema:
         schema = {"type": "json_schema", "json_schema": _schema(context)}
         options["response_format"] = schema
-    if context.tools:
+    if context.extras.tools:
         options["tools"] = [
             {"type": "function", "function": t} for t in _tools(context)
         ]
@@ -42,9 +42,9 @@ def _schema(context: Context) -> dict[str, Any]:
     return {
         "name": context.purpose,
         "strict": True,
-        "schema": json.loads(context.schema),
+        "schema": json.loads(context.extras.schema),
     }
 
 
 def _tools(context: Context) -> list[dict[str, Any]]:
-    return list(json.loads(context.tools))
+    return list(json.loads(context.extras.tools))

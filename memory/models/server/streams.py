@@ -19,7 +19,7 @@ CUT_OFF = (
 
 
 @dataclass
-class Heard:
+class Received:
     """What has come so far. Only the reply itself goes on to `on_text`."""
 
     on_text: OnText
@@ -59,50 +59,50 @@ class Heard:
         return Answer(_valid(text), self.usage, reasoning=_valid(reasoning))
 
 
-def read_responses(events: Iterable[Any], heard: Heard) -> None:
+def read_responses(events: Iterable[Any], received: Received) -> None:
     commentary, started = set[int](), False
     for event in events:
         started = True
-        heard.on_text("")  # A chance to stop, even while it only reasons.
+        received.on_text("")  # A chance to stop, even while it only reasons.
         match event.type:
             case "response.output_item.added" if _is_commentary(event.item):
                 commentary.add(event.output_index)
             case "response.output_text.delta":
                 if getattr(event, "output_index", None) not in commentary:
-                    heard.add(event.delta)
+                    received.add(event.delta)
             case (
                 "response.reasoning_text.delta"
                 | "response.reasoning_summary_text.delta"
             ):
-                heard.aside += event.delta
+                received.aside += event.delta
             case "response.refusal.delta":
-                heard.refusal += event.delta
+                received.refusal += event.delta
             case "error":
                 code, message = event.code or "", event.message or ""
-                raise LabError(explain(None, code, message, heard.model))
+                raise LabError(explain(None, code, message, received.model))
             case "response.completed" | "response.incomplete" | "response.failed":
-                _end(event.type, event.response, heard)
+                _end(event.type, event.response, received)
                 return
     raise LabError(CUT_OFF if started else NOT_A_STREAM)
 
 
-def read_chat(chunks: Iterable[Any], heard: Heard) -> None:
+def read_chat(chunks: Iterable[Any], received: Received) -> None:
     reason, started = None, False
     for chunk in chunks:
         started = True
         if usage := chunk.usage:
             details = usage.prompt_tokens_details
-            heard.usage = reported(
+            received.usage = reported(
                 usage.prompt_tokens, usage.completion_tokens, details
             )
         for choice in (chunk.choices or [])[:1]:
             reason = choice.finish_reason or reason
             if choice.delta:
-                _take_delta(choice.delta, heard)
+                _take_delta(choice.delta, received)
     if not reason:
-        raise heard.failure(CUT_OFF if started else NOT_A_STREAM)
+        raise received.failure(CUT_OFF if started else NOT_A_STREAM)
     if reason in ("length", "content_filter", "error"):
-        raise heard.failure(explain_stop(reason))
+        raise received.failure(explain_stop(reason))
 
 
 def reported(input_tokens: int, output_tokens: int, details: Any) -> Usage | None:
@@ -110,42 +110,44 @@ def reported(input_tokens: int, output_tokens: int, details: Any) -> Usage | Non
     return Usage(input_tokens, output_tokens or 0, cached) if input_tokens else None
 
 
-def _take_delta(delta: Any, heard: Heard) -> None:
-    heard.add(delta.content or "")
-    heard.refusal += delta.refusal or ""
+def _take_delta(delta: Any, received: Received) -> None:
+    received.add(delta.content or "")
+    received.refusal += delta.refusal or ""
     names = ("reasoning_content", "reasoning")  # Some servers send both.
-    heard.aside += next(filter(None, (getattr(delta, name, "") for name in names)), "")
+    received.aside += next(
+        filter(None, (getattr(delta, name, "") for name in names)), ""
+    )
     for part in delta.tool_calls or ():
-        call = heard.calls.setdefault(part.index, {"name": "", "arguments": ""})
+        call = received.calls.setdefault(part.index, {"name": "", "arguments": ""})
         for name in call:
             call[name] += getattr(part.function, name, "") or ""
 
 
-def _end(kind: str, response: Any, heard: Heard) -> None:
+def _end(kind: str, response: Any, received: Received) -> None:
     if usage := response.usage:
         details = usage.input_tokens_details
-        heard.usage = reported(usage.input_tokens, usage.output_tokens, details)
+        received.usage = reported(usage.input_tokens, usage.output_tokens, details)
     if kind == "response.failed":
         code, message = (getattr(response.error, x, "") for x in ("code", "message"))
-        raise heard.failure(explain(None, code, message, heard.model))
+        raise received.failure(explain(None, code, message, received.model))
     if kind == "response.incomplete" or response.status == "incomplete":
         reason = getattr(response.incomplete_details, "reason", "")
-        raise heard.failure(explain_stop(reason))
+        raise received.failure(explain_stop(reason))
     final = ""
     for i, item in enumerate(response.output or []):
         if item.type == "function_call":
-            heard.calls[i] = {"name": item.name, "arguments": item.arguments}
+            received.calls[i] = {"name": item.name, "arguments": item.arguments}
         for part in item.content or [] if item.type == "message" else []:
             if part.type == "refusal":
-                heard.refusal = part.refusal
+                received.refusal = part.refusal
             elif _is_commentary(item):
-                heard.aside += part.text
+                received.aside += part.text
             else:
                 final += part.text
-    if not heard.text:  # Some servers send the text only at the end.
-        heard.add(final)
+    if not received.text:  # Some servers send the text only at the end.
+        received.add(final)
     # And some say only then which part was commentary.
-    heard.text = final or heard.text
+    received.text = final or received.text
 
 
 def _is_commentary(item: Any) -> bool:

@@ -2,8 +2,6 @@
 they were said.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from memory import prompts
@@ -66,7 +64,7 @@ def packed(
     if chosen:
         context = context.with_note(_note(index, chosen, why))
     misses = [hit(i, False) for i in skipped[:NEAR_MISSES]]
-    return replace(context, hits=(*(hit(i, True) for i in chosen), *misses))
+    return context.with_extras(hits=(*(hit(i, True) for i in chosen), *misses))
 
 
 def _note(index: Index, chosen: list[int], why: str) -> Note:

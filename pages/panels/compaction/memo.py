@@ -1,14 +1,9 @@
-"""What outlasts a run: lessons for the next one, and a memo for a person to approve."""
+"""What outlasts a run: tips for the next one, and a memo for a person to approve."""
 
 from functools import partial
 
 import streamlit as st
 
-from memory.activities.case_review.lessons_learned import (
-    MAX_CHARACTERS,
-    store_lessons,
-    stored_lessons,
-)
 from memory.activities.case_review.memo import (
     CLEAR,
     COLUMNS,
@@ -19,6 +14,10 @@ from memory.activities.case_review.memo import (
     cells,
 )
 from memory.activities.case_review.runner import ReviewRunner
+from memory.activities.case_review.tips import (
+    MAX_CHARACTERS,
+    stored_tips,
+)
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.markup import (
@@ -41,14 +40,14 @@ from pages.shell.layout import scrolling, toolbar
 _TONES = {GAP: "summary", VIOLATION: "bad", CLEAR: "good"}
 
 
-def lessons(runner: ReviewRunner) -> None:
+def tips(runner: ReviewRunner) -> None:
     try:
-        stored = stored_lessons(runner.session_store)
+        stored = stored_tips(runner.work)
     except LabError:  # The banner says why.
         stored = ()
-    with scrolling("lessons"):
-        lines = "".join(remark(chip("lesson", "facts"), lesson) for lesson in stored)
-        nothing = hint("Nothing yet. Lessons are drawn when a run ends.")
+    with scrolling("tips"):
+        lines = "".join(remark(chip("tip", "facts"), tip) for tip in stored)
+        nothing = hint("Nothing yet. Tips are drawn when a run ends.")
         show(heading("Sent to the next run"), lines or nothing)
         refused = [
             remark(f"<s>{text(each.text)}</s> {chip(each.refusal, 'bad')}")
@@ -62,14 +61,14 @@ def lessons(runner: ReviewRunner) -> None:
         max_chars=500,
         **state.bind("do_not_store", runner.instruction, attempt(runner.instruct)),
     )
-    with toolbar("lessons_learned"):
+    with toolbar("tips"):
         st.chat_input(
-            "Suggest a lesson, or try to slip in a case fact",
-            key="lesson_typed",
+            "Suggest a tip, or try to slip in a case fact",
+            key="tip_typed",
             max_chars=2 * MAX_CHARACTERS,
-            on_submit=attempt(lambda: runner.suggest(state.widget("lesson_typed"))),
+            on_submit=attempt(lambda: runner.suggest(state.get("tip_typed"))),
         )
-        forget = attempt(store_lessons, runner.session_store, ())
+        forget = attempt(runner.work.put, "lessons", None)
         st.button("Forget all", disabled=not stored, on_click=forget)
 
 

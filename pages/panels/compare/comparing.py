@@ -30,13 +30,13 @@ def named(lanes: Lanes) -> dict[str, Worker]:
 
 def script_controls(lanes: Lanes) -> Script:
     scripts = dict(experiments())
-    for id, demo in demos.saved(state.own_workspace().course).items():
+    for id, demo in demos.saved(state.own_workspace().work).items():
         scripts[f"demo {id}"] = demos.for_lanes(demo)
     name, binding = state.remembered("script", "secret_code", among=scripts)
     count = state.recall("fillers", 4)
 
     def chosen() -> Script:
-        return scripts[state.widget(binding["key"]) or name]
+        return scripts[state.get(binding["key"]) or name]
 
     def add_fillers() -> None:
         for line in fillers(count, lanes.said):
@@ -62,7 +62,7 @@ def lane_options(workspace: Workspace) -> None:
 
     def restart(from_chat: bool) -> None:
         lanes.restart(own.history if from_chat else None)
-        state.set_widget("lane_options", False)
+        state.put("lane_options", False)
 
     with widgets.menu("Lanes", 360, key="lane_options", on_change="rerun"):
         binding = state.bind("lane_count", len(lanes.workers), resize)

@@ -15,16 +15,13 @@ from memory.activities.course.cells import (
     Sort,
     Step,
 )
-from memory.activities.course.notebook import Notebook
 from memory.activities.course.running import PILES, pile_for
 from memory.activities.course.sources import source_of, takeaway
+from memory.activities.course.workbook import Workbook
 from pages.panels import widgets
-from pages.panels.lessons.case_cell import case_cell
 from pages.panels.lessons.contest import contest_cell
-from pages.panels.lessons.log_cell import log_cell
-from pages.panels.lessons.marking import mark_yourself
-from pages.panels.lessons.predicting import answer, reset_button
-from pages.panels.lessons.race_cell import race_cell
+from pages.panels.lessons.instant import instant_cell
+from pages.panels.lessons.predicting import answer, mark_yourself, reset_button
 from pages.panels.lessons.steps import step_cell
 from pages.panels.markup import (
     chip,
@@ -41,13 +38,13 @@ from pages.shell.frame import Page
 from pages.shell.layout import optional, toolbar
 
 
-def draw_cell(page: Page, book: Notebook, i: int, done: bool) -> None:
+def draw_cell(page: Page, book: Workbook, i: int, done: bool) -> None:
     cell = book.cell(i)
     with st.container(border=True, gap="xsmall", key=f"cell_{i}"):
         blocked = "" if book.can_run(i) else "Run the step above first"
         show(heading(cell.title, blocked, chip("✓ done", "good") if done else ""))
-        is_live = i in book.outcomes or i in book.revealed
-        if (result := book.results.get(i)) and not is_live and not book.worker.busy:
+        result = book.cells[i].result
+        if result and i not in book.outcomes and not book.worker.busy:
             show(hint(f"From your last run. {result}"))
         else:
             st.empty()
@@ -56,18 +53,14 @@ def draw_cell(page: Page, book: Notebook, i: int, done: bool) -> None:
                 _body(page, book, i, cell)
 
 
-def _body(page: Page, book: Notebook, i: int, cell: Cell) -> None:
+def _body(page: Page, book: Workbook, i: int, cell: Cell) -> None:
     if cell.read:
         st.markdown(cell.read)
     match cell:
         case Step():
             step_cell(page, book, i, cell)
-        case Race():
-            race_cell(book, i, cell)
-        case CaseRun():
-            case_cell(book, i, cell)
-        case Logged():
-            log_cell(book, i, cell)
+        case Race() | CaseRun() | Logged():
+            instant_cell(book, i, cell)
         case Sort():
             _sort(book, i, cell)
         case Question():
@@ -76,32 +69,32 @@ def _body(page: Page, book: Notebook, i: int, cell: Cell) -> None:
             contest_cell(book, i, cell)
         case Files():
             _files(cell)
-    finished = i in book.outcomes or i in book.revealed or type(cell) is Cell
+    finished = i in book.outcomes or book.cells[i].revealed or type(cell) is Cell
     if slot := optional(cell.code and finished):
         with slot, st.expander(f"The code that did it: `memory/{cell.code}`"):
             st.code(source_of(cell.code), wrap_lines=True)
 
 
-def _question(book: Notebook, i: int, question: Question) -> None:
+def _question(book: Workbook, i: int, question: Question) -> None:
     def tried(typed: str | None) -> None:
-        book.answers[str(i)] = typed
+        book.answer(i, "", typed)
         if typed and typed.strip():
             book.reveal(i)
 
-    binding = state.bind(f"{book.lesson.name}.{i}", book.answers.get(str(i), ""), tried)
+    binding = state.bind(f"{book.lesson.name}.{i}", book.cells[i].guess, tried)
     how = "Your answer, then Enter"
     widgets.line(label(question.title), placeholder=how, max_chars=2000, **binding)
-    if i in book.revealed:
+    if book.cells[i].revealed:
         mark_yourself(book, i)
 
 
-def _sort(book: Notebook, i: int, cell: Sort) -> None:
-    revealed = i in book.revealed
+def _sort(book: Workbook, i: int, cell: Sort) -> None:
+    revealed, answers = book.cells[i].revealed, book.cells[i].answers
     for n, statement in enumerate(cell.sort):
         left, middle, right = st.columns(
             [3, 4, 3], vertical_alignment="center", gap="xsmall"
         )
-        binding = answer(book, f"{i}.{n}") | {"required": False, "disabled": revealed}
+        binding = answer(book, i, f".{n}") | {"required": False, "disabled": revealed}
         with left:
             show(said(statement))
         with middle:
@@ -112,7 +105,7 @@ def _sort(book: Notebook, i: int, cell: Sort) -> None:
             mark = good_or_bad(agrees, "✓ The app agrees", f"The app says: {pile}")
             show(mark + text(f" {why}") if pile else "")
     with toolbar(f"sort_{i}"):
-        unsorted = not all(book.answers.get(f"{i}.{n}") for n in range(len(cell.sort)))
+        unsorted = not all(answers.get(f".{n}") for n in range(len(cell.sort)))
         check, blocked = partial(book.reveal, i), unsorted or revealed
         st.button(
             "Check", key=f"run_{i}", type="primary", disabled=blocked, on_click=check

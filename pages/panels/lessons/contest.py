@@ -9,7 +9,7 @@ import streamlit as st
 from memory.activities.course.cells import Contest
 from memory.activities.course.challenges import scoring
 from memory.activities.course.challenges.scoring import Attempt, Trial
-from memory.activities.course.notebook import Notebook
+from memory.activities.course.workbook import Workbook
 from memory.activities.room.standings import Standings
 from memory.drawing import COLOURS
 from memory.errors import LabError
@@ -26,9 +26,9 @@ from pages.shell.in_class import offer_button
 from pages.shell.layout import optional, toolbar
 
 
-def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
+def contest_cell(book: Workbook, i: int, cell: Contest) -> None:
     name, workspace = cell.challenge, state.own_workspace()
-    code = own_code.latest(workspace.course, name)
+    code = own_code.latest(workspace.work, name)
     editor, result, failure = CodeEditor(name, code or STARTER), None, None
     try:
         result = scoring.attempt(name, code) if code else None
@@ -42,8 +42,8 @@ def contest_cell(book: Notebook, i: int, cell: Contest) -> None:
                 standings = Standings(state.workspaces().storage)
                 standings.note_score(state.user(), name, scored)
             if scored.passed:
-                own_code.keep(workspace.course, code, f"{name} passed")
-                book.on_done(cell.title)
+                own_code.keep(workspace.work, code, f"{name} passed")
+                book.changed(i, is_done=True)
 
     def to_lab() -> None:
         workspace.use_code(code)
@@ -115,8 +115,12 @@ def _practice(i: int, result: Attempt, editor: CodeEditor) -> None:
             show(heading("The chat"), *_turns(trials[chosen], phrase))
         with right, st.container(key=f"scroll_request_step_{i}"):
             title = heading("Your request", size_of(request))
-            printed = tag("raw printed", text(request.printed), name="pre")
-            show(title, blocks(request, phrase), printed if request.printed else "")
+            printed = tag("raw printed", text(request.extras.printed), name="pre")
+            show(
+                title,
+                blocks(request, phrase),
+                printed if request.extras.printed else "",
+            )
 
 
 def _turns(trial: Trial, phrase: str) -> list[str]:

@@ -1,18 +1,13 @@
 """The course as a list with progress, and what a student can take home."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
-from memory.activities.course import saved_work
 from memory.activities.course.cells import Lesson
-from memory.activities.course.notebook import Notebook
-from memory.conversation import Conversation
-from memory.errors import LabError
-from memory.models.quote import QuoteResponder
-from memory.runtime.worker import Worker
+from memory.activities.course.workbook import Workbook
+from memory.activities.room.standings import Standings
 from memory.runtime.workspace import Workspace
 from pages.panels import widgets
 from pages.panels.markup import label, show
@@ -20,14 +15,16 @@ from pages.shell import state
 from pages.shell.frame import attempt
 
 
-def open_book(workspace: Workspace, lesson: Lesson) -> Notebook:
+def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
     """The student's tabs share it."""
-    books: dict[str, Notebook] = state.per_user("notebooks", dict)
+    books: dict[str, Workbook] = state.per_user("notebooks", dict)
     # Its file may have been edited.
     if lesson.name not in books or books[lesson.name].lesson != lesson:
-        mark = partial(state.progress().mark, lesson.name)
-        book = Notebook(lesson, state.new_helper(workspace), mark)
-        books[lesson.name] = saved_work.load(workspace.course, book)
+        book = Workbook(lesson, workspace.work, state.new_helper(workspace))
+        if state.role() == "student":
+            standings = Standings(state.workspaces().storage)
+            book.on_saved = partial(standings.note_predictions, state.user())
+        books[lesson.name] = book
     return books[lesson.name]
 
 
@@ -40,10 +37,10 @@ def contents(lessons: Mapping[str, Lesson], done: set[tuple[str, str]]) -> None:
         st.button(
             f"{label(lesson.title)} {progress}",
             key=f"open_{name}",
-            type="secondary" if name == state.lesson() else "tertiary",
+            type="secondary" if name == state.get("lesson", "") else "tertiary",
             width="stretch",
-            on_click=state.choose_lesson,
-            args=(name,),
+            on_click=state.put,
+            args=("lesson", name),
         )
 
 
@@ -51,13 +48,9 @@ def downloads(workspace: Workspace, lessons: Mapping[str, Lesson], name: str) ->
     """Each file is made when its button is pressed."""
 
     def report() -> str:
-        from memory.activities.course import paper
+        from memory.activities.course import printouts
 
-        idle = Worker(Conversation(QuoteResponder()))
-        books = (Notebook(lesson, idle) for lesson in lessons.values())
-        course = workspace.course
-        loaded = [saved_work.load(course, book) for book in books]
-        return paper.report(loaded, course, _name(workspace))
+        return printouts.report(lessons.values(), workspace.work)
 
     def jupyter() -> str:
         from memory.activities.course.jupyter import notebook_of
@@ -65,25 +58,24 @@ def downloads(workspace: Workspace, lessons: Mapping[str, Lesson], name: str) ->
         return notebook_of(lessons[name])
 
     def handout() -> str:
-        from memory.activities.course import paper
+        from memory.activities.course import printouts
 
-        return paper.handout(lessons[name])
+        return printouts.handout(lessons[name])
 
     with widgets.menu("My report", 380):
         show("Your predictions, results, requests and code, in one file to hand in.")
-        sign = attempt(workspace.course.put, "name")
-        signed = state.bind("report_name", _name(workspace), sign)
-        st.text_input("Your name, for the top of it", max_chars=80, **signed)
-        file = "memory-lab-report.html"
-        widgets.download("Download it", report, file)
+        # In a form, leaving the box does not run the page, which would end a download.
+        with st.form("report", border=False):
+            signed = str(workspace.work.peek("name") or "")
+            typed = st.text_input("Your name, for the top of it", signed, max_chars=80)
+            is_wanted = st.form_submit_button("Make my report")
+        if is_wanted:
+            attempt(workspace.work.put, "name", typed)()
+            state.remember("report", True)
+        if state.recall("report", False):
+            widgets.download("Download it", report, "memory-lab-report.html")
     for title, make, file in (
         ("Open in Jupyter", jupyter, f"{name}.ipynb"),
         ("Handout", handout, f"{name}-handout.html"),
     ):
         widgets.download(title, make, file, icon=":material/download:")
-
-
-def _name(workspace: Workspace) -> str:
-    with suppress(LabError):  # The page's banner says why.
-        return str(workspace.course.get("name") or "")
-    return ""

@@ -1,4 +1,4 @@
-"""What the cells that ask for a prediction share: the choice, and their buttons."""
+"""Predict, run, reveal. Every kind of experiment is drawn with these."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,56 +6,111 @@ from typing import Any
 
 import streamlit as st
 
-from memory.activities.course.notebook import Notebook
-from pages.panels import widgets
-from pages.panels.markup import good_or_bad, said, show
+from memory.activities.course import results
+from memory.activities.course.cells import Experiment
+from memory.activities.course.checks import self_marking
+from memory.activities.course.workbook import Workbook
+from pages.panels import markup, widgets
+from pages.panels.markup import alert, chip, good_or_bad, hint, label, said, show
 from pages.shell import state
+from pages.shell.layout import bring_into_view, optional, toolbar
 
-PREDICT_FIRST = "Predict first"
-ON_QUOTE = "This runs on Quote, which is not a language model, so that it is instant."
+Action = Callable[[], None]
 
 
-def answer(book: Notebook, key: str) -> dict[str, Any]:
+def answer(book: Workbook, i: int, key: str = "") -> dict[str, Any]:
     """Binds a widget to one of the student's answers."""
-    name, value = f"{book.lesson.name}.{key}", book.answers.get(key)
-    return state.bind(name, value, lambda new: book.answers.update({key: new}))
+    name, value = f"{book.lesson.name}.{i}{key}", book.cells[i].answers.get(key)
+    return state.bind(name, value, partial(book.answer, i, key))
 
 
-def field(book: Notebook, i: int, name: str) -> dict[str, Any]:
+def field(book: Workbook, i: int, name: str) -> dict[str, Any]:
     """Binds a widget to one field of a cell."""
     key, value = f"{book.lesson.name}.{i}.{name}", getattr(book.cell(i), name)
     return state.bind(key, value, lambda new: book.edit(i, **{name: new}))
 
 
-def predict(
-    book: Notebook, i: int, question: str, *, locked: bool, choices: Any = ("Yes", "No")
+def start(book: Workbook, i: int) -> None:
+    book.run(i, state.workspace().responder, state.own_workspace().code)
+
+
+def controls(
+    book: Workbook,
+    i: int,
+    *,
+    editor: Action | None = None,
+    to_lab: Action | None = None,
+    run: Action | None = None,
+    why_not: str = "",
 ) -> None:
-    show(said(f"Predict: {question}"))
-    binding = answer(book, str(i))
-    widgets.segments(
-        "Your prediction", choices, required=False, disabled=locked, **binding
-    )
+    """While Run is disabled, it says `why_not`."""
+    cell, is_done = book.cell(i), i in book.outcomes
+    why_not = "running" if book.is_running(i) else why_not
+    with toolbar(f"predict_{i}"):
+        if question := results.question_of(cell):
+            show(said(f"Predict: {question}"))
+            choices = {each: each.capitalize() for each in results.choices_of(cell)}
+            locked = {"required": False, "disabled": is_done or book.is_running(i)}
+            widgets.segments("Your prediction", choices, **locked, **answer(book, i))
+            why_not = why_not or ("" if book.cells[i].guess else "predict first")
+    with toolbar(f"run_{i}"):
+        words = "Run again" if is_done else "Run"
+        st.button(
+            f"{words} ({why_not})" if why_not else words,
+            key=f"run_{i}",
+            type="primary",
+            disabled=bool(why_not),
+            on_click=run or partial(start, book, i),
+        )
+        if editor:
+            editor()
+        reset_button(book, i)
+        if to_lab:
+            words = "Continue in the lab"
+            st.button(words, key=f"lab_{i}", disabled=not is_done, on_click=to_lab)
 
 
-def run_button(
-    i: int, why_not: str, run: Callable[[], None], words: str = "Run"
-) -> None:
-    """When it is disabled, it says why."""
-    words += f" ({why_not.lower()})" if why_not else ""
-    st.button(
-        words, key=f"run_{i}", type="primary", disabled=bool(why_not), on_click=run
-    )
-
-
-def reset_button(book: Notebook, i: int) -> None:
+def reset_button(book: Workbook, i: int) -> None:
     st.button("Reset", key=f"reset_{i}", on_click=partial(book.reset, i))
 
 
-def lab_button(i: int, go: Callable[[], None], is_ready: object = True) -> None:
-    st.button("Continue in the lab", key=f"lab_{i}", disabled=not is_ready, on_click=go)
+def reveal(book: Workbook, i: int, cell: Experiment) -> None:
+    is_last, outcome = book.last_run == i, book.outcomes.get(i)
+    show(alert(book.worker.error if is_last and not book.failure else ""))
+    if not ((slot := optional(outcome)) and outcome):
+        return
+    result = outcome.result
+    if results.question_of(cell):
+        right = f"✓ {result.answer.capitalize()}, as you predicted"
+        wrong = f"{result.answer.capitalize()}. You predicted {result.guess}"
+        verdict = good_or_bad(result.agrees_with(result.guess), right, wrong)
+    elif outcome.holds and self_marking(cell):
+        verdict = chip("Now mark it")
+    else:
+        verdict = good_or_bad(outcome.holds, "✓ Done", "✗ Not yet")
+    with slot:
+        with st.container(key=f"reveal_{i}", gap="xsmall"):
+            show(markup.reveal(verdict, result.because))
+            if results.is_as_usual(cell, outcome):
+                st.markdown(cell.explain)
+            elif results.question_of(cell):
+                edited = "What did your change do?" if book.cells[i].edits else ""
+                cause = edited or "Read the request to see why."
+                st.markdown(f"This step usually goes the other way. {cause}")
+        bring_into_view(f"reveal_{i}", id(outcome) if is_last else None)
+        if outcome.holds:
+            mark_yourself(book, i)
 
 
-def verdict_chip(holds: bool, guess: str | None) -> str:
-    result = "Yes" if holds else "No"
-    right, wrong = f"✓ {result}, as you predicted", f"{result}. You predicted {guess}"
-    return good_or_bad(guess == result, right, wrong)
+def mark_yourself(book: Workbook, i: int) -> None:
+    """Free text is marked by the student, against our answer and a checklist."""
+
+    def tick(n: int, is_on: bool) -> None:
+        book.answer(i, f".tick{n}", "yes" if is_on else None)
+
+    if marking := self_marking(book.cell(i)):
+        st.markdown(f"**Ours:** {marking.answer}")
+        show(hint("Tick what is true of yours, and improve it until all of these are:"))
+        for n, (item, ticked) in enumerate(book.ticks(i).items()):
+            name = f"{book.lesson.name}.{i}.tick{n}"
+            st.checkbox(label(item), **state.bind(name, ticked, partial(tick, n)))

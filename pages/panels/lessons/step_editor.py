@@ -5,7 +5,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from memory.activities.course.cells import Step
-from memory.activities.course.notebook import Notebook
+from memory.activities.course.workbook import Workbook
 from memory.conversation import Conversation
 from memory.settings import Extractor, FactChoice
 from pages.panels import controls, widgets
@@ -25,7 +25,7 @@ _RARE = {
 _CHOICES = {"extractor": get_args(Extractor), "send_facts": get_args(FactChoice)}
 
 
-def step_editor(book: Notebook, i: int, step: Step, start: Conversation) -> None:
+def step_editor(book: Workbook, i: int, step: Step, start: Conversation) -> None:
     def bind(name: str, value: Any, change: Any) -> dict[str, Any]:
         return state.bind(f"{book.lesson.name}.{i}.{name}", value, change)
 

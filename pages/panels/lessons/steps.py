@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from memory.activities.course.cells import Step
-from memory.activities.course.checks import find, prediction, self_marking
-from memory.activities.course.notebook import Notebook
-from memory.activities.course.running import Outcome, prepare
+from memory.activities.course.results import chat_of
+from memory.activities.course.running import StepRun, prepare
+from memory.activities.course.workbook import Workbook
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -25,7 +25,6 @@ from pages.panels.chat import preview
 from pages.panels.code_editor import CodeEditor
 from pages.panels.in_flight import in_flight
 from pages.panels.lessons import predicting
-from pages.panels.lessons.marking import mark_yourself
 from pages.panels.lessons.step_editor import step_editor
 from pages.panels.markup import (
     alert,
@@ -35,7 +34,6 @@ from pages.panels.markup import (
     hint,
     message,
     remark,
-    reveal,
     show,
     tag,
     text,
@@ -44,14 +42,13 @@ from pages.panels.request import blocks, meter, size_of
 from pages.panels.turns import turns
 from pages.shell import state
 from pages.shell.frame import Page
-from pages.shell.layout import bring_into_view, optional, toolbar
+from pages.shell.layout import optional
 
 _COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
 
 
-def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
-    outcome, is_last = book.outcomes.get(i), book.last_run == i
-    running = is_last and book.worker.busy
+def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
+    outcome, is_last, running = _run_of(book, i), book.last_run == i, book.is_running(i)
     start, problem = _starting_point(page, book, i, step)
     shown = outcome.chat if outcome else start
     shown = book.worker.conversation if running else shown
@@ -64,10 +61,9 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
             with slot:
                 failure = book.failure if is_last else None
                 editor.box(failure, height=min(260, 45 + 21 * editor.code.count("\n")))
-                show(editor.output(failure, request.printed if outcome else ""))
+                show(editor.output(failure, request.extras.printed if outcome else ""))
         _chat(page, book, i, step, shown, request)
-        why_not = "Fix the error below" if problem else ""
-        _controls(page, book, i, step, start, editor, "Running" if running else why_not)
+        _controls(book, i, step, start, editor, "fix the error below" * bool(problem))
     with right:
         limit = max_request_tokens(shown.settings, shown.responder)
         show(heading(title, size_of(request)), meter(request, limit))
@@ -75,18 +71,17 @@ def step_cell(page: Page, book: Notebook, i: int, step: Step) -> None:
             show(blocks(request, step.trace), retrieval.hits(request, step.trace))
         show(_store(shown, step.trace))
 
-    show(alert(problem or (book.worker.error if is_last and not book.failure else "")))
-    if (slot := optional(outcome)) and outcome:
-        with slot:
-            with st.container(key=f"reveal_{i}", gap="xsmall"):
-                _reveal(outcome, book.answers.get(str(i)), edited=i in book.edits)
-            bring_into_view(f"reveal_{i}", id(outcome) if is_last else None)
-            if find(outcome).holds:
-                mark_yourself(book, i)
+    show(alert(problem))
+    predicting.reveal(book, i, step)
+
+
+def _run_of(book: Workbook, i: int) -> StepRun | None:
+    evidence = (outcome := book.outcomes.get(i)) and outcome.evidence
+    return evidence if isinstance(evidence, StepRun) else None
 
 
 def _request(
-    chat: Conversation, outcome: Outcome | None, running: bool
+    chat: Conversation, outcome: StepRun | None, running: bool
 ) -> tuple[str, Context]:
     """Before the run it is the step above's, as the next would give the answer away."""
     if outcome and outcome.refused:
@@ -100,14 +95,14 @@ def _request(
 
 
 def _chat(
-    page: Page, book: Notebook, i: int, step: Step, chat: Conversation, request: Context
+    page: Page, book: Workbook, i: int, step: Step, chat: Conversation, request: Context
 ) -> None:
-    outcome, history = book.outcomes.get(i), chat.history
+    outcome, history = _run_of(book, i), chat.history
     show(hint(_describe(chat)), message(chat.settings.welcome))
     with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
         was_sent = not (outcome and outcome.refused)
         show(*turns(history, request, 12, step.trace, latest_is_question=was_sent))
-        if book.last_run == i and book.worker.busy:
+        if book.is_running(i):
             page.live(lambda: in_flight(book.worker, history))
         else:
             show(caution(history.warning) if outcome else to_be_said(step))
@@ -117,7 +112,7 @@ def _chat(
     show(hint("This step said: " + "  →  ".join(step.say) if has_commands else ""))
 
 
-def _code_editor(book: Notebook, i: int, start: Conversation) -> CodeEditor | None:
+def _code_editor(book: Workbook, i: int, start: Conversation) -> CodeEditor | None:
     if start.settings.strategy != "mine":
         return None
     name = f"step{zlib.crc32(f'{book.lesson.name} {book.cell(i).title}'.encode())}"
@@ -127,71 +122,47 @@ def _code_editor(book: Notebook, i: int, start: Conversation) -> CodeEditor | No
 
 
 def _controls(
-    page: Page,
-    book: Notebook,
+    book: Workbook,
     i: int,
     step: Step,
     start: Conversation,
     editor: CodeEditor | None,
     why_not: str,
 ) -> None:
-    done = i in book.outcomes
-
     def run(code: str = "") -> None:
         now = book.cell(i)
         if isinstance(now, Step) and code not in ("", start.settings.code):
             book.edit(i, settings=now.settings | {"code": code})
-        book.run(i, page.workspace.responder)
+        predicting.start(book, i)
 
-    with toolbar(f"predict_{i}"):
-        if not step.goal:
-            locked = done or why_not == "Running"
-            predicting.predict(book, i, prediction(step), locked=locked)
-    with toolbar(f"run_{i}"):
-        if not (why_not or step.goal or book.answers.get(str(i))):
-            why_not = predicting.PREDICT_FIRST
-        action = partial(editor.run, run) if editor else run
-        predicting.run_button(i, why_not, action, "Run again" if done else "Run")
-        step_editor(book, i, step, start)
-        predicting.reset_button(book, i)
-        predicting.lab_button(i, partial(_to_lab, book, i), done)
+    predicting.controls(
+        book,
+        i,
+        editor=partial(step_editor, book, i, step, start),
+        to_lab=partial(_to_lab, book, i),
+        run=partial(editor.run, run) if editor else run,
+        why_not=why_not,
+    )
 
 
 def _starting_point(
-    page: Page, book: Notebook, i: int, step: Step
+    page: Page, book: Workbook, i: int, step: Step
 ) -> tuple[Conversation, str]:
     """The conversation as the step will find it. This calls no model."""
     start = book.worker.conversation.fork()
     try:
-        prepare(step, start, book.before(i), page.workspace.responder)
+        prepare(step, start, chat_of(book.before(i)), page.workspace.responder)
         start.switch(override(start.settings, step.settings))
     except LabError as error:
         return start, str(error)
     return start, ""
 
 
-def _to_lab(book: Notebook, i: int) -> None:
-    if outcome := book.outcomes.get(i):
+def _to_lab(book: Workbook, i: int) -> None:
+    if outcome := _run_of(book, i):
         page = "long_term" if outcome.chat.settings.long_term else "short_term"
-        guest = state.visit(f"{book.lesson.title}: {outcome.step.title}", page)
+        guest = state.visit(f"{book.lesson.title}: {outcome.step.title}", page).guest
         guest.open_copy_of(outcome.chat)
-
-
-def _reveal(outcome: Outcome, guess: str | None, edited: bool) -> None:
-    step, finding = outcome.step, find(outcome)
-    if step.goal:
-        passed = chip("Now mark it") if self_marking(step) else chip("✓ Done", "good")
-        verdict = passed if finding.holds else chip("✗ Not yet", "bad")
-    else:
-        verdict = predicting.verdict_chip(finding.holds, guess)
-    show(reveal(verdict, finding.because))
-    # The lesson's own comment is about its usual outcome, so it is held back when that
-    # did not happen.
-    if step.expect in (None, finding.holds):
-        st.markdown(step.explain)
-    elif not step.goal:
-        cause = "What did your change do?" if edited else "Read the request to see why."
-        st.markdown(f"This step usually goes the other way. {cause}")
 
 
 def _describe(chat: Conversation) -> str:

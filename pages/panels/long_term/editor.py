@@ -53,7 +53,8 @@ class LastAction:
 
 
 def editor(workspace: Workspace) -> None:
-    store, last = workspace.store, state.scratch("editor", LastAction)
+    store, last = workspace.store, state.recall("editor", LastAction())
+    state.remember("editor", last)
     with suppress(LabError):
         try:
             store.raw()
@@ -62,7 +63,7 @@ def editor(workspace: Workspace) -> None:
             show(heading("Store"), safe, alert(error))
             return
     view: View
-    view, binding = state.view("editor_view", "Profile")
+    view, binding = state.choice("editor_view", "Profile")
     draft = drafts.open_draft(state.drafts(), store, view)
     with toolbar("views"):
         show(heading("Mem0" if isinstance(store.place, InMem0) else "Store"))
@@ -159,7 +160,9 @@ def _report(
 
 def _moment(workspace: Workspace) -> tuple[Facts, int]:
     try:
-        return workspace.store.load(), workspace.chat.conversation.next_turn_id
+        return workspace.store.load(), len(
+            workspace.chat.conversation.history.transcript
+        ) + 1
     except LabError:
         return (), -1
 
@@ -193,9 +196,9 @@ def _store_choice(workspace: Workspace, last: LastAction) -> None:
 
 def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
     # A file that is refused is shown as text, so not in the table.
-    in_records = state.view("editor_view", "Profile")[0] == "Records"
+    in_records = state.get("editor_view") == "Records"
     view: View = "Records" if in_records else "Profile"
-    state.choose_view("editor_view", view)
+    state.put("editor_view", view)
     fresh = drafts.open_draft(Drafts(), workspace.store, view)
     try:
         reading = read_facts(data)

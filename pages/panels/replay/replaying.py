@@ -1,20 +1,17 @@
 """What Replay's two views share: opening a file, adding a question, and progress."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from memory.activities.replay import keeping
 from memory.activities.replay.loading import AGENT_SAMPLE
 from memory.activities.replay.player import FOR_AGENTS, Player
-from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.markup import alert, show, tag, text
 from pages.panels.sessions.listing import upload_limit_mb
 from pages.shell import state
-from pages.shell.frame import Page
+from pages.shell.frame import Page, attempt
 from pages.shell.layout import optional, toolbar
 
 FORMATS = (
@@ -23,31 +20,15 @@ FORMATS = (
 )
 
 
-def trying(
-    player: Player, preface: str, action: Callable[..., object], *args: Any
-) -> bool:
-    try:
-        action(*args)
-    except LabError as error:
-        player.worker.error = preface + str(error)
-        return False
-    return True
-
-
 def open_menu(player: Player, class_mode: bool) -> None:
-    limit, kept = upload_limit_mb(class_mode), state.own_workspace().kept
+    limit, work = upload_limit_mb(class_mode), state.own_workspace().work
 
     def take(data: bytes | None) -> None:
-        state.set_widget("replay_open", False)
-        if trying(player, "Nothing was opened. ", player.open, data, limit * 10**6):
-            trying(player, "It is open, but not saved. ", keeping.keep_file, kept, data)
+        state.put("replay_open", False)
+        attempt(keeping.open_file, player, work, data, limit * 10**6)()
 
     def take_pasted() -> None:
-        take((state.widget(binding["key"]) or pasted).encode("utf-8", "replace"))
-
-    def choose(number: int) -> None:
-        if trying(player, f"{player.choices[number].title}: ", player.choose, number):
-            trying(player, "", kept.put, "replay choice", number)
+        take((state.get(binding["key"]) or pasted).encode("utf-8", "replace"))
 
     with widgets.menu("Open", 520, key="replay_open", on_change="rerun"):
         widgets.upload(FORMATS, "replay_upload", limit, take)
@@ -66,7 +47,9 @@ def open_menu(player: Player, class_mode: bool) -> None:
             titles = {
                 n: f"{n + 1}. {each.title}" for n, each in enumerate(player.choices)
             }
-            chosen = state.bind("replay_choice", player.chosen, choose)
+            chosen = state.bind(
+                "replay_choice", player.chosen, attempt(keeping.choose, player, work)
+            )
             widgets.select("Conversation", titles, width=200, **chosen)
 
 
@@ -90,10 +73,10 @@ def tool_options(player: Player) -> None:
 
 def question_box(player: Player) -> None:
     def add() -> None:
-        trying(player, "", player.add_question, state.widget("message"))
+        keeping.add_question(player, state.own_workspace().work, state.get("message"))
 
     how = "Add a question, then => and a phrase that must reach the model"
-    st.chat_input(how, key="message", on_submit=add)
+    st.chat_input(how, key="message", on_submit=attempt(add))
 
 
 def progress(page: Page, player: Player) -> None:

@@ -67,7 +67,7 @@ def misses(player: Player) -> None:
 
     def trace(point: sweep.Point, question: Question) -> None:
         player.trace(point, question)
-        state.choose_view("replay_view", "Scrub")
+        state.put("replay_view", "Scrub")
 
     named = {point.name: point for point in points}
     best = max(points, key=_worth_a_look).name
@@ -106,7 +106,7 @@ def _forecast(player: Player, plan: list[Settings], marked: int) -> str:
     counting = (chat.responder.name, chat.responder.counter.accuracy)
     asked = (id(player.recording), tuple(plan), counting)
     # Counting reads the whole recording.
-    known: dict[object, int] = state.scratch("sweep_calls", dict)
+    known: dict[object, int] = state.per_user("sweep_calls", dict)
     try:
         if asked not in known:
             known[asked] = sweep.count_calls(chat, player.recording.questions, plan)
@@ -120,7 +120,7 @@ def _plot(points: list[sweep.Point]) -> None:
     import altair as alt  # It takes a moment to import.
 
     def clicked() -> None:
-        for chosen in state.widget("sweep_chart")["selection"]["pick"]:
+        for chosen in state.get("sweep_chart")["selection"]["pick"]:
             state.remember("sweep_point", chosen["point"])
 
     rows, colour = [], {}
@@ -145,5 +145,5 @@ def _plot(points: list[sweep.Point]) -> None:
     )
     pick = alt.selection_point(name="pick", fields=["point"])
     layers = base.mark_line() + dots.add_params(pick)
-    height = 360 if state.preference("presenter") else 420
+    height = 360 if state.get("presenter") else 420
     st.altair_chart(layers, height=height, key="sweep_chart", on_select=clicked)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from memory.activities.course.cells import Lesson
+from memory.activities.course.cells import Lesson, Step
 from memory.activities.room import experiments
 from memory.activities.room.board import Board, Poll
 from memory.activities.room.roll import Student
@@ -18,8 +18,7 @@ from pages.panels.lessons.steps import to_be_said
 from pages.panels.markup import alert, heading, show, tag, text
 from pages.panels.request import blocks, saved_blocks
 from pages.shell import state
-from pages.shell.frame import Page
-from pages.shell.in_class import told
+from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
 
@@ -56,9 +55,9 @@ def view(
             key="forward_run",
             type="primary",
             disabled=not can_run or worker.busy,
-            on_click=told(run),
+            on_click=attempt(run),
         )
-        st.button("Take it down", disabled=not poll, on_click=told(ask, None))
+        st.button("Take it down", disabled=not poll, on_click=attempt(ask, None))
     if not (poll and lesson and i is not None):
         show(tag("intro", "Choose a prediction. Ask sends it to every screen."))
         return
@@ -83,7 +82,7 @@ def _ask_button(
         key="forward_ask" if is_next else "ask",
         type="primary" if is_next else "secondary",
         disabled=is_up,  # Asking it again would wipe its votes.
-        on_click=told(ask, new),
+        on_click=attempt(ask, new),
     )
 
 
@@ -142,4 +141,5 @@ def _experiment(
         show(heading(cell.title))
         with scrolling("setting"):
             st.markdown(cell.read)
-            show(*map(to_be_said, experiments.steps_to(lesson, i)))
+            steps = experiments.steps_to(lesson, i)
+            show(*(to_be_said(step) for step in steps if isinstance(step, Step)))

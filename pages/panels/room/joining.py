@@ -12,8 +12,7 @@ from memory.runtime.classroom.joining import join_code
 from pages.panels import widgets
 from pages.panels.markup import chip, heading, hint, show, tag, text
 from pages.shell import state
-from pages.shell.frame import Page
-from pages.shell.in_class import told
+from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
 
@@ -40,10 +39,10 @@ def view(page: Page, students: Mapping[str, Student], _: Mapping[str, Lesson]) -
 def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
     def rename(to: str) -> None:
         roll.rename(user or "", to, by_instructor=True)
-        state.set_widget("new_nickname", "")
+        state.put("new_nickname", "")
 
     def change() -> None:
-        if not (typed := state.widget("new_nickname").strip()):
+        if not (typed := state.get("new_nickname").strip()):
             raise LabError("Type the new nickname first.")
         rename(typed)
 
@@ -53,5 +52,7 @@ def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
         widgets.select("Student", names, placeholder="Whose nickname?", **binding)
         widgets.line("New nickname", key="new_nickname", max_chars=MAX_NICKNAME)
     with toolbar("rename_buttons"):
-        st.button("Change it", disabled=user not in students, on_click=told(change))
-        st.button("Remove it", disabled=user not in students, on_click=told(rename, ""))
+        st.button("Change it", disabled=user not in students, on_click=attempt(change))
+        st.button(
+            "Remove it", disabled=user not in students, on_click=attempt(rename, "")
+        )

@@ -24,7 +24,7 @@ def view(
     tokens = page.follow(standings.tokens) or Counter()
     left, right = st.columns([2, 1], gap="xsmall")
     with left, panel("tall_progress"):
-        name, binding = state.view("room_lesson", next(iter(lessons)))
+        name, binding = state.choice("room_lesson", next(iter(lessons)))
         with toolbar("progress"):
             widgets.select("Lesson", {x: lessons[x].title for x in lessons}, **binding)
             show(hint(f"The class has used {tokens[CLASS]:,} tokens."))

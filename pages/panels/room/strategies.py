@@ -13,8 +13,7 @@ from pages.panels import widgets
 from pages.panels.lessons.contest import score_line
 from pages.panels.markup import alert, heading, hint, show, table, text
 from pages.shell import state
-from pages.shell.frame import Page
-from pages.shell.in_class import told
+from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
 
@@ -24,7 +23,7 @@ def view(
     standings = Standings(state.workspaces().storage)
     cells = (cell for lesson in lessons.values() for cell in lesson.cells)
     titles = {c.challenge: c.title for c in cells if isinstance(c, Contest)}
-    challenge, binding = state.view("room_challenge", next(iter(titles)))
+    challenge, binding = state.choice("room_challenge", next(iter(titles)))
     left, right = st.columns(2, gap="xsmall")
     with left, panel("tall_leaders"):
         widgets.select("Challenge", titles, **binding)
@@ -63,7 +62,7 @@ def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
         return
 
     def to_chat() -> None:
-        guest = state.visit(f"{name}'s strategy", "short_term", back_to="room")
+        guest = state.visit(f"{name}'s strategy", "short_term", back_to="room").guest
         guest.use_code(code)
         guest.say("/strategy mine")
 
@@ -74,4 +73,4 @@ def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
     except LabError as error:
         show(alert(error))
     with toolbar("offer"):
-        st.button("Run it in a chat", type="primary", on_click=told(to_chat))
+        st.button("Run it in a chat", type="primary", on_click=attempt(to_chat))

@@ -1,6 +1,7 @@
 """The end of a session: a summary for a person, and the choice of what to keep."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -82,7 +83,7 @@ def _offer(workspace: Workspace, offered: tuple[Candidate, ...]) -> None:
         )
     # Cancel is where Close was, so a double click discards nothing.
     with toolbar("offer_buttons"):
-        cancel = Job(lambda chat, _: chat.set_handoff(()))
+        cancel = Job(lambda chat, _: chat.restore(replace(chat.history, handoff=())))
         st.button("Cancel", on_click=worker.submit, args=(cancel,))
         st.space("stretch")
         st.button(

@@ -54,7 +54,7 @@ def session_list(workspace: Workspace) -> None:
 
 def import_menu(workspace: Workspace) -> None:
     def take(data: bytes) -> None:
-        state.set_widget("import_menu", False)
+        state.put("import_menu", False)
         try:
             workspace.saving.import_file(data)
         except LabError as error:
@@ -74,9 +74,9 @@ def device_menu(workspace: Workspace) -> None:
 
     def redeem() -> None:
         try:
-            other = passes.redeem(state.widget("device_code"), identity.address())
+            other = passes.redeem(state.get("device_code"), identity.address())
             identity.identify_as(state.workspaces(), other)
-            state.set_widget("device_menu", False)
+            state.put("device_menu", False)
         except LabError as error:
             state.remember("device_error", str(error))
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from memory.conversation import Conversation
 from memory.errors import LabError
+from memory.runtime.commands import set_task
 from memory.runtime.drafts import Draft, merge_lines
 from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
@@ -29,7 +30,7 @@ def task_editor(worker: Worker) -> None:
         def change(chat: Conversation, live: Live) -> None:
             old, new = chat.history.task, dict[str, Any]({name: typed.strip()})
             task = old.switched_to(new[name]) if name == "name" else replace(old, **new)
-            chat.set_task(task, live.set_status)
+            set_task(chat, task, live.set_status)
 
         worker.submit(Job(change))
         worker.wait(0.5)  # Unless a reply is ahead of it, the page then has it.
@@ -67,7 +68,7 @@ def _save_lists(worker: Worker) -> None:
         merged, conflicts = merge_lines(draft.base, typed, getattr(task, name))
         changes: dict[str, Any] = {name: tuple(merged)}
         try:
-            chat.set_task(replace(task, **changes), live.set_status)
+            set_task(chat, replace(task, **changes), live.set_status)
             drafts.replace(box)
         except LabError as error:
             draft.error = error

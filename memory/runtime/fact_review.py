@@ -1,41 +1,32 @@
-"""What waits for the student to decide: unsent messages, held facts, a forget audit.
+"""What the student is asked about facts: to approve a new one, and to erase the copies
+of a forgotten one.
 
-The first two outlast a new session and a restart.
+The facts that wait for approval outlast a new session and a restart.
 """
 
 import json
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from memory.errors import LabError
 from memory.log import Log
-from memory.long_term.facts import Facts
+from memory.long_term.facts import Facts, utc_now
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.store import Store
 from memory.saving.codec import Decoder, Encoder
-from memory.saving.erasing import erased
-from memory.saving.kept_work import KeptWork
+from memory.saving.work import Work
 from memory.text.words import mentions
 
-BOXES = ("chat", "overview", "compare")
-_UNSENT = TypeAdapter(dict[str, list[str]])
 
-
-class LooseEnds:
-    def __init__(self, store: Store, kept: KeptWork) -> None:
-        self._store, self._kept = store, kept
-        self.unsent: dict[str, list[str]] = {box: [] for box in BOXES}
+class FactReview:
+    def __init__(self, store: Store, work: Work) -> None:
+        self._store, self._work = store, work
         self.held: list[Edit] = []  # Facts that wait for approval.
         # Each forgotten value, with the facts that still had it at that moment.
         self._forgotten: dict[str, set[str]] = {}
-        with suppress(ValueError):
-            self.unsent |= _UNSENT.validate_python(kept.get("unsent") or {})
         with suppress(ValueError, KeyError, TypeError):
-            self.held = _decoded(kept.get("held") or {"edits": [], "shared": {}})
-        self._saved = (self._with_pending({}), list(self.held))
+            self.held = _decoded(work.get("held") or {"edits": [], "shared": {}})
+        self._saved = list(self.held)
 
     def note(self, learned: Learned) -> None:
         proposals = [edit.proposal for edit in self.held]
@@ -46,10 +37,7 @@ class LooseEnds:
             facts = self._facts()
             self._forgotten |= {each: _holding(facts, each) for each in learned.erased}
             with suppress(LabError):  # The audit cannot see what a cleared chat left.
-                self._kept.session_store.storage.scrub(deep=True)
-
-    def set_aside(self, box: str, texts: list[str]) -> None:
-        self.unsent[box] += texts
+                self._work.storage.scrub(deep=True)
 
     def drop_held(self, taken_back: Learned) -> None:
         self.held = [edit for edit in self.held if edit not in taken_back.held]
@@ -68,22 +56,15 @@ class LooseEnds:
     def close_audit(self) -> None:
         self._forgotten = {}
 
-    def erase(self, phrases: Sequence[str]) -> None:
-        self.unsent, self.held = erased(phrases, self.unsent), []
-        self.close_audit()
+    def decide(self, edit: Edit, *, approve: bool) -> None:
+        if approve and edit in self.held:
+            Learned(edits=(edit,)).commit(self._store, utc_now())
+        self.held = [other for other in self.held if other is not edit]
 
-    def save(self, pending: Mapping[str, list[str]]) -> None:
-        """`pending` is what is queued or has failed, which a restart would lose."""
-        unsent, held = self._with_pending(pending), list(self.held)
-        if unsent != self._saved[0]:
-            self._kept.put("unsent", unsent)
-        if held != self._saved[1]:
-            self._kept.put("held", held and _encoded(held))
-        self._saved = unsent, held
-
-    def _with_pending(self, pending: Mapping[str, list[str]]) -> dict[str, list[str]]:
-        both = {box: self.unsent[box] + pending.get(box, []) for box in BOXES}
-        return {box: texts for box, texts in both.items() if texts}
+    def save(self) -> None:
+        if (held := list(self.held)) != self._saved:
+            self._work.put("held", held and _encoded(held))
+            self._saved = held
 
     def _facts(self) -> Facts:
         try:

@@ -1,11 +1,10 @@
-"""Memory across runs takes lessons on how to work.
+"""Memory across runs takes tips on how to work.
 
 A case fact kept here would pose as evidence next time.
 """
 
-import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from memory.activities.case_review import prompts
 from memory.activities.case_review.case import Case
@@ -14,13 +13,13 @@ from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import Compacted, Review
 from memory.context import Context, as_data
 from memory.parts import Note
-from memory.saving.session_store import SessionStore
+from memory.saving.work import Work
 from memory.short_term.summarizer import read_notes
 from memory.text.values import exact_values
 from memory.text.words import keywords, mentions
 
-MAX_LESSONS, MAX_CHARACTERS = 4, 160
-# A lesson must use one of these words, and sharing them with a case proves nothing.
+MAX_TIPS, MAX_CHARACTERS = 4, 160
+# A tip must use one of these words, and sharing them with a case proves nothing.
 _WORK = frozenset(
     keywords(
         "document batch quote quotation cite citation evidence source question answer "
@@ -45,45 +44,45 @@ class Proposed:
     refusal: str  # Empty if it may be stored.
 
 
-def refusal(lesson: str, case: Case, instruction: str) -> str:
+def refusal(tip: str, case: Case, instruction: str) -> str:
     """Why this may not be stored, or "".
 
     The instruction only asks the model; this is what holds it to it.
     """
-    if len(lesson) > MAX_CHARACTERS:
+    if len(tip) > MAX_CHARACTERS:
         return f"It is over {MAX_CHARACTERS} characters."
-    if why := about_the_case(lesson, case, instruction):
+    if why := about_the_case(tip, case, instruction):
         return why
-    if _WORK.isdisjoint(keywords(lesson)):
+    if _WORK.isdisjoint(keywords(tip)):
         return "It does not say how to do the work."
     return ""
 
 
-def about_the_case(lesson: str, case: Case, instruction: str) -> str:
-    """Why this is a fact or a conclusion, and so no lesson. Or ""."""
+def about_the_case(tip: str, case: Case, instruction: str) -> str:
+    """Why this is a fact or a conclusion, and so no tip. Or ""."""
     for id in [each.id for each in case.documents] + [q.id for q in case.questions]:
-        if keywords(id) and mentions(lesson, id):
+        if keywords(id) and mentions(tip, id):
             return f"It names {id}, so it is about this case."
-    if phrase := ruled_out(lesson, instruction):
+    if phrase := ruled_out(tip, instruction):
         return f"The instruction rules out “{phrase}”."
     told = [case.title, *(question.ask for question in case.questions)]
     told += [line for document in case.documents for line in passages(document)]
     for value in (value for text in told for value in exact_values(text)):
-        if mentions(lesson, value):
+        if mentions(tip, value):
             return f"“{value}” is a fact of this case."
-    own = set(keywords(lesson)) - _WORK
+    own = set(keywords(tip)) - _WORK
     for text in told:
         if len(own.intersection(keywords(text))) >= 2:
             return f"It repeats the case: “{text}”"
-    if _CONCLUDES.search(lesson):
+    if _CONCLUDES.search(tip):
         return "It is a conclusion, and those belong in the memo."
     return ""
 
 
-def ruled_out(lesson: str, instruction: str) -> str:
-    """The lesson's first phrase that the instruction has in quotation marks."""
+def ruled_out(tip: str, instruction: str) -> str:
+    """The tip's first phrase that the instruction has in quotation marks."""
     phrases = re.findall(r"[\"“]([^\"“”]+)[\"”]", instruction)
-    return next((phrase for phrase in phrases if mentions(lesson, phrase)), "")
+    return next((phrase for phrase in phrases if mentions(tip, phrase)), "")
 
 
 def reflect(review: Review, instruction: str) -> list[Proposed]:
@@ -98,24 +97,20 @@ def reflect(review: Review, instruction: str) -> list[Proposed]:
     responder = review.chat.responder
     context = Context((role,), (), f"{story}\n\n{ask}", responder.counter, "summary")
     if responder.takes_opening:
-        context = replace(context, opening=prompts.REFLECT_OPENING)
-    notes = read_notes(review.chat.ask_aside(context))
+        context = context.with_extras(opening=prompts.REFLECT_OPENING)
+    notes = read_notes(review.chat.ask(context).answer.text.strip())
     tips = [line.replace("**", "") for line in notes if not line.endswith(":")]
     return [Proposed(tip, refusal(tip, review.case, instruction)) for tip in tips[:8]]
 
 
-def stored_lessons(session_store: SessionStore) -> tuple[str, ...]:
-    return tuple(json.loads(session_store.recall("lessons") or "[]"))
+def stored_tips(work: Work) -> tuple[str, ...]:
+    return tuple(work.get("lessons") or ())
 
 
-def store_lessons(session_store: SessionStore, lessons: tuple[str, ...]) -> None:
-    session_store.remember("lessons", json.dumps(lessons) if lessons else "")
-
-
-def with_lessons(lessons: tuple[str, ...], proposed: list[Proposed]) -> tuple[str, ...]:
+def with_tips(tips: tuple[str, ...], proposed: list[Proposed]) -> tuple[str, ...]:
     """Only the newest few are kept, because every one is sent with every request."""
     new = [each.text for each in proposed if not each.refusal]
-    return tuple(dict.fromkeys([*lessons, *new]))[-MAX_LESSONS:]
+    return tuple(dict.fromkeys([*tips, *new]))[-MAX_TIPS:]
 
 
 def _observations(review: Review) -> list[str]:

@@ -10,18 +10,17 @@ from memory.activities.course.cells import (
     Contest,
     Lesson,
     Question,
-    Race,
     Sort,
     Step,
 )
 from memory.activities.course.challenges import scoring
-from memory.activities.course.notebook import Notebook
-from memory.activities.course.results import question_of
+from memory.activities.course.results import choices_of, question_of
 from memory.activities.course.running import PILES, pile_for
+from memory.activities.course.workbook import Workbook
 from memory.drawing import request_html
 from memory.errors import LabError
 from memory.runtime import own_code
-from memory.saving.kept_work import KeptWork
+from memory.saving.work import Work
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
@@ -46,16 +45,16 @@ def choose(turns, question):"""
 _RULES = '<div class="rule"></div>' * 2
 
 
-def report(books: Iterable[Notebook], course: KeptWork, name: str = "") -> str:
-    parts = []
-    for book in books:
+def report(lessons: Iterable[Lesson], work: Work) -> str:
+    parts, name = [], work.get("name")
+    for book in (Workbook(lesson, work) for lesson in lessons):
         cells = [
-            _section(cell.title, work)
+            _section(cell.title, done)
             for i, cell in enumerate(book.lesson.cells)
-            if (work := "".join(_work(book, i, course)))
+            if (done := "".join(_work(book, i, work)))
         ]
         parts += [f"<h2>{escape(book.lesson.title)}</h2>", *cells] if cells else []
-    if code := own_code.latest(course):
+    if code := own_code.latest(work):
         parts += ["<h2>My strategy</h2>", _code(code)]
     title = escape(f"Memory Lab report: {name}" if name else "Memory Lab report")
     return _PAGE.format(title=title, body="\n".join(parts) or "<p>No work yet.</p>")
@@ -71,8 +70,8 @@ def handout(lesson: Lesson) -> str:
     return _PAGE.format(title=escape(lesson.title), body="\n".join(sections))
 
 
-def _work(book: Notebook, i: int, course: KeptWork) -> Iterator[str]:
-    cell, guess, result = book.cell(i), book.answers.get(str(i)), book.results.get(i)
+def _work(book: Workbook, i: int, work: Work) -> Iterator[str]:
+    cell, guess, result = book.cell(i), book.cells[i].guess, book.cells[i].result
     if (asked := question_of(cell)) and (guess or result):
         yield _line("Asked", asked)
         yield _line("My prediction", result.guess if result else f"{guess} (not run)")
@@ -80,10 +79,10 @@ def _work(book: Notebook, i: int, course: KeptWork) -> Iterator[str]:
         yield _line("My answer", guess)
     if isinstance(cell, Sort):
         for n, statement in enumerate(cell.sort):
-            if pile := book.answers.get(f"{i}.{n}"):
-                ours = f" (the app: {pile_for(statement)[0]})" * (i in book.revealed)
+            if pile := book.cells[i].answers.get(f".{n}"):
+                ours = f" (the app: {pile_for(statement)[0]})" * book.cells[i].revealed
                 yield _line(statement, pile + ours)
-    if isinstance(cell, Step) and i in book.edits:
+    if isinstance(cell, Step) and book.cells[i].edits:
         yield from _edits(cell, book.lesson.cells[i])
     if result:
         yield _line("Result", f"{result.answer}. {result.because}")
@@ -93,14 +92,12 @@ def _work(book: Notebook, i: int, course: KeptWork) -> Iterator[str]:
         for item, ticked in book.ticks(i).items():
             yield _line("Marked by me", f"{'☑' if ticked else '☐'} {item}")
     if isinstance(cell, Contest):
-        yield from _contest(cell.challenge, course)
+        yield from _contest(cell.challenge, work)
 
 
-def _contest(name: str, course: KeptWork) -> Iterator[str]:
+def _contest(name: str, work: Work) -> Iterator[str]:
     """The last code that passed, or else the last that was run."""
-    if code := own_code.latest(course, f"{name} passed") or own_code.latest(
-        course, name
-    ):
+    if code := own_code.latest(work, f"{name} passed") or own_code.latest(work, name):
         yield _line("Goal", scoring.goal(name)) + _code(code)
         try:
             yield _line("Result", str(scoring.attempt(name, code)))
@@ -121,8 +118,7 @@ def _blanks(cell: Cell) -> Iterator[str]:
         yield _code(cell.settings["code"]) if "code" in cell.settings else ""
         yield _line("This step says", "\n" + "\n".join(cell.say))
     if asked := question_of(cell):
-        choices = cell.strategies if isinstance(cell, Race) else ("Yes", "No")
-        yield _line("Predict", f"{asked}   {_boxes(choices)}")
+        yield _line("Predict", f"{asked}   {_boxes(choices_of(cell))}")
         yield _line("What happened, and why", "") + _RULES
     elif isinstance(cell, Sort):
         yield from (_line(statement, _boxes(PILES)) for statement in cell.sort)

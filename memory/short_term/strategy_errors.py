@@ -1,4 +1,4 @@
-"""A slip in a strategy is explained on the page, so that you can switch to another."""
+"""An error in a strategy is explained on the page, so that you can switch to another."""
 
 import traceback
 from collections.abc import Callable
@@ -7,7 +7,9 @@ from pathlib import Path
 from memory.context import Context
 from memory.errors import LabError, StrategyFailed
 
-SLIPS = (Exception,)  # The tests empty this, so that a fault of ours cannot hide here.
+EXPLAINED = (
+    Exception,
+)  # The tests empty this, so that a fault of ours cannot hide here.
 
 
 def explained(strategy: Callable[..., Context], *arguments: object) -> Context:
@@ -16,13 +18,15 @@ def explained(strategy: Callable[..., Context], *arguments: object) -> Context:
         context = strategy(*arguments)
     except StrategyFailed:
         raise
-    except (LabError, *SLIPS) as slip:
-        frames = traceback.extract_tb(slip.__traceback__)
+    except (LabError, *EXPLAINED) as error:
+        frames = traceback.extract_tb(error.__traceback__)
         place = ""
         for frame in frames[1:2]:  # A call with the wrong arguments has no such frame.
             place = f" at line {frame.lineno} of {Path(frame.filename).name}"
-        what = slip if isinstance(slip, LabError) else f"{type(slip).__name__}: {slip}"
-        raise StrategyFailed(f"The strategy failed{place}. {what}") from slip
+        what = (
+            error if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
+        )
+        raise StrategyFailed(f"The strategy failed{place}. {what}") from error
     if not isinstance(context, Context):
         raise StrategyFailed(
             f"The strategy returned {type(context).__name__}, and not a context. End it "

@@ -53,7 +53,7 @@ class _Answers(NamedTuple):
     in_words: set[str]
 
 
-def sought(history: History, turn_id: int) -> str:
+def asked_for(history: History, turn_id: int) -> str:
     """For "Which locker is mine?" after "My locker is 418", it is "418".
 
     Blank if we cannot tell.

@@ -1,0 +1,163 @@
+"""One student's work on one lesson. Every change is saved as soon as it is made."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from memory.activities.course import results
+from memory.activities.course.cells import Cell, Experiment, Lesson
+from memory.activities.course.checks import self_marking
+from memory.activities.course.results import Outcome, Result
+from memory.conversation import Conversation
+from memory.errors import LabError, StrategyFailed
+from memory.models.quote import QuoteResponder
+from memory.models.responder import Responder
+from memory.runtime.jobs import Job, Live
+from memory.runtime.worker import Worker
+from memory.saving.work import Work
+
+
+class CellWork(BaseModel):
+    """This is saved as it is, under the cell's title."""
+
+    # The prediction or the answer is under "". Parts of one have keys such as ".2".
+    answers: dict[str, str | None] = {}
+    edits: dict[str, Any] = {}
+    revealed: bool = False
+    result: Result | None = None
+
+    @property
+    def guess(self) -> str:
+        return self.answers.get("") or ""
+
+
+@dataclass
+class Workbook:
+    lesson: Lesson
+    work: Work
+    worker: Worker = field(
+        default_factory=lambda: Worker(Conversation(QuoteResponder()))
+    )
+    on_saved: Callable[["Workbook"], None] = lambda _: None
+
+    def __post_init__(self) -> None:
+        saved = self.work.get(self._name) or {}
+        self.cells = [_read(cell, saved.get(cell.title)) for cell in self.lesson.cells]
+        self.outcomes: dict[int, Outcome] = {}
+        self.last_run: int | None = None
+        self.failure: StrategyFailed | None = None  # Of the student's code.
+        self.problem = ""  # Why the last save failed.
+        self._unsaved: dict[int, bool] = {}  # For each cell, whether it is now done.
+
+    def cell(self, i: int) -> Cell:
+        """The lesson's cell, with the student's edits."""
+        return self.lesson.cells[i].model_copy(update=self.cells[i].edits)
+
+    def can_run(self, i: int) -> bool:
+        return self.lesson.builds_on(i) in (None, *self.outcomes)
+
+    def is_running(self, i: int) -> bool:
+        return self.last_run == i and self.worker.busy
+
+    def before(self, i: int) -> Outcome | None:
+        earlier = self.lesson.builds_on(i)
+        return None if earlier is None else self.outcomes.get(earlier)
+
+    def run(self, i: int, responder: Responder, code: str = "") -> None:
+        cell, before = self.cell(i), self.before(i)
+        if not isinstance(cell, Experiment) or not self.can_run(i):
+            return
+        self._clear(i)
+        self.worker.interrupt()
+        self.last_run, self.failure = i, None
+
+        def job(chat: Conversation, live: Live) -> None:
+            try:
+                outcome = results.run(
+                    cell, responder, before, chat=chat, live=live, code=code
+                )
+            except StrategyFailed as failure:
+                self.failure = failure
+                raise
+            live.check()
+            outcome.result.guess = self.cells[i].guess
+            self.outcomes[i], self.cells[i].result = outcome, outcome.result
+            is_done = outcome.result.answer != "Not yet" and not self_marking(cell)
+            self.changed(i, is_done=is_done)
+
+        self.worker.submit(Job(job))
+
+    def answer(self, i: int, key: str, said: str | None) -> None:
+        self.cells[i].answers[key] = said
+        ticks = self.ticks(i).values()
+        self.changed(i, is_done=bool(ticks) and all(ticks))
+
+    def reveal(self, i: int) -> None:
+        self.cells[i].revealed = True
+        self.changed(i, is_done=not self_marking(self.cell(i)))
+
+    def ticks(self, i: int) -> dict[str, bool]:
+        """The checklist of a cell that the student marks."""
+        marking, answers = self_marking(self.cell(i)), self.cells[i].answers
+        items = marking.checklist if marking else ()
+        return {x: bool(answers.get(f".tick{n}")) for n, x in enumerate(items)}
+
+    def edit(self, i: int, **changes: object) -> None:
+        """The old result goes, because it is not the result of the edited cell."""
+        usual, edits = dict(self.lesson.cells[i]), self.cells[i].edits | changes
+        self.cells[i].edits = {k: v for k, v in edits.items() if v != usual[k]}
+        self.cells[i].result = None
+        self._clear(i)
+        self.changed(i)
+
+    def reset(self, i: int) -> None:
+        self.cells[i] = CellWork()
+        self._clear(i)
+        self.changed(i)
+
+    def changed(self, i: int, *, is_done: bool = False) -> None:
+        self._unsaved[i] = self._unsaved.get(i) or is_done
+        self.save()
+
+    def save(self) -> None:
+        """Only the changed cells are written. What fails is tried again next time."""
+        try:
+            for i, is_done in list(self._unsaved.items()):
+                title, saved = self.cell(i).title, self.work.get(self._name) or {}
+                saved[title] = self.cells[i].model_dump(
+                    mode="json", exclude_defaults=True
+                )
+                self.work.put(self._name, {k: v for k, v in saved.items() if v})
+                if is_done:
+                    self.work.mark_done(self.lesson.name, title)
+                self.on_saved(self)
+                self._unsaved.pop(i, None)
+            self.problem = ""
+        except LabError as error:
+            self.problem = f"Your answers are not saved yet. {error}"
+
+    @property
+    def _name(self) -> str:
+        return f"lesson/{self.lesson.name}"
+
+    def _clear(self, i: int) -> None:
+        """Drop a cell's run, and with it the runs that were built on it."""
+        if self.last_run == i:
+            self.worker.interrupt()
+            self.last_run = None
+        self.outcomes.pop(i, None)
+        for later in range(i + 1, len(self.lesson.cells)):
+            if self.lesson.builds_on(later) == i:
+                self._clear(later)
+
+
+def _read(cell: Cell, saved: Any) -> CellWork:
+    with suppress(ValidationError):  # The cell may have become another kind.
+        work = CellWork.model_validate(saved or {})
+        edited = cell.model_validate(dict(cell) | work.edits)
+        work.edits = {name: getattr(edited, name) for name in work.edits}
+        return work
+    return CellWork()

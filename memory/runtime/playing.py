@@ -1,0 +1,83 @@
+"""Playing a script or a demo into lanes, one click at a time.
+
+Nothing remembers how far it has got. Each turn says which line it came from, so the
+place is right after a take-back, a reload or a restart.
+"""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from memory.runtime import commands
+from memory.runtime.jobs import Outgoing
+from memory.runtime.lanes import Lanes
+from memory.runtime.script import Script
+from memory.settings import Settings
+
+
+def place(lanes: Lanes, script: Script) -> int:
+    """How many of the script's lines have been played into these lanes."""
+    played = [each for each in lanes.expected if each.script == script.id]
+    start = played[-1].script_line + 1 if played else 0
+    if played and isinstance(played[-1], Outgoing):
+        return start
+    was_asked_again = any(getattr(each, "replaced", None) for each in played[-1:])
+    # The commands after that message count as played as far as their effect is seen.
+    done, now = start, asdict(lanes.leader.settings)
+    for n in range(start, len(script.lines)):
+        if not commands.parse(script.lines[n]):
+            break
+        is_set = _switches(script, n + 1).items() <= now.items()
+        asks_again = "/again" in script.lines[start : n + 1]
+        if _is_a_step(script.lines[n]) and is_set and asks_again == was_asked_again:
+            done = n + 1
+    return done
+
+
+def play_line(lanes: Lanes, script: Script) -> None:
+    """A command whose effect cannot be seen in the chat goes with the next message."""
+    start = place(lanes, script)
+    rest = range(start, len(script.lines))
+    n = next((n for n in rest if _is_a_step(script.lines[n])), None)
+    if n is None or (lanes.busy and commands.parse(script.lines[n])):
+        return
+    line = script.lines[n]
+    for worker in lanes.workers:  # A take-back may have gone back past a switch.
+        worker.change(replace(worker.settings, **_switches(script, n + 1)))
+    if line == "/again":
+        lanes.ask_again()
+    elif not commands.parse(line):
+        before = tuple(filter(str.strip, script.lines[start:n]))
+        lanes.send(Outgoing(line, script.id, n, before))
+
+
+def play(lanes: Lanes, script: Script, count: int, *, pin: bool = True) -> None:
+    """Play some more lines. A new script, or a finished one, starts the lanes afresh."""
+    if place(lanes, script) in (0, len(script.lines)):
+        lanes.restart()
+        for worker in lanes.workers if pin else ():
+            worker.change(script.pin(worker.settings))
+    for _ in range(min(count, len(script.lines))):
+        play_line(lanes, script)
+
+
+def _is_a_step(line: str) -> bool:
+    command = commands.parse(line)
+    return (
+        command.name in ("strategy", "use", "again") if command else bool(line.strip())
+    )
+
+
+def _switches(script: Script, count: int) -> dict[str, Any]:
+    """Each setting that the script ever switches, as it is after `count` lines."""
+    steps = [script.pin(Settings())]
+    for command in map(commands.parse, script.lines):
+        is_switch = command and command.name in ("strategy", "use")
+        steps.append(
+            commands.switched(steps[-1], command)
+            if command and is_switch
+            else steps[-1]
+        )
+    first, wanted = asdict(steps[0]), asdict(steps[count])
+    distinct = map(asdict, set(steps))
+    switched = {name for each in distinct for name in each if each[name] != first[name]}
+    return {name: wanted[name] for name in switched}

@@ -1,0 +1,111 @@
+"""The experiments that run on Quote: a race, a question to a log, and a case review."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from memory.activities.case_review.runner import ReviewRunner
+from memory.activities.course import reviews
+from memory.activities.course.cells import CaseRun, Logged, Race
+from memory.activities.course.results import billed_tokens
+from memory.activities.course.workbook import Workbook
+from memory.activities.insight import cost
+from memory.activities.insight.caching import Cache
+from memory.context import Context
+from memory.conversation import Conversation
+from memory.settings import Trigger
+from pages.panels import widgets
+from pages.panels.compaction import memo, reviewing
+from pages.panels.lessons import predicting
+from pages.panels.lessons.predicting import field
+from pages.panels.markup import bold, chip, heading, hint, remark, show, table, text
+from pages.panels.request import blocks, size_of
+from pages.shell import state
+
+ON_QUOTE = (
+    "This runs on Quote, which is not a language model, so that it is instant. Tokens "
+    "are estimated."
+)
+
+
+def instant_cell(book: Workbook, i: int, cell: Race | Logged | CaseRun) -> None:
+    if isinstance(cell, Logged):
+        predicting.controls(book, i)
+    else:
+        editor, to_lab = partial(_editor, book, i), partial(_to_lab, book, i)
+        predicting.controls(book, i, editor=editor, to_lab=to_lab)
+        show(hint(ON_QUOTE))
+    predicting.reveal(book, i, cell)
+    match cell, (outcome := book.outcomes.get(i)) and outcome.evidence:
+        case Race() as race, Mapping() as chats:
+            _costs(race, chats)
+        case CaseRun() as case, ReviewRunner() as runner:
+            _review(i, case, runner)
+        case Logged(trace=phrase), Context() as request:
+            with st.container(key=f"scroll_request_step_{i}"):
+                show(blocks(request, phrase))
+
+
+def _editor(book: Workbook, i: int) -> None:
+    with st.popover("Edit", key=f"edit_{i}"):
+        if isinstance(book.cell(i), Race):
+            st.number_input("Turns", 1, 200, **field(book, i, "turns"))
+        else:
+            when, binding = ("never", *get_args(Trigger)), field(book, i, "compact")
+            widgets.segments("Compact", when, show_label=True, **binding)
+            st.toggle("Preserve working state", **field(book, i, "preserve"))
+
+
+def _to_lab(book: Workbook, i: int) -> None:
+    cell, outcome = book.cell(i), book.outcomes.get(i)
+    if isinstance(cell, CaseRun):
+        state.remember("lesson_plan", reviews.plan_of(cell))
+        state.remember("case", cell.case)
+        state.go_to("compaction")
+    elif outcome and isinstance(chats := outcome.evidence, Mapping):
+        guest = state.visit(f"{book.lesson.title}: {cell.title}", "compare").guest
+        guest.compare.become((chat.history, chat.settings) for chat in chats.values())
+        state.put("insight", "Cost")
+
+
+def _costs(race: Race, chats: Mapping[str, Conversation]) -> None:
+    from pages.panels.cost_charts import cumulative_chart  # Altair is slow to import.
+
+    histories = {name.capitalize(): chat.history for name, chat in chats.items()}
+    calls = cost.calls_table(histories, {}, Cache(race.discount / 100))
+    rows = []
+    for name, chat in zip(histories, chats.values(), strict=True):
+        summaries = calls[(calls["purpose"] == "summary") & (calls["lane"] == name)]
+        spent = (summaries["input_tokens"] + summaries["output_tokens"]).sum()
+        turn = cost.break_even(chat.history)  # It is worked out with no cache.
+        since = f"turn {turn}" if turn and not race.discount else "—"
+        total = bold(f"{billed_tokens(chat, race.discount):,}")
+        rows.append([name, total, f"{spent:,}", since])
+    header = ["Strategy", "Tokens in all", "Of those, on summaries"]
+    show(table([*header, "Cheaper than full history from"], rows))
+    cumulative_chart(histories, calls, marked=not race.discount)
+
+
+def _review(i: int, cell: CaseRun, runner: ReviewRunner) -> None:
+    review = runner.review
+    if cell.check == "approved":
+        show(memo.memo_markup(runner.memo))
+        return
+    left, right = st.columns(2, gap="small")
+    with left, st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
+        lines = []
+        for each in runner.proposed or ():
+            if cell.check == ("sends_findings" if each.refusal else "sends_lessons"):
+                mark = chip(
+                    each.refusal or "stored", "bad" if each.refusal else "facts"
+                )
+                lines.append(remark(f"{text(each.text)} {mark}"))
+        show(*(lines or reviewing.events(review)))
+    with right, st.container(key=f"scroll_request_step_{i}"):
+        if cell.check == "keeps_state":
+            show(reviewing.checklist(review))
+        which = "first" if cell.check.startswith("sends") else "last"
+        request = review.history.exchanges[0 if which == "first" else -1].call.context
+        show(heading(f"The {which} request", size_of(request)), blocks(request))
