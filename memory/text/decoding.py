@@ -13,6 +13,8 @@ def decode(data: bytes) -> tuple[str, list[str]]:
     >>> decode("Zoë\r\n".encode("cp1252"))
     ('Zoë\n', ['read as windows-1252'])
     """
+    if not data:
+        return "", []
     found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
     if "\0" in text:

@@ -27,7 +27,7 @@ SCRIPT = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("*.js")))
 
 
 # How often a page looks for news, in seconds. A class shares one server.
-WHILE_BUSY, WHILE_CROWDED, WHILE_IDLE = 0.1, 1.5, 2
+WHILE_BUSY, WHILE_LEARNING, WHILE_CROWDED, WHILE_IDLE = 0.1, 0.5, 1.5, 2
 CROWD, CROWD_WAIT = 3, 3  # Users with a reply on its way, and seconds.
 
 
@@ -75,7 +75,11 @@ class Page:
     def finish(self) -> None:
         """A fragment on a timer follows the workers, and what other tabs do."""
         busy = self.busy
-        pace = WHILE_CROWDED if busy and _is_crowded() else WHILE_BUSY
+        # Nothing streams while a model judges, and drawing would take its processor.
+        is_learning = any(worker.is_learning for worker in self.workspace.workers)
+        is_replying = any(worker.replying for worker in self.workspace.workers)
+        pace = WHILE_LEARNING if is_learning and not is_replying else WHILE_BUSY
+        pace = WHILE_CROWDED if busy and _is_crowded() else pace
 
         @st.fragment(run_every=pace if busy else self.idle_pace)
         def follow() -> None:

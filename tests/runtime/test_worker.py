@@ -1,6 +1,8 @@
 """Messages on their way: their order, a failure, and the one outbox."""
 
 import io
+import threading
+import time
 
 import pytest
 
@@ -101,16 +103,18 @@ def test_after_a_failure_both_buttons_are_about_the_failed_message(
 def test_clearing_the_chat_just_after_a_reply_waits_for_its_facts(
     workspace, monkeypatch
 ):
-    update = workspace.store.update
-    resets = []
+    update, is_storing = workspace.store.update, threading.Event()
 
-    def while_learning(*args, **options):
-        resets.append(workspace.chat.live.learning.locked())
+    def slowly(*args, **options):
+        is_storing.set()
+        time.sleep(0.05)
         return update(*args, **options)
 
-    monkeypatch.setattr(workspace.store, "update", while_learning)
-    tell(workspace, "My name is Bo.", "/reset")
-    assert (resets, lines(workspace.store)) == ([True], ["name: Bo"])
+    monkeypatch.setattr(workspace.store, "update", slowly)
+    workspace.say("My name is Bo.")
+    assert is_storing.wait(10)
+    workspace.single.restart()
+    assert (said(workspace), lines(workspace.store)) == ([], ["name: Bo"])
 
 
 def test_choosing_another_responder_ends_the_wait_for_a_download(workspace):

@@ -145,6 +145,7 @@ KEYS_EXAMPLES = _as_turns(
     ("i like figs, but not dried", "food: i like figs, but not dried"),
     ("My niece lives in Cork.", "niece: My niece lives in Cork."),
     ("I left the navy and now I weld.", "job: I left the navy and now I weld."),
+    ("Ho tre tartarughe.", "turtles: Ho tre tartarughe."),
     ("My desk is on floor 4.", "desk: My desk is on floor 4."),
 )
 
