@@ -45,11 +45,11 @@ class Context:
     """
 
     notes: tuple[Note, ...]  # The system message: instructions, facts, a summary.
-    spans: tuple[Span, ...]  # Past turns, word for word.
+    spans: tuple[Span, ...]  # Runs of past turns, word for word.
     question: str
     counter: TokenCounter  # How this model measures text.
     purpose: Purpose = "reply"
-    extras: Extras = field(default_factory=Extras)
+    extras: Extras = field(default_factory=Extras)  # An ordinary chat has none.
 
     def request(self) -> list[Message]:
         """One system message, then user and assistant in turn, then the question."""

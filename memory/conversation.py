@@ -20,7 +20,8 @@ from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection, select
 from memory.long_term.store import Snapshot, Store
 from memory.models.relevance import FindEmbed, minilm
-from memory.models.responder import Call, OnText, Responder, ask, ignore
+from memory.models.responder import Call, OnText, Responder, ignore
+from memory.models.responder import ask as call_model
 from memory.parts import Note
 from memory.settings import Settings
 from memory.short_term import limits, triggers
@@ -70,7 +71,7 @@ class Conversation:
         """
         exchange = self.reply(text, on_text)
         on_turn(exchange)
-        learned = (learn or self.learn)(on_progress)
+        learned = learn(on_progress) if learn else self.learn(on_progress)
         self.history = self.history.with_learned(learned)
         self.refresh_if_due(on_progress)
         return self.history.exchanges[-1]
@@ -83,9 +84,8 @@ class Conversation:
         while not context and self._needs_room(text):
             if not self.refresh(text, cause=triggers.NO_ROOM):
                 break
-        chat = replace(
-            self
-        )  # A copy, because a page may switch the settings meanwhile.
+        # A copy, because a page may switch the settings meanwhile.
+        chat = replace(self)
         selection = chat.select_facts(text)
         context = context or chat.build_context(text, selection)
         limits.check_size(context, chat.settings, chat.responder)
@@ -120,10 +120,10 @@ class Conversation:
         self, context: Context, on_text: OnText = ignore, *, is_new_turn: bool = False
     ) -> Call:
         """Call the model. The call is kept, even if it fails, so it can be inspected."""
-        turn_id = len(self.history.transcript) + is_new_turn
+        turn_id = len(self.history.transcript) + (1 if is_new_turn else 0)
         self.asking = context
         try:
-            call = ask(self.responder, context, on_text)
+            call = call_model(self.responder, context, on_text)
         finally:
             self.asking = None
         self.history = self.history.with_call(turn_id, call)
@@ -133,9 +133,12 @@ class Conversation:
 
     def learn(self, on_progress: OnText = ignore) -> Learned:
         """Store the facts of the last message. If that fails, the result says why."""
-        if not self.settings.long_term or isinstance(self.store, Snapshot):
+        is_read_only = isinstance(self.store, Snapshot)
+        if is_read_only or not self.settings.long_term:
             return Learned()
-        *_, before, message = ["", *(t.question for t in self.history.transcript[-2:])]
+        turns = self.history.transcript
+        message = turns[-1].question
+        before = turns[-2].question if len(turns) > 1 else ""
         asking = Asking(self.responder, self.find_embed, on_progress)
         return learning.learn_and_store(
             message, before, self.store, self.settings, asking, self.clock()

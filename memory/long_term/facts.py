@@ -127,7 +127,7 @@ def remember(
         if old.has_value(new.value):
             is_news = not old.is_current(now) or new.expires not in (None, old.expires)
             return _with_correction(facts, old, new) if is_news else facts
-    if replaces:
+    if replaces:  # The last rival is replaced, so one with the same key is put last.
         rivals = [fact for fact in (*facts, *same_key) if fact.has_value(replaces)]
     elif another or new.is_one_of_many:
         rivals = []
@@ -141,7 +141,7 @@ def _with_correction(facts: Facts, old: Fact, new: Fact) -> Facts:
 
 
 def replaced(old: Fact, new: Fact) -> Fact:
-    """As `corrected`, where a statement may take the place of a plain value."""
+    """The old record, corrected. It takes the new key and type if they differ."""
     is_alike = old.has_key(new.key) and "statement" not in (old.type, new.type)
     fact = corrected(old, new)
     return fact if is_alike else replace(fact, key=new.key, type=new.type)

@@ -143,7 +143,7 @@ def learn(
     for proposal in found.proposals[:MAX_CHANGES]:
         learned = _consider(learned, proposal, stored, settings, now)
     if len(found.proposals) > MAX_CHANGES:
-        learned = _decline(learned, Declined("the rest", TOO_MANY))
+        learned = _decline(learned, Declined("…", TOO_MANY))
     return learned
 
 

@@ -161,10 +161,8 @@ STRATEGIES = {
     ),
     "mine": Strategy(mine, "Mine sends what your function returns.", colour_of="notes"),
 }
-for (
-    name,
-    row,
-) in STRATEGIES.items():  # A mistake in a row stops the start, and says why.
+# A mistake in a row stops the start, and says why.
+for name, row in STRATEGIES.items():
     if not isinstance(row, Strategy):
         raise LabError(f'Write the row as "{name}": Strategy({name}, "What it sends.")')
     check_source(row.colour_of)

@@ -57,7 +57,7 @@ def context_panel(
         top, body = _present_request(chat, answering, highlight)
     else:
         top, body = _next_request(chat, draft, preface(), highlight)
-    changed = switch.notice(chat, draft)
+    changed = switch.notice(chat, draft, f"switch {id(worker)}")
     show(top, changed if chosen == NEXT and not answering else "")
     with scrolling("context"):
         show(body)

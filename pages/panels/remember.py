@@ -66,7 +66,7 @@ def _offers(workspace: Workspace, learned: Learned) -> Iterator[_Offer]:
 def _remember(workspace: Workspace, declined: Declined) -> None:
     now = workspace.chat.conversation.clock()
     overruling.remember_anyway(declined, workspace.store, now)
-    notice = f"Remembered after all: “{declined.words}”."
+    notice = f"Remembered after all: “{declined.words}”"
     if declined.reason in (policy.SECRET, policy.PRIVATE):
         notice += " It is now unencrypted in the store, and will be sent to the model."
     workspace.chat.notice = notice

@@ -9,12 +9,15 @@ from pages.panels.markup import chip, tag, text
 from pages.shell import state
 
 
-def notice(chat: Conversation, question: str) -> str:
-    """It stays until the next turn."""
+def notice(chat: Conversation, question: str, key: str) -> str:
+    """The notice stays until the next turn. `key` says whose chat this is."""
     turns, settings = len(chat.history.exchanges), chat.settings
-    at, before, seen = state.recall("switch", (turns, settings, settings))
-    before = settings if at != turns else seen if seen != settings else before
-    state.remember("switch", (turns, before, settings))
+    turns_then, before, last_seen = state.recall(key, (turns, settings, settings))
+    if turns != turns_then:
+        before = settings
+    elif settings != last_seen:
+        before = last_seen
+    state.remember(key, (turns, before, settings))
     if before == settings or not turns:
         return ""
     was = preview(replace(chat, settings=before), question)[0]

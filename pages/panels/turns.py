@@ -10,6 +10,7 @@ from memory.context import Context
 from memory.history import Exchange, History, Replaced
 from memory.long_term.facts import Fact, name_facts
 from memory.long_term.learning import Edit, Learned
+from memory.long_term.overruling import restorable
 from memory.models.responder import Call
 from memory.parts import Source
 from memory.runtime import script_facts
@@ -92,7 +93,8 @@ def learned_chips(learned: Learned) -> Iterator[str]:
         yield remark(chip("Not stored"), why)
     if learned.erased:
         names = name_facts(learned.forgotten) or ", ".join(learned.erased[:5])
-        done = "The app did this, whatever the model says. Take back restores it."
+        done = "The app did this, whatever the model says."
+        done += " Take back restores it." if restorable(learned) else ""
         yield remark(chip(f"Forgotten · {names}", "facts"), done)
     for call in learned.calls:
         if (

@@ -19,7 +19,7 @@ from memory.text.words import is_question, mentions, sentences
 MAX_SENTENCES = 8  # Each takes the local model a second or more.
 MAX_SENTENCE_CHARACTERS = 400
 MAX_EARLIER_CHARACTERS = 200
-ENDS_FROM, MAY_END_FROM = 0.5, 0.15
+ENDS_FROM, MAY_END_FROM = 0.5, 0.25
 
 NO_MODEL = "No model is reading for facts, and this is not one of the exact forms."
 NOT_LASTING = "The model sees nothing lasting in it."
@@ -53,7 +53,7 @@ def extract(
         reader.read(sentence)
     found = reader.found
     if len(to_read) < len(every):
-        found.decline("the rest", TOO_LONG, offer=False)
+        found.decline("…", TOO_LONG, offer=False)
     if forms.says_not_to_save(message):
         found.proposals = [replace(p, objection=ASKED_NOT_TO) for p in found.proposals]
     return found
@@ -175,18 +175,21 @@ class _Reader:
 
     def _replacing(self, chances: list[tuple[float, Fact]], new: Proposal) -> Proposal:
         """Replace the fact that this surely ends. If that is in doubt, keep both."""
-        chances.sort(key=lambda x: (x[0] >= ENDS_FROM and x[1].has_key(new.key), x[0]))
-        likely = [(p, fact) for p, fact in reversed(chances) if p >= MAY_END_FROM]
-        if not likely:
+
+        def rank(pair: tuple[float, Fact]) -> tuple[bool, float]:
+            chance, fact = pair
+            return chance >= ENDS_FROM and fact.has_key(new.key), chance
+
+        chance, old = max(chances, key=rank, default=(0, None))
+        if old is None or chance < MAY_END_FROM:
             return new
-        chance, old = likely[0]
         is_single = holds_one_value(new.key) and old.has_key(new.key)
-        if chance >= ENDS_FROM and (is_single or self.asking.responder.judges_changes):
-            # "Oops, it is 381" says nothing without the key of the fact that it ends.
-            key = old.key if new.own_words else new.key
-            new = replace(new, key=key, replaces=as_text(old.value))
-            likely = [(p, fact) for p, fact in likely[1:] if p >= ENDS_FROM]
-        return replace(new, may_replace=likely[0][1]) if likely else new
+        is_trusted = is_single or self.asking.responder.judges_changes
+        if chance < ENDS_FROM or not is_trusted:
+            return replace(new, may_replace=old)
+        # "Oops, it is 381" says nothing without the key of the fact that it ends.
+        key = old.key if new.own_words else new.key
+        return replace(new, key=key, replaces=as_text(old.value))
 
     def _nearest(self, text: str, *, only_related: bool) -> Facts:
         """What was just said comes first, since a correction rarely names its topic."""
@@ -203,7 +206,8 @@ class _Reader:
     def _nothing_to_forget(self, sentence: str) -> None:
         keys = ", ".join(list(dict.fromkeys(fact.key for fact in self.facts))[:12])
         reason = (
-            f"Nothing was forgotten. To name a fact, say “forget” and its key: {keys}."
+            "Nothing was forgotten, whatever the model says. To name a fact, say "
+            f"“forget” and its key: {keys}."
         )
         self.found.decline(
             sentence, reason if keys else "Nothing is stored.", offer=False

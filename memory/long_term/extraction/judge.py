@@ -25,7 +25,7 @@ from memory.transcript import Message
 PRIVATE_FROM = 0.2  # A leak is worse than a fact that has to be confirmed.
 PASSING_FROM = 0.75  # For one part of a sentence that has a fact in it.
 LINK_FROM = {"correction": 0.8, "pretend": 0.33}
-FORGET_FROM = 0.7
+FORGET_FROM = 0.6
 MAX_COMPARED = 3  # Each takes about a second.
 MAX_TO_CHOOSE_FROM = 6
 

@@ -184,10 +184,11 @@ FORGET = (
     "that they mean, or none if it is not in the list, or all if they mean everything "
     "about them."
 )
-_STORED = ("bees: I keep bees.", "job: welder")
+_STORED = ("bees: I keep bees.", "job: Now I weld ships.", "age: I turned 40.")
 FORGET_EXAMPLES = _as_turns(
     (about_request(_STORED, "", "Stop remembering what I do for work."), "2"),
     (about_request(_STORED, "", "Forget my uncle's job."), "none"),
+    (about_request(_STORED, "I keep bees.", "Please forget how old I am."), "3"),
     (about_request(_STORED, "", "Vergiss alles über mich."), "all"),
     (about_request(_STORED, "I keep bees.", "Erase that, please."), "1"),
 )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import get_args
 
 import streamlit as st
 
@@ -15,9 +14,9 @@ from memory.activities.insight import cost
 from memory.activities.insight.caching import Cache
 from memory.context import Context
 from memory.conversation import Conversation
-from memory.settings import Trigger
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
+from pages.panels.controls import TRIGGERS
 from pages.panels.lessons import predicting
 from pages.panels.lessons.predicting import field
 from pages.panels.markup import bold, chip, heading, hint, remark, show, table, text
@@ -53,8 +52,8 @@ def _editor(book: Workbook, i: int) -> None:
         if isinstance(book.cell(i), Race):
             st.number_input("Turns", 1, 200, **field(book, i, "turns"))
         else:
-            when, binding = ("never", *get_args(Trigger)), field(book, i, "compact")
-            widgets.segments("Compact", when, show_label=True, **binding)
+            when, binding = {"never": "Never", **TRIGGERS}, field(book, i, "compact")
+            widgets.select("Compact", when, show_label=True, **binding)
             st.toggle("Preserve working state", **field(book, i, "preserve"))
 
 

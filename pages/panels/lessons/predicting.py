@@ -82,7 +82,9 @@ def reveal(book: Workbook, i: int, cell: Experiment) -> None:
     result = outcome.result
     if results.question_of(cell):
         right = f"✓ {result.answer.capitalize()}, as you predicted"
-        wrong = f"{result.answer.capitalize()}. You predicted {result.guess}"
+        wrong = (
+            f"{result.answer.capitalize()}. You predicted {result.guess.capitalize()}"
+        )
         verdict = good_or_bad(result.agrees_with(result.guess), right, wrong)
     elif outcome.holds and self_marking(cell):
         verdict = chip("Now mark it")
