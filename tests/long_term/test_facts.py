@@ -82,6 +82,7 @@ def test_stored_text_cannot_start_a_line_of_its_own(store):
         ("forget diet", {"vegetarian"}),
         ("Forget my diet preference", {"vegetarian"}),
         ("Please forget vegetarian.", {"vegetarian"}),
+        ("Please forget that I am vegetarian.", {"vegetarian"}),
         ("Forget my name", {"Priya"}),
         ("Forget my allergies", {"sesame", "eggs"}),
         ("Forget my favorite color.", {"teal"}),

@@ -75,6 +75,7 @@ def facts_named(name: str, facts: Facts) -> Facts:
     """The facts with this key, or else with this value.
 
     "My diet preference" names the key "diet", and "name and city" names two keys.
+    "That I am vegan" names the value "vegan".
     """
     if name.lower() in EVERYTHING:
         return facts
@@ -83,7 +84,9 @@ def facts_named(name: str, facts: Facts) -> Facts:
         for part in name.lower().split(" and ")
     }
     by_key = tuple(fact for fact in facts if canonical(fact.key) in keys)
-    return by_key or tuple(fact for fact in facts if fact.has_value(name))
+    said = fact_in(name.removeprefix("that "))
+    value = said.value if said else name
+    return by_key or tuple(fact for fact in facts if fact.has_value(value))
 
 
 def _match(form: str, clause: str) -> re.Match[str] | None:
