@@ -59,7 +59,7 @@ class Config:
     local_model: str = ""  # Blank leaves it to the computer's memory.
     models_folder: str = ""
     context_limit: Annotated[Count, Field(ge=64)] | None = None
-    max_output_tokens: Count = Field(default=8000, ge=16)
+    max_output_tokens: Count = Field(default=4000, ge=16)
 
     max_turns: Count = 2
     refresh_every: Count = Field(default=2, ge=1)

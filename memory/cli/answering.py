@@ -26,7 +26,7 @@ def show_turn(
     as_json: bool,
     report: Callable[[Result], None],
 ) -> None:
-    """`report` hears of the reply before any summary is made, or of the failure."""
+    """`report` gets the reply before any summary is made, or else the failure."""
     calls_before = len(chat.history.calls)
     on_text = ignore if as_json else write
 

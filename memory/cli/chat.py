@@ -8,6 +8,7 @@ from memory.cli import own_strategy
 from memory.cli.answering import Result, show_turn, wait_for_model, what_was_learned
 from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, lines, write
+from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError, Unavailable
 from memory.long_term.extraction.judge import warm_up
@@ -97,6 +98,8 @@ class _Terminal:
             case "erase" if argument:
                 words = "It is erased from these other saved sessions"
                 elsewhere = self._elsewhere((argument,), words)
+                if not self.session:  # With one, saving does this.
+                    SavedChat(load_config()).erase(argument)
         return commands.run(command, chat) + elsewhere
 
     def _ask_again(self, on_text: OnText, on_turn: OnTurn) -> None:
@@ -104,7 +107,7 @@ class _Terminal:
 
     def _elsewhere(self, phrases: tuple[str, ...], words: str) -> str:
         try:
-            ids = self.session.others_holding(phrases) if self.session else []
+            ids = (self.session or SavedChat(load_config())).others_holding(phrases)
         except Unavailable:
             return " The other saved sessions could not be read."
         return f" {words}: {', '.join(ids)}." if ids else ""

@@ -30,6 +30,8 @@ class SavedChat:
         if len(id := config.session_id) > 80 or not id.isprintable():
             raise LabError("A session id can have up to 80 printable characters.")
         storage, lifetime = storage_for(config), lifetime_of(config)
+        if not id:  # It is only here to find or erase a phrase, so nothing may expire.
+            lifetime = replace(lifetime, retention=timedelta(days=10**6))
         sweep(storage, lifetime)
         user = info.user if (info := read_info(storage, id)) else USER
         self._config, self._to_discard = config, False
@@ -66,9 +68,17 @@ class SavedChat:
         settings = replace(chat.settings, long_term=long_term)
         self._chats = {**self._chats, "chat": ChatState(chat.history, settings)}
         if done and done.name == "erase":
-            self._to_erase.append(done.argument)
-            with self._saving.erasing((done.argument,)):
-                self._chats = erased([done.argument], self._chats)
+            self.erase(done.argument)
+        self._save()
+
+    def erase(self, phrase: str) -> None:
+        """Erase a phrase from every session that this one's user has saved."""
+        self._to_erase.append(phrase)
+        with self._saving.erasing((phrase,)):
+            self._chats = erased([phrase], self._chats)
+        self._save()
+
+    def _save(self) -> None:
         self._saving.save()
         if self._saving.problem:
             raise LabError(self._saving.problem)

@@ -68,7 +68,7 @@ def unlearn(learned: Learned, store: Store) -> None:
         return (*kept, *(f for f in restorable(learned) if f.id not in ids))
 
     if edits or declined or learned.forgotten:
-        store.update(change)
+        store.update(change, unlogged=True)
 
 
 def restorable(learned: Learned) -> list[Fact]:

@@ -15,10 +15,13 @@ Change = Callable[[Facts], Facts]
 class Store(Protocol):
     def load(self) -> Facts: ...
 
-    def update(self, change: Change, *, erase: bool = False) -> Facts:
+    def update(
+        self, change: Change, *, erase: bool = False, unlogged: bool = False
+    ) -> Facts:
         """Apply `change` to the facts as they are now.
 
-        With `erase`, keep no way back.
+        With `erase`, keep no way back. With `unlogged`, Undo still works, and only a
+        log that the place keeps by itself is cleared.
         """
 
     def copies(self) -> list[Facts]:
@@ -34,7 +37,9 @@ class Snapshot:
     def load(self) -> Facts:
         return self.facts
 
-    def update(self, change: Change, *, erase: bool = False) -> Facts:
+    def update(
+        self, change: Change, *, erase: bool = False, unlogged: bool = False
+    ) -> Facts:
         return self.facts
 
     def copies(self) -> list[Facts]:
@@ -50,7 +55,9 @@ class Scratch:
     def load(self) -> Facts:
         return self.facts
 
-    def update(self, change: Change, *, erase: bool = False) -> Facts:
+    def update(
+        self, change: Change, *, erase: bool = False, unlogged: bool = False
+    ) -> Facts:
         self.facts = change(self.facts)
         return self.facts
 

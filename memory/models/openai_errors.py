@@ -111,10 +111,6 @@ def lacks_the_route(error: openai.APIStatusError) -> bool:
     return bool(re.search(rf"^(?:404|405|501) |{unsupported}", clues))
 
 
-def is_out_of_quota(words: str) -> bool:
-    return bool(re.search(_NO_QUOTA, words.lower()))
-
-
 def _told(error: openai.APIError) -> tuple[str, str]:
     """Its code and its words. The body is an object, or just the words, or a page."""
     body = error.body

@@ -31,7 +31,7 @@ class OpenAIResponder(Responder):
         summary_model: str,
         context_limit: int | None = None,
         api: str = "auto",
-        max_output_tokens: int = 8000,
+        max_output_tokens: int = 4000,
     ) -> None:
         """With no `context_limit`, the server is asked for it."""
         self._client, self._model, self._summary_model = client, model, summary_model

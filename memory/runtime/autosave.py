@@ -37,7 +37,7 @@ class Autosave:
         """With an `id` it keeps to that session. Without, it follows the user's open one."""
         self._owner, self.session_store, self._id = owner, session_store, id
         self.problem = ""  # Why the last attempt to save or load failed.
-        # The session that timed out, until the student has heard of it.
+        # The session that timed out, until the student has been told.
         self.ended: SessionInfo | None = None
         self._lock = threading.RLock()
         # Phrases that storage was not there to erase.

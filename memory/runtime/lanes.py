@@ -290,8 +290,10 @@ class _LaneStore:
         own = self._lanes.store.load() if is_on and not script else ()
         return script_facts.beside(own, lane.history, lane.clock())
 
-    def update(self, change: Change, *, erase: bool = False) -> Facts:
-        return self._lanes.store.update(change, erase=erase)
+    def update(
+        self, change: Change, *, erase: bool = False, unlogged: bool = False
+    ) -> Facts:
+        return self._lanes.store.update(change, erase=erase, unlogged=unlogged)
 
     def copies(self) -> list[Facts]:
         return self._lanes.store.copies()

@@ -1,4 +1,4 @@
-"""A forgotten value lives on in every saved session and checkpoint that heard it.
+"""A forgotten value lives on in every saved session and checkpoint in which it was said.
 
 Find it, and erase it.
 """
@@ -28,7 +28,8 @@ def holding(
 
 def erase_saved(session: Session, chats: ChatStates, phrases: Sequence[str]) -> None:
     """`chats` is what the open session holds now, with the phrases already erased."""
-    session.rename(erased(phrases, session.info.name), chats)
+    if (name := erased(phrases, session.info.name)) != session.info.name:
+        session.rename(name, chats)
     session_store = session.session_store
     for info, saved in _others(session_store, session.info.id):
         clean = erased(phrases, saved)

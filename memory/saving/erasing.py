@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, Literal, TypeVar, cast, get_origin, get_type_hints
+from unicodedata import normalize
 
 from memory.conversation import Conversation
 from memory.history import History
@@ -105,7 +106,9 @@ class _Eraser:
     """
 
     def __init__(self, phrases: Sequence[str]) -> None:
-        as_keys = ("_".join(phrase.split()) for phrase in phrases)
+        # An accent can be one character or two, and a key has underscores for gaps.
+        phrases = [normalize(form, x) for x in phrases for form in ("NFC", "NFD")]
+        as_keys = ("_".join(x.replace("-", " ").split()) for x in phrases)
         self._pattern = phrase_pattern(ERASED, *phrases, *as_keys)
         # What was shared before is still shared afterwards.
         self._done: dict[int, tuple[Any, Any]] = {}

@@ -60,7 +60,7 @@ def draft_box(
 
 
 def latest(name: str) -> Draft | None:
-    """For a callback. A click on Save can be heard before the last keystroke is."""
+    """For a callback. A click on Save can arrive before the last keystroke does."""
     with suppress(ValidationError):
         typed = _Typed.model_validate((state.get(_key(name)) or {}).get("typed"))
         state.drafts().receive(name, typed.serial, typed.content)

@@ -9,6 +9,7 @@ import pytest
 from memory.config import load_config
 from tests.support import ROOT
 from tests.support.server import http_error
+from tests.support.workspaces import everything_in
 
 
 def memory(*args, stdin=b"", **env):
@@ -114,3 +115,10 @@ def test_a_flag_beats_the_environment_which_beats_the_file(monkeypatch):
         4,
         "local",
     )
+
+
+def test_an_erase_with_no_session_id_reaches_saved_chats_however_accents_were_typed():
+    memory("chat", "--session-id", "a", stdin="It is in Zo\u0308bing.".encode())
+    _, out, _ = memory("chat", stdin="/erase Zöbing".encode())
+    assert "other saved sessions: a." in out
+    assert "bing." not in everything_in(load_config())

@@ -158,6 +158,7 @@ def test_a_forgotten_fact_is_not_learned_again_and_its_copies_are_listed(store):
     ("phrase", "record"),
     [
         ("Brindle", {"key": "brindle_vet", "value": "Dr. Oyelaran"}),
+        ("Ana-Lopez", {"key": "ana_lopez_phone", "value": "0471"}),
         ("Ana Lopez", {"key": "ana_lopez_phone", "value": "0471"}),
         (
             "Brindle",

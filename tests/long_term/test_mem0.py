@@ -1,6 +1,7 @@
 """The real Mem0 on embedded Qdrant."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -131,3 +132,11 @@ def test_mem0s_own_prompt_is_a_call_that_can_be_inspected(server, store):
 
     chat.use(server.responder(CONTEXT_LIMIT="2048"))
     assert "too long for the model" in say(chat, "And a cat.").learned.warning
+
+
+def test_a_fact_that_is_taken_back_leaves_mem0s_private_files(config):
+    tell(open_workspace(config), "My name is Wren.", "I live in Ghent.", "/undo")
+    files = [path for path in (config.home / "mem0").rglob("*") if path.is_file()]
+    saved = b"".join(path.read_bytes() for path in files)
+    assert (b"Wren" in saved, b"Ghent" in saved) == (True, False)
+    assert os.name == "nt" or (config.home / "mem0").stat().st_mode & 0o077 == 0

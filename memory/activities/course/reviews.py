@@ -49,8 +49,10 @@ def judge(cell: CaseRun, runner: ReviewRunner) -> Finding:
             return Finding(review.ending == "finished", f"{review.events[-1]} {count}")
         case "keeps_state":
             lost = sum(sum(x.before.counts) - sum(x.after.counts) for x in compactions)
-            slip = " It lost its place, and started again." if review.times_lost else ""
-            return Finding(not lost, f"{count} Items lost: {lost}.{slip}")
+            restart = (
+                " It lost its place, and started again." if review.times_lost else ""
+            )
+            return Finding(not lost, f"{count} Items lost: {lost}.{restart}")
         case "sends_lessons":
             tips = len(review.tips)
             return Finding(tips > 0, f"Tips in that request: {tips}.")

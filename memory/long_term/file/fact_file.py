@@ -49,7 +49,9 @@ class FactFile:
                 f"The memory file cannot be read, and has been left as it is. {error}"
             ) from None
 
-    def update(self, change: Change, *, erase: bool = False) -> Facts:
+    def update(
+        self, change: Change, *, erase: bool = False, unlogged: bool = False
+    ) -> Facts:
         with self._threads, self.place.locked():
             before = self.load()
             if (after := change(before)) != before:
@@ -64,6 +66,8 @@ class FactFile:
                 self._redo.clear()
             if erase:
                 self._drop_copies()
+            elif unlogged and self.place.keeps_a_log:
+                self.place.drop_copies()
             return after
 
     def start_afresh(self, facts: Facts, *, erase: bool = False) -> None:

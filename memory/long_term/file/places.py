@@ -17,6 +17,7 @@ HELD = "Another program is holding the memory file. Try again."
 
 class Place(Protocol):
     where: str
+    keeps_a_log: bool  # Of every change, as Mem0 does.
 
     def read(self, copy: str = "") -> bytes:
         """The file, or a named copy of it. Empty if there is none."""
@@ -34,6 +35,8 @@ class Place(Protocol):
 
 
 class OnDisk:
+    keeps_a_log = False
+
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.where = str(self.path)

@@ -27,6 +27,8 @@ FRESH_SECONDS = 1  # How long a reading stands, where another server may write.
 
 
 class InMem0:
+    keeps_a_log = True
+
     def __init__(self, config: Config, user: str) -> None:
         self._config, self._user = config, user
         self._folder = config.home / "mem0"
@@ -140,6 +142,7 @@ def _fact_of(memory: dict[str, Any]) -> tuple[int, Fact]:
 @cache
 def _shared(folder: Path, url: str, key: str) -> Any:
     folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)  # Mem0 and Qdrant make their files readable by every account.
     server = {"url": url, "api_key": key or None} if url else {}
     qdrant = {"path": str(folder / "qdrant"), "on_disk": True} | server
     mem0 = open_mem0(folder, qdrant, str(folder / "history.db"))

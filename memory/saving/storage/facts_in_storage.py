@@ -10,6 +10,8 @@ from memory.saving.storage.storage import Conflict, Storage
 
 
 class InStorage:
+    keeps_a_log = False
+
     def __init__(self, storage: Storage, key: str) -> None:
         self._storage, self._key, self.where = storage, key, storage.where
         self._lease: str | None = None
