@@ -28,7 +28,6 @@ def measure(settings: Settings, cases: list[str]) -> None:
         for message in said.split(" / "):
             started, asking = time.perf_counter(), Asking(responder, minilm)
             learned = learn(message, before, store, settings, asking, utc_now())
-            learned.commit(store, utc_now())
             seconds.append(time.perf_counter() - started)
             before = message
         values = [as_text(fact.value) for fact in current(store.load(), utc_now())]

@@ -140,7 +140,7 @@ class Conversation:
         message = turns[-1].question
         before = turns[-2].question if len(turns) > 1 else ""
         asking = Asking(self.responder, self.find_embed, on_progress)
-        return learning.learn_and_store(
+        return learning.learn(
             message, before, self.store, self.settings, asking, self.clock()
         )
 

@@ -95,23 +95,6 @@ class Learned:
             store.update(lambda facts: self.apply(facts, now), erase=bool(self.erased))
 
 
-def learn_and_store(
-    message: str,
-    before: str,
-    store: Store,
-    settings: Settings,
-    asking: Asking,
-    now: datetime,
-) -> Learned:
-    try:
-        learned = learn(message, before, store, settings, asking, now)
-        asking.on_progress("")  # A last chance for the caller to give up.
-        learned.commit(store, now)
-    except LabError as error:
-        return Learned(calls=tuple(asking.calls), warning=f"{NOT_LEARNED} {error}")
-    return learned
-
-
 def learn(
     message: str,
     before: str,
@@ -120,23 +103,32 @@ def learn(
     asking: Asking,
     now: datetime,
 ) -> Learned:
-    """Only the user's words become facts.
+    """Store the facts of a message. If that fails, the result says why.
 
-    Their message `before` only tells the judge what this one is about.
+    The message `before` only tells the judge what this one is about.
     """
-    stored = store.load()
-    by_name = forgetting_by_name(map(forms.name_to_forget, sentences(message)), store)
     try:
-        found = _extract(settings, message, before, current(stored, now), asking)
+        stored, names = store.load(), map(forms.name_to_forget, sentences(message))
+        learned = forgetting_by_name(names, store)
+        try:
+            found = _extract(settings, message, before, current(stored, now), asking)
+            learned = _staged(learned, found, stored, settings, now)
+        except LabError as error:  # What is forgotten by name needs no model.
+            learned = replace(learned, warning=f"{NOT_LEARNED} {error}")
+        asking.on_progress("")  # A last chance for the caller to give up.
+        learned.commit(store, now)
     except LabError as error:
-        warning = f"{NOT_LEARNED} {error}"
-        return replace(by_name, calls=tuple(asking.calls), warning=warning)
+        learned = Learned(warning=f"{NOT_LEARNED} {error}")
+    return replace(learned, calls=tuple(asking.calls))
 
+
+def _staged(
+    by_name: Learned, found: Findings, stored: Facts, settings: Settings, now: datetime
+) -> Learned:
     meant = [fact for fact in found.forget if fact not in by_name.forgotten]
     learned = Learned(
         forgotten=(*by_name.forgotten, *meant),
         erased=tuple(dict.fromkeys(by_name.erased + phrases_of(meant))),
-        calls=tuple(asking.calls),
     )
     if settings.learn_when == "close":  # New facts wait for the handoff.
         return learned

@@ -38,7 +38,7 @@ HELP = f"""\
 /keep WHICH      keep all, outcome, none or some numbers of that offer, and close
 /help            show this list
 /exit            end the chat"""
-_SWITCHED = {"strategy": "The strategy is now", "use": "The chat now has"}
+SWITCHES = {"strategy": "The strategy is now", "use": "The chat now has"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
         case Command("strategy" | "use", argument):
             if chat.switch(switched(chat.settings, command)):
                 chat.refresh(on_progress=on_progress)
-            return f"{_SWITCHED[command.name]} {argument}."
+            return f"{SWITCHES[command.name]} {argument}."
         case Command("compact"):
             return compact(chat, on_progress)
         case Command("undo"):

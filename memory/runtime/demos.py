@@ -106,7 +106,7 @@ def _checked(demo: Script) -> Script:
         raise LabError(f"A demo can be up to {MAX_BYTES // 1_000_000} MB.")
     settings = demo.pin(Settings())
     for command in filter(None, map(commands.parse, demo.lines)):
-        if command.name in ("strategy", "use"):
+        if command.name in commands.SWITCHES:
             settings = commands.switched(settings, command)
     title = " ".join((demo.title.strip() or said[0]).split())[:MAX_TITLE_CHARACTERS]
     return replace(demo, title=title, trace=demo.trace[:200])

@@ -61,23 +61,19 @@ def play(lanes: Lanes, script: Script, count: int, *, pin: bool = True) -> None:
 
 
 def _is_a_step(line: str) -> bool:
-    command = commands.parse(line)
-    return (
-        command.name in ("strategy", "use", "again") if command else bool(line.strip())
-    )
+    """Whether the line gets a click of its own."""
+    if command := commands.parse(line):
+        return command.name in (*commands.SWITCHES, "again")
+    return bool(line.strip())
 
 
 def _switches(script: Script, count: int) -> dict[str, Any]:
     """Each setting that the script ever switches, as it is after `count` lines."""
-    steps = [script.pin(Settings())]
-    for command in map(commands.parse, script.lines):
-        is_switch = command and command.name in ("strategy", "use")
-        steps.append(
-            commands.switched(steps[-1], command)
-            if command and is_switch
-            else steps[-1]
-        )
-    first, wanted = asdict(steps[0]), asdict(steps[count])
-    distinct = map(asdict, set(steps))
-    switched = {name for each in distinct for name in each if each[name] != first[name]}
-    return {name: wanted[name] for name in switched}
+    settings = wanted = script.pin(Settings())
+    first, names = asdict(settings), set()
+    for n, command in enumerate(map(commands.parse, script.lines)):
+        if command and command.name in commands.SWITCHES:
+            settings = commands.switched(settings, command)
+            names |= {name for name in first if getattr(settings, name) != first[name]}
+            wanted = settings if n < count else wanted
+    return {name: getattr(wanted, name) for name in names}
