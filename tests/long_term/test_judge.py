@@ -150,7 +150,8 @@ def test_take_back_restores_the_store_whatever_was_chosen(store, chance, choice)
 def test_forgetting_takes_only_what_was_meant_and_can_be_taken_back(
     store, answer, left
 ):
-    chat = chat_with(Judging({"Olvida eso.": "forget"}, forget=answer), store)
+    unsure = {"forget": 0.42, "remember": 0.33, "private": 0.25}
+    chat = chat_with(Judging({"Olvida eso.": unsure}, forget=answer), store)
     say(chat, "I work as a nurse.", "I live in Leeds.")
     before = set(lines(store))
     say(chat, "Olvida eso.")

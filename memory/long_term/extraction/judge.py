@@ -23,6 +23,7 @@ from memory.transcript import Message
 
 # These were fitted to SmolLM3-3B and to the prompts in questions.py.
 PRIVATE_FROM = 0.2  # A leak is worse than a fact that has to be confirmed.
+ASKS_TO_FORGET_FROM = 0.4  # A second question must still agree on which fact.
 PASSING_FROM = 0.75  # For one part of a sentence that has a fact in it.
 LINK_FROM = {"correction": 0.8, "pretend": 0.33}
 FORGET_FROM = 0.6
@@ -51,6 +52,8 @@ class Judge:
         kind = max(odds, key=odds.__getitem__)
         if odds["private"] >= PRIVATE_FROM:
             kind = "private"
+        if odds["forget"] >= ASKS_TO_FORGET_FROM:
+            kind = "forget"
         return Verdict(kind, odds[kind])
 
     def link(self, earlier: str, sentence: str) -> Verdict:
