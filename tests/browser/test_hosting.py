@@ -64,7 +64,7 @@ def test_public_url_is_enough_and_a_student_outlasts_their_replica(
         expect(lab.locator(".reply.working")).to_contain_text("Not")
         processes[0].kill()
         server.may_finish.set()
-        press(lab, "Send it")
+        press(lab, "Try again")
         expect(lab.locator(".turn")).to_have_count(2)
         expect(lab.locator(".block.facts")).to_contain_text("Moss")
 

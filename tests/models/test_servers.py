@@ -80,7 +80,7 @@ def test_an_incomplete_reply_is_charged_to_the_allowance(server):
     )
     config = load_config(server.env | {"CLASS_MODE": "1"})
     chat = tell(open_workspace(config), "Hi.").chat.conversation
-    assert Allowance(config, storage_for(config), "wren").used == 8040
+    assert Allowance(config, storage_for(config), "wren").used == 4040
     assert chat.history.calls[0].call.usage.output_tokens == 4000
     assert server.bodies[0]["max_output_tokens"] == 4000
 
