@@ -44,10 +44,7 @@ class OneCallJudge:
         self, asking: Asking, sentences: list[str], earlier: str, related: Facts
     ) -> None:
         self._related = dict(enumerate(related, 1))
-        stored = questions.numbered(as_said(fact) for fact in related)
-        question = f"Stored facts:\n{stored or '(none)'}\n\n"
-        question += f"Earlier: {earlier}\n\n" if earlier else ""
-        question += f"Sentences:\n{questions.numbered(sentences)}"
+        question = questions.about_message(map(as_said, related), earlier, sentences)
         schema = Entries.model_json_schema()
         count = len(sentences)
         schema["properties"]["sentences"] |= {"minItems": count, "maxItems": count}
@@ -57,7 +54,9 @@ class OneCallJudge:
             question,
             asking.responder.counter,
             purpose="extraction",
-        ).with_extras(schema=json.dumps(schema))
+        ).with_extras(
+            schema=json.dumps(schema), examples=questions.ALL_AT_ONCE_EXAMPLES
+        )
         entries = _entries(asking.ask(request).text, count)
         self._entries = dict(zip(sentences, entries, strict=True))
 

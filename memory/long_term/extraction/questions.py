@@ -3,6 +3,7 @@
 `python -m benchmarks.judge` measures the effect of changing any of this.
 """
 
+import json
 from collections.abc import Iterable
 
 from memory.transcript import Message
@@ -45,6 +46,12 @@ def about_pair(old: str, new: str) -> str:
 def about_request(stored: Iterable[str], earlier: str, request: str) -> str:
     context = f"Earlier: {earlier}\n" if earlier else ""
     return f"{numbered(stored)}\n{context}{about_sentence(request)}"
+
+
+def about_message(stored: Iterable[str], earlier: str, sentences: Iterable[str]) -> str:
+    context = f"Earlier: {earlier}\n\n" if earlier else ""
+    listed = numbered(stored) or "(none)"
+    return f"Stored facts:\n{listed}\n\n{context}Sentences:\n{numbered(sentences)}"
 
 
 def numbered(lines: Iterable[str]) -> str:
@@ -209,3 +216,39 @@ only if the sentence has facts on different subjects. {_KEYS}
 "stored": numbers of stored facts. For a fact, those that it corrects or ends, so that they are no longer true. A fact \
 about another person or thing, or one more of a kind, ends nothing. For forget, the one that they mean, or 0 if they \
 mean everything about them. Usually the list is empty."""
+
+
+def _worked(
+    stored: tuple[str, ...], *sentences: tuple[str, str, str, list[int]]
+) -> tuple[str, str]:
+    """Each sentence comes with its kind, its key if it is a fact, and what it ends."""
+    entries = [
+        {
+            "kind": kind,
+            "facts": [{"words": said, "key": key}] * bool(key),
+            "stored": ends,
+        }
+        for said, kind, key, ends in sentences
+    ]
+    question = about_message(stored, "", [said for said, *_ in sentences])
+    return question, json.dumps({"sentences": entries}, ensure_ascii=False)
+
+
+ALL_AT_ONCE_EXAMPLES = _as_turns(
+    _worked((), ("Ho tre tartarughe.", "fact", "turtles", [])),
+    _worked(
+        ("I keep bees.", "My city is Graz."),
+        ("Big news!", "chat", "", []),
+        ("I moved to Tartu.", "fact", "city", [2]),
+    ),
+    _worked(
+        (),
+        ("My loop never ends.", "chat", "", []),
+        ("I have epilepsy.", "private", "", []),
+    ),
+    _worked(
+        ("My job is welder.", "I keep bees."),
+        ("Forget what I do for work.", "forget", "", [1]),
+    ),
+    _worked(("I keep bees.",), ("I also keep hens.", "fact", "hens", [])),
+)
