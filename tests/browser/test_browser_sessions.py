@@ -192,7 +192,7 @@ def test_a_class_needs_the_printed_code_and_sees_nothing_of_the_host(
                 seen += page.get_by_test_id("stPopoverBody").inner_text()
                 page.keyboard.press("Escape")
                 settle(page)
-            assert f"You have used {sum(server.billed)} of" in seen
+            assert f"You have used {sum(server.billed):,} of" in seen
             press(page, "Short-term", "link")
             expect(page.get_by_role("radio", name="Full")).to_be_checked()
             assert not any(

@@ -228,7 +228,7 @@ def test_usage_shows_counts_and_no_words_and_wipe_leaves_nothing(
         "01234567",
         "1",
         "1",
-        str(sum(server.billed)),
+        f"{sum(server.billed):,}",
     ]
     assert "Brindle" not in shown
     assert (main(["class", "renew"]), storage.read("tokens")) == (0, {})
