@@ -19,9 +19,9 @@ from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection, select
 from memory.long_term.store import Snapshot, Store
+from memory.models.calling import ask as call_model
 from memory.models.relevance import FindEmbed, minilm
 from memory.models.responder import Call, OnText, Responder, ignore
-from memory.models.responder import ask as call_model
 from memory.parts import Note
 from memory.settings import Settings
 from memory.short_term import limits, triggers

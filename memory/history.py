@@ -132,6 +132,7 @@ class History:
         calls = [each for each in self.calls if each.turn_id <= turns]
         after = [each.call for each in self.calls if each.turn_id > turns]
         calls += [LoggedCall(turns, call) for call in after if call in late]
+        calls += [LoggedCall(turns + 1, x.taken_back()) for x in after if x not in late]
         return replace(
             self,
             transcript=self.transcript[:turns],

@@ -58,3 +58,14 @@ class Settings:
     def _explain_mistakes(cls, given: Any, check: Callable[[Any], Any]) -> Any:
         with inside():
             return check(given)
+
+
+TYPED = ("instructions", "welcome", "summary_prompt")  # The settings that are text.
+
+
+def typed_in(settings: Settings) -> dict[str, Any]:
+    """The texts that the user has written."""
+    ours = (prompts.INSTRUCTIONS, "", *prompts.SUMMARY_STYLES.values())
+    return {
+        name: text for name in TYPED if (text := getattr(settings, name)) not in ours
+    }

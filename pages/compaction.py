@@ -3,7 +3,6 @@
 Memory improves the next run, and only the memo holds conclusions.
 """
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -14,7 +13,7 @@ from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
-from pages.panels.markup import alert, hint, show
+from pages.panels.markup import alert, show
 from pages.shell import frame, layout, responder, state
 from pages.shell.header import header
 
@@ -41,16 +40,11 @@ def last_run() -> ReviewRunner:
 
 
 try:
-    runner = state.per_user("runner", last_run)
-    in_hand = (name for name, case in cases.items() if case == runner.plan.case)
-    name, case_binding = state.remembered("case", next(in_hand, next(iter(cases))))
-    case = cases.get(name) or next(iter(cases.values()))
+    runner = state.per_user("review", last_run)
+    runner.use(answering)
     if plan := state.recall("lesson_plan", None):
         state.forget("lesson_plan")
-        runner.start_over(plan)
-    if runner.plan.case != case or runner.responder.name != answering.name:
-        runner.responder = answering
-        runner.start_over(replace(runner.plan, case=case))
+        runner.replan(plan)
 except LabError as error:
     show(alert(error))
     st.stop()
@@ -60,6 +54,7 @@ with layout.toolbar("compaction"):
     reviewing.controls(runner)
 responder.download_banner(page)
 show(*map(alert, mistakes))
+reviewing.confirmation(runner)
 
 left, right = st.columns([9, 11], gap="xsmall")
 with left, layout.panel("tall_run"):
@@ -71,9 +66,6 @@ with right, layout.panel("tall_views"):
         VIEWS[view](runner)
 
 with layout.toolbar("case"):
-    titles = {key: f"{each.title} ({key})" for key, each in cases.items()}
-    titles = titles if len(cases) > 1 else dict.fromkeys(cases, case.title)
-    widgets.select("Case", titles, width=330, **case_binding)
-    show(hint(f"{len(case.documents)} documents in {case.documents[-1].batch} batches"))
+    reviewing.case_choice(runner, cases)
     responder.picker(page)
 page.finish()

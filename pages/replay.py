@@ -18,10 +18,11 @@ header(page, "replay")
 def new_player() -> Player:
     fresh = Player(state.new_helper(page.workspace))
     keeping.restore(fresh, state.own_workspace().work)
+    state.own_workspace().holders.add(fresh)
     return fresh
 
 
-player = state.per_user("player", new_player)
+player = state.per_user("replay", new_player)
 player.worker.conversation.use(page.workspace.responder)
 view, binding = state.choice("replay_view", "Scrub")
 player.extras["code"] = page.workspace.code

@@ -15,7 +15,6 @@ from memory.long_term.learning import Learned
 from memory.models.local import LocalResponder, catalog
 from memory.models.relevance import BY_KEYWORDS, NO_ROOM
 from memory.models.responder import OnText, Responder, ignore
-from memory.runtime import commands
 
 Result = dict[str, Any]  # What --json prints.
 
@@ -79,7 +78,9 @@ def _result(exchange: Exchange) -> Result:
     }
 
 
-def what_was_learned(learned: Learned, chat: Conversation) -> Iterator[str]:
+def what_was_learned(
+    learned: Learned, survivors: Callable[[tuple[str, ...]], str]
+) -> Iterator[str]:
     if learned.warning:
         yield learned.warning
     for edit in learned.edits:
@@ -91,7 +92,7 @@ def what_was_learned(learned: Learned, chat: Conversation) -> Iterator[str]:
         yield f"(Not stored: {why})"
     if learned.erased:
         names = name_facts(learned.forgotten) or ", ".join(learned.erased[:5])
-        yield f"(Forgotten: {names}. {commands.survivors(chat, learned.erased)})"
+        yield f"(Forgotten: {names}. {survivors(learned.erased)})"
 
 
 def _remarks(exchange: Exchange) -> Iterator[str]:

@@ -10,13 +10,14 @@ from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, lines, write
 from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
-from memory.errors import LabError, Unavailable
+from memory.errors import LabError
 from memory.long_term.extraction.judge import warm_up
-from memory.long_term.learning import forgetting_by_name
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText
 from memory.runtime import commands, redo
 from memory.runtime.commands import Command
+from memory.saving import copies
+from memory.saving.erasing import Eraser
 
 _HALF_DONE = {
     "erase": "Erased from this chat, but not yet from its saved copies.",
@@ -35,6 +36,8 @@ def chat(
     if session:
         turns = len(conversation.history.transcript)
         start = f"resumed after turn {turns}" if turns else "new"
+        if session.gone:
+            aside(session.gone)
         aside(f"Session {session.id}: {start}, and saved as you go.")
         if session.saved and session.saved.notice:
             aside(session.saved.notice)
@@ -83,7 +86,8 @@ class _Terminal:
 
     def _carry_out(self, command: Command) -> str:
         """The terminal can read a file, stream a reply, and see its other sessions."""
-        chat, argument, elsewhere = self.chat, command.argument, ""
+        chat, argument = self.chat, command.argument
+        is_valid = 0 < len(argument) <= commands.MAX_ARGUMENT_CHARACTERS
         match command.name:
             case "strategy" if own_strategy.is_a_file(argument):
                 code = own_strategy.read_code(argument)
@@ -92,30 +96,38 @@ class _Terminal:
             case "again" if chat.history.transcript:
                 show_turn(self._ask_again, chat, self.as_json, self._report)
                 return ""
-            case "forget":
-                values = forgetting_by_name([argument], chat.store).erased
-                elsewhere = self._elsewhere(values, "These saved sessions have it too")
-            case "erase" if argument:
-                words = "It is erased from these other saved sessions"
-                elsewhere = self._elsewhere((argument,), words)
-                if not self.session:  # With one, saving does this.
-                    SavedChat(load_config()).erase(argument)
-        return commands.run(command, chat) + elsewhere
+            case "forget" if is_valid:
+                values = commands.forget_now(chat.store, argument)
+                return f"Forgotten: {argument}. {self._survivors(values)}"
+            case "audit" if is_valid:
+                return self._survivors((argument,))
+            case "erase" if is_valid:
+                return self._erase(commands.eraser_for(command))
+        return commands.run(command, chat)
 
     def _ask_again(self, on_text: OnText, on_turn: OnTurn) -> None:
         redo.ask_again(self.chat, on_text, on_turn=on_turn)
 
-    def _elsewhere(self, phrases: tuple[str, ...], words: str) -> str:
-        try:
-            ids = (self.session or SavedChat(load_config())).others_holding(phrases)
-        except Unavailable:
-            return " The other saved sessions could not be read."
-        return f" {words}: {', '.join(ids)}." if ids else ""
+    def _saved_things(self) -> SavedChat:
+        """A chat with no id is not saved, but the terminal's other sessions are."""
+        return self.session or SavedChat(load_config())
+
+    def _survivors(self, phrases: tuple[str, ...]) -> str:
+        found = commands.copies_in(self.chat, eraser := Eraser(phrases))
+        return commands.survivors(found + self._saved_things().copies(eraser))
+
+    def _erase(self, eraser: Eraser) -> str:
+        copies.erase(found := commands.copies_in(self.chat, eraser))
+        saved = self._saved_things()
+        found += saved.copies(eraser) + saved.erase(eraser)
+        if saved.problem and not self.session:
+            raise LabError(f"{_HALF_DONE['erase']} {saved.problem}")
+        return copies.report(eraser, found)
 
     def _send(self, line: str) -> None:
         def turn(on_text: OnText, on_turn: OnTurn) -> None:
             learned = self.chat.send(line, on_text, on_turn=on_turn).learned
-            for remark in what_was_learned(learned, self.chat):
+            for remark in what_was_learned(learned, self._survivors):
                 aside(remark)
 
         show_turn(turn, self.chat, self.as_json, self._report)

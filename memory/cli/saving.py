@@ -3,18 +3,21 @@
 The terminal is the host's, so it can open any session by its id.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
 from memory.config import Config
 from memory.conversation import Conversation
-from memory.errors import LabError
+from memory.errors import LabError, Unavailable
 from memory.history import History
 from memory.runtime.autosave import Autosave
 from memory.runtime.commands import Command
 from memory.runtime.stores import facts_of
-from memory.saving.copies import holding
-from memory.saving.erasing import erase, erased
+from memory.saving import copies
+from memory.saving.copies import Copy
+from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, ChatStates
 from memory.saving.session_store import SessionStore, lifetime_of, read_info, sweep
 from memory.saving.storage.choice import storage_for
@@ -24,21 +27,22 @@ USER = "terminal"
 
 
 class SavedChat:
-    busy, erasures = False, 0
+    busy = False
 
     def __init__(self, config: Config) -> None:
         if len(id := config.session_id) > 80 or not id.isprintable():
             raise LabError("A session id can have up to 80 printable characters.")
         storage, lifetime = storage_for(config), lifetime_of(config)
-        if not id:  # It is only here to find or erase a phrase, so nothing may expire.
-            lifetime = replace(lifetime, retention=timedelta(days=10**6))
         sweep(storage, lifetime)
         user = info.user if (info := read_info(storage, id)) else USER
         self._config, self._to_discard = config, False
         self._chats: ChatStates = {}  # The app's lanes too, if it began there.
-        self._to_erase: list[str] = []
         never_idle = replace(lifetime, idle=timedelta.max)
-        self._saving = Autosave(self, SessionStore(storage, user, never_idle), id)
+        store = SessionStore(storage, user, never_idle)
+        self.gone = store.why_gone(id)
+        if id and not info:
+            store.check_room()
+        self._saving = Autosave(self, store, id)
 
     @property
     def id(self) -> str:
@@ -67,25 +71,33 @@ class SavedChat:
         long_term = (self.saved.settings if self.saved else Settings()).long_term
         settings = replace(chat.settings, long_term=long_term)
         self._chats = {**self._chats, "chat": ChatState(chat.history, settings)}
-        if done and done.name == "erase":
-            self.erase(done.argument)
-        self._save()
-
-    def erase(self, phrase: str) -> None:
-        """Erase a phrase from every session that this one's user has saved."""
-        self._to_erase.append(phrase)
-        with self._saving.erasing((phrase,)):
-            self._chats = erased([phrase], self._chats)
-        self._save()
-
-    def _save(self) -> None:
         self._saving.save()
         if self._saving.problem:
             raise LabError(self._saving.problem)
 
-    def others_holding(self, phrases: tuple[str, ...]) -> list[str]:
-        store = self._saving.session_store
-        return [info.id for info in holding(store, phrases, self.id)] if phrases else []
+    def copies(self, eraser: Eraser) -> list[Copy]:
+        """Those of a phrase in all that this session's user has, but for its chat."""
+        return [*self._in_open_things(eraser), *self._saving.copies(eraser)]
+
+    def erase(self, eraser: Eraser) -> list[Copy]:
+        """Returns what storage cannot reach. If it is down, `save` tries again."""
+        self._chats = {name: eraser.clean(chat) for name, chat in self._chats.items()}
+        copies.erase(self._in_open_things(eraser))
+        return self._saving.erase(eraser)
+
+    @property
+    def problem(self) -> str:
+        return self._saving.problem
+
+    def _in_open_things(self, eraser: Eraser) -> Iterator[Copy]:
+        """A session that came from the app has lanes, and its user has a store."""
+        for name, lane in self._chats.items():
+            if name != "chat":
+                past = (lane.history, lane.settings)
+                yield from copies.in_past(eraser, *past, lambda: None, "A lane")
+        if (user := self._saving.session_store.user) != USER:
+            with suppress(Unavailable):  # `copies` says so.
+                yield from copies.in_store(eraser, facts_of(self._config, user))
 
     # What `Autosave` asks of its owner.
 
@@ -99,10 +111,7 @@ class SavedChat:
         self._chats = chats
 
     def save_work(self) -> None:
-        """A session that came from the app belongs to a user with a store of their own."""
-        if self._to_erase and (user := self._saving.session_store.user) != USER:
-            erase(self._to_erase, [], facts_of(self._config, user))
-        self._to_erase = []
+        """The terminal has no work in hand."""
 
     def complain(self, problem: str) -> None:
         raise LabError(problem)

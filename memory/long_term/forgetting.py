@@ -5,6 +5,7 @@ from typing import Any
 
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.text.values import exact_values
+from memory.text.words import STOPWORDS, words
 
 
 def forget(facts: Facts, unwanted: Iterable[Fact]) -> Facts:
@@ -18,9 +19,19 @@ def phrases_of(facts: Iterable[Fact]) -> tuple[str, ...]:
     phrases = []
     for fact in facts:
         phrases += _phrases([fact.value, *(old.value for old in fact.history)])
-        if fact.type == "statement":  # A reply repeats its names and numbers.
-            phrases += [x for x in exact_values(as_text(fact.value)) if len(x) > 2]
-    return tuple(dict.fromkeys(phrases))  # Each once, in order.
+        text = as_text(fact.value)
+        if fact.type in ("statement", "note") or fact.key == "memory":
+            # It is a sentence, and a reply repeats only its names and numbers.
+            phrases += [x for x in exact_values(text) if len(x) > 2]
+        if (
+            fact.key == "memory"
+        ):  # Mem0 words it afresh, so the sentence was never said.
+            said = set(words(fact.words)) - STOPWORDS
+            phrases += [word for word in words(text) if word in said]
+    once: dict[str, str] = {}
+    for phrase in phrases:
+        once.setdefault(phrase.casefold(), phrase)
+    return tuple(once.values())
 
 
 def _phrases(value: Any) -> list[str]:

@@ -17,7 +17,6 @@ from memory.long_term.extraction.proposals import Findings, Proposal
 from memory.long_term.facts import (
     Fact,
     Facts,
-    as_text,
     current,
     new_fact,
     remember,
@@ -156,10 +155,9 @@ def forgetting_by_name(names: Iterable[str], store: Store) -> Learned:
 def _in_copies(name: str, store: Store) -> tuple[str, ...]:
     """A fact that was deleted in the editor lives on in undo, and in Mem0's history."""
     copies = tuple(chain(*store.copies()))
-    in_history = (as_text(fact.value) for fact in copies if fact.key == "memory")
-    if any(mentions(sentence, name) for sentence in in_history):
-        return (name,)
-    return phrases_of(forms.facts_named(name, copies))
+    memories = (fact for fact in copies if fact.key == "memory")
+    about_it = [fact for fact in memories if mentions(fact.value_text, name)]
+    return phrases_of(forms.facts_named(name, copies) or about_it)
 
 
 def _extract(

@@ -4,6 +4,7 @@ They can keep what was declined, keep both of two facts, replace one by the othe
 take back all that a message did.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -61,14 +62,20 @@ def unlearn(learned: Learned, store: Store) -> None:
     declined = {each.words for each in learned.declined}
 
     def change(facts: Facts) -> Facts:
-        for edit in reversed(edits):
-            facts = tuple(old for fact in facts for old in _before(fact, edit, facts))
+        facts = without_edits(facts, edits)
         kept = [f for f in facts if f.source != SOURCE or f.words not in declined]
         ids = {fact.id for fact in kept}
         return (*kept, *(f for f in restorable(learned) if f.id not in ids))
 
     if edits or declined or learned.forgotten:
         store.update(change, unlogged=True)
+
+
+def without_edits(facts: Facts, edits: Sequence[Edit]) -> Facts:
+    """A fact that was added goes, and one that was corrected has its earlier value."""
+    for edit in reversed(edits):
+        facts = tuple(old for fact in facts for old in _before(fact, edit, facts))
+    return facts
 
 
 def restorable(learned: Learned) -> list[Fact]:

@@ -1,17 +1,16 @@
 """What the engine needs from a model, and the record it keeps of each call."""
 
 import json
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memory.context import Context
-from memory.errors import Billed, LabError
 from memory.parts import TokenCounter
 
 OnText = Callable[[str], None]
+TAKEN_BACK = "It was taken back, so its words are gone. It is still counted."
 
 
 @dataclass(frozen=True)
@@ -158,6 +157,12 @@ class Call:
     def accuracy(self) -> str:
         return "reported" if self.answer.usage else self.context.counter.accuracy
 
+    def taken_back(self) -> "Call":
+        """It was paid for, so its numbers stay. Its words go."""
+        empty = Context((), (), "", self.context.counter, self.context.purpose)
+        answer = Answer("", self.answer.usage, self.answer.reused)
+        return replace(self, context=empty, answer=answer, error=TAKEN_BACK)
+
 
 def raw_request(context: Context, options: dict[str, Any]) -> dict[str, Any]:
     """The body, in a shape that OpenAI, Ollama, llama.cpp and vLLM all accept.
@@ -175,36 +180,3 @@ def raw_request(context: Context, options: dict[str, Any]) -> dict[str, Any]:
 
 def ignore(_: object) -> None:
     """A callback for callers that only want the finished answer."""
-
-
-def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Call:
-    """Call the model.
-
-    A failure comes back as `Call.error`, because failed calls are worth inspecting too.
-    """
-    started = time.perf_counter()
-    first_text: float | None = None  # Seconds until it came.
-
-    def receive(piece: str) -> None:
-        nonlocal first_text
-        if piece and first_text is None:
-            first_text = time.perf_counter() - started
-        on_text(piece)
-
-    try:
-        answer, error = responder.answer(context, receive), ""
-        if not answer.text.strip():
-            error = "The model sent an empty answer. Try again, or reword the message."
-    except Billed as failure:
-        billed = Usage(failure.input_tokens, failure.output_tokens)
-        answer, error = Answer("", billed), str(failure)
-    except LabError as failure:
-        answer, error = Answer(""), str(failure)
-    on_text("")  # A last chance for the caller to give up, before anything is saved.
-    usage = answer.usage or Usage(0, 0)
-    if not (error or answer.usage):
-        usage = Usage(context.tokens, context.counter.text(answer.text))
-    seconds, options = time.perf_counter() - started, responder.options(context)
-    return Call(
-        context, responder.name, options, answer, error, seconds, usage, first_text
-    )

@@ -8,6 +8,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Generator, Hashable
 from contextlib import closing
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from memory.errors import LabError
@@ -15,6 +16,10 @@ from memory.models.fair_queue import FairQueue, Work, asker
 from memory.models.responder import OnText
 
 Produce = Callable[[], Generator[str, None, None]]
+
+# Whether this thread's request has only our own words, as in a script. Any other is
+# reused for its own user alone, or "reused" would tell one student what another typed.
+is_public: ContextVar[bool] = ContextVar("is_public", default=False)
 
 
 @dataclass
@@ -40,6 +45,7 @@ class SharedAnswers:
 
         Returns its pieces, and whether they were reused.
         """
+        key = (key, "" if is_public.get() else asker.get())
         with self._changed:
             reused = key in self._jobs
             job = self._jobs.setdefault(key, _Job())

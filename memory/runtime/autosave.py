@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Protocol
 
 from memory.errors import LabError, Unavailable
 from memory.saving import copies, files
+from memory.saving.copies import Copy
+from memory.saving.copies_in_work import in_work
+from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatStates
 from memory.saving.session import Session
 from memory.saving.session_store import Damaged, SessionInfo, SessionStore
@@ -16,8 +20,6 @@ from memory.saving.storage.storage import Conflict
 
 
 class Owner(Protocol):
-    erasures: int
-
     @property
     def busy(self) -> bool: ...
 
@@ -40,9 +42,10 @@ class Autosave:
         # The session that timed out, until the student has been told.
         self.ended: SessionInfo | None = None
         self._lock = threading.RLock()
-        # Phrases that storage was not there to erase.
-        self._unerased: tuple[str, ...] = ()
-        self._audit: tuple[object, list[str]] = (None, [])
+        self.gone = ""  # Why the open session is not there, until they have been told.
+        self._unerased: list[Eraser] = []  # What storage was not there to erase.
+        self._out_of_reach = ""
+        self._audit: tuple[object, list[Copy]] = (None, [])
         self._announced = ""  # The id that storage has as this user's open session.
         self._start()
         self._follow()
@@ -61,6 +64,7 @@ class Autosave:
     def new_session(self) -> None:
         with self._lock:
             self._leave()
+            self.session_store.check_room()
             self._start_empty()
 
     def resume(self, id: str) -> None:
@@ -69,6 +73,7 @@ class Autosave:
             session, chats = Session.resume(self.session_store, id)
             self._leave()
             session.save(chats, touch=True)
+            self.session_store.renew(session.info, id)
             self._announce(session.info.id)
             self._start(session, chats)
 
@@ -101,40 +106,55 @@ class Autosave:
             self.session_store.delete(id)
             self.ended = None if self.ended and self.ended.id == id else self.ended
             if id == self.session.info.id:
-                self._start()
+                self._start_empty()
 
     def discard_session(self) -> None:
         with self._lock:
             self.session_store.discard(self.session.info.id)
-            self._start()
+            self._start_empty()
 
     def skip(self, time: timedelta) -> None:
         with self._lock:
             self._save()
-            self.session_store.skip(time)
+            self.session_store.skip(self.session.info.id, time)
             self.catch_up()
 
-    def holding(self, phrases: tuple[str, ...]) -> list[str]:
+    def copies(self, eraser: Eraser) -> list[Copy]:
+        """Those of a phrase in everything that is saved, but for the open chats."""
         saved, open_id = self.session_store, self.session.info.id
-        asked = (phrases, [info for info in saved.infos() if info.id != open_id])
-        # It reads every saved session, and the page asks on every click.
-        if asked != self._audit[0]:
-            infos = copies.holding(saved, phrases, but=open_id)
-            places = [f"the saved session “{info.name or info.id}”" for info in infos]
-            for id in copies.unreadable(saved):
-                places.append(f"perhaps the damaged session {id}, which cannot be read")
-            self._audit = (asked, places)
+        try:
+            others = [info for info in saved.infos() if info.id != open_id]
+            about = (eraser.phrases, eraser.in_code, self.session.info.name)
+            # It reads every saved session, and the page asks on every click.
+            if (asked := (about, others, saved.work.revision)) != self._audit[0]:
+                self._audit = (asked, list(self._copies(eraser)))
+        except Unavailable:
+            return [Copy("perhaps your saved sessions, which cannot be read just now")]
         return self._audit[1]
 
     @contextmanager
-    def erasing(self, phrases: tuple[str, ...]) -> Iterator[None]:
-        """Erase the open chats inside this. The saved copies follow."""
+    def holding_still(self) -> Iterator[None]:
+        """Nothing is saved or loaded inside this."""
         with self._lock:
             self.catch_up()
             yield
-            self._unerased += phrases
-            self._audit, self.ended = (None, []), None
+
+    def erase(self, eraser: Eraser) -> list[Copy]:
+        """Call it once the open chats are erased. Returns what storage cannot reach."""
+        with self._lock:
+            self._unerased.append(eraser.afresh())
+            self._audit, self.ended = (None, []), eraser.clean(self.ended)
             self.save()
+            return [Copy(self._out_of_reach)] if self._out_of_reach else []
+
+    def _copies(self, eraser: Eraser) -> Iterator[Copy]:
+        if eraser.finds(name := self.session.info.name):
+            rename = partial(
+                self.session.rename, eraser.clean(name), self._owner.chats()
+            )
+            yield Copy("this session's name", rename)
+        yield from copies.in_sessions(eraser, self.session_store, self.session.info.id)
+        yield from in_work(eraser, self.session_store.work)
 
     def _save(self, *, touch: bool = False) -> None:
         session, chats = self.session, self._owner.chats()
@@ -149,29 +169,31 @@ class Autosave:
             self._announce(session.info.id)
         self._owner.save_work()
         if self._unerased:
-            copies.erase_saved(session, chats, self._unerased)
-            self._unerased = ()
+            for eraser in self._unerased:
+                copies.erase(self._copies(eraser.afresh()))
+            self._out_of_reach, self._unerased = self.session_store.storage.purge(), []
 
     def _follow(self) -> None:
         """Take up the user's open session. Another device may have changed it."""
+        store = self.session_store
         try:
-            info = self.session_store.info(
-                self._id or self.session_store.recall("open")
-            )
+            info = store.info(id := self._id or store.recall("open"))
         except Damaged as error:
             self._start_empty()
             self._owner.complain(str(error))
             return
-        if info and info.turns and self.session_store.has_ended(info):
+        if info and info.turns and store.has_ended(info) and not store.is_full:
             self._start_empty()
             self.ended = info
         elif info and info != self.session.info:
             self._take_up(info.id)
+        elif info is None and id and not self._id and (why := store.why_gone(id)):
+            self._start_empty()
+            self.gone = why
         elif info is None and self.session.info.revision:
             self._start()
 
     def _take_up(self, id: str) -> None:
-        self._owner.erasures += 1  # The change elsewhere may have been an erase.
         try:
             self._start(*Session.resume(self.session_store, id))
         except Unavailable:
@@ -209,7 +231,7 @@ class Autosave:
         self._owner.restore(chats or {})
         self.session: Session = session
         self._announced = session.info.id if chats else ""
-        self.ended = None
+        self.ended, self.gone = None, ""
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

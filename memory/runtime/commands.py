@@ -13,8 +13,9 @@ from memory.long_term.store import Snapshot, Store
 from memory.models.responder import OnText, ignore
 from memory.runtime import links, redo
 from memory.runtime.overrides import override
-from memory.saving import closing, handoff
-from memory.saving.erasing import audit, audit_store, describe_erasure, erase
+from memory.saving import closing, copies, handoff
+from memory.saving.copies import Copy
+from memory.saving.erasing import Eraser
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES, strategy_of
 from memory.short_term.task import Task
@@ -26,7 +27,8 @@ HELP = f"""\
 /use NAME=VALUE  change a setting, as in /use max_turns=4
 /compact         summarize the waiting turns now
 /forget KEY      erase a stored fact
-/erase PHRASE    erase a phrase from the chat, the summary and the saved requests
+/audit PHRASE    list every place that holds a phrase
+/erase PHRASE    put [erased] in its place, in all of them
 /undo            take back the last turn, and what was learned from it
 /again           replace the last reply, under the settings as they are now
 /reset           clear the chat and keep the stored facts
@@ -81,17 +83,17 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             return redo.describe(redo.take_back(chat, chat.store))
         case Command("again"):
             return redo.ask_again(chat, on_progress=on_progress).turn.reply
-        case Command("forget" | "erase", ""):
-            example = "/forget diet or /erase vegetarian"
+        case Command("forget" | "erase" | "audit", ""):
+            example = "/forget diet, /audit vegetarian or /erase vegetarian"
             raise LabError(f"Say what to {command.name}, as in {example}.")
         case Command("forget", key):
-            erased = forget_now(chat.store, key)
-            return f"Forgotten: {key}. {survivors(chat, erased)}"
-        case Command("erase", phrase):
-            places = audit(chat.history, [phrase])
-            places += audit_store(chat.store.load(), [phrase])
-            erase([phrase], [chat], chat.store)
-            return describe_erasure(phrase, places)
+            found = copies_in(chat, Eraser(forget_now(chat.store, key)))
+            return f"Forgotten: {key}. {survivors(found)}"
+        case Command("audit", phrase):
+            return survivors(copies_in(chat, Eraser([phrase])))
+        case Command("erase"):
+            copies.erase(found := copies_in(chat, eraser := eraser_for(command)))
+            return copies.report(eraser, found)
         case Command("task" | "set" | "note"):
             return change_task(command, chat, on_progress)
         case Command("escalate"):
@@ -194,10 +196,16 @@ def forget_now(store: Store, key: str) -> tuple[str, ...]:
     return staged.erased
 
 
-def survivors(chat: Conversation, erased: tuple[str, ...]) -> str:
-    if places := audit(chat.history, erased):
-        return (
-            f"It survives in: {'; '.join(places)}. Use /erase PHRASE to erase it "
-            "there too."
-        )
-    return "No copy survives in this chat."
+def eraser_for(command: Command) -> Eraser:
+    phrase = command.argument.removeprefix("--code ")
+    return Eraser([phrase], in_code=phrase != command.argument)
+
+
+def copies_in(chat: Conversation, eraser: Eraser) -> list[Copy]:
+    return [*copies.in_chat(eraser, chat), *copies.in_store(eraser, chat.store)]
+
+
+def survivors(found: list[Copy]) -> str:
+    if places := "; ".join(copies.places(found)):
+        return f"It survives in: {places}. Use /erase PHRASE to erase it there too."
+    return "No copy survives."

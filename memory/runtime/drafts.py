@@ -7,16 +7,18 @@ undo what a reply or another tab did meanwhile.
 import itertools
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any
 
 from memory.errors import LabError
-from memory.saving.erasing import erased
+from memory.saving.copies import Copy, in_code
+from memory.saving.erasing import Eraser
 
 Rows = list[dict[str, str]]
 Content = str | Rows
+CODE = "code_"  # The name of a code editor starts with this.
 ERASED_MEANWHILE = (
     "An erase ran while you were editing, and put [erased] in this draft too. "
     "The rest of your edit is kept."
@@ -33,6 +35,7 @@ class Draft:
     error: LabError | None = None
     remark: str = ""
     serial: int = field(default_factory=lambda: next(_serials))
+    version: int = 0  # The browser's number for what it last told us.
 
     @property
     def changed(self) -> bool:
@@ -47,6 +50,8 @@ class Drafts:
         # The last is the present one. The browser may be typing over an earlier one.
         self._shown: dict[str, deque[Draft]] = {}
         self._resets: dict[str, int] = {}
+        # The browser may be typing over text that is from before any of these.
+        self.erasers: list[Eraser] = []
 
     @property
     def has_work(self) -> bool:
@@ -65,11 +70,23 @@ class Drafts:
     def get(self, name: str) -> Draft | None:
         return self._shown[name][-1] if name in self._shown else None
 
-    def receive(self, name: str, serial: int, content: Content) -> None:
-        """The browser says what was typed, and over which draft."""
+    def receive(
+        self,
+        name: str,
+        serial: int,
+        content: Content,
+        version: int = 0,
+        erases: int = 0,
+    ) -> None:
+        """The browser says what was typed, over which draft, after how many erases."""
         shown = self._shown.get(name, deque())
-        draft = next((each for each in shown if each.serial == serial), None)
-        if draft and draft.content != content:
+        if not (draft := next((each for each in shown if each.serial == serial), None)):
+            return
+        for eraser in self.erasers[erases:]:
+            if _reaches(eraser, name) and (eraser := eraser.afresh()).finds(content):
+                content, draft.remark = eraser.clean(content), ERASED_MEANWHILE
+        draft.version = version
+        if draft.content != content:
             draft.content = content
             shown.remove(draft)
             shown.append(draft)
@@ -84,17 +101,25 @@ class Drafts:
     def resets(self, name: str) -> int:
         return self._resets.get(name, -1)
 
-    def erase(self, phrases: tuple[str, ...]) -> None:
-        for name, shown in list(self._shown.items()):
-            draft = shown[-1]
-            parts = (draft.base, draft.opened_as, draft.content)
-            base, opened_as, content = erased(phrases, parts)
-            if (opened_as, content) == parts[1:]:
-                draft.base = base
-                self._shown[name] = deque([draft], maxlen=20)
-            else:
-                remark = ERASED_MEANWHILE if draft.changed else ""
-                self.replace(name, Draft(base, opened_as, content, remark=remark))
+    def copies(self, eraser: Eraser) -> Iterator[Copy]:
+        """`erase` clears them. It is called for every erase, wherever the phrase is."""
+        for name, (*_, draft) in self._shown.items():
+            if draft.changed and eraser.finds(draft.content):
+                copy = Copy("a draft that is open in an editor", lambda: None)
+                yield in_code(eraser, copy.erase) if name.startswith(CODE) else copy
+
+    def erase(self, eraser: Eraser) -> None:
+        self.erasers.append(eraser.afresh())
+        for name, shown in self._shown.items():
+            for draft in shown if _reaches(eraser, name) else ():
+                if draft.changed and eraser.finds(draft.content):
+                    draft.remark = ERASED_MEANWHILE
+                parts = eraser.clean((draft.base, draft.opened_as, draft.content))
+                draft.base, draft.opened_as, draft.content = parts
+
+
+def _reaches(eraser: Eraser, name: str) -> bool:
+    return eraser.in_code or not name.startswith(CODE)
 
 
 def merge_lines(

@@ -5,7 +5,9 @@ The facts that wait for approval outlast a new session and a restart.
 """
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from memory.errors import LabError
@@ -14,6 +16,9 @@ from memory.long_term.facts import Facts, utc_now
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.store import Store
 from memory.saving.codec import Decoder, Encoder
+from memory.saving.copies import Copy
+from memory.saving.copies_in_work import PLACES
+from memory.saving.erasing import Eraser
 from memory.saving.work import Work
 from memory.text.words import mentions
 
@@ -24,6 +29,7 @@ class FactReview:
         self.held: list[Edit] = []  # Facts that wait for approval.
         # Each forgotten value, with the facts that still had it at that moment.
         self._forgotten: dict[str, set[str]] = {}
+        self._closed: dict[str, set[str]] = {}
         with suppress(ValueError, KeyError, TypeError):
             self.held = _decoded(work.get("held") or {"edits": [], "shared": {}})
         self._saved = list(self.held)
@@ -37,7 +43,7 @@ class FactReview:
             facts = self._facts()
             self._forgotten |= {each: _holding(facts, each) for each in learned.erased}
             with suppress(LabError):  # The audit cannot see what a cleared chat left.
-                self._work.storage.scrub(deep=True)
+                self._work.storage.purge()
 
     def drop_held(self, taken_back: Learned) -> None:
         self.held = [edit for edit in self.held if edit not in taken_back.held]
@@ -54,7 +60,19 @@ class FactReview:
         return tuple(self._forgotten)
 
     def close_audit(self) -> None:
-        self._forgotten = {}
+        self._closed, self._forgotten = self._closed | self._forgotten, {}
+
+    def reopen_audit(self) -> bool:
+        self._closed, self._forgotten = {}, self._closed | self._forgotten
+        return bool(self.forgotten)
+
+    def copies(self, eraser: Eraser) -> Iterator[Copy]:
+        if eraser.finds(self.held):
+            clean = partial(setattr, self, "held", eraser.clean(self.held))
+            yield Copy(PLACES["held"], clean)
+        for values in (self._forgotten, self._closed):  # The audit is a copy too.
+            for value in filter(eraser.finds, list(values)):
+                yield Copy("", partial(values.pop, value, None))
 
     def decide(self, edit: Edit, *, approve: bool) -> None:
         if approve and edit in self.held:

@@ -10,6 +10,7 @@ from memory.context import Context
 from memory.conversation import Conversation
 from memory.long_term.facts import Facts
 from memory.long_term.learning import Learned
+from memory.models.calling import Underway
 
 T = TypeVar("T")
 
@@ -57,6 +58,7 @@ class Live:
     status: str = ""
     discarded: bool = False
     again: bool = False  # The reply is to replace the last one.
+    calls: list[Underway] = field(default_factory=list)
     started: float = field(default_factory=time.monotonic)
     # Held while facts are being learned from the message.
     learning: threading.Lock = field(default_factory=threading.Lock)

@@ -3,7 +3,7 @@
 A lane is a conversation with its worker. Each lane keeps its own replies.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,11 +13,15 @@ from memory.long_term.facts import Facts
 from memory.long_term.learning import Learned
 from memory.long_term.store import Change, Store
 from memory.models.responder import OnText
+from memory.models.reuse import is_public
 from memory.runtime import commands, redo, script_facts
 from memory.runtime.jobs import Job, Live, Once, Outgoing, until_ready
+from memory.runtime.script import is_ours
 from memory.runtime.worker import Worker
-from memory.saving.erasing import erased
-from memory.settings import Settings
+from memory.saving.copies import Copy, in_chat, in_past
+from memory.saving.copies_in_work import PLACES
+from memory.saving.erasing import Eraser
+from memory.settings import Settings, typed_in
 
 OnLearned = Callable[[Learned], None]
 LaneState = tuple[History, Settings]
@@ -80,6 +84,7 @@ class Lanes:
                 return message.learned(partial(self._learn, message, lane, on_progress))
 
         until_ready(lane, live)
+        is_public.set(_has_only_our_words(message, lane))
         if message.commands:
             lane.store.load()  # The script's facts are kept over a /reset.
         for line in message.commands:
@@ -256,10 +261,22 @@ class Lanes:
     def remove_last(self) -> None:
         self.workers.pop().interrupt()
 
-    def erase(self, phrases: Sequence[str]) -> None:
-        self.set_outbox(erased(phrases, [message.text for message in self.outbox]))
-        self.before, self.what_ifs = erased(phrases, self.before), []
-        self._last_sent = None
+    def copies(self, eraser: Eraser, name: str) -> Iterator[Copy]:
+        def clean_earlier() -> None:
+            self.before = [eraser.clean(lane) for lane in self.before]
+
+        for worker in (*self.workers, *self.what_ifs):
+            yield from in_chat(eraser, worker.conversation, name)
+            if (live := worker.live) and eraser.finds(live.reply):
+                yield Copy(f"{name}: the reply that is on its way", worker.interrupt)
+        for lane in self.before:
+            yield from in_past(
+                eraser, *lane, clean_earlier, "Lines that were set aside"
+            )
+        for message in self.outbox:
+            if eraser.finds(message.text):
+                clean = partial(setattr, message, "text", eraser.clean(message.text))
+                yield Copy(PLACES["unsent"], clean)
 
     @property
     def states(self) -> list[LaneState]:
@@ -297,6 +314,15 @@ class _LaneStore:
 
     def copies(self) -> list[Facts]:
         return self._lanes.store.copies()
+
+
+def _has_only_our_words(message: Outgoing, lane: Conversation) -> bool:
+    history, settings = lane.history, lane.settings
+    scripts = {message.script, *(each.script for each in history.exchanges)}
+    is_typed = (
+        typed_in(settings) or history.task.as_notes() or settings.strategy == "mine"
+    )
+    return all(map(is_ours, scripts)) and not is_typed
 
 
 def _as_it_was_sent(exchange: Exchange) -> Outgoing:

@@ -29,6 +29,10 @@ def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
     }
 
 
+def has_settings(query: Mapping[str, str]) -> bool:
+    return any(name.rpartition(".")[2] in _CARRIED for name in query)
+
+
 def from_query(
     query: Mapping[str, str], settings: Settings, prefix: str = ""
 ) -> Settings:

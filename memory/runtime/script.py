@@ -4,7 +4,7 @@ point.
 
 import zlib
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -76,6 +76,12 @@ def experiments() -> dict[str, Script]:
         path.stem: load_script(path.stem) for path in sorted(FOLDER.glob("*.toml"))
     }
     return {name: script for name, script in scripts.items() if script.trace}
+
+
+@cache
+def is_ours(id: str) -> bool:
+    """Whether a script with this id comes with the app, unchanged."""
+    return any(load_script(path.stem).id == id for path in FOLDER.glob("*.toml"))
 
 
 def fillers(count: int, said: list[str]) -> list[str]:

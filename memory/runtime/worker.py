@@ -17,6 +17,7 @@ from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange, History
+from memory.models.calling import watched
 from memory.models.local.slots import lane
 from memory.runtime.jobs import Discarded, Job, Live, Outgoing, until_ready
 from memory.settings import Settings
@@ -141,11 +142,13 @@ class Worker:
     def interrupt(self, then: Conversation | None = None) -> None:
         """Discard what is in flight and what is queued. `then` replaces the chat."""
         with self._changed:
+            chat = replace(self.conversation)
             if self.live:
                 self.live.discarded = True
+                chat.restore(_with_calls_of(self.live, chat.history))
             # The old thread may be stuck on the network. It keeps the old object, where
             # it can do no harm.
-            self.conversation, self.live = then or replace(self.conversation), None
+            self.conversation, self.live = then or chat, None
             self._queue.clear()
             self.dismiss()
             self._changed.notify_all()
@@ -179,6 +182,7 @@ class Worker:
     def _do(self, job: Job, chat: Conversation, live: Live) -> None:
         notice, error = None, ""
         lane.set(id(self))  # The local model keeps a cache for each chat.
+        watched.set(live.calls)
         try:
             notice = job.run(chat, live)
         except Discarded:
@@ -200,3 +204,13 @@ class Worker:
             if error and live.message:  # The later messages must not overtake it.
                 self._queue = deque(job for job in self._queue if not job.message)
             self._start_next()
+
+
+def _with_calls_of(live: Live, history: History) -> History:
+    """A job that is stopped has still made its calls, and they cost the same."""
+    logged = {id(each.call) for each in history.calls[-len(live.calls) :]}
+    turn_id = len(history.transcript) + bool(live.question)
+    for call in [each.so_far() for each in live.calls]:
+        if id(call) not in logged:
+            history = history.with_call(turn_id, call)
+    return history

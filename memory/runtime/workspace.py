@@ -2,11 +2,10 @@
 they all share.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
 from weakref import WeakSet
 
 from pydantic import TypeAdapter
@@ -32,22 +31,14 @@ from memory.runtime.lanes import Lanes
 from memory.runtime.model_choice import last_choice, remember_choice
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
-from memory.saving import closing, handoff
-from memory.saving.erasing import audit, audit_store, describe_erasure, erase, erased
+from memory.saving import closing, copies, handoff
+from memory.saving.copies import Copy, Holder
+from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, ChatStates
 from memory.saving.session_store import SessionStore, scratch_sessions
 from memory.settings import LearnWhen, Settings
 
 _OUTBOXES = TypeAdapter(dict[str, list[str]])
-
-
-class Unsaved(Protocol):
-    """A tab's work in progress.
-
-    An erase takes the phrases out of it, and leaves the rest.
-    """
-
-    def erase(self, phrases: tuple[str, ...]) -> None: ...
 
 
 class Workspace:
@@ -85,13 +76,14 @@ class Workspace:
         self.drafts: dict[str, Drafts] = {}  # By tab.
         # These let a page know that what it remembers is out of date.
         self.erasures = self.fresh_starts = 0
-        self.unsaved: WeakSet[Unsaved] = WeakSet()
+        self.holders: WeakSet[Holder] = WeakSet()
+        self.has_been_typed_in = False
         self.saving: Autosave = Autosave(self, session_store)
 
     def say(self, text: str, lanes: Lanes | None = None) -> None:
         """A message or a command, for the student's own chat or for a set of lanes."""
         lanes = lanes or self.single
-        self.saving.ended = None
+        self.saving.ended, self.saving.gone, self.has_been_typed_in = None, "", True
         self.saving.catch_up()
         if not (command := commands.parse(text)):
             lanes.send(text)
@@ -120,7 +112,11 @@ class Workspace:
             case "exit":
                 return "To leave, close this tab. To end the session, type /close."
             case "erase" if is_valid:
-                return self._erase(command.argument)
+                return self.erase(commands.eraser_for(command))
+            case "audit" if is_valid:
+                return commands.survivors(self.audit(Eraser([command.argument])))
+            case "audit" if self.fact_review.reopen_audit():
+                pass
             case "forget" if is_valid:
                 lanes.workers[0].submit(Job(forget))
             case "keep":
@@ -174,7 +170,6 @@ class Workspace:
         self.overview.become((History(), script.pin(each)) for each in pair)
         self.compare.become((History(), each) for each in pair)
         self.overview.before, self.compare.before = [], []
-        self.fact_review.close_audit()
         self.fresh_starts += 1
 
     @property
@@ -259,7 +254,8 @@ class Workspace:
         if chosen is None:
             chosen = [i for i, candidate in enumerate(offered) if candidate.ticked]
         kept = handoff.keep(self.chat.conversation, chosen)
-        self.fact_review.held = []
+        for exchange in self.chat.history.exchanges:  # They were in the offer.
+            self.fact_review.drop_held(exchange.learned)
         try:
             self.saving.discard_session()
         except LabError as error:
@@ -269,7 +265,8 @@ class Workspace:
         self.chat.notice = closing.describe_kept(kept)
 
     def erase_store(self) -> None:
-        self._interrupt()
+        for worker in self.workers:
+            worker.interrupt()
         try:
             values = phrases_of(self.store.load())
         except LabError:  # A broken file can be erased too.
@@ -278,41 +275,35 @@ class Workspace:
         self.fact_review.held = []
         self.fact_review.note(Learned(erased=values))
 
-    def survivors(self) -> list[str]:
-        """The forget audit: where the forgotten values can still be found."""
-        return self.holding(self.fact_review.forgotten)
+    def audit(self, eraser: Eraser) -> list[Copy]:
+        """Every copy of a phrase, in all that this user has."""
+        return [*self._open_copies(eraser), *self.saving.copies(eraser)]
 
-    def holding(self, phrases: tuple[str, ...]) -> list[str]:
-        groups = {"Chat": [self.chat], "Overview": self.overview.workers}
-        groups["Compare"] = [*self.compare.workers, *self.compare.what_ifs]
-        found = [
-            f"{name}: {place}"
-            for name, workers in groups.items()
-            for worker in workers
-            for place in audit(worker.history, phrases)
-        ]
-        found += [
-            f"Lines that were set aside: {place}"
-            for history, _ in (*self.overview.before, *self.compare.before)
-            for place in audit(history, phrases)
-        ]
-        stored = audit_store(self.store.load(), phrases)
-        return [*dict.fromkeys(found), *stored, *self.saving.holding(phrases)]
+    def erase(self, eraser: Eraser) -> str:
+        """Returns what was done. If the phrase is nowhere, nothing changes."""
+        with self.saving.holding_still():
+            found = self.audit(eraser)
+            if any(copy.erase for copy in found):
+                # A reply that is on its way may repeat it. Its message stays, as unsent.
+                for worker in self.workers:
+                    worker.interrupt()
+                for drafts in self.drafts.values():
+                    drafts.erase(eraser)
+                self.erasures += 1
+            copies.erase(self._open_copies(eraser))
+            found += self.saving.erase(eraser)
+        warm_up(self.responder)  # The model's cache has been emptied.
+        if problem := self.saving.problem:
+            return f"Erased from what is open, but not yet from the saved copies. {problem}"
+        return copies.report(eraser, found)
 
-    def erase_everywhere(self, phrases: tuple[str, ...]) -> None:
-        with self.saving.erasing(phrases):
-            self._interrupt()
-            erase(phrases, [worker.conversation for worker in self.workers], self.store)
-            for lanes in self.lanes.values():
-                lanes.erase(phrases)
-            self.fact_review.held = []
-            self.fact_review.close_audit()
-            self._share_code(erased(phrases, self.code))
-            unsaved: list[Unsaved] = [*self.drafts.values(), *self.unsaved]
-            for work in unsaved:
-                work.erase(phrases)
-            self.erasures += 1
-        warm_up(self.responder)  # The erase has emptied the model's cache.
+    def _open_copies(self, eraser: Eraser) -> Iterator[Copy]:
+        for name, lanes in self.lanes.items():
+            yield from lanes.copies(eraser, name.capitalize())
+        yield from copies.in_store(eraser, self.store)
+        holders: list[Holder] = [self.fact_review, *self.drafts.values(), *self.holders]
+        for holder in holders:
+            yield from holder.copies(eraser)
 
     def _named(self) -> dict[str, Worker]:
         """The chat and the lanes, by the names that they are saved under."""
@@ -320,22 +311,6 @@ class Workspace:
         for page, lanes in (("overview", self.overview), ("compare", self.compare)):
             named |= {f"{page}.{i}": lane for i, lane in enumerate(lanes.workers)}
         return named
-
-    def _interrupt(self) -> None:
-        for worker in self.workers:
-            worker.interrupt()
-
-    def _erase(self, phrase: str) -> str:
-        places = ["whatever could be read"]
-        with suppress(LabError):
-            places = self.holding((phrase,))
-        self.erase_everywhere((phrase,))
-        if problem := self.saving.problem:
-            return (
-                "Erased from the open chats, but not yet from the saved copies. "
-                f"{problem}"
-            )
-        return describe_erasure(phrase, places)
 
 
 def _lanes_in(chats: ChatStates, group: str) -> list[tuple[History, Settings]]:

@@ -10,7 +10,7 @@ from memory.saving import handoff
 
 UNKEPT = (
     "A fact that is not kept is erased from the outcome too. If it replaced an older "
-    "value, that comes back."
+    "value, that comes back. If you keep nothing, the store is as the session found it."
 )
 
 

@@ -1,63 +1,180 @@
-"""A forgotten value lives on in every saved session and checkpoint in which it was said.
+"""Forgetting a fact does not unsay it. These functions find each copy of a phrase.
 
-Find it, and erase it.
+The audit lists the copies, and an erase calls each one's `erase`. So what is listed is
+what is erased, and what is reported.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Protocol
 
+from memory.conversation import Conversation
 from memory.errors import LabError, Unavailable
-from memory.saving.erasing import audit, erased
+from memory.history import History
+from memory.long_term.file.fact_file import FactFile
+from memory.long_term.store import Store
+from memory.models.caches import clear_caches
+from memory.saving.erasing import Eraser
+from memory.saving.erasing_files import in_file, in_json
 from memory.saving.journal import ChatStates, to_fields
-from memory.saving.session import Session
 from memory.saving.session_store import SessionInfo, SessionStore
-from memory.text.words import mentions
+from memory.settings import TYPED, Settings
+from memory.text.decoding import decode
+from memory.transcript import name_runs
+
+CODE = "your code"
+_FOR_CODE = "is not changed, because that could break it. To change it too, type"
 
 
-def holding(
-    session_store: SessionStore, phrases: Sequence[str], but: str
-) -> list[SessionInfo]:
-    """The user's sessions that hold a phrase, other than the one whose id is `but`."""
-    return [
-        info
-        for info, chats in _others(session_store, but)
-        if any(mentions(info.name, phrase) for phrase in phrases)
-        or any(audit(chat.history, phrases) for chat in chats.values())
+@dataclass(frozen=True)
+class Copy:
+    place: str  # Empty for a cache, which is not worth listing.
+    erase: Callable[[], object] | None = None  # None if it is out of reach.
+
+
+class Holder(Protocol):
+    """Anything that is open and has a user's words, such as a tab's drafts."""
+
+    def copies(self, eraser: Eraser) -> Iterator[Copy]: ...
+
+
+def erase(copies: Iterable[Copy]) -> None:
+    for action in dict.fromkeys(copy.erase for copy in copies):
+        if action:
+            action()
+    clear_caches()
+
+
+def places(copies: Iterable[Copy]) -> list[str]:
+    return list(dict.fromkeys(copy.place for copy in copies if copy.place))
+
+
+def report(eraser: Eraser, copies: list[Copy]) -> str:
+    """What an erase of these copies has done. It does not repeat the phrase."""
+    erased = places(copy for copy in copies if copy.erase)
+    left = [place for place in places(copies) if place not in (*erased, CODE)]
+    words = [f"Erased from {eraser.clean('; '.join(erased))}."] if erased else []
+    if left:
+        words.append(f"Out of reach: {eraser.clean('; '.join(left))}.")
+    if Copy(CODE) in copies:
+        words.append(f"It is in {CODE}, which {_FOR_CODE} /erase --code PHRASE.")
+    return " ".join(words) or "Nothing here had that phrase."
+
+
+def in_code(eraser: Eraser, erase: Callable[[], object] | None) -> Copy:
+    return Copy(CODE, erase if eraser.in_code else None)
+
+
+def in_chat(eraser: Eraser, chat: Conversation, name: str = "") -> Iterator[Copy]:
+    def clean() -> None:
+        chat.restore(eraser.clean(chat.history), eraser.clean(chat.settings))
+        chat.use(store=eraser.clean(chat.store))  # A fork has a snapshot.
+
+    return in_past(eraser, chat.history, chat.settings, clean, name)
+
+
+def in_past(
+    eraser: Eraser,
+    history: History,
+    settings: Settings,
+    clean: Callable[[], object],
+    name: str = "",
+) -> Iterator[Copy]:
+    found = places_in(Eraser(eraser.phrases) if eraser.in_code else eraser, history)
+    if eraser.finds([getattr(settings, name) for name in TYPED]):
+        found.append("the instructions or another text in the settings")
+    yield from (Copy(f"{name}: {place}" if name else place, clean) for place in found)
+    used = {settings.code, *(each.settings.code for each in history.exchanges)}
+    if eraser.finds(list(used)):
+        yield in_code(eraser, clean)
+    on_a_server = (x.call for x in history.calls if "stream" in x.call.options)
+    if any(eraser.finds(call.context) for call in on_a_server):
+        yield Copy("what the model's server has already received")
+
+
+def places_in(eraser: Eraser, history: History) -> list[str]:
+    if not (finds := eraser.finds)(history):
+        return []
+    turns, exchanges = history.transcript, history.exchanges
+    turns_by_place = {
+        "your message": [turn.id for turn in turns if finds(turn.question)],
+        "the reply": [turn.id for turn in turns if finds(turn.reply)],
+        "the saved request": [
+            x.turn_id for x in history.calls if finds(x.call.context)
+        ],
+        "the lab's note of what was stored": [
+            x.turn.id for x in exchanges if finds(x.learned) or finds(x.selection)
+        ],
+    }
+    found = [
+        f"{place} at {name_runs(sorted(set(ids)))}"
+        for place, ids in turns_by_place.items()
+        if ids
     ]
+    if finds(history.summary.lines):
+        found.insert(0, "the summary")
+    elif any(finds((old.notes, old.carried, old.dropped)) for old in history.summaries):
+        found.append("an earlier version of the summary")
+    if any(summary.sealed for summary in history.summaries):
+        found.append("the server's compacted item, which was made from these")
+    if finds(history.task):
+        found.append("the task")
+    if finds(history.handoff) or finds(history.escalation):
+        found.append("the handoff")
+    return found or ["the lab's record of an earlier turn"]
 
 
-def erase_saved(session: Session, chats: ChatStates, phrases: Sequence[str]) -> None:
-    """`chats` is what the open session holds now, with the phrases already erased."""
-    if (name := erased(phrases, session.info.name)) != session.info.name:
-        session.rename(name, chats)
-    session_store = session.session_store
-    for info, saved in _others(session_store, session.info.id):
-        clean = erased(phrases, saved)
-        fields, name = to_fields(clean), erased(phrases, info.name)
-        if name != info.name or fields != to_fields(saved):
-            new = replace(info.describing(clean), name=name)
-            session_store.write(info, new, fields, whole=True)
-    session_store.work.erase(phrases)
-    if not session_store.storage.scrub(deep=True):
-        raise Unavailable(
-            "Another program is reading the database, so its log still has the erased "
-            "words."
-        )
+def in_store(eraser: Eraser, store: Store) -> Iterator[Copy]:
+    def in_own_layout(data: bytes) -> bytes:
+        with suppress(LabError):  # It has comments too, which are outside its JSON.
+            if eraser.finds(text := decode(data := in_file(eraser, data))[0]):
+                return eraser.clean(text).encode()
+        return data
+
+    try:
+        facts = store.load()
+    except LabError:
+        yield Copy("perhaps the stored facts, which cannot be read just now")
+        return
+    clean: Callable[[], object] = partial(store.update, eraser.clean)
+    if isinstance(store, FactFile):
+        clean = partial(store.rewrite, eraser.clean, in_own_layout)
+        if eraser.finds(store.earlier):
+            yield Copy("the editor's Undo", clean)
+        if store.place.keeps_a_log and eraser.finds(store.logged()):
+            yield Copy("Mem0's history", clean)
+        elif any(in_own_layout(data) != data for data in store.as_written()):
+            yield Copy("the memory file as you wrote it", clean)
+    for fact in filter(eraser.finds, facts):
+        yield Copy(f"the stored fact “{fact.key}”", clean)
 
 
-def unreadable(session_store: SessionStore) -> list[str]:
-    """The ids of the sessions that an erase cannot look into."""
-    readable = {info.id for info, _ in _others(session_store, "")}
-    return [info.id for info in session_store.infos() if info.id not in readable]
-
-
-def _others(
-    session_store: SessionStore, but: str
-) -> Iterator[tuple[SessionInfo, ChatStates]]:
-    for id in [info.id for info in session_store.infos() if info.id != but]:
+def in_sessions(eraser: Eraser, saved: SessionStore, but: str) -> Iterator[Copy]:
+    """The user's sessions and checkpoints, other than the one whose id is `but`."""
+    for info in (info for info in saved.infos() if info.id != but):
         try:
-            yield session_store.load(id)[:2]
+            info, chats, _ = saved.load(info.id)
         except Unavailable:
             raise
         except LabError:  # One damaged session must not keep a phrase in the rest.
+            fields = saved.storage.read(f"session:{info.id}")
+            if in_json(eraser, fields) != fields:
+                yield Copy(f"the damaged session {info.id}")
             continue
+        clean = partial(_erase_session, eraser, saved, info, chats)
+        name = f"the saved session “{info.name or info.id}”"
+        if eraser.finds(info.name):
+            yield Copy(name, clean)
+        for chat in chats.values():
+            for copy in in_past(eraser, chat.history, chat.settings, clean):
+                yield replace(copy, place=name) if copy.erase else copy
+
+
+def _erase_session(
+    eraser: Eraser, saved: SessionStore, info: SessionInfo, chats: ChatStates
+) -> None:
+    clean = {name: eraser.clean(chat) for name, chat in chats.items()}
+    new = replace(info.describing(clean), name=eraser.clean(info.name))
+    saved.write(info, new, to_fields(clean), whole=True)

@@ -7,7 +7,7 @@ over.
 """
 
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from memory import prompts
@@ -17,12 +17,14 @@ from memory.errors import LabError
 from memory.history import Candidate, History
 from memory.long_term.extraction import policy
 from memory.long_term.extraction.proposals import Proposal
-from memory.long_term.facts import Earlier, Fact, Facts, as_text, current, new_fact
+from memory.long_term.facts import Fact, Facts, current, new_fact
+from memory.long_term.forgetting import phrases_of
 from memory.long_term.learning import Edit, Learned
+from memory.long_term.overruling import without_edits
 from memory.long_term.store import Scratch
 from memory.models.responder import OnText, ignore
 from memory.parts import Note
-from memory.saving.erasing import erased
+from memory.saving.erasing import Eraser
 from memory.short_term.guard.check import invented
 from memory.short_term.summarizer import read_notes, refreshed
 from memory.short_term.summary import Summary
@@ -73,43 +75,36 @@ def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
     *facts_offered, outcome = chat.history.handoff
     refused = [c for i, c in enumerate(facts_offered) if i not in chosen]
     kept = [c for i, c in enumerate(facts_offered) if i in chosen]
+    eraser = Eraser(phrases_of(candidate.edit.fact for candidate in refused))
     if len(facts_offered) in chosen and outcome.edit.fact.value:
         # A fact that was refused must not come in by the back door.
-        kept.append(erased([as_text(c.edit.fact.value) for c in refused], outcome))
-    unwanted = [c.edit.fact for c in refused if c.stored]
-    learned = [exchange.learned for exchange in chat.history.exchanges]
-    said = [edit.fact for each in learned for edit in each.edits + each.held]
+        kept.append(eraser.clean(outcome))
+    unwanted = [candidate.edit for candidate in refused if candidate.stored]
+    if not chosen:  # Then the store is as the session found it.
+        learned = [exchange.learned for exchange in chat.history.exchanges]
+        unwanted = [edit for each in learned for edit in each.edits + each.held]
+    earlier = [c.edit.before for c in refused if c.edit.before and chosen]
+    source = {candidate.edit.fact.words for candidate in refused}
 
     def change(facts: Facts) -> Facts:
-        for fact in unwanted:
-            facts = withdraw(facts, fact, said)
+        facts = without_edits(facts, unwanted)
+        for old in earlier:  # If learning was put off, it has not been stored yet.
+            if not any(fact.id == old.id for fact in facts):
+                facts += (old,)
         for candidate in kept:
             if not candidate.stored:  # One that is may have been edited since.
                 facts = candidate.edit.apply(facts, chat.clock())
-        return facts
+        # Two facts can come from one sentence, which each of them quotes.
+        return tuple(
+            replace(f, words=eraser.clean(f.words)) if f.words in source else f
+            for f in facts
+        )
 
     chat.store.update(change, erase=bool(unwanted))
-    return [describe(candidate.edit) for candidate in kept]
-
-
-def withdraw(facts: Facts, unwanted: Fact, said: Sequence[Fact]) -> Facts:
-    """Take a fact out again.
-
-    If it corrected a value from before this session, that value comes back.
-    """
-    same_key = [fact for fact in said if fact.has_key(unwanted.key)]
-    from_this_session = [Earlier(fact.value, fact.timestamp) for fact in same_key]
-    kept = []
-    for fact in facts:
-        if not _is_same(fact, unwanted):
-            kept.append(fact)
-        elif before := [old for old in fact.history if old not in from_this_session]:
-            *history, last = before
-            fact = replace(fact, value=last.value, timestamp=last.timestamp)
-            kept.append(
-                replace(fact, history=tuple(history), words="", confidence=None)
-            )
-    return tuple(kept)
+    return [
+        *(describe(candidate.edit) for candidate in kept),
+        *(x.line for x in earlier),
+    ]
 
 
 def describe(edit: Edit) -> str:

@@ -2,6 +2,8 @@
 process has written.
 """
 
+import secrets
+from collections.abc import Mapping
 from dataclasses import replace
 
 from memory.saving.journal import ChatStates, Journal
@@ -12,6 +14,7 @@ from memory.saving.session_store import (
     tidy_name,
 )
 from memory.saving.storage.storage import Conflict
+from memory.settings import typed_in
 
 
 class Session:
@@ -19,11 +22,14 @@ class Session:
         self,
         session_store: SessionStore,
         info: SessionInfo | None = None,
-        journal: Journal | None = None,
+        chats: ChatStates | None = None,
+        fields: Mapping[str, str] | None = None,
     ) -> None:
+        """Give it what was loaded, if anything, so that it is not written again."""
         self.session_store = session_store
         self.info = info or session_store.new_info()
-        self._journal = journal or Journal()
+        self._journal, self._saved_texts = Journal(chats, fields), _texts(chats or {})
+        self._writer = secrets.token_hex(4)  # Each of our revisions starts with this.
 
     @classmethod
     def resume(
@@ -32,40 +38,45 @@ class Session:
         """Rebuild it from storage. No model is called."""
         info, chats, fields = session_store.load(id)
         if info.checkpoint_of:
+            session_store.check_room()
             fresh = session_store.new_info(f"From {info.name}")
             return cls(session_store, fresh), chats
-        return cls(session_store, info, Journal(chats, fields)), chats
-
-    @property
-    def unsaved(self) -> bool:
-        return bool(self._journal.unsaved)
-
-    def has_new_turns(self, chats: ChatStates) -> bool:
-        return count_turns(chats) > self.info.turns
+        return cls(session_store, info, chats, fields), chats
 
     def save(self, chats: ChatStates, *, touch: bool = False) -> None:
         """If this raises, nothing is lost: the changes go with the next ones."""
         self._journal.record(chats)
-        if not (self.unsaved or touch):
+        if not ((changes := self._journal.unsaved) or touch):
             return
-        changes, session_store = self._journal.unsaved, self.session_store
         try:
-            new = replace(self.info.describing(chats), used=session_store.now())
-            self.info = session_store.write(self.info, new, changes)
+            self._write(
+                self.session_store.used_now(self.info.describing(chats)), changes
+            )
         except Conflict:
-            # Ours is only out of date, and may hold what was erased.
-            if not self.has_new_turns(chats):
+            is_new = count_turns(chats) > self.info.turns
+            # With nothing new, ours is only out of date, and may hold what was erased.
+            if not (is_new or _texts(chats) - self._saved_texts):
                 raise
             self._go_on_as_a_copy(chats)
             return
-        self._journal.unsaved = {}
+        self._journal.unsaved, self._saved_texts = {}, _texts(chats)
         if None in changes.values():
-            session_store.storage.scrub()
+            self.session_store.storage.scrub()
 
     def rename(self, name: str, chats: ChatStates) -> None:
         self.save(chats)
-        renamed = replace(self.info, name=tidy_name(name))
-        self.info = self.session_store.write(self.info, renamed, {})
+        self._write(replace(self.info, name=tidy_name(name)), {})
+
+    def _write(self, new: SessionInfo, changes: Mapping[str, str | None]) -> None:
+        store, writer = self.session_store, self._writer
+        try:
+            self.info = store.write(self.info, new, changes, writer=writer)
+        except Conflict:
+            # A write that we gave up waiting for can still have gone through.
+            stored = store.info(self.info.id)
+            if not (stored and stored.revision.startswith(writer)):
+                raise
+            self.info = store.write(stored, new, changes, writer=writer)
 
     def _go_on_as_a_copy(self, chats: ChatStates) -> None:
         """Another process wrote first, and neither may overwrite the other."""
@@ -74,3 +85,13 @@ class Session:
             name = f"{name or 'Session'} (copy)"
         self.info, self._journal = self.session_store.new_info(name), Journal()
         self.save(chats)
+
+
+def _texts(chats: ChatStates) -> set[str]:
+    """What the user has typed, beside their turns."""
+    return {
+        text
+        for chat in chats.values()
+        for task in [chat.history.task]
+        for text in (*task.state, *task.scratchpad, *typed_in(chat.settings).values())
+    }

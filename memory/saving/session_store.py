@@ -3,6 +3,7 @@
 A session's id says which conversation; a user's id says whose.
 
 session:ID    "head", its SessionInfo, and the fields of journal.py
+deleted       when and why each session went, by its id
 user:ID       the ids of their sessions, and which one is open
 """
 
@@ -16,14 +17,15 @@ from datetime import datetime, timedelta
 import pydantic
 
 from memory.config import Config
-from memory.errors import LabError
+from memory.errors import LabError, Unavailable
 from memory.long_term.facts import utc_now
 from memory.saving.journal import ChatStates, from_fields, to_fields
 from memory.saving.storage.in_sqlite import SqliteStorage
-from memory.saving.storage.storage import Conflict, Storage
+from memory.saving.storage.storage import Conflict, Storage, made_once
 from memory.saving.work import Work
+from memory.settings import typed_in
 
-PAST_SESSIONS, PAST_TURNS = "past sessions", "past turns"
+PAST_SESSIONS, PAST_TURNS, DELETED = "past sessions", "past turns", "deleted"
 MAX_SESSIONS = 200
 MAX_NAME_CHARACTERS = 80
 
@@ -55,22 +57,24 @@ class SessionInfo:
     # New on every write, so that two writers notice each other. Empty until it is
     # saved.
     revision: str = ""
+    until: float | None = None  # When it will be deleted.
 
     @property
     def title(self) -> str:
         return self.name or self.opening or "Empty session"
 
     def describing(self, chats: ChatStates) -> "SessionInfo":
-        pasts = [chat.history for chat in chats.values()]
-        firsts = [turn.question for past in pasts for turn in past.transcript[:1]]
-        for past in pasts:
-            firsts += (*past.task.state, *past.task.scratchpad)
+        pasts = [chat.history.transcript for chat in chats.values()]
+        firsts = [turn.question for past in pasts for turn in past[:1]]
+        for chat in chats.values():
+            task, typed = chat.history.task, typed_in(chat.settings)
+            firsts += (*task.state, *task.scratchpad, *typed.values())
         opening = tidy_name(firsts[0][:1000]) if firsts else ""
         return replace(self, turns=count_turns(chats), opening=opening)
 
     @property
     def text(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps({k: v for k, v in asdict(self).items() if v is not None})
 
 
 _INFO = pydantic.TypeAdapter(SessionInfo)
@@ -100,16 +104,42 @@ class SessionStore:
 
     def new_info(self, name: str = "", checkpoint_of: str = "") -> SessionInfo:
         id, name = secrets.token_hex(6), tidy_name(name)
-        return SessionInfo(id, self.user, self.now(), name, checkpoint_of=checkpoint_of)
+        return self.used_now(SessionInfo(id, self.user, 0, name, 0, "", checkpoint_of))
+
+    def used_now(self, info: SessionInfo) -> SessionInfo:
+        """It keeps the retention that it was saved under, unless ours is longer."""
+        own = info.until - info.used if info.until else 0
+        kept = max(own, self.lifetime.retention.total_seconds())
+        return replace(info, used=(now := self.now()), until=now + kept)
+
+    def end_of(self, used: float, until: float | None) -> float:
+        """What was saved with no date gets our retention, from when we first saw any."""
+        if until:
+            return until
+        seen = made_once(self.storage, "installation", "dated since", str(self.now()))
+        return max(used, float(seen)) + self.lifetime.retention.total_seconds()
+
+    def renew(self, opened: SessionInfo, *also: str) -> None:
+        """Its checkpoints and the work in hand last as long as it does."""
+        for info in self.infos():
+            if info.checkpoint_of == opened.id or info.id in also:
+                until = max(info.until or 0, opened.until or 0)
+                with suppress(Conflict):
+                    self.write(info, replace(info, until=until), {})
+        self.work.renew()
+
+    def why_gone(self, id: str) -> str:
+        why = self.storage.get(DELETED, id)
+        return f"The session {id} was deleted on {why}." if why else ""
 
     def info(self, id: str) -> SessionInfo | None:
         """None if it is not there, is someone else's, or has had its time."""
         info = read_info(self.storage, id)
         if info is None or info.user != self.user:
             return None
-        if self.unused_for(info) < self.lifetime.retention:
+        if self.now() < self.end_of(info.used, info.until):
             return info
-        self.delete(info.id)
+        self.delete(info.id, why=", because it was not used within its retention")
         return None
 
     def infos(self) -> list[SessionInfo]:
@@ -133,7 +163,7 @@ class SessionStore:
     def load(self, id: str) -> tuple[SessionInfo, ChatStates, Mapping[str, str]]:
         fields = self.storage.read(f"session:{id}") if self.info(id) else {}
         if not fields:
-            raise LabError("That session is no longer there.")
+            raise LabError(self.why_gone(id) or "That session is no longer there.")
         return SessionInfo(**json.loads(fields["head"])), from_fields(fields), fields
 
     def write(
@@ -143,33 +173,44 @@ class SessionStore:
         fields: Mapping[str, str | None],
         *,
         whole: bool = False,
+        writer: str = "",
     ) -> SessionInfo:
         """Raises Conflict if the session is no longer as `old` says.
 
         With `whole`, no other field is kept.
         """
-        new, key = replace(new, revision=secrets.token_hex(4)), f"session:{new.id}"
+        new = replace(new, revision=writer + secrets.token_hex(4))
+        key = f"session:{new.id}"
         changes = {key: {**fields, "head": new.text}}
         if not old.revision:  # It joins the user's list.
-            changes[self.key] = {key: ""}
+            changes |= {self.key: {key: ""}, DELETED: {new.id: None}}
         expected = (key, "head", old.text if old.revision else None)
         self.storage.write(changes, drop=[key] if whole else [], expect=expected)
         return new
 
     def add(self, chats: ChatStates, name: str, checkpoint_of: str = "") -> SessionInfo:
-        if len(self.infos()) >= MAX_SESSIONS:
+        self.check_room()
+        info = self.new_info(name, checkpoint_of)
+        return self.write(info, info.describing(chats), to_fields(chats))
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.infos()) >= MAX_SESSIONS
+
+    def check_room(self) -> None:
+        if self.is_full:
             raise LabError(
                 f"You have {MAX_SESSIONS} saved sessions, which is the limit. Delete "
                 "some first."
             )
-        info = self.new_info(name, checkpoint_of)
-        return self.write(info, info.describing(chats), to_fields(chats))
 
-    def delete(self, *ids: str) -> None:
+    def delete(self, *ids: str, why: str = "") -> None:
         found = (read_info(self.storage, id) for id in ids)
         own = [info for info in found if info and info.user == self.user]
         keys = [f"session:{info.id}" for info in own]
-        self.storage.write({self.key: dict.fromkeys(keys)}, drop=keys)
+        when = f"{self.clock().astimezone():%Y-%m-%d}{why}"
+        gone = {info.id: when for info in own if info.opening}
+        self.storage.write({self.key: dict.fromkeys(keys), DELETED: gone}, drop=keys)
         for info in own:
             if info.turns and not info.checkpoint_of:  # The host keeps only numbers.
                 self.storage.add(PAST_SESSIONS, self.user, 1)
@@ -179,14 +220,16 @@ class SessionStore:
     def discard(self, id: str) -> None:
         """Delete a session with its checkpoints, which hold its transcript too."""
         self.delete(id, *(info.id for info in self.infos() if info.checkpoint_of == id))
-        self.storage.scrub(deep=True)
+        with suppress(Unavailable):  # Each later write tries again.
+            self.storage.purge()
 
-    def skip(self, time: timedelta) -> None:
+    def skip(self, id: str, time: timedelta) -> None:
         """The demo clock. To a session, a jump ahead is only a longer time unused."""
-        for info in self.infos():
-            older = replace(info, used=info.used - time.total_seconds())
+        if info := self.info(id):
             with suppress(Conflict):  # It is in use elsewhere, so it is not idle.
-                self.write(info, older, {})
+                self.write(
+                    info, replace(info, used=info.used - time.total_seconds()), {}
+                )
 
     def has_ended(self, info: SessionInfo) -> bool:
         return self.unused_for(info) >= self.lifetime.idle
@@ -214,7 +257,8 @@ class SessionStore:
 
     @property
     def work(self) -> Work:
-        return Work(self.storage, self.user, self.now)
+        kept = self.lifetime.retention.total_seconds()
+        return Work(self.storage, self.user, self.now, kept)
 
     @property
     def key(self) -> str:
@@ -230,9 +274,10 @@ def sweep(
     storage: Storage, lifetime: Lifetime, clock: Callable[[], datetime] = utc_now
 ) -> None:
     """Delete everyone's expired sessions, even if they never come back."""
-    oldest = clock().timestamp() - lifetime.retention.total_seconds()
+    anyone = SessionStore(storage, "", lifetime, clock)
     for key in storage.keys_like("work:"):  # See work.py.
-        if float(storage.get(key, "used") or 0) < oldest:
+        used, until = (float(storage.get(key, name) or 0) for name in ("used", "until"))
+        if anyone.end_of(used, until) <= anyone.now():
             storage.write({}, drop=[key])
     for key in storage.keys_like("user:"):
         SessionStore(storage, key.removeprefix("user:"), lifetime, clock).infos()

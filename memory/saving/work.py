@@ -1,25 +1,24 @@
 """Everything that a user has beside their sessions and facts, as JSON under a name.
 
-work:USER      work in hand, such as unsent messages. It is deleted when a session would
-               be, by "used", the time of the last change.
+work:USER      work in hand, such as unsent messages. It is deleted at "until".
 course:USER    their code, answers, results and demos. It stays.
 progress:USER  the cells that they have finished, one field each.
 """
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from memory.errors import LabError
-from memory.saving.erasing import erased
 from memory.saving.storage.storage import Storage
 
-# An erase edits the first group. It cannot look inside the second, and deletes them.
-_TEXT_IN_HAND = ("unsent", "code word", "replay questions", "own settings")
-_PACKED_IN_HAND = ("held", "review", "replay", "replay choice")
+_IN_HAND = (
+    *("unsent", "held", "code word", "own settings", "review"),
+    *("replay", "replay choice", "replay questions"),
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Work:
     storage: Storage
     user: str
     now: Callable[[], float] = time.time
+    kept_seconds: float = 0
 
     def get(self, name: str) -> Any:
         """None if there is nothing, or nothing that can be read."""
@@ -47,17 +47,39 @@ class Work:
             if name.startswith(prefix) and name != "used"
         }
 
+    def names(self) -> list[str]:
+        return [
+            name for name in (*_IN_HAND, "lessons", *self.under("")) if self.get(name)
+        ]
+
     def put(self, name: str, value: Any) -> None:
         if value or self.get(name) is not None:
             text = json.dumps(value) if value else None
             fields = {name: text, "used": str(self.now())}
             self.storage.write({self._key_of(name): fields})
+            self.renew()
 
-    def erase(self, phrases: Sequence[str]) -> None:
-        for name in (*_TEXT_IN_HAND, "lessons", *self.under("")):
-            self.put(name, erased(phrases, self.get(name)))
-        for name in _PACKED_IN_HAND:
-            self.put(name, None)
+    def renew(self) -> None:
+        """Keep the work in hand for the whole retention, from now. It never shortens."""
+        if self.storage.get(key := f"work:{self.user}", "used"):
+            until = float(self.storage.get(key, "until") or 0)
+            until = max(until, self.now() + self.kept_seconds)
+            self.storage.write({key: {"until": str(until)}})
+
+    @property
+    def revision(self) -> list[str | None]:
+        """It differs after any change."""
+        keys = (f"{area}:{self.user}" for area in ("work", "course", "user"))
+        return [self.storage.get(key, "used") for key in keys]
+
+    def erasures(self, name: str) -> str | None:
+        """By this, a page knows that what it built from saved work is out of date."""
+        with suppress(LabError):
+            return self.storage.get(f"erasures:{self.user}", name.split()[0])
+        return None
+
+    def note_erasure(self, name: str) -> None:
+        self.storage.add(f"erasures:{self.user}", name.split()[0], 1)
 
     def done(self) -> set[tuple[str, str]]:
         """Pairs of a lesson's name and a cell's title."""
@@ -72,8 +94,7 @@ class Work:
     def _key_of(self, name: str) -> str:
         if name == "lessons":  # What the case review has learned for its next run.
             return f"user:{self.user}"
-        area = "work" if name in _TEXT_IN_HAND + _PACKED_IN_HAND else "course"
-        return f"{area}:{self.user}"
+        return f"{'work' if name in _IN_HAND else 'course'}:{self.user}"
 
 
 def _parsed(text: str | None) -> Any:

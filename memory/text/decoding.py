@@ -1,6 +1,8 @@
 """Bytes to text, however an editor or a shell saved them."""
 
+import codecs
 import re
+from contextlib import suppress
 
 from bs4.dammit import UnicodeDammit
 
@@ -21,3 +23,12 @@ def decode(data: bytes) -> tuple[str, list[str]]:
         raise LabError("It has bytes that are not text. Save the file as UTF-8.")
     text = re.sub(r"(?<!\r)\r+\n|\r", "\n", text).lstrip("\ufeff")
     return text, [] if encoding == "utf-8" else [f"read as {encoding}"]
+
+
+def as_utf8(data: bytes) -> bytes:
+    """For a large file. One that is UTF-8 already is not copied."""
+    pieces = (data[at : at + 2**20] for at in range(0, len(data), 2**20))
+    with suppress(UnicodeDecodeError):
+        if not any("\0" in text for text in codecs.iterdecode(pieces, "utf-8")):
+            return data
+    return decode(data)[0].encode()

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from memory.errors import LabError
 from memory.runtime.workspace import Workspace
+from memory.saving import copies
+from memory.saving.copies import Copy
+from memory.saving.erasing import Eraser
 from pages.panels.markup import bold, bullets, chip, show, tag, text
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
@@ -15,14 +17,11 @@ def prompts(workspace: Workspace, page_name: str = "") -> None:
         with slot:
             _review(workspace)
     forgotten = workspace.fact_review.forgotten
-    try:
-        places = workspace.survivors() if forgotten else []
-    except LabError as error:
-        places = [str(error)]
-    is_here = any(place.startswith(page_name) for place in places)
+    found = workspace.audit(Eraser(forgotten)) if forgotten else []
+    is_here = any(copy.place.startswith(page_name) for copy in found)
     if slot := optional(is_here if page_name else forgotten):
         with slot:
-            _forget_audit(workspace, forgotten, places)
+            _forget_audit(workspace, forgotten, found)
 
 
 def _review(workspace: Workspace) -> None:
@@ -41,13 +40,17 @@ def _review(workspace: Workspace) -> None:
 
 
 def _forget_audit(
-    workspace: Workspace, shown: tuple[str, ...], places: list[str]
+    workspace: Workspace, shown: tuple[str, ...], found: list[Copy]
 ) -> None:
     def erase() -> None:
         """Only what the button was drawn for, and is still forgotten."""
         if phrases := tuple(x for x in workspace.fact_review.forgotten if x in shown):
-            workspace.erase_everywhere(phrases)
+            workspace.chat.notice = workspace.erase(Eraser(phrases))
 
+    places = copies.places(copy for copy in found if copy.erase)
+    can_erase = bool(places)
+    left = copies.places(copy for copy in found if not copy.erase)
+    places += [f"{place} (this button cannot erase it)" for place in left]
     values = ", ".join(f"“{value}”" for value in shown[:4])
     values += " and more" if shown[4:] else ""
     verdict = "but copies survive here:" if places else "and no copy survives."
@@ -58,9 +61,12 @@ def _forget_audit(
             "Erase these too",
             type="primary",
             on_click=attempt(erase),
-            disabled=not places,
+            disabled=not can_erase,
         )
         close = workspace.fact_review.close_audit
         st.button(
-            "Leave them" if places else "Close", key="audit_close", on_click=close
+            "Leave them" if places else "Close",
+            key="audit_close",
+            on_click=close,
+            help="Type /audit to open it again.",
         )

@@ -9,7 +9,7 @@ import streamlit as st
 
 from memory.errors import LabError, StrategyFailed
 from memory.runtime import own_code
-from memory.runtime.drafts import Draft
+from memory.runtime.drafts import CODE, Draft
 from memory.short_term.own.examples import EXAMPLES
 from pages.panels.draft_box import draft_box, latest
 from pages.panels.markup import alert, hint, label, tag, text
@@ -104,4 +104,4 @@ class CodeEditor:
 
     @property
     def _box(self) -> str:
-        return f"code_{self.name}"
+        return CODE + self.name

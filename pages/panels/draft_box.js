@@ -37,6 +37,14 @@ function unindent(box, before) {
   box.selectionStart = box.selectionEnd = start + Math.max(0, before.length - spaces);
 }
 
+// Where the caret belongs once the text has changed: on its line, before the same words.
+function samePlace(old, now, at) {
+  const before = old.slice(0, at).split("\n"), rest = old.slice(at).split("\n")[0];
+  const lines = now.split("\n").slice(0, before.length), line = lines.pop();
+  const column = line.endsWith(rest) ? line.length - rest.length : Math.min(before.at(-1).length, line.length);
+  return [...lines, ""].join("\n").length + column;
+}
+
 function textView(root, { label, language }, onInput) {
   const box = make("textarea", { ariaLabel: label, spellcheck: false });
   const under = make("div", { className: "under", ariaHidden: "true" });
@@ -78,8 +86,9 @@ function textView(root, { label, language }, onInput) {
     write(text) {
       const { selectionStart, selectionEnd, scrollTop } = box;
       const wasAllSelected = box.value && selectionEnd - selectionStart === box.value.length;
+      const [start, end] = [selectionStart, selectionEnd].map((at) => samePlace(box.value, text, at));
       box.value = text;
-      box.setSelectionRange(selectionStart, wasAllSelected ? text.length : selectionEnd);
+      box.setSelectionRange(wasAllSelected ? 0 : start, wasAllSelected ? text.length : end);
       box.scrollTop = scrollTop;
       paint();
     },
@@ -110,7 +119,7 @@ function tableView(root, { label, columns }, onInput) {
       : button("Add a row", null, () => (shown = Math.max(shown, rows.push(blank()))));
     root.replaceChildren(make("table", { ariaLabel: label }, top, ...body), last);
     const again = focused && [...root.querySelectorAll("input")].find((input) => input.ariaLabel === focused.ariaLabel);
-    if (again) again.focus(), again.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+    if (again) again.focus(), again.setSelectionRange(...[focused.selectionStart, focused.selectionEnd].map((at) => samePlace(focused.value, again.value, at)));
   }
   root.classList.add("is-table");
   return { read: () => structuredClone(rows), write: (content) => ((rows = structuredClone(content)), paint()), mark() {} };
@@ -118,12 +127,12 @@ function tableView(root, { label, columns }, onInput) {
 
 function mount(parent, data) {
   const root = parent.appendChild(make("div", { className: "draft-box" }));
-  const own = (root.own = { timer: 0 });
+  const own = (root.own = { timer: 0, version: 0 });
   own.flush = () => {
     if (!own.timer) return;
     clearTimeout(own.timer);
     own.timer = 0;
-    own.send("typed", { serial: own.serial, content: own.view.read() });
+    own.send("typed", { serial: own.serial, content: own.view.read(), version: ++own.version, erases: own.erases });
   };
   const onInput = (wait = PAUSE_MS) => {
     clearTimeout(own.timer);
@@ -140,12 +149,14 @@ export default function ({ parentElement, data, setStateValue }) {
   const isUntouched = JSON.stringify(own.view.read()) === own.clean;
   if (own.server && own.server !== data.server && !isUntouched) {
     // The server has restarted, so only this box has what was typed. Tell it again.
-    Object.assign(own, { owner: data.owner, resets: data.resets, serial: data.serial, clean: null, timer: setTimeout(own.flush) });
+    Object.assign(own, { owner: data.owner, resets: data.resets, serial: data.serial, erases: data.erases, clean: null, timer: setTimeout(own.flush) });
   }
   own.server = data.server;
-  if (data.owner !== own.owner || data.resets !== own.resets || (data.serial !== own.serial && isUntouched)) {
+  // After an erase, the server's text is taken only once it has everything that was typed.
+  const isErased = data.erases !== own.erases && !own.timer && (isUntouched || data.version === own.version);
+  if (data.owner !== own.owner || data.resets !== own.resets || isErased || (data.serial !== own.serial && isUntouched)) {
     own.view.write(data.content);
-    Object.assign(own, { owner: data.owner, resets: data.resets, serial: data.serial });
+    Object.assign(own, { owner: data.owner, resets: data.resets, serial: data.serial, erases: data.erases, version: data.version });
     own.clean = data.changed ? null : JSON.stringify(own.view.read());
   }
   own.view.mark(data.marks);

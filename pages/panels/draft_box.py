@@ -24,6 +24,8 @@ SERVER = uuid4().hex  # By this the browser can tell that we have restarted.
 class _Typed(BaseModel):
     serial: int
     content: Content
+    version: int
+    erases: int
 
 
 def draft_box(
@@ -46,6 +48,8 @@ def draft_box(
             "server": SERVER,
             "owner": state.drafts().serial,
             "resets": state.drafts().resets(name),
+            "erases": len(state.drafts().erasers),
+            "version": draft.version,
             "content": draft.content,
             "changed": draft.changed,
             "label": label,
@@ -63,7 +67,7 @@ def latest(name: str) -> Draft | None:
     """For a callback. A click on Save can arrive before the last keystroke does."""
     with suppress(ValidationError):
         typed = _Typed.model_validate((state.get(_key(name)) or {}).get("typed"))
-        state.drafts().receive(name, typed.serial, typed.content)
+        state.drafts().receive(name, **dict(typed))
     return state.drafts().get(name)
 
 

@@ -1,7 +1,5 @@
 """A reply that is on its way, as markup: what it waits for, and its words so far."""
 
-import time
-
 from memory.conversation import Conversation
 from memory.history import History
 from memory.models.responder import Responder
@@ -9,12 +7,15 @@ from memory.runtime.jobs import Live
 from memory.runtime.worker import Worker
 from pages.panels.markup import chip, hint, remark, said, tag, text, turn_box
 
+PATIENCE_SECONDS = 5
+
 
 def in_flight(worker: Worker, drawn: History) -> str:
     live, chat = worker.live, worker.conversation
     if live is None or len(chat.history.transcript) != len(drawn.transcript):
         return ""
-    words = _waiting_for(live, chat)
+    waiting = in_the_queue(chat.responder) or stalled(live)
+    words = ". ".join(filter(None, (live.status, waiting)))
     status = (tag("hint working", text(words)) if words else "") + _reading(live, chat)
     following = _queue(
         [each.text for each in worker.messages if each is not live.message]
@@ -23,9 +24,9 @@ def in_flight(worker: Worker, drawn: History) -> str:
         return status + following
     again = remark(chip("Asking again", "question"))
     asked = said(live.question) if live.question else again
-    reply = status or tag("reply working", text(live.reply))
+    reply = tag("reply working", text(live.reply)) if live.reply or not status else ""
     number = len(drawn.transcript) + (not live.again)
-    return turn_box("question", number, asked, reply) + following
+    return turn_box("question", number, asked, reply, status) + following
 
 
 def in_the_queue(responder: Responder) -> str:
@@ -35,14 +36,13 @@ def in_the_queue(responder: Responder) -> str:
     )
 
 
-def _waiting_for(live: Live, chat: Conversation) -> str:
-    if live.reply:
-        return live.status
-    words = in_the_queue(chat.responder) or live.status
-    waited = time.monotonic() - live.started
-    if not words and waited > 5 and (live.request or chat.asking):
-        return f"Waiting for the first word: {waited:.0f} s. Stop ends the wait"
-    return words
+def stalled(live: Live) -> str:
+    """How long the model has been silent, once that is long enough to worry."""
+    for call in (call for call in live.calls[-1:] if not call.finished):
+        if (seconds := call.seconds - call.last_text) > PATIENCE_SECONDS:
+            which = "next" if call.pieces else "first"
+            return f"Waiting for the {which} word: {seconds:.0f} s. Stop ends the wait"
+    return ""
 
 
 def _queue(messages: list[str]) -> str:

@@ -64,7 +64,7 @@ def upload(label: str, name: str, max_mb: int, take: Callable[[bytes], object]) 
     """It lets go of each file once that is taken, because it then has a new key."""
 
     def present_key() -> str:
-        return f"{name}_{state.recall(name, 0)}_{state.workspace().erasures}"
+        return f"{name}_{state.recall(name, 0)}_{state.workspace().fresh_starts}"
 
     def changed() -> None:
         if key == present_key():  # A slow browser may report the last file again.

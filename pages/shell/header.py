@@ -60,7 +60,9 @@ def header(page: Page, name: str) -> None:
         style = f"<style>{PRESENTER}</style><i class='presenting'></i>" * presenting
         st.html(style or "<i></i>")
     saving.banner(state.own_workspace())
+    linking.banner(page.workspace)
     in_class.banners(page)
+    _copies_left(name)
     if (slot := optional(away)) and away:
         with slot, toolbar("visit"):
             copy = f"This is a copy of “{away.title}”."
@@ -69,6 +71,20 @@ def header(page: Page, name: str) -> None:
                 words = "Back to the " + ("room" if back_to == "room" else "lesson")
                 st.button(words, on_click=state.leave, args=(back_to,))
             st.button("Back to my own", on_click=state.leave)
+
+
+def _copies_left(page: str) -> None:
+    def reopen(id: str) -> None:
+        state.put("visit", id)
+        state.go_to("short_term" if page in ("lessons", "sessions", "room") else "")
+
+    left = list(state.visits_left().items())[-1:]
+    if slot := optional(left and not state.visiting()):
+        ((id, away),) = left
+        with slot, toolbar("visit_left"):
+            show(text(f"You typed in a copy of “{away.title}”. It is not saved."))
+            st.button("Open it again", on_click=reopen, args=(id,))
+            st.button("Discard it", on_click=state.discard_visit, args=(id,))
 
 
 def _class_menu(page: Page, name: str) -> None:

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import streamlit as st
 
-from memory.activities.room import following
 from memory.activities.room.board import Board, Invitation, Poll
 from memory.activities.room.roll import MAX_NICKNAME, Roll
 from memory.activities.room.standings import OFFERED
 from memory.errors import LabError
+from memory.runtime import following
 from memory.runtime.classroom.allowance import Allowance
 from pages.panels.markup import chip, hint, said, show, text
 from pages.shell import linking, state
@@ -107,16 +107,14 @@ def _invitation(invitation: Invitation) -> None:
     def go() -> None:
         query = invitation.query
         state.leave(invitation.page)
-        following.follow(workspace, invitation)
+        following.follow(workspace, query, invitation.id)
         state.put("lesson", query.get("lesson") or state.get("lesson", ""))
         if script := query.get("script"):
             state.remember("script", script)
 
-    if following.is_following(workspace, invitation):
+    if following.followed(workspace) == invitation.id:
         show("You are with your instructor, and have their settings.")
-        st.button(
-            "Put mine back", on_click=attempt(following.go_back, workspace, invitation)
-        )
+        st.button("Put mine back", on_click=attempt(following.go_back, workspace))
     else:
         show(text(f"Your instructor is on {PAGES[invitation.page][0]}."))
         st.button("Go there", type="primary", on_click=attempt(go))

@@ -3,11 +3,14 @@
 import streamlit as st
 
 from memory.errors import LabError
-from memory.runtime import links
+from memory.runtime import following, links
 from memory.runtime.script import experiments
 from memory.runtime.workspace import Workspace
 from pages.panels import code_word
+from pages.panels.markup import show
 from pages.shell import state
+from pages.shell.frame import attempt
+from pages.shell.layout import optional, toolbar
 
 
 def query_of(workspace: Workspace, page: str) -> dict[str, str]:
@@ -36,21 +39,22 @@ def follow_link(workspace: Workspace) -> None:
         state.remember("script", query["script"])
     for name in query.keys() - {"presenter", "lesson", "visit"}:
         del st.query_params[name]  # Or a reload would undo later changes.
-    usual = workspace.chat.settings
-    prefixes = [prefix for prefix in links.LANES if f"{prefix}strategy" in query]
-    try:
-        lanes = [links.from_query(query, usual, prefix) for prefix in prefixes]
-        workspace.chat.change(links.from_query(query, usual))
-    except LabError as error:
-        state.remember("link_error", f"The link's settings were not used. {error}")
-        return
-    if len(lanes) == 1:
+    if sum(f"{prefix}strategy" in query for prefix in links.LANES) == 1:
         cut_short = "The link has only one lane, so it may have been cut short."
         state.remember("link_error", cut_short)
-    elif lanes:  # A link changes settings. It takes no turns away.
-        pasts = [worker.history for worker in workspace.compare.workers]
-        pasts += pasts[:1] * len(lanes)  # A new lane starts from the first one's.
-        workspace.compare.become(zip(pasts, lanes, strict=False))
+    try:
+        following.follow(workspace, query)
+    except LabError as error:
+        state.remember("link_error", f"The link's settings were not used. {error}")
     if phrase := query.get("trace", "")[:200]:
         state.remember("traced", phrase)
         state.remember("traced for a link", True)
+
+
+def banner(workspace: Workspace) -> None:
+    if slot := optional(following.followed(workspace) == ""):
+        with slot, toolbar("link"):
+            show("A link has changed your settings.")
+            st.button("Put mine back", on_click=attempt(following.go_back, workspace))
+            keep = attempt(workspace.work.put, following.SET_ASIDE, None)
+            st.button("Keep these", on_click=keep)

@@ -15,7 +15,7 @@ from pages.shell.layout import optional, toolbar
 
 def banner(workspace: Workspace) -> None:
     saving = workspace.saving
-    if not (slot := optional(saving.problem or saving.ended)):
+    if not (slot := optional(saving.problem or saving.ended or saving.gone)):
         return
     with slot, toolbar("saving"):
         if saving.problem:
@@ -28,6 +28,9 @@ def banner(workspace: Workspace) -> None:
             show(text(f"Your last session ended, {idle}. This is a new one."))
             st.button("Resume it", on_click=attempt(saving.resume, ended.id))
             st.button("Dismiss", on_click=setattr, args=(saving, "ended", None))
+        else:
+            show(text(f"{saving.gone} This is a new one."))
+            st.button("Dismiss", on_click=setattr, args=(saving, "gone", ""))
 
 
 @st.fragment(run_every=2)

@@ -1,15 +1,16 @@
 """The one owner of session state. A page keeps a value in one of four places.
 
 bind        in the workspace, and a widget only shows it
-remembered  in this tab, until an erase or a new session
-per_user    in all of the user's tabs, until an erase
+remembered  in this tab, until a new session
+per_user    in all of the user's tabs
 choice      in Streamlit's own session state, for what holds nobody's words
 """
 
 import itertools
 import time
-from collections.abc import Callable, Container
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from secrets import token_hex
 from tempfile import TemporaryDirectory
@@ -28,16 +29,18 @@ from memory.runtime.script import Script
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from memory.runtime.workspaces import Workspaces, workspaces_for
+from memory.saving.copies import Copy
+from memory.saving.erasing import Eraser
 
 T = TypeVar("T")
 Role = Literal["alone", "student", "instructor"]
 # After a restart, a browser must not take a new widget for one that it has a value for.
 _serials = itertools.count(time.time_ns())
-_Things = WeakKeyDictionary[Workspace, tuple[int, dict[str, Any]]]
-_per_user: _Things = WeakKeyDictionary()
+_per_user: WeakKeyDictionary[Workspace, dict[str, Any]] = WeakKeyDictionary()
+VISITS_KEPT = 5
 
 
-@dataclass
+@dataclass(eq=False)
 class Visit:
     """A second workspace, whose chat and store are thrown away afterwards."""
 
@@ -47,11 +50,34 @@ class Visit:
     folder: TemporaryDirectory[str]  # It is deleted when this is dropped.
     demo: Script | None = None
 
+    def copies(self, eraser: Eraser) -> Iterator[Copy]:
+        clean = partial(self.guest.erase, eraser)
+        for copy in self.guest.audit(eraser):
+            yield Copy(f"your copy of “{self.title}”", clean) if copy.erase else copy
+
 
 @dataclass
 class _Widget:
     key: str
     value: Any  # What the browser shows in it.
+
+
+@dataclass(eq=False)
+class _Values:
+    """What one tab remembers. An erase reaches it."""
+
+    version: int
+    by_key: dict[str, Any] = field(default_factory=dict)
+    typed: set[str] = field(default_factory=set)  # The keys of boxes for free text.
+    showing: dict[str, _Widget] = field(default_factory=dict)
+
+    def copies(self, eraser: Eraser) -> Iterator[Copy]:
+        for key, value in list(self.by_key.items()):
+            if key in self.typed and eraser.finds(value):
+                clean = partial(self.by_key.update, {key: eraser.clean(value)})
+                yield Copy("a text box in one of your tabs", clean)
+            elif eraser.finds(value):  # The page works it out again.
+                yield Copy("", partial(self.by_key.pop, key, None))
 
 
 def workspaces() -> Workspaces:
@@ -87,7 +113,8 @@ def visit(title: str, page: str, back_to: str = "lessons") -> Visit:
     store = FactFile(Path(folder.name, "lesson-memory.json"))
     guest = Workspace(own.config, store, own.responders)
     put("visit", id := token_hex(4))
-    return _visits().setdefault(id, Visit(title, guest, back_to, folder))
+    own.holders.add(away := Visit(title, guest, back_to, folder))
+    return _visits().setdefault(id, away)
 
 
 def visiting() -> Visit | None:
@@ -96,15 +123,33 @@ def visiting() -> Visit | None:
 
 
 def leave(page: str = "") -> None:
+    """A copy that the student has typed in is kept, so that they can go back to it."""
     go_to(page)
-    if get("visit") and (away := _visits().pop(get("visit"), None)):
-        for worker in away.guest.workers:
-            worker.interrupt()
+    if not get("visit"):
+        put("visit", "")
+        return
+    visits = _visits()
+    if (away := visits.get(get("visit"))) and not away.guest.has_been_typed_in:
+        discard_visit(get("visit"))
+    for id in list(visits)[:-VISITS_KEPT]:
+        discard_visit(id)
     put("visit", "")
 
 
+def discard_visit(id: str) -> None:
+    if away := _visits().pop(id, None):
+        for worker in away.guest.workers:
+            worker.interrupt()
+
+
+def visits_left() -> dict[str, Visit]:
+    kept = _visits().items()
+    return {id: x for id, x in kept if x.guest.has_been_typed_in and id != get("visit")}
+
+
 def _visits() -> dict[str, Visit]:
-    return per_user("visits", dict)
+    things = _per_user.setdefault(own_workspace(), {})
+    return cast(dict[str, Visit], things.setdefault("visits", {}))
 
 
 def go_to(page: str) -> None:
@@ -140,24 +185,24 @@ def _is_open(tab: str) -> bool:
 
 
 def per_user(name: str, make: Callable[[], T]) -> T:
-    """A value that the user's tabs share, so that it survives a reload."""
+    """A value that the user's tabs share, so that it survives a reload.
+
+    If it is built from saved work, give it that work's name. An erase then rebuilds it.
+    """
     owner = own_workspace()
-    things = _things_of(_per_user, owner, owner.erasures)
-    if name not in things:
-        things[name] = make()
-    return cast(T, things[name])
+    things, erasures = _per_user.setdefault(owner, {}), owner.work.erasures(name)
+    if name not in things or erasures not in (None, things[name][0]):
+        things[name] = (erasures, make())
+    return cast(T, things[name][1])
 
 
-def _values() -> dict[str, Any]:
+def _values() -> _Values:
     owner = workspace()
-    version = owner.erasures + owner.fresh_starts
-    return _things_of(_kept("values", WeakKeyDictionary), owner, version)
-
-
-def _things_of(kept: _Things, owner: Workspace, version: int) -> dict[str, Any]:
-    if owner not in kept or kept[owner][0] != version:
-        kept[owner] = (version, {})
-    return kept[owner][1]
+    kept: WeakKeyDictionary[Workspace, _Values] = _kept("values", WeakKeyDictionary)
+    if owner not in kept or kept[owner].version != owner.fresh_starts:
+        kept[owner] = _Values(owner.fresh_starts)
+        owner.holders.add(kept[owner])
+    return kept[owner]
 
 
 def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -169,7 +214,7 @@ def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     a widget in a closed popover never hears of that, and later reports its default as
     if the user had chosen it.
     """
-    showing = _showing()
+    showing = _values().showing
     if name not in showing or showing[name].value != value:
         showing[name] = _Widget(f"{name}__{next(_serials)}", value)
     shown = showing[name]
@@ -191,8 +236,12 @@ def remembered(
         forget(key)
     if recall(f"{key} about", about) != about:  # What it was chosen for has gone.
         forget(key)
-        _showing().pop(key, None)  # Its options may differ, so it needs a new widget.
+        _values().showing.pop(
+            key, None
+        )  # Its options may differ, so it needs a new widget.
     remember(f"{key} about", about)
+    if default == "":
+        _values().typed.add(key)
     value = recall(key, default)
     return value, bind(key, value, lambda new: remember(key, new))
 
@@ -203,20 +252,16 @@ def choice(key: str, default: T) -> tuple[T, dict[str, Any]]:
     return _kept(key, lambda: default), binding
 
 
-def _showing() -> dict[str, _Widget]:
-    return cast(dict[str, _Widget], _values().setdefault("showing", {}))
-
-
 def recall(key: str, default: T) -> T:
-    return cast(T, _values().get(key, default))
+    return cast(T, _values().by_key.get(key, default))
 
 
 def remember(key: str, value: Any) -> None:
-    _values()[key] = value
+    _values().by_key[key] = value
 
 
 def forget(key: str) -> None:
-    _values().pop(key, None)
+    _values().by_key.pop(key, None)
 
 
 def get(key: str, default: Any = None) -> Any:

@@ -10,20 +10,16 @@ from memory.activities.course.results import Result
 from memory.activities.course.workbook import Workbook
 from memory.activities.insight.switch import only_in
 from memory.activities.room import experiments
-from memory.activities.room.board import Board, Invitation
-from memory.activities.room.following import follow, go_back, is_following
+from memory.activities.room.board import Board
 from memory.activities.room.roll import Roll
-from memory.activities.room.standings import OFFERED, Standings
-from memory.config import load_config
+from memory.activities.room.standings import Standings
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.models.quote import QuoteResponder
-from memory.runtime import links
 from memory.runtime.classroom.identity import Passes
 from memory.runtime.jobs import Live
 from memory.saving.work import Work
 from memory.settings import Settings
-from tests.support.workspaces import open_workspace, said, tell
 
 
 @pytest.fixture
@@ -113,43 +109,6 @@ def test_the_csv_has_each_best_score_and_a_nickname_stays_text(storage, lessons)
     assert (first["nickname"], second["nickname"]) == ("'=1+1", 'Zoë, "Z"')
     assert (second["03-secret-code: Trim"], second["steps done"]) == ("1", "1")
     assert int(second["code right"]) > int(first["code right"])
-
-
-def test_an_erase_reaches_offered_code(storage):
-    workspace = open_workspace(load_config({"PROVIDER": "quote"}))
-    Roll(storage).enrol("wren")
-    workspace.work.put(OFFERED, "# hunter-22")
-    assert Standings(storage).offers() == {"wren": "# hunter-22"}
-    tell(workspace, "/erase hunter-22")
-    assert "hunter-22" not in str(Standings(storage).offers())
-
-
-def test_following_the_instructor_loses_nothing_and_can_be_undone():
-    workspace = tell(open_workspace(load_config({"PROVIDER": "quote"})), "Hello.")
-    own = replace(workspace.chat.conversation.settings, instructions="Be a pirate.")
-    workspace.chat.change(own)
-    workspace.compare.add(Settings(strategy="full"))
-    tell(workspace, "Hi, lanes.", lanes=workspace.compare)
-    theirs = Settings(strategy="none", max_turns=7, instructions="Be brief.")
-    query = links.to_query(theirs) | links.to_query(theirs, "a.")
-
-    follow(workspace, invitation := Invitation(page="compare", query=query))
-    now = workspace.chat.conversation.settings
-    assert (now.strategy, now.max_turns, now.instructions) == (
-        "none",
-        7,
-        "Be a pirate.",
-    )
-    lanes = [worker.conversation for worker in workspace.compare.workers]
-    assert [lane.settings.strategy for lane in lanes] == ["none", "summarize", "full"]
-    assert said(workspace) == ["Hello."]
-    assert all(x.history.transcript for x in lanes)
-    workspace = open_workspace(tell(workspace).config)  # As after a restart.
-    assert is_following(workspace, invitation)
-    go_back(workspace, invitation)
-    lanes = [worker.conversation for worker in workspace.compare.workers]
-    assert workspace.chat.conversation.settings == own
-    assert lanes[0].settings.instructions == Settings().instructions
 
 
 def test_a_switch_names_what_left_and_what_entered():

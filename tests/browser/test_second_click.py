@@ -277,3 +277,33 @@ def test_a_late_word_from_a_replaced_control_changes_nothing(url, page):
         page.evaluate("late()")
         settle(page)
         expect(page.locator(".turn .said").first).to_have_text("More.")
+
+
+def test_an_erase_in_another_tab_loses_no_keystroke(url, tabs):
+    page, other = tabs
+    visit(task := page.context.new_page(), f"{url}/sessions")
+    press(task, "Task", "radio")
+    task.get_by_label("Phase").fill("half typed")
+    editor(page).fill('{"city": "Ghent", "plan": "", "pet": "cat"}')
+    editor(page).evaluate("box => box.setSelectionRange(27, 27)")
+    say(other, "/erase Ghent", wait=False)
+    plan = "leave early and walk to the sea in June"
+    editor(page).press_sequentially(plan, delay=80)
+    expected = f'{{"city": "[erased]", "plan": "{plan}", "pet": "cat"}}'
+    expect(editor(page)).to_have_value(expected)
+    editor(page).press_sequentially(".")
+    press(page, "Save")
+    expect(facts(page)).to_contain_text(f"plan is {plan}.")
+    expect(task.locator(".turn").first).to_contain_text("[erased]")
+    expect(task.get_by_label("Phase")).to_have_value("half typed")
+
+
+def test_a_good_upload_ends_the_refusal_of_a_bad_one(tabs):
+    page, _ = tabs
+    press(page, "File")
+    for data, words in ((b'{"a": ', "unchanged"), (b'{"city": "Lima"}', "Saved.")):
+        file = {"name": "m.json", "mimeType": "application/json", "buffer": data}
+        page.locator("input[type=file]").set_input_files(file)
+        expect(report(page)).to_contain_text(words)
+    expect(editor(page)).to_have_value(re.compile("Lima"))
+    expect(report(page)).not_to_contain_text("unchanged")

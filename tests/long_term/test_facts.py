@@ -15,7 +15,8 @@ from memory.models.estimate import ESTIMATE
 from memory.models.quote import QuoteResponder
 from memory.runtime import commands
 from memory.runtime.workspace import Workspace
-from memory.saving.erasing import audit, erase
+from memory.saving.copies import erase, places_in
+from memory.saving.erasing import Eraser
 from tests.support.fakes import (
     NOW,
     chat_with,
@@ -27,7 +28,7 @@ from tests.support.fakes import (
     tagged,
     text_of,
 )
-from tests.support.workspaces import tell
+from tests.support.workspaces import survivors, tell
 
 PROFILE = {
     "name": "Priya",
@@ -142,13 +143,17 @@ def test_a_forgotten_fact_is_not_learned_again_and_its_copies_are_listed(store):
     ).learned.erased
     say(chat, *tagged(4))
     assert (lines(store), erased) == ([], ("sesame",))
-    assert audit(chat.history, erased)[:2] == ["the summary", "your message at turn 1"]
+    assert places_in(Eraser(erased), chat.history)[:2] == [
+        "the summary",
+        "your message at turn 1",
+    ]
     assert any(
-        place.startswith("the saved request") for place in audit(chat.history, erased)
+        place.startswith("the saved request")
+        for place in places_in(Eraser(erased), chat.history)
     )
 
-    erase(erased, [chat], store)
-    assert audit(chat.history, erased) == []
+    erase(commands.copies_in(chat, Eraser(erased)))
+    assert places_in(Eraser(erased), chat.history) == []
     assert "sesame" not in repr(chat.history)
     assert "allergic to [erased]" in sent(chat.history.exchanges[0])
     assert "allergic to [erased]" in sent(say(chat, "Still working?"))
@@ -216,7 +221,7 @@ def test_a_fact_is_sent_as_a_sentence_that_agrees_with_its_key(key, verb):
 def test_erasing_one_of_our_own_words_breaks_nothing(store):
     chat = chat_with(store=store, strategy="summarize")
     say(chat, "A user, a window and a trim.", *tagged(3))
-    erase(["user", "window", "summarize", "erased"], [chat], store)
+    erase(commands.copies_in(chat, Eraser(["user", "window", "summarize", "erased"])))
     assert chat.history.transcript[0].question == "A [erased], a [erased] and a trim."
     assert [m.role for m in chat.build_context().request()][:3] == [
         "system",
@@ -239,9 +244,9 @@ def test_the_audit_covers_the_lanes_and_other_facts(workspace):
     )
     tell(workspace, "/forget city")
     assert {"Compare: your message at turns 1–2", "the stored fact “note”"} <= set(
-        workspace.survivors()
+        survivors(workspace)
     )
-    workspace.erase_everywhere(workspace.fact_review.forgotten)
+    workspace.erase(Eraser(workspace.fact_review.forgotten))
     assert "Ghent" not in repr([w.conversation for w in workspace.workers]) + on_disk(
         workspace.store
     ) + repr(workspace.compare.said)

@@ -15,10 +15,11 @@ from memory.long_term.file.reader import read_facts
 from memory.long_term.in_mem0.place import InMem0
 from memory.runtime import stores
 from memory.runtime.classroom import host
+from memory.saving.erasing import Eraser
 from memory.saving.storage.choice import storage_for
 from tests.support import FORMATS, ROOT
 from tests.support.fakes import chat_with, facts_of, lines, say
-from tests.support.workspaces import everything_in, open_workspace, tell
+from tests.support.workspaces import everything_in, open_workspace, survivors, tell
 
 pytestmark = pytest.mark.usefixtures("embed", "no_connections")
 
@@ -49,8 +50,8 @@ def test_students_are_kept_apart_and_forgetting_reaches_mem0s_history(config):
     assert lines(open_workspace(config).store) == ["city: Porto"]
     assert wren.store.load()[0].history[0].value == "Ghent"
     tell(wren, "/forget city")
-    assert any("your message" in place for place in wren.survivors())
-    wren.erase_everywhere(wren.fact_review.forgotten)
+    assert any("your message" in place for place in survivors(wren))
+    wren.erase(Eraser(wren.fact_review.forgotten))
     stored = everything_in(config)
     assert [city in stored for city in ("Ghent", "Porto", "Lima")] == [
         False,

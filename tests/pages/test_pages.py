@@ -343,6 +343,10 @@ def test_the_compaction_page_runs_a_review_and_calls_no_model_until_asked(with_s
     assert with_server.bodies == []
     assert "lost its place" in press(app, "Run the review")
     control(app.toggle, "preserve").set_value(True).run()
+    assert "This run and your answers would go" in shown(app)
+    assert "lost its place" in press(app, "Keep this run")
+    control(app.toggle, "preserve").set_value(True).run()
+    press(app, "Start a new run")
     assert "✓ 5 of 5" in press(app, "Run the review")
     control(app.segmented_control, "review_view").set_value("Memo: the record").run()
     assert "✓ Approved" not in shown(app)

@@ -17,7 +17,7 @@ from memory.config import load_config
 from memory.errors import LabError
 from memory.models.fair_queue import asker
 from memory.models.responder import Answer, ignore
-from memory.models.reuse import SharedAnswers
+from memory.models.reuse import SharedAnswers, is_public
 from memory.runtime.classroom import joining
 from memory.runtime.classroom.allowance import Allowance, Metered
 from memory.runtime.classroom.identity import (
@@ -182,6 +182,7 @@ def test_students_take_turns_on_the_model_and_see_their_place():
             yield request
 
         asker.set(who)
+        is_public.set(True)
         answers.read(request, produce, ignore)
 
     for who, request in [

@@ -20,13 +20,20 @@ from memory.long_term.facts import utc_now
 from memory.long_term.store import Scratch
 from memory.runtime import commands
 from memory.saving import files
+from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, Journal, from_fields, to_fields
 from memory.saving.session_store import lifetime_of, sweep
 from memory.settings import Settings
 from tests.support import FORMATS, ROOT
 from tests.support.fakes import FAIL, chat_with, facts_of, say, tagged
 from tests.support.properties import some_open_and_some_are_refused
-from tests.support.workspaces import everything_in, open_workspace, said, tell
+from tests.support.workspaces import (
+    everything_in,
+    open_workspace,
+    said,
+    survivors,
+    tell,
+)
 
 HOUR = timedelta(hours=1)
 SAMPLE = FORMATS / "session-1.json"
@@ -196,7 +203,7 @@ def test_an_idle_session_ends_at_the_timeout_and_can_be_resumed(backend):
 
 def test_a_message_typed_after_the_timeout_starts_the_new_session(backend):
     workspace = tell(open_workspace(backend), "Before.")
-    workspace.saving.session_store.skip(HOUR)
+    workspace.saving.session_store.skip(workspace.saving.session.info.id, HOUR)
     assert said(tell(workspace, "After.")) == ["After."]
     assert workspace.saving.ended.turns == 1
 
@@ -221,8 +228,8 @@ def test_an_erase_reaches_other_sessions_checkpoints_and_names(backend):
     workspace.saving.checkpoint()
     workspace.saving.new_session()
     tell(workspace, "Forget my allergy.")
-    assert "the saved session “Sesame at turn 4”" in workspace.survivors()
-    workspace.erase_everywhere(workspace.fact_review.forgotten)
+    assert "the saved session “Sesame at turn 4”" in survivors(workspace)
+    workspace.erase(Eraser(workspace.fact_review.forgotten))
     assert "sesame" not in everything_in(backend).lower()
     workspace.saving.resume(workspace.saving.session_store.infos()[-1].id)
     assert said(workspace)[0] == "I'm allergic to [erased]."
@@ -400,7 +407,7 @@ def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend)
 def test_an_erase_in_the_terminal_names_the_other_sessions_that_it_reaches():
     terminal(["My cat is Brindle."], "--session-id", "first")
     message = terminal(["/erase Brindle"], "--session-id", "second")[0]["message"]
-    assert message.endswith("It is erased from these other saved sessions: first.")
+    assert message == "Erased from the saved session “first”."
     assert "Brindle" not in everything_in(load_config())
 
 
@@ -424,7 +431,7 @@ def test_the_terminals_forget_audit_names_other_saved_sessions():
     (forgotten,) = terminal(
         ["/forget city"], "--session-id", "second", "--memory", "facts.json"
     )
-    assert forgotten["message"].endswith("have it too: first.")
+    assert "survives in: the saved session “first”." in forgotten["message"]
 
 
 def test_putting_off_learning_outlasts_a_timeout_and_a_restart():

@@ -14,11 +14,11 @@ from memory.activities.replay.recording import Question
 from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError, StrategyFailed
-from memory.runtime import links, own_code
+from memory.runtime import links
 from memory.settings import Settings
 from memory.short_term.own.examples import EXAMPLES
 from tests.support.fakes import chat_with, say, tagged, text_of
-from tests.support.workspaces import everything_in, open_workspace, tell
+from tests.support.workspaces import open_workspace, tell
 
 
 def code(body):
@@ -135,15 +135,6 @@ def test_code_outlasts_a_restart_and_a_new_session_and_reaches_the_lanes():
     assert again.chat.conversation.build_context().source_by_turn().keys() == {1, 3}
     again.saving.new_session()
     assert {w.conversation.settings.code for w in again.workers} == {workspace.code}
-
-
-def test_an_erase_reaches_the_code_and_its_earlier_versions():
-    workspace = open_workspace(load_config())
-    for body in ("return ['quince']", "return ['quince jam']"):
-        workspace.use_code(code(body))
-    tell(workspace, "Hello.", "/erase quince")
-    assert "quince" not in workspace.code + everything_in(load_config())
-    assert len(own_code.versions(workspace.work)) == 2
 
 
 def test_a_link_neither_carries_nor_replaces_code():

@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from memory.activities.insight.tracer import verdict
 from memory.history import History
 from memory.log import Log
+from memory.runtime import commands
 from memory.runtime.script import fillers
-from memory.saving.erasing import erase
+from memory.saving.copies import erase
+from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, from_fields, to_fields
 from memory.short_term.retrieval.dates import said_around_then
 from memory.short_term.retrieval.index import Index
@@ -166,7 +168,7 @@ def test_an_erase_reaches_the_index_and_saved_scores_resume_exactly():
     chat = retrieving("My cat is Brindle.", *fillers(3, []), "My cat?")
     chats = {"chat": ChatState(chat.history, chat.settings)}
     assert from_fields(to_fields(chats)) == chats
-    erase(["Brindle"], [chat], chat.store)
+    erase(commands.copies_in(chat, Eraser(["Brindle"])))
     assert "cat is [erased]" in sent(say(chat, "My cat?"))
     assert "Brindle" not in str(
         (Index.of(chat.history.transcript).messages, chat.history.exchanges)

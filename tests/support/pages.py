@@ -51,7 +51,7 @@ def request(app):
 def drafts_of(app):
     workspace = app.session_state["workspace"]
     if visit := app.session_state["visit"]:
-        workspace = state._per_user[workspace][1]["visits"][visit].guest
+        workspace = state._per_user[workspace]["visits"][visit].guest
     (drafts,) = workspace.drafts.values()
     return drafts
 

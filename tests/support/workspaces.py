@@ -4,6 +4,8 @@ Each `open_workspace` is like a new server process on the same storage.
 """
 
 from memory.runtime.workspaces import Workspaces
+from memory.saving.copies import places
+from memory.saving.erasing import Eraser
 from memory.saving.storage.choice import storage_for
 
 
@@ -22,6 +24,10 @@ def settled(workspace):
     assert all(worker.wait(20) for worker in workspace.workers)
     workspace.saving.catch_up()
     return workspace
+
+
+def survivors(workspace):
+    return places(workspace.audit(Eraser(workspace.fact_review.forgotten)))
 
 
 def unsent(lanes):

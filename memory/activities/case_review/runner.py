@@ -45,6 +45,7 @@ class ReviewRunner:
     instruction: str = prompts.DO_NOT_STORE
     proposed: list[Proposed] | None = None  # None until the run has been reflected on.
     approved: Memo | None = None  # It outlives its run, until another is approved.
+    pending: Plan | None = None  # It would replace the run in hand, if the user agrees.
     review: Review = field(init=False)
     worker: Worker = field(init=False)
 
@@ -63,9 +64,20 @@ class ReviewRunner:
         """Any change makes it a draft again."""
         return self.approved == self.memo
 
+    def replan(self, plan: Plan) -> None:
+        """A run that has begun is not thrown away unasked."""
+        if self.review.events:
+            self.pending = plan
+        else:
+            self.start_over(plan)
+
+    def use(self, responder: Responder) -> None:
+        self.responder = responder
+        self.review.chat.use(responder)
+
     def start_over(self, plan: Plan | None = None) -> None:
         """A new run has nothing of the last one but its tips."""
-        self.plan, self.proposed = plan or self.plan, None
+        self.plan, self.proposed, self.pending = plan or self.plan, None, None
         self.review = start_review(
             self.plan.case,
             self.responder,
@@ -95,8 +107,11 @@ class ReviewRunner:
             live.check()
             self._consider(proposed)
 
+        if any(finding.by_reviewer for finding in self.review.state.facts):
+            self.pending = self.pending or self.plan
+            return
         if self.review.ending:
-            self.start_over()
+            self.start_over(self.pending)
         review = self.review
         self.worker.submit(Job(work))
 

@@ -10,7 +10,8 @@ from memory.activities.course.cells import Cell, Check, Question, Step
 from memory.activities.course.running import StepRun
 from memory.activities.insight.tracer import PLACES, Verdict, verdict
 from memory.long_term.facts import as_text, current
-from memory.saving.erasing import audit
+from memory.saving.copies import places_in
+from memory.saving.erasing import Eraser
 from memory.settings import Settings
 from memory.text.words import mentions
 
@@ -79,7 +80,7 @@ def find(ran: StepRun) -> Finding:
                 has_it, f"The note {'has' if has_it else 'does not have'} it."
             )
         case "survives":
-            places = audit(chat.history, [step.trace])
+            places = places_in(Eraser([step.trace]), chat.history)
             return Finding(
                 bool(places),
                 f"It is in {'; '.join(places)}." if places else "No copy is left.",

@@ -1,7 +1,9 @@
 """A lesson as a Jupyter notebook, whose cells use the library."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from html import escape
 from typing import Any
 
 import nbformat
@@ -47,11 +49,17 @@ _Part = tuple[str, str]  # "markdown" or "code", and its text.
 
 
 def notebook_of(lesson: Lesson) -> str:
-    parts = [("markdown", f"# {lesson.title}\n\n{_INSTALL}"), ("code", _SETUP)]
+    parts = [
+        ("markdown", f"# {_as_text(lesson.title)}\n\n{_INSTALL}"),
+        ("code", _SETUP),
+    ]
     for i, cell in enumerate(lesson.cells):
         predict = (asked := question_of(cell)) and f"**Predict:** {asked}"
         words = (f"## {cell.title}", cell.read.strip(), predict)
-        parts += [("markdown", "\n\n".join(filter(None, words))), *_parts(lesson, i)]
+        parts += [
+            ("markdown", _as_text("\n\n".join(filter(None, words)))),
+            *_parts(lesson, i),
+        ]
         parts += _afterwards(cell)
     make: Any = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     cells = [make[kind](text, id=f"cell-{n}") for n, (kind, text) in enumerate(parts)]
@@ -131,12 +139,12 @@ def _changes(before: Settings, after: Settings) -> str:
 
 def _afterwards(cell: Cell) -> Iterator[_Part]:
     if explain := getattr(cell, "explain", ""):
-        yield "markdown", _folded("If it came out as usual", explain)
+        yield "markdown", _folded("If it came out as usual", _as_text(explain))
     if isinstance(cell, Question):
         checklist = "".join(f"\n- {item}" for item in cell.checklist)
-        yield "markdown", _folded("Our answer", f"{cell.answer}\n{checklist}")
+        yield "markdown", _folded("Our answer", _as_text(f"{cell.answer}\n{checklist}"))
     if isinstance(cell, Contest) and cell.hint:
-        yield "markdown", _folded("A hint", cell.hint)
+        yield "markdown", _folded("A hint", _as_text(cell.hint))
     if cell.code:
         source = _fenced(sources.source_of(cell.code))
         yield "markdown", _folded("The code that did it", source)
@@ -149,6 +157,23 @@ def _keywords(values: dict[str, Any]) -> str:
 def _code(code: str) -> str:
     is_plain = "'''" not in code and "\r" not in code and code.endswith("\n")
     return f"code = r'''{code}'''" if is_plain else f"code = {code!r}"
+
+
+def _as_text(markdown: str) -> str:
+    """Jupyter draws HTML in Markdown, and the app does not. So no "<" is left as it is.
+
+    >>> _as_text("<b>Run</b> `a < b`, `c`.")
+    '&lt;b>Run&lt;/b> <code>a &lt; b</code>, `c`.'
+    """
+
+    def escaped(found: re.Match[str]) -> str:
+        ticks, code = found.groups()
+        if not ticks or "<" not in code:
+            return found[0].replace("<", "&lt;")
+        name = "pre" if "\n" in code else "code"
+        return f"<{name}>{escape(code)}</{name}>"
+
+    return re.sub(r"(?s)(`+)(?:\w*\n)?(.+?)\1|<", escaped, markdown)
 
 
 def _folded(title: str, body: str) -> str:

@@ -128,7 +128,7 @@ def come_back(chat: Conversation, away: timedelta) -> str:
     session_store = scratch_sessions(idle=timedelta(hours=1))
     id = session_store.add({"chat": ChatState(chat.history, chat.settings)}, "").id
     chat.clear()
-    session_store.skip(away)
+    session_store.skip(id, away)
     if session_store.has_ended(session_store.infos()[0]):
         return "The session had timed out, so a new one began."
     chat.restore(Session.resume(session_store, id)[1]["chat"].history)

@@ -15,6 +15,7 @@ from memory.conversation import Conversation
 from memory.errors import LabError, StrategyFailed
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Responder
+from memory.models.reuse import is_public
 from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
 from memory.saving.work import Work
@@ -75,6 +76,7 @@ class Workbook:
         self.last_run, self.failure = i, None
 
         def job(chat: Conversation, live: Live) -> None:
+            is_public.set(not any(each.edits for each in self.cells))
             try:
                 outcome = results.run(
                     cell, responder, before, chat=chat, live=live, code=code

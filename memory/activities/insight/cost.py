@@ -159,8 +159,8 @@ def to_json(
 
 
 def _own_count(call: Call) -> int:
-    if call.error:
-        return 0
+    if call.error:  # One that was stopped or taken back was still paid for.
+        return call.usage.input_tokens + call.usage.output_tokens
     if call.context.purpose == "compaction":  # We cannot count what it wrote.
         return call.context.tokens + call.usage.output_tokens
     return call.context.tokens + call.context.counter.text(call.answer.text)

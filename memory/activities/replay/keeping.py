@@ -22,6 +22,7 @@ def open_file(player: Player, work: Work, data: bytes | None, max_bytes: int) ->
     work.put("replay", base64.b64encode(packed).decode() if fits else "")
     work.put("replay choice", None)
     work.put("replay questions", None)
+    player.is_too_large_to_save = not fits
     if not fits:
         limit = f"{MAX_PACKED_BYTES // 10**6} MB"
         raise LabError(f"It is open, but not saved. Compressed, it is over {limit}.")

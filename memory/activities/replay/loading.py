@@ -3,7 +3,6 @@
 The format is told by what is in it, never by its name.
 """
 
-import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,18 +14,18 @@ from typing import Any, TypeVar
 from memory.activities.replay import wrappers
 from memory.activities.replay.archives import unzipped
 from memory.activities.replay.chatgpt import read_chatgpt
+from memory.activities.replay.items import Items, items_in
 from memory.activities.replay.locomo import read_locomo
 from memory.activities.replay.openai_messages import (
     first_of,
     is_a_message,
     read_messages,
 )
-from memory.activities.replay.pasted import has_speakers, read_pasted
+from memory.activities.replay.pasted import has_speakers, lines_of, read_pasted
 from memory.activities.replay.recording import Choice, Recording, fields_of, tidy
 from memory.errors import LabError
-from memory.long_term.file import loose_json
 from memory.saving import files
-from memory.text.decoding import decode
+from memory.text.decoding import as_utf8
 
 SAMPLE = Path(__file__).parent / "sample.json"
 AGENT_SAMPLE = SAMPLE.with_name("agent_sample.json")
@@ -36,8 +35,10 @@ _FORMATS = (
     "exported session, or “User:” and “Assistant:” text"
 )
 _TITLES = ("title", "sample_id", "question_id", "name")
-_NOT_A_GAP = re.compile(r"[^\s,]")
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # From a terminal.
+_BLANK = re.compile(rb"(?:\s|\xef\xbb\xbf)*+")  # With any byte-order mark.
+# JSON may come after a title line.
+_JSON = re.compile(rb"\s*(?:([^\s\[{].{0,400})\n\s*)?(?=\{|\[\s*[{\[\]])")
+_COLOURS = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")  # From a terminal.
 T = TypeVar("T")
 
 
@@ -47,81 +48,64 @@ def conversations_in(data: bytes, max_bytes: int = MAX_BYTES) -> list[Choice]:
     if data.startswith(b"PK\x03\x04"):
         inside = unzipped(data, max_bytes)
         return [each for file in inside for each in conversations_in(file, max_bytes)]
-    text = _COLOURS.sub("", decode(data)[0]).rstrip()
-    if fenced := re.fullmatch(r"(\s*)```\w*(\n.*)\n```", text, re.DOTALL):
-        text = fenced[1] + fenced[2]
-    if not text:
+    data = re.sub(rb"\r(?![\r\n])", b"\n", _COLOURS.sub(b"", as_utf8(data)))
+    start, end = _inside_any_fence(data)
+    if start >= end:
         raise LabError("The file is empty.")
-    # JSON may come after a title line. Blanking that line keeps the line numbers true.
-    start = re.match(r"\s*(?:([^\s\[{].{0,200})\n\s*)?(?=\{|\[\s*[{\[\]])", text)
-    if not start or has_speakers(start[1] or ""):
-        if not has_speakers(text):
+    found = _JSON.match(data, start, end)
+    title = (found[1] or b"").decode().strip() if found else ""
+    if not found or has_speakers([title]):
+        if not has_speakers(lines := lines_of(data, start, end)):
             raise LabError(
                 f"Line 1 does not start any format that Replay reads: {_FORMATS}."
             )
-        recording = read_pasted(text)
+        recording = read_pasted(lines)
         return [Choice(recording.title, lambda: recording)]
-    values, remark = _values("\n" * start[0].count("\n") + text[start.end() :])
-    choices = _guarded(_recognised, values, (start[1] or "").strip("# ")[:120])
-    return [_with_remark(choice, remark) for choice in choices]
+    items = items_in(data, found.end(), end)
+    choices = _guarded(_recognised, items, title.strip("# ")[:120])
+    return [_with_remark(choice, items.remark) for choice in choices]
 
 
-def _values(text: str) -> tuple[list[tuple[str, Any]], str]:
-    """The top-level things in JSON or JSON Lines, each with its place, and a remark on
-    anything that was left out.
-    """
-    decoder, values, remark = json.JSONDecoder(strict=False), [], ""
-    at, line = 0, 1
-    try:
-        while start := _NOT_A_GAP.search(text, at):
-            line += text.count("\n", at, start.start())
-            value, at = decoder.raw_decode(text, start.start())
-            values.append((f"Line {line}", value))
-            line += text.count("\n", start.start(), at)
-    except json.JSONDecodeError as error:
-        if values and line > text.count("\n"):  # Its writer was stopped in mid-line.
-            remark = f"line {line}, the last, which is cut off"
-        elif values or len(text) > 5_000_000:
-            raise LabError(
-                f"Line {error.lineno}, column {error.colno}: this is not JSON. "
-                f"{error.msg}."
-            ) from None
-        else:  # It forgives hand edits, or says where it cannot.
-            values = [("The file", loose_json.parse(text)[0])]
-    except (RecursionError, ValueError):
-        raise LabError(
-            "The file nests too deeply, or has a number that is too long."
-        ) from None
-    if len(values) == 1 and isinstance(values[0][1], list):
-        values = [(f"Item {n}", item) for n, item in enumerate(values[0][1], 1)]
-    return values, remark
+def _inside_any_fence(data: bytes) -> tuple[int, int]:
+    """Where the content starts and ends. A slice would copy a large file."""
+    start, end = len(_BLANK.findall(data[:1000])[0]), len(data)
+    while end > start and data[end - 1 : end].isspace():
+        end -= 1
+    if data.startswith(b"```", start) and data.endswith(b"\n```", start, end):
+        return data.index(b"\n", start) + 1, end - 4
+    return 3 * data.startswith(b"\xef\xbb\xbf"), end if end > start else 0
 
 
-def _recognised(values: list[tuple[str, Any]], title: str) -> list[Choice]:
-    if not values:
+def _recognised(items: Items, title: str) -> list[Choice]:
+    if not items:
         raise LabError("It has no messages to replay.")
-    if all(isinstance(value, list) for _, value in values):  # A chat to a line.
-        values = [(place, {"messages": value}) for place, value in values]
-    records = [fields_of(value, place) for place, value in values]
-    if not _is_a_chat(records[0]) and any(map(is_a_message, records[:100])):
-        return [_choice(title or "Conversation", read_messages, values)]
-    if len(records) > 1 and all(map(wrappers.is_a_call, records)):
-        chats = enumerate(wrappers.joined_calls(records), 1)
-        return [_choice(f"Conversation {n}", read_messages, chat) for n, chat in chats]
+    is_a_chat_a_line = all(items.data.startswith(b"[", at) for _, at, _ in items.found)
+
+    def record(i: int) -> dict[str, Any]:
+        place, value = items.at(i)
+        return fields_of({"messages": value} if is_a_chat_a_line else value, place)
+
+    def read_call(title: str, i: int) -> Recording:
+        return read_messages(title, wrappers.messages_of(record(i)))
+
+    def read_chat(title: str, i: int) -> Recording:
+        return _read(title, record(i), f"{items.unit} {items.found[i][0]}")
+
+    places = range(len(items))
+    if not _is_a_chat(record(0)) and any(map(is_a_message, map(record, places[:100]))):
+        return [_choice(title or "Conversation", read_messages, items)]
+    if len(items) > 1 and all(map(wrappers.is_a_call, map(record, places))):
+        last_calls = enumerate(wrappers.last_calls(map(record, places)), 1)
+        return [_choice(f"Conversation {n}", read_call, i) for n, i in last_calls]
     choices = []
-    for number, (place, value) in enumerate(values, 1):
-        fields = records[number - 1]
+    for i, fields in enumerate(map(record, places)):
         name = tidy(first_of(fields, _TITLES))[:120] or title
-        name = name or (
-            "Conversation" if len(values) == 1 else f"Conversation {number}"
-        )
+        name = name or ("Conversation" if len(items) == 1 else f"Conversation {i + 1}")
         if fields.get("format") == files.FORMAT:
-            choices += _exported(name, value)
+            choices += _exported(name, fields)
         else:
             asks = bool(first_of(fields, ("qa", "questions", "haystack_sessions")))
-            choices.append(
-                replace(_choice(name, _read, fields, place), has_questions=asks)
-            )
+            choices.append(replace(_choice(name, read_chat, i), has_questions=asks))
     return choices
 
 

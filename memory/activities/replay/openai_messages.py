@@ -1,7 +1,7 @@
 """A list of messages, in OpenAI's shapes or in any of those in `dialects.py`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +30,7 @@ class _Said:
 
 
 def read_messages(
-    title: str, placed: list[tuple[str, Any]], questions: Any = None
+    title: str, placed: Iterable[tuple[str, Any]], questions: Any = None
 ) -> Recording:
     """`placed` pairs each message with where it is, as in "Line 3"."""
     builder, said = Builder(title), list[_Said]()

@@ -42,13 +42,12 @@ class _Start:
         return _LABELS.get(self.label.lower())
 
 
-def has_speakers(text: str) -> bool:
-    starts = _starts(_split(text))
+def has_speakers(lines: list[str]) -> bool:
+    starts = _starts(lines)
     return any(start.role for start in starts) or bool(_two_names(starts))
 
 
-def read_pasted(text: str) -> Recording:
-    lines = _split(text)
+def read_pasted(lines: list[str]) -> Recording:
     starts = _starts(lines)
     names = {} if any(start.role for start in starts) else _two_names(starts)
     speakers = [s for s in starts if s.label in names] or _speakers(starts)
@@ -113,10 +112,11 @@ def _check_both_sides(starts: list[_Start]) -> None:
                 )
 
 
-def _split(text: str) -> list[str]:
-    if text.count("\n") > MAX_LINES:
+def lines_of(data: bytes, start: int, end: int) -> list[str]:
+    if data.count(b"\n") > MAX_LINES:
         raise LabError(f"The text is over the limit of {MAX_LINES:,} lines.")
-    return text.split("\n")
+    lines = re.compile(rb"[^\n]*\n?").finditer(data, start, end)
+    return [line[0].decode().rstrip("\r\n") for line in lines if line[0]]
 
 
 def _starts(lines: list[str]) -> list[_Start]:

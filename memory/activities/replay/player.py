@@ -2,6 +2,7 @@
 out so far.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,6 +17,8 @@ from memory.log import Log
 from memory.models.responder import Call
 from memory.runtime.jobs import Job, Live, until_ready
 from memory.runtime.worker import Worker
+from memory.saving.copies import Copy
+from memory.saving.erasing import Eraser
 from memory.settings import Settings
 from memory.short_term import limits
 from memory.short_term.retrieval.index import Index
@@ -25,7 +28,7 @@ from memory.short_term.summary import Summary
 FOR_AGENTS = ("max_steps", "keep_results")
 
 
-@dataclass
+@dataclass(eq=False)
 class Player:
     # Its conversation holds the whole recording, and every call that has been made for
     # it.
@@ -39,6 +42,7 @@ class Player:
     summaries: list[Summary] = field(default_factory=list)
     points: list[sweep.Point] = field(default_factory=list)
     answer: Call | None = None
+    is_too_large_to_save: bool = False
     # Settings that hold under every strategy and budget: code, steps and clearing.
     extras: dict[str, Any] = field(default_factory=dict)
 
@@ -56,6 +60,11 @@ class Player:
             except LabError as fault:
                 faults.append(fault)
         raise faults[0]
+
+    def copies(self, eraser: Eraser) -> Iterator[Copy]:
+        """An erase reaches a file through its saved copy."""
+        if self.is_too_large_to_save and eraser.finds(self.recording):
+            yield Copy("the large file in Replay, until you open another")
 
     def choose(self, number: int) -> None:
         self._load(self.choices, number)

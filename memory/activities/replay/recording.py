@@ -146,9 +146,7 @@ def tidy(text: Any) -> str:
     which only JSON allows.
     """
     lines = re.sub(r"\r\n?", "\n", "" if text is None else str(text))
-    return unicodedata.normalize(
-        "NFC", lines.encode("utf-8", "replace").decode()
-    ).strip()
+    return unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "?", lines)).strip()
 
 
 def read_day(when: Any) -> date | None:

@@ -1,6 +1,6 @@
 """Finding the messages inside a conversation, a logged call or a benchmark's record."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memory.activities.replay import dialects
@@ -36,21 +36,21 @@ def messages_of(fields: Fields) -> Placed:
     return setup + placed + [("The reply", item) for item in _replies(fields)]
 
 
-def joined_calls(calls: list[Fields]) -> list[Placed]:
+def last_calls(calls: Iterable[Fields]) -> list[int]:
     """An API's log has a line for each call, and each request repeats the chat so far.
 
-    So a call that carries on from an earlier one takes its place.
+    So a call that carries on from an earlier one takes its place. Returns the last
+    call of each chat.
     """
-    chats: dict[int, Placed] = {}  # By a hash of their requests.
-    for call in calls:
-        placed = messages_of(call)
+    chats: dict[int, int] = {}  # By a hash of their requests.
+    for i, call in enumerate(calls):
         mark, earlier = 0, None
-        for place, raw in placed:
+        for place, raw in messages_of(call):
             if place.startswith("Message"):
                 earlier = mark if mark in chats else earlier
                 mark = hash((mark, repr(raw)))
         chats.pop(mark if earlier is None else earlier, None)
-        chats[mark] = placed
+        chats[mark] = i
     return list(chats.values())
 
 

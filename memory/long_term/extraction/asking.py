@@ -6,8 +6,9 @@ from memory.context import Context
 from memory.errors import LabError
 from memory.long_term.facts import Facts
 from memory.long_term.selection import describe
+from memory.models.calling import ask
 from memory.models.relevance import FindEmbed, score
-from memory.models.responder import Answer, Call, OnText, Responder, ask, ignore
+from memory.models.responder import Answer, Call, OnText, Responder, ignore
 
 MAX_RELATED = 8
 RELATED_FROM = 0.2  # A score, as in selection.py.

@@ -4,7 +4,7 @@ unread.
 
 import threading
 from collections import deque
-from collections.abc import MutableSequence
+from collections.abc import Callable, MutableSequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from memory.errors import LabError, Unavailable
 from memory.long_term.facts import Facts
 from memory.long_term.file.places import OnDisk, Place
 from memory.long_term.file.reader import Reading, check_limits, read_facts
-from memory.long_term.file.records import file_text
+from memory.long_term.file.records import MAX_BYTES, file_text
 from memory.long_term.store import Change
 
 
@@ -55,13 +55,10 @@ class FactFile:
         with self._threads, self.place.locked():
             before = self.load()
             if (after := change(before)) != before:
-                is_theirs = (
-                    self._seen.strip() and self._seen != file_text(before).encode()
-                )
-                if is_theirs and not erase:
+                if self._theirs() and not erase:
                     # Our format has no place for their comments and layout.
                     self.place.keep_original()
-                self._write(after)
+                self._write(after, before)
                 self._undo.append(before)
                 self._redo.clear()
             if erase:
@@ -91,12 +88,37 @@ class FactFile:
             self._drop_copies()
             self.place = place
 
-    def copies(self) -> list[Facts]:
-        with self._threads:
-            found = [*self._undo, *self._redo]
+    def rewrite(self, change: Change, change_file: Callable[[bytes], bytes]) -> None:
+        """Make one change to the facts and to every copy of them. Undo still works."""
+        with self._threads, self.place.locked():
+            before, written = self.load(), self.as_written()
+            if change(before) != before or self._theirs():
+                self._write(change(before), before)
+            for data in written[:1]:
+                self.place.keep_original(change_file(data))
+            if self.place.keeps_a_log:
+                self.place.drop_copies()
+            for states in (self._undo, self._redo):
+                for i, facts in enumerate(list(states)):
+                    states[i] = change(facts)
+
+    def as_written(self) -> list[bytes]:
+        """The file in the user's own layout, with their comments, now and earlier."""
+        original = b"" if self.place.keeps_a_log else self.place.read("original")
+        return list(filter(None, (self._theirs(), original)))
+
+    def logged(self) -> Facts:
         with suppress(LabError):
-            found.append(read_facts(self.place.read("original")).facts)
-        return found
+            return read_facts(self.place.read("original")).facts
+        return ()
+
+    @property
+    def earlier(self) -> list[Facts]:
+        with self._threads:
+            return [*self._undo, *self._redo]
+
+    def copies(self) -> list[Facts]:
+        return [*self.earlier, self.logged()]
 
     @property
     def can_undo(self) -> bool:
@@ -124,13 +146,21 @@ class FactFile:
             now = self.load()
             if not ahead:
                 raise LabError(f"There is nothing to {verb}.")
-            self._write(ahead[-1])
+            self._write(ahead[-1], ahead[-1])  # It has fitted before.
             ahead.pop()
             behind.append(now)
 
-    def _write(self, facts: Facts) -> None:
+    def _theirs(self) -> bytes:
+        """The file, unless it is just as we would write it."""
+        is_ours = self._seen == file_text(self._reading.facts).encode()
+        return b"" if is_ours or not self._seen.strip() else self._seen
+
+    def _write(self, facts: Facts, before: Facts = ()) -> None:
+        """Whatever has opened can be shrunk, even if our layout of it is larger."""
         data = file_text(facts).encode()
-        check_limits(size=len(data), count=len(facts))
+        check_limits(count=len(facts))
+        if len(data) > MAX_BYTES and len(data) > len(file_text(before).encode()):
+            check_limits(size=len(data))
         try:
             reading = read_facts(data)
         # A record nests deeper than the profile that it came from.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from memory.errors import LabError
-from memory.long_term.file.reader import MAX_BYTES
+from memory.long_term.file.reader import MAX_PACKED_BYTES
 
 T = TypeVar("T")
 WAIT_SECONDS = 10
@@ -25,8 +25,8 @@ class Place(Protocol):
     def write(self, data: bytes) -> None:
         """All or nothing."""
 
-    def keep_original(self) -> None:
-        """Make the copy named "original"."""
+    def keep_original(self, data: bytes = b"") -> None:
+        """Make the copy named "original", from `data` or else from the file."""
 
     def drop_copies(self) -> None: ...
 
@@ -45,7 +45,7 @@ class OnDisk:
         path = self._beside(copy) if copy else self.path
         try:
             with _patiently(lambda: path.open("rb")) as file:
-                return file.read(MAX_BYTES + 1)
+                return file.read(MAX_PACKED_BYTES + 1)
         except FileNotFoundError:
             return b""
         except OSError as error:
@@ -54,9 +54,9 @@ class OnDisk:
     def write(self, data: bytes) -> None:
         self._replace(self.path, data)
 
-    def keep_original(self) -> None:
+    def keep_original(self, data: bytes = b"") -> None:
         if self.path.exists():
-            self._replace(self._beside("original"), self.path.read_bytes())
+            self._replace(self._beside("original"), data or self.path.read_bytes())
 
     def drop_copies(self) -> None:
         for suffix in ("original", "tmp"):

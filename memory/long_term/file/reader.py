@@ -12,10 +12,17 @@ from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.file import others
 from memory.long_term.file.loose_json import JsonError, Object, parse
 from memory.long_term.file.profile import from_profile
-from memory.long_term.file.records import VERSION, BadField, from_record
+from memory.long_term.file.records import (
+    MAX_BYTES,
+    PACKED,
+    VERSION,
+    BadField,
+    from_record,
+)
 from memory.text.decoding import decode
 
-MAX_BYTES = 5_000_000
+# A profile at the limit is larger as records, and we must read whatever we write.
+MAX_PACKED_BYTES = 3 * MAX_BYTES
 MAX_FACTS = 10_000
 
 
@@ -31,7 +38,8 @@ def read_facts(data: bytes) -> Reading:
     >>> read_facts(b'{"name": "Bo", "preferences": {"diet": "vegan"}}').facts[1].line
     'diet: vegan'
     """
-    check_limits(size=len(data))
+    if not (data.startswith(PACKED.encode()) and len(data) <= MAX_PACKED_BYTES):
+        check_limits(size=len(data))
     text, notes = decode(data)
     document, tidied = parse(text)
     if not isinstance(document, dict | list):

@@ -13,6 +13,8 @@ from memory.long_term.facts import Earlier, Fact, Facts, as_text, stamp
 from memory.long_term.keys import kind_of
 
 VERSION = 1
+MAX_BYTES = 5_000_000
+PACKED = f'{{"version":{VERSION},"facts":[\n'
 _MISTAKES = {
     "key": 'this record needs a "key".',
     "value": 'the record for “{key}” needs a "value".',
@@ -79,9 +81,13 @@ def dump(data: object) -> str:
 
 
 def file_text(facts: Facts) -> str:
-    return (
-        dump({"version": VERSION, "facts": [to_record(fact) for fact in facts]}) + "\n"
-    )
+    """With one field a line, or with one record a line if that would be too large."""
+    records = [to_record(fact) for fact in facts]
+    text = dump({"version": VERSION, "facts": records}) + "\n"
+    if len(text.encode()) <= MAX_BYTES:
+        return text
+    packed = (json.dumps(x, ensure_ascii=False, separators=(",", ":")) for x in records)
+    return PACKED + ",\n".join(packed) + "\n]}\n"
 
 
 def to_record(fact: Fact) -> dict[str, Any]:

@@ -6,6 +6,7 @@ metadata holds our whole record.
 
 import atexit
 import json
+import re
 import sqlite3
 import threading
 import time
@@ -80,7 +81,7 @@ class InMem0:
                 self.drop_copies()
             self._data, self._read_at = data, time.monotonic()
 
-    def keep_original(self) -> None:
+    def keep_original(self, data: bytes = b"") -> None:
         """Mem0's history does that."""
 
     def drop_copies(self) -> None:
@@ -116,9 +117,7 @@ class InMem0:
     def _history(self) -> bytes:
         query = "SELECT DISTINCT old_memory FROM history WHERE actor_id = ?"
         rows = self._mem0.db.connection.execute(query, (self._user,))
-        return json.dumps(
-            [{"key": "memory", "value": t} for (t,) in rows if t]
-        ).encode()
+        return json.dumps([_record_of(text) for (text,) in rows if text]).encode()
 
 
 def wipe(config: Config) -> None:
@@ -126,6 +125,13 @@ def wipe(config: Config) -> None:
         place = InMem0(config, "")
         place._mem0.reset()
         place.drop_copies()
+
+
+def _record_of(sentence: str) -> dict[str, str]:
+    """The history has only the sentence. See `Fact.sentence`."""
+    if ours := re.fullmatch(r"The user's (.+?) (?:is|include) (.+)\.", sentence, re.S):
+        return {"key": ours[1], "value": ours[2]}
+    return {"key": "memory", "value": re.sub("^.*?[Tt]he user .*?: ", "", sentence)}
 
 
 def _fact_of(memory: dict[str, Any]) -> tuple[int, Fact]:

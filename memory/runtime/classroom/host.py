@@ -54,7 +54,7 @@ def wipe(config: Config, storage: Storage) -> None:
     if (config.home / "mem0").exists():
         in_mem0.wipe(config)
     storage.write({}, drop=storage.keys_like(""))
-    storage.scrub(deep=True)
+    storage.purge()
     try:
         shutil.rmtree(config.home / "facts")
     except FileNotFoundError:

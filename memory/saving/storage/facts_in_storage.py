@@ -22,8 +22,8 @@ class InStorage:
     def write(self, data: bytes) -> None:
         self._put("file", data.decode())
 
-    def keep_original(self) -> None:
-        self._put("original", self._storage.get(self._key, "file"))
+    def keep_original(self, data: bytes = b"") -> None:
+        self._put("original", (data or self.read()).decode() or None)
 
     def drop_copies(self) -> None:
         self._put("original", None)

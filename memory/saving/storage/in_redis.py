@@ -4,7 +4,7 @@ class.
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -22,7 +22,12 @@ from memory.saving.storage.storage import (
 )
 
 PREFIX = "memory-lab:"
-TIMEOUT_SECONDS = 2
+TIMEOUT_SECONDS, REWRITE_SECONDS = 2, 5
+_WRITING = (
+    "aof_rewrite_in_progress",
+    "aof_rewrite_scheduled",
+    "rdb_bgsave_in_progress",
+)
 _DOWN = "Redis cannot be reached. Whoever runs this app should check it, and REDIS_URL."
 
 
@@ -42,7 +47,7 @@ class RedisStorage:
             raise LabError(
                 "REDIS_URL must look like redis://127.0.0.1:6379/0"
             ) from None
-        self._checked = False
+        self._checked = self._must_scrub = False
         self._silent_until = 0.0
 
     def get(self, key: str, field: str) -> str | None:
@@ -76,6 +81,8 @@ class RedisStorage:
                 if kept:
                     batch.hset(PREFIX + key, mapping=kept)
             batch.execute()
+        if self._must_scrub:
+            self.scrub()
 
     def add(self, key: str, field: str, amount: int) -> int:
         with self._open() as client:
@@ -87,13 +94,25 @@ class RedisStorage:
             keys = client.scan_iter(pattern, 1000)
             return sorted({key.removeprefix(PREFIX) for key in keys})
 
-    def scrub(self, deep: bool = False) -> bool:
-        # A hosted Redis may not allow this, and one that is already rewriting its log
-        # refuses it.
+    def scrub(self) -> None:
+        """A rewrite that is running began before the deletion. Each write tries again."""
         with self._open() as client, suppress(redis.ResponseError):
-            if client.info("persistence").get("aof_enabled"):
+            self._must_scrub = False
+            state = client.info("persistence")
+            if state.get("aof_enabled"):
+                self._must_scrub = bool(state["aof_rewrite_in_progress"])
                 client.bgrewriteaof()
-        return True
+
+    def purge(self) -> str:
+        with self._open() as client:
+            try:
+                if client.info("persistence").get("aof_enabled"):
+                    _from_start_to_end(client, client.bgrewriteaof)
+                if client.config_get("save").get("save"):
+                    _from_start_to_end(client, client.bgsave)
+            except redis.ResponseError:  # A hosted Redis may allow none of this.
+                return "Redis's own log and snapshots, which it does not let us rewrite"
+        return ""
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
@@ -106,8 +125,12 @@ class RedisStorage:
                 check_version(int(version or VERSION))
                 self._checked = True
             yield self._client
-        except redis.WatchError:
-            raise Conflict from None
+        except redis.WatchError as error:
+            # The library gives a lost connection the same name as a lost race.
+            if not isinstance(error.__context__, redis.RedisError):
+                raise Conflict from None
+            self._silent_until = time.monotonic() + TIMEOUT_SECONDS
+            raise Unavailable(_DOWN) from None
         except redis.AuthenticationError:
             raise Unavailable("Redis refused the password in REDIS_URL.") from None
         # One page asks several times, and should wait only once.
@@ -122,3 +145,22 @@ class RedisStorage:
             if re.search("maxmemory|MISCONF", str(error)):
                 cause = "Its memory or its disk is full"
             raise Unavailable(f"Redis refused to save. {cause}.") from None
+
+
+def _from_start_to_end(client: Any, rewrite: Callable[[], object]) -> None:
+    """A rewrite that is running still has the erased words, so ours comes after it."""
+
+    def wait() -> None:
+        deadline = time.monotonic() + REWRITE_SECONDS
+        while any(map(client.info("persistence").get, _WRITING)):
+            if time.monotonic() > deadline:
+                raise Unavailable("Redis is still rewriting its files.")
+            time.sleep(0.02)
+
+    wait()
+    try:
+        rewrite()
+    except redis.ResponseError as error:
+        if "in progress" not in str(error):  # Or another server has just started one.
+            raise
+    wait()

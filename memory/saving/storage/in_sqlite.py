@@ -84,21 +84,27 @@ class SqliteStorage:
             rows = db.execute(query, (prefix, prefix + "\U0010ffff"))
             return [key for (key,) in rows]
 
-    def scrub(self, deep: bool = False) -> bool:
-        """A reader elsewhere keeps the log from being emptied.
-
-        Each write tries again.
-        """
+    def scrub(self) -> None:
+        """A reader elsewhere keeps the log from being emptied. Each write tries again."""
         with self._open() as db:
-            if deep:  # Even secure_delete misses a row's old place in a live page.
-                db.execute("VACUUM")
             db.execute("PRAGMA busy_timeout = 200")
             try:
                 busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             finally:
                 db.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
         self._must_scrub = bool(busy)
-        return not busy
+
+    def purge(self) -> str:
+        with self._open() as db:
+            # Even secure_delete misses a row's old place in a live page.
+            db.execute("VACUUM")
+        self.scrub()
+        if self._must_scrub:
+            raise Unavailable(
+                "Another program is reading the database, so its log still has the "
+                "erased words."
+            )
+        return ""
 
     def close(self) -> None:
         with self._lock:

@@ -40,10 +40,13 @@ class Storage(Protocol):
 
     def keys_like(self, prefix: str) -> list[str]: ...
 
-    def scrub(self, deep: bool = False) -> bool:
-        """Remove what was deleted from the database's own logs.
+    def scrub(self) -> None:
+        """Start to remove what was deleted from the database's own logs."""
 
-        `deep` is slower, and for an erase. False if it must wait.
+    def purge(self) -> str:
+        """As `scrub`, but thorough and slower. It raises Unavailable if it must wait.
+
+        Returns the name of any file that is out of its reach.
         """
 
 

@@ -1,12 +1,13 @@
 """The Compaction page's run: its controls, its log, what it kept, and its files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from memory.activities.case_review.case import Case
 from memory.activities.case_review.memo import wrong_answers
 from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import Compacted, Review
@@ -14,7 +15,7 @@ from memory.activities.case_review.runner import ReviewRunner
 from memory.activities.case_review.state import KINDS
 from pages.panels import context, widgets
 from pages.panels.controls import TRIGGERS, trigger_size
-from pages.panels.in_flight import in_the_queue
+from pages.panels.in_flight import in_the_queue, stalled
 from pages.panels.markup import (
     alert,
     caution,
@@ -33,7 +34,7 @@ from pages.panels.markup import (
 )
 from pages.shell import state
 from pages.shell.frame import Page, attempt
-from pages.shell.layout import labelled, scrolling, secondary, toolbar
+from pages.shell.layout import labelled, optional, scrolling, secondary, toolbar
 
 THE_TASK = (
     "An agent reads more than its context can hold, one document at a time, to answer "
@@ -50,13 +51,14 @@ PRESERVING = (
 
 
 def controls(runner: ReviewRunner) -> None:
-    plan, settings = runner.plan, runner.plan.settings
+    plan = runner.pending or runner.plan
+    settings = plan.settings
 
     def replan(**changes: Any) -> None:
-        attempt(runner.start_over, replace(runner.plan, **changes))()
+        attempt(runner.replan, replace(runner.pending or runner.plan, **changes))()
 
     def change(**values: Any) -> None:
-        replan(settings=replace(runner.plan.settings, **values))
+        replan(settings=replace((runner.pending or runner.plan).settings, **values))
 
     def choose(new: str) -> None:
         if new == "never":
@@ -83,7 +85,7 @@ def controls(runner: ReviewRunner) -> None:
         )
         st.number_input("The largest request, in tokens", 200, step=100, **limit)
         small = "It is small so that a short case can stand for a long one."
-        st.caption(f"{small} Any change starts the run over.")
+        st.caption(small)
         cap = setting("max_summary_tokens")
         st.number_input("The summary's cap, in tokens", 40, step=20, **cap)
         steps = "The window: steps that a compaction leaves word for word"
@@ -91,6 +93,33 @@ def controls(runner: ReviewRunner) -> None:
         results = "Tool results (documents) that are not cleared"
         st.number_input(results, 0, **setting("keep_results"))
         st.button("Start over", on_click=replan)
+
+
+def confirmation(runner: ReviewRunner) -> None:
+    if slot := optional(runner.pending):
+        with slot, toolbar("replan"):
+            show(caution("That needs a new run. This run and your answers would go."))
+            start = attempt(runner.start_over, runner.pending)
+            st.button("Start a new run", type="primary", on_click=start)
+            st.button("Keep this run", on_click=setattr, args=(runner, "pending", None))
+
+
+def case_choice(runner: ReviewRunner, cases: Mapping[str, Case]) -> None:
+    def choose(name: str) -> None:
+        if name in cases:
+            runner.replan(replace(plan, case=cases[name]))
+
+    plan = runner.pending or runner.plan
+    titles = {key: f"{each.title} ({key})" for key, each in cases.items()}
+    titles = titles if len(cases) > 1 else dict.fromkeys(cases, plan.case.title)
+    name = next((name for name in cases if cases[name] == plan.case), "")
+    if not name:  # Its files have changed since.
+        titles[""] = f"{plan.case.title} (as it was)"
+    widgets.select(
+        "Case", titles, width=330, **state.bind("case", name, attempt(choose))
+    )
+    documents = plan.case.documents
+    show(hint(f"{len(documents)} documents in {documents[-1].batch} batches"))
 
 
 def run_log(page: Page, runner: ReviewRunner) -> None:
@@ -220,5 +249,5 @@ def _marking(review: Review) -> str:
 def _working(runner: ReviewRunner) -> str:
     if not (live := runner.worker.live):
         return ""
-    status = in_the_queue(runner.responder) or live.status
+    status = in_the_queue(runner.responder) or stalled(live) or live.status
     return hint(status) + tag("reply working", text(live.reply))

@@ -17,7 +17,7 @@ from pages.shell.frame import attempt
 
 def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
     """The student's tabs share it."""
-    books: dict[str, Workbook] = state.per_user("notebooks", dict)
+    books: dict[str, Workbook] = state.per_user(f"lesson/{lesson.name}", dict)
     # Its file may have been edited.
     if lesson.name not in books or books[lesson.name].lesson != lesson:
         book = Workbook(lesson, workspace.work, state.new_helper(workspace))

@@ -7,8 +7,8 @@ from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.file import editing, table
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.file.profile import to_profile
-from memory.long_term.file.reader import MAX_BYTES, Reading, read_facts
-from memory.long_term.file.records import dump, file_text
+from memory.long_term.file.reader import Reading, read_facts
+from memory.long_term.file.records import MAX_BYTES, dump, file_text
 from memory.runtime.drafts import Content, Draft, Drafts
 from memory.text.decoding import decode
 

@@ -11,7 +11,8 @@ from memory.errors import LabError, Unavailable
 from memory.long_term.facts import Facts, as_text, stamp, utc_now
 from memory.long_term.file import editing, table
 from memory.long_term.file.loose_json import JsonError
-from memory.long_term.file.reader import MAX_BYTES, read_facts
+from memory.long_term.file.reader import read_facts
+from memory.long_term.file.records import MAX_BYTES
 from memory.long_term.in_mem0.place import InMem0
 from memory.runtime import stores
 from memory.runtime.drafts import Draft, Drafts
@@ -50,6 +51,7 @@ class LastAction:
     about: tuple[Facts, int] = ((), 0)
     made: list[Facts] = field(default_factory=list)  # The states that it may undo.
     warned_of: Facts | None = None
+    refused: object = None  # An uploaded file, as it was put in the editor.
 
 
 def editor(workspace: Workspace) -> None:
@@ -204,14 +206,19 @@ def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
         reading = read_facts(data)
         changes = drafts.save_reading(fresh, workspace.store, reading)
         _saved(workspace, last, changes, reading.tidied)
+        for name in get_args(View):
+            if (draft := state.drafts().get(name)) and draft.content == last.refused:
+                state.drafts().replace(name)
+            elif draft:
+                draft.error = None
     except LabError as error:
         typed = state.drafts().get(view)
-        if typed and typed.changed:
+        if typed and typed.changed and typed.content != last.refused:
             typed.error = LabError(f"The uploaded file was refused. {error}")
             return
         if isinstance(error, JsonError) and "exported session" not in str(error):
             fresh.content = decode(data)[0]  # In the editor, it can be put right.
-        fresh.error = error
+        fresh.error, last.refused = error, fresh.content
         state.drafts().replace(view, fresh)
 
 

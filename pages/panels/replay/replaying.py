@@ -8,6 +8,7 @@ from memory.activities.replay import keeping
 from memory.activities.replay.loading import AGENT_SAMPLE
 from memory.activities.replay.player import FOR_AGENTS, Player
 from pages.panels import widgets
+from pages.panels.in_flight import stalled
 from pages.panels.markup import alert, show, tag, text
 from pages.panels.sessions.listing import upload_limit_mb
 from pages.shell import state
@@ -82,7 +83,8 @@ def question_box(player: Player) -> None:
 def progress(page: Page, player: Player) -> None:
     def draw() -> str:
         live = player.worker.live
-        return tag("hint working", text(live.reply or live.status)) if live else ""
+        words = live and (stalled(live) or live.reply or live.status)
+        return tag("hint working", text(words or "")) if live else ""
 
     show(alert(player.worker.error))
     if slot := optional(player.worker.busy):

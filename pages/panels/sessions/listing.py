@@ -1,5 +1,6 @@
 """The list of sessions, what can be done with each, and moving to another device."""
 
+from datetime import UTC, datetime
 from functools import partial
 
 import streamlit as st
@@ -17,6 +18,7 @@ from pages.shell.frame import attempt
 from pages.shell.layout import scrolling, toolbar
 
 SHOWN = 8
+LAST_DAY = 32_000_000_000  # In seconds. Windows has no date after the year 3000.
 CLASS_MAX_MB = 20  # An import is read into the one server that everybody shares.
 
 
@@ -106,7 +108,11 @@ def _entry(workspace: Workspace, info: SessionInfo, is_open: bool) -> None:
     else:
         status = chip("ended") if store.has_ended(info) else chip("idle", "window")
     age = saving.span(store.unused_for(info))
+    end = datetime.fromtimestamp(
+        min(store.end_of(info.used, info.until), LAST_DAY), UTC
+    ).astimezone()
     details = f"{counted(info.turns, 'turn')}, with its lanes · {age} ago · id {id}"
+    details += f" · kept until {end.day} {end:%B %Y}"
     with st.container(key=f"session_{id}", gap="xxsmall"):
         title = tag("said", tag("fate", status, name="span"), text(info.title))
         show(title, hint(details if info.revision else "Nothing to save yet."))
