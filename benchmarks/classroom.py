@@ -22,9 +22,9 @@ import psutil
 
 from benchmarks.local_model import fetch_model
 from benchmarks.rig import Student, model_server, streamlit_server
-from memory.activities.room.roll import Roll
 from memory.config import Config, load_config
 from memory.runtime.classroom.identity import Passes
+from memory.runtime.classroom.roll import Roll
 from memory.runtime.script import fillers, load_script
 from memory.saving.session_store import SessionStore, lifetime_of
 from memory.saving.storage.choice import storage_for

@@ -2,14 +2,24 @@
 
 from datetime import timedelta
 
-from memory.activities.course import checks, results, running
-from memory.activities.course.cells import CaseRun, Check, Goal, Logged, Step
+from memory.activities.course import checks, own_store, results, running
+from memory.activities.course.cells import (
+    Awkward,
+    CaseRun,
+    Check,
+    Goal,
+    Logged,
+    Program,
+    Step,
+)
 from memory.activities.course.challenges import scoring
+from memory.activities.course.own_store import Tomorrow
 from memory.activities.course.results import billed_tokens
 from memory.activities.course.running import SummarizerOutage, write_store
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.long_term.store import Scratch
+from memory.models.responder import Responder
 from memory.runtime.jobs import Live
 from memory.short_term.limits import TooLarge
 
@@ -20,9 +30,11 @@ __all__ = [
     "billed_tokens",
     "challenge",
     "check",
+    "come_back_tomorrow",
     "go_away",
     "pile_for",
     "review_case",
+    "rules_against_model",
     "say",
     "write_store",
 ]
@@ -69,6 +81,22 @@ def ask_the_log(question: str, phrase: str, **settings: object) -> Context:
     cell = Logged(title="Log", ask=question, trace=phrase, settings=settings)
     print(results.run(cell).result)
     return running.ask_the_log(cell)
+
+
+def come_back_tomorrow(
+    code: str, responder: Responder, **fields: object
+) -> Context | None:
+    """It takes the fields of a lesson's program cell."""
+    cell = Program.model_validate({"title": "Program", **fields})
+    print("memory.json:", own_store.today(code, cell.say).saved)
+    outcome = results.run(cell, responder, code=code)
+    print(f"> {cell.ask}\n{outcome.result.reply}\n{outcome.result.because}")
+    return outcome.evidence.request if isinstance(outcome.evidence, Tomorrow) else None
+
+
+def rules_against_model(code: str, responder: Responder, *sentences: str) -> None:
+    cell = Awkward(title="Awkward", awkward=sentences)
+    print(results.run(cell, responder, code=code).result.because.replace(" “", "\n“"))
 
 
 def challenge(name: str, code: str) -> Context | None:

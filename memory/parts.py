@@ -75,6 +75,9 @@ class TokenCounter:
     reply_start: int
     accuracy: Literal["exact", "estimated"]
     model: str = ""  # Whose tokens they are, if they are exact.
+    pieces: Callable[[str], list[bytes]] | None = (
+        None  # A text's tokens, if we can see them.
+    )
 
     def message(self, message: Message) -> int:
         return self.framing(message.role) + self.text(message.text)

@@ -10,7 +10,7 @@ They are short, because on a CPU the local model takes about a second to read ea
 # Without "react", a small model repeats each statement back. Asked for a set phrase, it
 # says nothing else.
 INSTRUCTIONS = (
-    "You are a friendly assistant with a good memory. When the user shares something, "
+    "You are a friendly assistant. When the user shares something, "
     "react warmly. When they ask, answer from what they have told you. Reply in one "
     "short sentence."
 )

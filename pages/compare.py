@@ -3,9 +3,9 @@
 import streamlit as st
 
 from memory.activities.insight.tracer import verdict
-from pages.panels import audit, chat, lane
-from pages.panels.compare import comparing, tracer, what_if
-from pages.panels.markup import heading, show
+from pages.panels import audit, chat, lane, tracer
+from pages.panels.compare import comparing, what_if
+from pages.panels.markup import heading, hint, show
 from pages.panels.verdict import verdict_line
 from pages.shell import frame, layout, responder
 from pages.shell.header import header
@@ -44,11 +44,12 @@ chat.message_box(page, "One message, for every lane", lanes)
 names = ["Fact tracer", "What if", "Two requests", "Summaries", "Cost"]
 tabs = st.tabs(names, key="insight", on_change="rerun")
 chosen = next((i for i, tab in enumerate(tabs) if tab.open), 0)
-layout.bring_into_view("insight", chosen)
 with tabs[chosen]:
     match names[chosen]:
         case "Fact tracer":
-            show(tracer.grid({name: w.history for name, w in workers.items()}, phrase))
+            pasts = {name: worker.history for name, worker in workers.items()}
+            how = "It looks for these exact words, so it misses the same idea in other words."
+            show(tracer.grid(pasts, phrase), hint(how))
         case "What if":
             what_if.what_if_panel(page, workers, turn_id, phrase)
         case "Two requests":
@@ -59,4 +60,6 @@ with tabs[chosen]:
             from pages.panels import costs  # pandas and Altair take a second to import.
 
             costs.cost_panel(workers, lanes.what_ifs)
+layout.bring_into_view("insight", chosen)
+
 page.finish()

@@ -4,8 +4,9 @@ did it.
 
 import streamlit as st
 
-from memory.activities.course.loading import find_lesson, load_lessons
+from memory.activities.course.loading import PARTS, find_lesson, part_of
 from memory.errors import LabError
+from pages.panels import widgets
 from pages.panels.lessons import course
 from pages.panels.lessons.cells import draw_cell
 from pages.panels.markup import alert, label, show
@@ -14,7 +15,7 @@ from pages.shell.header import header
 
 page = frame.begin()
 own = state.own_workspace()
-lessons, mistakes = load_lessons(own.config.home)
+lessons, mistakes = course.lessons_for_this_user()
 names = list(lessons)
 
 wanted = st.query_params.get("lesson", "")
@@ -47,14 +48,23 @@ with left, st.container(key="course", gap=None):
 with right:
     with layout.toolbar("lessons"):
         course.downloads(own, lessons, lesson.name)
+        if slot := layout.optional(part_of(lesson.name) in PARTS[2:]):
+            with slot:
+                widgets.figures_switch()
         st.space("stretch")
         responder.picker(page)
     responder.download_banner(page)
     show(*map(alert, mistakes))
     layout.start_at_top(place)
     with st.container(key=f"lesson_{place}", gap="xsmall"):
-        for i, cell in enumerate(lesson.cells):
-            draw_cell(page, book, i, (lesson.name, cell.title) in done)
+        finished, cells = lesson.finished(done), list(enumerate(lesson.cells))
+        for i, cell in (pair for pair in cells if not pair[1].optional):
+            draw_cell(page, book, i, cell.title in finished)
+        if optional := [pair for pair in cells if pair[1].optional]:
+            more = st.expander("More to try", key=f"more_{place}", on_change="rerun")
+            for i, cell in optional if more.open else ():
+                with more:
+                    draw_cell(page, book, i, cell.title in finished)
         for following in names[place + 1 : place + 2]:
             st.button(
                 f"Next: {label(lessons[following].title)}",

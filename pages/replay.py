@@ -24,31 +24,31 @@ def new_player() -> Player:
 
 player = state.per_user("replay", new_player)
 player.worker.conversation.use(page.workspace.responder)
-view, binding = state.choice("replay_view", "Scrub")
+view, binding = state.choice("replay_view", "Step through")
 player.extras["code"] = page.workspace.code
 try:
-    context, failure = player.context() if view == "Scrub" else None, ""
+    context, failure = player.context() if view == "Step through" else None, ""
 except StrategyFailed as error:
     context, failure = None, str(error)
 page.watch(player.worker)
 
 with layout.toolbar("replay"):
     replaying.open_menu(player, page.workspace.config.class_mode)
-    widgets.segments("View", ["Scrub", "Sweep"], **binding)
+    widgets.segments("View", ["Step through", "Test all"], **binding)
     replaying.tool_options(player)
     st.space("stretch")
     with layout.toolbar(view, width="content"):
-        (scrubbing.controls if view == "Scrub" else sweeping.controls)(player)
+        (scrubbing.controls if view == "Step through" else sweeping.controls)(player)
 responder.download_banner(page)
 
 left, right = st.columns([9, 11], gap="xsmall")
 with left, layout.panel(f"tall_left_{view}"):
-    if view == "Scrub":
+    if view == "Step through":
         scrubbing.transcript(player, context)
     else:
         sweeping.chart(page, player)
 with right, layout.panel(f"tall_right_{view}"):
-    if view == "Scrub":
+    if view == "Step through":
         scrubbing.request(page, player, context)
         show(alert(failure))
     else:

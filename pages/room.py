@@ -4,8 +4,8 @@ import streamlit as st
 
 from memory.activities.course.loading import load_lessons
 from memory.activities.room.board import Board
-from memory.activities.room.roll import Roll
 from memory.errors import LabError
+from memory.runtime.classroom.roll import Roll
 from pages.panels import widgets
 from pages.panels.markup import alert, said, show, tag
 from pages.panels.room import asking, joining, progress, strategies
@@ -38,7 +38,7 @@ poll, _ = page.follow(Board(state.workspaces().storage).news) or (None, None)
 name, binding = state.choice("room_view", "Ask the room" if poll else "Join")
 with layout.toolbar("room_views"):
     widgets.segments("View", list(VIEWS), **binding)
-    show(said(f"{len(students):,} joined"))
+    show(said(f"{page.follow(Roll(state.workspaces().storage).here) or 0:,} here now"))
     responder.picker(page)
 responder.download_banner(page)
 try:

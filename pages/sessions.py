@@ -5,6 +5,7 @@ from datetime import timedelta
 import streamlit as st
 
 from pages.panels import chat, widgets
+from pages.panels.chosen import chosen
 from pages.panels.context import context_panel
 from pages.panels.sessions import listing
 from pages.panels.sessions.ending import ending
@@ -45,9 +46,10 @@ with layout.toolbar("sessions"):
     )
 responder.download_banner(page)
 
+shown = chosen(workspace.chat)
 left, middle, right = st.columns([10, 11, 11], gap="xsmall")
 with left, layout.panel("tall_chat"):
-    chat.conversation(page, SUGGESTIONS)
+    chat.conversation(page, shown, SUGGESTIONS)
 with middle, layout.panel("tall_sessions"):
     is_closing = bool(workspace.chat.history.handoff)
     if is_closing and not state.recall("is_closing", False):
@@ -63,7 +65,7 @@ with middle, layout.panel("tall_sessions"):
         else:
             ending(workspace)
 with right, layout.panel("tall_context_narrow"):
-    context_panel(workspace.chat)
+    context_panel(shown)
 
 chat.message_box(page, "Type a message, or /help")
 page.finish()

@@ -3,8 +3,11 @@
 import streamlit as st
 
 from memory.runtime.script import load_script
+from memory.short_term.strategies import strategy_of
 from pages.panels import chat, controls, demos, my_strategy, widgets
+from pages.panels.chosen import chosen
 from pages.panels.context import context_panel
+from pages.panels.markup import tag
 from pages.panels.resets import resets
 from pages.panels.summary import summary_tools
 from pages.shell import frame, layout, responder
@@ -13,40 +16,47 @@ from pages.shell.header import header
 page = frame.begin()
 header(page, "short_term")
 worker = page.workspace.chat
+facts_switch = controls.short_term_facts(worker)
+page.sends_facts = facts_switch["value"]
 
 
 def panels() -> None:
     is_mine = worker.settings.strategy == "mine"
     question = my_strategy.trial_question() if is_mine else ""
-    demo = demos.current()
+    demo, shown = demos.current(), chosen(worker, question, facts=page.sends_facts)
     columns = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
     # The request is what a class is watching, so it is drawn first.
     with columns[-1], layout.panel("tall_context"):
-        context_panel(worker, question, highlight=demo.trace if demo else "")
+        is_off = not (page.sends_facts or "facts" in shown.request.tokens_by_source())
+        remark = tag("hint about", "Saved facts are switched off.") * is_off
+        context_panel(shown, lambda: remark, highlight=demo.trace if demo else "")
     if is_mine:
         with columns[1], layout.panel("tall_code"):
             my_strategy.editor(page.workspace)
     with columns[0], layout.panel("tall_chat"):
         if demo:
-            chat.conversation(page, (), demo.title, question, demo.trace)
+            chat.conversation(page, shown, (), demo.title, demo.trace)
             demos.player(page.workspace, demo)
         else:
-            chat.conversation(page, load_script("secret_code"), question=question)
+            chat.conversation(page, shown, load_script("secret_code"))
 
 
 def settings() -> None:
     controls.strategy(controls.setting(worker, "strategy"))
     controls.window(worker)
-    controls.strategy_options(worker)
+    st.toggle("Use saved facts", **facts_switch)
     st.space("stretch")
     with layout.secondary("short_term"):
-        if menu := widgets.open_menu("Summary", 560, "summary", type="tertiary"):
+        if not (strategy_of(worker.settings).has_summary or worker.history.summaries):
+            st.empty()
+        elif menu := widgets.open_menu("Summary", 560, "summary", type="tertiary"):
             with menu:
                 summary_tools(worker)
         demos.menu(page.workspace)
         if menu := widgets.open_menu("More", 440, "more", type="tertiary"):
             with menu:
+                controls.strategy_options(worker)
                 controls.rare(worker)
     resets(page.workspace)
 

@@ -37,8 +37,8 @@ def test_the_app_says_what_is_missing_before_it_downloads_anything(monkeypatch):
     )
     with pytest.raises(LabError, match=r"needs nope.*Quote"):
         model.wait()
-    monkeypatch.setitem(sys.modules, "memory.short_term.own.sandbox", None)
-    monkeypatch.delattr("memory.short_term.own.sandbox", raising=False)
+    monkeypatch.setitem(sys.modules, "memory.short_term.own.choosing", None)
+    monkeypatch.delattr("memory.short_term.own.choosing", raising=False)
     with pytest.raises(LabError, match="needs pydantic-monty"):
         chat_with(strategy="mine").send("Hi")
 

@@ -10,11 +10,16 @@ async def share_out(address: str, port: int, replicas: Sequence[int]) -> None:
     given: dict[str, int] = {}
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        first = given.setdefault(writer.get_extra_info("peername")[0], len(given))
+        first = given.setdefault(
+            computer := writer.get_extra_info("peername")[0], len(given)
+        )
         for place in range(first, first + len(replicas)):  # If it is down, the next.
             with suppress(OSError):
                 theirs = replicas[place % len(replicas)]
                 back, onward = await asyncio.open_connection("127.0.0.1", theirs)
+                given[computer] = (
+                    place  # Its page is here now, even if the other returns.
+                )
                 await asyncio.gather(_pass(reader, onward), _pass(back, writer))
                 return
         writer.close()

@@ -100,7 +100,7 @@ class _Terminal:
                 values = commands.forget_now(chat.store, argument)
                 return f"Forgotten: {argument}. {self._survivors(values)}"
             case "audit" if is_valid:
-                return self._survivors((argument,))
+                return self._survivors(commands.eraser_for(command).phrases)
             case "erase" if is_valid:
                 return self._erase(commands.eraser_for(command))
         return commands.run(command, chat)

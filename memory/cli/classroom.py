@@ -43,8 +43,12 @@ def run(args: argparse.Namespace) -> int:
         what = f"everyone's sessions, facts and progress in {where}"
         if not (args.yes or _agrees(f"Delete {what}?")):
             raise LabError(f"Nothing was deleted. With --yes, this deletes {what}.")
+        links = (storage.get("installation", "links") or "").split()
         host.wipe(config, storage)
         print(f"Deleted {what}.")
+        if links:
+            print("The old join code and your old link no longer work. Use these:")
+            _announce(config, links)
     return 0
 
 
@@ -61,14 +65,9 @@ def _serve(config: Config, options: list[str], replicas: int = 1) -> int:
     server, rest = parser.parse_known_args(options)
     if not (server.port.isdecimal() and 1 <= replicas <= 32):
         raise LabError("The port must be a number, and --replicas from 1 to 32.")
-    storage = storage_for(config)
     public = config.public_url
-    links = [public] if public else room_links(server.address, server.port)
-    room = f"{links[0]}/room?key={Passes.of(storage).instructor_key}"
-    lines = [f"  Link:       {link}" for link in links]
-    lines += [f"  Join code:  {join_code(config, storage)}", f"  Yours only: {room}"]
-    print("", *lines, "", "Press Ctrl+C to stop.", sep="\n", flush=True)
-
+    _announce(config, [public] if public else room_links(server.address, server.port))
+    print("Press Ctrl+C to stop.", flush=True)
     usual = {"server.address": server.address, "server.headless": "true"}
     usual["logger.hideWelcomeMessage"] = "true"  # It would print a different link.
     flags = [f"--{name}={value}" for name, value in usual.items()]
@@ -77,6 +76,15 @@ def _serve(config: Config, options: list[str], replicas: int = 1) -> int:
     if replicas > 1:
         return run_replicas(flags, server.address, int(server.port), replicas)
     return run_app([f"--server.port={server.port}", *flags])
+
+
+def _announce(config: Config, links: list[str]) -> None:
+    storage = storage_for(config)
+    storage.write({"installation": {"links": " ".join(links)}})
+    room = f"{links[0]}/room?key={Passes.of(storage).instructor_key}"
+    lines = [f"  Link:       {link}" for link in links]
+    lines += [f"  Join code:  {join_code(config, storage)}", f"  Yours only: {room}"]
+    print("", *lines, "", sep="\n")
 
 
 def room_links(address: str, port: str) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from memory.cli import classroom, own_strategy, replay, sandbox
 from memory.cli.chat import chat
-from memory.cli.saving import USER, SavedChat
+from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, write
 from memory.config import PROVIDERS, Config, load_config
 from memory.conversation import Conversation
@@ -23,6 +23,7 @@ from memory.long_term.in_mem0.place import InMem0
 from memory.long_term.store import Snapshot, Store
 from memory.models.providers import responder_for
 from memory.saving.journal import ChatState
+from memory.saving.session_store import TERMINAL
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 
@@ -205,7 +206,7 @@ def _store(args: argparse.Namespace, config: Config) -> Store:
         raise LabError("Say which file, with --memory FILE.")
     if not args.store:
         return Snapshot()
-    store = FactFile(InMem0(config, USER))
+    store = FactFile(InMem0(config, TERMINAL))
     store.load()  # A fault is told now, and not with each message.
     return store
 

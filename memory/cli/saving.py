@@ -19,11 +19,15 @@ from memory.saving import copies
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, ChatStates
-from memory.saving.session_store import SessionStore, lifetime_of, read_info, sweep
+from memory.saving.session_store import (
+    TERMINAL,
+    SessionStore,
+    lifetime_of,
+    read_info,
+    sweep,
+)
 from memory.saving.storage.choice import storage_for
 from memory.settings import Settings
-
-USER = "terminal"
 
 
 class SavedChat:
@@ -34,7 +38,7 @@ class SavedChat:
             raise LabError("A session id can have up to 80 printable characters.")
         storage, lifetime = storage_for(config), lifetime_of(config)
         sweep(storage, lifetime)
-        user = info.user if (info := read_info(storage, id)) else USER
+        user = info.user if (info := read_info(storage, id)) else TERMINAL
         self._config, self._to_discard = config, False
         self._chats: ChatStates = {}  # The app's lanes too, if it began there.
         never_idle = replace(lifetime, idle=timedelta.max)
@@ -95,7 +99,7 @@ class SavedChat:
             if name != "chat":
                 past = (lane.history, lane.settings)
                 yield from copies.in_past(eraser, *past, lambda: None, "A lane")
-        if (user := self._saving.session_store.user) != USER:
+        if (user := self._saving.session_store.user) != TERMINAL:
             with suppress(Unavailable):  # `copies` says so.
                 yield from copies.in_store(eraser, facts_of(self._config, user))
 

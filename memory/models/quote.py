@@ -3,6 +3,7 @@
 It can only quote its request, so what it knows is plainly what it was sent.
 """
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,8 @@ from memory.text.words import keywords, sentences
 
 NO_MATCH = "Nothing in my request matches that."
 QUOTING = "From my request: "
+OK = "OK."  # For a statement, which needs no answer.
+_LOOKS_ASKED = re.compile(r"(?i)[?？؟]|^\W*(?:wh(?:at|ere|en|o|ich|y)s?|how)\b")
 
 
 class QuoteResponder(Responder):
@@ -47,7 +50,7 @@ def best_line(context: Context) -> str:
 
     matches = [line for line in reversed(_lines(context)) if shared(line)]
     if not matches:
-        return NO_MATCH
+        return NO_MATCH if _LOOKS_ASKED.search(context.question) else OK
     best = max(matches, key=lambda line: (not line.endswith("?"), shared(line)))
     return f"{QUOTING}“{best}”"
 
@@ -68,7 +71,8 @@ def _lines(context: Context) -> list[str]:
 
 
 def _is_ours(text: str) -> bool:
-    return text.removeprefix("Assistant: ").startswith((NO_MATCH, QUOTING))
+    text = text.removeprefix("Assistant: ")
+    return text == OK or text.startswith((NO_MATCH, QUOTING))
 
 
 def keep_sentences(request: str) -> str:

@@ -89,8 +89,8 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
         case Command("forget", key):
             found = copies_in(chat, Eraser(forget_now(chat.store, key)))
             return f"Forgotten: {key}. {survivors(found)}"
-        case Command("audit", phrase):
-            return survivors(copies_in(chat, Eraser([phrase])))
+        case Command("audit"):
+            return survivors(copies_in(chat, eraser_for(command)))
         case Command("erase"):
             copies.erase(found := copies_in(chat, eraser := eraser_for(command)))
             return copies.report(eraser, found)
@@ -197,8 +197,14 @@ def forget_now(store: Store, key: str) -> tuple[str, ...]:
 
 
 def eraser_for(command: Command) -> Eraser:
-    phrase = command.argument.removeprefix("--code ")
-    return Eraser([phrase], in_code=phrase != command.argument)
+    """
+    >>> eraser = eraser_for(Command("erase", "“Ines Brandt” --code"))
+    >>> eraser.phrases, eraser.in_code
+    (('Ines Brandt',), True)
+    """
+    phrase = command.argument.removeprefix("--code ").removesuffix(" --code")
+    quoted = re.fullmatch(r"(?s)[\"'“‘„«](.+)[\"'”’“»]", phrase.strip())
+    return Eraser([quoted[1] if quoted else phrase], in_code=phrase != command.argument)
 
 
 def copies_in(chat: Conversation, eraser: Eraser) -> list[Copy]:

@@ -40,6 +40,7 @@ class Outgoing:
     script: str = ""  # The id of the script that it comes from, if any.
     script_line: int = 0
     commands: tuple[str, ...] = ()  # The script's commands that come just before it.
+    sees_facts: bool = True
     is_answered: bool = False
     # Every lane is sent the same facts with it, and it is learned from only once.
     facts: Once[Facts] = field(default_factory=Once)
@@ -56,6 +57,7 @@ class Live:
     request: Context | None = None  # If a fork is asking it.
     reply: str = ""
     status: str = ""
+    sees_facts: bool = True  # Or else the lane's store looks empty to it.
     discarded: bool = False
     again: bool = False  # The reply is to replace the last one.
     calls: list[Underway] = field(default_factory=list)

@@ -77,6 +77,7 @@ class Lanes:
             lane.restore(lane.history.with_last(**origin))
             message.is_answered = True
             live.end_reply()
+            live.sees_facts = True
             self.home.on_change()
 
         def learn(on_progress: OnText) -> Learned:
@@ -84,6 +85,7 @@ class Lanes:
                 return message.learned(partial(self._learn, message, lane, on_progress))
 
         until_ready(lane, live)
+        live.sees_facts = message.sees_facts
         is_public.set(_has_only_our_words(message, lane))
         if message.commands:
             lane.store.load()  # The script's facts are kept over a /reset.
@@ -153,9 +155,9 @@ class Lanes:
             worker.dismiss()
         return [message.text for message in taken]
 
-    def send_again(self, messages: Sequence[Outgoing]) -> None:
+    def send_again(self, messages: Sequence[Outgoing], facts: bool = True) -> None:
         for text in self.discard(messages):
-            self.send(text)
+            self.send(Outgoing(text, sees_facts=facts))
 
     # Recovering. If the last message failed, these two are about that message.
 
@@ -172,14 +174,14 @@ class Lanes:
         else:
             self._after_last_turn(undo, takes_back=True)
 
-    def ask_again(self) -> None:
+    def ask_again(self, facts: bool = True) -> None:
         def again(lane: Conversation, live: Live) -> None:
             def on_turn(_: Exchange) -> None:
                 live.end_reply()
                 self.home.on_change()
 
             until_ready(lane, live)
-            live.again = True
+            live.again, live.sees_facts = True, facts
             redo.ask_again(
                 lane,
                 live.add_text,
@@ -189,7 +191,7 @@ class Lanes:
             )
 
         if failed := self._failed_last():
-            self.send_again(failed)
+            self.send_again(failed, facts)
         else:
             self._after_last_turn(again)
             self.catch_up()
@@ -297,6 +299,8 @@ class _LaneStore:
 
     def load(self) -> Facts:
         live = self._worker.live
+        if live and not live.sees_facts:
+            return ()
         if message := live and live.message:
             return message.facts(partial(self._facts, message.script))
         return self._facts(script="")

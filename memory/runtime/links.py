@@ -13,15 +13,20 @@ LANES = ("a.", "b.", "c.", "d.")  # Before the names of a lane's settings.
 # These depend on .env, so a link always says them: its reader's defaults may differ.
 _ALWAYS = ("strategy", "max_turns", "refresh_every")
 NEVER = ("keep_secrets", "code")  # No link sets these for you.
+_SWITCH = "facts_on_short_term"
 _CARRIED = [name for name in asdict(Settings()) if name not in NEVER]
 
 
 def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
     """
-    >>> to_query(Settings(max_turns=4, guard=False))
+    >>> to_query(Settings(max_turns=4, guard=False, facts_on_short_term=False))
     {'strategy': 'trim', 'max_turns': '4', 'refresh_every': '2', 'guard': 'False'}
     """
     usual, values = asdict(Settings()), asdict(settings)
+    # A link that names no switch means this one to be off, unless it chooses facts.
+    usual[_SWITCH] = bool(prefix) or _asks_for_facts(
+        {k: str(v) for k, v in values.items() if v != usual[k]}
+    )
     said = [name for name in _CARRIED if name in _ALWAYS or values[name] != usual[name]]
     return {
         prefix + name: "" if values[name] is None else str(values[name])
@@ -42,4 +47,10 @@ def from_query(
     # What a link leaves out is at its default, and not as its reader last had it.
     own = {name: getattr(settings, name) for name in (*_ALWAYS, *NEVER)}
     own = {name: value for name, value in own.items() if value is not None}
+    sends = _asks_for_facts(given)
+    own[_SWITCH] = bool(prefix) or sends
     return override(Settings(**own), given)
+
+
+def _asks_for_facts(named: Mapping[str, str]) -> bool:
+    return named.get("send_facts", "none") != "none" or "long_term" in named

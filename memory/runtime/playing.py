@@ -43,11 +43,12 @@ def play_line(lanes: Lanes, script: Script) -> None:
     line = script.lines[n]
     for worker in lanes.workers:  # A take-back may have gone back past a switch.
         worker.change(replace(worker.settings, **_switches(script, n + 1)))
+    facts = lanes.workers[0].settings.facts_on_short_term or bool(lanes.workers[1:])
     if line == "/again":
-        lanes.ask_again()
+        lanes.ask_again(facts)
     elif not commands.parse(line):
         before = tuple(filter(str.strip, script.lines[start:n]))
-        lanes.send(Outgoing(line, script.id, n, before))
+        lanes.send(Outgoing(line, script.id, n, before, facts))
 
 
 def play(lanes: Lanes, script: Script, count: int, *, pin: bool = True) -> None:

@@ -46,7 +46,7 @@ class Script:
         window = dict.fromkeys(WINDOW)
         if not self.pinned.keys() & window:
             window["max_turns"] = Settings().max_turns
-        return override(settings, window | self.pinned)
+        return override(settings, window | {"facts_on_short_term": True} | self.pinned)
 
     def with_phrase(self, phrase: str) -> "Script":
         return replace(

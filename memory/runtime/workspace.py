@@ -26,7 +26,7 @@ from memory.runtime.autosave import Autosave
 from memory.runtime.commands import Command
 from memory.runtime.drafts import Drafts
 from memory.runtime.fact_review import FactReview
-from memory.runtime.jobs import Job, Live
+from memory.runtime.jobs import Job, Live, Outgoing
 from memory.runtime.lanes import Lanes
 from memory.runtime.model_choice import last_choice, remember_choice
 from memory.runtime.script import load_script
@@ -78,22 +78,28 @@ class Workspace:
         self.erasures = self.fresh_starts = 0
         self.holders: WeakSet[Holder] = WeakSet()
         self.has_been_typed_in = False
+        # A lesson's copy has a host. An erase starts there, and so reaches both.
+        self.host: Workspace | None = None
         self.saving: Autosave = Autosave(self, session_store)
 
-    def say(self, text: str, lanes: Lanes | None = None) -> None:
-        """A message or a command, for the student's own chat or for a set of lanes."""
+    def say(self, text: str, lanes: Lanes | None = None, *, facts: bool = True) -> None:
+        """A message or a command, for the student's own chat or for a set of lanes.
+
+        Without `facts`, its request has no saved facts. It is still learned from.
+        """
         lanes = lanes or self.single
         self.saving.ended, self.saving.gone, self.has_been_typed_in = None, "", True
         self.saving.catch_up()
         if not (command := commands.parse(text)):
-            lanes.send(text)
-        elif notice := self._carry_out(command, lanes):
+            lanes.send(Outgoing(text, sees_facts=facts))
+        elif notice := self._carry_out(command, lanes, facts):
             lanes.workers[0].notice = notice
 
-    def _carry_out(self, command: Command, lanes: Lanes) -> str:
+    def _carry_out(self, command: Command, lanes: Lanes, facts: bool) -> str:
         """Most commands wait their turn in each lane. These reach beyond one lane."""
 
         def in_the_lane(lane: Conversation, live: Live) -> str:
+            live.sees_facts = facts or command.name != "state"
             return commands.run(command, lane, live.set_status)
 
         def forget(lane: Conversation, live: Live) -> str:
@@ -112,9 +118,10 @@ class Workspace:
             case "exit":
                 return "To leave, close this tab. To end the session, type /close."
             case "erase" if is_valid:
-                return self.erase(commands.eraser_for(command))
+                return (self.host or self).erase(commands.eraser_for(command))
             case "audit" if is_valid:
-                return commands.survivors(self.audit(Eraser([command.argument])))
+                found = (self.host or self).audit(commands.eraser_for(command))
+                return commands.survivors(found)
             case "audit" if self.fact_review.reopen_audit():
                 pass
             case "forget" if is_valid:
@@ -124,7 +131,7 @@ class Workspace:
             case "undo":
                 lanes.take_back()
             case "again":
-                lanes.ask_again()
+                lanes.ask_again(facts=facts)
             case "reset":
                 lanes.restart()
             case _:
@@ -166,7 +173,16 @@ class Workspace:
         )
         pair = [trim, replace(trim, strategy="summarize")]
         script = load_script("secret_code")
-        self.single.become([(History(), replace(trim, learn_when=self._learn_when))])
+        self.single.become(
+            [
+                (
+                    History(),
+                    replace(
+                        trim, learn_when=self._learn_when, facts_on_short_term=False
+                    ),
+                )
+            ]
+        )
         self.overview.become((History(), script.pin(each)) for each in pair)
         self.compare.become((History(), each) for each in pair)
         self.overview.before, self.compare.before = [], []

@@ -164,7 +164,7 @@ def in_sessions(eraser: Eraser, saved: SessionStore, but: str) -> Iterator[Copy]
                 yield Copy(f"the damaged session {info.id}")
             continue
         clean = partial(_erase_session, eraser, saved, info, chats)
-        name = f"the saved session “{info.name or info.id}”"
+        name = f"the saved session “{info.title}” (id {info.id})"
         if eraser.finds(info.name):
             yield Copy(name, clean)
         for chat in chats.values():

@@ -59,6 +59,7 @@ class Settings(Saved, stands_for=settings.Settings):
     extractor: str
     learn_when: str = "message"
     send_facts: str
+    facts_on_short_term: bool = True
     review: bool
     keep_secrets: bool
     min_confidence: float

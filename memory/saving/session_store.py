@@ -26,6 +26,7 @@ from memory.saving.work import Work
 from memory.settings import typed_in
 
 PAST_SESSIONS, PAST_TURNS, DELETED = "past sessions", "past turns", "deleted"
+TERMINAL = "terminal"  # The user whose sessions begin in the terminal.
 MAX_SESSIONS = 200
 MAX_NAME_CHARACTERS = 80
 

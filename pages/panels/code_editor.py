@@ -40,7 +40,7 @@ class CodeEditor:
         draft, line = state.drafts().open(self._box, self.code, self.code), 0
         if isinstance(failure, StrategyFailed) and not draft.changed:
             line = failure.line
-        name = "Your strategy, in Python"
+        name = "Your code, in Python"
         draft_box(
             self._box, draft, name, language="python", height=height, faulty_line=line
         )
@@ -68,13 +68,17 @@ class CodeEditor:
                 draft.error = error
 
     def menus(self) -> None:
-        key = f"{self._box}_menu"
-        with st.popover("Start from", key=key, on_change="rerun"):
-            course = state.own_workspace().work
+        starts = dict(EXAMPLES)
+        if self.name != "mine" and (mine := state.own_workspace().code):
+            starts["My strategy on Short-term"] = mine
+        self.versions(starts)
+        with st.popover("Help", type="tertiary"):
+            st.markdown(HELP)
+
+    def versions(self, starts: dict[str, str]) -> None:
+        key, course = f"{self._box}_menu", state.own_workspace().work
+        with st.popover("Start from", key=key, type="tertiary", on_change="rerun"):
             earlier = own_code.versions(course, self.name)
-            starts = dict(EXAMPLES)
-            if self.name != "mine" and (mine := state.own_workspace().code):
-                starts["My strategy on Short-term"] = mine
             if passed := own_code.latest(course, f"{self.name} passed"):
                 starts["My version that passed"] = passed
             for n, code in enumerate(filter(None, earlier), 1):
@@ -85,8 +89,6 @@ class CodeEditor:
                 st.button(
                     label(title), key=f"{key}_{title}", type="tertiary", on_click=load
                 )
-        with st.popover("Help", type="tertiary"):
-            st.markdown(HELP)
 
     def _load(self, code: str, menu: str) -> None:
         """What it replaces becomes an earlier version."""

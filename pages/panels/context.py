@@ -1,29 +1,24 @@
-"""The context panel: exactly what the model will see, or did see."""
+"""The context panel: exactly what the model saw, or what it will see next."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
 import streamlit as st
 
 from memory.activities.insight.asked_for import asked_for
 from memory.activities.insight.caching import repeated_tokens
-from memory.context import Context
-from memory.conversation import Conversation
-from memory.history import Exchange, History, LoggedCall
+from memory.history import History
 from memory.long_term.file.records import dump
 from memory.models.responder import raw_request
-from memory.runtime.worker import Worker
 from memory.short_term.limits import max_request_tokens
 from memory.short_term.strategies import strategy_of
 from pages.panels import retrieval, switch, widgets
-from pages.panels.chat import preview, shows_last_request
-from pages.panels.markup import alert, caution, heading, raw, show, tag, text
-from pages.panels.request import answered, blocks, fullness, meter, size_of
+from pages.panels.chosen import LAST, NEXT, Chosen
+from pages.panels.markup import alert, caution, hint, raw, show, tag, text
+from pages.panels.request import answered, blocks, fullness, meter, size_of, tokens
 from pages.shell import state
 from pages.shell.layout import scrolling, secondary, toolbar
 
-NEXT = -1
 _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
@@ -34,111 +29,68 @@ _PURPOSES = {
 
 
 def context_panel(
-    worker: Worker,
-    draft: str = "",
-    preface: Callable[[], str] = str,
-    key: str = "context",
-    latest: bool = False,
-    highlight: str = "",
+    shown: Chosen, preface: Callable[[], str] = str, highlight: str = ""
 ) -> None:
-    chat, answering = worker.conversation, worker.answering
-    if state.get("presenter") and chat.history.exchanges:
-        highlight = highlight or asked_for(chat.history, len(chat.history.exchanges))
-    on_last = latest or (shows_last_request(worker) and not draft)
-    usual = _last_reply(chat.history) if on_last and not answering else NEXT
-    # The first choice has another name meanwhile, so it takes another widget.
-    chosen, binding = _chosen_call(
-        chat, f"{key}_answering" if answering else key, usual
-    )
-
-    if chosen != NEXT:
-        top, body = _past_request(chat, chat.history.calls[chosen], highlight)
-    elif answering:
-        top, body = _present_request(chat, answering, highlight)
-    else:
-        top, body = _next_request(chat, draft, preface(), highlight)
-    changed = switch.notice(chat, draft, f"switch {id(worker)}")
-    show(top, changed if chosen == NEXT and not answering else "")
+    chat, request, history = shown.chat, shown.request, shown.chat.history
+    if state.get("presenter") and history.exchanges:
+        highlight = highlight or asked_for(history, len(history.exchanges))
+    saw = "What the model sees" if shown.is_on_its_way else "What the model saw"
+    with toolbar("which_request"):
+        widgets.segments(
+            "Which request",
+            {LAST: saw, NEXT: "What it will see next"},
+            disabled=not (history.exchanges or shown.is_on_its_way),
+            **shown.binding(saw, shown.which if shown.which < 0 else None),
+        )
+    limit, repeated = _limit_and_repeat(shown)
+    changed = switch.notice(chat, shown.draft, f"{shown.key} switch")
+    show(meter(request, limit, repeated), changed if shown.which == NEXT else "")
     with scrolling("context"):
-        show(body)
+        about = _about(shown, limit)
+        call = shown.logged and shown.logged.call
+        options = call.options if call else chat.responder.options(request)
+        body = blocks(request, highlight)
+        if state.recall("context_raw", False):
+            body = raw(dump(raw_request(request, options)))
+        elif state.recall("context_tokens", False) and request.counter.pieces:
+            body = tokens(request)
+        reply = answered(call, highlight) if call else ""
+        show(about, preface(), retrieval.hits(request), body, reply)
     with toolbar("context"):
-        first = "Being answered now" if answering else "Next request"
-        names = {NEXT: first} | call_names(chat.history)
-        widgets.select("Which request", names, **binding)
-        with secondary("raw"):
+        show(tag("total", text(size_of(request, limit))))
+        if chat.responder.counter.pieces:
+            st.toggle("Show tokens", **state.remembered("context_tokens", False)[1])
+        with secondary("details"), widgets.menu("Details", 360, type="tertiary"):
+            binding = shown.binding("call", shown.which if shown.which >= 0 else None)
+            words = "Any call to the model in this chat"
+            widgets.select(words, call_names(history), show_label=True, **binding)
             st.toggle("Raw JSON", **state.remembered("context_raw", False)[1])
+            widgets.figures_switch()
 
 
-def _next_request(
-    chat: Conversation, draft: str, preface: str, highlight: str
-) -> tuple[str, str]:
-    """The panel's top, and the part that scrolls."""
-    context, error = preview(chat, draft)
-    limit = max_request_tokens(chat.settings, chat.responder)
-    about = strategy_of(chat.settings).about
-    if any(note.source == "facts" for note in context.notes):
-        about += " Stored facts go with any strategy."
-    body = alert(error) + caution(fullness(context, limit)) + preface
-    body += retrieval.hits(context) or tag("hint about", text(about))
-    body += _body(context, chat.responder.options(context), highlight)
-    last = chat.history.exchanges[-1:]
-    return _top("What the model will see", context, limit, last), body
+def _about(shown: Chosen, limit: int) -> str:
+    if shown.which >= 0:
+        return hint(f"{call_names(shown.chat.history)[shown.which]}:")
+    if shown.which == LAST:
+        return ""
+    about = strategy_of(shown.chat.settings).about
+    warning = alert(shown.error) + caution(fullness(shown.request, limit))
+    return warning + tag("hint about", text(about))
 
 
-def _present_request(
-    chat: Conversation, context: Context, highlight: str
-) -> tuple[str, str]:
-    about = "It is answering this. A change of settings shows in the next request."
-    body = tag("hint about", about) + retrieval.hits(context)
-    body += _body(context, chat.responder.options(context), highlight)
-    last = chat.history.exchanges[-1:]
-    return _top("What the model sees", context, chat.responder.room, last), body
-
-
-def _past_request(
-    chat: Conversation, logged: LoggedCall, highlight: str
-) -> tuple[str, str]:
+def _limit_and_repeat(shown: Chosen) -> tuple[int, int]:
     """A reply's request is measured against the budget that it was sent under."""
-    call, limit = logged.call, chat.responder.room
-    earlier = chat.history.exchanges[:0]
-    for exchange in chat.history.exchanges[logged.turn_id - 1 : logged.turn_id]:
-        if exchange.call == call:
-            earlier = chat.history.exchanges[: logged.turn_id - 1][-1:]
-            limit = max_request_tokens(exchange.settings, chat.responder)
-    body = retrieval.hits(call.context) + _body(call.context, call.options, highlight)
-    top = _top("What the model saw", call.context, limit, earlier)
-    return top, body + answered(call, highlight)
-
-
-def _top(title: str, context: Context, limit: int, last: Sequence[Exchange]) -> str:
-    repeated = repeated_tokens(last[0].call.context, context) if last else 0
-    return heading(title, size_of(context, limit)) + meter(context, limit, repeated)
-
-
-def _body(context: Context, options: dict[str, Any], highlight: str) -> str:
-    if state.recall("context_raw", False):
-        return raw(dump(raw_request(context, options)))
-    return blocks(context, highlight)
-
-
-def _last_reply(history: History) -> int:
-    for i in reversed(range(len(history.calls) if history.exchanges else 0)):
-        if history.calls[i].call == history.exchanges[-1].call:
-            return i
-    return NEXT
-
-
-def _chosen_call(
-    chat: Conversation, key: str, usual: int
-) -> tuple[int, dict[str, Any]]:
-    """A new turn or a new setting ends a look at the past, or the panel would seem to
-    ignore it.
-    """
-    key, moment = f"{key}_call", (len(chat.history.exchanges), chat.settings, usual)
-    if state.recall(f"{key}_moment", moment) != moment:
-        state.forget(key)
-    state.remember(f"{key}_moment", moment)
-    return state.remembered(key, usual, among=range(NEXT, len(chat.history.calls)))
+    chat, earlier = shown.chat, shown.chat.history.exchanges
+    limit = max_request_tokens(chat.settings, chat.responder)
+    if logged := shown.logged:
+        own = earlier[logged.turn_id - 1 : logged.turn_id]
+        if not (own and own[0].call == logged.call):
+            return chat.responder.room, 0
+        earlier = earlier[: logged.turn_id - 1]
+        limit = max_request_tokens(own[0].settings, chat.responder)
+    return limit, repeated_tokens(
+        earlier[-1].call.context, shown.request
+    ) if earlier else 0
 
 
 def call_names(history: History) -> dict[int, str]:
@@ -146,7 +98,7 @@ def call_names(history: History) -> dict[int, str]:
     names, taken = {}, Counter[str]()
     for i, logged in enumerate(history.calls):
         name = f"{_PURPOSES[logged.call.context.purpose]} {logged.turn_id}"
-        name += ", failed" if logged.call.error else ""
+        name += ", not used" if logged.call.error else ""
         taken[name] += 1
         names[i] = name if taken[name] == 1 else f"{name} ({taken[name]})"
     return dict(reversed(names.items()))

@@ -55,22 +55,27 @@ def strategy(binding: dict[str, Any]) -> None:
 
 
 def window(worker: Worker, prefix: str = "chat") -> None:
+    unit = unit_of(worker)
+    least, step = (1, 50) if unit == "tokens" else (0, 1)
+    unused = {"disabled": not strategy_of(worker.settings).has_window}
+    with labelled("Keep"):
+        binding = setting(worker, UNITS[unit], prefix) | unused
+        widgets.number("Window size", least, step, 121, **binding)
+        st.markdown(unit, width="content")
+
+
+def _window_unit(worker: Worker, prefix: str) -> None:
     settings, unit = worker.settings, unit_of(worker)
-    size = getattr(settings, UNITS[unit])
 
     def change_unit(new: str) -> None:
+        size = getattr(settings, UNITS[unit])
         turns = {"turns": size, "messages": size // 2}.get(unit, 2)
         tokens = settings.max_tokens or 200
         sizes = {"turns": turns, "messages": 2 * turns, "tokens": tokens}
         change(worker, **{UNITS[unit]: None, UNITS[new]: sizes[new]})
 
-    least, step = (1, 50) if unit == "tokens" else (0, 1)
-    unused = {"disabled": not strategy_of(settings).has_window}
-    with labelled("Keep"):
-        binding = setting(worker, UNITS[unit], prefix) | unused
-        widgets.number("Window size", least, step, 121, **binding)
-        binding = state.bind(f"{prefix}_unit", unit, change_unit) | unused
-        widgets.select("Window unit", list(UNITS), width=widgets.width(115), **binding)
+    binding = state.bind(f"{prefix}_unit", unit, change_unit)
+    widgets.select("Measure the window in", list(UNITS), show_label=True, **binding)
 
 
 def strategy_options(worker: Worker, prefix: str = "chat") -> None:
@@ -100,6 +105,7 @@ def rare(worker: Worker, prefix: str = "chat") -> None:
     st.text_area(
         "Instructions, sent with every request", height=120, **own("instructions")
     )
+    _window_unit(worker, prefix)
     when = "When to refresh the summary"
     widgets.select(when, TRIGGERS, show_label=True, **own("trigger"))
     st.text_input("Welcome notice, shown to the user and not sent", **own("welcome"))
@@ -110,15 +116,28 @@ def rare(worker: Worker, prefix: str = "chat") -> None:
         disabled=unit_of(worker) == "tokens",
         **_budget(worker, f"{prefix}_budget", 0),
     )
-    st.toggle("Send stored facts", **sends_facts([worker], f"{prefix}_sends_facts"))
 
 
-def sends_facts(workers: list[Worker], name: str) -> dict[str, Any]:
-    def send(on: bool) -> None:
-        for worker in workers:
-            change(worker, send_facts="auto" if on else "none")
+def sends_facts(worker: Worker, prefix: str) -> dict[str, Any]:
+    def send(is_on: bool) -> None:
+        change(worker, send_facts="auto" if is_on else "none")
 
-    return state.bind(name, workers[0].settings.send_facts != "none", send)
+    return state.bind(f"{prefix}_facts", worker.settings.send_facts != "none", send)
+
+
+def short_term_facts(worker: Worker) -> dict[str, Any]:
+    """Off, it leaves Long-term's switch alone. On, it needs that one on too."""
+    settings = worker.settings
+    can_send = settings.long_term and settings.send_facts != "none"
+
+    def send(is_on: bool) -> None:
+        if is_on and not can_send:
+            change(worker, long_term=True, send_facts="auto")
+        change(worker, facts_on_short_term=is_on)
+
+    return state.bind(
+        "short_term_facts", settings.facts_on_short_term and can_send, send
+    )
 
 
 def _budget(worker: Worker, name: str, unset: int) -> dict[str, Any]:

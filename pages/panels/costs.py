@@ -32,13 +32,15 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
     histories = {name: worker.history for name, worker in lanes.items()}
     if not any(history.exchanges for history in histories.values()):
         when = "Costs appear after the first reply."
-        show(hint(f"{when} Add some filler turns to see the lanes part."))
+        show(hint(f"{when} Add some small talk to see how the lanes differ."))
         return
     everything = histories | {
         f"What if {i}": w.history for i, w in enumerate(what_ifs, 1)
     }
-    totals, (left, right), gauges = st.container(), st.columns(2), st.container()
-    with toolbar("exports"):
+    left, right = st.container(key="cost_charts").columns(2)
+    details = st.expander("Totals, money, the cache and health gauges")
+    totals, gauges = details.container(), details.container()
+    with details, toolbar("exports"):
         prices, thresholds, cache = _prices(everything), _thresholds(), _cache()
         calls = cost.calls_table(everything, prices, cache)
         widgets.download("Export CSV", partial(cost.to_csv, calls), "calls.csv")
@@ -47,11 +49,11 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
     with totals:
         show(_totals(histories, calls), _with_the_cache(list(histories), calls, cache))
     with left:
-        show(heading("Tokens a request, by source"))
+        show(heading("What each request was made of"))
         sources_chart(cost.sources_table(histories), list(histories))
     with right:
         key = "◆ cheaper than full history from here"
-        show(heading("Tokens in all, every call counted", key))
+        show(heading("Tokens used so far, in all calls", key))
         cumulative_chart(histories, cost.calls_table(histories, {}))
     with gauges:
         show(_gauges(lanes, thresholds))

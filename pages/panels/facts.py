@@ -8,9 +8,9 @@ from memory.errors import LabError
 from memory.long_term.selection import MAX_FACT_TOKENS, Selection
 from memory.runtime.worker import Worker
 from pages.panels import controls, widgets
+from pages.panels.chosen import LAST, NEXT, Chosen
 from pages.panels.markup import chip, hint, table, tag, text
 from pages.shell import state
-from pages.shell.layout import labelled
 
 SCORES_SHOWN = 200
 CHOICES = {"auto": "Auto", "all": "All facts", "relevant": "Relevant", "none": "None"}
@@ -40,26 +40,31 @@ EXTRACTORS = {
 }
 
 
-def switches(worker: Worker) -> None:
-    st.toggle("Long-term memory", **controls.setting(worker, "long_term"))
-    fit = f"while they fit in {MAX_FACT_TOKENS} tokens"
-    auto = f"**Auto** sends every fact {fit}, and then only the relevant ones."
-    with labelled("Send", auto):
+def sending_options(worker: Worker) -> str:
+    """Returns a question to preview, if one is typed."""
+    with widgets.menu("Which facts are sent", 440, type="tertiary"):
         binding = controls.setting(worker, "send_facts")
         is_off = not worker.settings.long_term
         widgets.segments("Which facts to send", CHOICES, disabled=is_off, **binding)
+        fit = f"while they fit in {MAX_FACT_TOKENS} tokens"
+        st.caption(f"Auto sends every fact {fit}, and then only the relevant ones.")
+        draft, binding = state.remembered("draft", "")
+        st.text_input("Preview a question without sending it", **binding)
+    return draft
 
 
 def learning_options(worker: Worker) -> None:
     setting = partial(controls.setting, worker)
-    with widgets.menu("Learning", 440):
+    with widgets.menu("How facts are saved", 440, type="tertiary"):
         how = "How facts are found in your messages"
         widgets.radio(how, EXTRACTORS, **setting("extractor"))
         learn_when(worker)
         st.toggle("Hold new facts for my approval", **setting("review"))
         st.toggle("Store secrets too (to see why not)", **setting("keep_secrets"))
         least = setting("min_confidence")
-        st.slider("Least confidence to store", 0.0, 1.0, step=0.05, **least)
+        st.slider(
+            "Save a fact only if the model is this sure", 0.0, 1.0, step=0.05, **least
+        )
 
 
 def learn_when(worker: Worker) -> None:
@@ -67,28 +72,21 @@ def learn_when(worker: Worker) -> None:
     widgets.segments("When facts are learned", WHEN, show_label=True, **binding)
 
 
-def draft_box() -> str:
-    draft, binding = state.remembered("draft", "")
-    words = "Preview a question without sending it"
-    widgets.line(words, icon=":material/visibility:", width=400, **binding)
-    return draft
-
-
-def scores(worker: Worker, draft: str) -> str:
-    """For the draft, or else the last turn. Empty while nothing had to be chosen."""
-    chat = worker.conversation
-    try:
-        selection, question = chat.select_facts(draft), draft
-    except LabError:
+def scores(shown: Chosen) -> str:
+    """For the facts of that request. Empty while nothing had to be chosen."""
+    chat, question = shown.chat, shown.request.question
+    if shown.which == LAST and shown.logged:
+        selection = chat.history.exchanges[-1].selection
+    elif shown.which == NEXT:
+        try:
+            selection = chat.select_facts(question)
+        except LabError:  # The page says why.
+            return ""
+    else:
         return ""
-    if not draft and chat.history.exchanges and _leaves_some(selection):
-        last = chat.history.exchanges[-1]
-        selection, question = last.selection, last.turn.question
     if selection.scores is None:
         if chat.settings.send_facts != "none" and _leaves_some(selection):
-            return hint(
-                "Which facts are sent depends on the question. Preview one above."
-            )
+            return hint("Which facts are sent depends on your next question.")
         return ""
     sent = {fact.id for fact in selection.sent}
     pairs = zip(selection.scores.values, selection.stored, strict=True)

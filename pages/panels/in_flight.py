@@ -14,9 +14,7 @@ def in_flight(worker: Worker, drawn: History) -> str:
     live, chat = worker.live, worker.conversation
     if live is None or len(chat.history.transcript) != len(drawn.transcript):
         return ""
-    waiting = in_the_queue(chat.responder) or stalled(live)
-    words = ". ".join(filter(None, (live.status, waiting)))
-    status = (tag("hint working", text(words)) if words else "") + _reading(live, chat)
+    status = progress(worker)
     following = _queue(
         [each.text for each in worker.messages if each is not live.message]
     )
@@ -27,6 +25,16 @@ def in_flight(worker: Worker, drawn: History) -> str:
     reply = tag("reply working", text(live.reply)) if live.reply or not status else ""
     number = len(drawn.transcript) + (not live.again)
     return turn_box("question", number, asked, reply, status) + following
+
+
+def progress(worker: Worker) -> str:
+    """What the worker is doing or waiting for, other than writing its reply."""
+    if not (live := worker.live):
+        return ""
+    waiting = in_the_queue(worker.conversation.responder) or stalled(live)
+    words = ". ".join(filter(None, (live.status, waiting)))
+    status = tag("hint working", text(words)) if words else ""
+    return status + _reading(live, worker.conversation)
 
 
 def in_the_queue(responder: Responder) -> str:

@@ -5,7 +5,8 @@ from memory.context import Context
 from memory.history import History
 from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
-from pages.panels import chat, retrieval, unsent
+from pages.panels import retrieval, unsent
+from pages.panels.chosen import preview
 from pages.panels.in_flight import in_flight
 from pages.panels.markup import (
     caution,
@@ -45,7 +46,7 @@ def request_and_reply(
     with scrolling(f"reply_{key}"):
         page.live(lambda: _reply(worker, history, turn_id, phrase))
         show(message(worker.notice))
-    unsent.trouble(lanes, worker, key)
+    unsent.trouble(page, lanes, worker, key)
 
 
 def _request(worker: Worker, turn_id: int) -> Context:
@@ -54,7 +55,7 @@ def _request(worker: Worker, turn_id: int) -> Context:
         return answering
     if exchanges := worker.history.exchanges[:turn_id]:
         return exchanges[-1].call.context
-    return chat.preview(worker.conversation)[0]
+    return preview(worker.conversation)[0]
 
 
 def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
@@ -65,7 +66,7 @@ def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
     exchange = history.exchanges[turn_id - 1]
     body = [said(exchange.turn.question), *replies(exchange, phrase)]
     for fact in from_the_store(exchange):
-        body.append(remark(chip(f"From the store · {fact.line}", "facts")))
+        body.append(remark(chip(f"From a saved fact · {fact.line}", "facts")))
     body += compacted(history, turn_id)
     body += [caution(exchange.call.answer.warning), moving or receipt(exchange.call)]
     return turn_box("question", turn_id, *body)

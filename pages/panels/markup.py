@@ -24,10 +24,13 @@ def text(words: str, highlight: str = "") -> str:
     return "".join([*parts, escape(words[at:])])
 
 
-def tag(classes: str, *inner: str, name: str = "div", title: str = "") -> str:
-    """An element around markup that is already safe."""
-    tip = f' title="{escape(title)}"' if title else ""
-    return f'<{name} class="{classes}"{tip}>{"".join(inner)}</{name}>'
+def tag(classes: str, *inner: str, name: str = "div", **attributes: object) -> str:
+    """An element around markup that is already safe. `data_key` stands for data-key."""
+    more = "".join(
+        f' {key.replace("_", "-")}="{escape(str(value))}"'
+        for key, value in attributes.items()
+    )
+    return f'<{name} class="{classes}"{more}>{"".join(inner)}</{name}>'
 
 
 def chip(words: str, kind: str = "plain") -> str:

@@ -13,18 +13,13 @@ from memory.short_term.guard.statements import most_code_like
 
 
 def script_buttons(
-    lanes: Lanes, chosen: Callable[[], Script], play_label: str, *, pin: bool = True
+    lanes: Lanes, script: Script, play: Callable[[int], None], label: str
 ) -> None:
-    """`chosen` is asked at the click, as a word may have been typed just before it."""
-    script = chosen()
-
-    def advance(lines: int) -> None:
-        playing.play(lanes, chosen(), lines, pin=pin)
-
-    play, icon = partial(advance, demos.MAX_LINES), ":material/play_arrow:"
-    st.button(play_label, type="primary", icon=icon, on_click=play)
+    """`play` takes a number of lines."""
+    whole = partial(play, demos.MAX_LINES)
+    st.button(label, type="primary", icon=":material/play_arrow:", on_click=whole)
     is_over = playing.place(lanes, script) == len(script.lines)
-    step = partial(advance, 1)
+    step = partial(play, 1)
     st.button("Next line", key="forward_line", on_click=step, disabled=is_over)
     if lanes.before:
         st.button(

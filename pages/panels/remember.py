@@ -19,25 +19,28 @@ from pages.shell.layout import optional, toolbar
 MOST_BUTTONS = 3
 
 
-class _Offer(NamedTuple):
+class Offer(NamedTuple):
     label: str
     about: str
     accept: Callable[[], None]
 
 
-def buttons(workspace: Workspace, learned: Sequence[Learned]) -> None:
+def offers(workspace: Workspace, learned: Sequence[Learned]) -> list[Offer]:
     try:
-        offers = [offer for each in learned for offer in _offers(workspace, each)]
+        return [offer for each in learned for offer in _offers(workspace, each)]
     except LabError:  # The store's own panel says what is wrong with it.
-        offers = []
-    if slot := optional(offers):
-        for i, offer in enumerate(offers[:MOST_BUTTONS]):
+        return []
+
+
+def buttons(workspace: Workspace, learned: Sequence[Learned]) -> None:
+    if slot := optional(found := offers(workspace, learned)):
+        for i, offer in enumerate(found[:MOST_BUTTONS]):
             with slot, toolbar(key := f"remember_{i}"):
                 st.button(offer.label, key=key, on_click=attempt(offer.accept))
                 show(hint(offer.about))
 
 
-def _offers(workspace: Workspace, learned: Learned) -> Iterator[_Offer]:
+def _offers(workspace: Workspace, learned: Learned) -> Iterator[Offer]:
     """Only those that would still change something."""
     facts, now = workspace.store.load(), workspace.chat.conversation.clock()
 
@@ -49,18 +52,16 @@ def _offers(workspace: Workspace, learned: Learned) -> Iterator[_Offer]:
         if edit.before and overruling.keep_both(edit, facts) != facts:
             old = f"“{edit.before.line}”"
             accept = partial(choose, overruling.keep_both, edit, f"{old} is back.")
-            yield _Offer("Keep both", f"If {old} is still true.", accept)
+            yield Offer("Keep both", f"If {old} is still true.", accept)
         if edit.proposal.may_replace and overruling.replace_it(edit, facts) != facts:
             old = f"“{edit.proposal.may_replace.line}”"
             done = f"{old} moved to the new fact's history."
             accept = partial(choose, overruling.replace_it, edit, done)
-            yield _Offer("Replace it", f"If {old} is no longer true.", accept)
+            yield Offer("Replace it", f"If {old} is no longer true.", accept)
     for declined in learned.declined:
         if overruling.can_remember(declined, facts, now):
-            about = f"“{declined.words}”" if learned.declined[1:] else ""
-            yield _Offer(
-                "Remember this", about, partial(_remember, workspace, declined)
-            )
+            about = f"“{declined.words}”"
+            yield Offer("Remember this", about, partial(_remember, workspace, declined))
 
 
 def _remember(workspace: Workspace, declined: Declined) -> None:

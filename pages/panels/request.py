@@ -1,6 +1,7 @@
 """One request as markup: its size, every character of it, and what came back."""
 
 import re
+from codecs import getincrementaldecoder
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -14,6 +15,7 @@ from pages.panels.markup import alert, hint, tag, text
 NEARLY_FULL = 0.7
 _MARKED_LINE = re.compile(r"^[^<\n]*(<mark>[^<]*</mark>[^<\n]*)+", re.MULTILINE)
 SEPARATE_TURNS, TURNS_A_BOX = 20, 100
+MAX_TOKENS_DRAWN = 10_000
 
 
 def size_of(context: Context, limit: int = 0) -> str:
@@ -39,9 +41,11 @@ def meter(context: Context, limit: int, repeated: int = 0) -> str:
     if repeated:
         words = f"first {repeated:,} repeat the last request"
         legend.append(
-            tag("repeated", words, name="span", title="A cache can skip them")
+            tag("repeated figure", words, name="span", title="A cache can skip them")
         )
-    return tag("meter", tag("parts", bar), tag("same", same), tag("legend", *legend))
+    return tag(
+        "meter", tag("parts", bar), tag("same figure", same), tag("legend", *legend)
+    )
 
 
 def fullness(context: Context, limit: int) -> str:
@@ -68,6 +72,25 @@ def blocks(context: Context, highlight: str = "") -> str:
     return tag("request", *drawn)
 
 
+def tokens(context: Context) -> str:
+    """Each message as the model reads it, with a colour for each token."""
+    pieces, drawn = context.counter.pieces, []
+    if not pieces or context.tokens > MAX_TOKENS_DRAWN:
+        return hint("This request has too many tokens to colour.") + blocks(context)
+    for message in context.request():
+        decode = getincrementaldecoder("utf-8")("replace").decode
+        own = [tag("token", text(decode(x)), name="span") for x in pieces(message.text)]
+        marks = context.counter.framing(message.role)
+        size = tag("size", f"{len(own):,} + {marks}")
+        label = tag("label", tag("role", message.role, name="span"))
+        drawn.append(tag("block plain", label, tag("words", *own), size))
+    marks_are = "Each colour is one token. The model also reads a few hidden tokens"
+    end = f"and {context.counter.reply_start} that start its reply"
+    return hint(f"{marks_are} that mark each message (after the +), {end}.") + tag(
+        "request", *drawn
+    )
+
+
 def saved_blocks(request: Iterable[Block], highlight: str) -> str:
     return tag("request", *(_block(block, highlight) for block in request))
 
@@ -87,10 +110,7 @@ def answered(call: Call, highlight: str = "") -> str:
 def receipt(call: Call) -> str:
     """Who answered, and what it took."""
     answer, usage, context = call.answer, call.answer.usage, call.context
-    parts = [
-        call.responder,
-        f"{context.tokens:,} tokens sent ({context.counter.accuracy})",
-    ]
+    parts = [f"{context.tokens:,} tokens sent ({context.counter.accuracy})"]
     if usage:
         parts += [
             f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)"
@@ -101,9 +121,10 @@ def receipt(call: Call) -> str:
         parts += [f"{answer.fresh_tokens:,} read afresh"]
     if answer.fresh_tokens and call.first_text_seconds:
         parts[-1] += f", first word in {call.first_text_seconds:.1f} s"
-    took = f"{call.seconds:.1f} s"
-    parts += ["reused from an identical request" if answer.reused else took]
-    return tag("receipt", text(" · ".join(parts)))
+    parts += [] if answer.reused else [f"{call.seconds:.1f} s"]
+    who = call.responder + " · reused from an identical request" * answer.reused
+    figures = tag("figure", text(" · " + " · ".join(parts)), name="span")
+    return tag("receipt", text(who), figures)
 
 
 def _shared_boxes(span: Span, context: Context) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from memory import prompts
 from memory.activities.insight.asked_for import asked_for
@@ -21,31 +22,39 @@ from pages.panels.verdict import verdict_line
 
 def turns(
     history: History,
-    context: Context,
+    request: Context,
+    asked: int,
     last: int,
     highlight: str = "",
-    brief: bool = False,
-    latest_is_question: bool = False,
+    with_learning: bool = True,
 ) -> Iterator[str]:
-    """`context` decides what is drawn as sent. `brief` draws only the user's side."""
-    window, sources = context.turns_from("window"), context.source_by_turn()
+    """The `last` turns, marked by `request`. It was sent for turn `asked`, or is next if
+    that is 0.
+    """
+    window, sources = request.turns_from("window"), request.source_by_turn()
     for exchange in history.exchanges[-last:]:
-        turn, is_latest = exchange.turn, exchange.turn.id == len(history.transcript)
-        source, fate = fate_of(turn.id, context, sources)
-        if latest_is_question and is_latest:
-            source, fate = "question", ""
+        turn = exchange.turn
+        source, fate = fate_of(turn.id, request, sources, is_next=not asked)
+        if request.purpose != "reply" or turn.id >= asked > 0:
+            source, fate = "question" if turn.id == asked else "plain", ""
         if window and turn.id == window[0].id:
-            yield tag("edge", "window starts here")
-        body = [
-            tag("said", tag("fate", fate, name="span"), text(turn.question, highlight))
-        ]
-        if not brief:
-            body += replies(exchange, highlight)
-            body += _remarks(exchange, history.exchanges[-1])
-            if is_latest and (phrase := asked_for(history, turn.id)):
-                body.append(verdict_line(verdict(history, turn.id, phrase), phrase))
-            body += compacted(history, turn.id)
-        yield turn_box(source, turn.id, *body)
+            yield tag(
+                "edge",
+                "the window started here" if asked else "the next window starts here",
+            )
+        said = tag(
+            "said", tag("fate", fate, name="span"), text(turn.question, highlight)
+        )
+        body = [said, *replies(exchange, highlight)]
+        is_judged = turn.id == asked and exchange.call.context == request
+        if is_judged and (phrase := asked_for(history, turn.id)):
+            body.append(verdict_line(verdict(history, turn.id, phrase), phrase))
+        learned = exchange.learned
+        body += learned_chips(
+            learned if with_learning else replace(learned, declined=())
+        )
+        body += _remarks(exchange, history.exchanges[-1])
+        yield turn_box(source, turn.id, *body, *compacted(history, turn.id))
 
 
 def replies(exchange: Exchange, highlight: str = "") -> list[str]:
@@ -66,19 +75,20 @@ def replies(exchange: Exchange, highlight: str = "") -> list[str]:
 
 def compacted(history: History, turn_id: int) -> list[str]:
     after = [each for each in history.compactions[-40:] if each.after_turn == turn_id]
-    mark = chip("Compacted", "summary")
+    mark = chip("Summarized", "summary")
     return [remark(mark, f"because {each.cause}: {each.sizes}") for each in after]
 
 
 def fate_of(
-    turn_id: int, context: Context, sources: dict[int, Source]
+    turn_id: int, context: Context, sources: dict[int, Source], is_next: bool = False
 ) -> tuple[str, str]:
     """Where a turn is in this request, as a class for its colour and as chips."""
     source = sources.get(turn_id, "")
     fates = [chip(source, source)] if source in ("waiting", "retrieved") else []
     if turn_id <= context.summarized:
         fates.append(chip("also in summary" if source else "in summary", "summary"))
-    return source or "dropped", "".join(fates) or ("" if source else chip("not sent"))
+    left_out = chip("will not be sent" if is_next else "not sent")
+    return source or "dropped", "".join(fates) or ("" if source else left_out)
 
 
 def learned_chips(learned: Learned) -> Iterator[str]:
@@ -134,13 +144,8 @@ def _as_json(fact: Fact) -> str:
 
 def _remarks(exchange: Exchange, latest: Exchange) -> Iterator[str]:
     call = exchange.call
-    yield from learned_chips(exchange.learned)
     for fact in from_the_store(exchange):
-        yield remark(chip(f"From the store, not the window · {fact.line}", "facts"))
+        yield remark(chip(f"From a saved fact · {fact.line}", "facts"))
     yield caution(call.answer.warning)
-    if (
-        exchange is latest
-        or call.answer.usage
-        or call.responder != latest.call.responder
-    ):
-        yield receipt(call)
+    is_news = exchange is latest or call.responder != latest.call.responder
+    yield receipt(call) if is_news else tag("figure", receipt(call))

@@ -9,13 +9,13 @@ from memory.runtime.worker import Worker
 from memory.short_term.strategies import strategy_of
 from pages.panels.markup import alert, caution, hint, show, tag, text
 from pages.shell import state
-from pages.shell.frame import attempt
+from pages.shell.frame import Page, attempt
 from pages.shell.layout import optional, toolbar
 
 SHOWN_CHARACTERS = 2000
 
 
-def trouble(lanes: Lanes, worker: Worker, key: str) -> None:
+def trouble(page: Page, lanes: Lanes, worker: Worker, key: str) -> None:
     """Why the lane's last message or refresh failed. The first lane shows the outbox."""
     has_summary = strategy_of(worker.settings).has_summary
     show(caution(worker.history.warning if has_summary else ""), alert(worker.error))
@@ -23,10 +23,10 @@ def trouble(lanes: Lanes, worker: Worker, key: str) -> None:
         slot.button("Catch up", key=f"catch_up_{key}", on_click=lanes.catch_up)
     if slot := optional(worker is lanes.workers[0] and lanes.unsent):
         with slot:
-            _outbox(lanes)
+            _outbox(lanes, page.sends_facts)
 
 
-def _outbox(lanes: Lanes) -> None:
+def _outbox(lanes: Lanes, facts: bool) -> None:
     """Each button acts on the messages that it was drawn for, and on no later one."""
     listed = lanes.unsent
     items = [tag("unsent", text(each.text[:SHOWN_CHARACTERS])) for each in listed]
@@ -40,7 +40,7 @@ def _outbox(lanes: Lanes) -> None:
     if (count := len(listed)) > 1:
         labels = (f"Send all {count}", "Edit the first", f"Discard all {count}")
     with toolbar("failed_outbox"):
-        send = partial(lanes.send_again, listed)
+        send = partial(lanes.send_again, listed, facts)
         st.button(labels[0], key="retry_outbox", type="primary", on_click=send)
         st.button(labels[1], key="edit_outbox", on_click=edit)
         st.button(

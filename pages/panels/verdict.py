@@ -14,11 +14,8 @@ def verdict_line(verdict: Verdict, phrase: str) -> str:
             verdict.used, "✓ Sent and used", "✗ Sent, and the model missed it"
         )
         return tag("verdict", mark, text(f" “{phrase}” was {PLACES[verdict.place]}."))
-    if verdict.used:
-        why = "is in the reply all the same, so that was a guess."
-    else:
-        why = f"was {verdict.reason}."
-        why += f" {verdict.failed.capitalize()} failed." if verdict.failed else ""
+    guessed = "is in the reply all the same, so that was a guess."
+    why = guessed if verdict.used else f"was {verdict.reason}."
     if verdict.invented:
-        why += f" The reply’s “{verdict.invented[0]}” is nowhere in the request."
+        why += f" The model made up “{verdict.invented[0]}”."
     return tag("verdict", chip("✗ Not sent", "bad"), text(f" “{phrase}” {why}"))

@@ -90,6 +90,11 @@ def open_menu(label: str, pixels: int, key: str, **more: Any) -> DeltaGenerator 
     return popover.container(width=pixels) if popover.open else None
 
 
+def figures_switch() -> None:
+    """The header tells the style sheet, which hides them unless this is on."""
+    st.toggle("Cache and timing figures", **state.remembered("figures", False)[1])
+
+
 def width(pixels: int) -> int:
     """Presenter's type is larger, and Streamlit drops the − and + of a narrow box."""
     return pixels * 6 // 5 if state.get("presenter") else pixels

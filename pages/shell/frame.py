@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from memory.drawing import COLOURS
 from memory.errors import LabError
+from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from pages.panels import markup
@@ -20,7 +21,8 @@ from pages.shell.navigation import arrive
 
 T = TypeVar("T")
 HERE = Path(__file__).parent
-STYLE = (HERE / "style.css").read_text("utf-8") + "".join(
+SHEETS = (HERE / "style.css", HERE.parent / "panels" / "overview" / "picture.css")
+STYLE = "".join(path.read_text("utf-8") for path in SHEETS) + "".join(
     f".lab .{source} {{ --source: {colour}; }}" for source, colour in COLOURS.items()
 )
 SCRIPT = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("*.js")))
@@ -38,11 +40,15 @@ class Page:
     helpers: list[Worker] = field(default_factory=list)
     followed: list[tuple[Callable[[], object], object]] = field(default_factory=list)
     idle_pace: float = WHILE_IDLE
+    sends_facts: bool = True  # Short-term has a switch of its own.
     moving: list[tuple[DeltaGenerator, Callable[[], str]]] = field(default_factory=list)
 
     @property
     def busy(self) -> bool:
         return self.workspace.busy or any(worker.busy for worker in self.helpers)
+
+    def say(self, text: str, lanes: Lanes | None = None) -> None:
+        self.workspace.say(text, lanes, facts=self.sends_facts)
 
     def watch(self, worker: Worker) -> Worker:
         """Also follow a worker that is not the workspace's own, such as a lesson's."""

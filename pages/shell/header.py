@@ -12,23 +12,11 @@ from pages.panels import widgets
 from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
 from pages.shell import in_class, linking, saving, state
 from pages.shell.frame import Page
+from pages.shell.glossary import WORDS
 from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
 
 PRESENTER = (Path(__file__).parent / "presenter.css").read_text("utf-8")
-WORDS = {
-    "request": "Everything that is sent to the model for one reply.",
-    "token": "A piece of a word. Models are limited, and paid for, by the token.",
-    "turn": "A message and its reply.",
-    "window": "The latest turns, which are sent word for word.",
-    "summary": "A model's notes on the turns that have left the window.",
-    "waiting": "Out of the window and not yet in the summary, so still sent whole.",
-    "refresh": "One call to the model that adds the waiting turns to the summary.",
-    "guard": "Our check that a summary has kept names, codes and numbers exactly.",
-    "fact": "One thing in the long-term store, such as a name.",
-    "lane": "A copy of a chat with its own strategy and its own replies.",
-    "filler": "A turn of small talk, to push older turns out of the window.",
-}
 
 
 def header(page: Page, name: str) -> None:
@@ -44,20 +32,21 @@ def header(page: Page, name: str) -> None:
             st.query_params[key] = value
         elif key in st.query_params:
             del st.query_params[key]
-    show(tag("purpose", text(PAGES[name][1])))
+    show(tag(f"purpose of-{name}", text(PAGES[name][1])))
     show(alert(state.recall("link_error", "")))
     if page.workspace.busy:
         state.forget("link_error")
     with toolbar("room"):
         in_class.bring_everyone(page, name)
         st.toggle("Presenter", key="presenter", persist_state="session")
-        with st.popover("Words", type="tertiary"):
+        with st.popover("Glossary", type="tertiary"):
             rows = ([bold(word), text(WORDS[word])] for word in WORDS)
             show(table(("Word", "Meaning"), rows))
         if menu := widgets.open_menu("Class", 520, "class", type="tertiary"):
             with menu:
                 _class_menu(page, name)
         style = f"<style>{PRESENTER}</style><i class='presenting'></i>" * presenting
+        style += "<i class='with-figures'></i>" * state.recall("figures", False)
         st.html(style or "<i></i>")
     saving.banner(state.own_workspace())
     linking.banner(page.workspace)

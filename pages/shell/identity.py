@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from memory.activities.room.roll import MAX_NICKNAME, Roll
 from memory.config import Config
 from memory.errors import LabError, Unavailable
 from memory.runtime.classroom import joining
 from memory.runtime.classroom.identity import Passes
+from memory.runtime.classroom.roll import MAX_NICKNAME, Roll
 from memory.runtime.workspaces import Workspaces
 from pages.panels.markup import alert, heading, show, tag
 from pages.shell import state
@@ -55,7 +55,7 @@ def identify(workspaces: Workspaces) -> str:
         del st.query_params["key"]  # The address bar is on the projector.
         held = passes.issue(user or "", code)
         roll.admit_instructor(user := held.split(".")[0], key, address())
-    if code and not passes.has_joined(held, code):
+    if code and (not passes.has_joined(held, code) or _is_removed(roll, user or "")):
         _join_form(passes, code, user or "")
     if user is None:
         return identify_as(workspaces, "")
@@ -65,13 +65,19 @@ def identify(workspaces: Workspaces) -> str:
     return user
 
 
+def _is_removed(roll: Roll, user: str) -> bool:
+    with suppress(Unavailable):
+        return not roll.is_instructor(user) and roll.enrol(user).removed
+    return False
+
+
 def _take_role(roll: Roll, user: str) -> None:
     with suppress(Unavailable):  # They keep the role that they had.
         if roll.is_instructor(user):
             state.put("role", "instructor")
         else:
             state.put("role", "student")
-            roll.enrol(user)
+            roll.see(user)
 
 
 def _check_host(config: Config) -> None:
@@ -134,8 +140,11 @@ def _join_form(passes: Passes, code: str, user: str) -> None:
         if st.form_submit_button("Join", type="primary") and typed.strip():
             try:
                 issued = joining.admit(passes, typed, code, user, address())
+                roll, user = Roll(passes.storage), issued.split(".")[0]
+                roll.checked(user, nickname)  # Before a refused name leaves a ghost.
+                roll.remove(user, False)
                 if nickname.strip():
-                    Roll(passes.storage).rename(issued.split(".")[0], nickname)
+                    roll.rename(user, nickname)
                 state.put("pass", issued)
                 st.rerun()
             except LabError as error:

@@ -1,17 +1,18 @@
 """The room on every page: the instructor's question and invitation, and sharing."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
-from memory.activities.room.board import Board, Invitation, Poll
-from memory.activities.room.roll import MAX_NICKNAME, Roll
+from memory.activities.room.board import Board, Invitation
 from memory.activities.room.standings import OFFERED
 from memory.errors import LabError
-from memory.runtime import following
+from memory.runtime import following, links
 from memory.runtime.classroom.allowance import Allowance
-from pages.panels.markup import chip, hint, said, show, text
-from pages.shell import linking, state
+from memory.runtime.classroom.roll import MAX_NICKNAME, Roll
+from pages.panels.markup import hint, said, show, text
+from pages.shell import linking, state, voting
 from pages.shell.frame import Page, attempt
 from pages.shell.identity import SHARED
 from pages.shell.layout import optional, toolbar
@@ -24,25 +25,45 @@ def bring_everyone(page: Page, name: str) -> None:
         _board().invite(Invitation(page=name, query=query))
         st.toast("Everyone has been invited.")
 
-    if slot := optional(state.role() == "instructor" and name != "room"):
-        slot.button("Bring everyone here", type="tertiary", on_click=attempt(invite))
+    if not (slot := optional(state.role() == "instructor")):
+        return
+    with slot, toolbar("inviting", "content"):
+        if name != "room":
+            st.button("Bring everyone here", type="tertiary", on_click=attempt(invite))
+        if (page.follow(_board().news) or (None, None))[1]:
+            st.button(
+                "End invitation",
+                type="tertiary",
+                on_click=attempt(_board().invite, None),
+            )
 
 
 def banners(page: Page) -> None:
+    """They stay in view, however far the student has scrolled."""
     poll = invitation = None
     if state.role() == "student":
+        roll = Roll(state.workspaces().storage)
+        page.follow(partial(_attend, roll, state.user()))
         poll, invitation = page.follow(_board().news) or (None, None)
     # These are the student's, and not one tab's.
     put_away: set[str] = state.per_user("put away", set)
-    if (slot := optional(poll and poll.id not in put_away)) and poll:
-        with slot, toolbar("class_poll"):
-            _poll(poll)
-            if not poll.is_open:
-                st.button("Close", on_click=put_away.add, args=(poll.id,))
-    if (slot := optional(invitation and invitation.id not in put_away)) and invitation:
-        with slot, toolbar("class_invitation"):
-            _invitation(invitation)
-            st.button("Dismiss", on_click=put_away.add, args=(invitation.id,))
+    poll = poll if poll and poll.id not in put_away else None
+    invitation = invitation if invitation and invitation.id not in put_away else None
+    if not (slot := optional(poll or invitation)):
+        return
+    with slot, st.container(key="class_news", gap="xsmall"):
+        if poll:
+            voting.poll_panel(_board(), poll, put_away)
+        if invitation:
+            with toolbar("class_invitation"):
+                _invitation(invitation, put_away)
+                st.button("Dismiss", on_click=put_away.add, args=(invitation.id,))
+
+
+def _attend(roll: Roll, user: str) -> bool:
+    """Returns whether they have been removed, so that the page notices."""
+    roll.see(user)
+    return roll.enrol(user).removed
 
 
 def menu() -> None:
@@ -50,8 +71,8 @@ def menu() -> None:
     with suppress(LabError):  # The page's banner says why.
         used = Allowance(workspaces.config, workspaces.storage, state.user()).used
         limit = workspaces.config.student_tokens
-        show(said(f"You have used {used:,} of your {limit:,} tokens."))
         if state.role() == "student":
+            show(said(f"You have used {used:,} of your {limit:,} tokens."))
             _nickname(Roll(workspaces.storage))
             show(hint(SHARED))
             if state.own_workspace().work.get(OFFERED):
@@ -79,44 +100,24 @@ def _offer(code: str) -> None:
     state.own_workspace().work.put(OFFERED, code)
 
 
-def _poll(poll: Poll) -> None:
-    board, mine = _board(), None
-    with suppress(LabError):
-        mine = board.vote_of(state.user())
-    show(said(f"Vote on “{poll.cell}”. {poll.question}"))
-    if poll.is_open:
-        for choice in poll.choices:
-            st.button(
-                choice.capitalize(),
-                key=f"vote_{poll.id}_{choice}",
-                type="primary" if choice == mine else "secondary",
-                icon=":material/check:" if choice == mine else None,
-                on_click=attempt(board.vote, poll, state.user(), choice),
-            )
-    elif poll.answer:
-        is_right = mine in poll.answer.split(" and ")
-        yours = f"You voted {mine}" if mine else "You did not vote"
-        show(chip(f"{poll.answer}. {yours}", "good" if is_right else "plain"))
-    else:
-        show(hint("Voting has closed. Watch the projector."))
-
-
-def _invitation(invitation: Invitation) -> None:
+def _invitation(invitation: Invitation, put_away: set[str]) -> None:
     workspace = state.own_workspace()
 
     def go() -> None:
         query = invitation.query
         state.leave(invitation.page)
-        following.follow(workspace, query, invitation.id)
+        if links.has_settings(query):
+            linking.take_up(workspace, query, invitation.id)
+        else:  # There is nothing to put back, so there is nothing more to say.
+            linking.take_up(workspace, query)
+            put_away.add(invitation.id)
         state.put("lesson", query.get("lesson") or state.get("lesson", ""))
-        if script := query.get("script"):
-            state.remember("script", script)
 
     if following.followed(workspace) == invitation.id:
         show("You are with your instructor, and have their settings.")
         st.button("Put mine back", on_click=attempt(following.go_back, workspace))
     else:
-        show(text(f"Your instructor is on {PAGES[invitation.page][0]}."))
+        show(text(f"Your instructor invites you to {PAGES[invitation.page][0]}."))
         st.button("Go there", type="primary", on_click=attempt(go))
 
 

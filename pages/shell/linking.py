@@ -6,8 +6,9 @@ from memory.errors import LabError
 from memory.runtime import following, links
 from memory.runtime.script import experiments
 from memory.runtime.workspace import Workspace
-from pages.panels import code_word
 from pages.panels.markup import show
+from pages.panels.overview import code_word
+from pages.panels.overview import lanes as overview
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
@@ -15,7 +16,7 @@ from pages.shell.layout import optional, toolbar
 
 def query_of(workspace: Workspace, page: str) -> dict[str, str]:
     if page == "overview":
-        return {"code": code_word.word()}
+        return {"code": code_word.word()} | overview.to_query(workspace.overview)
     if page == "lessons":
         return {"lesson": state.get("lesson", "")}
     if page in ("short_term", "long_term", "sessions"):
@@ -33,26 +34,34 @@ def query_of(workspace: Workspace, page: str) -> dict[str, str]:
 def follow_link(workspace: Workspace) -> None:
     query = st.query_params.to_dict()
     state.put("presenter", query.get("presenter") == "1")
-    if code := query.get("code"):
-        code_word.choose(code)
-    if query.get("script") in experiments():
-        state.remember("script", query["script"])
     for name in query.keys() - {"presenter", "lesson", "visit"}:
         del st.query_params[name]  # Or a reload would undo later changes.
     if sum(f"{prefix}strategy" in query for prefix in links.LANES) == 1:
         cut_short = "The link has only one lane, so it may have been cut short."
         state.remember("link_error", cut_short)
     try:
-        following.follow(workspace, query)
+        take_up(workspace, query)
     except LabError as error:
         state.remember("link_error", f"The link's settings were not used. {error}")
+
+
+def take_up(workspace: Workspace, query: dict[str, str], invitation: str = "") -> None:
+    """A link and an invitation carry the same things."""
+    following.follow(workspace, query, invitation)
+    overview.follow(workspace.overview, query)
+    if code := query.get("code"):
+        code_word.choose(code)
+    if query.get("script") in experiments():
+        state.remember("script", query["script"])
     if phrase := query.get("trace", "")[:200]:
         state.remember("traced", phrase)
         state.remember("traced for a link", True)
 
 
 def banner(workspace: Workspace) -> None:
-    if slot := optional(following.followed(workspace) == ""):
+    if slot := optional(
+        following.followed(workspace) == "" and not state.recall("link_error", "")
+    ):
         with slot, toolbar("link"):
             show("A link has changed your settings.")
             st.button("Put mine back", on_click=attempt(following.go_back, workspace))

@@ -7,8 +7,7 @@ import streamlit as st
 PAGES = {  # Each page's name, and the sentence that it opens with.
     "overview": (
         "Overview",
-        "A model remembers nothing. Here the same chat goes to two “lanes”, each with "
-        "its own way of reminding it.",
+        "A model remembers nothing. The app chooses what to send.",
     ),
     "lessons": (
         "Lessons",
@@ -16,18 +15,15 @@ PAGES = {  # Each page's name, and the sentence that it opens with.
     ),
     "short_term": (
         "Short-term",
-        "Chat, switch the strategy at any moment, and see what leaves and enters the "
-        "next request.",
+        "Chat, and change the strategy at any moment. The panel shows what the model is sent.",
     ),
     "long_term": (
         "Long-term",
-        "Facts outlast a chat. See which are stored, edit them, and watch them go into "
-        "the request.",
+        "Saved facts last longer than a chat. Edit them, and watch them go into the request.",
     ),
     "compare": (
         "Compare",
-        "Send one message to several “lanes”, each a copy of the chat under its own "
-        "strategy, and see why they differ.",
+        "Send the same messages under different strategies, and see why the replies differ.",
     ),
     "sessions": (
         "Sessions",

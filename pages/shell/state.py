@@ -112,6 +112,7 @@ def visit(title: str, page: str, back_to: str = "lessons") -> Visit:
     folder, own = TemporaryDirectory(prefix="memory-lab-"), own_workspace()
     store = FactFile(Path(folder.name, "lesson-memory.json"))
     guest = Workspace(own.config, store, own.responders)
+    guest.host = own
     put("visit", id := token_hex(4))
     own.holders.add(away := Visit(title, guest, back_to, folder))
     return _visits().setdefault(id, away)

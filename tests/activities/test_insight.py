@@ -50,7 +50,7 @@ def test_dropped_from_the_window():
     assert judge(chat) == (
         False,
         False,
-        "dropped from the window at turn 4",
+        "too old to send. It left the window at turn 4",
         "session memory",
     )
 
@@ -63,7 +63,7 @@ def test_after_ten_refreshes_the_tracer_shows_the_one_that_lost_the_code():
     assert judge(chat) == (
         False,
         False,
-        "lost by the refresh at turn 9",
+        "lost when the summary was written, at turn 9",
         "session memory",
     )
 
@@ -75,7 +75,7 @@ def test_stored_but_not_selected(store):
     assert judge(chat) == (
         False,
         False,
-        "stored but not selected",
+        "saved, but not chosen for this request",
         "the long-term store",
     )
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from memory.activities.course import results
-from memory.activities.course.cells import Experiment, Sort
+from memory.activities.course.cells import Experiment, Program, Sort, Step
 from memory.activities.course.loading import COURSE, load_lessons, read_lesson
 from memory.activities.course.running import pile_for
 from memory.activities.course.sources import TAKEAWAY
@@ -22,6 +22,7 @@ from memory.runtime import links
 from memory.runtime.worker import Worker
 from memory.saving.session_store import scratch_sessions
 from memory.settings import Settings
+from memory.short_term.own.examples import STARTER
 from tests.support.fakes import FAIL, Fake, chat_with
 from tests.support.server import completed, http_error
 
@@ -44,7 +45,9 @@ def run(book, i, responder=None):
 
 def assert_claims_hold(book, responder):
     for i, cell in enumerate(book.lesson.cells):
-        if isinstance(cell, Experiment):
+        if isinstance(cell, Step) and cell.goal:
+            book.edit(i, settings=cell.settings | {"code": STARTER})
+        if isinstance(cell, Experiment) and not isinstance(cell, Program):
             outcome = run(book, i, responder)
             assert results.is_as_usual(cell, outcome), f"{cell.title}: {outcome.result}"
 
@@ -119,7 +122,7 @@ def test_wording_is_never_ticked_by_machine():
 
 def test_the_reveal_follows_an_edit_and_later_steps_start_again():
     book = notebook("02-window")
-    assert [run(book, i).holds for i in (0, 1, 2)] == [True, False, True]
+    assert [run(book, i).holds for i in (0, 1, 3)] == [True, False, True]
     book.edit(0, settings={"max_messages": 20})
     assert (book.outcomes, book.can_run(1)) == ({}, False)
     assert [run(book, i).holds for i in (0, 1)] == [True, True]

@@ -429,7 +429,7 @@ def test_the_command_asks_each_question_on_its_own_fork(
         12,
         strategy != "trim",
     )
-    assert "Which plot was I given" not in str(lines[1]["request"])
+    assert "Which garden was I given" not in str(lines[1]["request"])
     assert len(server.bodies) == 12 + (strategy == "summarize")
 
 
@@ -486,8 +486,8 @@ def test_a_logged_call_keeps_its_reply_and_counts_its_instructions(reply):
 def test_a_typed_phrase_is_matched_in_any_case_and_must_have_been_said(player):
     player.settings = sweep.at_budget("full", None)
     player.add_question(
-        'Who? => "the woman on the next plot is called marisol. she has lent me her '
-        'wheelbarrow"'
+        'Who? => "the woman in the next garden is called marisol. she has lent me her '
+        'ladder"'
     )
     assert sweep.unsent_evidence(player.context(), player.question) == []
     with pytest.raises(LabError, match="nowhere in this conversation"):

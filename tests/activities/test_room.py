@@ -4,19 +4,24 @@ from dataclasses import replace
 
 import pytest
 
+from memory.activities.course import printouts, ticking
 from memory.activities.course.challenges import scoring
 from memory.activities.course.loading import find_lesson, load_lessons
 from memory.activities.course.results import Result
 from memory.activities.course.workbook import Workbook
 from memory.activities.insight.switch import only_in
 from memory.activities.room import experiments
-from memory.activities.room.board import Board
-from memory.activities.room.roll import Roll
+from memory.activities.room.board import Board, Invitation
 from memory.activities.room.standings import Standings
+from memory.cli.main import main
+from memory.config import load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.models.quote import QuoteResponder
+from memory.runtime.classroom import host
+from memory.runtime.classroom.allowance import Allowance, Metered
 from memory.runtime.classroom.identity import Passes
+from memory.runtime.classroom.roll import Roll
 from memory.runtime.jobs import Live
 from memory.saving.work import Work
 from memory.settings import Settings
@@ -53,7 +58,7 @@ def test_nicknames_are_distinct_and_the_instructor_has_the_last_word(storage):
 
 
 def test_a_vote_counts_once_and_only_while_its_question_is_open(storage, lessons):
-    board, lesson = Board(storage), find_lesson(lessons, "3")
+    board, lesson = Board(storage), find_lesson(lessons, "1")
     board.ask(poll := experiments.poll_for(lesson, 0))
     for user, choice in (("a", "Yes"), ("a", "No"), ("a", "No"), ("b", "No")):
         board.vote(poll, user, choice)
@@ -78,8 +83,12 @@ def test_every_question_for_the_room_runs_and_its_answer_is_a_choice(lessons):
         for i in experiments.askable(lesson).values():
             quote = QuoteResponder()
             result = experiments.run(lesson, i, Conversation(quote), Live(), quote)
-            choices = experiments.poll_for(lesson, i).choices
-            assert set(result.answer.split(" and ")) <= set(choices)
+            poll = experiments.poll_for(lesson, i)
+            if poll.is_ticked:
+                assert ticking.is_an_answer(result.answer, poll.choices)
+                assert len(result.fates) == len(poll.choices)
+            else:
+                assert set(result.answer.split(" and ")) <= set(poll.choices)
             asked += 1
     assert asked > 30
 
@@ -121,3 +130,58 @@ def test_a_switch_names_what_left_and_what_entered():
     summarized = chat.build_context()
     assert only_in(full, summarized) == ["turns 1–3"]
     assert only_in(summarized, full) == ["summary of turns 1–3"]
+
+
+def test_votes_are_predictions_and_a_new_class_keeps_them(storage, lessons):
+    board, roll, standings = Board(storage), Roll(storage), Standings(storage)
+    lesson, quote = find_lesson(lessons, "3"), QuoteResponder()
+    board.ask(poll := experiments.poll_for(lesson, 0))
+    board.invite(Invitation(page="lessons", query={}))
+    for user, vote in (("a", "1, 2, 3"), ("b", "2, 3")):
+        roll.rename(user, user.upper())
+        roll.see(user)
+        board.vote(poll, user, vote)
+    with pytest.raises(LabError):
+        board.vote(poll, "a", "2, 9")
+    result = experiments.run(lesson, 0, Conversation(quote), Live(), quote)
+    board.reveal(board.close(poll), result)
+    board.ask(experiments.poll_for(lesson, 1))
+    assert standings.mistakes() == [(lesson.name, "Trim", "1, 2, 3", 1, 2)]
+
+    board.start_class()
+    assert (board.news(), roll.students(), standings.mistakes()) == (
+        (None, None),
+        {},
+        [],
+    )
+    roll.see("b")
+    assert ([x.name for x in roll.students().values()], roll.here()) == (["B"], 1)
+    assert Roll(storage, lambda: roll.clock() + 200).here() == 0
+    assert 'Trim,"1, 2, 3",1,2,1' in standings.mistakes_csv().decode()
+    assert "My vote:</b> 1, 2, 3" in printouts.report([], Work(storage, "a"))
+    roll.remove("b")
+    assert roll.students() == {}
+
+
+def test_the_instructor_is_neither_metered_nor_listed(storage):
+    config, roll = load_config({"STUDENT_TOKENS": 1}), Roll(storage)
+    roll.admit_instructor("tea", Passes.of(storage).instructor_key, "here")
+    roll.rename("a", "Wren")
+    chat = Conversation(Metered(QuoteResponder(), Allowance(config, storage, "tea")))
+    assert chat.send("Hello.").turn.reply == "OK."
+    storage.write({"user:tea": {"open": ""}})
+    shown = host.usage(config, storage)
+    assert ("Wren" in shown, "tea" in shown, "Students: 1." in shown) == (
+        True,
+        False,
+        True,
+    )
+
+
+def test_a_wipe_prints_the_new_link_and_code(storage, capsys):
+    storage.write({"installation": {"links": "http://127.0.0.1:8501"}})
+    old = Passes.of(storage).instructor_key
+    assert main(["class", "wipe", "--yes"]) == 0
+    shown, new = capsys.readouterr().out, Passes.of(storage).instructor_key
+    assert (f"8501/room?key={new}" in shown, old == new) == (True, False)
+    assert storage.get("installation", "join code") in shown

@@ -14,20 +14,6 @@ def editor(page):
     return page.get_by_label("Stored facts, as JSON")
 
 
-def test_one_button_shows_the_secret_code_on_the_real_model(local, page):
-    with running_app(PROVIDER="local") as url:
-        visit(page, url)
-        press(page, "Play the Secret Code")
-        trim, summarize = (
-            page.locator(f".st-key-panel_overview_lane_{name}")
-            for name in ("trim", "summarize")
-        )
-        expect(trim).to_contain_text("was dropped from the window at turn 4")
-        expect(trim.locator("mark")).to_have_count(0)
-        for place in (".block.summary mark", ".reply mark", ".verdict"):
-            expect(summarize.locator(place).first).to_be_in_viewport(ratio=1)
-
-
 @pytest.mark.parametrize("name", PAGES[1:])
 def test_a_link_works_as_the_first_request_and_the_page_fits_the_projector(page, name):
     with running_app() as url:
@@ -50,7 +36,7 @@ def test_switching_strategy_while_a_reply_streams_leaves_one_whole_turn(server, 
         page.get_by_role("link", name="Long-term").click()
         expect(editor(page)).to_be_visible()
         server.may_finish.set()
-        expect(page.locator(".turn.dropped .reply")).to_have_text(["Noted."])
+        expect(page.locator(".turn .reply")).to_have_text(["Noted."])
         expect(page.locator(".turn")).to_have_count(1)
         assert len(server.replied_to) == 1
 
@@ -64,12 +50,13 @@ def test_text_stays_text(server, page):
     with running_app(**server.env) as url:
         visit(page, f"{url}/long_term")
         say(page, typed)
-        for place in (".said", ".reply", ".block.window .words"):
+        for place in (".said", ".reply", ".block.question .words"):
             assert page.locator(place).first.inner_text() == typed
         say(page, f"Remember that {typed}")
         say(page, "forget everything")
-        press(page, "Compare", "link")
-        say(page, typed)
+        for name in ("Compare", "Overview"):
+            press(page, name, "link")
+            say(page, typed)
     assert (server.bodies[0]["input"][-1]["content"], server.fetched) == (typed, [])
 
 
@@ -151,22 +138,22 @@ def test_a_link_carries_the_settings_and_not_the_student(url, new_student):
 
 def test_a_lesson_opens_by_link_and_progress_survives_a_reload(url, page):
     page.goto(f"{url}/lessons?lesson=3")
-    page.locator(".st-key-bar_predict_0").get_by_role(
-        "radio", name="No"
-    ).click()  # Cells load in any order.
+    for words in ("2. What is the capital", "3. What is the most"):
+        page.get_by_text(words).click()
+        settle(page)
     press(page, "Run")
-    expect(page.locator(".reveal")).to_contain_text("No, as you predicted")
+    expect(page.locator(".reveal")).to_contain_text("Your ticks are right")
     page.reload()
-    expect(page.locator(".st-key-course")).to_contain_text("1/3")
+    expect(page.locator(".st-key-course")).to_contain_text("1/2")
     press(page, "Next: 4")
-    expect(page.get_by_text("Store three facts")).to_be_in_viewport()
+    expect(page.get_by_text("Three statements")).to_be_in_viewport()
 
 
 def test_a_long_chat_shows_its_latest_turn_and_scrolls_back_to_its_first(url, page):
     visit(page, f"{url}/short_term")
     for n in range(4):
         say(page, f"Message {n}. " * 60)
-    expect(page.locator(".receipt").last).to_be_in_viewport(ratio=1)
+    expect(page.locator(".turn .receipt").last).to_be_in_viewport(ratio=1)
     page.locator(".number").first.scroll_into_view_if_needed()
     expect(page.locator(".number").first).to_be_in_viewport()
 
@@ -181,8 +168,8 @@ def test_escape_keeps_what_was_typed_in_a_popover(url, page):
 
 def test_a_point_of_the_sweep_opens_its_misses_and_a_miss_opens_the_tracer(url, page):
     visit(page, f"{url}/replay")
-    press(page, "Sweep", "radio")
-    press(page, "Run the sweep")
+    press(page, "Test all", "radio")
+    press(page, "Run the test")
     page.locator('[aria-label*="point: Trim, 1,000 tokens"]').click()
     expect(page.get_by_text("2 of 12 sent (17%)")).to_be_visible()
     press(page, "Trace")
@@ -196,16 +183,13 @@ def test_a_point_of_the_sweep_opens_its_misses_and_a_miss_opens_the_tracer(url, 
     expect(page.locator(".verdict")).to_contain_text("in the window")
 
 
-@pytest.mark.parametrize(
-    ("name", "panel"), [("short_term", "tall_context"), ("", "overview_lane_trim")]
-)
-def test_a_reply_on_its_way_is_shown_with_its_own_request(server, page, name, panel):
+def test_a_reply_on_its_way_is_shown_with_its_own_request(server, page):
     with running_app(**server.env) as url:
-        visit(page, f"{url}/{name}")
+        visit(page, f"{url}/short_term")
         say(page, "First.")
         server.may_finish.clear()
         say(page, "Second.", wait=False)
-        words = page.locator(f".st-key-panel_{panel} .block .words")
+        words = page.locator(".block .words")
         expect(words.last).to_have_text("Second.")
         assert words.all_inner_texts() == [
             message["content"] for message in server.replied_to[-1]["input"]
@@ -224,20 +208,15 @@ def test_the_latest_reply_is_above_the_input_on_a_small_screen(
     for n in range(3):
         say(page, f"Message {n}? " * 30)
     reply, box = (
-        page.locator(".receipt").last.bounding_box(),
+        page.locator(".turn .receipt").last.bounding_box(),
         page.get_by_test_id("stChatInput").bounding_box(),
     )
     assert 0 < reply["y"] + reply["height"] <= box["y"] < height
 
 
-def test_presenter_keeps_the_forgotten_turn_and_the_steppers_on_screen(url, page):
-    visit(page, f"{url}/?presenter=1")
-    press(page, "Play the Secret Code")
-    expect(
-        page.locator(".st-key-panel_overview_window .turn.dropped .said")
-    ).to_be_in_viewport(ratio=1)
+def test_presenter_keeps_the_stepper_on_screen(url, page):
     visit(page, f"{url}/short_term?presenter=1&strategy=summarize")
-    expect(page.get_by_test_id("stNumberInputStepUp")).to_have_count(2)
+    expect(page.get_by_test_id("stNumberInputStepUp")).to_have_count(1)
     expect(page.get_by_test_id("stChatInput")).to_be_in_viewport(ratio=1)
 
 

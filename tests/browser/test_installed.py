@@ -85,7 +85,7 @@ def test_the_command_serves_every_page_with_its_theme_and_nothing_from_another_h
             )
             samples = {
                 "compaction": "Larkfield",
-                "replay": "allotment",
+                "replay": "vegetable garden",
                 "lessons": "Predict",
             }
             for place, (name, (title, _)) in enumerate(PAGES.items()):

@@ -36,20 +36,27 @@ def test_a_class_votes_follows_and_offers_code_across_replicas(
         say(bo, "I live in Quito.")
 
         press(room, "Ask the room", "radio")
-        choose(room, "Lesson", "3. The Secret Code")
         press(room, "Ask")
-        for student, vote in ((ann, "Yes"), (ann, "No"), (bo, "Yes")):
+        expect(ann.locator(".st-key-class_news")).to_contain_text("I'm vegetarian.")
+        for student, vote in (
+            (ann, "Yes"),
+            (ann, "Change my vote"),
+            (ann, "No"),
+            (bo, "Yes"),
+        ):
             press(student, vote)
         expect(room.locator(".votes")).to_have_text("2 of 2 have voted")
         expect(room.get_by_role("button", name="Ask", exact=True)).to_be_disabled()
         press(room, "Close the vote and run it")
         # A server that has never seen the question, as after a restart.
         room.goto(f"{there}/room")
-        expect(room.locator(".tally")).to_have_text(["Yes: 1", "✓ No: 1"])
-        expect(room.locator(".request")).to_contain_text("capital of Spain")
+        expect(room.locator(".tally")).to_have_text(["Yes: 1 vote", "✓ No: 1 vote"])
+        expect(room.locator(".request")).to_contain_text("dish for dinner")
         expect(bo.get_by_text("You voted Yes")).to_be_visible()
 
-        expect(room.get_by_role("combobox", name="Step")).to_have_value("Summarize")
+        expect(room.get_by_role("combobox", name="Step")).to_have_value(
+            "The same model, in another app"
+        )
 
         visit(ann, f"{here}/long_term")
         ann.get_by_test_id("stChatInputTextArea").fill("Half a tho")
@@ -67,6 +74,10 @@ def test_a_class_votes_follows_and_offers_code_across_replicas(
         for view in ("Progress", "Strategies"):
             press(room, view, "radio")
             assert "Quito" not in room.content()
+            if view == "Progress":
+                with room.expect_download() as saved:
+                    room.get_by_role("button", name="Download CSV").last.click()
+                assert "Two messages,Yes,1,2,1" in saved.value.path().read_text("utf-8")
         choose(room, "Whose strategy", "Bo")
         expect(room.get_by_test_id("stCode")).to_contain_text("def choose")
         expect(room.locator(".verdict")).to_contain_text("had the right evidence")
@@ -89,13 +100,10 @@ def test_a_clicker_steps_the_script_in_large_type_and_stores_nothing(url, page):
     for key in ("ArrowRight", "PageDown", "PageDown", "ArrowLeft", *["ArrowRight"] * 2):
         page.keyboard.press(key)
         settle(page)
-    for large in (".deciding", ".st-key-scroll_reply_summarize .reply"):
-        expect(page.locator(large).last).to_have_css("font-size", "28px")
-        expect(page.locator(large).last).to_contain_text("blue-banana-boat")
-        expect(page.locator(large).last).to_be_in_viewport()
-    page.get_by_text("Send it to both lanes").click()
-    press(page, "Play the Secret Code")
-    expect(page.locator(".block.facts").first).to_contain_text("Alex")
+    reply = page.locator(".outcome .reply").last
+    expect(reply).to_have_css("font-size", "24px")
+    expect(reply).to_contain_text("blue-banana-boat")
+    expect(reply).to_be_in_viewport()
     visit(page, f"{url}/short_term")
     press(page, "My name is Alex")
     visit(page, f"{url}/long_term")
@@ -108,9 +116,9 @@ def test_a_switch_and_a_new_fact_are_marked_and_the_box_stays_on_screen(url, pag
     for line in ("One.", "Two.", "I live in Ghent."):
         say(page, line)
     for strategy, change in (
-        ("Full", "+ turn 1 entered"),
-        ("Summarize", "− turn 1 left"),
-        ("None", "− turns 2–3 left"),
+        ("Full", "+ turn 1: now sent"),
+        ("Summarize", "− turn 1: no longer"),
+        ("None", "− turns 2–3: no longer"),
     ):
         press(page, strategy, "radio")
         expect(page.locator(".switch")).to_contain_text(change)
@@ -120,10 +128,10 @@ def test_a_switch_and_a_new_fact_are_marked_and_the_box_stays_on_screen(url, pag
 
 
 def test_overview_leads_to_lesson_1_and_a_reveal_comes_into_view(url, page):
-    page.goto(f"{url}/lessons?lesson=3")
+    page.goto(f"{url}/lessons?lesson=1")
     press(page, "No", "radio")
     press(page, "Run")
     expect(page.locator(".reveal")).to_be_in_viewport(ratio=1)
     press(page, "Overview", "link")
-    press(page, "Go on to lesson 1", "link")
+    press(page, "Lesson 1", "link")
     expect(page.locator(".st-key-lesson_0")).to_be_visible()

@@ -120,5 +120,5 @@ def test_a_flag_beats_the_environment_which_beats_the_file(monkeypatch):
 def test_an_erase_with_no_session_id_reaches_saved_chats_however_accents_were_typed():
     memory("chat", "--session-id", "a", stdin="It is in Zo\u0308bing.".encode())
     _, out, _ = memory("chat", stdin="/erase Zöbing".encode())
-    assert "the saved session “a”" in out
+    assert "(id a)" in out
     assert "bing." not in everything_in(load_config())

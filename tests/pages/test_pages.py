@@ -7,6 +7,8 @@ from datetime import timedelta
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from memory.runtime import links
+from memory.settings import Settings
 from tests.support import ROOT
 from tests.support.fakes import tagged
 from tests.support.pages import (
@@ -40,7 +42,7 @@ def test_each_page_works_as_the_first_one_opened(page):
         .switch_page(f"pages/{page}.py")
         .run()
     )
-    assert "Your next message goes here." in shown(app)
+    assert re.search("Your next message goes here|Send this line", shown(app))
     assert "Hello there" in say(app, "Hello there")
 
 
@@ -49,7 +51,7 @@ def test_the_secret_code_script_pins_its_own_settings(monkeypatch):
     app = start()
     control(app.text_input, "secret_code").set_value("my own word").run()
     page = press(app, "Play the Secret Code")
-    assert page.index("✗ not sent") < page.index("✓ in the summary")
+    assert page.index("✗ Not sent") < page.index("was in the summary")
     assert "<mark>my own word</mark>" in page
     assert "Stored facts about" not in page
 
@@ -63,7 +65,7 @@ def test_a_secret_typed_by_hand_is_traced_too():
         "What is the door word?",
     )
     assert "<mark>zq-77</mark>" in page
-    assert "“zq-77” was dropped from the window at turn 4" in page
+    assert "“zq-77” was too old to send. It left the window at turn 4" in page
 
 
 def test_the_verdict_follows_the_students_own_question():
@@ -130,8 +132,7 @@ def test_looking_is_free(with_server):
 def test_any_past_call_can_be_inspected():
     app = start("short_term")
     say(app, "/strategy summarize", *tagged(3))
-    assert control(app.selectbox, "context_call").options[:3] == [
-        "Next request",
+    assert control(app.selectbox, "context_call").options[:2] == [
         "Summarizer call after turn 3",
         "Sent for turn 3",
     ]
@@ -211,7 +212,7 @@ def test_a_draft_can_be_previewed_with_its_scores(embed):
 @pytest.mark.parametrize(
     ("tab", "words"),
     [
-        ("Fact tracer", "does not see paraphrase"),
+        ("Fact tracer", "these exact words"),
         ("What if", "runs on a fork"),
         ("Two requests", "tokens →"),
         ("Summaries", "B · Summarize"),
@@ -223,7 +224,7 @@ def test_compare_explains_four_lanes_that_start_from_the_chat(tab, words):
     say(app, "Booking is KV-2291", *tagged(2))
     control(visit(app, "compare").segmented_control, "lane_count").set_value(4).run()
     press(app, "Start from my chat")
-    press(app, "+4 fillers")
+    press(app, "Add small talk")
     app.session_state["insight"] = tab
     assert words in shown(app.run())
     assert [
@@ -235,8 +236,8 @@ def test_compare_explains_four_lanes_that_start_from_the_chat(tab, words):
 def test_compare_blames_nobody_on_a_turn_that_is_not_about_the_phrase():
     app = start("compare")
     press(app, "Next line")
-    assert "failed" not in press(app, "Next line")
-    assert "Session memory failed." in press(app, "Play")
+    assert "Not sent" not in press(app, "Next line")
+    assert "too old to send" in press(app, "Play")
 
 
 def test_a_bad_setting_is_explained_on_the_page(monkeypatch):
@@ -276,8 +277,8 @@ def test_a_lesson_and_its_copy_in_the_lab_leave_the_students_own_memory_alone():
     own = app.session_state["workspace"].store
     before = own.raw()
     visit(app, "lessons").button(key="open_04-lasting").click().run()
-    page = predict_and_run(app, "04-lasting", 0, "No")
-    assert ("Yes. You predicted No" in page, "Wren" in page) == (True, False)
+    page = predict_and_run(app, "04-lasting", 0, "Yes")
+    assert ("Not quite. The answer is No." in page, "Wren" in page) == (True, False)
     assert "1/3" in app.button(key="open_04-lasting").label
 
     press(app, "Continue in the lab")
@@ -353,13 +354,84 @@ def test_the_compaction_page_runs_a_review_and_calls_no_model_until_asked(with_s
     assert "✓ Approved" in press(app, "Approve")
 
 
-@pytest.mark.parametrize("then", ["Another message.", "/strategy full"])
-def test_a_look_at_an_old_request_ends_with_the_next_turn_or_setting(then):
+def test_the_marks_the_panel_and_the_verdict_are_about_one_request():
     app = start("short_term")
-    say(app, "One.", "Two.")
+    page = say(app, "My code is ZX-81.", "Nice day?", "What is my code?")
+    assert ("Sent and used" in page, "not sent" in page) == (True, False)
+    assert "ZX-81" in request(app).split("It answered")[0]
+
+    control(app.number_input, "chat_max_turns").set_value(1).run()
+    page = shown(app)
+    assert ("Sent and used" in page, page.count("will not be sent")) == (False, 2)
+    assert "Your next message goes here" in request(app)
+
     control(app.selectbox, "context_call").set_value(0).run()
-    assert "What the model saw" in shown(app)
-    assert "What the model will see" in say(app, then)
+    assert "Sent for turn 1:" in request(app)
+    assert "It answered" in say(app, "Another.")
+
+
+def test_short_term_forgets_until_its_own_switch_is_on():
+    app = start("short_term")
+    say(app, "/strategy none", "My name is Wren.", "What is my name?")
+    assert "Wren" not in request(app)
+    press(app, "Ask again")
+    assert "Saved facts are switched off" in request(app)
+    assert "Stored facts about" not in say(app, "/state")
+    say(visit(app, "long_term"), "What is my name?")
+    assert "Wren" in request(app)
+    say(visit(app, "short_term"), "What is my name?")
+    assert "Wren" not in request(app)
+    control(app.toggle, "short_term_facts").set_value(True).run()
+    assert "Wren" in request(app)
+
+
+@pytest.mark.parametrize(
+    ("query", "is_on"),
+    [
+        ({"strategy": "full"}, False),
+        ({"send_facts": "all"}, True),
+        ({"send_facts": "none"}, False),
+    ],
+)
+def test_a_link_that_names_facts_means_what_it_says(query, is_on):
+    settings = links.from_query(query, Settings())
+    assert settings.facts_on_short_term == is_on
+    for each in (settings, replace(settings, facts_on_short_term=not is_on)):
+        assert links.from_query(links.to_query(each), Settings()) == each
+
+
+def test_a_switch_to_retrieve_is_reported_on_the_last_question(monkeypatch):
+    monkeypatch.setattr("memory.runtime.workspace.minilm", lambda wait: None)
+    app = start("short_term")
+    say(app, "/strategy full", "My code is ZX-81.", "Hello.", "Nice day?", "My code?")
+    page = say(app, "/strategy retrieve")
+    assert ("For your last question" in page, "turn 1: no longer" in page) == (
+        True,
+        False,
+    )
+    assert re.search("turns? 1[–2]*: no longer sent", say(app, "/strategy trim"))
+
+
+def test_tomorrow_only_the_saved_facts_are_left():
+    app = start()
+    press(app, "Play the Secret Code")
+    page = press(app, "Come back tomorrow")
+    assert (page.count("“Alex” was in the saved facts"), "Spain" in page) == (2, False)
+    assert app.session_state["workspace"].store.load() == ()
+    assert "too old to send" in press(app, "Play the Secret Code")
+
+
+def test_an_erase_in_a_lessons_copy_reaches_the_students_own_things():
+    app = start("long_term")
+    say(app, "My name is Wren.")
+    visit(app, "lessons").button(key="open_01-nothing").click().run()
+    predict_and_run(app, "01-nothing", 0, "No")
+    press(app, "Continue in the lab")
+    assert "your copy of" in say(
+        visit(app, "short_term"), "Wren again.", '/erase "Wren"'
+    )
+    assert "Wren" not in press(app, "Back to my own")
+    assert "[erased] again." in press(app, "Open it again")
 
 
 def test_an_old_request_is_measured_against_its_own_budget():

@@ -171,9 +171,10 @@ def pick(widget, label):
 def next_request_on_screen(app):
     page = "".join(html.proto.body for html in app.get("html"))
     if (
-        "What the model will see" not in page
+        "Your next message goes here" not in page
         or 'class="request"' not in page
         or "The run" in page
+        or "Conversation</h2>" not in page
     ):
         return None
     return [
@@ -219,10 +220,7 @@ def test_no_exception_and_shown_is_sent(server, monkeypatch):
                 ]
                 # Under a budget the question takes room too, and a preview has a
                 # question of its own.
-                if not settings.max_tokens and any(
-                    "Your next message goes here" in h.proto.body
-                    for h in app.get("html")
-                ):
+                if not settings.max_tokens:
                     assert "\n\n".join(sent[:-1]) == "\n\n".join(shown), f"step {step}"
                     compared += 1
             continue

@@ -155,7 +155,7 @@ def test_a_link_keeps_lanes_and_typed_text_and_can_be_undone():
     for strategy in ("full", "none"):
         workspace.compare.add(Settings(strategy=strategy))
     tell(workspace, "Hi, lanes.", lanes=workspace.compare)
-    theirs = Settings(strategy="retrieve")
+    theirs = Settings(strategy="retrieve", facts_on_short_term=False)
     query = {
         k: v for p in ("", "a.", "b.") for k, v in links.to_query(theirs, p).items()
     }

@@ -15,10 +15,10 @@ from memory.activities.course.workbook import Workbook
 from memory.activities.replay import keeping as replay_keeping
 from memory.activities.replay.player import Player
 from memory.activities.room.board import Board
-from memory.activities.room.roll import Roll
 from memory.activities.room.standings import Standings
 from memory.config import load_config
 from memory.runtime import demos, own_code
+from memory.runtime.classroom.roll import Roll
 from memory.runtime.worker import Worker
 from memory.saving.storage.choice import storage_for
 from memory.saving.work import Work
@@ -73,7 +73,7 @@ def test_the_lessons_and_the_work_on_them(config):
     )
     assert str(window.cells[0].result).startswith("You predicted No. Result: Yes.")
     assert window.cell(1).settings == {"max_turns": 5}
-    assert (len(patterns.cells[5].answers), patterns.cells[5].revealed) == (6, True)
+    assert (len(patterns.cells[6].answers), patterns.cells[6].revealed) == (6, True)
     assert cost.cells[0].result.answer == "summarize"
     assert len(Work(storage_for(config), "wren").done()) == 3
 

@@ -228,7 +228,7 @@ def test_an_erase_reaches_other_sessions_checkpoints_and_names(backend):
     workspace.saving.checkpoint()
     workspace.saving.new_session()
     tell(workspace, "Forget my allergy.")
-    assert "the saved session “Sesame at turn 4”" in survivors(workspace)
+    assert "the saved session “Sesame at turn 4”" in str(survivors(workspace))
     workspace.erase(Eraser(workspace.fact_review.forgotten))
     assert "sesame" not in everything_in(backend).lower()
     workspace.saving.resume(workspace.saving.session_store.infos()[-1].id)
@@ -407,7 +407,7 @@ def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend)
 def test_an_erase_in_the_terminal_names_the_other_sessions_that_it_reaches():
     terminal(["My cat is Brindle."], "--session-id", "first")
     message = terminal(["/erase Brindle"], "--session-id", "second")[0]["message"]
-    assert message == "Erased from the saved session “first”."
+    assert message == "Erased from the saved session “My cat is [erased].” (id first)."
     assert "Brindle" not in everything_in(load_config())
 
 
@@ -431,7 +431,7 @@ def test_the_terminals_forget_audit_names_other_saved_sessions():
     (forgotten,) = terminal(
         ["/forget city"], "--session-id", "second", "--memory", "facts.json"
     )
-    assert "survives in: the saved session “first”." in forgotten["message"]
+    assert "(id first)." in forgotten["message"]
 
 
 def test_putting_off_learning_outlasts_a_timeout_and_a_restart():

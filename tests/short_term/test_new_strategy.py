@@ -76,16 +76,8 @@ def test_the_page_offers_it_and_marks_the_turns_that_it_skips():
         False,
         True,
     ]
-    assert shown(app).count("not sent") == 2
+    assert shown(app).count("not be sent") == 2
     assert "Sends every other turn." in shown(app)
-
-
-def test_its_caption_owns_up_to_stored_facts():
-    app = start("short_term")
-    control(app.segmented_control, "chat_strategy").set_value("alternate").run()
-    assert "Stored facts go with any strategy." not in shown(app)
-    type_in(app, "I live in Ghent.")
-    assert "every other turn. Stored facts go with any strategy." in shown(app)
 
 
 def test_the_terminal_links_and_lessons_take_it(monkeypatch, capsys):

@@ -1,5 +1,7 @@
 """Shorthand for using the pages without a browser."""
 
+import json
+
 from streamlit.testing.v1 import AppTest
 
 from pages.shell import state
@@ -20,7 +22,18 @@ def shown(app):
     assert not app.exception
     bodies = (html.proto.body for html in app.get("html"))
     drawn = (body for body in bodies if not body.startswith("<script>"))
-    return "\n".join([*drawn, *(toast.value.replace("\\", "") for toast in app.toast)])
+    return "\n".join(
+        [
+            *drawn,
+            *pictures(app),
+            *(toast.value.replace("\\", "") for toast in app.toast),
+        ]
+    )
+
+
+def pictures(app):
+    drawn = (each.proto for each in app.get("bidi_component"))
+    return [json.loads(x.json) for x in drawn if x.component_name == "picture"]
 
 
 def say(app, *lines):

@@ -21,7 +21,9 @@ Check = Literal[
     "refused",
     "handed_over",
 ]
-Goal = Literal["ten_messages", "bullet_points", "welcome_notice", "comes_back"]
+Goal = Literal[
+    "ten_messages", "bullet_points", "welcome_notice", "comes_back", "last_two_turns"
+]
 
 
 def _one_of(table: Collection[str], name: str) -> str:
@@ -38,6 +40,8 @@ class Cell(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
     title: str = Field(min_length=1)
+    was: str = ""  # An earlier title, under which students may have saved work.
+    optional: bool = False  # It is folded away, at the end of the lesson.
     read: str = ""
     code: str = ""
 
@@ -56,6 +60,8 @@ class Step(Cell):
     outage: bool = False
     trace: str = ""
     check: Check = "sent"
+    predict: Literal["yes or no", "messages", "cause"] = "yes or no"
+    needs_a_model: bool = False  # Its explanation is about what a real model did.
     goal: Goal | None = None
     expect: bool | None = None
     explain: str = ""
@@ -119,7 +125,27 @@ class Files(Cell):
     files: tuple[str, ...]
 
 
-Experiment = Step | Race | Logged | CaseRun
+class Program(Cell):
+    """The student's `remember` reads today's lines, and `recall` answers tomorrow."""
+
+    program: Literal["remembers", "forgets"]
+    say: tuple[str, ...] = Field(min_length=1, max_length=20)
+    ask: str = Field(min_length=1)
+    trace: str = Field(min_length=1)
+    hint: str = ""
+    expect: bool = True
+    explain: str = ""
+
+
+class Awkward(Cell):
+    """Sentences for the student's `remember`, and for the model."""
+
+    awkward: tuple[str, ...] = Field(min_length=1, max_length=10)
+    expect: bool = True
+    explain: str = ""
+
+
+Experiment = Step | Race | Logged | CaseRun | Program | Awkward
 
 
 @dataclass(frozen=True)
@@ -143,3 +169,17 @@ class Lesson:
     def tasks(self) -> list[str]:
         """The titles of the cells that a student can finish."""
         return [cell.title for cell in self.cells if type(cell) not in (Cell, Files)]
+
+    @property
+    def main_tasks(self) -> list[str]:
+        optional = [cell.title for cell in self.cells if cell.optional]
+        return [title for title in self.tasks if title not in optional]
+
+    def finished(self, done: Collection[tuple[str, str]]) -> set[str]:
+        """`done` has pairs of a lesson's name and a cell's title, now or earlier."""
+        titles = {title for name, title in done if name == self.name}
+        return {cell.title for cell in self.cells if titles & {cell.title, cell.was}}
+
+    def steps_to(self, i: int | None) -> list[int]:
+        """A cell, after the steps that it carries on from."""
+        return [] if i is None else [*self.steps_to(self.builds_on(i)), i]

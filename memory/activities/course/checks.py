@@ -14,6 +14,7 @@ from memory.saving.copies import places_in
 from memory.saving.erasing import Eraser
 from memory.settings import Settings
 from memory.text.words import mentions
+from memory.transcript import name_runs
 
 QUESTIONS: dict[Check, str] = {
     "sent": "Will “{}” be anywhere in the last request?",
@@ -25,8 +26,9 @@ QUESTIONS: dict[Check, str] = {
     "refused": "Will a request be refused as too large?",
     "handed_over": "Will “{}” be in the note for the person?",
 }
+CAUSES = ("Never stored", "Stored and not sent", "Sent and ignored")
 _WHERE = {
-    "facts": "as a stored fact",
+    "facts": "as a saved fact",
     "retrieved": "in a retrieved message",
     "waiting": "in a turn that waits for the summary",
 }
@@ -94,29 +96,40 @@ def _in_the_request(ran: StepRun) -> Finding:
         return Finding(False, "No request was sent.")
     found = verdict(history, len(history.transcript), step.trace)
     says = "says" if found.used else "does not say"
-    reply = f"The model’s answer {says} “{step.trace}”."
+    reply = f"The reply {says} it."
     if found.invented:
         reply += f" Nothing in the request supports its “{found.invented[0]}”."
+    if (scores := history.exchanges[-1].selection.scores) and not scores.by_meaning:
+        reply += (
+            " The embedding model could not be fetched, so only a fact that shares "
+        )
+        reply += "a word with the question could be chosen."
     is_verbatim = found.place in ("window", "chosen", "waiting", "retrieved")
     holds = {"used": found.used, "verbatim": is_verbatim}.get(step.check, found.sent)
-    return Finding(holds, f"{_where(found, history.exchanges[-1].settings)} {reply}")
+    return Finding(
+        holds,
+        f"{_where(found, history.exchanges[-1].settings, f'“{step.trace}”')} {reply}",
+    )
 
 
-def _where(found: Verdict, settings: Settings) -> str:
+def _where(found: Verdict, settings: Settings, phrase: str) -> str:
     if found.place == "sealed":
-        return "It cannot be seen: only the server can read its compacted item."
+        return f"{phrase} cannot be seen: only the server can read its compacted item."
     if found.place == "reply":
-        echo = "But an earlier reply had repeated it, and that reply was sent."
-        return f"That message was not sent. {echo}"
+        return (
+            f"The message with {phrase} was not sent. But a reply that repeated it was."
+        )
     if found.sent:
-        return f"It was sent, {_WHERE.get(found.place, PLACES[found.place])}."
+        return f"{phrase} was sent, {_WHERE.get(found.place, PLACES[found.place])}."
     if found.reason == "never said" and settings.long_term:
-        return "It was not sent: it is not in this session, and not in the store."
+        return (
+            f"{phrase} was not sent. It is not in this session, and not in the store."
+        )
     if found.reason == "never said":
-        return "It was not sent: nobody has said it in this session."
+        return f"{phrase} was not sent. Nobody has said it in this session."
     if settings.strategy == "none" and found.failed == "session memory":
-        return "It was not sent: this strategy sends no past turns."
-    return f"It was not sent: {found.reason}."
+        return f"{phrase} was not sent. This app sends no past turns."
+    return f"{phrase} was {found.reason}."
 
 
 def _in_the_store(ran: StepRun) -> Finding:
@@ -143,6 +156,8 @@ def _goal(ran: StepRun) -> Finding:
             kept, said = sum(len(t.messages) for t in turns), 2 * (last.turn.id - 1)
             count = f"The last request kept {kept} of the {said} earlier messages."
             return Finding(kept == 10 < said, count)
+        case "last_two_turns":
+            return _last_two_turns(ran)
         case "bullet_points" if settings.instructions != Settings().instructions:
             return Finding(True, "Your instructions were sent.")
         case "bullet_points":
@@ -159,3 +174,28 @@ def _goal(ran: StepRun) -> Finding:
     if mentions(last.turn.question, ran.step.trace):
         return Finding(False, "It is in the question itself, which is not remembering.")
     return _in_the_request(ran)
+
+
+def _last_two_turns(ran: StepRun) -> Finding:
+    """Every request of the chat is checked, so that fixed places do not pass."""
+    for exchange in reversed(ran.chat.history.exchanges):
+        id, sent = exchange.turn.id, sorted(exchange.call.context.source_by_turn())
+        if sent != (wanted := list(range(1, id))[-2:]):
+            found = f"With message {id}, your code sent {name_runs(sent) or 'no turn'}."
+            return Finding(False, f"{found} It should send {name_runs(wanted)}.")
+    return Finding(True, "Every request had only the last two turns.")
+
+
+def cause(ran: StepRun) -> tuple[str, str]:
+    """Why the last reply does not have the phrase, as one of CAUSES, and the evidence."""
+    history, phrase = ran.chat.history, ran.step.trace
+    if not history.exchanges:
+        return CAUSES[0], "No request was sent."
+    found = verdict(history, len(history.transcript), phrase)
+    if found.sent and found.used:
+        return "Nothing failed", "It was sent, and the reply has it."
+    if found.sent:
+        return CAUSES[2], f"“{phrase}” is in the request, and not in the reply."
+    if _in_the_store(ran).holds:
+        return CAUSES[1], f"“{phrase}” is in the store, and not in the request."
+    return CAUSES[0], f"“{phrase}” is not in the store, so it could not be sent."

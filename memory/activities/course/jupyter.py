@@ -9,14 +9,16 @@ from typing import Any
 import nbformat
 from nbformat import v4
 
-from memory.activities.course import sources
+from memory.activities.course import own_store, sources
 from memory.activities.course.cells import (
+    Awkward,
     CaseRun,
     Cell,
     Contest,
     Files,
     Lesson,
     Logged,
+    Program,
     Question,
     Race,
     Sort,
@@ -39,7 +41,8 @@ from memory import Conversation, Settings, load_responder
 from memory import notebook as lab
 
 responder = load_responder()  # load_responder("quote") is instant, with no download.
-quote = load_responder("quote")"""
+quote = load_responder("quote")
+code = ""  # Your own code, in the lessons that have some."""
 _RACE = """\
 for strategy in {strategies!r}:
     chat = Conversation(quote, Settings(strategy=strategy, long_term=False))
@@ -75,6 +78,19 @@ def _parts(lesson: Lesson, i: int) -> Iterator[_Part]:
             if cell.check != "refused":
                 how = {"goal": cell.goal} if cell.goal else {"how": cell.check}
                 yield "code", f"lab.check(chat, {cell.trace!r}, {_keywords(how)})"
+        case Program():
+            start = (
+                own_store.STARTER if cell.program == "remembers" else own_store.WORKING
+            )
+            given = _keywords(
+                cell.model_dump(include={"program", "say", "ask", "trace"})
+            )
+            yield (
+                "code",
+                f"{_code(start)}\nlab.come_back_tomorrow(code, responder, {given})",
+            )
+        case Awkward():
+            yield "code", f"lab.rules_against_model(code, responder, *{cell.awkward!r})"
         case Race():
             counts = [min(99, left) for left in range(cell.turns, 0, -99)]
             fillers = ", ".join(repr(f"/fillers {count}") for count in counts)
@@ -143,7 +159,7 @@ def _afterwards(cell: Cell) -> Iterator[_Part]:
     if isinstance(cell, Question):
         checklist = "".join(f"\n- {item}" for item in cell.checklist)
         yield "markdown", _folded("Our answer", _as_text(f"{cell.answer}\n{checklist}"))
-    if isinstance(cell, Contest) and cell.hint:
+    if isinstance(cell, Contest | Program) and cell.hint:
         yield "markdown", _folded("A hint", _as_text(cell.hint))
     if cell.code:
         source = _fenced(sources.source_of(cell.code))

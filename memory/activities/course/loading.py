@@ -14,12 +14,14 @@ from pydantic import ValidationError
 
 from memory.activities.case_review.case import SAMPLES
 from memory.activities.course.cells import (
+    Awkward,
     CaseRun,
     Cell,
     Contest,
     Files,
     Lesson,
     Logged,
+    Program,
     Question,
     Race,
     Sort,
@@ -35,7 +37,10 @@ from memory.settings import Settings
 from memory.text.toml_files import read_toml
 
 COURSE = Path(__file__).parent / "lessons"
+PARTS = ("The class", "Exercises and homework", "Go further", "From your instructor")
 _KINDS: dict[str, type[Cell]] = {
+    "program": Program,
+    "awkward": Awkward,
     "say": Step,
     "script": Step,
     "strategies": Race,
@@ -59,7 +64,10 @@ def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
         for path in sorted((home / "lessons").glob("*"))
         if path.suffix.lower() == ".toml"
     )
-    for path in (*sorted(COURSE.glob("*.toml")), *own):
+    ours = sorted(
+        COURSE.glob("*.toml"), key=lambda x: (PARTS.index(part_of(x.stem)), x)
+    )
+    for path in (*ours, *own):
         try:
             lessons[path.stem] = read_lesson(path.stem, path.read_bytes())
         except (LabError, OSError) as error:
@@ -71,6 +79,12 @@ def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
                 "ends in .toml."
             )
     return lessons, mistakes
+
+
+def part_of(name: str) -> str:
+    if not (COURSE / f"{name}.toml").exists():
+        return PARTS[3]
+    return PARTS[1 if name.isalpha() else 0 if name < "08" else 2]
 
 
 def find_lesson(lessons: Mapping[str, Lesson], wanted: str) -> Lesson | None:
@@ -165,6 +179,10 @@ def _step(step: Step) -> Step:
         step = _with_script(step)
     with inside("settings"):
         override(Settings(), step.settings)
+    if step.predict == "cause" and not (step.fresh and step.quote):
+        raise Mistake(
+            "it runs as the page opens, so it needs fresh and quote.", "predict"
+        )
     with inside("memory"):
         read_facts(step.memory.encode())
     needs_phrase = step.check != "refused" and step.goal in (None, "comes_back")

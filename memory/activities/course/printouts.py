@@ -5,15 +5,20 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
+from memory.activities.course import ticking
 from memory.activities.course.cells import (
+    Awkward,
     Cell,
     Contest,
     Lesson,
+    Program,
     Question,
     Sort,
     Step,
 )
 from memory.activities.course.challenges import scoring
+from memory.activities.course.checks import QUESTIONS
+from memory.activities.course.own_store import STARTER
 from memory.activities.course.results import choices_of, question_of
 from memory.activities.course.running import PILES, pile_for
 from memory.activities.course.workbook import Workbook
@@ -45,6 +50,10 @@ def choose(turns, question):"""
 _RULES = '<div class="rule"></div>' * 2
 
 
+def page(title: str, body: str) -> str:
+    return _PAGE.format(title=escape(title), body=body)
+
+
 def report(lessons: Iterable[Lesson], work: Work) -> str:
     parts, name = [], work.get("name")
     for book in (Workbook(lesson, work) for lesson in lessons):
@@ -56,24 +65,28 @@ def report(lessons: Iterable[Lesson], work: Work) -> str:
         parts += [f"<h2>{escape(book.lesson.title)}</h2>", *cells] if cells else []
     if code := own_code.latest(work):
         parts += ["<h2>My strategy</h2>", _code(code)]
-    title = escape(f"Memory Lab report: {name}" if name else "Memory Lab report")
-    return _PAGE.format(title=title, body="\n".join(parts) or "<p>No work yet.</p>")
+    title = f"Memory Lab report: {name}" if name else "Memory Lab report"
+    return page(title, "\n".join(parts + list(_votes(work))) or "<p>No work yet.</p>")
 
 
 def handout(lesson: Lesson) -> str:
     """It has the questions and room to write, and no answers."""
     markdown = MarkdownIt("js-default").disable("image")
     sections = [
-        _section(cell.title, markdown.render(cell.read) + "".join(_blanks(cell)))
-        for cell in lesson.cells
+        _section(cell.title, markdown.render(cell.read) + "".join(_blanks(lesson, i)))
+        for i, cell in enumerate(lesson.cells)
     ]
-    return _PAGE.format(title=escape(lesson.title), body="\n".join(sections))
+    return page(lesson.title, "\n".join(sections))
 
 
 def _work(book: Workbook, i: int, work: Work) -> Iterator[str]:
     cell, guess, result = book.cell(i), book.cells[i].guess, book.cells[i].result
     if (asked := question_of(cell)) and (guess or result):
+        if result and not result.question and isinstance(cell, Step):
+            asked = QUESTIONS[cell.check].format(cell.trace)
         yield _line("Asked", asked)
+        if asked == ticking.QUESTION:
+            yield _line("The messages", _numbered(book.messages(i)[:-1], ""))
         yield _line("My prediction", result.guess if result else f"{guess} (not run)")
     if isinstance(cell, Question) and guess:
         yield _line("My answer", guess)
@@ -93,6 +106,21 @@ def _work(book: Workbook, i: int, work: Work) -> Iterator[str]:
             yield _line("Marked by me", f"{'☑' if ticked else '☐'} {item}")
     if isinstance(cell, Contest):
         yield from _contest(cell.challenge, work)
+    if isinstance(cell, Program) and (code := own_code.latest(work, cell.program)):
+        yield _code(code)
+
+
+def _votes(work: Work) -> Iterator[str]:
+    for n, vote in enumerate(work.under("vote/").values()):
+        yield "" if n else "<h2>My votes in the room</h2>"
+        lines = [_line("Asked", vote["question"]), _line("My vote", vote["guess"])]
+        yield _section(
+            vote["cell"], "".join(lines) + _line("Result", vote["answer"] or "not run")
+        )
+
+
+def _numbered(messages: list[str], box: str) -> str:
+    return "".join(f"\n{box}{n}. {line}" for n, line in enumerate(messages, 1))
 
 
 def _contest(name: str, work: Work) -> Iterator[str]:
@@ -113,18 +141,26 @@ def _edits(step: Step, usual: Cell) -> Iterator[str]:
             yield _code(value) if name == "code" else _line(f"My {name}", str(value))
 
 
-def _blanks(cell: Cell) -> Iterator[str]:
+def _blanks(lesson: Lesson, i: int) -> Iterator[str]:
+    cell = lesson.cells[i]
     if isinstance(cell, Step):
         yield _code(cell.settings["code"]) if "code" in cell.settings else ""
         yield _line("This step says", "\n" + "\n".join(cell.say))
     if asked := question_of(cell):
-        yield _line("Predict", f"{asked}   {_boxes(choices_of(cell))}")
+        boxes = _boxes(choices_of(cell))
+        if asked == ticking.QUESTION:
+            boxes = _numbered(ticking.messages_at(lesson, i)[:-1], "☐ ")
+        yield _line("Predict", f"{asked}   {boxes}")
         yield _line("What happened, and why", "") + _RULES
     elif isinstance(cell, Sort):
         yield from (_line(statement, _boxes(PILES)) for statement in cell.sort)
     elif isinstance(cell, Contest):
         yield _line("Goal", scoring.goal(cell.challenge))
         yield _code(_SIGNATURE) + _RULES * 3
+    elif isinstance(cell, Program):
+        yield _code(STARTER) + _RULES * 2
+    elif isinstance(cell, Awkward):
+        yield from (_line(each, "") + _RULES for each in cell.awkward)
     elif isinstance(cell, Question | Step):
         yield _RULES
 

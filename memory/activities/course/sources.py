@@ -3,6 +3,7 @@
 import inspect
 import re
 import textwrap
+from itertools import groupby
 from pathlib import Path
 
 from memory.errors import LabError
@@ -11,13 +12,35 @@ ENGINE = Path(__file__).parents[2]
 TAKEAWAY = Path(__file__).parent / "takeaway"
 
 
-def source_of(reference: str) -> str:
+def source_of(references: str) -> str:
+    """One reference a line. After a second colon, some words choose the lines to show.
+
+    >>> print(source_of("long_term/file/records.py:file_text:text = "))
+    def file_text(facts: Facts) -> str:
+        ...
+        text = dump({"version": VERSION, "facts": records}) + "\\n"
+        ...
+    """
+    shown = []
+    for reference in references.strip().split("\n"):
+        file, name, words, *_ = (*reference.split(":", 2), "", "")
+        source = _function(f"{file}:{name}".removesuffix(":"))
+        shown.append(_lines_with(source, words.split("|")) if words else source)
+    return "\n\n".join(shown)
+
+
+def _lines_with(source: str, words: list[str]) -> str:
+    first, *rest = source.split("\n")
+    kept = (x if any(each in x for each in words) else "    ..." for x in rest)
+    first += "" if first.endswith(":") or not rest else "...):"
+    return "\n".join([first, *(line for line, _ in groupby(kept))])
+
+
+def _function(reference: str) -> str:
     """Read from the file each time, so it is always the code that ran.
 
     Nothing is imported or run.
 
-    >>> source_of("short_term/strategies.py:trim").startswith("def trim(")
-    True
     """
     file, _, name = reference.partition(":")
     if not (re.fullmatch(r"\w[\w/]{1,200}\.py", file) and name.isidentifier()):

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from memory.activities.course import results
-from memory.activities.course.cells import Cell, Experiment, Lesson
+from memory.activities.course import results, ticking
+from memory.activities.course.cells import Cell, Experiment, Lesson, Program, Step
 from memory.activities.course.checks import self_marking
 from memory.activities.course.results import Outcome, Result
 from memory.conversation import Conversation
@@ -16,6 +16,7 @@ from memory.errors import LabError, StrategyFailed
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Responder
 from memory.models.reuse import is_public
+from memory.runtime import own_code
 from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
 from memory.saving.work import Work
@@ -46,7 +47,10 @@ class Workbook:
 
     def __post_init__(self) -> None:
         saved = self.work.get(self._name) or {}
-        self.cells = [_read(cell, saved.get(cell.title)) for cell in self.lesson.cells]
+        self.cells = [
+            _read(cell, saved.get(cell.title) or saved.get(cell.was))
+            for cell in self.lesson.cells
+        ]
         self.outcomes: dict[int, Outcome] = {}
         self.last_run: int | None = None
         self.failure: StrategyFailed | None = None  # Of the student's code.
@@ -56,6 +60,11 @@ class Workbook:
     def cell(self, i: int) -> Cell:
         """The lesson's cell, with the student's edits."""
         return self.lesson.cells[i].model_copy(update=self.cells[i].edits)
+
+    def messages(self, i: int) -> list[str]:
+        """Those that can be ticked at this step, and then its question."""
+        cells = map(self.cell, self.lesson.steps_to(i))
+        return ticking.messages_in(cell for cell in cells if isinstance(cell, Step))
 
     def can_run(self, i: int) -> bool:
         return self.lesson.builds_on(i) in (None, *self.outcomes)
@@ -71,12 +80,13 @@ class Workbook:
         cell, before = self.cell(i), self.before(i)
         if not isinstance(cell, Experiment) or not self.can_run(i):
             return
-        self._clear(i)
+        self.clear(i)
         self.worker.interrupt()
         self.last_run, self.failure = i, None
 
         def job(chat: Conversation, live: Live) -> None:
-            is_public.set(not any(each.edits for each in self.cells))
+            is_edited = any(each.edits for each in self.cells)
+            is_public.set(not (is_edited or isinstance(cell, Program)))
             try:
                 outcome = results.run(
                     cell, responder, before, chat=chat, live=live, code=code
@@ -85,7 +95,10 @@ class Workbook:
                 self.failure = failure
                 raise
             live.check()
+            outcome.result.question = results.question_of(cell)
             outcome.result.guess = self.cells[i].guess
+            if isinstance(cell, Program) and outcome.holds:
+                own_code.keep(self.work, code, f"{cell.program} passed")
             self.outcomes[i], self.cells[i].result = outcome, outcome.result
             is_done = outcome.result.answer != "Not yet" and not self_marking(cell)
             self.changed(i, is_done=is_done)
@@ -112,12 +125,12 @@ class Workbook:
         usual, edits = dict(self.lesson.cells[i]), self.cells[i].edits | changes
         self.cells[i].edits = {k: v for k, v in edits.items() if v != usual[k]}
         self.cells[i].result = None
-        self._clear(i)
+        self.clear(i)
         self.changed(i)
 
     def reset(self, i: int) -> None:
         self.cells[i] = CellWork()
-        self._clear(i)
+        self.clear(i)
         self.changed(i)
 
     def changed(self, i: int, *, is_done: bool = False) -> None:
@@ -132,6 +145,7 @@ class Workbook:
                 saved[title] = self.cells[i].model_dump(
                     mode="json", exclude_defaults=True
                 )
+                saved.pop(self.cell(i).was, None)
                 self.work.put(self._name, {k: v for k, v in saved.items() if v})
                 if is_done:
                     self.work.mark_done(self.lesson.name, title)
@@ -145,7 +159,7 @@ class Workbook:
     def _name(self) -> str:
         return f"lesson/{self.lesson.name}"
 
-    def _clear(self, i: int) -> None:
+    def clear(self, i: int) -> None:
         """Drop a cell's run, and with it the runs that were built on it."""
         if self.last_run == i:
             self.worker.interrupt()
@@ -153,7 +167,7 @@ class Workbook:
         self.outcomes.pop(i, None)
         for later in range(i + 1, len(self.lesson.cells)):
             if self.lesson.builds_on(later) == i:
-                self._clear(later)
+                self.clear(later)
 
 
 def _read(cell: Cell, saved: Any) -> CellWork:
@@ -161,5 +175,7 @@ def _read(cell: Cell, saved: Any) -> CellWork:
         work = CellWork.model_validate(saved or {})
         edited = cell.model_validate(dict(cell) | work.edits)
         work.edits = {name: getattr(edited, name) for name in work.edits}
+        if getattr(cell, "predict", "") == "messages" and work.guess in ("Yes", "No"):
+            del work.answers[""]  # It answered another question. Its result stays.
         return work
     return CellWork()

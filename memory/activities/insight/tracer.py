@@ -48,7 +48,7 @@ PLACES: dict[Place, str] = {
     "retrieved": "retrieved",
     "state": "in the structured state",
     "scratchpad": "in the scratchpad",
-    "facts": "in the store",
+    "facts": "in the saved facts",
     "instructions": "in the instructions",
     "reply": "only in a reply",
     "compacted": "kept beside the compacted item",
@@ -152,7 +152,7 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
         return Verdict(place, used, "answered without support", "the model")
     invented = _unsupported(reply, "\n".join(each.text for each in context.request()))
     if stored and not (said and exchange.settings.send_facts == "none"):
-        why = "stored but not selected"
+        why = "saved, but not chosen for this request"
         return Verdict(place, used, why, "the long-term store", invented)
     if not said:
         return Verdict(place, used, "never said", "", invented)
@@ -256,14 +256,18 @@ def _how_it_was_lost(
                 break
             culprit = summary
         if culprit:
-            how = "lost by the refresh" if culprit.call else "edited out of the summary"
+            how = (
+                "lost when the summary was written,"
+                if culprit.call
+                else "edited out of the summary"
+            )
             return f"{how} at turn {culprit.after_turn}"
     has_it, since = finder(history, phrase), exchange.turn.id
     for earlier in reversed(history.exchanges[last_said : since - 1]):
         if place_in(earlier.call.context, phrase, has_it):
             break
         since -= 1
-    return f"dropped from the window at turn {since}"
+    return f"too old to send. It left the window at turn {since}"
 
 
 def _turns_saying(history: History, has_it: Callable[[str], object]) -> list[int]:

@@ -94,7 +94,7 @@ def sweep(
     """
     if not (marked := [question for question in questions if question.evidence]):
         raise LabError(
-            "A sweep needs a question with a phrase or evidence that must reach the "
+            "The test needs a question with a phrase or evidence that must reach the "
             "model."
         )
     summary = Summary()

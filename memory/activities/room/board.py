@@ -6,9 +6,13 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
+from memory.activities.course import ticking
 from memory.activities.course.results import Result
+from memory.activities.room.standings import Standings
 from memory.errors import LabError
+from memory.runtime.classroom.roll import Roll
 from memory.saving.storage.storage import Conflict, Storage
+from memory.saving.work import Work
 
 BOARD, VOTES, SHOWN = "room:board", "room:votes", "room:result"
 
@@ -19,6 +23,11 @@ class Poll(BaseModel):
     cell: str
     question: str
     choices: tuple[str, ...]
+    is_ticked: bool = (
+        False  # Then the choices are messages, and a vote is as in ticking.py.
+    )
+    scenario: str = ""
+    lines: tuple[str, ...] = ()
     is_open: bool = True
     answer: str = ""  # Once the experiment has run.
 
@@ -42,8 +51,23 @@ class Board:
             Invitation.model_validate_json(invitation) if invitation else None,
         )
 
-    def invite(self, invitation: Invitation) -> None:
-        self.storage.write({BOARD: {"invitation": invitation.model_dump_json()}})
+    def invite(self, invitation: Invitation | None) -> None:
+        """None takes the last one down."""
+        text = invitation.model_dump_json() if invitation else None
+        self.storage.write({BOARD: {"invitation": text}})
+
+    @property
+    def is_solution_out(self) -> bool:
+        return bool(self.storage.get(BOARD, "solution"))
+
+    def release_solution(self, is_out: bool) -> None:
+        self.storage.write({BOARD: {"solution": "1" if is_out else None}})
+
+    def start_class(self) -> None:
+        """A clean board and roll. Everyone's work and the earlier results stay."""
+        self.ask(None)
+        self.invite(None)
+        Roll(self.storage).start_class()
 
     def ask(self, poll: Poll | None) -> None:
         """It replaces the last question. None only takes that down."""
@@ -52,12 +76,18 @@ class Board:
 
     def vote(self, poll: Poll, user: str, choice: str) -> None:
         """A second vote replaces the first."""
-        if not poll.is_open or choice not in poll.choices:
+        is_valid = (
+            ticking.is_an_answer(choice, poll.choices)
+            if poll.is_ticked
+            else choice in poll.choices
+        )
+        if not (poll.is_open and is_valid):
             raise LabError("That vote is not on offer.")
         try:
             self.storage.write({VOTES: {user: choice}}, expect=_unchanged(poll))
         except Conflict:
             raise LabError("Voting had closed, so that was not counted.") from None
+        self._keep(poll, user, choice)
 
     def vote_of(self, user: str) -> str | None:
         return self.storage.get(VOTES, user)
@@ -78,6 +108,18 @@ class Board:
             SHOWN: {"result": result.model_dump_json()},
         }
         self.storage.write(changes, expect=_unchanged(poll))
+        for user, choice in self.storage.read(VOTES).items():
+            self._keep(answered, user, choice)
+            wrong = "" if result.agrees_with(choice) else choice
+            Standings(self.storage).note(user, poll.lesson, poll.cell, wrong)
+
+    def _keep(self, poll: Poll, user: str, choice: str) -> None:
+        """With the student's own work, for their report."""
+        listed = (f"\n{n}. {line}" for n, line in enumerate(poll.choices, 1))
+        question = poll.question + "".join(listed) * poll.is_ticked
+        vote = {"cell": poll.cell, "question": question, "guess": choice}
+        name = f"vote/{Roll(self.storage).class_number}/{poll.lesson}/{poll.cell}"
+        Work(self.storage, user).put(name, vote | {"answer": poll.answer})
 
     def result(self) -> Result | None:
         text = self.storage.get(SHOWN, "result")

@@ -1,7 +1,7 @@
 """A lesson's prediction as a question for the room, and the run that settles it."""
 
-from memory.activities.course import results
-from memory.activities.course.cells import CaseRun, Experiment, Lesson
+from memory.activities.course import results, ticking
+from memory.activities.course.cells import CaseRun, Experiment, Lesson, Step
 from memory.activities.course.results import Result
 from memory.activities.room.board import Poll
 from memory.conversation import Conversation
@@ -14,28 +14,37 @@ def askable(lesson: Lesson) -> dict[str, int]:
     return {
         cell.title: i
         for i, cell in enumerate(lesson.cells)
-        if not isinstance(cell, CaseRun) and results.question_of(cell)
+        if results.question_of(cell)
+        if not isinstance(cell, CaseRun) and getattr(cell, "predict", "") != "cause"
     }
 
 
 def poll_for(lesson: Lesson, i: int) -> Poll:
     cell = lesson.cells[i]
     question, choices = results.question_of(cell), results.choices_of(cell)
-    return Poll(lesson=lesson.name, cell=cell.title, question=question, choices=choices)
-
-
-def steps_to(lesson: Lesson, i: int | None) -> list[Experiment]:
-    """A step, after the ones that it carries on from."""
-    if i is None or not isinstance(step := lesson.cells[i], Experiment):
-        return []
-    return [*steps_to(lesson, lesson.builds_on(i)), step]
+    if is_ticked := question == ticking.QUESTION:
+        choices = tuple(ticking.messages_at(lesson, i)[:-1])
+    steps = [lesson.cells[j] for j in lesson.steps_to(i)]
+    lines = [line for step in steps if isinstance(step, Step) for line in step.say]
+    # A step that carries on may say nothing new of its own.
+    read = next((step.read for step in reversed(steps) if step.read), "")
+    return Poll(
+        lesson=lesson.name,
+        cell=cell.title,
+        question=question,
+        choices=choices,
+        is_ticked=is_ticked,
+        scenario=read,
+        lines=tuple(lines),
+    )
 
 
 def run(
     lesson: Lesson, i: int, chat: Conversation, live: Live, responder: Responder
 ) -> Result:
     outcome = None
-    for cell in steps_to(lesson, i):
-        outcome = results.run(cell, responder, outcome, chat=chat, live=live)
+    for cell in (lesson.cells[j] for j in lesson.steps_to(i)):
+        if isinstance(cell, Experiment):
+            outcome = results.run(cell, responder, outcome, chat=chat, live=live)
     assert outcome
     return outcome.result

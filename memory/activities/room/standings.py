@@ -9,8 +9,8 @@ from typing import NamedTuple
 from memory.activities.course.cells import Lesson
 from memory.activities.course.challenges.scoring import CHALLENGES, Attempt
 from memory.activities.course.workbook import Workbook
-from memory.activities.room.roll import Roll
 from memory.runtime.classroom import allowance
+from memory.runtime.classroom.roll import Roll
 from memory.saving.storage.storage import Storage, made_once
 from memory.saving.work import Work
 from memory.text.spreadsheet import as_csv
@@ -47,13 +47,22 @@ class Standings:
         """Only the first counts, and only on a cell as the lesson has it."""
         for cell, work in zip(book.lesson.cells, book.cells, strict=True):
             if (result := work.result) and result.guess and not work.edits:
-                field = json.dumps([user, book.lesson.name, cell.title])
                 wrong = "" if result.agrees_with(result.guess) else result.guess
-                made_once(self.storage, PREDICTIONS, field, wrong)
+                self.note(user, book.lesson.name, cell.title, wrong)
 
-    def mistakes(self) -> list[Mistake]:
-        """The commonest first. They carry no names."""
-        rows = self.storage.read(PREDICTIONS).items()
+    def note(self, user: str, lesson: str, cell: str, wrong: str) -> None:
+        """`wrong` is their prediction, or "" if it was right. A vote is one too."""
+        field, this = json.dumps([user, lesson, cell]), Roll(self.storage).class_number
+        earlier = (
+            self.storage.get(_of_class(PREDICTIONS, n), field) for n in range(1, this)
+        )
+        if all(each is None for each in earlier):
+            made_once(self.storage, _of_class(PREDICTIONS, this), field, wrong)
+
+    def mistakes(self, class_number: int = 0) -> list[Mistake]:
+        """Of this class, unless one is named. The commonest come first, with no names."""
+        key = _of_class(PREDICTIONS, class_number or Roll(self.storage).class_number)
+        rows = self.storage.read(key).items()
         guesses = [(*json.loads(field)[1:], wrong) for field, wrong in rows]
         asked = Counter((lesson, cell) for lesson, cell, _ in guesses)
         return [
@@ -93,17 +102,24 @@ class Standings:
         return as_csv(self._rows(lessons))
 
     def mistakes_csv(self) -> bytes:
-        top = ("lesson", "step", "wrong prediction", "students", "of")
-        return as_csv([top, *self.mistakes()])
+        top = ("lesson", "step", "wrong prediction", "students", "of", "class")
+        classes = range(1, Roll(self.storage).class_number + 1)
+        return as_csv([top, *((*x, n) for n in classes for x in self.mistakes(n))])
 
     def _rows(self, lessons: Mapping[str, Lesson]) -> Iterator[list[object]]:
         steps = [(name, title) for name in lessons for title in lessons[name].tasks]
         boards = [self.leaders(name) for name in CHALLENGES]
         parts = [f"{name} {part}" for name in CHALLENGES for part in Best._fields]
         yield ["nickname", "tokens", "steps done", *parts, *map(": ".join, steps)]
-        tokens, done = self.tokens(), self.done()
-        for user, student in Roll(self.storage).students().items():
-            ticks = [int(step in done.get(user, ())) for step in steps]
+        tokens, everyone = self.tokens(), Roll(self.storage).everyone()
+        for user, student in (pair for pair in everyone.items() if not pair[1].removed):
+            done = Work(self.storage, user).done()
+            finished = {name: lessons[name].finished(done) for name in lessons}
+            ticks = [int(title in finished[name]) for name, title in steps]
             blank = [""] * len(Best._fields)
             scores = [part for board in boards for part in board.get(user, blank)]
             yield [student.name, tokens[user], sum(ticks), *scores, *ticks]
+
+
+def _of_class(key: str, number: int) -> str:
+    return key if number == 1 else f"{key}:{number}"

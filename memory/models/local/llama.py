@@ -37,6 +37,7 @@ class Llama:
             reply_start=len(self._template.end),
             accuracy="exact",
             model=name,
+            pieces=self._pieces,
         )
         cleared_on_erase(self._empty_slots)
 
@@ -118,6 +119,13 @@ class Llama:
             "/tokenize", content=text, parse_special=controls, add_special=first
         )
         return tuple(answer["tokens"])
+
+    def _pieces(self, text: str) -> list[bytes]:
+        """A token that is only a part of a character comes as a list of bytes."""
+        options = {"parse_special": False, "add_special": False, "with_pieces": True}
+        tokens = self._server.post("/tokenize", content=text, **options)["tokens"]
+        pieces = (token["piece"] for token in tokens)
+        return [x.encode() if isinstance(x, str) else bytes(x) for x in pieces]
 
     def _render(self, messages: list[dict[str, str]]) -> str:
         # On a CPU, a model that reasons first would take minutes.

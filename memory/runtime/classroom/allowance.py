@@ -12,6 +12,7 @@ from memory.errors import Billed, LabError
 from memory.models import fair_queue
 from memory.models.local import place_in_queue
 from memory.models.responder import Answer, OnText, Responder, Wrapper
+from memory.runtime.classroom.roll import Roll
 from memory.saving.storage.storage import Storage
 
 KEY, CLASS = "tokens", "class"
@@ -61,6 +62,8 @@ class Metered(Wrapper):
         return place_in_queue(self._allowance.user)
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
+        if Roll(self._allowance.storage).is_instructor(self._allowance.user):
+            return self.real.answer(context, on_text)
         self._allowance.reserve(reserved := context.tokens)
         # This stands if the student gives up half way: the model has read the request.
         cost = reserved

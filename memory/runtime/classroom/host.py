@@ -8,9 +8,11 @@ from memory.config import Config
 from memory.errors import LabError
 from memory.long_term.in_mem0 import place as in_mem0
 from memory.runtime.classroom.allowance import CLASS, KEY
+from memory.runtime.classroom.roll import INSTRUCTORS, Roll
 from memory.saving.session_store import (
     PAST_SESSIONS,
     PAST_TURNS,
+    TERMINAL,
     SessionStore,
     lifetime_of,
 )
@@ -26,7 +28,12 @@ def usage(config: Config, storage: Storage) -> str:
     past_sessions, past_turns = storage.read(PAST_SESSIONS), storage.read(PAST_TURNS)
     users = {key.removeprefix("user:") for key in storage.keys_like("user:")}
     users |= (tokens.keys() | past_turns.keys()) - {CLASS}
-    lines = [f"{'Student':<10}{'Sessions':>9}{'Turns':>8}{'Tokens':>12}{'Left':>12}"]
+    roll = Roll(storage)
+    everyone, students = roll.everyone(), roll.students()
+    earlier = everyone.keys() - students.keys()
+    users = (users | students.keys()) - earlier - storage.read(INSTRUCTORS).keys()
+    users -= {TERMINAL}
+    lines = [f"{'Student':<25}{'Sessions':>9}{'Turns':>8}{'Tokens':>12}{'Left':>12}"]
     damaged = []
     for user in sorted(users, key=lambda user: (-tokens.get(user, 0), user)):
         saved = SessionStore(storage, user, lifetime_of(config))
@@ -36,11 +43,13 @@ def usage(config: Config, storage: Storage) -> str:
         turns = sum(info.turns for info in infos) + int(past_turns.get(user, 0))
         used = tokens.get(user, 0)
         left = max(0, config.student_tokens - used)
-        lines.append(f"{user[:8]:<10}{sessions:>9,}{turns:>8,}{used:>12,}{left:>12,}")
+        name = students[user].name if user in students else user[:8]
+        lines.append(f"{name:<25}{sessions:>9,}{turns:>8,}{used:>12,}{left:>12,}")
     lines = lines + damaged if users else []
     spent = f"{tokens.get(CLASS, 0):,} of {config.class_tokens:,}"
     code = config.join_code or storage.get("installation", "join code")
     lines.append(f"Students: {len(users):,}. Tokens used: {spent}.")
+    lines += [f"Not in this class: {len(earlier):,} more."] if earlier else []
     lines.append(f"Join code: {code or 'none, as no class has been served'}")
     lines.append(f"Read from: {'Redis' if config.redis_url else config.home}")
     return "\n".join(lines)

@@ -1,71 +1,40 @@
-"""What went wrong in a student's strategy, in a beginner's words."""
+"""What went wrong in a student's code, in a beginner's words, and on which line."""
 
+import ast
 import difflib
 import keyword
 import re
+import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 
 from pydantic_monty import MontyError, MontyRuntimeError, MontySyntaxError
 
 MAX_SECONDS, MAX_MEGABYTES = 1, 32
 THEIR_CODE = "<python-input-1>"  # Monty's name for the second thing that it was fed.
-_FIELDS = "A turn has .number, .user and .assistant."
-_FIRST_LINE = "Its first line must be: def choose(turns, question):"
-_TOO_SLOW = f"it was stopped after {MAX_SECONDS} second. Does a loop never end?"
 
-# By a pattern in "ErrorName: message". The first that matches is the hint.
-_HINTS = {
-    r"choose\(\) (?:takes|missing)|'choose' is not defined": _FIRST_LINE,
-    r"^IndexError: list": (
-        "The list has no item at that place, and on the first message turns is empty. "
-        "A slice is always safe: turns[:1] for the first, turns[-1:] for the last."
-    ),
-    r"for \+: .*'Turn'|list \(not \"(?:Turn|str)\"\)|'Turn' object is not iterable": (
-        "That needs a list. Put the one item in square brackets, as in [turn]."
-    ),
-    r"not supported between instances of 'Turn'": (
-        "Say what to order turns by, as in key=lambda turn: turn.number"
-    ),
-    r"^FrozenInstanceError": "A turn cannot be changed. Return a string in its place.",
-    r"'Turn'|`Turn`": f"{_FIELDS} Its words are in turn.user",
-    r"'list' object has no attribute '(?:user|assistant|number)'": (
-        "That is a list of turns. Take one at a time, with: for turn in turns:"
-    ),
-    r"'NoneType'": "Something is None. append() and sort() give None, and not the list.",
-    r"'str' object has no attribute": (
-        "Check the spelling, and that a call has its brackets, as in lower()"
-    ),
-    r"^(?:ModuleNotFound|Import)Error": (
-        "You can import re, math, json, random, collections and itertools."
-    ),
-    r"^PermissionError|not supported in this environment": (
-        "A strategy has no files, network or environment."
-    ),
-    r"cannot suspend": (
-        "Inside key= or filter, the helpers take only whole turns, messages and the "
-        "question. For other text, call them in a loop first."
-    ),
-    r"^RecursionError": "A function keeps calling itself.",
-    r"^SyntaxError.*[“”‘’]": 'Use straight quotes: "like this".',
-    r"^SyntaxError.*token `": "Take out the ``` lines around the code.",
-    r"^SyntaxError.*found `=`": "To compare two things, write ==",
-    r"^SyntaxError: Expected `:`": "An if, for, else or def line ends with a colon.",
-    r"^SyntaxError.*(?i:indent)": (
-        "Lines of one block start in the same column, and a line after a colon starts "
-        "four spaces further in."
-    ),
-    r"^SyntaxError.*(?:Expected `[,)\]}]`|EOF|closing quote)": (
-        "A bracket, quote or comma is missing, here or on the line above."
-    ),
+HINTS = tomllib.loads(Path(__file__).with_name("hints.toml").read_text("utf-8"))[
+    "hints"
+]
+SIGNATURES = {
+    "choose": "def choose(turns, question):",
+    "remember": "def remember(message, memory):",
+    "recall": "def recall(memory, question):",
 }
+_TOO_SLOW = f"It was stopped after {MAX_SECONDS} second. Does a loop never end?"
+_TYPES = {"list": list, "str": str, "dict": dict, "set": set, "tuple": tuple}
 _RESULTS = {
-    "NoneType": "nothing. Does every path end in a return line?",
-    "Turn": "one turn. Put it in square brackets, as in [turns[-1]]",
-    "str": "one string. Put it in square brackets to send it as a note.",
+    "NoneType": "None. Note that append() and sort() change a list, and give back None.",
+    "Turn": "one turn. Put it in square brackets, as in [turns[-1]].",
+    "str": "one string. Put it in square brackets.",
+    "int": "a number.",
+    "bool": "True or False.",
+    "dict": "a dict. Make a list of strings from it.",
 }
 _ITEMS = {
-    "list": "a list inside the list. Join two lists with +, as in first + last",
-    "int": "a number. Return the turn itself, and not turn.number",
+    "list": "a list inside the list. Join two lists with +, as in first + last.",
+    "int": "a number. Return the turn itself, or make the number text with str().",
+    "NoneType": "None.",
     "copy": "a turn that is not one of the chat's. Return a string to add a note.",
 }
 
@@ -77,37 +46,132 @@ class Mistake:
 
     def __str__(self) -> str:
         where = f" on line {self.line}" if self.line else ""
-        return f"Your strategy failed{where}: {self.what}"
+        return f"Your code failed{where}. {self.what}"
 
 
 def explain(error: MontyError, code: str) -> Mistake:
     if not isinstance(error, MontyRuntimeError | MontySyntaxError):
-        return Mistake("it took too much time or memory, and was stopped.")
+        return Mistake("It took too much time or memory, and was stopped.")
     lines = [frame.line for frame in error.traceback() if frame.filename == THEIR_CODE]
     line = lines[-1] if lines else 0
     said = error.display("type-msg")[:300].rstrip(". ")
     if said.startswith("TimeoutError") or "suspension" in said:
         return Mistake(_TOO_SLOW, line)
     if said.startswith("MemoryError"):
-        return Mistake(f"it needed more than {MAX_MEGABYTES} MB of memory.", line)
-    hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, said))
-    return Mistake(f"{said}. {next(hints, _likely_name(said, code))}".strip(), line)
+        return Mistake(f"It needed more than {MAX_MEGABYTES} MB of memory.", line)
+    for name, signature in SIGNATURES.items():
+        if not line and re.search(rf"{name}\(\) (takes|missing)|'{name}' is not", said):
+            where = _first_line_with(code, rf"def {name}\b") or _first_line_with(
+                code, "def "
+            )
+            return Mistake(f"The app calls a function that starts: {signature}", where)
+    source = "".join(code.split("\n")[line - 1 : line])[:500]
+    if plain := _uncalled_method(said, source):  # Monty's own words are untrue here.
+        return Mistake(plain, line)
+    plain = _hint(said, source) or _likely_name(said, code)
+    return Mistake(f"{plain}\nPython says: {said}.".strip(), line)
 
 
-def wrong_result(kind: str) -> Mistake:
+def wrong_result(name: str, kind: str, code: str, line: int) -> Mistake:
+    """`line` is that of the return that ran, or 0 if none did."""
+    if kind == "NoneType" and not line:
+        last, printed = _end_of(name, code)
+        words = f"{name} came to its end with no return. It must return a list."
+        tip = " print only shows a value. To give it back, write return." * printed
+        return Mistake(words + tip, last)
     got = _RESULTS.get(kind, f"a value of type {kind[:40]}.")
-    return Mistake(f"choose must return a list, and it returned {got}")
+    if kind == "NoneType" and not re.search(
+        r"(= |return )[\w.]+\.(append|sort|reverse|extend)\(", code
+    ):
+        got = "None."
+    return Mistake(f"{name} must return a list, and here it returned {got}", line)
 
 
-def wrong_item(kind: str) -> Mistake:
+def wrong_item(holds: str, kind: str, line: int) -> Mistake:
     got = _ITEMS.get(kind, f"a value of type {kind[:40]}.")
-    return Mistake(f"the list can hold turns and strings, and it holds {got}")
+    return Mistake(f"The list can hold only {holds}, and it holds {got}", line)
+
+
+def noting_returns(code: str, name: str) -> str:
+    """The same code, in which each return of that function notes its own line."""
+    if not (tree := _parsed(code)):
+        return code
+    for function in _functions(tree, name):
+        inner = [x for x in ast.walk(function) if isinstance(x, ast.FunctionDef)][1:]
+        others = {id(node) for each in inner for node in ast.walk(each)}
+        for node in ast.walk(function):
+            if isinstance(node, ast.Return) and id(node) not in others:
+                arguments = [
+                    ast.Constant(node.lineno),
+                    node.value or ast.Constant(None),
+                ]
+                node.value = ast.Call(ast.Name("_returning"), arguments, [])
+    return ast.unparse(tree)
+
+
+def _hint(said: str, source: str) -> str:
+    # What is inside a string or a comment is not the mistake.
+    bare = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", lambda x: '""' * (x[0][0] != "#"), source)
+    fitting = (
+        x
+        for error, line, x in HINTS
+        if re.search(error, said) and re.search(line, bare)
+    )
+    return next(fitting, "")
+
+
+def _uncalled_method(said: str, source: str) -> str:
+    found = re.match(r"AttributeError: '(\w+)' object has no attribute '(\w+)'", said)
+    if not (
+        found and found[1] in _TYPES and hasattr(_TYPES[found[1]], name := found[2])
+    ):
+        return ""
+    if re.search(rf"\.{name}\b(?!\s*\()", source):
+        return f"{name} needs round brackets after it: {name}(…)."
+    return f"The Python in this sandbox does not have {found[1]}.{name}."
 
 
 def _likely_name(said: str, code: str) -> str:
+    if found := re.match(
+        r"AttributeError: '(\w+)' object has no attribute '(\w+)'", said
+    ):
+        known = [x for x in dir(_TYPES.get(found[1])) if not x.startswith("_")]
+        close = difflib.get_close_matches(found[2], known, n=1)
+        return f"Did you mean {close[0]}?" if close else ""
     if not (unknown := re.match(r"NameError: name '(\w+)'", said)):
         return ""
-    names = {*re.findall(r"[^\W\d]\w*", code), "count_tokens", "score", "True", "False"}
-    names -= {unknown[1], *filter(str.islower, keyword.kwlist)}
+    names = {*re.findall(r"[^\W\d]\w*", code), "count_tokens", "score", "len", "print"}
+    names -= {unknown[1], *keyword.kwlist}
     close = difflib.get_close_matches(unknown[1], sorted(names), n=1)
-    return f"Did you mean {close[0]}?" if close else "If it is text, put it in quotes."
+    guess = f"Did you mean {close[0]}?" if close else "If it is text, put it in quotes."
+    return f"Nothing is called {unknown[1]} at this point. {guess}"
+
+
+def _end_of(name: str, code: str) -> tuple[int, bool]:
+    """The line of a function's last statement, and whether that is a print."""
+    for function in _functions(_parsed(code), name)[-1:]:
+        last = function.body[-1]
+        return last.lineno, ast.unparse(last).startswith("print(")
+    return 0, False
+
+
+def _functions(tree: ast.Module | None, name: str) -> list[ast.FunctionDef]:
+    found = (
+        (node for node in tree.body if isinstance(node, ast.FunctionDef))
+        if tree
+        else ()
+    )
+    return [function for function in found if function.name == name]
+
+
+def _parsed(code: str) -> ast.Module | None:
+    try:
+        return ast.parse(code)
+    # Python 3.11 can raise the last of these when two threads parse at once.
+    except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError):
+        return None
+
+
+def _first_line_with(code: str, pattern: str) -> int:
+    lines = enumerate(code.split("\n"), 1)
+    return next((n for n, line in lines if re.match(pattern, line)), 0)

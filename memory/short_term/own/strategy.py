@@ -10,7 +10,7 @@ from memory.short_term.summary import Summary
 from memory.transcript import Transcript
 
 NO_SANDBOX = (
-    "Your own strategy needs pydantic-monty, which is not installed, and may have no "
+    "Running your code needs pydantic-monty, which is not installed, and may have no "
     "build for this computer. You can join a class on another computer."
 )
 
@@ -20,14 +20,12 @@ def mine(
 ) -> Context:
     """Send what the student's own `choose(turns, question)` returns."""
     try:
-        from memory.short_term.own import sandbox  # It takes a moment to import.
+        from memory.short_term.own import choosing  # It takes a moment to import.
     except ImportError:
         raise StrategyFailed(NO_SANDBOX) from None
 
     code = settings.code or STARTER
-    choice = sandbox.run(code, turns, context.question, context.counter)
-    if choice.mistake:
-        raise StrategyFailed(str(choice.mistake), choice.mistake.line, choice.printed)
+    choice = choosing.run(code, turns, context.question, context.counter)
     why = "Your function returned it."
     if choice.notes:
         notes = as_data(prompts.NOTES_HEADING, choice.notes)

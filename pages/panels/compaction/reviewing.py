@@ -14,6 +14,7 @@ from memory.activities.case_review.review import Compacted, Review
 from memory.activities.case_review.runner import ReviewRunner
 from memory.activities.case_review.state import KINDS
 from pages.panels import context, widgets
+from pages.panels.chosen import chosen
 from pages.panels.controls import TRIGGERS, trigger_size
 from pages.panels.in_flight import in_the_queue, stalled
 from pages.panels.markup import (
@@ -180,7 +181,7 @@ def checklist(review: Review) -> str:
 def compactions(runner: ReviewRunner) -> None:
     not_yet = hint("After each compaction, a checklist here shows what survived it.")
     show(checklist(runner.review.snapshot()) or not_yet)
-    context.context_panel(runner.worker, key="review", latest=True)
+    context.context_panel(chosen(runner.worker, key="review request"))
 
 
 def case_files(runner: ReviewRunner) -> None:

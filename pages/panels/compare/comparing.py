@@ -8,6 +8,7 @@ from memory.activities.insight.tracer import asks_about
 from memory.history import History
 from memory.runtime import demos
 from memory.runtime.lanes import Lanes
+from memory.runtime.playing import play
 from memory.runtime.script import Script, experiments, fillers
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
@@ -35,8 +36,10 @@ def script_controls(lanes: Lanes) -> Script:
     name, binding = state.remembered("script", "secret_code", among=scripts)
     count = state.recall("fillers", 4)
 
-    def chosen() -> Script:
-        return scripts[state.get(binding["key"]) or name]
+    def play_lines(count: int) -> None:
+        """The script may have been chosen just before the click."""
+        script = scripts[state.get(binding["key"]) or name]
+        play(lanes, script, count, pin=state.recall("pin", True))
 
     def add_fillers() -> None:
         for line in fillers(count, lanes.said):
@@ -44,8 +47,8 @@ def script_controls(lanes: Lanes) -> Script:
 
     titles = {key: script.title for key, script in scripts.items()}
     widgets.select("Script", titles, width=185, **binding)
-    playing.script_buttons(lanes, chosen, "Play", pin=state.recall("pin", True))
-    st.button(f"+{count} fillers", key="add_fillers", on_click=add_fillers)
+    playing.script_buttons(lanes, scripts[name], play_lines, "Play")
+    st.button("Add small talk", key="add_fillers", on_click=add_fillers)
     return scripts[name]
 
 
@@ -74,9 +77,10 @@ def lane_options(workspace: Workspace) -> None:
                 "Start from my chat", on_click=restart, args=(True,), disabled=no_chat
             )
         binding = state.remembered("fillers", 4)[1]
-        st.number_input("Filler turns a click", 1, 200, **binding)
+        st.number_input("Turns of small talk for each click", 1, 200, **binding)
         binding = state.remembered("pin", True)[1]
         st.toggle("A script sets the window and the facts", **binding)
+        widgets.figures_switch()
 
 
 def lane_controls(worker: Worker, letter: str) -> None:
@@ -92,6 +96,7 @@ def lane_controls(worker: Worker, letter: str) -> None:
             controls.window(worker, letter)
         controls.strategy_options(worker, letter)
         controls.rare(worker, letter)
+        st.toggle("Use saved facts", **controls.sends_facts(worker, letter))
         if worker.settings.strategy == "mine":
             show(hint("To change the code, choose Mine on Short-term."))
 
@@ -105,7 +110,7 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
     phrase, binding = state.remembered("traced", usual, about=lanes.run)
     told = [each for line in lanes.said[:200] for each in statements(line, 0)]
     values = [value for statement in told for value in statement.values]
-    with labelled("Trace"):
+    with labelled("Follow"):
         widgets.select(
             "Phrase to trace",
             list(dict.fromkeys(filter(None, [phrase, *values]))),

@@ -5,11 +5,13 @@ from functools import partial
 import streamlit as st
 
 from memory.activities.course.cells import (
+    Awkward,
     CaseRun,
     Cell,
     Contest,
     Files,
     Logged,
+    Program,
     Question,
     Race,
     Sort,
@@ -22,7 +24,8 @@ from pages.panels import widgets
 from pages.panels.lessons.contest import contest_cell
 from pages.panels.lessons.instant import instant_cell
 from pages.panels.lessons.predicting import answer, mark_yourself, reset_button
-from pages.panels.lessons.steps import step_cell
+from pages.panels.lessons.program import awkward_cell, program_cell
+from pages.panels.lessons.steps import diagnosis_cell, step_cell
 from pages.panels.markup import (
     chip,
     good_or_bad,
@@ -41,7 +44,11 @@ from pages.shell.layout import optional, toolbar
 def draw_cell(page: Page, book: Workbook, i: int, done: bool) -> None:
     cell = book.cell(i)
     with st.container(border=True, gap="xsmall", key=f"cell_{i}"):
-        blocked = "" if book.can_run(i) else "Run the step above first"
+        blocked = (
+            ""
+            if book.can_run(i)
+            else f"First run “{book.lesson.cells[book.lesson.builds_on(i) or 0].title}”"
+        )
         show(heading(cell.title, blocked, chip("✓ done", "good") if done else ""))
         result = book.cells[i].result
         if result and i not in book.outcomes and not book.worker.busy:
@@ -57,6 +64,12 @@ def _body(page: Page, book: Workbook, i: int, cell: Cell) -> None:
     if cell.read:
         st.markdown(cell.read)
     match cell:
+        case Step(predict="cause"):
+            diagnosis_cell(book, i, cell)
+        case Program():
+            program_cell(page, book, i, cell)
+        case Awkward():
+            awkward_cell(page, book, i, cell)
         case Step():
             step_cell(page, book, i, cell)
         case Race() | CaseRun() | Logged():
@@ -71,7 +84,11 @@ def _body(page: Page, book: Workbook, i: int, cell: Cell) -> None:
             _files(cell)
     finished = i in book.outcomes or book.cells[i].revealed or type(cell) is Cell
     if slot := optional(cell.code and finished):
-        with slot, st.expander(f"The code that did it: `memory/{cell.code}`"):
+        with slot, st.expander("The code that did it"):
+            files = dict.fromkeys(
+                x.split(":")[0] for x in cell.code.strip().split("\n")
+            )
+            show(hint("From " + " and ".join(f"memory/{file}" for file in files)))
             st.code(source_of(cell.code), wrap_lines=True)
 
 

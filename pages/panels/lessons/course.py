@@ -1,18 +1,26 @@
 """The course as a list with progress, and what a student can take home."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 import streamlit as st
 
-from memory.activities.course.cells import Lesson
+from memory.activities.course.cells import Cell, Files, Lesson
+from memory.activities.course.loading import load_lessons, part_of
 from memory.activities.course.workbook import Workbook
+from memory.activities.room.board import Board
 from memory.activities.room.standings import Standings
+from memory.errors import LabError
 from memory.runtime.workspace import Workspace
 from pages.panels import widgets
-from pages.panels.markup import label, show
+from pages.panels.markup import label, show, tag, text
 from pages.shell import state
 from pages.shell.frame import attempt
+
+SOLUTION = "homework_solution.py"
 
 
 def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
@@ -20,7 +28,7 @@ def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
     books: dict[str, Workbook] = state.per_user(f"lesson/{lesson.name}", dict)
     # Its file may have been edited.
     if lesson.name not in books or books[lesson.name].lesson != lesson:
-        book = Workbook(lesson, workspace.work, state.new_helper(workspace))
+        book = Workbook(lesson, workspace.work)
         if state.role() == "student":
             standings = Standings(state.workspaces().storage)
             book.on_saved = partial(standings.note_predictions, state.user())
@@ -28,20 +36,50 @@ def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
     return books[lesson.name]
 
 
+def lessons_for_this_user() -> tuple[dict[str, Lesson], list[str]]:
+    """In a class, the homework's solution is the instructor's to release."""
+    lessons, mistakes = load_lessons(state.workspaces().config.home)
+    if state.role() == "student":
+        with suppress(LabError):
+            if Board(state.workspaces().storage).is_solution_out:
+                return lessons, mistakes
+        lessons = {name: _without_the_solution(lessons[name]) for name in lessons}
+    return lessons, mistakes
+
+
+def _without_the_solution(lesson: Lesson) -> Lesson:
+    def held_back(cell: Cell) -> Cell:
+        if not (isinstance(cell, Files) and SOLUTION in cell.files):
+            return cell
+        files = tuple(name for name in cell.files if name != SOLUTION)
+        later = "Your instructor will release the solution later."
+        return cell.model_copy(update={"files": files, "read": later})
+
+    return replace(lesson, cells=tuple(map(held_back, lesson.cells)))
+
+
 def contents(lessons: Mapping[str, Lesson], done: set[tuple[str, str]]) -> None:
-    for name, lesson in lessons.items():
-        finished = sum((name, title) in done for title in lesson.tasks)
-        progress = f":gray[{finished}/{len(lesson.tasks)}]" if lesson.tasks else ""
-        if lesson.tasks and finished == len(lesson.tasks):
-            progress = "✓"
-        st.button(
-            f"{label(lesson.title)} {progress}",
-            key=f"open_{name}",
-            type="secondary" if name == state.get("lesson", "") else "tertiary",
-            width="stretch",
-            on_click=state.put,
-            args=("lesson", name),
-        )
+    for part, names in groupby(lessons, part_of):
+        listed = [lessons[name] for name in names]
+        is_here = state.get("lesson", "") in [lesson.name for lesson in listed]
+        is_folded = part == "Go further"
+        show("" if is_folded else tag("part", text(part)))
+        with st.expander(part, is_here) if is_folded else st.container(gap=None):
+            for lesson in listed:
+                _entry(lesson, lesson.finished(done))
+
+
+def _entry(lesson: Lesson, finished: set[str]) -> None:
+    tasks = set(lesson.main_tasks)
+    progress = f":gray[{len(tasks & finished)}/{len(tasks)}]" if tasks else ""
+    st.button(
+        f"{label(lesson.title)} {'✓' if tasks and tasks <= finished else progress}",
+        key=f"open_{lesson.name}",
+        type="secondary" if lesson.name == state.get("lesson", "") else "tertiary",
+        width="stretch",
+        on_click=state.put,
+        args=("lesson", lesson.name),
+    )
 
 
 def downloads(workspace: Workspace, lessons: Mapping[str, Lesson], name: str) -> None:
@@ -62,6 +100,11 @@ def downloads(workspace: Workspace, lessons: Mapping[str, Lesson], name: str) ->
 
         return printouts.handout(lessons[name])
 
+    def summary() -> str:
+        from memory.activities.course.one_page import one_page
+
+        return one_page()
+
     with widgets.menu("My report", 380):
         show("Your predictions, results, requests and code, in one file to hand in.")
         # In a form, leaving the box does not run the page, which would end a download.
@@ -74,8 +117,10 @@ def downloads(workspace: Workspace, lessons: Mapping[str, Lesson], name: str) ->
             state.remember("report", True)
         if state.recall("report", False):
             widgets.download("Download it", report, "memory-lab-report.html")
-    for title, make, file in (
-        ("Open in Jupyter", jupyter, f"{name}.ipynb"),
-        ("Handout", handout, f"{name}-handout.html"),
-    ):
-        widgets.download(title, make, file, icon=":material/download:")
+    with st.popover("Download"):
+        for title, make, file in (
+            ("The class on one page", summary, "memory-on-one-page.html"),
+            ("This lesson as a handout", handout, f"{name}-handout.html"),
+            ("This lesson for Jupyter", jupyter, f"{name}.ipynb"),
+        ):
+            widgets.download(title, make, file, icon=":material/download:")

@@ -61,7 +61,6 @@ def _to_lab(book: Workbook, i: int) -> None:
     cell, outcome = book.cell(i), book.outcomes.get(i)
     if isinstance(cell, CaseRun):
         state.remember("lesson_plan", reviews.plan_of(cell))
-        state.remember("case", cell.case)
         state.go_to("compaction")
     elif outcome and isinstance(chats := outcome.evidence, Mapping):
         guest = state.visit(f"{book.lesson.title}: {cell.title}", "compare").guest

@@ -6,16 +6,21 @@ from typing import Any
 
 import streamlit as st
 
-from memory.activities.course import results
+from memory.activities.course import results, ticking
 from memory.activities.course.cells import Experiment
 from memory.activities.course.checks import self_marking
 from memory.activities.course.workbook import Workbook
 from pages.panels import markup, widgets
+from pages.panels.lessons import ticks
 from pages.panels.markup import alert, chip, good_or_bad, hint, label, said, show
 from pages.shell import state
 from pages.shell.layout import bring_into_view, optional, toolbar
 
 Action = Callable[[], None]
+NEEDS_A_MODEL = (
+    "Quote is not a language model, so it made no such call. "
+    "To see one, choose a model under **Answered by**."
+)
 
 
 def answer(book: Workbook, i: int, key: str = "") -> dict[str, Any]:
@@ -45,16 +50,25 @@ def controls(
 ) -> None:
     """While Run is disabled, it says `why_not`."""
     cell, is_done = book.cell(i), i in book.outcomes
+    is_diagnosis = getattr(cell, "predict", "") == "cause"
     why_not = "running" if book.is_running(i) else why_not
-    with toolbar(f"predict_{i}"):
-        if question := results.question_of(cell):
-            show(said(f"Predict: {question}"))
+    question = results.question_of(cell)
+    with st.container(gap="xsmall", key=f"predict_{i}"):
+        show(
+            said(question if is_diagnosis else f"Predict: {question}")
+            if question
+            else ""
+        )
+        if question == ticking.QUESTION:
+            _ticks(book, i)
+        elif question:
             choices = {each: each.capitalize() for each in results.choices_of(cell)}
             locked = {"required": False, "disabled": is_done or book.is_running(i)}
             widgets.segments("Your prediction", choices, **locked, **answer(book, i))
-            why_not = why_not or ("" if book.cells[i].guess else "predict first")
+    if question and not book.cells[i].guess:
+        why_not = why_not or ("choose first" if is_diagnosis else "predict first")
     with toolbar(f"run_{i}"):
-        words = "Run again" if is_done else "Run"
+        words = "Check" if is_diagnosis else "Run again" if is_done else "Run"
         st.button(
             f"{words} ({why_not})" if why_not else words,
             key=f"run_{i}",
@@ -67,11 +81,31 @@ def controls(
         reset_button(book, i)
         if to_lab:
             words = "Continue in the lab"
-            st.button(words, key=f"lab_{i}", disabled=not is_done, on_click=to_lab)
+            st.button(
+                words,
+                key=f"lab_{i}",
+                type="tertiary",
+                disabled=not is_done,
+                on_click=to_lab,
+            )
+
+
+def _ticks(book: Workbook, i: int) -> None:
+    messages, guess = book.messages(i)[:-1], book.cells[i].guess
+    if outcome := book.outcomes.get(i):
+        show(ticks.overlay(messages, outcome.result.guess, outcome.result.fates))
+    elif book.is_running(i):
+        show(hint(f"You ticked: {guess}"))
+    else:
+        ticks.boxes(
+            f"{book.lesson.name}.{i}", messages, guess, partial(book.answer, i, "")
+        )
 
 
 def reset_button(book: Workbook, i: int) -> None:
-    st.button("Reset", key=f"reset_{i}", on_click=partial(book.reset, i))
+    st.button(
+        "Reset", key=f"reset_{i}", type="tertiary", on_click=partial(book.reset, i)
+    )
 
 
 def reveal(book: Workbook, i: int, cell: Experiment) -> None:
@@ -82,9 +116,11 @@ def reveal(book: Workbook, i: int, cell: Experiment) -> None:
     result = outcome.result
     if results.question_of(cell):
         right = f"✓ {result.answer.capitalize()}, as you predicted"
-        wrong = (
-            f"{result.answer.capitalize()}. You predicted {result.guess.capitalize()}"
-        )
+        wrong = f"Not quite. The answer is {result.answer.capitalize()}."
+        if getattr(cell, "predict", "") == "cause":
+            right = f"✓ {result.answer}"
+        elif results.question_of(cell) == ticking.QUESTION:
+            right, wrong = "✓ Your ticks are right", "Not quite. See the ✗ above."
         verdict = good_or_bad(result.agrees_with(result.guess), right, wrong)
     elif outcome.holds and self_marking(cell):
         verdict = chip("Now mark it")
@@ -93,7 +129,14 @@ def reveal(book: Workbook, i: int, cell: Experiment) -> None:
     with slot:
         with st.container(key=f"reveal_{i}", gap="xsmall"):
             show(markup.reveal(verdict, result.because))
-            if results.is_as_usual(cell, outcome):
+            chat = results.chat_of(outcome)
+            if (
+                getattr(cell, "needs_a_model", False)
+                and chat
+                and not chat.responder.can_extract
+            ):
+                st.markdown(NEEDS_A_MODEL)
+            elif results.is_as_usual(cell, outcome):
                 st.markdown(cell.explain)
             elif results.question_of(cell):
                 edited = "What did your change do?" if book.cells[i].edits else ""

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from memory.activities.course.cells import Step
-from memory.activities.course.results import chat_of
+from memory.activities.course.results import chat_of, run
 from memory.activities.course.running import StepRun, prepare
 from memory.activities.course.workbook import Workbook
 from memory.context import Context
@@ -21,7 +21,7 @@ from memory.short_term.own.examples import STARTER
 from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
 from pages.panels import retrieval
-from pages.panels.chat import preview
+from pages.panels.chosen import preview
 from pages.panels.code_editor import CodeEditor
 from pages.panels.in_flight import in_flight
 from pages.panels.lessons import predicting
@@ -34,17 +34,21 @@ from pages.panels.markup import (
     hint,
     message,
     remark,
+    said,
     show,
     tag,
     text,
 )
-from pages.panels.request import blocks, meter, size_of
+from pages.panels.request import answered, blocks, meter, size_of
 from pages.panels.turns import turns
 from pages.shell import state
 from pages.shell.frame import Page
 from pages.shell.layout import optional
 
-_COMMANDS = {"/fillers": "that many turns of small talk", "/reset": "clear the chat"}
+_COMMANDS = {
+    "/fillers": "that many turns of small talk",
+    "/reset": "a new session begins",
+}
 
 
 def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
@@ -66,12 +70,33 @@ def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
         _controls(book, i, step, start, editor, "fix the error below" * bool(problem))
     with right:
         limit = max_request_tokens(shown.settings, shown.responder)
-        show(heading(title, size_of(request)), meter(request, limit))
+        is_empty = not (shown.history.exchanges or outcome or running)
+        top = heading(title, size_of(request)) + meter(request, limit)
+        show(hint("The request will appear here.") if is_empty else top)
         with st.container(key=f"scroll_request_step_{i}"):
-            show(blocks(request, step.trace), retrieval.hits(request, step.trace))
+            body = blocks(request, step.trace) + retrieval.hits(request, step.trace)
+            show("" if is_empty else body)
         show(_store(shown, step.trace))
 
     show(alert(problem))
+    predicting.reveal(book, i, step)
+
+
+def diagnosis_cell(book: Workbook, i: int, step: Step) -> None:
+    """The failed request is shown first. It runs on Quote, so it calls no model."""
+    ran = run(step).evidence
+    if not (isinstance(ran, StepRun) and ran.chat.history.exchanges):
+        show(alert("This step sent no request."))
+        return
+    last = ran.chat.history.exchanges[-1]
+    left, right = st.columns(2, gap="small")
+    with left:
+        show(to_be_said(step.model_copy(update={"trace": ""})), _store(ran.chat, ""))
+        predicting.controls(book, i)
+    with right:
+        show(
+            heading("The last request"), blocks(last.call.context), answered(last.call)
+        )
     predicting.reveal(book, i, step)
 
 
@@ -100,16 +125,28 @@ def _chat(
     outcome, history = _run_of(book, i), chat.history
     show(hint(_describe(chat)), message(chat.settings.welcome))
     with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
-        was_sent = not (outcome and outcome.refused)
-        show(*turns(history, request, 12, step.trace, latest_is_question=was_sent))
+        asked = 0 if outcome and outcome.refused else len(history.transcript)
+        # The ticks list the messages, and the marks of the step before would mislead.
+        is_ticking = step.predict == "messages" and not book.is_running(i)
+        drawn = turns(history, request, asked, 1 if is_ticking else 12, step.trace)
+        show(*(() if is_ticking and not outcome else drawn))
         if book.is_running(i):
             page.live(lambda: in_flight(book.worker, history))
+        elif is_ticking and not outcome:
+            show(_last_question(book, i, step))
         else:
             show(caution(history.warning) if outcome else to_be_said(step))
     notices = outcome.notices if outcome else ()
     show(*(tag("message notice", text(each, step.trace)) for each in notices))
     has_commands = outcome and any(line.startswith("/") for line in step.say)
     show(hint("This step said: " + "  →  ".join(step.say) if has_commands else ""))
+
+
+def _last_question(book: Workbook, i: int, step: Step) -> str:
+    when = "In a new session, the" if "/reset" in step.say else "The"
+    return tag(
+        "to-say", hint(f"{when} last question is:"), *map(said, book.messages(i)[-1:])
+    )
 
 
 def _code_editor(book: Workbook, i: int, start: Conversation) -> CodeEditor | None:
@@ -129,7 +166,7 @@ def _controls(
     editor: CodeEditor | None,
     why_not: str,
 ) -> None:
-    def run(code: str = "") -> None:
+    def start_it(code: str = "") -> None:
         now = book.cell(i)
         if isinstance(now, Step) and code not in ("", start.settings.code):
             book.edit(i, settings=now.settings | {"code": code})
@@ -140,7 +177,7 @@ def _controls(
         i,
         editor=partial(step_editor, book, i, step, start),
         to_lab=partial(_to_lab, book, i),
-        run=partial(editor.run, run) if editor else run,
+        run=partial(editor.run, start_it) if editor else start_it,
         why_not=why_not,
     )
 
@@ -174,7 +211,7 @@ def _describe(chat: Conversation) -> str:
         parts.append(f"window of {counted(size, unit)}")
     if settings.max_tokens:
         parts.append(f"budget of {settings.max_tokens:,} tokens")
-    facts = "long-term memory on" if settings.long_term else "no stored facts are sent"
+    facts = "saved facts on" if settings.long_term else "saved facts off"
     return " · ".join([*parts, facts, chat.responder.name])
 
 
@@ -193,7 +230,7 @@ def _store(chat: Conversation, phrase: str) -> str:
     facts = chat.store.load()
     profile = " ".join(dump(to_profile(current(facts, chat.clock()))).split())
     now = tag("raw", text(profile, phrase), name="span")
-    lines = [remark(f"{chip('Long-term store', 'facts')} {now}")]
+    lines = [remark(f"{chip('Saved facts', 'facts')} {now}")]
     for fact in [fact for fact in facts if fact.history][-5:]:
         values = [*fact.history, Earlier(fact.value, fact.timestamp)]
         story = " → ".join(f"{as_text(x.value)} ({x.timestamp})" for x in values)

@@ -68,7 +68,7 @@ def editor(workspace: Workspace) -> None:
     view, binding = state.choice("editor_view", "Profile")
     draft = drafts.open_draft(state.drafts(), store, view)
     with toolbar("views"):
-        show(heading("Mem0" if isinstance(store.place, InMem0) else "Store"))
+        show(heading("Mem0" if isinstance(store.place, InMem0) else "Saved facts"))
         widgets.segments("View", get_args(View), **binding)
     is_text, facts = isinstance(draft.content, str), drafts.facts_of(draft)
     edits = last_turn.edits(workspace.chat.history, facts)

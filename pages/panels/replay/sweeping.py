@@ -24,7 +24,7 @@ MISSES_SHOWN = 40
 BUDGETS = (125, *sweep.BUDGETS)
 USUAL = ["full", "trim", "retrieve"]
 INTRO = (
-    "A sweep builds the request for every question, under each strategy and budget. "
+    "This test builds the request for every question, under each strategy and budget. "
     "It measures whether the evidence was <b>sent</b>, not whether the answer was right."
 )
 
@@ -49,7 +49,7 @@ def chart(page: Page, player: Player) -> None:
     with toolbar("sweep"):
         blocked = player.worker.busy or not (plan and marked)
         start = partial(player.start_sweep, plan)
-        st.button("Run the sweep", type="primary", disabled=blocked, on_click=start)
+        st.button("Run the test", type="primary", disabled=blocked, on_click=start)
         show(text(_forecast(player, plan, marked)))
         as_csv = partial(sweep.to_csv, points)
         widgets.download("Download", as_csv, "sweep.csv", disabled=not points)
@@ -67,7 +67,7 @@ def misses(player: Player) -> None:
 
     def trace(point: sweep.Point, question: Question) -> None:
         player.trace(point, question)
-        state.put("replay_view", "Scrub")
+        state.put("replay_view", "Step through")
 
     named = {point.name: point for point in points}
     best = max(points, key=_worth_a_look).name
@@ -78,7 +78,7 @@ def misses(player: Player) -> None:
     size = f"at {point.mean_tokens:,} tokens a request"
     show(heading("Its misses", f"{sent} ({point.share:.0%}), {size}"))
     marked = sum(bool(question.evidence) for question in player.recording.questions)
-    stale = "This sweep is from before the last question was added."
+    stale = "This test is from before the last question was added."
     show(caution(stale if marked != point.asked else ""))
     with scrolling("misses"):
         shown = state.recall("misses_shown", MISSES_SHOWN)

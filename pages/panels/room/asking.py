@@ -5,19 +5,21 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from memory.activities.course.cells import Lesson, Step
+from memory.activities.course import ticking
+from memory.activities.course.cells import Cell, Lesson
 from memory.activities.room import experiments
 from memory.activities.room.board import Board, Poll
-from memory.activities.room.roll import Student
 from memory.conversation import Conversation
+from memory.models.reuse import is_public
+from memory.runtime.classroom.roll import Roll, Student
 from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
+from memory.text.words import counted
 from pages.panels import widgets
 from pages.panels.in_flight import in_flight
-from pages.panels.lessons.steps import to_be_said
-from pages.panels.markup import alert, heading, show, tag, text
+from pages.panels.markup import alert, heading, said, show, tag, text
 from pages.panels.request import blocks, saved_blocks
-from pages.shell import state
+from pages.shell import state, voting
 from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
@@ -28,7 +30,10 @@ def view(
     board = Board(state.workspaces().storage)
     poll, _ = page.follow(board.news) or (None, None)
     tally = page.follow(board.tally) or Counter()
-    worker = state.per_user("experiment", lambda: state.new_helper(page.workspace))
+    here = page.follow(Roll(board.storage).here) or 0
+    worker = state.per_user(
+        "experiment", lambda: Worker(Conversation(page.workspace.responder))
+    )
     page.watch(worker)
     lesson = lessons.get(poll.lesson) if poll else None
     i = experiments.askable(lesson).get(poll.cell) if poll and lesson else None
@@ -39,6 +44,7 @@ def view(
             responder = page.workspace.responder
 
             def job(chat: Conversation, live: Live) -> None:
+                is_public.set(True)
                 board.reveal(closed, experiments.run(lesson, i, chat, live, responder))
 
             worker.submit(Job(job))
@@ -64,12 +70,12 @@ def view(
     left, right = st.columns(2, gap="xsmall")
     with left, panel("poll"), scrolling("poll"):
         show(heading(f"{lesson.title}: {poll.cell}"))
-        show(tag("large", text(poll.question)), _votes(poll, tally, len(students)))
+        show(tag("large", text(poll.question)), _votes(poll, tally, here))
         result = board.result() if poll.answer else None
         show(tag("large plain-weight", text(result.because) if result else ""))
         show(alert(worker.error))
     with right, panel("experiment"):
-        _experiment(page, worker, board, lesson, i)
+        _experiment(page, worker, board, poll, lesson.cells[i])
 
 
 def _ask_button(
@@ -110,19 +116,35 @@ def _votes(poll: Poll, tally: Counter[str], joined: int) -> str:
     count = tag("large votes", f"{total:,} of {max(joined, total):,} have voted")
     if not poll.answer:
         return count + f'<progress value="{total}" max="{joined or 1}"></progress>'
-    bars = []
-    for choice in poll.choices:
-        is_right = choice in poll.answer.split(" and ")
-        words = f"{'✓ ' * is_right}{choice.capitalize()}: {tally[choice]:,}"
-        bar = f'<i style="width:{100 * tally[choice] / (total or 1):.0f}%"></i>'
-        bars.append(tag(f"large tally {'good' * is_right}", text(words), bar))
+    bars, counts = [], {choice.capitalize(): tally[choice] for choice in poll.choices}
+    right = [choice.capitalize() for choice in poll.answer.split(" and ")]
+    if poll.is_ticked:
+        ticks = Counter(
+            n for vote in tally.elements() for n in ticking.numbers_in(vote)
+        )
+        counts = {f"Message {n + 1}": ticks[n + 1] for n in range(len(poll.choices))}
+        right = [f"Message {n}" for n in ticking.numbers_in(poll.answer)]
+        bars.append(
+            tag("large", f"{tally[poll.answer]:,} of {total:,} had every tick right.")
+        )
+    for choice, votes in counts.items():
+        is_right = choice in right
+        words = f"{'✓ ' * is_right}{choice}: {counted(votes, 'tick' if poll.is_ticked else 'vote')}"
+        bar = f'<i style="width:{100 * votes / (total or 1):.0f}%"></i>'
+        bars.append(
+            tag(
+                f"{'large' * (not poll.is_ticked)} tally {'good' * is_right}",
+                text(words),
+                bar,
+            )
+        )
     return "".join(bars)
 
 
 def _experiment(
-    page: Page, worker: Worker, board: Board, lesson: Lesson, i: int
+    page: Page, worker: Worker, board: Board, poll: Poll, cell: Cell
 ) -> None:
-    cell, result = lesson.cells[i], board.result()
+    result = board.result()
     phrase = getattr(cell, "trace", "")
     if worker.busy:
         show(heading("Running"))
@@ -140,6 +162,6 @@ def _experiment(
     else:
         show(heading(cell.title))
         with scrolling("setting"):
-            st.markdown(cell.read)
-            steps = experiments.steps_to(lesson, i)
-            show(*(to_be_said(step) for step in steps if isinstance(step, Step)))
+            numbered = enumerate(poll.choices if poll.is_ticked else (), 1)
+            voting.scenario(poll)
+            show(tag("to-say", *(said(f"{n}. {line}") for n, line in numbered)))

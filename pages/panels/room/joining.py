@@ -6,9 +6,10 @@ import segno
 import streamlit as st
 
 from memory.activities.course.cells import Lesson
-from memory.activities.room.roll import MAX_NICKNAME, Roll, Student
+from memory.activities.room.board import Board
 from memory.errors import LabError
 from memory.runtime.classroom.joining import join_code
+from memory.runtime.classroom.roll import MAX_NICKNAME, Roll, Student
 from pages.panels import widgets
 from pages.panels.markup import chip, heading, hint, show, tag, text
 from pages.shell import state
@@ -29,7 +30,9 @@ def view(page: Page, students: Mapping[str, Student], _: Mapping[str, Lesson]) -
         words = tag("", "Join code ", tag("code", text(code), name="b"))
         show(tag("joining", image, tag("link", text(link)), words))
     with right, panel("tall_roll"):
-        show(heading("In the room"))
+        with toolbar("roll"):
+            show(heading("In this class"))
+            _new_class()
         with scrolling("roll"):
             names = (chip(student.name) for student in students.values())
             show(tag("roll", *names) if students else hint("Nobody yet."))
@@ -49,10 +52,29 @@ def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
     user, binding = state.remembered("renaming", None)
     with toolbar("rename"):
         names = {id: student.name for id, student in students.items()}
-        widgets.select("Student", names, placeholder="Whose nickname?", **binding)
+        widgets.select("Student", names, placeholder="Choose a student", **binding)
         widgets.line("New nickname", key="new_nickname", max_chars=MAX_NICKNAME)
     with toolbar("rename_buttons"):
-        st.button("Change it", disabled=user not in students, on_click=attempt(change))
+        st.button("Rename", disabled=user not in students, on_click=attempt(change))
         st.button(
-            "Remove it", disabled=user not in students, on_click=attempt(rename, "")
+            "Clear the nickname",
+            disabled=user not in students,
+            on_click=attempt(rename, ""),
         )
+        remove = attempt(roll.remove, user)
+        st.button(
+            "Remove from the class", disabled=user not in students, on_click=remove
+        )
+
+
+def _new_class() -> None:
+    def start() -> None:
+        Board(state.workspaces().storage).start_class()
+        state.put("new_class", False)
+
+    with widgets.menu("Start a new class", 380, key="new_class", on_change="rerun"):
+        show(
+            "The roll, the question and the invitation are cleared. "
+            "Everyone's work is kept, and earlier results stay in the CSV files."
+        )
+        st.button("Start it now", type="primary", on_click=attempt(start))

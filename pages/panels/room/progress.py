@@ -1,18 +1,20 @@
 """How far everyone has got, and what the class gets wrong."""
 
+from base64 import b64encode
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import streamlit as st
 
 from memory.activities.course.cells import Lesson
-from memory.activities.room.roll import Student
+from memory.activities.room.board import Board
 from memory.activities.room.standings import Standings
 from memory.runtime.classroom.allowance import CLASS
+from memory.runtime.classroom.roll import Student
 from pages.panels import widgets
 from pages.panels.markup import heading, hint, said, show, table, tag, text
 from pages.shell import state
-from pages.shell.frame import Page
+from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
 
@@ -28,12 +30,15 @@ def view(
         with toolbar("progress"):
             widgets.select("Lesson", {x: lessons[x].title for x in lessons}, **binding)
             show(hint(f"The class has used {tokens[CLASS]:,} tokens."))
-            _download("progress", lambda: standings.students_csv(lessons))
-        steps = lessons[name].tasks if name in lessons else []
+            _download("progress", standings.students_csv(lessons))
+        steps = lessons[name].main_tasks if name in lessons else []
         rows = (
             [
                 text(student.name),
-                *("✓" * ((name, step) in done.get(user, ())) for step in steps),
+                *(
+                    "✓" * (step in lessons[name].finished(done.get(user, ())))
+                    for step in steps
+                ),
                 str(len(done.get(user, ()))),
                 f"{tokens[user]:,}",
             ]
@@ -41,13 +46,18 @@ def view(
         )
         with scrolling("progress"):
             show(table(("Nickname", *steps, "All steps", "Tokens"), rows))
+        board = Board(state.workspaces().storage)
+        released = state.bind(
+            "solution", board.is_solution_out, attempt(board.release_solution)
+        )
+        st.toggle("Students can see the homework's solution", **released)
     with right, panel("tall_mistakes"):
         with toolbar("mistakes"):
             show(heading("Wrong predictions"))
-            _download("predictions", standings.mistakes_csv)
+            _download("predictions", standings.mistakes_csv())
         with scrolling("mistakes"):
             lines = [
-                said(f"{each.students} of {each.of} said {each.guess}")
+                said(f"{each.students} of {each.of} answered {each.guess}")
                 + tag("hint about", text(f"{lessons[each.lesson].title}: {each.cell}"))
                 for each in page.follow(standings.mistakes) or ()
                 if each.lesson in lessons
@@ -55,6 +65,11 @@ def view(
             show(*lines or [hint("None yet. Only a first prediction counts.")])
 
 
-def _download(name: str, make: Callable[[], bytes]) -> None:
-    file, icon = f"memory-lab-{name}.csv", ":material/download:"
-    widgets.download("CSV", make, file, key=name, icon=icon)
+def _download(name: str, data: bytes) -> None:
+    """Streamlit would fetch it from a replica, which may not be the one that made it."""
+    file = {
+        "data_name": f"memory-lab-{name}.csv",
+        "data_bytes": b64encode(data).decode(),
+    }
+    with st.container(width="content"):
+        show(tag("download-here", "Download CSV", name="button", **file))

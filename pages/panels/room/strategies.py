@@ -6,9 +6,9 @@ import streamlit as st
 
 from memory.activities.course.cells import Contest, Lesson
 from memory.activities.course.challenges import scoring
-from memory.activities.room.roll import Student
 from memory.activities.room.standings import Standings
 from memory.errors import LabError
+from memory.runtime.classroom.roll import Student
 from pages.panels import widgets
 from pages.panels.lessons.contest import score_line
 from pages.panels.markup import alert, heading, hint, show, table, text

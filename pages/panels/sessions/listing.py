@@ -7,6 +7,7 @@ import streamlit as st
 
 from memory.errors import LabError
 from memory.runtime.classroom.identity import CODE_MINUTES, Passes
+from memory.runtime.classroom.roll import Roll
 from memory.runtime.workspace import Workspace
 from memory.saving.files import MAX_BYTES
 from memory.saving.session_store import MAX_NAME_CHARACTERS, SessionInfo
@@ -77,6 +78,8 @@ def device_menu(workspace: Workspace) -> None:
     def redeem() -> None:
         try:
             other = passes.redeem(state.get("device_code"), identity.address())
+            if state.role() == "student" and other != user:  # Or they are listed twice.
+                Roll(passes.storage).remove(user)
             identity.identify_as(state.workspaces(), other)
             state.put("device_menu", False)
         except LabError as error:

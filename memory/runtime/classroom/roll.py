@@ -1,7 +1,9 @@
 """Who is in the room: students by nickname, and the instructor's browsers."""
 
 import hmac
+import time
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -12,11 +14,14 @@ from memory.saving.storage.storage import Storage, made_once
 
 MAX_NICKNAME = 24
 STUDENTS, INSTRUCTORS = "room:students", "room:instructors"
+SEEN, CLASSES = "room:seen", "room:classes"  # When each was last seen, or began.
+HERE_SECONDS = 120  # A hidden tab is heard from about once a minute.
 
 
 class Student(BaseModel):
     number: int
     nickname: str = ""
+    removed: bool = False  # They must give the join code again.
     locked: bool = False  # The instructor has had the last word on the nickname.
 
     @property
@@ -27,6 +32,7 @@ class Student(BaseModel):
 @dataclass(frozen=True)
 class Roll:
     storage: Storage
+    clock: Callable[[], float] = time.time
 
     def admit_instructor(self, user: str, key: str, address: str) -> None:
         passes = Passes.of(self.storage)
@@ -38,8 +44,47 @@ class Roll:
     def is_instructor(self, user: str) -> bool:
         return self.storage.get(INSTRUCTORS, user) is not None
 
+    @property
+    def class_number(self) -> int:
+        return 1 + len(self.storage.read(CLASSES))
+
+    def start_class(self) -> None:
+        self.storage.write({CLASSES: {str(self.class_number + 1): str(self.clock())}})
+
     def students(self) -> dict[str, Student]:
-        """By user, in the order that they came."""
+        """Those who have come to this class, by user, in the order that they came."""
+        return self._seen_since(
+            max(map(float, self.storage.read(CLASSES).values()), default=0)
+        )
+
+    def here(self) -> int:
+        """How many of them have the app open now."""
+        recent = self._seen_since(self.clock() - HERE_SECONDS)
+        return len(recent.keys() & self.students().keys())
+
+    def see(self, user: str) -> None:
+        """A student's page calls this often, so it seldom writes."""
+        last = float(self.storage.get(SEEN, user) or 0)
+        began = max(map(float, self.storage.read(CLASSES).values()), default=0)
+        if last < max(began, self.clock() - HERE_SECONDS / 4):
+            self.storage.write({SEEN: {user: str(self.clock())}})
+
+    def remove(self, user: str, is_removed: bool = True) -> None:
+        """Their work stays, and their nickname is free again."""
+        old = self.enrol(user)
+        if old.removed != is_removed:
+            new = Student(number=old.number, removed=is_removed)
+            self.storage.write({STUDENTS: {user: new.model_dump_json()}})
+
+    def _seen_since(self, moment: float) -> dict[str, Student]:
+        seen, everyone = self.storage.read(SEEN), self.everyone().items()
+        return {
+            id: x
+            for id, x in everyone
+            if float(seen.get(id, 0)) >= moment and not x.removed
+        }
+
+    def everyone(self) -> dict[str, Student]:
         rows = self.storage.read(STUDENTS).items()
         found = {user: Student.model_validate_json(row) for user, row in rows}
         return dict(sorted(found.items(), key=lambda pair: pair[1].number))
@@ -64,7 +109,7 @@ class Roll:
         nickname = "".join(filter(str.isprintable, words)).strip()
         if len(nickname) > MAX_NICKNAME:
             raise LabError(f"A nickname can have {MAX_NICKNAME} characters.")
-        others = (each for id, each in self.students().items() if id != user)
+        others = (each for id, each in self.everyone().items() if id != user)
         if nickname.casefold() in {each.name.casefold() for each in others}:
             raise LabError(f"Someone is called “{nickname}” already. Pick another.")
         return nickname

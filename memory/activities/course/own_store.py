@@ -1,0 +1,205 @@
+"""A long-term memory that the student writes: `remember` and `recall`, on a dict."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from memory import prompts
+from memory.activities.course.cells import Program
+from memory.context import Context, as_data
+from memory.conversation import Conversation
+from memory.errors import StrategyFailed
+from memory.history import History
+from memory.long_term.facts import current
+from memory.long_term.store import Scratch
+from memory.models.caches import cleared_on_erase
+from memory.models.responder import OnText
+from memory.parts import Note
+from memory.settings import Settings
+from memory.short_term.own.strategy import NO_SANDBOX
+from memory.text.words import mentions
+from memory.transcript import turn_of
+
+if TYPE_CHECKING:
+    from memory.short_term.own.sandbox import Sandbox
+
+MAX_CHARACTERS = 20_000
+
+STARTER = """\
+def remember(message, memory):
+    if message.startswith("My name is "):
+        memory["name"] = message[11:]
+    # 1. If the message has "vegetarian"
+    #    in it, save that under "diet".
+
+
+def recall(memory, question):
+    # 2. Return a list of strings to send.
+    return []
+"""
+WORKING = """\
+def remember(message, memory):
+    if message.startswith("My name is "):
+        memory["name"] = message[11:]
+    if "vegetarian" in message:
+        memory["diet"] = "vegetarian"
+
+
+def recall(memory, question):
+    return [f"{key}: {memory[key]}" for key in memory]
+"""
+_BEFORE = """
+import json as _json
+
+def _remembered():
+    memory = _json.loads(_saved)
+    remember(_text, memory)
+    try:
+        return _json.dumps(memory)
+    except (TypeError, ValueError):
+        return None
+
+def _recalled():
+    value = recall(_json.loads(_saved), _text)
+    if not isinstance(value, (list, tuple)):
+        return type(value).__name__, []
+    return "list", [[type(item).__name__, str(item)] for item in value]
+"""
+
+
+@dataclass(frozen=True)
+class Today:
+    """What `remember` made of some messages."""
+
+    files: tuple[str, ...]  # The JSON after each one.
+    printed: str = ""
+
+    @property
+    def saved(self) -> str:
+        return self.files[-1] if self.files else "{}"
+
+
+@dataclass(frozen=True)
+class Tomorrow:
+    request: Context
+    reply: str
+    miss: str  # Empty if the goal is met.
+
+
+@dataclass(frozen=True)
+class Judged:
+    sentence: str
+    by_rules: str
+    by_model: str
+
+
+@lru_cache(maxsize=256)
+def today(code: str, messages: tuple[str, ...]) -> Today:
+    """The dict goes through JSON after each message, as it would through a file."""
+    from memory.short_term.own.mistakes import Mistake
+
+    day = Today(())
+    for message in messages:
+        sandbox = _sandbox(code, day.saved, message, day.printed)
+        try:
+            data = json.loads(sandbox.evaluate("_remembered()")[:MAX_CHARACTERS])
+        except (TypeError, ValueError, RecursionError):
+            words = (
+                "The memory cannot be saved as JSON. It can hold only text, numbers, "
+            )
+            words += f"lists and dicts, up to {MAX_CHARACTERS:,} characters."
+            raise sandbox.failure(Mistake(words)) from None
+        saved = json.dumps(data, indent=2, ensure_ascii=False)
+        day = Today((*day.files, saved), sandbox.printed)
+    return day
+
+
+cleared_on_erase(today.cache_clear)
+
+
+def recalled(code: str, saved: str, question: str) -> list[str]:
+    from memory.short_term.own import mistakes
+
+    sandbox = _sandbox(code, saved, question)
+    result: Any = sandbox.evaluate("_recalled()")
+    match result:
+        case ("list", list(items)):
+            pairs = [
+                each for each in items if isinstance(each, list) and len(each) == 2
+            ]
+            if not (others := [str(kind) for kind, _ in pairs if kind != "str"]):
+                return [str(text)[:MAX_CHARACTERS] for _, text in pairs[:200]]
+            line = sandbox.line_of_return("recall", "_recalled()")
+            raise sandbox.failure(mistakes.wrong_item("strings", others[0], line))
+    kind = str(result[0]) if isinstance(result, tuple) and result else "object"
+    line = sandbox.line_of_return("recall", "_recalled()")
+    raise sandbox.failure(mistakes.wrong_result("recall", kind, sandbox.code, line))
+
+
+def tomorrow(cell: Program, code: str, chat: Conversation, on_text: OnText) -> Tomorrow:
+    """A new session. Its request has only what `recall` returns."""
+    day = today(code, cell.say)
+    lines = recalled(code, day.saved, cell.ask)
+    chat.restore(History(), Settings(long_term=False))
+    request = chat.build_context(cell.ask)
+    if lines:
+        facts = as_data(prompts.FACTS_HEADING, lines)
+        request = request.with_note(
+            Note("facts", "your recall", "It returned this.", facts)
+        )
+    reply = chat.reply(cell.ask, on_text, request).turn.reply
+    return Tomorrow(request, reply, _miss(cell, code, day, lines))
+
+
+def _miss(cell: Program, code: str, day: Today, lines: list[str]) -> str:
+    word = f"“{cell.trace}”"
+    is_saved, is_sent = (mentions(x, cell.trace) for x in (day.saved, "\n".join(lines)))
+    was_saved = any(mentions(file, cell.trace) for file in day.files)
+    if not was_saved or (cell.program == "remembers" and not is_saved):
+        return f"{word} is not in the JSON. Save it in remember."
+    if mentions(today(code, ("Hello.",)).saved, cell.trace):
+        return (
+            f"remember saves {word} whatever the user says. Look at the message first."
+        )
+    if cell.program == "forgets":
+        if is_saved or is_sent:
+            return f"{word} is still {'in the JSON' if is_saved else 'sent by recall'}."
+        return "" if lines else "Nothing is sent now. Forget only the one fact."
+    if not is_sent:
+        return f"{word} is saved, but it was not sent. Return it from recall."
+    try:
+        is_made_up = mentions("\n".join(recalled(code, "{}", cell.ask)), cell.trace)
+    except StrategyFailed:  # It does read the memory.
+        is_made_up = False
+    return (
+        f"recall sends {word} even when nothing is saved. Read it from memory."
+        * is_made_up
+    )
+
+
+def compared(
+    sentences: tuple[str, ...], code: str, chat: Conversation, on_progress: OnText
+) -> list[Judged]:
+    """Each sentence alone, read by the student's rules and by the app's own judge."""
+    rows = []
+    for sentence in sentences:
+        rules = json.loads(today(code, (sentence,)).saved)
+        past = History(History().transcript.plus(turn_of(1, sentence, "")))
+        judge = chat.fork(Settings(), history=past, store=Scratch())
+        learned = judge.learn(on_progress)
+        facts = [fact.line for fact in current(judge.store.load(), judge.clock())]
+        by_rules = json.dumps(rules, ensure_ascii=False) if rules else ""
+        rows.append(Judged(sentence, by_rules, "; ".join(facts) or learned.warning))
+    return rows
+
+
+def _sandbox(code: str, saved: str, text: str, printed: str = "") -> "Sandbox":
+    try:
+        from memory.short_term.own.sandbox import (
+            Sandbox,  # It takes a moment to import.
+        )
+    except ImportError:
+        raise StrategyFailed(NO_SANDBOX) from None
+    inputs = {"_saved": saved, "_text": text}
+    return replace(Sandbox(code, _BEFORE, inputs), printed=printed)

@@ -1,0 +1,128 @@
+"""The student's own long-term memory, and their rules beside the model's judgement."""
+
+from functools import partial
+
+import streamlit as st
+
+from memory.activities.course import own_store
+from memory.activities.course.cells import Awkward, Program
+from memory.activities.course.workbook import Workbook
+from memory.errors import LabError
+from memory.runtime import own_code
+from pages.panels import widgets
+from pages.panels.code_editor import CodeEditor
+from pages.panels.in_flight import progress
+from pages.panels.lessons import predicting
+from pages.panels.markup import caution, hint, raw, said, show, table, tag, text
+from pages.panels.request import blocks
+from pages.shell import state
+from pages.shell.frame import Page
+from pages.shell.layout import toolbar
+
+NO_MODEL = (
+    "This responder cannot judge, so the last column shows the app's own few rules. "
+    "Choose a model under “Answered by” to see it judge."
+)
+
+
+def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
+    editor = CodeEditor(cell.program, _code(cell.program))
+    failure: LabError | None = book.failure if book.last_run == i else None
+    try:
+        day = own_store.today(editor.code, cell.say)
+    except LabError as error:
+        day, failure = own_store.Today(()), error
+
+    def come_back(code: str) -> None:
+        book.run(i, state.workspace().responder, code)
+
+    left, right = st.columns([6, 5], gap="small")
+    with left:
+        editor.box(failure, height=270)
+        with toolbar(f"program_{i}"):
+            st.button(
+                "Run",
+                key=f"try_{i}",
+                type="primary",
+                on_click=editor.run,
+                args=(lambda _: book.clear(i),),
+            )
+            later = partial(editor.run, come_back)
+            st.button(
+                "Come back tomorrow",
+                key=f"run_{i}",
+                on_click=later,
+                disabled=book.is_running(i),
+            )
+            with widgets.menu("Messages", 460, type="tertiary"):
+                said_today = state.bind(
+                    f"{book.lesson.name}.{i}.say",
+                    "\n".join(cell.say),
+                    lambda new: book.edit(i, say=tuple(new.split("\n")[:20])),
+                )
+                st.text_area("Today's messages, one a line", **said_today)
+                st.text_input("Tomorrow's question", **predicting.field(book, i, "ask"))
+            if cell.hint:
+                st.popover("Hint", type="tertiary").markdown(cell.hint)
+            editor.versions({"The starting code": _start(cell.program)})
+        show(editor.output(failure, day.printed))
+    with right:
+        lines = (said(line, cell.trace) for line in cell.say)
+        show(tag("to-say", hint("Today, the user says:"), *lines))
+        show(tag("block facts stacked", tag("label", "memory.json"), raw(day.saved)))
+        show(tag("to-say", hint("Tomorrow, in a new session:"), said(cell.ask)))
+        evidence = (outcome := book.outcomes.get(i)) and outcome.evidence
+        if isinstance(evidence, own_store.Tomorrow):
+            reply = tag("reply", text(evidence.reply, cell.trace))
+            show(blocks(evidence.request, cell.trace), hint("It answered:"), reply)
+        else:
+            page.live(lambda: _working(book, i))
+    predicting.reveal(book, i, cell)
+
+
+def awkward_cell(page: Page, book: Workbook, i: int, cell: Awkward) -> None:
+    responder = page.workspace.responder
+    evidence = (outcome := book.outcomes.get(i)) and outcome.evidence
+    if isinstance(evidence, list):
+        rows = (
+            [text(x.sentence), _saved(x.by_rules), _saved(x.by_model)] for x in evidence
+        )
+        who = "The model saves" if responder.can_judge else "The app's rules save"
+        show(table(("The user says", "Your rules save", who), rows))
+    else:
+        show(tag("to-say", *map(said, cell.awkward)))
+    show(caution("" if responder.can_judge else NO_MODEL))
+    run = partial(book.run, i, responder, _code("forgets"))
+    st.button(
+        "Compare",
+        key=f"run_{i}",
+        type="primary",
+        on_click=run,
+        disabled=book.is_running(i),
+    )
+    page.live(lambda: _working(book, i))
+    show(caution(book.worker.error if book.last_run == i else ""))
+    st.markdown(cell.explain if outcome and responder.can_judge else "")
+
+
+def _code(program: str) -> str:
+    return own_code.latest(state.own_workspace().work, program) or _start(program)
+
+
+def _start(program: str) -> str:
+    """Forgetting starts from the student's own working memory, or else from ours."""
+    if program == "remembers":
+        return own_store.STARTER
+    passed = own_code.latest(state.own_workspace().work, "remembers passed")
+    return passed or own_store.WORKING
+
+
+def _saved(words: str) -> str:
+    return tag("raw", text(words)) if words else hint("nothing")
+
+
+def _working(book: Workbook, i: int) -> str:
+    live = book.worker.live if book.last_run == i else None
+    return (
+        tag("reply working", text(live.reply)) + progress(book.worker) if live else ""
+    )

@@ -1,0 +1,217 @@
+"""The picture: what the app keeps, beside the two requests that it makes from that.
+
+It is a grid with a row for each turn. Every word in a request's box comes from its
+`Context`. picture.js moves the boxes, and tells us what was dragged or pressed.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import streamlit as st
+
+from memory.parts import Block
+from memory.text.words import counted, mentions
+from memory.transcript import Turn, name_turns
+from pages.panels.markup import hint, tag, text
+from pages.panels.overview.lanes import MAX_WINDOW, Shown
+from pages.shell import state
+
+SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
+ABOUT = {
+    "trim": "Sends only the last turns",
+    "summarize": "Sends the last turns, and notes on the rest",
+}
+RECENT_ROWS = 4  # Older turns share rows.
+
+
+def draw(markup: str, act: Callable[[str, int], object]) -> None:
+    def acted() -> None:
+        if action := state.get("picture").get("action"):
+            act(str(action["name"]), int(action["number"]))
+
+    picture = st.components.v2.component("picture", js=SCRIPT, isolate_styles=False)
+    picture(key="picture", data=markup, height="stretch", on_action_change=acted)
+
+
+def button(words: str, action: str, number: int = 0, label: str = "") -> str:
+    more = {"aria_label": label} if label else {}
+    return tag("", text(words), name="button", data_do=action, data_n=number, **more)
+
+
+def grid(lanes: Sequence[Shown], store: str, remark: str, phrase: str) -> str:
+    """`store` is the markup of the saved facts. `remark` goes above the first turn."""
+    leader = max(lanes, key=lambda lane: lane.turn_id)
+    past = leader.worker.history.transcript[: leader.turn_id - 1]
+    size = leader.worker.settings.max_turns or 0
+    if leader.is_sent:  # It may have been changed since.
+        window = leader.request.turns_from("window")
+        size = len(window) if len(window) < len(past) else max(size, len(window))
+    groups = _groups(lanes, past, len(past) - size, phrase)
+    # The rows are: instructions, facts, a summary, old turns, the edge, the window.
+    outside = sum(group[0].id <= len(past) - size for group in groups)
+    rows = [n + 4 + (n >= outside) for n in range(len(groups))]
+    last_row = len(groups) + 5
+
+    cells = [_cell("store", "kept facts", 1, "1 / 3", store), _edge(size, outside + 4)]
+    for row, group in zip(rows, groups, strict=True):
+        cells.append(_kept_turns(group, row, len(past), size, phrase))
+    cells += [_cell("remark", "kept gap", 1, 3, text(remark))] if remark else []
+    cells.append(_kept_question(leader, last_row, phrase))
+    for column, lane in enumerate(lanes, 2):
+        inside = _request(
+            lane, column, dict(zip(rows, groups, strict=True)), last_row, phrase
+        )
+        box = tag("box", style=f"grid-area: 1 / {column} / {last_row + 1}")
+        cells.append(tag(f"request {lane.worker.settings.strategy}", box, *inside))
+    heads = [_head("What the app keeps", "Saved facts, and the whole chat")]
+    for lane in lanes:
+        name, tokens = lane.worker.settings.strategy, lane.request.tokens
+        about = "" if lane.request.counter.accuracy == "exact" else "about "
+        heads.append(
+            _head(
+                name.capitalize(), ABOUT.get(name, ""), about + counted(tokens, "token")
+            )
+        )
+    return tag("three heads", *heads) + tag(
+        "rows", tag("three" if past else "three empty", *cells)
+    )
+
+
+def _groups(
+    lanes: Sequence[Shown], past: Sequence[Turn], edge: int, phrase: str
+) -> list[list[Turn]]:
+    """Turns that are next to each other and have the same fate can share a row."""
+    told = next(
+        (turn.id for turn in past if phrase and mentions(turn.question, phrase)), 0
+    )
+    sources = [lane.request.source_by_turn() for lane in lanes]
+
+    def row_of(turn: Turn) -> object:
+        if turn.id in (told, edge) or turn.id > max(edge, len(past) - RECENT_ROWS):
+            return turn.id
+        summarized = [turn.id <= lane.request.summarized for lane in lanes]
+        return turn.id < edge, summarized, [each.get(turn.id) for each in sources]
+
+    return [list(group) for _, group in groupby(past, row_of)]
+
+
+def _request(
+    lane: Shown, column: int, rows: dict[int, list[Turn]], last_row: int, phrase: str
+) -> Iterator[str]:
+    """Its parts, in the order in which they are sent."""
+    context, by_part = lane.request, dict[object, list[Block]]()
+    for block in context.blocks():
+        part = (
+            block.source
+            if block.source in ("instructions", "summary", "question")
+            else "facts"
+        )
+        by_part.setdefault(block.turn_id or part, []).append(block)
+
+    def sent(
+        key: str, row: object, blocks: list[Block], title: str = "", **more: str
+    ) -> str:
+        tokens = tag(
+            "size", f"{sum(block.tokens for block in blocks):,}", title="Tokens"
+        )
+        words = (tag(f"words {x.role}", text(x.text, phrase)) for x in blocks)
+        inner = (tokens, tag("title", text(title)) if title else "", *words)
+        classes = f"sent {blocks[0].source}"
+        return _cell(
+            f"{column} {key}", classes, column, row, *inner, tabindex="0", **more
+        )
+
+    def gap(key: str, row: object, words: str, *more: str) -> str:
+        return _cell(f"{column} no {key}", "gap", column, row, text(words), *more)
+
+    yield sent("instructions", 1, by_part["instructions"], "Instructions")
+    is_off = lane.worker.settings.send_facts == "none"
+    if "facts" in by_part:
+        yield sent("facts", 2, by_part["facts"])
+    else:
+        yield gap(
+            "facts", 2, "Saved facts are switched off" if is_off else "No saved facts"
+        )
+    unsent = [row for row, group in rows.items() if group[0].id not in by_part]
+    folded = [row for row in unsent if rows[row][0].id <= context.summarized]
+    if "summary" in by_part:
+        title = f"Summary of {name_turns(1, context.summarized)}"
+        yield sent(
+            "summary",
+            f"{min(folded, default=3)} / {max(folded, default=3) + 1}",
+            by_part["summary"],
+            title,
+        )
+    for row, group in rows.items():
+        first, name = group[0], name_turns(group[0].id, group[-1].id).capitalize()
+        if blocks := [block for turn in group for block in by_part.get(turn.id, ())]:
+            title = name if group[1:] else ""
+            if blocks[0].source == "waiting":
+                title = f"{name}: still sent, until the next summary"
+            yield sent(
+                f"turn {first.id}", row, blocks, title, data_into=f"{column} summary"
+            )
+        elif row not in folded and first.id < lane.turn_id:
+            said = tag("on-a-phone", text(first.question[:200], phrase))
+            verb = "are" if group[1:] else "is"
+            yield gap(f"turn {first.id}", row, f"✕ {name} {verb} too old to send", said)
+    yield sent(f"turn {lane.turn_id}", last_row, by_part["question"])
+
+
+def _kept_turns(group: list[Turn], row: int, turns: int, size: int, phrase: str) -> str:
+    first = group[0].id
+    lines = [_line(turn.id, turn.question, phrase) for turn in group[-200:]]
+    title = (
+        tag("title", name_turns(first, group[-1].id).capitalize()) if group[1:] else ""
+    )
+    classes = "kept window" if first > turns - size else "kept plain"
+    keeps = turns - first + 1  # The size of a window whose edge is just above it.
+    more = {"tabindex": "0", "data_keeps": str(keeps)}
+    return _cell(f"turn {first}", classes, 1, row, title, *lines, **more)
+
+
+def _kept_question(lane: Shown, row: int, phrase: str) -> str:
+    is_ready = not (lane.answered or lane.worker.busy)
+    send = button("Send this line", "next line") if is_ready else ""
+    line = _line(lane.turn_id, lane.request.question, phrase)
+    return _cell(
+        f"turn {lane.turn_id}", "kept question", 1, row, line, send, tabindex="0"
+    )
+
+
+def _line(number: int, words: str, phrase: str) -> str:
+    return tag("words user", tag("number", str(number), name="b"), text(words, phrase))
+
+
+def _edge(size: int, row: int) -> str:
+    words = f"Short-term window: {counted(size, 'turn')}"
+    handle = tag(
+        "handle",
+        text(f"⇕ {words}"),
+        role="slider",
+        tabindex="0",
+        aria_label="The window's edge",
+        aria_orientation="vertical",
+        aria_valuemin="0",
+        aria_valuemax=str(MAX_WINDOW),
+        aria_valuenow=str(size),
+        title="Drag this up or down, or use the arrow keys",
+    )
+    steps = [
+        button("−", "window", size - 1, "A smaller window"),
+        button("+", "window", size + 1, "A larger window"),
+    ]
+    return tag("window-edge", handle, *steps, data_key="edge", style=f"grid-row: {row}")
+
+
+def _cell(
+    key: str, classes: str, column: int, row: object, *inner: str, **more: str
+) -> str:
+    place = f"grid-column: {column}; grid-row: {row}"
+    return tag(f"cell {classes}", *inner, data_key=key, style=place, **more)
+
+
+def _head(title: str, about: str, size: str = "") -> str:
+    top = tag("heading", tag("", text(title), name="h2"), tag("aside", text(size)))
+    return tag("", top, hint(about))
