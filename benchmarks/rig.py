@@ -13,8 +13,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -100,10 +101,11 @@ def model_server(answer: Callable[[list[str]], str], seconds: float) -> Iterator
             with suppress(ConnectionError):
                 self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
 
-    ThreadingHTTPServer.request_queue_size = 512
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    ThreadingTCPServer.request_queue_size = 512
+    ThreadingTCPServer.daemon_threads = True
+    with ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1"
+        yield f"http://127.0.0.1:{server.server_address[1]}/v1"
         server.shutdown()
 
 

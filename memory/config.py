@@ -58,8 +58,10 @@ class Config:
     summary_model: str = ""
     local_model: str = ""  # Blank leaves it to the computer's memory.
     models_folder: str = ""
+    hf_endpoint: str = ""
+    hf_token: str = Field(default="", repr=False)
     context_limit: Annotated[Count, Field(ge=64)] | None = None
-    max_output_tokens: Count = Field(default=4000, ge=16)
+    max_output_tokens: Count = Field(default=2000, ge=16)
 
     max_turns: Count = 2
     refresh_every: Count = Field(default=2, ge=1)

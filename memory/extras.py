@@ -8,6 +8,8 @@ from typing import Any
 from memory.parts import Block, Hit, Note, Sealed, TokenCounter
 from memory.transcript import Message, name_turns
 
+ANY_OBJECT = '{"type": "object"}'  # The schema of an answer that must only be JSON.
+
 
 @dataclass(frozen=True)
 class Extras:

@@ -79,6 +79,8 @@ def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
         print(json.dumps(about | {"left_out": recording.remarks}), flush=True)
     aside(f"{recording.title}: turns: {len(turns):,}; questions: {len(questions):,}.")
     aside(f"Read: {recording.contents}.")
+    if recording.speakers:
+        aside(f"Speakers: {recording.speakers}.")
     for remark in recording.remarks or ["nothing"]:
         aside(f"Left out: {remark}")
     if not questions:

@@ -84,3 +84,8 @@ def kind_of(key: str) -> Kind:
 def holds_one_value(key: str) -> bool:
     """Whether we know that a person has only one at a time, as with a name."""
     return kind_of(key) != Kind() and not kind_of(key).many
+
+
+def is_a_name(key: str) -> bool:
+    """Somebody's name, which in a nested profile may be "user_personal_name"."""
+    return f"_{canonical(key)}".endswith("_name")

@@ -4,11 +4,12 @@ All of them while they are few; after that, those that bear on the question.
 """
 
 from dataclasses import dataclass
+from itertools import islice
 
 from memory import prompts
 from memory.context import as_data
 from memory.long_term.facts import Fact, Facts
-from memory.long_term.keys import kind_of
+from memory.long_term.keys import is_a_name, kind_of
 from memory.models.caches import cached
 from memory.models.relevance import BY_KEYWORDS, BY_MEANING, FindEmbed, Scores, score
 from memory.parts import Note, TokenCounter
@@ -16,6 +17,7 @@ from memory.settings import FactChoice
 
 MAX_FACT_TOKENS = 400
 MAX_RELEVANT = 10
+MAX_NAMES = 3
 MIN_SCORE = 0.2
 MIN_SHARE_OF_BEST = 0.4
 _kind = cached(kind_of)
@@ -52,27 +54,37 @@ def select(
     if choice == "all" or all_fit:
         return Selection(facts, facts, "Every stored fact is sent.")
 
-    always = tuple(fact for fact in facts if _kind(fact.key).always)  # Such as a name.
+    always = _for_every_answer(facts)
     if not question.strip():
         sent = _within_budget(always, counter)
         return Selection(facts, sent, "The rest depend on the question.")
 
     scores = score([describe(fact) for fact in facts], question, find_embed())
-    best = _within_budget(always + _most_relevant(facts, scores), counter)
+    best = _within_budget(always + _most_relevant(facts, scores, always), counter)
     chosen = {fact.id for fact in best}
     sent = tuple(fact for fact in facts if fact.id in chosen)  # In the store's order.
     why = BY_MEANING if scores.by_meaning else BY_KEYWORDS
     return Selection(facts, sent, why, scores)
 
 
-def _most_relevant(facts: Facts, scores: Scores) -> Facts:
+def _for_every_answer(facts: Facts) -> Facts:
+    """Such as the name. If no key is just "name", it is among the first few names."""
+    always = tuple(fact for fact in facts if _kind(fact.key).always)
+    if any(is_a_name(fact.key) for fact in always):
+        return always
+    names = (x for x in facts if is_a_name(x.key) and not _kind(x.key).many)
+    return (*islice(names, MAX_NAMES), *always)
+
+
+def _most_relevant(facts: Facts, scores: Scores, taken: Facts) -> Facts:
     """Best first."""
     least = 0.0
     if scores.by_meaning:  # Then everything is a little alike, so ask for more.
         least = max(MIN_SCORE, MIN_SHARE_OF_BEST * max(scores.values))
     ranked = sorted(zip(scores.values, facts, strict=True), key=lambda pair: -pair[0])
     good = [fact for value, fact in ranked if value > least]
-    return tuple(fact for fact in good if not _kind(fact.key).always)[:MAX_RELEVANT]
+    ids = {fact.id for fact in taken}
+    return tuple(fact for fact in good if fact.id not in ids)[:MAX_RELEVANT]
 
 
 def describe(fact: Fact) -> list[str]:

@@ -6,12 +6,13 @@ time. So a start that is interrupted, or two starts at once, cannot leave half a
 
 import math
 import shutil
+import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -68,7 +69,7 @@ class Download(Generic[T]):
         """`place` is where it goes in the cache folder, if not under its name.
 
         It may be a whole path. `instead` says what to use where a library that it
-        `needs` is missing.
+        `needs` cannot be imported.
         """
         self.name = name
         self._build = build
@@ -128,11 +129,8 @@ class Download(Generic[T]):
             Path(draft).rename(target)
 
     def _prepare(self) -> None:
-        if missing := [name for name in self._needs if not find_spec(name)]:
-            self.error = (
-                f"{self.name} needs {' and '.join(missing)}, which is not installed, "
-                f"and may have no build for this Python or computer. {self._instead}"
-            )
+        if problem := next(filter(None, map(_import_problem, self._needs)), ""):
+            self.error = f"{self.name} needs {problem} {self._instead}"
             return
         try:
             if not self.folder.exists():
@@ -177,6 +175,22 @@ class Download(Generic[T]):
             self._build(downloads, draft, self._report)
             draft.rename(self.folder)
             shutil.rmtree(downloads, ignore_errors=True)
+
+
+def _import_problem(library: str) -> str:
+    """It is tried before the download, which would be of no use without it."""
+    try:
+        import_module(library)
+    except ModuleNotFoundError:
+        return (
+            f"{library}, which is not installed, and may have no build for this Python "
+            "or computer."
+        )
+    except (ImportError, OSError) as error:
+        runtime = " Install the Microsoft Visual C++ Redistributable, and start again."
+        advice = runtime if sys.platform == "win32" else ""
+        return f"{library}, which could not be loaded ({_cause(error)}).{advice}"
+    return ""
 
 
 def _cause(error: Exception) -> str:

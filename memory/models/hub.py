@@ -6,15 +6,17 @@ import hashlib
 import io
 import shutil
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
+from huggingface_hub import HfApi, HfFileMetadata, hf_hub_url
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined, unused-ignore]
 from tqdm import tqdm
 
+from memory.config import load_config
 from memory.errors import LabError
 from memory.models.download import Progress, Report
 
@@ -34,12 +36,13 @@ class Repo:
     name: str
     revision: str
     files: tuple[str, ...]
+    api: HfApi
 
     def size_of(self, filename: str) -> int:
-        return huggingface_hub.get_hf_file_metadata(self._url(filename)).size or 0
+        return self._about(filename).size or 0
 
     def fetch(self, filename: str, folder: Path, report: Report) -> Path:
-        about = huggingface_hub.get_hf_file_metadata(self._url(filename))
+        about = self._about(filename)
         size, checksum = about.size or 0, about.etag or ""
         target = folder / Path(filename).name
         # Its name says which version it is a part of, so a file that has changed is
@@ -56,7 +59,7 @@ class Repo:
                 file,
                 resume_size=file.tell(),
                 expected_size=about.size,
-                headers=build_hf_headers(),
+                headers=build_hf_headers(token=self.api.token),
                 tqdm_class=_bar(Progress("Downloading", report)),
             )
         # The hub gives one for large files only.
@@ -65,24 +68,41 @@ class Repo:
             raise LabError(f"{filename} was damaged on the way. Try again.")
         return part.rename(target)
 
+    def _about(self, filename: str) -> HfFileMetadata:
+        try:
+            return self.api.get_hf_file_metadata(url=self._url(filename))
+        except HfHubHTTPError as error:
+            if error.response.status_code not in (401, 403):
+                raise
+            raise LabError(
+                f"“{self.name}” is gated. Accept its terms on its page at the hub, and "
+                "put a valid token in HF_TOKEN."
+            ) from None
+
     def _url(self, filename: str) -> str:
-        return huggingface_hub.hf_hub_url(self.name, filename, revision=self.revision)
+        return hf_hub_url(
+            self.name, filename, revision=self.revision, endpoint=self.api.endpoint
+        )
 
 
 def find(name: str) -> Repo | None:
     """None if the hub does not serve it.
 
-    A mirror may have only the newest revision, and then that will do.
+    A mirror may have only the newest revision, and then that will do. The hub refuses
+    an old token even for a public model, so the second try is made with none.
     """
-    for revision in dict.fromkeys([PINNED.get(name), None]):
+    config = load_config({"PROVIDER": "local"})
+    revisions = dict.fromkeys([PINNED.get(name), None])
+    for revision, token in product(revisions, (config.hf_token or None, False)):
+        api = HfApi(config.hf_endpoint.rstrip("/") or None, token)
         try:
-            info = huggingface_hub.model_info(name, revision=revision, timeout=30)
+            info = api.model_info(name, revision=revision, timeout=30)
         except HfHubHTTPError as error:
             if error.response.status_code not in NOT_SERVED:
                 raise
         else:
             files = tuple(file.rfilename for file in info.siblings or ())
-            return Repo(name, info.sha or "main", files)
+            return Repo(name, info.sha or "main", files, api)
     return None
 
 
@@ -90,7 +110,7 @@ def require(name: str) -> Repo:
     repo = find(name)
     if repo is None:
         raise LabError(
-            f"The hub does not serve “{name}”. Check the name; a gated model needs "
+            f"The hub does not serve “{name}”. Check the name; a private model needs "
             "HF_TOKEN."
         )
     return repo

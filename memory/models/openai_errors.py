@@ -1,6 +1,7 @@
 """What went wrong at the server, in plain words, with what to do about it."""
 
 import re
+from typing import Any
 
 import openai
 
@@ -11,24 +12,29 @@ NOT_A_STREAM = (
     "Check OPENAI_BASE_URL (it usually ends in /v1), and that no sign-in page is in "
     "the way."
 )
-_NO_QUOTA = (
-    r"^402 |insufficient[_ ](?:quota|credits)|credit_balance|billing_not_active|"
-    r"spend_limit"
+_NO_MODEL = (
+    r"model_not_found|^40[04] .*models?\b.*(?:not found|not exist|not a valid)|"
+    r"^404 .*no (?:allowed providers|endpoints)"
 )
-_NO_MODEL = r"model_not_found|^40[04] .*model\b.*(?:not found|not exist|not a valid)"
 _FILTERED = "The server's content filter stopped this. Reword the message."
 # By a pattern in "status code message". The first that matches is the advice.
 _ADVICE = {
-    r"^401 |invalid_api_key": (
+    r"^401 |invalid_api_key|^400 .*api[ _]key": (
         "The server did not accept the API key. Check OPENAI_API_KEY in your .env file."
     ),
-    _NO_QUOTA: (
+    r"^402 .*(?:afford|max_tokens)": (
+        "The account has too little credit for the longest answer that is allowed. "
+        "Lower MAX_OUTPUT_TOKENS, or add credit."
+    ),
+    r"^402 |insufficient[_ ](?:quota|credits)|credit_balance|billing_not_active|"
+    r"spend_limit": (
         "The account is out of quota. Add credit to it, or switch to the local "
         "responder."
     ),
-    r"^413 ": (
-        "The request is too large for this account or server, and waiting will not "
-        "help. Shrink the window, or lower MAX_OUTPUT_TOKENS.{said}"
+    r"^413 |request too large": (
+        "The request is too large for this account, and waiting will not help. The "
+        "longest answer that is allowed counts too, so lower MAX_OUTPUT_TOKENS or send "
+        "fewer turns."
     ),
     r"^429 |rate_limit": (
         "The server's rate limit was reached. Wait a moment, then try again."
@@ -36,32 +42,28 @@ _ADVICE = {
     r"content_filter|responsibleaipolicy": _FILTERED,
     r"context[_ ](?:length|size|window)|max_model_len|maximum model length": (
         "The request is too long for {model}. Shrink the window, and lower "
-        "CONTEXT_LIMIT to match.{said}"
+        "CONTEXT_LIMIT to match."
     ),
     r"^400 .*max_(?:output_|completion_)?tokens": (
-        "The server refused the cap on the answer. Lower MAX_OUTPUT_TOKENS.{said}"
+        "The server refused the cap on the answer. Lower MAX_OUTPUT_TOKENS."
     ),
     r"deploymentnotfound": (
         "Azure has no deployment “{model}”. Set MODEL to the name of your deployment, "
         "which may differ from the model's."
     ),
     _NO_MODEL: (
-        "The server does not know the model “{model}”. Check MODEL and SUMMARY_MODEL, "
-        "or choose one under Answered by."
+        "The server does not know the model “{model}”, or cannot use it for this "
+        "request. Check MODEL and SUMMARY_MODEL, or choose one under Answered by."
     ),
     r"^(?:404|405|501) ": (
         "The server has no Responses API at that address, or no Chat Completions. "
-        "Check OPENAI_BASE_URL (it usually ends in /v1) and OPENAI_API.{said}"
+        "Check OPENAI_BASE_URL (it usually ends in /v1, and on Azure in /openai/v1) "
+        "and OPENAI_API."
     ),
-    r"^4": (
-        "The server rejected the request (HTTP {status}). Check MODEL and the key's "
-        "permissions.{said}"
-    ),
-    r"^5": (
-        "The server had a fault of its own (HTTP {status}). Try again in a "
-        "moment.{said}"
-    ),
-    r"": "The server failed part-way through its answer. Try again.{said}",
+    r"^403 ": "The server rejected the request (HTTP 403). Check the key's permissions.",
+    r"^4": "The server rejected the request (HTTP {status}). Check MODEL.",
+    r"^5": "The server had a fault of its own (HTTP {status}). Try again in a moment.",
+    r"": "The server failed part-way through its answer. Try again.",
 }
 
 
@@ -90,8 +92,9 @@ def explain(status: int | None, code: str, detail: str, model: str) -> str:
     clues = _clues(status, code, detail)
     advice = next(words for clue, words in _ADVICE.items() if re.search(clue, clues))
     # A server may echo part of a key in its message.
-    said = f" It said: {re.sub(r'sk-[^ ]+', '[key]', detail)[:300]}" if detail else ""
-    return advice.format(model=model, status=status, said=said)
+    words = re.sub(r"\bsk-\S+", "[key]", " ".join(detail[:2000].split()))[:400]
+    said = f" It said: {words}" if words else ""
+    return advice.format(model=model, status=status) + said
 
 
 def explain_stop(reason: str) -> str:
@@ -112,10 +115,21 @@ def lacks_the_route(error: openai.APIStatusError) -> bool:
 
 
 def _told(error: openai.APIError) -> tuple[str, str]:
-    """Its code and its words. The body is an object, or just the words, or a page."""
-    body = error.body
-    if isinstance(body, dict):
-        body = body.get("message") or body.get("detail") or body.get("error") or ""
+    """Its code and its words. The body may be a page, or the words inside objects.
+
+    Gemini puts a list around those.
+    """
+    body: Any = error.body
+    while body and isinstance(body, dict | list):
+        if isinstance(body, list):
+            body = body[0]
+        else:
+            body = (
+                body.get("message")
+                or body.get("detail")
+                or body.get("error")
+                or body.get("msg")
+            )
     detail = str(body or "").strip()
     return f"{error.type} {error.code}", "" if detail.startswith("<") else detail
 

@@ -10,7 +10,7 @@ import openai
 from memory.context import Context
 from memory.errors import Billed, LabError
 from memory.models.estimate import ESTIMATE
-from memory.models.openai_errors import explain_exception, lacks_the_route
+from memory.models.openai_errors import explain_exception, explain_stop, lacks_the_route
 from memory.models.responder import Answer, OnText, Responder, Usage, raw_request
 from memory.models.server import bodies, streams
 from memory.models.server.probe import About, probe
@@ -22,21 +22,22 @@ _FAULTS = (LabError, openai.OpenAIError, ValueError, TypeError, AttributeError)
 
 
 class OpenAIResponder(Responder):
-    can_extract = can_judge = calls_tools = can_compact = is_large = True
+    can_extract = can_judge = calls_tools = is_large = True
 
     def __init__(
         self,
         client: openai.OpenAI,
         model: str,
         summary_model: str,
-        context_limit: int | None = None,
-        api: str = "auto",
-        max_output_tokens: int = 4000,
+        context_limit: int | None,
+        api: str,
+        max_output_tokens: int,
     ) -> None:
         """With no `context_limit`, the server is asked for it."""
         self._client, self._model, self._summary_model = client, model, summary_model
         self._given_limit, self._api = context_limit, api
         self._max_output_tokens = max_output_tokens
+        self._refused_formats: set[str] = set()
         self.name = f"{model}, at {client.base_url.host}"
 
     @cached_property
@@ -59,20 +60,26 @@ class OpenAIResponder(Responder):
     def counter(self) -> TokenCounter:
         return ESTIMATE
 
+    @property
+    def can_compact(self) -> bool:
+        return self._api != "chat"
+
     def options(self, context: Context) -> dict[str, Any]:
         model = self._summary_model if context.purpose == "summary" else self._model
         if context.purpose == "compaction":
             return {"model": model}
         cap = self._cap(context)
+        form = bodies.json_format(context, self._refused_formats)
         if self._uses_chat(context):
-            return bodies.for_chat(context, model, cap, self._client.base_url.host)
-        return bodies.for_responses(context, model, cap)
+            host = self._client.base_url.host
+            return bodies.for_chat(context, model, cap, form, host)
+        return bodies.for_responses(context, model, cap, form)
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         try:
             if context.purpose == "compaction":
                 return self._compact(context)
-            answer = self._stream(context, on_text)
+            answer = self._in_any_format(context, on_text)
         except Billed as failure:
             failure.args = (self._without_key(str(failure)),)
             raise
@@ -81,12 +88,7 @@ class OpenAIResponder(Responder):
             raise LabError(self._without_key(message)) from None
         if self.about.may_tell_later and not self.about.context_limit:
             self.about = probe(self._client, self._model)
-        # Some servers say that an answer is complete even when it stopped at the cap.
-        written = answer.usage.output_tokens if answer.usage else 0
-        warning = _cut_warning(context, answer.usage)
-        return replace(
-            answer, warning=warning, is_cut_off=written >= self._cap(context)
-        )
+        return replace(answer, warning=_cut_warning(context, answer.usage))
 
     def _cap(self, context: Context) -> int:
         # Reasoning counts against the cap, so it is all the room that is left. Our
@@ -99,12 +101,32 @@ class OpenAIResponder(Responder):
             return self._api == "chat"
         return bool(context.extras.schema) and self.about.needs_chat_for_schemas
 
+    def _in_any_format(self, context: Context, on_text: OnText) -> Answer:
+        """Many models refuse a JSON schema. The prompt asks for the same JSON."""
+        form = bodies.json_format(context, self._refused_formats)
+        try:
+            return self._stream(context, on_text)
+        except (openai.BadRequestError, openai.UnprocessableEntityError):
+            if not form:
+                raise
+        self._refused_formats.add(form)
+        try:
+            return self._in_any_format(context, on_text)
+        except openai.BadRequestError:  # So the format was not the cause.
+            self._refused_formats.discard(form)
+            raise
+
     def _stream(self, context: Context, on_text: OnText) -> Answer:
         request = raw_request(context, self.options(context))
         received, is_chat = (
             streams.Received(on_text, request["model"]),
             "messages" in request,
         )
+        if is_chat and context.extras.sealed:
+            raise LabError(
+                "This server cannot take the compacted item. Send the message again, "
+                "and the turns themselves will go in its place."
+            )
         client = self._client
         route: Any = client.chat.completions if is_chat else client.responses
         try:
@@ -116,6 +138,10 @@ class OpenAIResponder(Responder):
         read = streams.read_chat if is_chat else streams.read_responses
         with events:
             read(events, received)
+        # Ollama says that an answer is complete even when it stopped at the cap.
+        written = received.usage.output_tokens if received.usage else 0
+        if not is_chat and written >= request["max_output_tokens"]:
+            raise received.failure(explain_stop("max_output_tokens"))
         return received.answer(of_tools=bool(context.extras.tools))
 
     def _fall_back(self, context: Context, on_text: OnText) -> Answer:

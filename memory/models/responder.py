@@ -59,7 +59,6 @@ class Responder(ABC):
     gives_odds = False  # Its answers have `odds`.
     judges_changes = False  # We have measured that it can tell when a fact has ended.
     calls_tools = False
-    can_compact = False
     is_large = False  # It can be trusted to find a meaning in other words.
 
     @abstractmethod
@@ -76,6 +75,11 @@ class Responder(ABC):
     @property
     @abstractmethod
     def counter(self) -> TokenCounter: ...
+
+    @property
+    def can_compact(self) -> bool:
+        """Whether it makes sealed items, and takes them back."""
+        return False
 
     @property
     def preparing(self) -> bool:
@@ -107,7 +111,7 @@ class Wrapper(Responder):
 
     def __init__(self, real: Responder) -> None:
         self.real, self.name = real, real.name
-        self.calls_tools, self.can_compact = real.calls_tools, real.can_compact
+        self.calls_tools = real.calls_tools
         self.takes_opening, self.can_extract = real.takes_opening, real.can_extract
         self.can_judge, self.gives_odds = real.can_judge, real.gives_odds
         self.is_large, self.judges_changes = real.is_large, real.judges_changes
@@ -121,6 +125,10 @@ class Wrapper(Responder):
     @property
     def counter(self) -> TokenCounter:
         return self.real.counter
+
+    @property
+    def can_compact(self) -> bool:
+        return self.real.can_compact
 
     @property
     def preparing(self) -> bool:

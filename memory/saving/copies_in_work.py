@@ -20,6 +20,7 @@ PLACES = {
     "review": "the case review",
     "lessons": "the case review's tips",
     "replay": "the file in Replay",
+    "replay sides": "the speakers in Replay",
     "replay questions": "your questions in Replay",
     "lesson": "your work in a lesson",
     "demo": "a saved demo",

@@ -17,7 +17,7 @@ from memory.saving.storage.storage import Storage
 
 _IN_HAND = (
     *("unsent", "held", "code word", "own settings", "review"),
-    *("replay", "replay choice", "replay questions"),
+    *("replay", "replay choice", "replay sides", "replay questions"),
 )
 
 

@@ -21,7 +21,9 @@ def compacted(
 ) -> Iterator[Summary]:
     """Like `summarizer.refreshed`. Our own notes stay as they are."""
     if not responder.can_compact:
-        raise LabError("Hosted compaction needs the openai responder.")
+        raise LabError(
+            "Hosted compaction needs the openai responder, on a server with the Responses API."
+        )
     request = Context((), (), "", responder.counter, "compaction")
     request = request.with_extras(sealed=summary.sealed)
     call = ask(request.with_turns("waiting", waiting, "To be compacted."))

@@ -390,7 +390,7 @@ def test_scrubbing_shows_only_the_past_and_answering_sends_what_was_shown(player
     )
     context = player.context()
     assert (
-        context.question.endswith("combination is 5082."),
+        context.question.endswith("code is 5082."),
         "5082" in text_of(context)[:-20],
     ) == (
         True,

@@ -67,7 +67,7 @@ def test_forgetting_takes_the_numbered_fact(server, store):
     "answer", ['{"sentences": [', '{"sentences": []}', "You are Bo.", http_error(400)]
 )
 def test_a_failure_to_learn_keeps_the_turn_and_says_so(server, store, answer):
-    server.script += ["Hello.", answer]
+    server.script += ["Hello.", *[answer] * 3]
     exchange = say(chat_with(server.responder(), store), "I keep bees.")
     assert (exchange.turn.reply, lines(store)) == ("Hello.", [])
     assert exchange.learned.warning.startswith("No facts were learned")

@@ -141,3 +141,10 @@ def test_a_fact_that_is_taken_back_leaves_mem0s_private_files(config):
     saved = b"".join(path.read_bytes() for path in files)
     assert (b"Wren" in saved, b"Ghent" in saved) == (True, False)
     assert os.name == "nt" or (config.home / "mem0").stat().st_mode & 0o077 == 0
+
+
+def test_mem0_asks_for_json_and_an_answer_in_prose_is_an_error(server, store):
+    server.script += ["Noted.", "The user has a greyhound."]
+    chat = chat_with(server.responder(), store, extractor="mem0")
+    assert "not the JSON" in say(chat, "I adopted a greyhound.").learned.warning
+    assert server.bodies[1]["text"] == {"format": {"type": "json_object"}}

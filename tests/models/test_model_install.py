@@ -11,6 +11,7 @@ import pytest
 from safetensors.numpy import save
 
 from memory.errors import LabError
+from memory.models.download import Download
 from memory.models.hub import PINNED
 from memory.models.local import LocalResponder, catalog, convert
 from memory.models.local.install import install
@@ -28,15 +29,16 @@ TEMPLATE = (
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     with Hub() as running:
-        monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", running.url)
-        template = running.url + "/{repo_id}/resolve/{revision}/{filename}"
+        # If our setting were ignored, the library's own address is on loopback too.
+        unused = f"{running.url}/unused"
+        template = unused + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", unused)
         monkeypatch.setattr(
             huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template
         )
+        monkeypatch.setenv("HF_ENDPOINT", running.url)
+        monkeypatch.delenv("HF_TOKEN", raising=False)
         monkeypatch.setattr(huggingface_hub.constants, "DOWNLOAD_CHUNK_SIZE", 1024)
-        monkeypatch.setattr(
-            huggingface_hub, "model_info", huggingface_hub.HfApi(running.url).model_info
-        )
         monkeypatch.setattr(
             "memory.models.download.cache_folder", lambda: tmp_path / "cache"
         )
@@ -217,3 +219,31 @@ def test_the_default_suits_the_computers_memory(monkeypatch, gigabytes, model):
         model,
         catalog.MEDIUM,
     )
+
+
+def test_an_old_token_does_not_stop_a_public_model(hub, fetch, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_revoked")
+    assert fetch(catalog.MEDIUM) == WEIGHTS
+
+
+def test_a_gated_model_asks_for_a_token_and_takes_it_from_the_env_file(
+    hub, fetch, monkeypatch, tmp_path
+):
+    hub.gated.add(PUBLISHED)
+    with pytest.raises(LabError, match=r"is gated.*HF_TOKEN"):
+        fetch(catalog.MEDIUM)
+    monkeypatch.delenv("HF_ENDPOINT")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(f"HF_ENDPOINT={hub.url}/\nHF_TOKEN={hub.token}\n")
+    assert fetch(catalog.MEDIUM) == WEIGHTS
+
+
+def test_a_library_that_cannot_load_is_reported_before_any_download(
+    monkeypatch, tmp_path
+):
+    (tmp_path / "native.py").write_text("raise ImportError('DLL load failed')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("memory.models.download.sys", SimpleNamespace(platform="win32"))
+    download = Download("Model", pytest.fail, pytest.fail, needs=("native",))
+    with pytest.raises(LabError, match=r"DLL load failed.*Visual C\+\+"):
+        download.wait()

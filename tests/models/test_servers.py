@@ -74,15 +74,15 @@ def test_commentary_is_kept_apart_from_the_reply(server):
 
 
 def test_an_incomplete_reply_is_charged_to_the_allowance(server):
-    usage = {"input_tokens": 40, "output_tokens": 4000}
+    usage = {"input_tokens": 40, "output_tokens": 2000}
     server.script.append(
         [{"type": "response.incomplete", "response": {"usage": usage}}]
     )
     config = load_config(server.env | {"CLASS_MODE": "1"})
     chat = tell(open_workspace(config), "Hi.").chat.conversation
-    assert Allowance(config, storage_for(config), "wren").used == 4040
-    assert chat.history.calls[0].call.usage.output_tokens == 4000
-    assert server.bodies[0]["max_output_tokens"] == 4000
+    assert Allowance(config, storage_for(config), "wren").used == 2040
+    assert chat.history.calls[0].call.usage.output_tokens == 2000
+    assert server.bodies[0]["max_output_tokens"] == 2000
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
 
 class Hub:
@@ -14,12 +15,14 @@ class Hub:
         self.revisions = None
         self.requests = []
         self.damaged = False
+        self.token, self.gated = "hf_valid", set()
         # It sends this many bytes of a file, and then fails until this is cleared.
         self.stops_at = None
-        self._server = ThreadingHTTPServer(
+        self._server = ThreadingTCPServer(
             ("127.0.0.1", 0), type("Bound", (_Handler,), {"hub": self})
         )
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self._server.daemon_threads = True
+        self.url = f"http://127.0.0.1:{self._server.server_address[1]}"
 
     def __enter__(self):
         threading.Thread(
@@ -39,6 +42,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.hub
         hub.requests.append((self.command, self.path, self.headers.get("Range")))
+        given = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        is_gated = self.path.partition("/resolve/")[0][1:] in hub.gated
+        if given != hub.token and (given or is_gated):
+            return self.send(401)
         if about := re.fullmatch(
             r"/api/models/([^/]+/[^/?]+)(?:/revision/(\w+))?\??.*", self.path
         ):

@@ -3,7 +3,8 @@
 import json
 import threading
 from collections import deque
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
 from memory.config import load_config
 from memory.models.providers import responder_for
@@ -37,15 +38,18 @@ def http_error(status, message="no", code=None):
     )
 
 
-class Server(ThreadingHTTPServer):
+class Server(ThreadingTCPServer):
     """Answers "Noted." unless `script` holds something else: a text, a list of events,
     or a whole response.
+
+    It is no HTTPServer, because that looks up its own name, which is slow on macOS.
     """
 
     daemon_threads = True
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
+        self.server_port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.bodies, self.billed, self.fetched, self.script = [], [], [], deque()
         # What other paths answer: to a GET, and as a function of a POST's body.

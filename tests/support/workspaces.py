@@ -45,6 +45,6 @@ def everything_in(config):
     files = [
         path.read_bytes().decode("latin-1")
         for path in config.home.rglob("*")
-        if path.is_file()
+        if path.is_file() and path.name != ".lock"  # Windows cannot read a held lock.
     ]
     return "\n".join(values + files)

@@ -1,7 +1,4 @@
-"""A ChatGPT export.
-
-A conversation there is a tree, because each edit or retry starts a branch.
-"""
+"""A ChatGPT export."""
 
 import json
 import re
@@ -9,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from memory.activities.replay.recording import Builder, Recording, fields_of, list_of
+from memory.activities.replay.trees import Node, live_branch, other_branches
 from memory.errors import LabError
 
 # What the app drew as a name, a link, a source or a widget, in its two notations.
@@ -23,39 +21,19 @@ def read_chatgpt(title: str, conversation: dict[str, Any]) -> Recording:
         raise LabError('"mapping" should be an object with named fields.')
     nodes = {id: fields_of(node, f"The node “{id}”") for id, node in mapping.items()}
     last = conversation.get("current_node")
-    path = branch(nodes, last, "parent")
-    off_it = nodes.keys() - set(path)
-    others = sum(bool(nodes[id].get("message")) for id in off_it)
-    guessed = "" if str(last) in nodes else " (none was marked, so the newest is read)"
-    builder.skipped[f"messages on other branches{guessed}"] = others
+    tree = {id: Node(str(x.get("parent")), _made(x)) for id, x in nodes.items()}
+    path = live_branch(tree, last)
+    others = sum(bool(nodes[id].get("message")) for id in nodes.keys() - set(path))
+    builder.skipped[other_branches(tree, last)] = others
     for id in path:
         if raw := nodes[id].get("message"):
             _add(builder, f"The message “{id}”", raw)
     return builder.finish()
 
 
-def branch(nodes: dict[str, dict[str, Any]], last: Any, parent: str) -> list[str]:
-    """The ids from the root to `last`, or to the newest leaf if that is not there."""
-    if str(last) not in nodes:
-        parents = {str(node.get(parent)) for node in nodes.values()}
-        leaves = [id for id in reversed(nodes) if id not in parents]
-        last = max(
-            leaves, key=lambda id: _made(nodes[id]), default=next(iter(nodes), "")
-        )
-    path: dict[str, None] = {}
-    id = str(last)
-    while id in nodes:
-        if id in path:
-            raise LabError(f"The node “{id[:60]}” is its own ancestor.")
-        path[id] = None
-        id = str(nodes[id].get(parent))
-    return list(reversed(path))
-
-
-def _made(node: dict[str, Any]) -> float:
+def _made(node: dict[str, Any]) -> Any:
     message = node.get("message")
-    when = message.get("create_time") if isinstance(message, dict) else None
-    return when if isinstance(when, int | float) else 0
+    return message.get("create_time") if isinstance(message, dict) else None
 
 
 def _add(builder: Builder, place: str, raw: Any) -> None:

@@ -5,6 +5,7 @@ import zlib
 from contextlib import suppress
 
 from memory.activities.replay.player import Player
+from memory.activities.replay.recording import Sides
 from memory.errors import LabError
 from memory.saving.work import Work
 
@@ -21,6 +22,7 @@ def open_file(player: Player, work: Work, data: bytes | None, max_bytes: int) ->
     fits = len(packed) <= MAX_PACKED_BYTES
     work.put("replay", base64.b64encode(packed).decode() if fits else "")
     work.put("replay choice", None)
+    work.put("replay sides", None)
     work.put("replay questions", None)
     player.is_too_large_to_save = not fits
     if not fits:
@@ -44,10 +46,22 @@ def add_question(player: Player, work: Work, line: str) -> None:
     work.put("replay questions", typed)
 
 
+def set_sides(player: Player, work: Work, sides: Sides) -> None:
+    """Read the pasted text again, with these speakers."""
+    if not work.get("replay"):
+        raise LabError("This file is too large to read again. Change its labels.")
+    _reopen(player, work, sides)
+    work.put("replay sides", list(map(list, sides.items())))
+
+
 def restore(player: Player, work: Work) -> None:
     player.open()
     with suppress(LabError, ValueError, TypeError, IndexError, zlib.error):
-        if packed := work.get("replay"):
-            player.open(zlib.decompress(base64.b64decode(packed)))
-        if work.get("replay choice") or work.get("replay questions"):
-            choose(player, work, work.get("replay choice") or player.chosen)
+        _reopen(player, work, dict(work.get("replay sides") or ()))
+
+
+def _reopen(player: Player, work: Work, sides: Sides) -> None:
+    if packed := work.get("replay"):
+        player.open(zlib.decompress(base64.b64decode(packed)), sides=sides)
+    if work.get("replay choice") or work.get("replay questions"):
+        choose(player, work, work.get("replay choice") or player.chosen)

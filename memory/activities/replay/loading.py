@@ -22,7 +22,7 @@ from memory.activities.replay.openai_messages import (
     read_messages,
 )
 from memory.activities.replay.pasted import has_speakers, lines_of, read_pasted
-from memory.activities.replay.recording import Choice, Recording, fields_of, tidy
+from memory.activities.replay.recording import Choice, Recording, Sides, fields_of, tidy
 from memory.errors import LabError
 from memory.saving import files
 from memory.text.decoding import as_utf8
@@ -42,12 +42,17 @@ _COLOURS = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")  # From a terminal.
 T = TypeVar("T")
 
 
-def conversations_in(data: bytes, max_bytes: int = MAX_BYTES) -> list[Choice]:
+def conversations_in(
+    data: bytes, max_bytes: int = MAX_BYTES, sides: Sides | None = None
+) -> list[Choice]:
+    """`sides` corrects who is taken for whom in pasted text."""
     if len(data) > max_bytes:
         raise LabError(f"The file is over the limit of {max_bytes // 1_000_000} MB.")
     if data.startswith(b"PK\x03\x04"):
         inside = unzipped(data, max_bytes)
-        return [each for file in inside for each in conversations_in(file, max_bytes)]
+        return [
+            each for file in inside for each in conversations_in(file, max_bytes, sides)
+        ]
     data = re.sub(rb"\r(?![\r\n])", b"\n", _COLOURS.sub(b"", as_utf8(data)))
     start, end = _inside_any_fence(data)
     if start >= end:
@@ -59,7 +64,7 @@ def conversations_in(data: bytes, max_bytes: int = MAX_BYTES) -> list[Choice]:
             raise LabError(
                 f"Line 1 does not start any format that Replay reads: {_FORMATS}."
             )
-        recording = read_pasted(lines)
+        recording = read_pasted(lines, sides or {})
         return [Choice(recording.title, lambda: recording)]
     items = items_in(data, found.end(), end)
     choices = _guarded(_recognised, items, title.strip("# ")[:120])
@@ -83,7 +88,7 @@ def _recognised(items: Items, title: str) -> list[Choice]:
 
     def record(i: int) -> dict[str, Any]:
         place, value = items.at(i)
-        return fields_of({"messages": value} if is_a_chat_a_line else value, place)
+        return fields_of(wrappers.as_chat(value) if is_a_chat_a_line else value, place)
 
     def read_call(title: str, i: int) -> Recording:
         return read_messages(title, wrappers.messages_of(record(i)))
@@ -92,7 +97,13 @@ def _recognised(items: Items, title: str) -> list[Choice]:
         return _read(title, record(i), f"{items.unit} {items.found[i][0]}")
 
     places = range(len(items))
-    if not _is_a_chat(record(0)) and any(map(is_a_message, map(record, places[:100]))):
+    if len(items) == 2 and not wrappers.has_messages(record(1)):  # One logged call?
+        call = wrappers.as_chat([record(0), record(1)])
+        if wrappers.is_a_call(call):
+            return [_choice(title or "Conversation", wrappers.read_chat, call)]
+    if not wrappers.is_a_chat(record(0)) and any(
+        map(is_a_message, map(record, places[:100]))
+    ):
         return [_choice(title or "Conversation", read_messages, items)]
     if len(items) > 1 and all(map(wrappers.is_a_call, map(record, places))):
         last_calls = enumerate(wrappers.last_calls(map(record, places)), 1)
@@ -107,10 +118,6 @@ def _recognised(items: Items, title: str) -> list[Choice]:
             asks = bool(first_of(fields, ("qa", "questions", "haystack_sessions")))
             choices.append(replace(_choice(name, read_chat, i), has_questions=asks))
     return choices
-
-
-def _is_a_chat(fields: dict[str, Any]) -> bool:
-    return not is_a_message(fields) and wrappers.has_messages(fields)
 
 
 def _choice(title: str, read: Callable[..., Recording], *arguments: Any) -> Choice:

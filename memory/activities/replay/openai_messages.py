@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from memory.activities.replay import dialects
@@ -14,6 +16,7 @@ from memory.activities.replay.recording import (
     list_of,
     tidy,
 )
+from memory.activities.replay.trees import Node, live_branch, other_branches
 from memory.errors import LabError
 from memory.models.items import readable, text_of
 from memory.transcript import Message
@@ -22,22 +25,36 @@ Fields = dict[str, Any]
 SETUP = "system messages, as the lab sends its own instructions"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Said:
     place: str
     message: Message
     when: Any
+    id: str
 
 
 def read_messages(
-    title: str, placed: Iterable[tuple[str, Any]], questions: Any = None
+    title: str,
+    placed: Iterable[tuple[str, Any]],
+    questions: Any = None,
+    last: object = None,
 ) -> Recording:
-    """`placed` pairs each message with where it is, as in "Line 3"."""
-    builder, said = Builder(title), list[_Said]()
+    """`placed` pairs each message with where it is, as in "Line 3".
+
+    If they are a tree, `last` may be the id of the last one on screen.
+    """
+    builder, said, tree = Builder(title), list[_Said](), dict[str, Node]()
     for place, raw in placed:
         item = unwrapped(fields_of(raw, place))
-        when = first_of(item, dialects.WHEN)
-        said += [_Said(place, each, when) for each in _messages(place, item, builder)]
+        when, id = first_of(item, dialects.WHEN), ""
+        if item.keys() & dialects.PARENT and item.get("issidechain") is not True:
+            id = str(first_of(item, dialects.ID))
+            tree[id] = Node(str(first_of(item, dialects.PARENT)), when)
+        said += [_Said(place, x, when, id) for x in _messages(place, item, builder)]
+    if any(node.parent in tree for node in tree.values()):
+        live = _on_the_branch(said, _mended(tree), last)
+        builder.skipped[other_branches(tree, last)] = len(said) - len(live)
+        said = live
     results = (i for i, each in enumerate(said) if each.message.tool == "result")
     answered_at = {said[i].message.call_id: i for i in results}
     open_until = -1  # A turn cannot end between a tool call and its result.
@@ -47,6 +64,34 @@ def read_messages(
             open_until = max(open_until, answered_at.get(each.message.call_id, -1))
     asked = enumerate(list_of(questions, '"questions"'), 1)
     return builder.finish(_question(number, raw) for number, raw in asked)
+
+
+def _mended(tree: dict[str, Node]) -> dict[str, Node]:
+    """A message whose parent was deleted follows the one before it.
+
+    The first message's parent is missing too, and its edits share that.
+    """
+    root = next(x.parent for x in (*tree.values(), Node("")) if x.parent not in tree)
+    return tree | {
+        id: Node(before, tree[id].made)
+        for before, id in pairwise(tree)
+        if tree[id].parent != root and tree[id].parent not in tree
+    }
+
+
+def _on_the_branch(
+    said: list[_Said], tree: dict[str, Node], last: object
+) -> list[_Said]:
+    depths = {id: depth for depth, id in enumerate(live_branch(tree, last))}
+    kept, depth = [], -1
+    for each in said:
+        # The results of parallel calls hang side by side, and all were sent.
+        is_beside = each.id and each.id not in depths and each.message.tool == "result"
+        id = tree[each.id].parent if is_beside else each.id
+        if not id or id in depths:
+            depth = depths.get(id, depth)
+            kept.append((depth, each))
+    return [each for _, each in sorted(kept, key=lambda pair: pair[0])]
 
 
 def is_a_message(item: Fields) -> bool:
@@ -82,6 +127,8 @@ def _messages(place: str, item: Fields, builder: Builder) -> Iterator[Message]:
         yield _result(item, builder)
     elif role:
         yield from _spoken(place, item, role, builder)
+    elif first_of(item, dialects.WHO[:-1]) in dialects.CALLERS:
+        yield from _written_calls(first_of(item, dialects.WORDS))
     elif named := first_of(item, dialects.WHO[:-1]):
         raise LabError(
             f"{place} has the role “{str(named)[:40]}”. It should be user, assistant, "
@@ -148,6 +195,15 @@ def _tools(item: Fields, builder: Builder) -> Iterator[Message]:
         yield _call(item)
         if item.get("output") is not None:
             yield _result(item, builder)
+
+
+def _written_calls(written: Any) -> Iterator[Message]:
+    """One call or a list of them, usually as JSON inside a string."""
+    with suppress(ValueError, TypeError):
+        written = json.loads(written)
+    for call in written if isinstance(written, list) else [written]:
+        is_named = isinstance(call, dict)
+        yield _call(fields_of(call, "A tool call") if is_named else {"arguments": call})
 
 
 def _call(call: Fields) -> Message:

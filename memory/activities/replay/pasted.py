@@ -5,21 +5,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from memory.activities.replay import speakers
 from memory.activities.replay.openai_messages import SETUP
-from memory.activities.replay.recording import Builder, Recording
+from memory.activities.replay.recording import Builder, Recording, Sides
 from memory.errors import LabError
 from memory.transcript import Role
 
 MAX_LINES = 500_000
-_APPS = ("chatgpt", "claude", "gemini", "copilot")
-_LABELS: dict[str, Role] = {
-    **dict.fromkeys(("user", "human", "you said", "you", "me"), "user"),
-    **dict.fromkeys(("assistant", "ai", "bot", "model", *_APPS), "assistant"),
-    **dict.fromkeys((f"{app} said" for app in _APPS), "assistant"),
-    "system": "system",
-}
 _START = re.compile(
     r"(?P<indent>[\s>]*)(?P<heading>#+\s*)?[*_]*(?:(?P<when>\[[^\]]*\d[^\]]*\]|"
     r"\d[\d:/TZ. -]{4,30})\s*)?[*_]*(?P<label>[^\W\d_][\w.'-]{0,20}?(?: [\w.'-]{1,20}?)?)"
@@ -38,74 +32,69 @@ class _Start:
     end: int
 
     @property
-    def role(self) -> Role | None:
-        return _LABELS.get(self.label.lower())
+    def key(self) -> str:
+        return self.label.lower()
 
 
 def has_speakers(lines: list[str]) -> bool:
-    starts = _starts(lines)
-    return any(start.role for start in starts) or bool(_two_names(starts))
+    return bool(speakers.guess([start.key for start in _at_the_margin(_starts(lines))]))
 
 
-def read_pasted(lines: list[str]) -> Recording:
-    starts = _starts(lines)
-    names = {} if any(start.role for start in starts) else _two_names(starts)
-    speakers = [s for s in starts if s.label in names] or _speakers(starts)
-    if not speakers:
-        raise LabError("No line starts with “User:” or “Assistant:”.")
-    heading = [line.strip("# \t") for line in lines[: speakers[0].line] if line.strip()]
+def read_pasted(lines: list[str], corrected: Sides) -> Recording:
+    everywhere = _starts(lines)
+    starts = _at_the_margin(everywhere)
+    guessed = speakers.guess([start.key for start in starts])
+    sides = guessed | {label.lower(): side for label, side in corrected.items()}
+    spoken = [start for start in starts if sides.get(start.key, "text") != "text"]
+    if not spoken:
+        raise LabError(
+            "No line starts with a speaker, such as “User:” or “Assistant:”."
+        )
+    if not corrected:
+        _check_both_sides(starts, guessed)
+    builder = _from_heading(lines, starts, spoken[0].line)
+    inside = {x for x in everywhere if x.key in speakers.KNOWN}.difference(spoken)
+    labels = "labels that were read as part of a message, and not as a speaker"
+    builder.skipped[labels] = sum(start.line > spoken[0].line for start in inside)
+    ends = [*(start.line for start in spoken[1:]), len(lines)]
+    are_names = not guessed.keys() & speakers.KNOWN
+    for start, end in zip(spoken, ends, strict=True):
+        body = [lines[start.line][start.end :], *lines[start.line + 1 : end]]
+        role: Role = "user" if sides[start.key] == "user" else "assistant"
+        place, name = f"The message on line {start.line + 1}", start.label * are_names
+        builder.add(place, role, "\n".join(map(str.rstrip, body)), name, start.when)
+    spelled = {start.key: start.label for start in reversed(starts)}
+    common = Counter(start.key for start in starts).most_common(speakers.MAX_LABELS)
+    shown = [x for x in (*guessed, *dict(common), *sides) if x in spelled]
+    return replace(
+        builder.finish(), sides={spelled[x]: sides.get(x, "text") for x in shown}
+    )
+
+
+def _from_heading(lines: list[str], starts: list[_Start], first: int) -> Builder:
+    """Before the first message there may be a title, and a system message."""
+    setup = [x.line for x in starts if x.key == "system" and x.line < first]
+    heading = [x.strip("# \t") for x in lines[: min([*setup, first])] if x.strip()]
     builder = Builder(heading[0][:120] if heading else "Pasted conversation")
     builder.skipped["lines between the title and the first message"] = len(heading[1:])
-    inside = sum(bool(start.role) for start in starts) - len(speakers) * (not names)
-    labels = "labels that were read as part of a message, and not as a speaker"
-    builder.skipped[labels] = inside
-    ends = [*(start.line for start in speakers[1:]), len(lines)]
-    for start, end in zip(speakers, ends, strict=True):
-        body = [lines[start.line][start.end :], *lines[start.line + 1 : end]]
-        role = names.get(start.label) or start.role or "user"
-        if role == "system":
-            builder.skipped[SETUP] += 1
-            continue
-        place, name = f"The message on line {start.line + 1}", start.label * bool(names)
-        builder.add(place, role, "\n".join(map(str.rstrip, body)), name, start.when)
-    return builder.finish()
+    builder.skipped[SETUP] = len(setup)
+    return builder
 
 
-def _speakers(starts: list[_Start]) -> list[_Start]:
-    """Each side's label is the first that it uses at the outer margin.
-
-    Another label is part of a message, as in a reply that drafts a dialogue. But if the
-    side's own label never comes again, the text has changed its labels.
-    """
-    margin = min((start.indent for start in starts if start.role), default=0)
-    outer = [start for start in starts if start.indent <= margin + 1]
-    known = [start for start in outer if start.role]
-    _check_both_sides(outer)
-    last_line = {start.label.lower(): start.line for start in known}
-    labels: dict[Role | None, str] = {}
-    speakers: list[_Start] = []
-    for start in known:
-        label = start.label.lower()
-        usual = labels.setdefault(start.role, label)
-        is_due = bool(speakers) and speakers[-1].role != start.role
-        if start.role == "system":
-            speakers += [] if speakers else [start]
-        elif label == usual or (is_due and last_line[usual] < start.line):
-            speakers.append(start)
-    return speakers
+def _at_the_margin(starts: list[_Start]) -> list[_Start]:
+    """A label that is indented or quoted more than the speakers is inside a message."""
+    margin = min((x.indent for x in starts if x.key in speakers.KNOWN), default=0)
+    return [start for start in starts if start.indent <= margin + 1]
 
 
-def _two_names(starts: list[_Start]) -> dict[str, Role]:
-    """Two people who each speak at least twice. The first takes the user's side."""
-    seen = Counter(s.label for s in starts if s.label[0].isupper() and not s.indent)
-    repeated = [label for label in seen if seen[label] > 1]
-    return {repeated[0]: "user", repeated[1]: "assistant"} if len(repeated) == 2 else {}
-
-
-def _check_both_sides(starts: list[_Start]) -> None:
-    if len({start.role for start in starts} - {"system", None}) == 1:
+def _check_both_sides(starts: list[_Start], sides: Sides) -> None:
+    if len(set(sides.values())) == 1:
         for other in starts:
-            if not other.role and other.line and other.label[0].isupper():
+            if (
+                other.key not in (*sides, "system")
+                and other.line
+                and other.label[0].isupper()
+            ):
                 raise LabError(
                     f"Line {other.line + 1}: is “{other.label}” a speaker? Call the two "
                     "sides User and Assistant."
@@ -128,7 +117,9 @@ def _starts(lines: list[str]) -> list[_Start]:
             i, found["label"], len(found["indent"]), found["when"], found.end()
         )
         stands_alone = found["heading"] or start.label.endswith(" said")
-        if found["colon"] or (start.role and stands_alone):
+        if found["colon"] or (
+            stands_alone and start.key in (*speakers.KNOWN, "system")
+        ):
             starts.append(start)
     return starts
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memory.activities.replay import sweep
-from memory.activities.replay.loading import SAMPLE, conversations_in
-from memory.activities.replay.recording import Choice, Question, Recording
+from memory.activities.replay.loading import MAX_BYTES, SAMPLE, conversations_in
+from memory.activities.replay.recording import Choice, Question, Recording, Sides
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -46,10 +46,15 @@ class Player:
     # Settings that hold under every strategy and budget: code, steps and clearing.
     extras: dict[str, Any] = field(default_factory=dict)
 
-    def open(self, data: bytes | None = None, max_bytes: int = 200_000_000) -> None:
+    def open(
+        self,
+        data: bytes | None = None,
+        max_bytes: int = MAX_BYTES,
+        sides: Sides | None = None,
+    ) -> None:
         """With no data it opens the sample. A refusal leaves what was open."""
         choices = conversations_in(
-            SAMPLE.read_bytes() if data is None else data, max_bytes
+            SAMPLE.read_bytes() if data is None else data, max_bytes, sides
         )
         faults = []
         # A large export may well start with an empty conversation.

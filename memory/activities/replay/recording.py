@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, Literal
 
 from memory.errors import LabError
 from memory.log import Log
@@ -21,6 +21,11 @@ from memory.transcript import Message, Role, Transcript, Turn
 
 CUT = "\n(The middle of this message is left out.)\n"
 _MONTHS = [name.lower() for name in calendar.month_abbr]
+# Open WebUI keeps it in the reply, folded.
+_FOLDED_REASONING = re.compile(r'<details type="reasoning".*?(?:</details>|\Z)', re.S)
+# In pasted text, the side of each label. "text" is a label inside a message.
+Side = Literal["user", "assistant", "text"]
+Sides = Mapping[str, Side]
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,15 @@ class Recording:
     transcript: Transcript
     questions: tuple[Question, ...] = ()
     remarks: tuple[str, ...] = ()  # Everything that was left out, with a count.
+    sides: Sides = field(default_factory=dict)
+
+    @property
+    def speakers(self) -> str:
+        """Who was taken for whom, where that had to be guessed."""
+        taken = (
+            f"“{x}” is the {side}" for x, side in self.sides.items() if side != "text"
+        )
+        return ", ".join(taken)
 
     @property
     def contents(self) -> str:
@@ -101,11 +115,12 @@ class Builder:
         self._turns[-1].append(replace(message, text=text, speaker=speaker, day=day))
 
     def _text_of(self, message: Message) -> str:
-        text, reasoning = tidy(message.text), ""
+        text, folded, reasoning = tidy(message.text), 0, ""
         if message.role == "assistant" and not message.tool:
-            text, reasoning = without_thinking(text)
-        self.skipped["pieces of reasoning"] += bool(reasoning)
-        self.skipped["empty messages"] += not (text or reasoning)
+            text, folded = _FOLDED_REASONING.subn("", text)
+            text, reasoning = without_thinking(text.strip())
+        self.skipped["pieces of reasoning"] += folded + bool(reasoning)
+        self.skipped["empty messages"] += not (text or folded or reasoning)
         if len(text) <= MAX_CHARACTERS:
             return text
         self.skipped[f"middles of messages over {MAX_CHARACTERS:,} characters"] += 1

@@ -4,9 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memory.activities.replay import dialects
-from memory.activities.replay.chatgpt import branch
-from memory.activities.replay.openai_messages import Fields, first_of, read_messages
-from memory.activities.replay.recording import Recording, fields_of, list_of
+from memory.activities.replay.openai_messages import (
+    Fields,
+    first_of,
+    is_a_message,
+    read_messages,
+)
+from memory.activities.replay.recording import Recording, fields_of, list_of, read_day
 from memory.models.items import text_of
 
 Placed = list[tuple[str, Any]]
@@ -18,14 +22,17 @@ def has_messages(fields: Fields) -> bool:
 
 def read_chat(title: str, fields: Fields) -> Recording:
     questions = fields.get("questions", fields.get("qa"))
-    return read_messages(title, messages_of(fields), questions)
+    chat = _opened(fields)
+    last = first_of(_history(chat) or chat, dialects.LEAF)
+    return read_messages(title, messages_of(fields), questions, last)
 
 
 def messages_of(fields: Fields) -> Placed:
     """A logged call keeps its instructions and its reply beside the messages."""
     chat = _opened(fields)
     name = next(name for name in dialects.LISTS if name in chat)
-    listed = _on_screen(chat) or chat[name]
+    tree = _history(chat).get("messages", {}).items()
+    listed = [{"id": id} | fields_of(x, "A message") for id, x in tree] or chat[name]
     if name == "input" and isinstance(listed, str):
         listed = [{"role": "user", "content": listed}]
     numbered = enumerate(list_of(listed, f'"{name}"'), 1)
@@ -54,6 +61,18 @@ def last_calls(calls: Iterable[Fields]) -> list[int]:
     return list(chats.values())
 
 
+def as_chat(line: list[Any]) -> Fields:
+    """A line that is a list holds a chat's messages, or a request and its response."""
+    if line[1:] and isinstance(line[0], dict) and is_a_chat(fields_of(line[0], "")):
+        response = line[1] if isinstance(line[1], dict) else None  # Or its errors.
+        return {"request": line[0], "response": response}
+    return {"messages": line}
+
+
+def is_a_chat(fields: Fields) -> bool:
+    return not is_a_message(fields) and has_messages(fields)
+
+
 def is_a_call(fields: Fields) -> bool:
     return has_messages(fields) and any(_replies(fields))
 
@@ -62,7 +81,10 @@ def read_long_mem_eval(title: str, record: Fields) -> Recording:
     """Dated sessions, and one question whose evidence is marked in them."""
     dates = list_of(record.get("haystack_dates"), '"haystack_dates"')
     placed, evidence = [], []
-    for n, session in enumerate(list_of(record["haystack_sessions"], "The sessions")):
+    sessions = list(enumerate(list_of(record["haystack_sessions"], "The sessions")))
+    if len(dates) == len(sessions):  # They are written as in "2023/05/20 (Sat) 02:21".
+        sessions.sort(key=lambda x: (str(read_day(dates[x[0]])), str(dates[x[0]])))
+    for n, session in sessions:
         for number, raw in enumerate(list_of(session, f"Session {n + 1}"), 1):
             message = fields_of(raw, place := f"Message {number} of session {n + 1}")
             day = "".join(map(str, dates[n : n + 1]))
@@ -80,13 +102,11 @@ def _opened(fields: Fields) -> Fields:
     return fields
 
 
-def _on_screen(chat: Fields) -> list[Any]:
-    """Open WebUI keeps a tree of messages, of which its list may be out of date."""
+def _history(chat: Fields) -> Fields:
+    """Open WebUI keeps its tree here. The list beside it may be out of date."""
     tree = chat.get("history")
-    if not (isinstance(tree, dict) and isinstance(tree.get("messages"), dict)):
-        return []
-    nodes = {id: fields_of(node, "A message") for id, node in tree["messages"].items()}
-    return [nodes[id] for id in branch(nodes, tree.get("currentId"), "parentid")]
+    is_a_tree = isinstance(tree, dict) and isinstance(tree.get("messages"), dict)
+    return fields_of(tree, '"history"') if is_a_tree else {}
 
 
 def _replies(fields: Fields) -> Iterator[Any]:

@@ -1,6 +1,8 @@
 """Calling the model in order to learn. Each call is kept, so it can be inspected."""
 
+import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from memory.context import Context
 from memory.errors import LabError
@@ -12,6 +14,19 @@ from memory.models.responder import Answer, Call, OnText, Responder, ignore
 
 MAX_RELATED = 8
 RELATED_FROM = 0.2  # A score, as in selection.py.
+NOT_JSON = "The model's answer is not the JSON that was asked for."
+
+
+def json_in(answer: str) -> Any:
+    """A model that is not held to a schema puts words or a code fence around it.
+
+    >>> json_in('Here it is: {"a": 1} I hope that helps.')
+    {'a': 1}
+    """
+    try:
+        return json.JSONDecoder(strict=False).raw_decode(answer, answer.index("{"))[0]
+    except (ValueError, RecursionError):
+        raise LabError(NOT_JSON) from None
 
 
 @dataclass

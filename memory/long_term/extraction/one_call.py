@@ -4,7 +4,6 @@ It is asked everything at once, and answers in JSON.
 """
 
 import json
-import re
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -12,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from memory.context import Context
 from memory.errors import LabError
 from memory.long_term.extraction import questions
-from memory.long_term.extraction.asking import Asking
+from memory.long_term.extraction.asking import NOT_JSON, Asking, json_in
 from memory.long_term.extraction.judge import Part, Verdict, as_said, copied_parts
 from memory.long_term.facts import Fact, Facts
 from memory.parts import Note
@@ -89,12 +88,10 @@ class OneCallJudge:
 
 
 def _entries(answer: str, count: int) -> list[Entry]:
-    # A server that does not enforce the schema may wrap its JSON in a code fence.
-    text = re.sub(r"^```\w*|```$", "", answer.strip())
     try:
-        entries = Entries.model_validate_json(text).sentences
+        entries = Entries.model_validate(json_in(answer), extra="ignore").sentences
     except ValidationError:
         entries = []
     if len(entries) != count:
-        raise LabError("The model's answer is not the JSON that was asked for.")
+        raise LabError(NOT_JSON)
     return entries

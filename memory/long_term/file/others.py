@@ -7,6 +7,8 @@ Record = dict[str, Any]
 LISTS = ("results", "memories", "entities", "relations")
 OWN = (*LISTS, "count", "next", "previous")
 _FROM, _TO = ("from", "source"), ("to", "target", "destination")  # The ends of a link.
+_SPEAKERS = ("user", "assistant", "human", "gpt", "model")
+_OF_CHATS = ("llm_config", "current_node", "speaker_a")  # Letta, ChatGPT and LoCoMo.
 
 
 def listed(fields: Record) -> list[Any] | None:
@@ -17,6 +19,18 @@ def listed(fields: Record) -> list[Any] | None:
         return items if lists and len(lists) == len(fields) else None
     # One is enough, so that a damaged item is refused by its line.
     return items if any(isinstance(x, dict) and is_foreign(x) for x in items) else None
+
+
+def holds_a_chat(value: Any) -> bool:
+    """Whether it is a chat's export or an agent's file, which keep messages."""
+    if isinstance(value, list):
+        return any(map(holds_a_chat, value))
+    if not isinstance(value, dict):
+        return False
+    is_said = any(value.get(name) in _SPEAKERS for name in ("role", "from", "sender"))
+    if is_said and value.keys() & {"content", "parts", "text", "value"}:
+        return True
+    return bool(value.keys() & _OF_CHATS) or holds_a_chat([*value.values()])
 
 
 def is_foreign(item: Record) -> bool:

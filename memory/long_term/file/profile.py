@@ -5,7 +5,7 @@ from typing import Any
 
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.file.records import from_record
-from memory.long_term.keys import kind_of
+from memory.long_term.keys import is_a_name, kind_of
 
 MAX_OBJECT_CHARACTERS = 800
 
@@ -19,17 +19,20 @@ def to_profile(facts: Facts) -> dict[str, Any]:
     return {"name": None} | _folded(top) | {"preferences": _folded(preferences)}
 
 
-def from_profile(profile: Mapping[str, Any]) -> Iterator[Fact]:
-    """A list gives one fact an item, an object is kept whole, and a blank gives
-    none. An object too large ever to be sent gives one fact a field.
+def from_profile(profile: Mapping[str, Any], path: str = "") -> Iterator[Fact]:
+    """A list gives one fact an item, an object is kept whole, and a blank gives none.
+
+    An object too large ever to be sent gives one fact a field. So do those inside it
+    that hold a name, so that the name can be sent alone.
     """
-    for key, value in profile.items():
-        is_large = (
-            isinstance(value, dict) and len(as_text(value)) > MAX_OBJECT_CHARACTERS
+    for name, value in profile.items():
+        key = path + name
+        splits = isinstance(value, dict) and (
+            len(as_text(value)) > MAX_OBJECT_CHARACTERS or (path and _has_a_name(value))
         )
-        if is_large and key.strip().lower() != "preferences":
-            prefix = "" if len(profile) == 1 else f"{key}_"
-            yield from from_profile({prefix + k: inner for k, inner in value.items()})
+        if splits and key.strip().lower() != "preferences":
+            is_a_wrapper = len(profile) == 1 and not path
+            yield from from_profile(value, "" if is_a_wrapper else f"{key}_")
         elif key.strip().lower() != "preferences":
             yield from _facts(
                 "note" if kind_of(key).type == "note" else "profile", key, value
@@ -39,6 +42,11 @@ def from_profile(profile: Mapping[str, Any]) -> Iterator[Fact]:
                 yield from _facts("preference", inner_key, inner_value)
         else:
             yield from _facts("preference", "likes", value)
+
+
+def _has_a_name(value: Any) -> bool:
+    fields = value.items() if isinstance(value, dict) else ()
+    return any(is_a_name(key) or _has_a_name(inner) for key, inner in fields)
 
 
 def is_preference(fact: Fact) -> bool:

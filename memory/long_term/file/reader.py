@@ -70,6 +70,9 @@ def check_limits(size: int = 0, count: int = 0) -> None:
 def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
     """The records, if it has that shape, and the keys left to read as a profile."""
     if isinstance(document, list):
+        objects = [item for item in document if isinstance(item, dict)]
+        if not any(_is_record(item) or others.is_foreign(item) for item in objects):
+            _refuse_a_chat(objects, text)
         return document, {}
     fields = {name.strip().lower(): value for name, value in document.items()}
     if fields.get("format") == "memory-lab-session":
@@ -86,6 +89,8 @@ def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
     )
     # A profile may have a "version" or "facts" of its own, but hardly both.
     if not listed and (version is None or ("facts" not in fields and len(fields) > 1)):
+        if "preferences" not in fields:  # A profile may keep its chat beside them.
+            _refuse_a_chat(document, text)
         return None, document
     if version not in (None, VERSION, str(VERSION), f"{VERSION}.0"):
         problem = f"this is format version {as_text(version)}, and this Memory Lab "
@@ -95,6 +100,12 @@ def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
         raise JsonError('"facts" must be a list of records.', text, document.at)
     rest = (key for key in document if key.strip().lower() not in ("version", "facts"))
     return records or [], {key: document[key] for key in rest}
+
+
+def _refuse_a_chat(document: Any, text: str) -> None:
+    if others.holds_a_chat(document):
+        problem = "this is a chat or an agent's file, not a memory file."
+        raise JsonError(f"{problem} Open a chat on the Replay page.", text, 0)
 
 
 def _is_one_of_theirs(document: Object) -> bool:

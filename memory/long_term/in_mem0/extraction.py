@@ -4,6 +4,7 @@ It runs on a scratch Mem0 that holds the related facts. What it adds there is on
 proposed, so the policy applies and a failed turn changes nothing.
 """
 
+import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -11,7 +12,8 @@ from typing import Any
 
 from memory.context import Context
 from memory.errors import LabError
-from memory.long_term.extraction.asking import Asking
+from memory.extras import ANY_OBJECT
+from memory.long_term.extraction.asking import NOT_JSON, Asking, json_in
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Facts
 from memory.long_term.in_mem0.engine import explained, open_mem0
@@ -23,7 +25,12 @@ def proposals(message: str, related: Facts, asking: Asking) -> list[Proposal]:
         system, user = (each["content"] for each in messages)
         task = Note.instructing(system, why="Mem0's own prompt.")
         counter = asking.responder.counter
-        return asking.ask(Context((task,), (), user, counter, "extraction")).text
+        request = Context((task,), (), user, counter, "extraction")
+        # Mem0 would take an answer that it cannot read for one with no facts.
+        found = json_in(asking.ask(request.with_extras(schema=ANY_OBJECT)).text)
+        if found and not isinstance(found.get("memory"), list):
+            raise LabError(NOT_JSON)
+        return json.dumps(found)
 
     with TemporaryDirectory() as folder, explained():
         mem0 = open_mem0(Path(folder), {"path": ":memory:"}, ":memory:")

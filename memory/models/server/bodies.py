@@ -4,20 +4,32 @@ import json
 from typing import Any
 
 from memory.context import Context
+from memory.extras import ANY_OBJECT
 
 
-def for_responses(context: Context, model: str, max_tokens: int) -> dict[str, Any]:
+def json_format(context: Context, refused: set[str]) -> str:
+    """The strictest way to ask for JSON that the server has not refused, if any."""
+    if not (schema := context.extras.schema):
+        return ""
+    ways = ["json_object"] if schema == ANY_OBJECT else ["json_schema", "json_object"]
+    return next((way for way in ways if way not in refused), "")
+
+
+def for_responses(
+    context: Context, model: str, max_tokens: int, form: str
+) -> dict[str, Any]:
     options = {"model": model, "store": False, "stream": True}
     options["max_output_tokens"] = max_tokens
-    if context.extras.schema:
-        options["text"] = {"format": {"type": "json_schema", **_schema(context)}}
+    if form:
+        schema = _schema(context) if form == "json_schema" else {}
+        options["text"] = {"format": {"type": form, **schema}}
     if context.extras.tools:
         options["tools"] = [{"type": "function", **tool} for tool in _tools(context)]
     return options
 
 
 def for_chat(
-    context: Context, model: str, max_tokens: int, host: str
+    context: Context, model: str, max_tokens: int, form: str, host: str
 ) -> dict[str, Any]:
     """It has no `store`, which is off here unless asked for, and which some refuse."""
     options = {
@@ -28,9 +40,9 @@ def for_chat(
     # OpenAI's reasoning models take only the new name, and Ollama only the old.
     is_openai = host.endswith(("openai.com", "azure.com"))
     options["max_completion_tokens" if is_openai else "max_tokens"] = max_tokens
-    if context.extras.schema:
-        schema = {"type": "json_schema", "json_schema": _schema(context)}
-        options["response_format"] = schema
+    if form:
+        schema = {form: _schema(context)} if form == "json_schema" else {}
+        options["response_format"] = {"type": form, **schema}
     if context.extras.tools:
         options["tools"] = [
             {"type": "function", "function": t} for t in _tools(context)

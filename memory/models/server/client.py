@@ -4,6 +4,7 @@ import ipaddress
 import re
 from contextlib import suppress
 from typing import Any
+from urllib.parse import parse_qsl
 
 import httpx2
 import openai
@@ -12,6 +13,7 @@ from memory.config import Config
 from memory.errors import LabError
 
 OPENAI = "https://api.openai.com/v1"
+AZURE = (".openai.azure.com", ".cognitiveservices.azure.com")
 
 
 def client_for(config: Config, timeout_seconds: float) -> openai.OpenAI:
@@ -46,13 +48,31 @@ def connection(config: Config) -> dict[str, Any]:
             "OPENAI_API_KEY holds a space or a curly quote. Paste the key again, by "
             "itself."
         )
-    if not re.fullmatch(r"https?://[^\s/]+(/\S*)?", config.base_url or OPENAI):
+    # The SDK wants a key even where the server does not.
+    key = config.api_key or "no-key-needed"
+    return {"api_key": key, **address(config.base_url or OPENAI)}
+
+
+def address(url: str) -> dict[str, Any]:
+    """The SDK adds a route to the address, so it must end before the route.
+
+    Azure's portal shows several addresses for one resource. Only /openai/v1 speaks the
+    same API as OpenAI, and it takes no date as its version.
+
+    >>> address("https://a.openai.azure.com/openai/deployments/b?api-version=2025-01-01")
+    {'base_url': 'https://a.openai.azure.com/openai/v1', 'default_query': {}}
+    """
+    parts = re.fullmatch(r"(https?://[^\s/?]+)([^\s?]*)\??(\S*)", url)
+    if not parts:
         raise LabError(
             "OPENAI_BASE_URL must be a whole address, such as http://127.0.0.1:11434/v1"
         )
-    # The SDK wants a key even where the server does not.
-    key = config.api_key or "no-key-needed"
-    return {"api_key": key, "base_url": config.base_url or OPENAI}
+    server, query = parts[1], dict(parse_qsl(parts[3]))
+    path = re.sub(r"/(chat/completions|responses)/?$", "", parts[2])
+    is_dated = query.pop("api-version", None) and not path.rstrip("/").endswith("/v1")
+    if is_dated or server.endswith(AZURE):
+        path = path.partition("/openai")[0].rstrip("/") + "/openai/v1"
+    return {"base_url": server + path, "default_query": query}
 
 
 def is_nearby(url: str) -> bool:

@@ -33,6 +33,10 @@ def probe(client: openai.OpenAI, model: str) -> About:
 
     try:
         listed = _entries(get("models"), "data")
+        # Azure lists its catalogue, but a request must name one of your deployments.
+        is_catalogue = any("lifecycle_status" in each for each in listed)
+        if is_catalogue or client.base_url.host.endswith(".azure.com"):
+            return About()
         names = tuple(sorted({str(each["id"]) for each in listed if "id" in each}))
         told = _limit(listed, model, *_IN_THE_LIST)
         if told or client.base_url.host == "api.openai.com":

@@ -27,7 +27,8 @@ class Received:
     text: str = ""
     aside: str = ""  # Reasoning and commentary.
     refusal: str = ""
-    calls: dict[object, dict[str, str]] = field(default_factory=dict)
+    calls: list[dict[str, str]] = field(default_factory=list)
+    last_call_at: dict[int | None, dict[str, str]] = field(default_factory=dict)
     usage: Usage | None = None
     _is_showing: bool = False
 
@@ -52,7 +53,7 @@ class Received:
         text, thinking = without_thinking(self.text)
         aside = [self.aside, thinking]
         if of_tools:
-            calls = list(map(_parsed, self.calls.values()))
+            calls = list(map(_parsed, self.calls))
             aside.append(text)
             text = json.dumps({"calls": calls}, ensure_ascii=False)
         reasoning = "\n".join(filter(None, aside))
@@ -92,9 +93,10 @@ def read_chat(chunks: Iterable[Any], received: Received) -> None:
         started = True
         if usage := chunk.usage:
             details = usage.prompt_tokens_details
-            received.usage = reported(
-                usage.prompt_tokens, usage.completion_tokens, details
-            )
+            # Gemini counts its thinking in the total alone.
+            rest = (usage.total_tokens or 0) - (usage.prompt_tokens or 0)
+            written = max(usage.completion_tokens or 0, rest)
+            received.usage = reported(usage.prompt_tokens, written, details)
         for choice in (chunk.choices or [])[:1]:
             reason = choice.finish_reason or reason
             if choice.delta:
@@ -118,9 +120,12 @@ def _take_delta(delta: Any, received: Received) -> None:
         filter(None, (getattr(delta, name, "") for name in names)), ""
     )
     for part in delta.tool_calls or ():
-        call = received.calls.setdefault(part.index, {"name": "", "arguments": ""})
-        for name in call:
-            call[name] += getattr(part.function, name, "") or ""
+        # A name starts a call. The index cannot, because Gemini gives all the same one.
+        if name := getattr(part.function, "name", ""):
+            received.calls.append({"name": name, "arguments": ""})
+            received.last_call_at[part.index] = received.calls[-1]
+        if call := received.last_call_at.get(part.index):
+            call["arguments"] += getattr(part.function, "arguments", "") or ""
 
 
 def _end(kind: str, response: Any, received: Received) -> None:
@@ -134,9 +139,9 @@ def _end(kind: str, response: Any, received: Received) -> None:
         reason = getattr(response.incomplete_details, "reason", "")
         raise received.failure(explain_stop(reason))
     final = ""
-    for i, item in enumerate(response.output or []):
+    for item in response.output or []:
         if item.type == "function_call":
-            received.calls[i] = {"name": item.name, "arguments": item.arguments}
+            received.calls.append({"name": item.name, "arguments": item.arguments})
         for part in item.content or [] if item.type == "message" else []:
             if part.type == "refusal":
                 received.refusal = part.refusal

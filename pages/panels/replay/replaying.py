@@ -7,9 +7,10 @@ import streamlit as st
 from memory.activities.replay import keeping
 from memory.activities.replay.loading import AGENT_SAMPLE
 from memory.activities.replay.player import FOR_AGENTS, Player
+from memory.activities.replay.recording import Side
 from pages.panels import widgets
 from pages.panels.in_flight import stalled
-from pages.panels.markup import alert, show, tag, text
+from pages.panels.markup import alert, hint, show, tag, text
 from pages.panels.sessions.listing import upload_limit_mb
 from pages.shell import state
 from pages.shell.frame import Page, attempt
@@ -19,6 +20,8 @@ FORMATS = (
     "An export or a log from ChatGPT, Claude, Gemini, an API or another chat app. It "
     "is saved with your work, until you open another."
 )
+SIDES = {"user": "the user", "assistant": "the assistant", "text": "not a speaker"}
+OPPOSITE: dict[Side, Side] = {"user": "assistant", "assistant": "user", "text": "text"}
 
 
 def open_menu(player: Player, class_mode: bool) -> None:
@@ -52,6 +55,27 @@ def open_menu(player: Player, class_mode: bool) -> None:
                 "replay_choice", player.chosen, attempt(keeping.choose, player, work)
             )
             widgets.select("Conversation", titles, width=200, **chosen)
+
+
+def speakers(player: Player) -> None:
+    """Only for pasted text, where they are a guess."""
+    sides, work = player.recording.sides, state.own_workspace().work
+    if not (slot := optional(sides)):
+        return
+
+    def correct(label: str, side: Side) -> None:
+        keeping.set_sides(player, work, {**sides, label: side})
+
+    swapped = {label: OPPOSITE[side] for label, side in sides.items()}
+    with slot, toolbar("speakers"):
+        show(hint(f"{player.recording.speakers}."))
+        st.button("Swap", on_click=attempt(keeping.set_sides, player, work, swapped))
+        with widgets.menu("Correct", 440):
+            for label, side in sides.items():
+                bound = state.bind(f"side_{label}", side, attempt(correct, label))
+                with toolbar(f"side_{bound['key']}"):
+                    show(hint(f"“{label}” is"))
+                    widgets.segments("Side", SIDES, **bound)
 
 
 def tool_options(player: Player) -> None:
