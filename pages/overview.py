@@ -17,6 +17,11 @@ from pages.shell import frame, layout, responder
 from pages.shell.header import header
 from pages.shell.navigation import FOLDER
 
+NEXT_DAY = (
+    "It is the next day. Yesterday's chat has gone, with all that was said only there. "
+    "The saved facts are left, so the app has switched them on."
+)
+
 page = frame.begin()
 header(page, "overview")
 lanes = page.workspace.overview
@@ -46,11 +51,8 @@ def act(name: str, number: int) -> None:
 def remark() -> str:
     if not (said := lanes.expected):
         return "Press Play. The model is told a code, and is asked for it three turns later."
-    is_next_day = said[0].script == both.TOMORROW and not said[1:]
-    return (
-        "It is the next day. Yesterday's chat has gone. Only the saved facts are left."
-        * is_next_day
-    )
+    is_next_day = said[0].script == both.TOMORROW
+    return NEXT_DAY * is_next_day
 
 
 def store() -> str:
@@ -105,7 +107,5 @@ with layout.panel("picture"):
         unsent.trouble(page, lanes, worker, worker.settings.strategy)
     audit.prompts(page.workspace, "Overview")
 
-chat.message_box(
-    page, "Tell it something of your own, chat a little, then ask for it", lanes
-)
+chat.message_box(page, "Tell it something, chat, then ask for it", lanes)
 page.finish()

@@ -55,8 +55,10 @@ def identify(workspaces: Workspaces) -> str:
         del st.query_params["key"]  # The address bar is on the projector.
         held = passes.issue(user or "", code)
         roll.admit_instructor(user := held.split(".")[0], key, address())
-    if code and (not passes.has_joined(held, code) or _is_removed(roll, user or "")):
-        _join_form(passes, code, user or "")
+    if code and (
+        (is_new := not passes.has_joined(held, code)) or _is_removed(roll, user or "")
+    ):
+        _join_form(passes, code, user or "", is_removed=not is_new)
     if user is None:
         return identify_as(workspaces, "")
     state.put("pass", held)
@@ -129,9 +131,11 @@ def address() -> str:
     return str(st.context.ip_address)
 
 
-def _join_form(passes: Passes, code: str, user: str) -> None:
+def _join_form(passes: Passes, code: str, user: str, is_removed: bool) -> None:
     with st.container(horizontal_alignment="center"), st.form("join", width=420):
         show(heading("Join the class"), "Type the code that your instructor gave you.")
+        if is_removed:
+            show(alert("Your instructor took you off the list. Your work is kept."))
         typed = st.text_input(
             "Join code", placeholder="XXXX-XXXX", max_chars=80, autocomplete="off"
         )

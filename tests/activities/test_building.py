@@ -83,9 +83,14 @@ def test_the_window_is_checked_on_every_request(returned, holds):
             FORGETTING.replace('del memory["diet"]', "memory.clear()"),
             "only the one",
         ),
-        ("05-forget", FORGETTING, "the others are still sent"),
+        ("05-forget", FORGETTING, "the others are still saved"),
+        (
+            "05-forget",
+            FORGETTING.split("    return [")[0] + "    return []",
+            "still saved",
+        ),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_students_memory_is_marked_by_what_it_saves_and_sends(lesson, code, words):
     outcome = results.run(first(Program, lesson), code=code)

@@ -12,6 +12,7 @@ from memory.drawing import COLOURS
 from memory.models.quote import QuoteResponder
 from memory.runtime.script import load_script
 from memory.settings import Settings
+from memory.text.words import mentions
 
 _STYLE = """<style>
 @page { margin: 12mm; }
@@ -36,9 +37,23 @@ def _picture() -> str:
     script = load_script("secret_code")
     trim, summarize = (_last_request(name) for name in ("trim", "summarize"))
     rows = ["<tr><th>What the app keeps<th>Trim sends<th>Summarize sends"]
+    facts = "<td><b>Saved facts</b>, as JSON. They outlive the chat."
+    rows.append(f"<tr>{facts}<td colspan=2><i>Either request can start with them.</i>")
     for id, line in enumerate(script.lines, 1):
         cells = (_cell(request, id, line) for request in (trim, summarize))
         rows.append(f"<tr><td><b>{id}</b> {escape(line)}{''.join(cells)}")
+    code = script.trace
+    found = (
+        mentions("\n".join(m.text for m in x.request()), code)
+        for x in (trim, summarize)
+    )
+    ends = (
+        "It was sent, so the model can answer."
+        if x
+        else "It was not sent, so the model cannot know."
+        for x in found
+    )
+    rows.append(f"<tr><th>And the code?<th>{'<th>'.join(ends)}")
     return f'<table class="picture">{"".join(rows)}</table>'
 
 

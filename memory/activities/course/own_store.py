@@ -156,8 +156,10 @@ def _miss(cell: Program, code: str, day: Today, lines: list[str]) -> str:
     word = f"“{cell.trace}”"
     is_saved, is_sent = (mentions(x, cell.trace) for x in (day.saved, "\n".join(lines)))
     was_saved = any(mentions(file, cell.trace) for file in day.files)
-    if not was_saved or (cell.program == "remembers" and not is_saved):
+    if cell.program == "remembers" and not is_saved:
         return f"{word} is not in the JSON. Save it in remember."
+    if not was_saved:
+        return f"{word} was never in the JSON. Save it, and remove it only when the user asks."
     if mentions(today(code, ("Hello.",)).saved, cell.trace):
         return (
             f"remember saves {word} whatever the user says. Look at the message first."
@@ -165,7 +167,7 @@ def _miss(cell: Program, code: str, day: Today, lines: list[str]) -> str:
     if cell.program == "forgets":
         if is_saved or is_sent:
             return f"{word} is still {'in the JSON' if is_saved else 'sent by recall'}."
-        return "" if lines else "Nothing is sent now. Forget only the one fact."
+        return "The JSON is empty now. Forget only the one fact." * (day.saved == "{}")
     if not is_sent:
         return f"{word} is saved, but it was not sent. Return it from recall."
     try:

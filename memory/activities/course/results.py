@@ -30,7 +30,7 @@ from memory.text.words import mentions
 
 _PASSED = {
     "remembers": "The chat had gone, and your own code sent the fact.",
-    "forgets": "That fact has gone from the JSON, and the others are still sent.",
+    "forgets": "That fact has gone from the JSON, and the others are still saved.",
 }
 
 

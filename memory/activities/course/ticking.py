@@ -8,7 +8,7 @@ from memory.history import History
 from memory.runtime import commands
 
 QUESTION = (
-    "Which of these messages will be sent, word for word, with the last question?"
+    "Which of these earlier lines will be sent, word for word, with the last question?"
 )
 NONE = "none"
 

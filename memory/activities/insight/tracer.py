@@ -152,7 +152,10 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
         return Verdict(place, used, "answered without support", "the model")
     invented = _unsupported(reply, "\n".join(each.text for each in context.request()))
     if stored and not (said and exchange.settings.send_facts == "none"):
-        why = "saved, but not chosen for this request"
+        is_off = exchange.settings.send_facts == "none"
+        why = "saved, but " + (
+            "the facts were switched off" if is_off else "not chosen for this request"
+        )
         return Verdict(place, used, why, "the long-term store", invented)
     if not said:
         return Verdict(place, used, "never said", "", invented)

@@ -41,8 +41,7 @@ def has_speakers(lines: list[str]) -> bool:
 
 
 def read_pasted(lines: list[str], corrected: Sides) -> Recording:
-    everywhere = _starts(lines)
-    starts = _at_the_margin(everywhere)
+    starts = _at_the_margin(_starts(lines))
     guessed = speakers.guess([start.key for start in starts])
     sides = guessed | {label.lower(): side for label, side in corrected.items()}
     spoken = [start for start in starts if sides.get(start.key, "text") != "text"]
@@ -53,9 +52,6 @@ def read_pasted(lines: list[str], corrected: Sides) -> Recording:
     if not corrected:
         _check_both_sides(starts, guessed)
     builder = _from_heading(lines, starts, spoken[0].line)
-    inside = {x for x in everywhere if x.key in speakers.KNOWN}.difference(spoken)
-    labels = "labels that were read as part of a message, and not as a speaker"
-    builder.skipped[labels] = sum(start.line > spoken[0].line for start in inside)
     ends = [*(start.line for start in spoken[1:]), len(lines)]
     are_names = not guessed.keys() & speakers.KNOWN
     for start, end in zip(spoken, ends, strict=True):

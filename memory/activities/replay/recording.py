@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
+from itertools import islice
 from typing import Any, Literal
 
 from memory.errors import LabError
@@ -26,6 +27,7 @@ _FOLDED_REASONING = re.compile(r'<details type="reasoning".*?(?:</details>|\Z)',
 # In pasted text, the side of each label. "text" is a label inside a message.
 Side = Literal["user", "assistant", "text"]
 Sides = Mapping[str, Side]
+SIDES = {"user": "the user", "assistant": "the assistant", "text": "not a speaker"}
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,8 @@ class Recording:
     @property
     def speakers(self) -> str:
         """Who was taken for whom, where that had to be guessed."""
-        taken = (
-            f"“{x}” is the {side}" for x, side in self.sides.items() if side != "text"
-        )
-        return ", ".join(taken)
+        taken = (f"“{label}” is {SIDES[side]}" for label, side in self.sides.items())
+        return ", ".join(islice(taken, 5))
 
     @property
     def contents(self) -> str:

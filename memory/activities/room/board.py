@@ -89,6 +89,11 @@ class Board:
             raise LabError("Voting had closed, so that was not counted.") from None
         self._keep(poll, user, choice)
 
+    def remove(self, user: str) -> None:
+        """Take a student off the roll, with their vote."""
+        Roll(self.storage).remove(user)
+        self.storage.write({VOTES: {user: None}})
+
     def vote_of(self, user: str) -> str | None:
         return self.storage.get(VOTES, user)
 

@@ -30,6 +30,9 @@ _RESULTS = {
     "int": "a number.",
     "bool": "True or False.",
     "dict": "a dict. Make a list of strings from it.",
+    **dict.fromkeys(
+        ("dict_values", "dict_keys"), "a view of a dict. Put list(…) around it."
+    ),
 }
 _ITEMS = {
     "list": "a list inside the list. Join two lists with +, as in first + last.",
@@ -68,7 +71,7 @@ def explain(error: MontyError, code: str) -> Mistake:
     source = "".join(code.split("\n")[line - 1 : line])[:500]
     if plain := _uncalled_method(said, source):  # Monty's own words are untrue here.
         return Mistake(plain, line)
-    plain = _hint(said, source) or _likely_name(said, code)
+    plain = _hint(said, source) or _likely_name(said, code, line)
     return Mistake(f"{plain}\nPython says: {said}.".strip(), line)
 
 
@@ -131,7 +134,7 @@ def _uncalled_method(said: str, source: str) -> str:
     return f"The Python in this sandbox does not have {found[1]}.{name}."
 
 
-def _likely_name(said: str, code: str) -> str:
+def _likely_name(said: str, code: str, line: int) -> str:
     if found := re.match(
         r"AttributeError: '(\w+)' object has no attribute '(\w+)'", said
     ):
@@ -143,7 +146,11 @@ def _likely_name(said: str, code: str) -> str:
     names = {*re.findall(r"[^\W\d]\w*", code), "count_tokens", "score", "len", "print"}
     names -= {unknown[1], *keyword.kwlist}
     close = difflib.get_close_matches(unknown[1], sorted(names), n=1)
-    guess = f"Did you mean {close[0]}?" if close else "If it is text, put it in quotes."
+    above = "\n".join(code.split("\n")[:line])
+    given = re.findall(r"def \w+\((\w+), *(\w+)\)", above)[-1:]
+    guess = "".join(f"This function is given {a} and {b}. " for a, b in given)
+    guess += "If it is text, put it in quotes."
+    guess = f"Did you mean {close[0]}?" if close else guess
     return f"Nothing is called {unknown[1]} at this point. {guess}"
 
 

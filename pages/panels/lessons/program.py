@@ -9,6 +9,7 @@ from memory.activities.course.cells import Awkward, Program
 from memory.activities.course.workbook import Workbook
 from memory.errors import LabError
 from memory.runtime import own_code
+from memory.text.words import mentions
 from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
 from pages.panels.in_flight import progress
@@ -23,6 +24,7 @@ NO_MODEL = (
     "This responder cannot judge, so the last column shows the app's own few rules. "
     "Choose a model under “Answered by” to see it judge."
 )
+UNUSED = "It was sent, but not used. Try sending the key too, as in “diet: vegetarian”."
 
 
 def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
@@ -75,6 +77,12 @@ def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
         if isinstance(evidence, own_store.Tomorrow):
             reply = tag("reply", text(evidence.reply, cell.trace))
             show(blocks(evidence.request, cell.trace), hint("It answered:"), reply)
+            is_unused = (
+                cell.program == "remembers"
+                and not evidence.miss
+                and not mentions(evidence.reply, cell.trace)
+            )
+            show(hint(UNUSED * is_unused))
         else:
             page.live(lambda: _working(book, i))
     predicting.reveal(book, i, cell)

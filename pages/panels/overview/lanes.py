@@ -80,8 +80,9 @@ def come_back_tomorrow(lanes: Lanes) -> None:
     for worker in lanes.workers:
         worker.finish_learning()
     facts = saved_facts(lanes)
-    has_name = any(fact.has_key("name") for fact in facts)
-    question = "What is my name?" if has_name else "What do you know about me?"
+    keyed = [fact for fact in facts if fact.type in ("profile", "preference")]
+    labels = ["name"] * any(x.has_key("name") for x in facts) + [x.label for x in keyed]
+    question = f"What is my {labels[0]}?" if labels else "What do you know about me?"
     lanes.restart()
     send_facts(lanes, True)
     lanes.send(Outgoing(question, script=TOMORROW, facts=Once(facts)))

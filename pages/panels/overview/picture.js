@@ -11,6 +11,9 @@ function update(root, markup) {
   const after = boxes(root), rows = root.querySelector(".rows");
   for (const [key, box] of after) box.classList.toggle("open", !!before.get(key)?.classList.contains("open"));
   rows.scrollTop = rows.scrollHeight;
+  // On a phone the page scrolls, and not the picture.
+  const isNewTurn = before.size && [...after.keys()].some((key) => key.startsWith("turn ") && !before.has(key));
+  if (isNewTurn && !focused && innerWidth <= 700) rows.querySelector(".sent.question").scrollIntoView();
   if (focused) sameControl(root, focused)?.focus({ preventScroll: true });
   if (!before.size || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   for (const [key, box] of after) arrive(box, places.get(key));

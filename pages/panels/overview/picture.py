@@ -137,6 +137,8 @@ def _request(
     folded = [row for row in unsent if rows[row][0].id <= context.summarized]
     if "summary" in by_part:
         title = f"Summary of {name_turns(1, context.summarized)}"
+        if any(x.id <= context.summarized for x in context.turns_from("window")[:1]):
+            title += ", written when the window was smaller"
         yield sent(
             "summary",
             f"{min(folded, default=3)} / {max(folded, default=3) + 1}",
@@ -175,6 +177,7 @@ def _kept_question(lane: Shown, row: int, phrase: str) -> str:
     is_ready = not (lane.answered or lane.worker.busy)
     send = button("Send this line", "next line") if is_ready else ""
     line = _line(lane.turn_id, lane.request.question, phrase)
+    line = tag("title", "New message, always sent") + line
     return _cell(
         f"turn {lane.turn_id}", "kept question", 1, row, line, send, tabindex="0"
     )

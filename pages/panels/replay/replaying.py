@@ -7,7 +7,7 @@ import streamlit as st
 from memory.activities.replay import keeping
 from memory.activities.replay.loading import AGENT_SAMPLE
 from memory.activities.replay.player import FOR_AGENTS, Player
-from memory.activities.replay.recording import Side
+from memory.activities.replay.recording import SIDES, Side
 from pages.panels import widgets
 from pages.panels.in_flight import stalled
 from pages.panels.markup import alert, hint, show, tag, text
@@ -20,7 +20,6 @@ FORMATS = (
     "An export or a log from ChatGPT, Claude, Gemini, an API or another chat app. It "
     "is saved with your work, until you open another."
 )
-SIDES = {"user": "the user", "assistant": "the assistant", "text": "not a speaker"}
 OPPOSITE: dict[Side, Side] = {"user": "assistant", "assistant": "user", "text": "text"}
 
 

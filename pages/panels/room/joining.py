@@ -61,7 +61,7 @@ def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
             disabled=user not in students,
             on_click=attempt(rename, ""),
         )
-        remove = attempt(roll.remove, user)
+        remove = attempt(Board(roll.storage).remove, user)
         st.button(
             "Remove from the class", disabled=user not in students, on_click=remove
         )
@@ -75,6 +75,7 @@ def _new_class() -> None:
     with widgets.menu("Start a new class", 380, key="new_class", on_change="rerun"):
         show(
             "The roll, the question and the invitation are cleared. "
-            "Everyone's work is kept, and earlier results stay in the CSV files."
+            "Everyone's work is kept, and earlier results stay in the CSV files. "
+            "If you have released the homework's solution, it stays released."
         )
         st.button("Start it now", type="primary", on_click=attempt(start))
