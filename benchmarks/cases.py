@@ -1,5 +1,7 @@
 """Inputs for the benchmarks. All are invented, model-written and model-labelled."""
 
+from pathlib import Path
+
 FIFTY_FACTS = {
     "name": "Priya",
     "city": "Ghent",
@@ -128,3 +130,9 @@ RECALL = [
     ),
     ("Just so you know, I play the oboe.", "Which instrument do I play?", "oboe"),
 ]
+
+
+def chats(part: str) -> list[list[str]]:
+    text = Path(__file__).with_name("chats.txt").read_text("utf-8")
+    section = text.split(f"\n[{part}]\n")[1].split("\n[")[0]
+    return [chat.splitlines() for chat in section.strip().split("\n\n")]

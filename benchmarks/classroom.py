@@ -2,30 +2,37 @@
 
 Everything is on loopback.
 
-python -m benchmarks.classroom [crowd] [replicas] [local] [questions]
+python -m benchmarks.classroom [crowd] [replicas] [script]
 """
 
 import asyncio
 import random
 import re
 import statistics
+import subprocess
 import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from html import escape
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks.local_model import fetch_model
-from benchmarks.rig import Student, model_server, streamlit_server
+from benchmarks.rig import (
+    APP,
+    RELEASE,
+    Student,
+    model_server,
+    released_app,
+    streamlit_server,
+)
 from memory.config import Config, load_config
 from memory.runtime.classroom.identity import Passes
 from memory.runtime.classroom.roll import Roll
-from memory.runtime.script import fillers, load_script
+from memory.runtime.script import load_script
 from memory.saving.session_store import SessionStore, lifetime_of
 from memory.saving.storage.choice import storage_for
 
@@ -76,6 +83,12 @@ class Room:
         await screen.until(lambda: screen.count("have voted"))
         return screen
 
+    async def until_idle(self) -> None:
+        before = -1.0
+        while self.cpu_seconds - before > 0.5:
+            before = self.cpu_seconds
+            await asyncio.sleep(2)
+
     @property
     def cpu_seconds(self) -> float:
         processes = (self.server, *self.server.children())
@@ -83,14 +96,14 @@ class Room:
 
 
 @contextmanager
-def room(replicas: int = 1, **env: str) -> Iterator[Room]:
+def room(replicas: int = 1, app: Path = APP, **env: str) -> Iterator[Room]:
     with TemporaryDirectory() as home:
         env |= {"MEMORY_HOME": home, "CLASS_MODE": "1", "JOIN_CODE": JOIN_CODE}
-        with streamlit_server(env, replicas=replicas) as (port, pid):
+        with streamlit_server(env, app, app.parent, replicas) as (port, pid):
             yield Room(load_config(env), port, psutil.Process(pid))
 
 
-async def crowd(seconds: float, replicas: int) -> None:
+async def crowd(app: Path, replicas: int = 1) -> None:
     """Each student types the Secret Code's lines, with their own code word, into
     Overview's two lanes.
     """
@@ -106,7 +119,7 @@ async def crowd(seconds: float, replicas: int) -> None:
             await asyncio.sleep(start + i * GAP_SECONDS - time.perf_counter())
             sent, reply = time.perf_counter(), answer([line])
             await student.say(line)
-            await student.until(lambda reply=reply: lanes_showing(student, reply) == 2)  # type: ignore[misc]
+            await student.until(lambda reply=reply: lanes_showing(student, reply) >= 2)  # type: ignore[misc]
             waits.append(time.perf_counter() - sent)
         await student.at_rest()
         return waits
@@ -136,11 +149,11 @@ async def crowd(seconds: float, replicas: int) -> None:
         p95 = statistics.quantiles(waits, n=20, method="inclusive")[-1]
         return p95, spent / len(waits)
 
-    print(f"The responder takes {seconds} s a reply. Server processes: {replicas}.")
+    print(f"{'This version' if app == APP else RELEASE}, with {replicas} process(es)")
     env = {"PROVIDER": "openai", "OPENAI_API_KEY": "none"}
     with (
-        model_server(answer, seconds) as url,
-        room(replicas, OPENAI_BASE_URL=url, **env) as at,
+        model_server(answer, REPLY_SECONDS) as url,
+        room(replicas, app, OPENAI_BASE_URL=url, **env) as at,
     ):
         projector = await at.projector()
         await round_of(2 * replicas, 0)  # The first visit pays for the imports.
@@ -173,69 +186,47 @@ async def idle_and_voting(at: Room, projector: Student) -> None:
 
 
 def lanes_showing(student: Student, reply: str) -> int:
-    return sum(
-        'class="turn question"' in html and reply in html
-        for html in student.screen.values()
-    )
+    """The release drew the latest turn of each lane, and now there is one row."""
+    rows = ('class="three replies"', 'class="turn question"')
+    shown = (html for html in student.screen.values() if any(x in html for x in rows))
+    return sum(html.count(reply) for html in shown)
 
 
-async def on_local_model(
-    count: int, act: Callable[[Student, int], Awaitable[None]]
-) -> list[float]:
-    """Each student's time. The server is new, so its cache of answers starts empty."""
+async def secret_code(app: Path, count: int = 1) -> float:
+    """Seconds from Play to the last verdict, on the app's default local model.
 
-    async def timed(student: Student, n: int) -> float:
-        await act(student, n)
+    The server is new, and has finished what it does while people look at the page.
+    """
+
+    async def play(student: Student) -> None:
+        await student.press("Play the Secret Code")
+        await student.until(lambda: student.count('class="verdict"') == 2)
+
+    with room(app=app, PROVIDER="local") as at:
+        students = (await at.fill(count)).values()
+        await asyncio.sleep(10)
+        await at.until_idle()
+        start = time.perf_counter()
+        await asyncio.gather(*map(play, students))
         return time.perf_counter() - start
 
-    with room(PROVIDER="local") as at:
-        (first,) = (await at.fill(1)).values()
-        await ask(first, "Hello.")  # This waits for the model to load.
-        students = await at.fill(count)
-        start = time.perf_counter()
-        return await asyncio.gather(
-            *(timed(student, n) for n, student in enumerate(students.values()))
-        )
 
-
-async def press_play(student: Student, _: int) -> None:
-    await student.press("Play the Secret Code")
-    await student.until(lambda: student.count('class="verdict"') == 2)
-
-
-async def ask(student: Student, question: str) -> None:
-    await student.say(question)
-    await student.until(
-        lambda: (
-            student.count('class="receipt"') == 2 and student.count(escape(question))
-        )
-    )
-
-
-async def main(parts: list[str]) -> None:
+async def main(parts: list[str], release: Path) -> None:
     if "crowd" in parts:
-        await crowd(REPLY_SECONDS, 1)
+        await crowd(APP)
+        await crowd(release)
     if "replicas" in parts:
-        await crowd(REPLY_SECONDS, 2)
-    if {"local", "questions"} & set(parts):
-        fetch_model()
-    if "local" in parts:
-        alone, together = [
-            max(await on_local_model(count, press_play)) for count in (1, 30)
-        ]
-        print(
-            f"The script on the local model: {alone:.1f} s alone, {together:.1f} s "
-            f"for 30, {together / alone:.2f} times"
-        )
-    if "questions" in parts:
-        questions = fillers(30, [])
-        waits = await on_local_model(30, lambda student, n: ask(student, questions[n]))
-        first, median, last = min(waits), statistics.median(waits), max(waits)
-        print(
-            f"30 different questions: the first in {first:.1f} s, half in "
-            f"{median:.0f} s, all in {last:.0f} s"
-        )
+        await crowd(APP, replicas=2)
+    if "script" in parts:
+        fetch = "from benchmarks.local_model import loaded; loaded()"
+        for app in (APP, release):
+            subprocess.run([sys.executable, "-c", fetch], cwd=app.parent, check=True)
+        now, then = await secret_code(APP), await secret_code(release)
+        print(f"The Secret Code: {now:.1f} s, {now / then:.2f} times {RELEASE}")
+        together = await secret_code(APP, 30)
+        print(f"  30 students: {together:.1f} s, {together / now:.2f} times one")
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1:] or ["crowd", "replicas", "local", "questions"]))
+    with released_app() as release:
+        asyncio.run(main(sys.argv[1:] or ["crowd", "replicas", "script"], release))

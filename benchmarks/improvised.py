@@ -9,18 +9,12 @@ import re
 import sys
 from collections import Counter
 from difflib import SequenceMatcher
-from pathlib import Path
 
+from benchmarks.cases import chats
 from benchmarks.local_model import loaded
 from memory.conversation import Conversation
 from memory.long_term.store import Scratch
 from memory.settings import Settings
-
-
-def chats(part: str) -> list[list[str]]:
-    text = Path(__file__).with_name("chats.txt").read_text("utf-8")
-    section = text.split(f"\n[{part}]\n")[1].split("\n[")[0]
-    return [chat.splitlines() for chat in section.strip().split("\n\n")]
 
 
 def play(lines: list[str], chat: Conversation) -> Counter[str]:

@@ -185,7 +185,7 @@ def own(browser: Browser) -> None:
             choose(page, "none", PANEL)
             choose(page, "mine", PANEL)
             code = f"def choose(turns, question):\n    return turns[-{n + 3}:]"
-            page.get_by_label("Your strategy, in Python").fill(code)
+            page.get_by_label("Your code, in Python").fill(code)
             page.get_by_role("button", name="Run").hover()
             page.mouse.down()
             times["run"].append(timed(page, page.mouse.up, "click", PANEL)[0])

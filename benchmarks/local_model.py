@@ -1,5 +1,5 @@
 """The local model that LOCAL_MODEL names: python -m benchmarks.local_model [rate]
-[cache] [script] [recall]
+[first_word] [questions] [recall]
 """
 
 import secrets
@@ -7,16 +7,26 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from statistics import median
+from pathlib import Path
+from statistics import mean, median
+from tempfile import TemporaryDirectory
 
-from benchmarks.cases import RECALL
+import psutil
+
+from benchmarks.cases import RECALL, chats
 from memory.config import load_config
 from memory.conversation import Conversation
+from memory.long_term.file.fact_file import FactFile
 from memory.models.caches import clear_caches
+from memory.models.fair_queue import asker
 from memory.models.local import LocalResponder, catalog, slots
-from memory.runtime.script import fillers, load_script
+from memory.runtime.script import fillers
+from memory.runtime.workspace import Workspace
 from memory.settings import Settings
+
+TYPING_SECONDS = 8
 
 
 def loaded() -> LocalResponder:
@@ -43,19 +53,10 @@ def seconds_for(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def one_short_reply(responder: LocalResponder) -> float:
-    questions = fillers(3, [])
-    return median(
-        seconds_for(lambda: Conversation(responder).send(questions.pop()))
-        for _ in range(3)
-    )
-
-
 def rate(responder: LocalResponder) -> None:
     """A machine's speed drifts by more than the difference, so each of our runs is set
     against its neighbours.
     """
-    import psutil
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -101,47 +102,54 @@ def rate(responder: LocalResponder) -> None:
     print(f"  {median(ratios):.2f} times, from {min(ratios):.2f} to {max(ratios):.2f}")
 
 
-def cache(responder: LocalResponder) -> None:
-    """Turns 2 and 20 are different questions of one length."""
-    chat, lines = Conversation(responder, Settings(strategy="full")), fillers(20, [])
-    lines[1], lines[19] = (
-        "What is the capital of Kenya?",
-        "What is the capital of Chile?",
-    )
-    waits = [_first_token_seconds(chat, line) for line in lines]
-    print(
-        f"To the first token: {waits[1]:.2f} s at turn 2, {waits[19]:.2f} at 20, "
-        f"{waits[19] / waits[1]:.2f} times"
-    )
+def first_word(responder: LocalResponder) -> None:
+    """A person reads each reply and types for a while, with long-term memory on or off."""
+    lines = [line.partition(" => ")[0] for chat in chats("fresh")[:2] for line in chat]
+    waits = {}
+    for is_on in (False, True):
+        clear_caches()
+        with TemporaryDirectory() as home:
+            store = FactFile(Path(home) / "memory.json")
+            workspace = Workspace(load_config(), store, lambda _: responder)
+            workspace.chat.change(Settings(long_term=is_on))
+            while psutil.Process().cpu_percent(2) > 20:  # It is reading ahead.
+                pass
+            waits[is_on] = [_first_word(workspace, x) for x in lines if x != "/reset"]
+            workspace.chat.wait()
+    for average in (median, mean):
+        off, on = average(waits[False]), average(waits[True])
+        print(
+            f"First word, {average.__name__}: {on:.2f} s, {on / off:.2f} times {off:.2f}"
+        )
 
 
-def _first_token_seconds(chat: Conversation, line: str) -> float:
-    began, moments = time.perf_counter(), list[float]()
-    chat.send(
-        line, lambda piece: moments.append(time.perf_counter()) if piece else None
-    )
-    return moments[0] - began
+def _first_word(workspace: Workspace, line: str) -> float:
+    worker, began = workspace.chat, time.perf_counter()
+    turns = len(worker.history.exchanges)
+    workspace.say(line)
+    while not ((live := worker.live) and live.reply):
+        time.sleep(0.01)
+    seconds = time.perf_counter() - began
+    while len(worker.history.exchanges) == turns:
+        time.sleep(0.01)
+    time.sleep(TYPING_SECONDS)
+    return seconds
 
 
-def script(responder: LocalResponder) -> None:
-    """Both of Overview's lanes."""
-    secret_code = load_script("secret_code")
-    lanes = [
-        Conversation(responder, secret_code.pin(Settings(strategy=name)))
-        for name in ("trim", "summarize")
-    ]
+def questions(responder: LocalResponder) -> None:
+    """Thirty students each ask their own question, one at a time and then together."""
 
-    def play() -> None:
-        for line in secret_code.lines:
-            for chat in lanes:
-                slots.lane.set(id(chat))
-                chat.send(line)
+    def ask(question: str) -> None:
+        asker.set(question)
+        slots.lane.set(hash(question))
+        Conversation(responder).send(question)
 
-    one, whole = one_short_reply(responder), seconds_for(play)
-    print(
-        f"The Secret Code: {whole:.1f} s, {whole / one:.1f} times one short reply of "
-        f"{one:.1f} s"
-    )
+    def with_threads(count: int) -> float:
+        with ThreadPoolExecutor(count) as pool:
+            return seconds_for(lambda: list(pool.map(ask, fillers(30, []))))
+
+    alone, together = with_threads(1), with_threads(30)
+    print(f"30 questions: {together:.0f} s, {alone / together:.2f} times sooner")
 
 
 def recall(responder: LocalResponder) -> None:
@@ -158,6 +166,6 @@ def recall(responder: LocalResponder) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rate, cache, script, recall)}
+    parts = {part.__name__: part for part in (rate, first_word, questions, recall)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen](loaded())

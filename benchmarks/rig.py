@@ -9,13 +9,16 @@ import os
 import socket
 import subprocess
 import sys
+import tarfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
+from io import BytesIO
 from pathlib import Path
 from socketserver import ThreadingTCPServer
+from tempfile import TemporaryDirectory
 
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -26,7 +29,17 @@ from websockets.exceptions import ConnectionClosed
 from websockets.typing import Subprotocol
 
 APP = Path(__file__).parent.parent / "app.py"
+RELEASE = "43fe3db"  # The commit that some figures are set against.
 _computers = itertools.count()
+
+
+@contextmanager
+def released_app() -> Iterator[Path]:
+    """The app.py of the last release, from this clone's history."""
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=APP.parent)
+    with TemporaryDirectory() as folder, tarfile.open(fileobj=BytesIO(archive)) as tar:
+        tar.extractall(folder, filter="data")
+        yield Path(folder) / "app.py"
 
 
 @contextmanager
@@ -169,7 +182,7 @@ class Student:
         await self.until(lambda: self._at_rest and not self.count("busy-page"))
 
     def count(self, markup: str) -> int:
-        return sum(markup in html for html in self.screen.values())
+        return sum(html.count(markup) for html in self.screen.values())
 
     def _rerun(self) -> BackMsg:
         message = BackMsg()

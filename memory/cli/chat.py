@@ -11,10 +11,9 @@ from memory.cli.terminal import aside, lines, write
 from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
-from memory.long_term.extraction.judge import warm_up
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText
-from memory.runtime import commands, redo
+from memory.runtime import commands, read_ahead, redo
 from memory.runtime.commands import Command
 from memory.saving import copies
 from memory.saving.erasing import Eraser
@@ -31,7 +30,7 @@ def chat(
     """Returns the exit status, which is 1 if any line of piped input failed."""
     wait_for_model(conversation.responder)
     if not isinstance(conversation.store, Snapshot):
-        warm_up(conversation.responder)
+        read_ahead.fixed_prompts(conversation.responder)
     aside(f"Answered by {conversation.responder.name}. Type /help for the commands.")
     if session:
         turns = len(conversation.history.transcript)

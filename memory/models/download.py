@@ -108,13 +108,16 @@ class Download(Generic[T]):
         return self.loaded
 
     def when_loaded(self, use: Callable[[T], None]) -> None:
-        """Call `use` in the background, unless the model fails to load."""
+        """Call `use` now if it has loaded, or else in the background once it has."""
 
         def wait_and_use() -> None:
             with suppress(LabError):
                 use(self.wait())
 
-        threading.Thread(target=wait_and_use, daemon=True).start()
+        if self.loaded:
+            wait_and_use()
+        else:
+            threading.Thread(target=wait_and_use, daemon=True).start()
 
     def _report(self, stage: str, fraction: float) -> None:
         self.stage, self.fraction = stage, fraction

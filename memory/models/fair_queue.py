@@ -1,64 +1,105 @@
 """One model, many askers.
 
-They take turns, so ten requests from one student do not hold up the next student.
+llama.cpp works on several requests at once, which is quicker than one after another.
+This queue decides which requests those are. Askers take turns, so ten requests from one
+student do not hold up the next student.
 """
 
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar
-from itertools import chain, zip_longest
+from dataclasses import dataclass, field
 
 Work = Callable[[], None]
-# Whose request this thread is making.
+AT_ONCE = 8
+# Work that nobody waits for lets replies go first, but only for this many seconds.
+PATIENCE = 20
+# Whose request this thread is making, and whether a person is waiting for it.
 asker: ContextVar[str] = ContextVar("asker", default="")
+is_awaited: ContextVar[Callable[[], bool]] = ContextVar("awaited", default=lambda: True)
+
+
+@dataclass(eq=False)
+class Request:
+    work: Work
+    share: float = 0  # How much of the model's cache it needs, from 0 to 1.
+    asker: str = field(default_factory=asker.get)
+    is_awaited: Callable[[], bool] = field(default_factory=is_awaited.get)
+    since: float = field(default_factory=time.monotonic)
+    round: int = 0  # Each asker has one request in a round.
+
+    def is_urgent(self) -> bool:
+        return self.is_awaited() or time.monotonic() - self.since > PATIENCE
 
 
 class FairQueue:
-    def __init__(self) -> None:
-        # One for each asker, in the order that they will be served.
-        self._lines: dict[str, deque[Work]] = {}
-        self._running: str | None = None
-        self._lock = threading.Lock()
-        # One at a time: on a CPU, batching is slower and changes the answers.
-        self._model = ThreadPoolExecutor(max_workers=1)
+    def __init__(self, at_once: int = AT_ONCE) -> None:
+        self._at_once = at_once
+        self._waiting: list[Request] = []
+        self._running: list[Request] = []
+        self._round = 0
+        self._idle_work: dict[Hashable, Iterator[Work]] = {}
+        self._lock = threading.RLock()
+        self._threads = ThreadPoolExecutor(at_once)
 
-    def submit(self, work: Work) -> None:
+    def submit(self, request: Request) -> None:
         with self._lock:
-            self._lines.setdefault(asker.get(), deque()).append(work)
-        self._model.submit(self._run_next)
+            others = (*self._running, *self._waiting)
+            after = [x.round + 1 for x in others if x.asker == request.asker]
+            request.round = max([self._round, *after])
+            self._waiting.append(request)
+            self._start_more()
 
-    def when_idle(self, steps: Iterator[Work]) -> None:
-        """Run the steps in order, each behind whatever is waiting by then."""
+    def when_idle(self, name: Hashable, steps: Iterator[Work]) -> None:
+        """Run the steps one by one, whenever there is nothing else to do.
 
-        def run_one() -> None:
-            if self._lines:
-                self.when_idle(steps)
-            elif step := next(steps, None):
-                step()
-                self.when_idle(steps)
+        They replace any steps of the same name, and go before those of other names.
+        """
+        with self._lock:
+            self._idle_work.pop(name, None)
+            self._idle_work[name] = steps
+            self._start_more()
 
-        with suppress(RuntimeError):  # Python is closing down.
-            self._model.submit(run_one)
+    def drop_idle_work(self) -> None:
+        with self._lock:
+            self._idle_work.clear()
 
-    def waiting(self) -> list[Work]:
+    def waiting(self) -> list[Request]:
         """What has not started, in the order that it will run unless more arrives."""
         with self._lock:
-            owners = sorted(self._lines, key=lambda owner: owner == self._running)
-            rounds = zip_longest(*(self._lines[owner] for owner in owners))
-            return [work for work in chain(*rounds) if work]
+            return sorted(self._waiting, key=lambda x: (not x.is_urgent(), x.round))
 
-    def _run_next(self) -> None:
-        with self._lock:
-            self._running = owner = next(iter(self._lines))
-            work = self._lines[owner].popleft()
-        try:
-            work()
-        finally:
-            with self._lock:
-                self._running = None
-                # To the back, behind those who came meanwhile.
-                if rest := self._lines.pop(owner):
-                    self._lines[owner] = rest
+    def _start_more(self) -> None:
+        while self._waiting and self._has_room_for(request := self.waiting()[0]):
+            self._waiting.remove(request)
+            self._round = max(self._round, request.round)
+            self._start(request)
+        while self._idle_work and not self._running:
+            name = next(reversed(self._idle_work))
+            if step := next(self._idle_work[name], None):
+                self._start(Request(step, asker="idle", is_awaited=lambda: False))
+            else:
+                del self._idle_work[name]
+
+    def _has_room_for(self, request: Request) -> bool:
+        running = self._running
+        would_delay = not request.is_urgent() and any(x.is_awaited() for x in running)
+        is_full = len(running) >= self._at_once
+        is_too_large = sum(x.share for x in running) + request.share > 1
+        return not running or not (would_delay or is_full or is_too_large)
+
+    def _start(self, request: Request) -> None:
+        def run() -> None:
+            try:
+                request.work()
+            finally:
+                with self._lock:
+                    self._running.remove(request)
+                    self._start_more()
+
+        self._running.append(request)
+        with suppress(RuntimeError):  # Python is closing down.
+            self._threads.submit(run)

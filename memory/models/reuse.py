@@ -10,9 +10,10 @@ from collections.abc import Callable, Generator, Hashable
 from contextlib import closing
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 
 from memory.errors import LabError
-from memory.models.fair_queue import FairQueue, Work, asker
+from memory.models.fair_queue import FairQueue, Request, asker
 from memory.models.responder import OnText
 
 Produce = Callable[[], Generator[str, None, None]]
@@ -26,6 +27,7 @@ is_public: ContextVar[bool] = ContextVar("is_public", default=False)
 class _Job:
     pieces: list[str] = field(default_factory=list)
     readers: list[str] = field(default_factory=list)  # Who is waiting for it.
+    request: Request | None = None
     done: bool = False
     error: Exception | None = None
 
@@ -36,10 +38,9 @@ class SharedAnswers:
         self._jobs: OrderedDict[Hashable, _Job] = OrderedDict()
         self._changed = threading.Condition()
         self.queue = FairQueue()
-        self._queued: dict[Work, _Job] = {}
 
     def read(
-        self, key: Hashable, produce: Produce, on_text: OnText
+        self, key: Hashable, produce: Produce, on_text: OnText, share: float = 0
     ) -> tuple[list[str], bool]:
         """Stream the answer for `key` to `on_text`.
 
@@ -54,7 +55,8 @@ class SharedAnswers:
             if len(self._jobs) > self._max_answers:
                 self._jobs.popitem(last=False)
         if not reused:
-            self._submit(job, produce)
+            job.request = Request(partial(self._compute, job, produce), share)
+            self.queue.submit(job.request)
         try:
             self._follow(job, on_text)
         finally:
@@ -71,23 +73,15 @@ class SharedAnswers:
 
     def place_of(self, reader: str) -> int:
         """From 1, among the requests that wait. Zero if the reader has none waiting."""
-        jobs = [self._queued.get(work) for work in self.queue.waiting()]
-        wanted = [job for job in jobs if job and job.readers]
-        for place, job in enumerate(wanted, 1):
-            if reader in job.readers:
-                return place
-        return 0
+        with self._changed:
+            readers = {job.request: job.readers for job in self._jobs.values()}
+        wanted = filter(None, map(readers.get, self.queue.waiting()))
+        return next((n for n, each in enumerate(wanted, 1) if reader in each), 0)
 
     def clear(self) -> None:
+        self.queue.drop_idle_work()
         with self._changed:
             self._jobs.clear()
-
-    def _submit(self, job: _Job, produce: Produce) -> None:
-        def work() -> None:
-            self._compute(self._queued.pop(work), produce)
-
-        self._queued[work] = job
-        self.queue.submit(work)
 
     def _follow(self, job: _Job, on_text: OnText) -> None:
         seen, done = 0, False
@@ -110,5 +104,5 @@ class SharedAnswers:
         except Exception as error:  # Handed to the readers, who are in other threads.
             job.error = error
         with self._changed:
-            job.done = True
+            job.done, job.request = True, None
             self._changed.notify_all()

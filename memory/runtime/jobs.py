@@ -60,6 +60,7 @@ class Live:
     sees_facts: bool = True  # Or else the lane's store looks empty to it.
     discarded: bool = False
     again: bool = False  # The reply is to replace the last one.
+    is_tidying: bool = False  # The reply is shown. Learning and the summary are left.
     calls: list[Underway] = field(default_factory=list)
     started: float = field(default_factory=time.monotonic)
     # Held while facts are being learned from the message.

@@ -14,7 +14,7 @@ from memory.long_term.learning import Learned
 from memory.long_term.store import Change, Store
 from memory.models.responder import OnText
 from memory.models.reuse import is_public
-from memory.runtime import commands, redo, script_facts
+from memory.runtime import commands, read_ahead, redo, script_facts
 from memory.runtime.jobs import Job, Live, Once, Outgoing, until_ready
 from memory.runtime.script import is_ours
 from memory.runtime.worker import Worker
@@ -77,7 +77,7 @@ class Lanes:
             lane.restore(lane.history.with_last(**origin))
             message.is_answered = True
             live.end_reply()
-            live.sees_facts = True
+            live.sees_facts = live.is_tidying = True
             self.home.on_change()
 
         def learn(on_progress: OnText) -> Learned:
@@ -98,6 +98,9 @@ class Lanes:
             on_progress=live.set_status,
             learn=learn,
         )
+        live.sees_facts = message.sees_facts
+        if message is self._last_sent:
+            read_ahead.next_request(lane)
 
     def _learn(
         self, message: Outgoing, lane: Conversation, on_progress: OnText

@@ -18,6 +18,7 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange, History
 from memory.models.calling import watched
+from memory.models.fair_queue import is_awaited
 from memory.models.local.slots import lane
 from memory.runtime.jobs import Discarded, Job, Live, Outgoing, until_ready
 from memory.settings import Settings
@@ -182,6 +183,7 @@ class Worker:
     def _do(self, job: Job, chat: Conversation, live: Live) -> None:
         notice, error = None, ""
         lane.set(id(self))  # The local model keeps a cache for each chat.
+        is_awaited.set(lambda: not live.is_tidying or bool(self._queue))
         watched.set(live.calls)
         try:
             notice = job.run(chat, live)

@@ -14,14 +14,13 @@ from memory.config import Config
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
-from memory.long_term.extraction.judge import warm_up
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.forgetting import phrases_of
 from memory.long_term.learning import Learned
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
 from memory.models.responder import Responder
-from memory.runtime import commands, own_code
+from memory.runtime import commands, own_code, read_ahead
 from memory.runtime.autosave import Autosave
 from memory.runtime.commands import Command
 from memory.runtime.drafts import Drafts
@@ -57,7 +56,7 @@ class Workspace:
             responder = responders(self.config)
         except LabError:  # Its key or its file has gone.
             responder, self.config = responders(config), config
-        warm_up(responder)
+        read_ahead.fixed_prompts(responder)
         find_embed = partial(minilm, wait=False)
         conversation = Conversation(responder, store=store, find_embed=find_embed)
         self.chat = Worker(conversation, on_change=lambda: self.saving.save())
@@ -248,7 +247,7 @@ class Workspace:
         responder, self.config = self.responders(config), config
         for worker in self.workers:
             worker.conversation.use(responder)
-        warm_up(responder)
+        read_ahead.fixed_prompts(responder)
         with self.saving.reporting():
             remember_choice(self.saving.session_store, self._usual, config)
 
@@ -308,7 +307,7 @@ class Workspace:
                 self.erasures += 1
             copies.erase(self._open_copies(eraser))
             found += self.saving.erase(eraser)
-        warm_up(self.responder)  # The model's cache has been emptied.
+        read_ahead.fixed_prompts(self.responder)  # The model's cache has been emptied.
         if problem := self.saving.problem:
             return f"Erased from what is open, but not yet from the saved copies. {problem}"
         return copies.report(eraser, found)

@@ -146,7 +146,7 @@ def test_a_lesson_opens_by_link_and_progress_survives_a_reload(url, page):
     page.reload()
     expect(page.locator(".st-key-course")).to_contain_text("1/2")
     press(page, "Next: 4")
-    expect(page.get_by_text("Three statements")).to_be_in_viewport()
+    expect(page.get_by_role("heading", name="Three statements")).to_be_in_viewport()
 
 
 def test_a_long_chat_shows_its_latest_turn_and_scrolls_back_to_its_first(url, page):

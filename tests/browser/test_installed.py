@@ -60,7 +60,7 @@ def test_the_command_chats(command):
         capture_output=True,
         check=True,
     )
-    assert '"reply": "Nothing in my request matches that."' in done.stdout
+    assert '"reply": "OK."' in done.stdout
 
 
 def test_the_command_serves_every_page_with_its_theme_and_nothing_from_another_host(

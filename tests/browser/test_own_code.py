@@ -6,7 +6,7 @@ from tests.support.browser import press, say, settle, visit
 
 
 def run(page, body):
-    box = page.get_by_label("Your strategy, in Python").first
+    box = page.get_by_label("Your code, in Python").first
     box.fill("def choose(turns, question):")
     box.press("Enter")  # It indents.
     for key in ("Tab", "Tab", "Shift+Tab", "Backspace"):

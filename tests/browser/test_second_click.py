@@ -146,9 +146,9 @@ def test_play_uses_the_word_just_typed_and_can_be_undone(url, page):
         say(page, f"My own line about {word[:4]}.")
         page.get_by_label("Code word").fill(word)
         press(page, "Play the Secret Code")
-        expect(page.locator(".block.summary mark").first).to_have_text(word)
+        expect(page.locator(".sent.summary mark").first).to_have_text(word)
         press(page, "Bring back my lines")
-        expect(page.locator(".turn.question").first).to_contain_text("My own line")
+        expect(page.locator(".kept.question")).to_contain_text("My own line")
     page.reload()
     expect(page.get_by_label("Code word")).to_have_value("plum-heron")
 

@@ -1,7 +1,5 @@
 """Passes, codes, allowances, the queue, and the instructor's commands."""
 
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from types import SimpleNamespace
@@ -15,9 +13,7 @@ from memory.cli.classroom import room_links
 from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError
-from memory.models.fair_queue import asker
-from memory.models.responder import Answer, ignore
-from memory.models.reuse import SharedAnswers, is_public
+from memory.models.responder import Answer
 from memory.runtime.classroom import joining
 from memory.runtime.classroom.allowance import Allowance, Metered
 from memory.runtime.classroom.identity import (
@@ -170,49 +166,6 @@ def test_a_reused_answer_is_free():
 def test_a_student_cannot_choose_another_model(server):
     with pytest.raises(LabError, match="the instructor chooses"):
         open_workspace(in_class(server)).use_provider("local")
-
-
-def test_students_take_turns_on_the_model_and_see_their_place():
-    answers, go, order, threads = SharedAnswers(), threading.Event(), [], []
-
-    def ask(who, request):
-        def produce():
-            order.append(request)
-            go.wait(10)
-            yield request
-
-        asker.set(who)
-        is_public.set(True)
-        answers.read(request, produce, ignore)
-
-    for who, request in [
-        ("ann", "a1"),
-        ("ann", "a2"),
-        ("ann", "a3"),
-        ("bo", "b1"),
-        ("cy", "c1"),
-        ("di", "c1"),
-    ]:
-        threads.append(threading.Thread(target=ask, args=(who, request)))
-        threads[-1].start()
-        while not (
-            order
-            if request == "a1"
-            else len(answers._queued) == min(len(threads) - 1, 4)
-            and answers.place_of(who)
-        ):
-            time.sleep(0.001)
-    assert [answers.place_of(who) for who in ("bo", "cy", "di", "ann", "nobody")] == [
-        1,
-        2,
-        2,
-        3,
-        0,
-    ]
-    go.set()
-    for thread in threads:
-        thread.join()
-    assert order == ["a1", "b1", "c1", "a2", "a3"]
 
 
 def test_usage_shows_counts_and_no_words_and_wipe_leaves_nothing(

@@ -108,17 +108,14 @@ class Judge:
         return self.asking.ask(request).odds
 
 
-def warm_up(responder: Responder) -> None:
-    """Have the model read the fixed start of each question, ahead of any message."""
-    if responder.can_judge:
-        responder.read_ahead(
-            lambda: [
-                _kind(responder, ""),
-                _keys(responder, ""),
-                _ends(responder, "", ""),
-                _link(responder, "", ""),
-            ]
-        )
+def blank_requests(responder: Responder) -> list[Context]:
+    """The questions that most messages lead to, with no sentence in them yet."""
+    return [
+        _kind(responder, ""),
+        _keys(responder, ""),
+        _ends(responder, "", ""),
+        _link(responder, "", ""),
+    ]
 
 
 def copied_parts(keyed: Sequence[tuple[str, str]], sentence: str) -> list[Part]:

@@ -1,6 +1,4 @@
-"""The responder that needs no key: a GGUF model on llama.cpp, in this process, on the
-CPU.
-"""
+"""The responder that needs no key: a GGUF model on llama.cpp, in this process."""
 
 import json
 from collections.abc import Callable, Generator
@@ -19,8 +17,9 @@ from memory.parts import TokenCounter
 if TYPE_CHECKING:
     from memory.models.local.llama import Llama
 
+NEW_CHATS = 4
 _answers = SharedAnswers()
-# How far the model has come with the request that it is on.
+# How far the model has come with each request that it is reading.
 _reading: dict[object, Reading] = {}
 cleared_on_erase(_answers.clear)
 place_in_queue = _answers.place_of
@@ -64,12 +63,14 @@ class LocalResponder(Responder):
 
     def read_ahead(self, requests: Callable[[], list[Context]]) -> None:
         def start(model: "Llama") -> None:
-            # In small steps, so that a reply never waits for long behind one.
-            steps = []
-            for context in requests():
-                steps += model.steps_to_read(model.prompt(context), _owner(context))
-            _answers.queue.when_idle(iter(steps))
+            for context in reversed(requests()):
+                owners = [_owner(context, lane)]
+                if context.purpose == "reply" and not lane:  # It is for any new chat.
+                    owners = [slots.Owner("chat", n) for n in range(NEW_CHATS)]
+                for owner in owners:
+                    _answers.queue.when_idle(owner, model.steps_to_read(context, owner))
 
+        lane = slots.lane.get()
         self.download.when_loaded(start)
 
     def reading(self, context: Context) -> Reading | None:
@@ -77,15 +78,16 @@ class LocalResponder(Responder):
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         model, key, limit = self.download.wait(), self._key(context), self.reply_tokens
-        owner, choices = _owner(context), _choices(context)
-        fresh_tokens = 0
+        owner, choices = _owner(context, slots.lane.get()), _choices(context)
+        prompt, fresh_tokens = model.prompt(context), 0
+        if context.purpose == "reply":  # It is too late to read ahead for this one.
+            _answers.queue.when_idle(owner, iter(()))
 
         def on_read(reading: Reading) -> None:
             nonlocal fresh_tokens
             _reading[key], fresh_tokens = reading, max(fresh_tokens, reading.total)
 
         def compute() -> Generator[str, None, None]:
-            prompt = model.prompt(context)
             try:
                 if choices:
                     yield json.dumps(model.odds(prompt, choices, owner, on_read))
@@ -96,7 +98,8 @@ class LocalResponder(Responder):
             finally:
                 _reading.pop(key, None)
 
-        pieces, reused = _answers.read(key, compute, on_text)
+        share = (len(prompt) + limit) / model.room
+        pieces, reused = _answers.read(key, compute, on_text, share)
         written = "".join(pieces)
         answer = Answer("", reused=reused, fresh_tokens=fresh_tokens)
         if choices:
@@ -120,11 +123,11 @@ def _choices(context: Context) -> list[str]:
     return list(json.loads(context.extras.schema or "{}").get("enum", ()))
 
 
-def _owner(context: Context) -> slots.Owner:
+def _owner(context: Context, lane: int) -> slots.Owner:
     """Whose slot of the cache the request goes in."""
     if context.purpose == "extraction":
         return slots.Owner("judge", context.notes[0].text)
-    name = slots.lane.get() if context.purpose == "reply" else context.purpose
+    name = lane if context.purpose == "reply" else context.purpose
     return slots.Owner("chat", name)
 
 

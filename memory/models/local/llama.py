@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -11,20 +11,23 @@ from typing import Any
 from memory.context import Context
 from memory.errors import LabError
 from memory.models.caches import cached, cleared_on_erase
+from memory.models.fair_queue import Work
 from memory.models.local import slots
-from memory.models.local.server import BATCH_TOKENS, Server
+from memory.models.local.server import Server
 from memory.models.local.template import Template, Tokens, gaps
-from memory.models.responder import Reading, ignore
+from memory.models.responder import Reading
 from memory.parts import TokenCounter
 
-# Room in the cache for the other slots, beside one request of the largest size.
-SPARE_TOKENS = 2048 + 2304  # The second part is for the judge.
+# Room in the cache, beside one request of the largest size.
+FOR_OTHER_CHATS, FOR_THE_JUDGE = 2048, 2304
+STEP_TOKENS = 32  # A reply may have to wait for this many to be read ahead.
 OnRead = Callable[[Reading], None]
 
 
 class Llama:
     def __init__(self, path: Path, name: str, context_limit: int) -> None:
-        self._server = Server(path, slots.COUNT, context_limit + SPARE_TOKENS)
+        self.room = context_limit + FOR_OTHER_CHATS  # For all that runs at once.
+        self._server = Server(path, slots.COUNT, self.room + FOR_THE_JUDGE)
         self._slots = slots.Slots()
         self._split = cached(self._tokenize)
         first, *others = gaps(self._render)
@@ -81,31 +84,28 @@ class Llama:
             raise LabError("it gave none of the allowed answers")
         return {choice: round(share / total, 4) for choice, share in found.items()}
 
-    def steps_to_read(
-        self, prompt: Tokens, owner: slots.Owner
-    ) -> list[Callable[[], None]]:
-        """Small pieces of work that together put the prompt in its owner's slot."""
+    def steps_to_read(self, context: Context, owner: slots.Owner) -> Iterator[Work]:
+        """Small pieces of work that put a request in a slot, as far as its question."""
+        prompt = self._template.lay_out(context.request(), self._split)
+        prompt = prompt[: -len(self._template.end)]
 
-        def read_up_to(end: int) -> None:
-            # A real request may have come first.
-            if self._slots.length_for(owner) < end:
-                list(self._run(prompt[:end], owner, ignore, n_predict=1))
+        def read(start: Tokens) -> None:
+            if (id := self._slots.to_read_ahead(owner, start)) is not None:
+                self._server.post("/completion", prompt=start, id_slot=id, n_predict=1)
 
-        ends = range(BATCH_TOKENS, len(prompt), BATCH_TOKENS)
-        return [partial(read_up_to, end) for end in ends]
+        ends = (*range(STEP_TOKENS, len(prompt), STEP_TOKENS), len(prompt))
+        return (partial(read, prompt[:end]) for end in ends)
 
     def _run(
         self, prompt: Tokens, owner: slots.Owner, on_read: OnRead, **options: Any
     ) -> Generator[Any, None, None]:
-        events = self._server.stream(
-            "/completion",
-            prompt=prompt,
-            id_slot=self._slots.take(owner, prompt),
-            temperature=0,
-            return_progress=True,
-            **options,
-        )
-        with closing(events):
+        options |= {"prompt": prompt, "temperature": 0, "return_progress": True}
+        with (
+            self._slots.take(owner, prompt) as id,
+            closing(
+                self._server.stream("/completion", id_slot=id, **options)
+            ) as events,
+        ):
             for event in events:
                 if read := event.get("prompt_progress"):
                     known = read["cache"]

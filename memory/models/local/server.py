@@ -18,8 +18,9 @@ import xllamacpp
 
 from memory.errors import LabError
 
-# It reports its progress, and notices a stop, after reading this many.
-BATCH_TOKENS = 32
+# It reports its progress, and notices a stop, after reading this many tokens. On a CPU
+# a larger batch is no quicker. A GPU, such as Apple's, needs one to be kept busy.
+CPU_BATCH, GPU_BATCH = 32, 512
 
 
 class Server:
@@ -82,7 +83,8 @@ def _params(model: Path, slots: int, cache_tokens: int) -> Any:
     params.n_parallel, params.n_ctx = slots, cache_tokens
     params.kv_unified = True  # The slots share one cache.
     params.cache_ram_mib = 0  # An erase could not reach a second one.
-    params.n_batch = params.n_ubatch = BATCH_TOKENS
+    has_gpu = any("GPU" in each["type"].name for each in xllamacpp.get_device_info())
+    params.n_batch = params.n_ubatch = GPU_BATCH if has_gpu else CPU_BATCH
     threads = psutil.cpu_count(logical=False) or 2
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
     # The weights are rearranged as they load, so a mapped file would be in memory

@@ -5,16 +5,19 @@ Everything after that is read again, even if it is unchanged: what the model mad
 those words depended on what came before them.
 """
 
-from collections.abc import Hashable
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from memory.models.fair_queue import AT_ONCE
 from memory.models.local.template import Tokens
 
-# Five chats and the summarizer share the first group. The judge's five prompts have
+# The chats and the summarizer share the first group. The judge's five prompts have
 # their own, so that a busy class cannot push them out.
-GROUPS = ["chat"] * 6 + ["judge"] * 5
+GROUPS = ["chat"] * AT_ONCE + ["judge"] * 5
 COUNT = len(GROUPS)
 # Which conversation this thread is answering.
 lane: ContextVar[int] = ContextVar("lane", default=0)
@@ -30,35 +33,60 @@ class Slot:
     id: int
     owner: Owner | None = None
     prompt: Tokens = ()
+    requests: int = 0  # That are using it, or waiting for it.
 
 
 class Slots:
     """
-    >>> slots, (a, b, c) = Slots(), (Owner("chat", name) for name in "abc")
-    >>> slots.take(a, (1, 2)), slots.take(b, (1, 3)), slots.take(a, (1, 4)), slots.take(c, (1, 3, 5))
-    (0, 1, 0, 1)
+    >>> slots = Slots()
+    >>> for name, prompt in [("a", (1, 2)), ("b", (1, 3)), ("a", (1, 4)), ("c", (1, 3, 5))]:
+    ...     with slots.take(Owner("chat", name), prompt) as id:
+    ...         print(id, end=" ")
+    0 1 0 1
     """
 
     def __init__(self) -> None:
         # The one that has been idle longest is first.
         self._slots = [Slot(id) for id in range(COUNT)]
+        self._lock = threading.Lock()
 
-    def take(self, owner: Owner, prompt: Tokens) -> int:
-        """A slot that this request carries on from, or else its owner's, or else the
-        idlest.
-        """
+    @contextmanager
+    def take(self, owner: Owner, prompt: Tokens) -> Iterator[int]:
+        """For a request: a slot that it carries on from, or its owner's, or the idlest."""
+        with self._lock:
+            # A judge's prompt is so long that waiting for it is quicker than reading it.
+            is_judge = owner.group == "judge"
+            slots = [s for s in self._group(owner) if is_judge or not s.requests]
+            continued = [s for s in slots if s.prompt and _starts(prompt, s.prompt)]
+            continued.sort(key=lambda slot: -len(slot.prompt))
+            slot = [*continued, *slots, *self._group(owner)][0]
+            self._fill(slot, owner, prompt)
+            slot.requests += 1
+        try:
+            yield slot.id
+        finally:
+            with self._lock:
+                slot.requests -= 1
+
+    def to_read_ahead(self, owner: Owner, start: Tokens) -> int | None:
+        """The owner's slot, or the idlest. None if the owner's has these tokens."""
+        with self._lock:
+            slot = self._group(owner)[0]
+            if slot.owner == owner and _starts(slot.prompt, start):
+                return None
+            self._fill(slot, owner, start)
+            return slot.id
+
+    def _group(self, owner: Owner) -> list[Slot]:
+        """The owner's newest slot is first, and then the one that is idle longest."""
         group = [slot for slot in self._slots if GROUPS[slot.id] == owner.group]
-        continued = [
-            s for s in group if s.prompt and prompt[: len(s.prompt)] == s.prompt
-        ]
-        continued.sort(key=lambda slot: -len(slot.prompt))
-        own = [slot for slot in reversed(group) if slot.owner == owner]
-        slot = [*continued, *own, *group][0]
+        return [slot for slot in group if slot.owner == owner][-1:] + group
+
+    def _fill(self, slot: Slot, owner: Owner, prompt: Tokens) -> None:
         slot.owner, slot.prompt = owner, prompt
         self._slots.remove(slot)
         self._slots.append(slot)
-        return slot.id
 
-    def length_for(self, owner: Owner) -> int:
-        """How many tokens this owner's slot holds."""
-        return max((len(s.prompt) for s in self._slots if s.owner == owner), default=0)
+
+def _starts(prompt: Tokens, start: Tokens) -> bool:
+    return prompt[: len(start)] == start
