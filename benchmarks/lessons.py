@@ -8,7 +8,8 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.local_model import loaded, one_short_reply
+from benchmarks.local_model import loaded, seconds_for
+from memory.conversation import Conversation
 from memory.activities.course.cells import Step
 from memory.activities.course.loading import load_lessons
 from memory.activities.course.results import is_as_usual
@@ -19,7 +20,7 @@ from memory.saving.session_store import scratch_sessions
 if __name__ == "__main__":
     responder = loaded()
     MINILM.wait()
-    one_reply = one_short_reply(responder)
+    one_reply = seconds_for(lambda: Conversation(responder).send("What is 2 + 2?"))
     print(f"Baseline, one short reply: {one_reply:.1f} s")
     lessons = list(load_lessons(Path("no-such-folder"))[0].values())
     for number in map(int, sys.argv[1:]) if sys.argv[1:] else range(1, 13):

@@ -90,10 +90,13 @@ def _follow_changes(worker: Worker, chat: Conversation, draft: str, key: str) ->
     others = None if worker.busy else (stored, len(history.summaries))
     before = state.recall(f"{key} before", None)
     state.remember(f"{key} before", (reply, own, others))
+    # Another tab's reply may be seen only now, after an edit that came later.
+    summary = history.summary
+    is_edited = not summary.call and 0 < summary.after_turn == len(history.exchanges)
     if before is None:
         state.remember(key, LAST if last is None or last.settings == settings else NEXT)
     elif reply != before[0]:
-        state.remember(key, LAST)
+        state.remember(key, NEXT if is_edited and not worker.replying else LAST)
     elif own != before[1] or (others and before[2] not in (None, others)):
         state.remember(key, NEXT)
     return NEXT if worker.error else state.recall(key, LAST)

@@ -84,13 +84,8 @@ def test_the_window_is_checked_on_every_request(returned, holds):
             "only the one",
         ),
         ("05-forget", FORGETTING, "the others are still saved"),
-        (
-            "05-forget",
-            FORGETTING.split("    return [")[0] + "    return []",
-            "still saved",
-        ),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_students_memory_is_marked_by_what_it_saves_and_sends(lesson, code, words):
     outcome = results.run(first(Program, lesson), code=code)

@@ -129,13 +129,13 @@ def test_it_is_read_whole_and_in_order(log):
     assert recording.contents == "4 messages in 2 turns"
 
 
-def test_a_dialogue_inside_a_reply_stays_in_it_and_is_mentioned():
+def test_a_dialogue_inside_a_reply_stays_in_it_and_the_speakers_are_named():
     draft = "Try:\n" + "You: Hello.\nBot: Hi.\n" * 3
     recording = read(
         f"User: Write a script.\nAssistant: {draft}User: Thanks.\nAssistant: Sure."
     )
     assert [turn.reply for turn in recording.transcript] == [draft.strip(), "Sure."]
-    assert "part of a message" in recording.remarks[0]
+    assert recording.speakers.startswith("“User” is the user")
 
 
 def test_one_over_long_message_costs_only_its_middle():

@@ -81,7 +81,9 @@ def test_going_back_past_a_switch_skips_no_line(workspace):
 
 def test_a_scripts_facts_outlast_its_own_reset_and_never_reach_the_store(workspace):
     tell(workspace, "My name is Zoe.", "/reset")
-    clicks(workspace, script_of("I live in Ghent.", "/reset", "Hi.", "Where?"), 3)
+    script = script_of("I live in Ghent.", "/reset", "Hi.", "Where?")
+    workspace.chat.change(script.pin(workspace.chat.settings))  # As Play does.
+    clicks(workspace, script, 3)
     request = sent(workspace.chat.history.exchanges[-1])
     assert (workspace.single.said, "Ghent" in request) == (["Hi.", "Where?"], True)
     assert ("Zoe" in request, lines(workspace.store)) == (False, ["name: Zoe"])
