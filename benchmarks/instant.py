@@ -1,6 +1,6 @@
 """How quick the app feels in Chromium, beside a bare Streamlit page in the same run.
 
-python -m benchmarks.instant [click] [own] [stream] [start] [size]
+python -m benchmarks.instant [click] [drag] [own] [stream] [start] [size]
 """
 
 import os
@@ -36,7 +36,7 @@ BARE = Path(__file__).parent / "bare" / "app.py"
 # .streamlit/config.toml.
 BASELINES = ("stock", "tuned")
 AT_REST = '[data-test-script-state="notRunning"]'
-PANEL = [".st-key-panel_tall_context .aside", ".st-key-panel_tall_context .request"]
+PANEL = [".st-key-panel_tall_context .total", ".st-key-panel_tall_context .request"]
 # Timed inside the page, from the input event: to the frame in which every selector has
 # changed and has the text, and then to the frame in which the script has finished.
 TIMER = """([event, selectors, text, atRest]) => {
@@ -46,7 +46,8 @@ TIMER = """([event, selectors, text, atRest]) => {
         const look = () => holds() ? done(performance.now()) : requestAnimationFrame(look);
         requestAnimationFrame(look);
     });
-    window.took = new Promise(done => addEventListener(event, async () => {
+    window.took = new Promise((done, fail) => addEventListener(event, async () => {
+        setTimeout(() => fail(`Nothing changed in ${selectors}.`), 20000);
         const start = performance.now();
         const shown = await until(() => selectors.map(read).every((now, i) => now !== before[i] && now.includes(text)));
         const whole = document.querySelector(atRest) ? shown : await until(() => document.querySelector(atRest));
@@ -174,6 +175,28 @@ def click(browser: Browser) -> None:
             )
 
 
+def drag(browser: Browser) -> None:
+    """Overview's edge, to the top of the chat and to its foot, until Trim's box changes."""
+    times: dict[str, list[float]] = defaultdict(list)
+    with ExitStack() as stack:
+        pages = {
+            x: stack.enter_context(opened(browser, x)).page
+            for x in (*BASELINES, "ours")
+        }
+        ours = pages.pop("ours")
+        ours.get_by_role("button", name="Play the Secret Code").click()
+        ours.locator(".verdict").nth(1).wait_for()
+        for y, strategy in [(100, "trim"), (700, "none")] * 12:
+            ours.locator(".handle").hover()
+            ours.mouse.down()
+            move = partial(ours.mouse.move, 200, y)
+            times["ours"].append(timed(ours, move, "pointermove", [".trim"])[0])
+            ours.mouse.up()
+            for name, page in pages.items():
+                times[name].append(choose(page, strategy, [".shown"])[0])
+    print(f"A drag of the window's edge: {against(median(times['ours']), times)}")
+
+
 def own(browser: Browser) -> None:
     """Run in the editor against a click on Trim, and the time to score a challenge."""
     times: dict[str, list[float]] = defaultdict(list)
@@ -247,10 +270,10 @@ def size(browser: Browser) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (click, own, stream, start, size)}
+    parts = {part.__name__: part for part in (click, drag, own, stream, start, size)}
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
+            executable_path=shutil.which("chromium-headless-shell"),
             args=["--disable-background-networking"],
         )
         for chosen in sys.argv[1:] or parts:

@@ -9,11 +9,11 @@ import time
 from pathlib import Path
 
 from benchmarks.local_model import loaded, seconds_for
-from memory.conversation import Conversation
 from memory.activities.course.cells import Step
 from memory.activities.course.loading import load_lessons
 from memory.activities.course.results import is_as_usual
 from memory.activities.course.workbook import Workbook
+from memory.conversation import Conversation
 from memory.models.embeddings import MINILM
 from memory.saving.session_store import scratch_sessions
 

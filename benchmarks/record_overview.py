@@ -52,7 +52,7 @@ def main() -> None:
         streamlit_server({"PROVIDER": "local", "MEMORY_HOME": home}) as (port, _),
         sync_playwright() as playwright,
     ):
-        path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        path = shutil.which("chromium-headless-shell")
         browser = playwright.chromium.launch(executable_path=path)
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.goto(f"http://127.0.0.1:{port}")

@@ -56,6 +56,7 @@ class Script:
         )
 
 
+@cache
 def load_script(name: str) -> Script:
     return read_script((FOLDER / f"{name}.toml").read_bytes())
 

@@ -25,12 +25,14 @@ SHEETS = (HERE / "style.css", HERE.parent / "panels" / "overview" / "picture.css
 STYLE = "".join(path.read_text("utf-8") for path in SHEETS) + "".join(
     f".lab .{source} {{ --source: {colour}; }}" for source, colour in COLOURS.items()
 )
+STYLE = " ".join(STYLE.split())  # Streamlit goes through every line, on every run.
 SCRIPT = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("*.js")))
 
 
 # How often a page looks for news, in seconds. A class shares one server.
 WHILE_BUSY, WHILE_LEARNING, WHILE_CROWDED, WHILE_IDLE = 0.1, 0.5, 1.5, 2
 CROWD, CROWD_WAIT = 3, 3  # Users with a reply on its way, and seconds.
+FIRST_WORD_WAIT = 0.4  # Seconds. After that, the first word waits for the timer.
 
 
 @dataclass
@@ -94,9 +96,13 @@ class Page:
             moved_on = any(read() != drawn for read, drawn in self.followed)
             if moved_on or _signature(self.workspace) != self.drawn_from:
                 st.rerun()
-            for place, draw in self.moving:
-                with place:
-                    markup.show(draw())
+            slots = [(place.empty(), draw) for place, draw in self.moving]
+            _draw(slots)
+            silent = list(filter(_is_about_to_speak, self.workspace.workers))
+            if silent and pace == WHILE_BUSY:
+                while all(map(_is_about_to_speak, silent)):
+                    time.sleep(0.01)
+                _draw(slots)
 
         with st.container(key="unseen_follow"):
             # From the time, reconnect.js knows that the page has been drawn again.
@@ -124,6 +130,18 @@ def begin() -> Page:
     workspace = state.workspace()
     _wait_for_quick_replies(workspace)
     return Page(workspace, _signature(workspace))
+
+
+def _draw(slots: list[tuple[DeltaGenerator, Callable[[], str]]]) -> None:
+    for slot, draw in slots:
+        with slot:
+            markup.show(draw())
+
+
+def _is_about_to_speak(worker: Worker) -> bool:
+    live = worker.live
+    is_silent = bool(live and live.question and not live.reply)
+    return is_silent and worker.seconds_on_job < FIRST_WORD_WAIT
 
 
 def _is_crowded() -> bool:

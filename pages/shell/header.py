@@ -17,6 +17,7 @@ from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
 
 PRESENTER = (Path(__file__).parent / "presenter.css").read_text("utf-8")
+GLOSSARY = table(("Word", "Meaning"), ([bold(x), text(WORDS[x])] for x in WORDS))
 
 
 def header(page: Page, name: str) -> None:
@@ -40,8 +41,7 @@ def header(page: Page, name: str) -> None:
         in_class.bring_everyone(page, name)
         st.toggle("Presenter", key="presenter", persist_state="session")
         with st.popover("Glossary", type="tertiary"):
-            rows = ([bold(word), text(WORDS[word])] for word in WORDS)
-            show(table(("Word", "Meaning"), rows))
+            show(GLOSSARY)
         if menu := widgets.open_menu("Class", 520, "class", type="tertiary"):
             with menu:
                 _class_menu(page, name)
