@@ -43,9 +43,8 @@ class Settings:
     extractor: Extractor = "careful"
     learn_when: LearnWhen = "message"
     send_facts: FactChoice = "auto"
-    facts_on_short_term: bool = (
-        True  # That page's own switch. A new session has it off.
-    )
+    # The Short-term page's own switch. A new session starts with it off.
+    facts_on_short_term: bool = True
     review: bool = False
     keep_secrets: bool = False
     min_confidence: Annotated[float, Field(ge=0, le=1)] = 0.6
