@@ -43,6 +43,7 @@ responder.download_banner(page)
 
 left, right = st.columns([9, 11], gap="xsmall")
 with left, layout.panel(f"tall_left_{view}"):
+    show(alert(state.recall("replay_refusal", "")))
     replaying.speakers(player)
     if view == "Step through":
         scrubbing.transcript(player, context)

@@ -33,11 +33,12 @@ _ADVICE = {
     ),
     r"^413 |request too large": (
         "The request is too large for this account, and waiting will not help. The "
-        "longest answer that is allowed counts too, so lower MAX_OUTPUT_TOKENS or send "
-        "fewer turns."
+        "server also counts the room that is kept for the answer. Set a lower "
+        "MAX_OUTPUT_TOKENS in .env, such as 500, or send a shorter message or fewer "
+        "turns."
     ),
     r"^429 |rate_limit": (
-        "The server's rate limit was reached. Wait a moment, then try again."
+        "The server's rate limit was reached. Wait, and then try again."
     ),
     r"content_filter|responsibleaipolicy": _FILTERED,
     r"context[_ ](?:length|size|window)|max_model_len|maximum model length": (
@@ -53,7 +54,7 @@ _ADVICE = {
     ),
     _NO_MODEL: (
         "The server does not know the model “{model}”, or cannot use it for this "
-        "request. Check MODEL and SUMMARY_MODEL, or choose one under Answered by."
+        "request. Check MODEL and SUMMARY_MODEL against the server's list of models."
     ),
     r"^(?:404|405|501) ": (
         "The server has no Responses API at that address, or no Chat Completions. "
@@ -101,8 +102,8 @@ def explain_stop(reason: str) -> str:
     if reason == "content_filter":
         return _FILTERED
     return (
-        f"The model stopped before it finished ({reason or 'no reason given'}). Ask "
-        "for a shorter answer, or raise MAX_OUTPUT_TOKENS."
+        f"The model stopped before it finished ({reason or 'no reason given'}), so "
+        "its answer was not kept. Raise MAX_OUTPUT_TOKENS in .env, and try again."
     )
 
 

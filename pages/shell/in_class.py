@@ -21,21 +21,19 @@ from pages.shell.navigation import PAGES
 
 def bring_everyone(page: Page, name: str) -> None:
     def invite() -> None:
-        query = linking.query_of(page.workspace, name)
         _board().invite(Invitation(page=name, query=query))
         st.toast("Everyone has been invited.")
 
     if not (slot := optional(state.role() == "instructor")):
         return
-    with slot, toolbar("inviting", "content"):
-        if name != "room":
+    query = linking.query_of(page.workspace, name)
+    _, up = page.follow(_board().news) or (None, None)
+    with slot:  # The header has room for one button.
+        if up and (name == "room" or (up.page, up.query) == (name, query)):
+            end = attempt(_board().invite, None)
+            st.button("End invitation", type="tertiary", on_click=end)
+        elif name != "room":
             st.button("Bring everyone here", type="tertiary", on_click=attempt(invite))
-        if (page.follow(_board().news) or (None, None))[1]:
-            st.button(
-                "End invitation",
-                type="tertiary",
-                on_click=attempt(_board().invite, None),
-            )
 
 
 def banners(page: Page) -> None:

@@ -50,6 +50,11 @@ def as_lines(*values):
             "u a,a b|Users: c,u d,a e",
         ),
         ("User: a|Assistant: b|Users: c", "u a,a b|Users: c"),
+        ("Me: a|Model: b|Qwen: c|Me: d|Qwen: e", "u a|Model: b,a c,u d,a e"),
+        ("Ana: a|AI: b|Client: c|Ana: d|AI: e", "u a,a b|Client: c,u d,a e"),
+        ("User: a|To: b|AI: c|User: d|To: e", "u a|To: b,a c,u d|To: e"),
+        ("राम: a|सीता: b|राम: c|सीता: d", "u a,a b,u c,a d"),
+        ("Tu as dit : a|Il a dit : b|Tu as dit : c|Il a dit : d", "u a,a b,u c,a d"),
     ],
 )
 def test_the_speakers_are_the_labels_that_take_turns(text, expected):

@@ -63,6 +63,8 @@ def test_a_class_votes_follows_and_offers_code_across_replicas(
         visit(room, f"{here}/short_term")
         press(room, "Mine", "radio")
         press(room, "Bring everyone here")
+        expect(room.get_by_role("button", name="End invitation")).to_be_visible()
+        expect(room.get_by_role("button", name="Bring everyone")).to_have_count(0)
         press(ann, "Go there")
         press(ann, "Long-term", "link")
         expect(ann.get_by_test_id("stChatInputTextArea")).to_have_value("Half a tho")

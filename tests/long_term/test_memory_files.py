@@ -61,6 +61,7 @@ REFUSED = {
     '{"a": "\\ud800"}': "bad escape",
     '{"": 1}': 'needs a "key"',
     '"hello"': "must start with",
+    "user: Hello\nassistant: Hi": "use the Replay page",
     '[{"key": "a", "value": 1},\n {"key": "b"}]': 'Line 2, column 2: the record for “b” needs a "value"',
     '[{"key": "a", "value": 1, "expires": "01/02/2027"}]': "must look like 2027-01-31",
     '{"version": 2, "facts": []}': "version 2",

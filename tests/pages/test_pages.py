@@ -172,6 +172,14 @@ def test_a_bad_edit_keeps_the_file_and_the_draft_across_pages():
     assert app.session_state["workspace"].store.load()[0].value == "Bo"
 
 
+def test_replay_shows_a_refusal_until_a_file_opens():
+    app = start("replay")
+    app.file_uploader[0].upload("diary.txt", b"Dear diary").run()
+    assert "Nothing was opened" in shown(app)
+    app.file_uploader[0].upload("chat.txt", b"User: a\nAssistant: b").run()
+    assert "Nothing was opened" not in shown(app)
+
+
 def test_an_upload_is_read_like_any_other_file():
     app = start("long_term")
     app.file_uploader[0].upload(

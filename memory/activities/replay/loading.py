@@ -62,7 +62,8 @@ def conversations_in(
     if not found or has_speakers([title]):
         if not has_speakers(lines := lines_of(data, start, end)):
             raise LabError(
-                f"Line 1 does not start any format that Replay reads: {_FORMATS}."
+                "Start each message with “User:” or “Assistant:”. Line 1 does not "
+                f"start any format that Replay reads: {_FORMATS}."
             )
         recording = read_pasted(lines, sides or {})
         return [Choice(recording.title, lambda: recording)]

@@ -14,9 +14,11 @@ from memory.errors import LabError
 from memory.transcript import Role
 
 MAX_LINES = 500_000
+_LETTER = r"[\w.'\u0300-\u109f-]"  # \w has no accents, nor the vowel signs of Hindi.
+_LABEL = rf"[^\W\d_]{_LETTER}{{0,20}}?(?: {_LETTER}{{1,20}}?){{0,2}}"
 _START = re.compile(
     r"(?P<indent>[\s>]*)(?P<heading>#+\s*)?[*_]*(?:(?P<when>\[[^\]]*\d[^\]]*\]|"
-    r"\d[\d:/TZ. -]{4,30})\s*)?[*_]*(?P<label>[^\W\d_][\w.'-]{0,20}?(?: [\w.'-]{1,20}?)?)"
+    rf"\d[\d:/TZ. -]{{4,30}})\s*)?[*_]*(?P<label>{_LABEL})"
     r"[*_]*\s*(?:(?P<colon>[:：])(?:\*\*|__)?\s*|$)"
 )
 

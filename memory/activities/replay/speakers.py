@@ -53,13 +53,15 @@ def _two_speakers(labels: list[str], counts: Counter[str]) -> dict[str, Side]:
     # A heading may have a line such as "Model: GPT-5", before anyone speaks.
     first = next((x for x in known if x in SURE or counts[x] > 1), known[0])
     other: Side = "assistant" if KNOWN[first] == "user" else "user"
-    partners = [label for label in known if KNOWN[label] == other] or [
+    partners = [label for label in known if KNOWN[label] == other] + [
         x for x in repeated if x not in KNOWN and _changes(labels, first, x) > 2
     ]
-    # Of equals, the best is the one that is sure, and then the one that comes first.
-    partner = max(
-        partners, key=lambda x: (_changes(labels, first, x), x in SURE), default=""
-    )
+
+    def merit(label: str) -> tuple[int, bool]:
+        """A known label counts double. Of equals, a sure one wins, then the first."""
+        return _changes(labels, first, label) * (1 + (label in KNOWN)), label in SURE
+
+    partner = max(partners, key=merit, default="")
     return {first: KNOWN[first]} | ({partner: other} if partner else {})
 
 

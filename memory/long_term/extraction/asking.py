@@ -14,7 +14,7 @@ from memory.models.responder import Answer, Call, OnText, Responder, ignore
 
 MAX_RELATED = 8
 RELATED_FROM = 0.2  # A score, as in selection.py.
-NOT_JSON = "The model's answer is not the JSON that was asked for."
+NOT_JSON = "The model's answer is not the JSON that was asked for. Try another model."
 
 
 def json_in(answer: str) -> Any:

@@ -206,7 +206,7 @@ class _Reader:
     def _nothing_to_forget(self, sentence: str) -> None:
         keys = ", ".join(list(dict.fromkeys(fact.key for fact in self.facts))[:12])
         reason = (
-            "Nothing was forgotten, whatever the model says. To name a fact, say "
+            "Nothing was forgotten, whatever the reply says. To name a fact, say "
             f"“forget” and its key: {keys}."
         )
         self.found.decline(

@@ -43,6 +43,7 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 _FENCE = re.compile(r"^[^\S\n]*(?:```|~~~)[^\n{\[]*", re.MULTILINE)
 _VARIABLE = re.compile(r"(?:const |let |var )?\w+ *= *(?=[{\[])")
+NOT_JSON = "a memory must start with { or [. To open a chat, use the Replay page."
 
 
 class JsonError(LabError):
@@ -88,6 +89,8 @@ class _Reader:
         if not self.peek():
             return Object()
         self.take(_VARIABLE, "skipped a variable name")
+        if self.peek().isalpha():
+            raise self.error(NOT_JSON)
         value = self.value(1)
         if isinstance(value, Object) and self.starts_another_line():
             value = [value]

@@ -10,7 +10,7 @@ from typing import Any
 from memory.errors import LabError
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.file import others
-from memory.long_term.file.loose_json import JsonError, Object, parse
+from memory.long_term.file.loose_json import NOT_JSON, JsonError, Object, parse
 from memory.long_term.file.profile import from_profile
 from memory.long_term.file.records import (
     MAX_BYTES,
@@ -43,9 +43,7 @@ def read_facts(data: bytes) -> Reading:
     text, notes = decode(data)
     document, tidied = parse(text)
     if not isinstance(document, dict | list):
-        raise JsonError(
-            "a memory must start with { or [.", text, len(text) - len(text.lstrip())
-        )
+        raise JsonError(NOT_JSON, text, len(text) - len(text.lstrip()))
     records, rest = _split(document, text)
     facts = list(islice(_facts(records, rest, text), MAX_FACTS + 1))
     check_limits(count=len(facts))

@@ -8,6 +8,7 @@ from memory.activities.replay import keeping
 from memory.activities.replay.loading import AGENT_SAMPLE
 from memory.activities.replay.player import FOR_AGENTS, Player
 from memory.activities.replay.recording import SIDES, Side
+from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.in_flight import stalled
 from pages.panels.markup import alert, hint, show, tag, text
@@ -28,7 +29,11 @@ def open_menu(player: Player, class_mode: bool) -> None:
 
     def take(data: bytes | None) -> None:
         state.put("replay_open", False)
-        attempt(keeping.open_file, player, work, data, limit * 10**6)()
+        state.forget("replay_refusal")
+        try:
+            keeping.open_file(player, work, data, limit * 10**6)
+        except LabError as error:
+            state.remember("replay_refusal", str(error))
 
     def take_pasted() -> None:
         take((state.get(binding["key"]) or pasted).encode("utf-8", "replace"))
