@@ -51,15 +51,16 @@ def _two_speakers(labels: list[str], counts: Counter[str]) -> dict[str, Side]:
         best = max(others, key=lambda x: _changes(labels, names[0], x), default="")
         return {names[0]: "user", best: "assistant"} if best else {}
     # A heading may have a line such as "Model: GPT-5", before anyone speaks.
-    first = next((x for x in known if x in SURE or counts[x] > 1), known[0])
+    likely = [x for x in known if x in SURE or counts[x] > 1]
+    first = (likely or known)[0]
     other: Side = "assistant" if KNOWN[first] == "user" else "user"
     partners = [label for label in known if KNOWN[label] == other] + [
         x for x in repeated if x not in KNOWN and _changes(labels, first, x) > 2
     ]
 
     def merit(label: str) -> tuple[int, bool]:
-        """A known label counts double. Of equals, a sure one wins, then the first."""
-        return _changes(labels, first, label) * (1 + (label in KNOWN)), label in SURE
+        """A likely label counts double. Of equals, a sure one wins, then the first."""
+        return _changes(labels, first, label) * (1 + (label in likely)), label in SURE
 
     partner = max(partners, key=merit, default="")
     return {first: KNOWN[first]} | ({partner: other} if partner else {})
