@@ -57,11 +57,6 @@ class Worker:
         return bool(live and (live.question or live.again))
 
     @property
-    def is_learning(self) -> bool:
-        live = self.live
-        return bool(live and live.learning.locked())
-
-    @property
     def seconds_on_job(self) -> float:
         return time.monotonic() - live.started if (live := self.live) else 0
 

@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from memory.drawing import COLOURS
 from memory.errors import LabError
+from memory.models.local import local_of
 from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
@@ -30,7 +31,7 @@ SCRIPT = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("*.js")))
 
 
 # How often a page looks for news, in seconds. A class shares one server.
-WHILE_BUSY, WHILE_LEARNING, WHILE_CROWDED, WHILE_IDLE = 0.1, 0.5, 1.5, 2
+WHILE_BUSY, WHILE_LOCAL, WHILE_CROWDED, WHILE_IDLE = 0.1, 0.5, 1.5, 2
 CROWD, CROWD_WAIT = 3, 3  # Users with a reply on its way, and seconds.
 FIRST_WORD_WAIT = 0.4  # Seconds. After that, the first word waits for the timer.
 
@@ -83,10 +84,8 @@ class Page:
     def finish(self) -> None:
         """A fragment on a timer follows the workers, and what other tabs do."""
         busy = self.busy
-        # Nothing streams while a model judges, and drawing would take its processor.
-        is_learning = any(worker.is_learning for worker in self.workspace.workers)
-        is_replying = any(worker.replying for worker in self.workspace.workers)
-        pace = WHILE_LEARNING if is_learning and not is_replying else WHILE_BUSY
+        # The browser would take the processor from a model on the same computer.
+        pace = WHILE_LOCAL if local_of(self.workspace.responder) else WHILE_BUSY
         pace = WHILE_CROWDED if busy and _is_crowded() else pace
 
         @st.fragment(run_every=pace if busy else self.idle_pace)

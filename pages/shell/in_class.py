@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from memory.activities.room.board import Board, Invitation
+from memory.activities.room.board import Board, Invitation, Poll
 from memory.activities.room.standings import OFFERED
 from memory.errors import LabError
 from memory.runtime import following, links
@@ -54,7 +54,7 @@ def banners(page: Page) -> None:
             voting.poll_panel(_board(), poll, put_away)
         if invitation:
             with toolbar("class_invitation"):
-                _invitation(invitation, put_away)
+                _invitation(invitation, poll, put_away)
                 st.button("Dismiss", on_click=put_away.add, args=(invitation.id,))
 
 
@@ -98,10 +98,12 @@ def _offer(code: str) -> None:
     state.own_workspace().work.put(OFFERED, code)
 
 
-def _invitation(invitation: Invitation, put_away: set[str]) -> None:
+def _invitation(invitation: Invitation, poll: Poll | None, put_away: set[str]) -> None:
     workspace = state.own_workspace()
 
     def go() -> None:
+        if poll and poll.answer:  # Above the new page, it would seem to be about that.
+            put_away.add(poll.id)
         query = invitation.query
         state.leave(invitation.page)
         if links.has_settings(query):

@@ -7,8 +7,7 @@ import streamlit as st
 
 from memory.errors import LabError
 from memory.history import History
-from memory.models.local import LocalResponder, catalog
-from memory.models.responder import Responder, Wrapper
+from memory.models.local import LocalResponder, catalog, local_of
 from memory.runtime.workspace import Workspace
 from pages.panels import widgets
 from pages.panels.markup import alert, label, message, show, tag, text
@@ -40,7 +39,7 @@ CHOICES = {
 
 def picker(page: Page) -> None:
     workspace, responder = page.workspace, page.workspace.responder
-    local, name = _local(responder), label(responder.name)
+    local, name = local_of(responder), label(responder.name)
     menu = widgets.open_menu(
         f"Answered by **{name}**", 520, "responder", type="tertiary"
     )
@@ -76,7 +75,7 @@ def picker(page: Page) -> None:
 
 def download_banner(page: Page) -> None:
     """The model is on its way, or has failed, or is worth a word."""
-    workspace, local = page.workspace, _local(page.workspace.responder)
+    workspace, local = page.workspace, local_of(page.workspace.responder)
     waiting = local and (local.download.running or local.download.error)
     advice = _advice(workspace, local) if local else ""
     if not ((slot := optional(waiting or advice)) and local):
@@ -160,8 +159,3 @@ def _choose(workspace: Workspace, choice: str) -> None:
 def _use_typed(workspace: Workspace) -> None:
     if typed := state.get("other_model").strip():
         workspace.use_provider("local", typed)
-
-
-def _local(responder: Responder) -> LocalResponder | None:
-    real = responder.real if isinstance(responder, Wrapper) else responder
-    return real if isinstance(real, LocalResponder) else None

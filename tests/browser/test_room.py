@@ -69,6 +69,7 @@ def test_a_class_votes_follows_and_offers_code_across_replicas(
         press(ann, "Long-term", "link")
         expect(ann.get_by_test_id("stChatInputTextArea")).to_have_value("Half a tho")
         press(bo, "Go there")
+        expect(bo.get_by_text("You voted Yes")).to_have_count(0)
         expect(bo.locator(".turn")).to_contain_text("Quito")
         press(bo, "Run")
         press(bo, "Offer to the room")

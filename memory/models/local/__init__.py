@@ -10,7 +10,7 @@ from memory.models.caches import cleared_on_erase
 from memory.models.download import Download
 from memory.models.estimate import ESTIMATE
 from memory.models.local import catalog, slots
-from memory.models.responder import Answer, OnText, Reading, Responder
+from memory.models.responder import Answer, OnText, Reading, Responder, Wrapper
 from memory.models.reuse import SharedAnswers
 from memory.parts import TokenCounter
 
@@ -116,6 +116,12 @@ class LocalResponder(Responder):
         """Everything that an answer depends on."""
         prompt = self.download.wait().prompt(context)
         return self.model, prompt, self.reply_tokens, context.extras.schema
+
+
+def local_of(responder: Responder) -> LocalResponder | None:
+    """The local model, if that is what answers."""
+    real = responder.real if isinstance(responder, Wrapper) else responder
+    return real if isinstance(real, LocalResponder) else None
 
 
 def _choices(context: Context) -> list[str]:
