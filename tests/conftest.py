@@ -161,7 +161,7 @@ def url(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    flags = ["--disable-background-networking", "--force-prefers-reduced-motion"]
+    flags = ["--disable-background-networking"]
     # A test's page is closed before optimizing its JavaScript could pay for itself.
     flags.append("--js-flags=--no-turbofan --no-maglev")
     with sync_playwright() as playwright:
@@ -176,7 +176,9 @@ def browser():
 @pytest.fixture
 def new_student(browser):
     def open_page():
-        context = browser.new_context(viewport={"width": 1280, "height": 720})
+        context = browser.new_context(
+            viewport={"width": 1280, "height": 720}, reduced_motion="reduce"
+        )
         context.add_init_script(WATCH_THE_SOCKET)
         return context.new_page()
 

@@ -41,8 +41,11 @@ class Slots:
     >>> slots = Slots()
     >>> for name, prompt in [("a", (1, 2)), ("b", (1, 3)), ("a", (1, 4)), ("c", (1, 3, 5))]:
     ...     with slots.take(Owner("chat", name), prompt) as id:
-    ...         print(id, end=" ")
-    0 1 0 1
+    ...         print(name, id)
+    a 0
+    b 1
+    a 0
+    c 1
     """
 
     def __init__(self) -> None:
