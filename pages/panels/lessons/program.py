@@ -56,14 +56,7 @@ def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
                 on_click=later,
                 disabled=book.is_running(i),
             )
-            with widgets.menu("Messages", 460, type="tertiary"):
-                said_today = state.bind(
-                    f"{book.lesson.name}.{i}.say",
-                    "\n".join(cell.say),
-                    lambda new: book.edit(i, say=tuple(new.split("\n")[:20])),
-                )
-                st.text_area("Today's messages, one a line", **said_today)
-                st.text_input("Tomorrow's question", **predicting.field(book, i, "ask"))
+            _messages_menu(book, i, cell)
             if cell.hint:
                 st.popover("Hint", type="tertiary").markdown(cell.hint)
             editor.versions({"The starting code": _start(cell.program)})
@@ -75,17 +68,29 @@ def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
         show(tag("to-say", hint("Tomorrow, in a new session:"), said(cell.ask)))
         evidence = (outcome := book.outcomes.get(i)) and outcome.evidence
         if isinstance(evidence, own_store.Tomorrow):
-            reply = tag("reply", text(evidence.reply, cell.trace))
-            show(blocks(evidence.request, cell.trace), hint("It answered:"), reply)
-            is_unused = (
-                cell.program == "remembers"
-                and not evidence.miss
-                and not mentions(evidence.reply, cell.trace)
-            )
-            show(hint(UNUSED * is_unused))
+            _tomorrow(cell, evidence)
         else:
             page.live(lambda: _working(book, i))
     predicting.reveal(book, i, cell)
+
+
+def _messages_menu(book: Workbook, i: int, cell: Program) -> None:
+    with widgets.menu("Messages", 460, type="tertiary"):
+        said_today = state.bind(
+            f"{book.lesson.name}.{i}.say",
+            "\n".join(cell.say),
+            lambda new: book.edit(i, say=tuple(new.split("\n")[:20])),
+        )
+        st.text_area("Today's messages, one a line", **said_today)
+        st.text_input("Tomorrow's question", **predicting.field(book, i, "ask"))
+
+
+def _tomorrow(cell: Program, day: own_store.Tomorrow) -> None:
+    reply = tag("reply", text(day.reply, cell.trace))
+    show(blocks(day.request, cell.trace), hint("It answered:"), reply)
+    was_sent = cell.program == "remembers" and not day.miss
+    if was_sent and not mentions(day.reply, cell.trace):
+        show(hint(UNUSED))
 
 
 def awkward_cell(page: Page, book: Workbook, i: int, cell: Awkward) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from memory.context import Context
 from memory.parts import Block
 from memory.text.words import counted, mentions
 from memory.transcript import Turn, name_turns
@@ -100,14 +101,7 @@ def _request(
     lane: Shown, column: int, rows: dict[int, list[Turn]], last_row: int, phrase: str
 ) -> Iterator[str]:
     """Its parts, in the order in which they are sent."""
-    context, by_part = lane.request, dict[object, list[Block]]()
-    for block in context.blocks():
-        part = (
-            block.source
-            if block.source in ("instructions", "summary", "question")
-            else "facts"
-        )
-        by_part.setdefault(block.turn_id or part, []).append(block)
+    context, by_part = lane.request, _by_part(lane.request)
 
     def sent(
         key: str, row: object, blocks: list[Block], title: str = "", **more: str
@@ -126,25 +120,17 @@ def _request(
         return _cell(f"{column} no {key}", "gap", column, row, text(words), *more)
 
     yield sent("instructions", 1, by_part["instructions"], "Instructions")
-    is_off = lane.worker.settings.send_facts == "none"
     if "facts" in by_part:
         yield sent("facts", 2, by_part["facts"])
+    elif lane.worker.settings.send_facts == "none":
+        yield gap("facts", 2, "Saved facts are switched off")
     else:
-        yield gap(
-            "facts", 2, "Saved facts are switched off" if is_off else "No saved facts"
-        )
+        yield gap("facts", 2, "No saved facts")
     unsent = [row for row, group in rows.items() if group[0].id not in by_part]
     folded = [row for row in unsent if rows[row][0].id <= context.summarized]
     if "summary" in by_part:
-        title = f"Summary of {name_turns(1, context.summarized)}"
-        if any(x.id <= context.summarized for x in context.turns_from("window")[:1]):
-            title += ", written when the window was smaller"
-        yield sent(
-            "summary",
-            f"{min(folded, default=3)} / {max(folded, default=3) + 1}",
-            by_part["summary"],
-            title,
-        )
+        span = f"{min(folded, default=3)} / {max(folded, default=3) + 1}"
+        yield sent("summary", span, by_part["summary"], _summary_title(context))
     for row, group in rows.items():
         first, name = group[0], name_turns(group[0].id, group[-1].id).capitalize()
         if blocks := [block for turn in group for block in by_part.get(turn.id, ())]:
@@ -159,6 +145,23 @@ def _request(
             verb = "are" if group[1:] else "is"
             yield gap(f"turn {first.id}", row, f"✕ {name} {verb} too old to send", said)
     yield sent(f"turn {lane.turn_id}", last_row, by_part["question"])
+
+
+def _by_part(context: Context) -> dict[object, list[Block]]:
+    """The blocks of each box. A past turn's box is found by the turn's number."""
+    parts = dict[object, list[Block]]()
+    for block in context.blocks():
+        has_own_box = block.source in ("instructions", "summary", "question")
+        part = block.source if has_own_box else "facts"
+        parts.setdefault(block.turn_id or part, []).append(block)
+    return parts
+
+
+def _summary_title(context: Context) -> str:
+    title = f"Summary of {name_turns(1, context.summarized)}"
+    if any(turn.id <= context.summarized for turn in context.turns_from("window")):
+        return f"{title}, written when the window was smaller"
+    return title
 
 
 def _kept_turns(group: list[Turn], row: int, turns: int, size: int, phrase: str) -> str:
