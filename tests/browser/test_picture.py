@@ -55,6 +55,18 @@ def test_the_boxes_equal_what_the_server_received(server, page):
         assert len(in_the_box(page, "summarize")) == 2
 
 
+def test_the_new_message_stays_in_view_when_the_picture_has_less_room(server, page):
+    with running_app(**server.env) as url:
+        page.set_viewport_size({"width": 1280, "height": 1200})
+        visit(page, url)
+        press(page, "Play the Secret Code")
+        for n in range(3):
+            say(page, f"And number {n}?")
+        page.set_viewport_size({"width": 1280, "height": 660})
+        settle(page)
+        expect(page.locator(".trim .sent.question")).to_be_in_viewport(ratio=0.9)
+
+
 def test_one_button_shows_the_secret_code_on_the_real_model(local, page):
     with running_app(PROVIDER="local") as url:
         visit(page, url)

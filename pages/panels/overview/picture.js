@@ -10,7 +10,6 @@ function update(root, markup) {
   root.innerHTML = markup;
   const after = boxes(root), rows = root.querySelector(".rows");
   for (const [key, box] of after) box.classList.toggle("open", !!before.get(key)?.classList.contains("open"));
-  rows.scrollTop = rows.scrollHeight;
   // On a phone the page scrolls, and not the picture.
   const isNewTurn = before.size && [...after.keys()].some((key) => key.startsWith("turn ") && !before.has(key));
   if (isNewTurn && !focused && innerWidth <= 700) rows.querySelector(".sent.question").scrollIntoView();
