@@ -1,7 +1,7 @@
-"""How this installation is set up: a flag, else the environment, else `.env`, else the
-default.
+"""How this installation is set up.
 
-A field's name in the environment is its own in capitals, unless it has an alias.
+Each value comes from a flag, else the environment, else `.env`, else the default. A
+field's name in the environment is its own in capitals, unless it has an alias.
 """
 
 import io
@@ -19,7 +19,8 @@ from pydantic.dataclasses import dataclass
 from memory.errors import LabError, first_mistake
 from memory.text.decoding import decode
 
-Api = Literal["auto", "responses", "chat"]
+InAnyCase = BeforeValidator(str.lower)
+Api = Annotated[Literal["auto", "responses", "chat"], InAnyCase]
 PROVIDERS = ("local", "openai", "quote")
 
 
@@ -39,7 +40,6 @@ def _usual_home() -> Path:
     return Path(platformdirs.user_data_dir("memory-lab", appauthor=False))
 
 
-InAnyCase = BeforeValidator(str.lower)
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
@@ -51,9 +51,7 @@ class Config:
     provider: Annotated[str, AfterValidator(_known_provider)] = "local"
     api_key: str = Field(default="", validation_alias="OPENAI_API_KEY", repr=False)
     base_url: str = Field(default="", validation_alias="OPENAI_BASE_URL", repr=False)
-    api: Annotated[Api, InAnyCase] = Field(
-        default="auto", validation_alias="OPENAI_API"
-    )
+    api: Api = Field(default="auto", validation_alias="OPENAI_API")
     model: str = "gpt-5.4-mini"
     summary_model: str = ""
     local_model: str = ""  # Blank leaves it to the computer's memory.

@@ -78,9 +78,8 @@ class Context:
     def with_turns(self, source: Source, turns: Iterable[Turn], why: str) -> "Context":
         check_source(source)
         chosen = turns if isinstance(turns, Log) else Log(turns)
-        if not (
-            all(isinstance(turn, Turn) for turn in chosen) and isinstance(why, str)
-        ):
+        are_turns = all(isinstance(turn, Turn) for turn in chosen)
+        if not (are_turns and isinstance(why, str)):
             raise LabError("with_turns takes a source, whole turns, and why, in words.")
         if not chosen:
             return self

@@ -98,12 +98,15 @@ class Conversation:
     ) -> Context:
         """Everything that the model would be sent with this question."""
         settings, history, model = self.settings, self.history, self.responder
-        instructions = Note.instructing(
-            settings.instructions, "Sent with every request."
-        )
+        always = "Sent with every request."
+        instructions = Note.instructing(settings.instructions, why=always)
         facts = (selection or self.select_facts(question)).as_notes()
         notes = (instructions, *facts, *history.task.as_notes())
-        extras = Extras.for_a_strategy(model.room, model.can_compact, self.find_embed)
+        extras = Extras(
+            model_limit=model.room,
+            can_unseal=model.can_compact,
+            find_embed=self.find_embed,
+        )
         context = Context(notes, (), question, model.counter, extras=extras)
         strategy = strategy_of(settings)
         return strategy.add_past(context, history.transcript, history.summary, settings)
@@ -181,16 +184,11 @@ class Conversation:
             on_progress(f"Summarizing turn {first} of {waiting[-1].id}")
             return self.ask(context)
 
-        before, old, settings = (
-            self.build_context(),
-            self.history.summary,
-            self.settings,
-        )
+        before, old = self.build_context(), self.history.summary
+        settings, model = self.settings, self.responder
         summarize = strategy_of(settings).make_summaries
         try:
-            for new in summarize(
-                old, waiting, settings, self.responder, ask_for_summary
-            ):
+            for new in summarize(old, waiting, settings, model, ask_for_summary):
                 self.history = self.history.with_summary(new)
             after = self.build_context()
         except LabError as error:  # The turns go on waiting, so nothing is lost.

@@ -10,17 +10,11 @@ Place = tuple[str | int, ...]  # The way to a value, such as ("cell", 2, "say").
 
 
 class LabError(Exception):
-    """Something could not be done.
-
-    The message names the cause and, where there is one, the way out.
-    """
+    """Something could not be done. The message names the cause, and any way out."""
 
 
 class Unavailable(LabError):
-    """The database cannot be reached, or has no room.
-
-    What it held before is untouched.
-    """
+    """The database cannot be reached, or has no room. What it held is untouched."""
 
 
 class Billed(LabError):

@@ -15,9 +15,7 @@ ANY_OBJECT = '{"type": "object"}'  # The schema of an answer that must only be J
 class Extras:
     # These are sent.
     examples: tuple[Message, ...] = ()  # Worked examples, as earlier turns.
-    attachment: Note | None = (
-        None  # In front of the question, and not in the transcript.
-    )
+    attachment: Note | None = None  # Before the question, and not in the transcript.
     opening: str = ""  # The first words of the answer, if the responder takes them.
     schema: str = ""  # The JSON Schema that the answer must follow.
     tools: str = ""  # As JSON, the functions that the model may call.
@@ -25,22 +23,12 @@ class Extras:
 
     # These are for the panel: what retrieval found, and what a student's code printed.
     hits: tuple[Hit, ...] = ()
-    printed: str = field(default="", compare=False, repr=False)
+    printed: str = field(default="", compare=False)
 
     # These are for a strategy to make its choice with. They are not saved.
-    model_limit: int = field(default=sys.maxsize, compare=False, repr=False)
-    can_unseal: bool = field(default=False, compare=False, repr=False)
-    find_embed: Callable[[], Any] = field(
-        default=lambda: None, compare=False, repr=False
-    )
-
-    @classmethod
-    def for_a_strategy(
-        cls, model_limit: int, can_unseal: bool, find_embed: Callable[[], Any]
-    ) -> "Extras":
-        return cls(
-            model_limit=model_limit, can_unseal=can_unseal, find_embed=find_embed
-        )
+    model_limit: int = field(default=sys.maxsize, compare=False)
+    can_unseal: bool = field(default=False, compare=False)
+    find_embed: Callable[[], Any] = field(default=lambda: None, compare=False)
 
     def blocks_before_turns(self, counter: TokenCounter) -> Iterator[Block]:
         if tools := self.tools:
@@ -65,22 +53,17 @@ class Extras:
         self, question: str | None, counter: TokenCounter
     ) -> Iterator[Block]:
         if question is None:
-            yield Block(
-                "question", "user", "end", "No question.", "", counter.reply_start
-            )
+            tokens = counter.reply_start
+            yield Block("question", "user", "end", "No question.", "", tokens)
             return
         if note := self.attachment:
             added = counter.text(f"{note.text}\n\n{question}") - counter.text(question)
             yield Block(note.source, "user", note.label, note.why, note.text, added)
         tokens = counter.message(Message("user", question)) + counter.reply_start
-        yield Block(
-            "question", "user", "question", "The new message.", question, tokens
-        )
+        why = "The new message."
+        yield Block("question", "user", "question", why, question, tokens)
         if opening := self.opening:
-            why, tokens = (
-                "The model carries on from these words.",
-                counter.text(opening),
-            )
+            why, tokens = "The model carries on from here.", counter.text(opening)
             yield Block("instructions", "assistant", "opening", why, opening, tokens)
 
     def tokens_outside_messages(self, counter: TokenCounter) -> int:

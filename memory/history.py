@@ -1,5 +1,4 @@
-"""Everything that has happened in a conversation, as one value that is replaced and
-never changed.
+"""Everything that has happened in a conversation, as one frozen value.
 
 So a page can draw it while a reply is on its way, and a fork costs nothing.
 """
@@ -69,8 +68,7 @@ class History:
     summaries: Log[Summary] = field(default_factory=Log)
     calls: Log[LoggedCall] = field(default_factory=Log)
     compactions: Log[Compaction] = field(default_factory=Log)
-    # How many turns there were at the last refresh that worked.
-    refreshed_after: int = 0
+    refreshed_after: int = 0  # The number of turns at the last refresh that worked.
     refreshed_in: str = ""  # The task's phase at that moment.
     warning: str = ""  # Why the last refresh failed, if it did.
     task: Task = field(default_factory=Task)
@@ -117,14 +115,12 @@ class History:
         return replace(self, exchanges=self.exchanges[:-1].plus(changed))
 
     def without_last_turn(self) -> "History":
-        """As if it had not been said.
-
-        If a summary covered it, the version before that one stands again.
-        """
+        """If a summary covered that turn, the version before it stands again."""
         turns = len(self.transcript) - 1
-        kept = [summary for summary in self.summaries if summary.reaches <= turns]
         kept = [
-            replace(s, after_turn=turns) if s.after_turn > turns else s for s in kept
+            each if each.after_turn <= turns else replace(each, after_turn=turns)
+            for each in self.summaries
+            if each.reaches <= turns
         ]
         compactions = [each for each in self.compactions if each.after_turn <= turns]
         # A summary that stays may have been made after the turn. Its call stays too.

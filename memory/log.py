@@ -46,10 +46,7 @@ class Log(Sequence[T]):
         return Log([*other, *self])
 
     def grew_from(self, older: Log[T]) -> bool:
-        """Whether this is surely `older` with items added.
-
-        It does not compare them, so it is instant.
-        """
+        """Whether this is surely `older` with items added. It compares no items."""
         return not older or (
             self._items is older._items and self._places[: len(older)] == older._places
         )
@@ -79,9 +76,8 @@ class Log(Sequence[T]):
         try:
             return self._items[self._places[index]]
         except IndexError:
-            raise IndexError(
-                f"index {index} is out of range for {len(self)} items"
-            ) from None
+            problem = f"index {index} is out of range for {len(self)} items"
+            raise IndexError(problem) from None
 
     def __iter__(self) -> Iterator[T]:
         return map(self._items.__getitem__, self._places)
@@ -90,11 +86,9 @@ class Log(Sequence[T]):
         return len(self._places)
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Log)
-            and len(self) == len(other)
-            and list(self) == list(other)
-        )
+        if not isinstance(other, Log) or len(self) != len(other):
+            return False
+        return list(self) == list(other)
 
     def __hash__(self) -> int:
         return hash(tuple(self))

@@ -65,19 +65,14 @@ class Block:
 
 @dataclass(frozen=True)
 class TokenCounter:
-    """How one responder measures text.
-
-    Role markers cost tokens too, so messages are counted whole.
-    """
+    """How one responder measures text. A message's role costs tokens too."""
 
     text: Callable[[str], int]
     framing: Callable[[Role], int]
     reply_start: int
     accuracy: Literal["exact", "estimated"]
     model: str = ""  # Whose tokens they are, if they are exact.
-    pieces: Callable[[str], list[bytes]] | None = (
-        None  # A text's tokens, if we can see them.
-    )
+    pieces: Callable[[str], list[bytes]] | None = None  # A text's tokens, if known.
 
     def message(self, message: Message) -> int:
         return self.framing(message.role) + self.text(message.text)
@@ -88,10 +83,7 @@ class TokenCounter:
 
 @dataclass(frozen=True)
 class Hit:
-    """An older message that retrieval scored highly.
-
-    One that was not sent is a near miss.
-    """
+    """An older message that retrieval scored highly. If not sent, it is a near miss."""
 
     turn_id: int
     who: str
@@ -130,9 +122,7 @@ def note_blocks(notes: Sequence[Note], counter: TokenCounter) -> Iterator[Block]
 
 def turn_blocks(span: Span, counter: TokenCounter) -> Iterator[Block]:
     for turn in span.turns:
-        label = f"turn {turn.id}"
+        id, label = turn.id, f"turn {turn.id}"
         for said in turn.sent:
             size = counter.message(said)
-            yield Block(
-                span.source, said.role, label, span.why, said.text, size, turn.id
-            )
+            yield Block(span.source, said.role, label, span.why, said.text, size, id)

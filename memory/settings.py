@@ -68,6 +68,5 @@ TYPED = ("instructions", "welcome", "summary_prompt")  # The settings that are t
 def typed_in(settings: Settings) -> dict[str, Any]:
     """The texts that the user has written."""
     ours = (prompts.INSTRUCTIONS, "", *prompts.SUMMARY_STYLES.values())
-    return {
-        name: text for name in TYPED if (text := getattr(settings, name)) not in ours
-    }
+    texts = {name: getattr(settings, name) for name in TYPED}
+    return {name: text for name, text in texts.items() if text not in ours}

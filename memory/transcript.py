@@ -36,12 +36,9 @@ class Message:
 
 @dataclass(frozen=True)
 class Turn:
-    """A user message and everything up to the next one.
+    """A user message and everything up to the next one."""
 
-    Ids count from 1 and never change.
-    """
-
-    id: int
+    id: int  # It counts from 1, and never changes.
     messages: tuple[Message, ...]
 
     @property

@@ -1,8 +1,7 @@
-"""Overview: the whole idea as one picture. One chat goes to two strategies, and only
-one of them remembers.
-"""
+"""Overview: one chat goes to two strategies, and only one of them remembers."""
 
 import json
+from functools import partial
 
 import streamlit as st
 
@@ -51,8 +50,7 @@ def act(name: str, number: int) -> None:
 def remark() -> str:
     if not (said := lanes.expected):
         return "Press Play. The model is told a code, and is asked for it three turns later."
-    is_next_day = said[0].script == both.TOMORROW
-    return NEXT_DAY * is_next_day
+    return NEXT_DAY if said[0].script == both.TOMORROW else ""
 
 
 def store() -> str:
@@ -63,14 +61,13 @@ def store() -> str:
     except LabError as error:
         facts = alert(error)
     is_on = lanes.workers[0].settings.send_facts != "none"
-    box = f'<input type="checkbox" data-do="facts" data-n="{int(not is_on)}"{" checked" * is_on}>'
-    offers = remember.offers(page.workspace, last_learned)[:1]
-    return "".join([
-        tag("title", "Saved facts (long-term memory, as JSON)"),
-        facts,
-        *(tag("hint", picture.button(x.label, "overrule"), " ", text(x.about)) for x in offers),
-        tag("", box, "Add these to both requests", name="label"),
-    ])  # fmt: skip
+    state = 'data-n="0" checked' if is_on else 'data-n="1"'
+    box = f'<input type="checkbox" data-do="facts" {state}>'
+    parts = [tag("title", "Saved facts (long-term memory, as JSON)"), facts]
+    for offer in remember.offers(page.workspace, last_learned)[:1]:
+        button = picture.button(offer.label, "overrule")
+        parts.append(tag("hint", button, " ", text(offer.about)))
+    return "".join(parts) + tag("", box, "Add these to both requests", name="label")
 
 
 with layout.toolbar("overview"):
@@ -85,15 +82,10 @@ with layout.toolbar("overview"):
     with layout.secondary("onward"):
         with layout.labelled("Code word"):
             widgets.line("Code word", width=170, max_chars=80, **code_binding)
-        st.button(
-            "Start over",
-            type="tertiary",
-            on_click=both.start_over,
-            args=(lanes, script),
-        )
-        st.page_link(
-            FOLDER / "lessons.py", label="Lesson 1 →", query_params={"lesson": "1"}
-        )
+        start_over = partial(both.start_over, lanes, script)
+        st.button("Start over", type="tertiary", on_click=start_over)
+        lessons = FOLDER / "lessons.py"
+        st.page_link(lessons, label="Lesson 1 →", query_params={"lesson": "1"})
 responder.download_banner(page)
 
 shown = [both.Shown.of(worker, script.lines[0]) for worker in lanes.workers]

@@ -29,7 +29,7 @@ def panels() -> None:
     # The request is what a class is watching, so it is drawn first.
     with columns[-1], layout.panel("tall_context"):
         is_off = not (page.sends_facts or "facts" in shown.request.tokens_by_source())
-        remark = tag("hint about", "Saved facts are switched off.") * is_off
+        remark = tag("hint about", "Saved facts are switched off.") if is_off else ""
         context_panel(shown, lambda: remark, highlight=demo.trace if demo else "")
     if is_mine:
         with columns[1], layout.panel("tall_code"):
@@ -50,11 +50,11 @@ def settings() -> None:
     with layout.secondary("short_term"):
         if not (strategy_of(worker.settings).has_summary or worker.history.summaries):
             st.empty()
-        elif menu := widgets.open_menu("Summary", 560, "summary", type="tertiary"):
+        elif menu := widgets.open_menu("Summary", 560, "summary"):
             with menu:
                 summary_tools(worker)
         demos.menu(page.workspace)
-        if menu := widgets.open_menu("More", 440, "more", type="tertiary"):
+        if menu := widgets.open_menu("More", 440, "more"):
             with menu:
                 controls.strategy_options(worker)
                 controls.rare(worker)

@@ -21,34 +21,30 @@ def prompts(workspace: Workspace, page_name: str = "") -> None:
     is_here = any(copy.place.startswith(page_name) for copy in found)
     if slot := optional(is_here if page_name else forgotten):
         with slot:
-            _forget_audit(workspace, forgotten, found)
+            _audit(workspace, forgotten, found)
 
 
 def _review(workspace: Workspace) -> None:
-    edit, *others = workspace.fact_review.held
+    review = workspace.fact_review
+    edit, *others = review.held
     retracts = edit.proposal.retracts
     question = "Mark this as no longer true? " if retracts else "Store this fact? "
     more = f" ({len(others)} more)" if others else ""
     show(tag("message notice", question, chip(edit.fact.line, "facts"), more))
     with toolbar("review"):
-        approve = attempt(lambda: workspace.fact_review.decide(edit, approve=True))
+        approve = attempt(lambda: review.decide(edit, approve=True))
         st.button("Approve", type="primary", on_click=approve)
-        st.button(
-            "Discard",
-            on_click=lambda: workspace.fact_review.decide(edit, approve=False),
-        )
+        st.button("Discard", on_click=lambda: review.decide(edit, approve=False))
 
 
-def _forget_audit(
-    workspace: Workspace, shown: tuple[str, ...], found: list[Copy]
-) -> None:
+def _audit(workspace: Workspace, shown: tuple[str, ...], found: list[Copy]) -> None:
     def erase() -> None:
         """Only what the button was drawn for, and is still forgotten."""
         if phrases := tuple(x for x in workspace.fact_review.forgotten if x in shown):
             workspace.chat.notice = workspace.erase(Eraser(phrases))
 
     places = copies.places(copy for copy in found if copy.erase)
-    can_erase = bool(places)
+    blocked = not places
     left = copies.places(copy for copy in found if not copy.erase)
     places += [f"{place} (this button cannot erase it)" for place in left]
     values = ", ".join(f"“{value}”" for value in shown[:4])
@@ -57,16 +53,8 @@ def _forget_audit(
     words = text(f" {values} left the store, {verdict}")
     show(tag("message warning", bold("Forget audit."), words, bullets(places)))
     with toolbar("audit"):
-        st.button(
-            "Erase these too",
-            type="primary",
-            on_click=attempt(erase),
-            disabled=not can_erase,
-        )
-        close = workspace.fact_review.close_audit
-        st.button(
-            "Leave them" if places else "Close",
-            key="audit_close",
-            on_click=close,
-            help="Type /audit to open it again.",
-        )
+        run = attempt(erase)
+        st.button("Erase these too", type="primary", on_click=run, disabled=blocked)
+        close, tip = workspace.fact_review.close_audit, "Type /audit to open it again."
+        words = "Leave them" if places else "Close"
+        st.button(words, key="audit_close", on_click=close, help=tip)

@@ -64,9 +64,8 @@ def _suggest(page: Page, offered: Script | Sequence[str]) -> None:
     is_free = not (workspace.chat.busy or workspace.chat.error)
     if slot := optional(following and is_following and is_free):
         with slot:
-            show(
-                hint("Try this next:" if past else "Type a message below, or try this:")
-            )
+            words = "Try this next:" if past else "Type a message below, or try this:"
+            show(hint(words))
             say = partial(page.say, following)
             if isinstance(offered, Script):
                 say = partial(playing.play_line, workspace.single, offered)

@@ -4,6 +4,7 @@ A reply selects what the model saw. A change that you make selects what it will 
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from memory.context import Context
@@ -32,9 +33,8 @@ class Chosen:
         return self.which == LAST and not self.logged
 
     def binding(self, name: str, value: int | None) -> dict[str, Any]:
-        return state.bind(
-            f"{self.key}_{name}", value, lambda new: state.remember(self.key, new)
-        )
+        choose = partial(state.remember, self.key)
+        return state.bind(f"{self.key}_{name}", value, choose)
 
 
 def chosen(
@@ -55,10 +55,7 @@ def chosen(
 
 
 def preview(chat: Conversation, question: str = "") -> tuple[Context, str]:
-    """The next request, and any error.
-
-    If the memory file or the student's strategy is broken, it is made without that.
-    """
+    """The next request, and any error. A broken store or strategy is left out of it."""
     try:
         return chat.build_context(question), ""
     except StrategyFailed as error:

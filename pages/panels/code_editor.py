@@ -85,10 +85,8 @@ class CodeEditor:
                 last_line = code.strip().split("\n")[-1].strip()[:40]
                 starts[f"My version {n}: {last_line}"] = code
             for title, code in starts.items():
-                load = partial(self._load, code, key)
-                st.button(
-                    label(title), key=f"{key}_{title}", type="tertiary", on_click=load
-                )
+                load, name = partial(self._load, code, key), f"{key}_{title}"
+                st.button(label(title), key=name, type="tertiary", on_click=load)
 
     def _load(self, code: str, menu: str) -> None:
         """What it replaces becomes an earlier version."""

@@ -88,9 +88,9 @@ def _limit_and_repeat(shown: Chosen) -> tuple[int, int]:
             return chat.responder.room, 0
         earlier = earlier[: logged.turn_id - 1]
         limit = max_request_tokens(own[0].settings, chat.responder)
-    return limit, repeated_tokens(
-        earlier[-1].call.context, shown.request
-    ) if earlier else 0
+    if not earlier:
+        return limit, 0
+    return limit, repeated_tokens(earlier[-1].call.context, shown.request)
 
 
 def call_names(history: History) -> dict[int, str]:

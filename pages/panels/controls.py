@@ -102,20 +102,15 @@ def trigger_size(kind: str, binding: Callable[[str], dict[str, Any]]) -> None:
 
 def rare(worker: Worker, prefix: str = "chat") -> None:
     own = partial(setting, worker, prefix=prefix)
-    st.text_area(
-        "Instructions, sent with every request", height=120, **own("instructions")
-    )
+    words = "Instructions, sent with every request"
+    st.text_area(words, height=120, **own("instructions"))
     _window_unit(worker, prefix)
     when = "When to refresh the summary"
     widgets.select(when, TRIGGERS, show_label=True, **own("trigger"))
     st.text_input("Welcome notice, shown to the user and not sent", **own("welcome"))
-    st.number_input(
-        "Token budget for the whole request (0 for none)",
-        min_value=0,
-        step=50,
-        disabled=unit_of(worker) == "tokens",
-        **_budget(worker, f"{prefix}_budget", 0),
-    )
+    words = "Token budget for the whole request (0 for none)"
+    budget = _budget(worker, f"{prefix}_budget", 0)
+    st.number_input(words, 0, step=50, disabled=unit_of(worker) == "tokens", **budget)
 
 
 def sends_facts(worker: Worker, prefix: str) -> dict[str, Any]:
@@ -135,9 +130,8 @@ def short_term_facts(worker: Worker) -> dict[str, Any]:
             change(worker, long_term=True, send_facts="auto")
         change(worker, facts_on_short_term=is_on)
 
-    return state.bind(
-        "short_term_facts", settings.facts_on_short_term and can_send, send
-    )
+    is_sending = settings.facts_on_short_term and can_send
+    return state.bind("short_term_facts", is_sending, send)
 
 
 def _budget(worker: Worker, name: str, unset: int) -> dict[str, Any]:

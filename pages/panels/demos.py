@@ -27,24 +27,18 @@ def player(workspace: Workspace, demo: Script) -> None:
     coming = f"Next: {lines[done][:120]}" if lines[done:] else "The end."
     show(hint(f"{done} of {len(lines)} lines. {coming}"))
     with toolbar("demo"):
-        st.button(
-            "Next line",
-            key="forward_demo",
-            type="primary",
-            disabled=done == len(lines),
-            on_click=attempt(playing.play_line, lanes, demo),
-        )
+        step = attempt(playing.play_line, lanes, demo)
+        button = partial(st.button, type="primary", disabled=done == len(lines))
+        button("Next line", key="forward_demo", on_click=step)
         st.button("Start again", on_click=_play, args=(demo,))
 
 
 def menu(workspace: Workspace) -> None:
-    work = state.own_workspace().work
+    chat, work = workspace.chat, state.own_workspace().work
 
     def record() -> Script:
         title, trace = state.recall("demo_title", ""), state.recall("demo_trace", "")
-        return demos.record(
-            workspace.chat.history, workspace.chat.settings, title, trace
-        )
+        return demos.record(chat.history, chat.settings, title, trace)
 
     def save(make: Callable[..., Script], *data: bytes) -> None:
         try:
@@ -53,8 +47,7 @@ def menu(workspace: Workspace) -> None:
             report = alert(error)
         state.remember("demo_report", report)
 
-    inside = widgets.open_menu("Demos", 560, "demos", type="tertiary")
-    if not inside:
+    if not (inside := widgets.open_menu("Demos", 560, "demos")):
         state.forget("demo_report")
         return
     with inside, st.container(gap="xsmall"):

@@ -41,6 +41,7 @@ def draft_box(
 ) -> None:
     """`columns` are those of a table that can be edited."""
     box = st.components.v2.component("draft_box", js=SCRIPT, isolate_styles=False)
+    marks = dict.fromkeys(map(str, new_lines), "new") | {str(faulty_line): "faulty"}
     box(
         key=_key(name),
         data={
@@ -55,8 +56,7 @@ def draft_box(
             "label": label,
             "language": language,
             "columns": list(columns),
-            "marks": dict.fromkeys(map(str, new_lines), "new")
-            | {str(faulty_line): "faulty"},
+            "marks": marks,
         },
         height=height,
         on_typed_change=lambda: ignore(latest(name)),

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from memory.errors import LabError
-from memory.long_term.selection import MAX_FACT_TOKENS, Selection
+from memory.long_term.selection import MAX_FACT_TOKENS
 from memory.runtime.worker import Worker
 from pages.panels import controls, widgets
 from pages.panels.chosen import LAST, NEXT, Chosen
@@ -61,10 +61,8 @@ def learning_options(worker: Worker) -> None:
         learn_when(worker)
         st.toggle("Hold new facts for my approval", **setting("review"))
         st.toggle("Store secrets too (to see why not)", **setting("keep_secrets"))
-        least = setting("min_confidence")
-        st.slider(
-            "Save a fact only if the model is this sure", 0.0, 1.0, step=0.05, **least
-        )
+        words = "Save a fact only if the model is this sure"
+        st.slider(words, 0.0, 1.0, step=0.05, **setting("min_confidence"))
 
 
 def learn_when(worker: Worker) -> None:
@@ -85,7 +83,8 @@ def scores(shown: Chosen) -> str:
     else:
         return ""
     if selection.scores is None:
-        if chat.settings.send_facts != "none" and _leaves_some(selection):
+        leaves_some = len(selection.sent) < len(selection.stored)
+        if chat.settings.send_facts != "none" and leaves_some:
             return hint("Which facts are sent depends on your next question.")
         return ""
     sent = {fact.id for fact in selection.sent}
@@ -105,7 +104,3 @@ def scores(shown: Chosen) -> str:
     hidden = len(ranked) - len(rows)
     more = hint(f"And {hidden:,} more that scored lower." if hidden else "")
     return tag("scores", hint(about), table(("Score", "Fact", "Sent"), rows), more)
-
-
-def _leaves_some(selection: Selection) -> bool:
-    return len(selection.sent) < len(selection.stored)

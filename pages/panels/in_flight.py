@@ -15,9 +15,7 @@ def in_flight(worker: Worker, drawn: History) -> str:
     if live is None or len(chat.history.transcript) != len(drawn.transcript):
         return ""
     status = progress(worker)
-    following = _queue(
-        [each.text for each in worker.messages if each is not live.message]
-    )
+    following = _queue([x.text for x in worker.messages if x is not live.message])
     if not (live.question or live.again):
         return status + following
     again = remark(chip("Asking again", "question"))
@@ -38,10 +36,9 @@ def progress(worker: Worker) -> str:
 
 
 def in_the_queue(responder: Responder) -> str:
-    place = responder.place_in_queue
-    return (
-        f"Waiting for the model: you are number {place} in the queue" if place else ""
-    )
+    if place := responder.place_in_queue:
+        return f"Waiting for the model: you are number {place} in the queue"
+    return ""
 
 
 def stalled(live: Live) -> str:

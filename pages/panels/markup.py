@@ -1,6 +1,4 @@
-"""Small pieces of HTML.
-
-People's words reach the page only through `text`, never through Markdown.
+"""Small pieces of HTML. People's words reach the page only through `text`.
 
 Markdown would turn `__init__` bold and `$HOME/$USER` into maths, and would fetch an
 image that a message named.

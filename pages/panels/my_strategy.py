@@ -20,10 +20,8 @@ def trial_question() -> str:
 def editor(workspace: Workspace) -> None:
     code = CodeEditor("mine", workspace.code or STARTER)
     try:
-        failure = None
-        printed = workspace.chat.conversation.build_context(
-            trial_question()
-        ).extras.printed
+        request = workspace.chat.conversation.build_context(trial_question())
+        failure, printed = None, request.extras.printed
     except LabError as error:
         failure, printed = error, ""
     with toolbar("code_top"):

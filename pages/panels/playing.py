@@ -22,16 +22,12 @@ def script_buttons(
     step = partial(play, 1)
     st.button("Next line", key="forward_line", on_click=step, disabled=is_over)
     if lanes.before:
-        st.button(
-            "Bring back my lines", icon=":material/undo:", on_click=lanes.bring_back
-        )
+        words = "Bring back my lines"
+        st.button(words, icon=":material/undo:", on_click=lanes.bring_back)
 
 
 def phrase_to_trace(lanes: Lanes, script: Script) -> str:
-    """What the last question asks for.
-
-    Failing that, the newest thing said that is worth following.
-    """
+    """What the last question asks for, or else the newest value that was said."""
     history = lanes.workers[0].history
     wanted = asked_for(history, len(history.transcript)) if history.transcript else ""
     if wanted and history.transcript[-1].question == "".join(lanes.said[-1:]):

@@ -24,9 +24,7 @@ def size_of(context: Context, limit: int = 0) -> str:
 
 
 def meter(context: Context, limit: int, repeated: int = 0) -> str:
-    """The request's parts against its limit, and under them the start that repeats the
-    last request. A small part keeps a width that can be seen.
-    """
+    """The request's parts against its limit, over the start that repeats the last."""
     parts = context.tokens_by_source()
     scale = max(limit, sum(parts.values()))
     bar = "".join(
@@ -40,20 +38,16 @@ def meter(context: Context, limit: int, repeated: int = 0) -> str:
     ]
     if repeated:
         words = f"first {repeated:,} repeat the last request"
-        legend.append(
-            tag("repeated figure", words, name="span", title="A cache can skip them")
-        )
-    return tag(
-        "meter", tag("parts", bar), tag("same figure", same), tag("legend", *legend)
-    )
+        tip = "A cache can skip them"
+        legend.append(tag("repeated figure", words, name="span", title=tip))
+    rows = (tag("parts", bar), tag("same figure", same), tag("legend", *legend))
+    return tag("meter", *rows)
 
 
 def fullness(context: Context, limit: int) -> str:
     share = context.tokens / limit
     if share > 1:
-        return (
-            "This is over the limit. It will be refused unless it can be made smaller."
-        )
+        return "This is over the limit. It will be refused unless it is made smaller."
     if share >= NEARLY_FULL:
         return f"This request fills {share:.0%} of its limit."
     return ""
@@ -84,11 +78,11 @@ def tokens(context: Context) -> str:
         size = tag("size", f"{len(own):,} + {marks}")
         label = tag("label", tag("role", message.role, name="span"))
         drawn.append(tag("block plain", label, tag("words", *own), size))
-    marks_are = "Each colour is one token. The model also reads a few hidden tokens"
-    end = f"and {context.counter.reply_start} that start its reply"
-    return hint(f"{marks_are} that mark each message (after the +), {end}.") + tag(
-        "request", *drawn
+    about = hint(
+        "Each colour is one token. The model also reads a few hidden tokens that mark "
+        f"each message (after the +), and {context.counter.reply_start} that start its reply."
     )
+    return about + tag("request", *drawn)
 
 
 def saved_blocks(request: Iterable[Block], highlight: str) -> str:
@@ -112,17 +106,18 @@ def receipt(call: Call) -> str:
     answer, usage, context = call.answer, call.answer.usage, call.context
     parts = [f"{context.tokens:,} tokens sent ({context.counter.accuracy})"]
     if usage:
-        parts += [
-            f"{usage.input_tokens:,} in and {usage.output_tokens:,} out (reported)"
-        ]
+        read, written = usage.input_tokens, usage.output_tokens
+        parts += [f"{read:,} in and {written:,} out (reported)"]
     if usage and usage.cached_tokens:
         parts += [f"{usage.cached_tokens:,} cached"]
     if answer.fresh_tokens:
         parts += [f"{answer.fresh_tokens:,} read afresh"]
     if answer.fresh_tokens and call.first_text_seconds:
         parts[-1] += f", first word in {call.first_text_seconds:.1f} s"
-    parts += [] if answer.reused else [f"{call.seconds:.1f} s"]
-    who = call.responder + " · reused from an identical request" * answer.reused
+    if answer.reused:
+        who = f"{call.responder} · reused from an identical request"
+    else:
+        who, parts = call.responder, [*parts, f"{call.seconds:.1f} s"]
     figures = tag("figure", text(" · " + " · ".join(parts)), name="span")
     return tag("receipt", text(who), figures)
 

@@ -27,7 +27,7 @@ def resets(workspace: Workspace) -> None:
         attempt(choices[name][0])()
         state.put("resets", False)
 
-    if menu := widgets.open_menu("Reset", 440, "resets", type="tertiary"):
+    if menu := widgets.open_menu("Reset", 440, "resets"):
         for name, (_, survives) in choices.items():
             menu.button(name, on_click=choose, args=(name,), width="stretch")
             menu.caption(survives)

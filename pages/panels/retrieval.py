@@ -12,10 +12,8 @@ def hits(context: Context, highlight: str = "") -> str:
         return ""
     rows = []
     for hit in sorted(context.extras.hits, key=lambda hit: -hit.score):
-        start = hit.text[:SHOWN_CHARACTERS] + (
-            "…" if hit.text[SHOWN_CHARACTERS:] else ""
-        )
-        words = text(f"{hit.who}: {start}", highlight)
+        more = "…" if hit.text[SHOWN_CHARACTERS:] else ""
+        words = text(f"{hit.who}: {hit.text[:SHOWN_CHARACTERS]}{more}", highlight)
         mark = chip("✓ sent", "retrieved") if hit.sent else chip("near miss")
         rows.append((f"{hit.score:.1f}", f"{hit.turn_id:,}", words, mark))
     sent = sum(hit.sent for hit in context.extras.hits)

@@ -71,10 +71,8 @@ def _versions(worker: Worker, prefix: str) -> None:
     show(hint("" if summaries else none_yet))
     blocked = not (history.transcript and strategy_of(worker.settings).has_summary)
     job = Job(lambda chat, live: commands.compact(chat, live.set_status))
-    refresh = partial(worker.submit, job)
-    st.button(
-        "Refresh now", key=f"{prefix}_refresh", disabled=blocked, on_click=refresh
-    )
+    refresh, key = partial(worker.submit, job), f"{prefix}_refresh"
+    st.button("Refresh now", key=key, disabled=blocked, on_click=refresh)
 
 
 def _version(summary: Summary, before: Summary) -> str:
@@ -137,14 +135,12 @@ def _settings(worker: Worker, prefix: str) -> None:
         widgets.segments("Style", STYLES, show_label=True, **binding)
         cap = setting("max_summary_tokens")
         st.number_input("Cap, in tokens", 40, step=20, width=150, **cap)
-    st.text_area(
-        "What the summarizer is asked", height=110, **setting("summary_prompt")
-    )
+    words = "What the summarizer is asked"
+    st.text_area(words, height=110, **setting("summary_prompt"))
     st.toggle("Guard exact values", help=GUARDING, **setting("guard"))
 
 
 def _name(i: int, summary: Summary) -> str:
-    made = (
-        f"{'refreshed' if summary.call else 'edited'} after turn {summary.after_turn}"
-    )
-    return f"Version {i + 1}: {name_turns(1, summary.reaches)}, {made}"
+    turns = name_turns(1, summary.reaches)
+    made = "refreshed" if summary.call else "edited"
+    return f"Version {i + 1}: {turns}, {made} after turn {summary.after_turn}"

@@ -7,7 +7,7 @@ from memory.context import Context
 from memory.conversation import Conversation
 from memory.settings import Settings
 from pages.panels.chosen import preview
-from pages.panels.markup import chip, tag, text
+from pages.panels.markup import bold, chip, tag
 from pages.shell import state
 
 
@@ -38,7 +38,7 @@ def notice(chat: Conversation, question: str, key: str) -> str:
     sizes = f"{was.tokens:,} → {now.tokens:,} tokens ({now.tokens - was.tokens:+,})"
     return tag(
         "switch",
-        tag("", text(" → ".join(names)), name="b"),
+        bold(" → ".join(names)),
         tag("", "For your last question:" if depends else "", name="span"),
         *chips or [tag("", "The same parts are sent.", name="span")],
         tag("", sizes, name="span"),

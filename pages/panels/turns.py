@@ -28,9 +28,7 @@ def turns(
     highlight: str = "",
     with_learning: bool = True,
 ) -> Iterator[str]:
-    """The `last` turns, marked by `request`. It was sent for turn `asked`, or is next if
-    that is 0.
-    """
+    """The `last` turns, marked by the request of turn `asked`. Zero means the next."""
     window, sources = request.turns_from("window"), request.source_by_turn()
     for exchange in history.exchanges[-last:]:
         turn = exchange.turn
@@ -38,21 +36,16 @@ def turns(
         if request.purpose != "reply" or turn.id >= asked > 0:
             source, fate = "question" if turn.id == asked else "plain", ""
         if window and turn.id == window[0].id:
-            yield tag(
-                "edge",
-                "the window started here" if asked else "the next window starts here",
-            )
-        said = tag(
-            "said", tag("fate", fate, name="span"), text(turn.question, highlight)
-        )
-        body = [said, *replies(exchange, highlight)]
+            edge = "the window started here" if asked else "the next window starts here"
+            yield tag("edge", edge)
+        words = text(turn.question, highlight)
+        body = [tag("said", tag("fate", fate, name="span"), words)]
+        body += replies(exchange, highlight)
         is_judged = turn.id == asked and exchange.call.context == request
         if is_judged and (phrase := asked_for(history, turn.id)):
             body.append(verdict_line(verdict(history, turn.id, phrase), phrase))
         learned = exchange.learned
-        body += learned_chips(
-            learned if with_learning else replace(learned, declined=())
-        )
+        body += _learned(learned if with_learning else replace(learned, declined=()))
         body += _remarks(exchange, history.exchanges[-1])
         yield turn_box(source, turn.id, *body, *compacted(history, turn.id))
 
@@ -91,12 +84,11 @@ def fate_of(
     return source or "dropped", "".join(fates) or ("" if source else left_out)
 
 
-def learned_chips(learned: Learned) -> Iterator[str]:
+def _learned(learned: Learned) -> Iterator[str]:
     for edit in learned.edits:
         whose = " for this script" if edit.fact.source == script_facts.SOURCE else ""
-        yield remark(
-            chip(f"{edit.verb}{whose} · {edit.fact.line}", "facts"), _about(edit)
-        )
+        saved = chip(f"{edit.verb}{whose} · {edit.fact.line}", "facts")
+        yield remark(saved, _about(edit))
     for edit in learned.held:
         yield remark(chip(f"Sent for your review · {edit.fact.line}", "waiting"))
     for why in learned.why_declined():
@@ -107,10 +99,8 @@ def learned_chips(learned: Learned) -> Iterator[str]:
         done += " Take back restores it." if restorable(learned) else ""
         yield remark(chip(f"Forgotten · {names}", "facts"), done)
     for call in learned.calls:
-        if (
-            call.context.notes[0].text.startswith(prompts.SELF_EDITING)
-            and not call.error
-        ):
+        task = call.context.notes[0].text
+        if task.startswith(prompts.SELF_EDITING) and not call.error:
             yield from _self_editing(call, learned)
     yield caution(learned.warning)
 

@@ -43,6 +43,5 @@ def _outbox(lanes: Lanes, facts: bool) -> None:
         send = partial(lanes.send_again, listed, facts)
         st.button(labels[0], key="retry_outbox", type="primary", on_click=send)
         st.button(labels[1], key="edit_outbox", on_click=edit)
-        st.button(
-            labels[2], key="discard_outbox", on_click=attempt(lanes.discard, listed)
-        )
+        discard = attempt(lanes.discard, listed)
+        st.button(labels[2], key="discard_outbox", on_click=discard)

@@ -6,8 +6,7 @@ screen readers, unless it has `show_label`.
 """
 
 import mimetypes
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -75,18 +74,16 @@ def upload(label: str, name: str, max_mb: int, take: Callable[[bytes], object]) 
     st.file_uploader(label, key=key, max_upload_size=max_mb, on_change=changed)
 
 
-@contextmanager
-def menu(label: str, pixels: int, **more: Any) -> Iterator[None]:
-    with st.popover(label, **more), st.container(width=pixels):
-        yield
+def menu(label: str, pixels: int, **more: Any) -> DeltaGenerator:
+    return st.popover(label, **more).container(width=pixels)
 
 
-def open_menu(label: str, pixels: int, key: str, **more: Any) -> DeltaGenerator | None:
+def open_menu(label: str, pixels: int, key: str) -> DeltaGenerator | None:
     """The inside of a menu, or None while it is closed.
 
     Every element slows every click, so a large menu is drawn only when it is opened.
     """
-    popover = st.popover(label, key=key, on_change="rerun", **more)
+    popover = st.popover(label, key=key, on_change="rerun", type="tertiary")
     return popover.container(width=pixels) if popover.open else None
 
 

@@ -60,9 +60,7 @@ class Page:
         return worker
 
     def follow(self, read: Callable[[], T]) -> T | None:
-        """What `read` gives, or None while storage is down. If that changes, the page
-        is drawn again.
-        """
+        """What `read` gives, or None if it fails. A change draws the page again."""
 
         def safely() -> T | None:
             with suppress(LabError):
@@ -167,21 +165,19 @@ def attempt(action: Callable[..., object], *first: Any) -> Callable[..., None]:
         try:
             action(*first, *rest)
         except LabError as error:
-            st.toast(
-                markup.label(str(error)), icon=":material/error:", duration="infinite"
-            )
+            words = markup.label(str(error))
+            st.toast(words, icon=":material/error:", duration="infinite")
 
     return run
 
 
 def _signature(workspace: Workspace) -> list[object]:
     """Changes whenever there is more to redraw than the streaming text."""
-    preparing = workspace.responder.preparing
     return [
         *map(_stage, workspace.workers),
         workspace.fact_review.forgotten,
         len(workspace.fact_review.held),
-        preparing,
+        workspace.responder.preparing,
         (workspace.erasures, workspace.fresh_starts),
         workspace.store.revision,
         [(len(lanes.unsent), lanes.run) for lanes in workspace.lanes.values()],

@@ -16,7 +16,10 @@ from pages.shell.glossary import WORDS
 from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
 
-PRESENTER = (Path(__file__).parent / "presenter.css").read_text("utf-8")
+LARGE_TYPE = (Path(__file__).parent / "presenter.css").read_text("utf-8")
+# The style sheets look for these marks.
+PRESENTING = f"<style>{LARGE_TYPE}</style><i class='presenting'></i>"
+FIGURES = "<i class='with-figures'></i>"
 GLOSSARY = table(("Word", "Meaning"), ([bold(x), text(WORDS[x])] for x in WORDS))
 
 
@@ -27,13 +30,13 @@ def header(page: Page, name: str) -> None:
         linking.follow_link(page.workspace)
     presenting, away = bool(state.get("presenter")), state.visiting()
     # In the address, these survive a reload.
-    in_address = {"presenter": "1" * presenting, "visit": away and state.get("visit")}
+    in_address = {"presenter": presenting and "1", "visit": away and state.get("visit")}
     for key, value in in_address.items():
         if value:
             st.query_params[key] = value
         elif key in st.query_params:
             del st.query_params[key]
-    show(tag(f"purpose of-{name}", text(PAGES[name][1])))
+    show(tag(f"purpose of-{name}", text(PAGES[name])))
     show(alert(state.recall("link_error", "")))
     if page.workspace.busy:
         state.forget("link_error")
@@ -42,12 +45,11 @@ def header(page: Page, name: str) -> None:
         st.toggle("Presenter", key="presenter", persist_state="session")
         with st.popover("Glossary", type="tertiary"):
             show(GLOSSARY)
-        if menu := widgets.open_menu("Class", 520, "class", type="tertiary"):
+        if menu := widgets.open_menu("Class", 520, "class"):
             with menu:
                 _class_menu(page, name)
-        style = f"<style>{PRESENTER}</style><i class='presenting'></i>" * presenting
-        style += "<i class='with-figures'></i>" * state.recall("figures", False)
-        st.html(style or "<i></i>")
+        figures = FIGURES if state.recall("figures", False) else "<i></i>"
+        st.html(PRESENTING + figures if presenting else figures)
     saving.banner(state.own_workspace())
     linking.banner(page.workspace)
     in_class.banners(page)
@@ -89,9 +91,8 @@ def _class_menu(page: Page, name: str) -> None:
 
 
 def _readiness(page: Page) -> None:
-    worker = page.watch(
-        state.per_user("checker", partial(state.new_helper, page.workspace))
-    )
+    worker = state.per_user("checker", partial(state.new_helper, page.workspace))
+    page.watch(worker)
     report: list[str] = state.per_user("readiness", list)
 
     def run(_: Conversation, live: Live) -> None:

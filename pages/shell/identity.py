@@ -1,7 +1,4 @@
-"""Whose browser this is.
-
-Its pass is kept in a cookie; in a class, the join code comes first.
-"""
+"""Whose browser this is. Its pass is kept in a cookie."""
 
 from contextlib import suppress
 from string import Template
@@ -39,11 +36,7 @@ _KEEP_PASS = Template("""if (window.labPass !== "$held") {
 
 
 def identify(workspaces: Workspaces) -> str:
-    """The user's id.
-
-    For someone who has not joined the class yet, this asks for the code and stops the
-    page.
-    """
+    """The user's id. A newcomer to a class is asked for the join code first."""
     _check_host(workspaces.config)
     passes = Passes.of(workspaces.storage)
     code = joining.join_code(workspaces.config, workspaces.storage)
@@ -55,10 +48,10 @@ def identify(workspaces: Workspaces) -> str:
         del st.query_params["key"]  # The address bar is on the projector.
         held = passes.issue(user or "", code)
         roll.admit_instructor(user := held.split(".")[0], key, address())
-    if code and (
-        (is_new := not passes.has_joined(held, code)) or _is_removed(roll, user or "")
-    ):
-        _join_form(passes, code, user or "", is_removed=not is_new)
+    if code and not passes.has_joined(held, code):
+        _join_form(passes, code, user or "", is_removed=False)
+    if code and user and _is_removed(roll, user):
+        _join_form(passes, code, user, is_removed=True)
     if user is None:
         return identify_as(workspaces, "")
     state.put("pass", held)
@@ -75,10 +68,8 @@ def _is_removed(roll: Roll, user: str) -> bool:
 
 def _take_role(roll: Roll, user: str) -> None:
     with suppress(Unavailable):  # They keep the role that they had.
-        if roll.is_instructor(user):
-            state.put("role", "instructor")
-        else:
-            state.put("role", "student")
+        state.put("role", "instructor" if roll.is_instructor(user) else "student")
+        if state.role() == "student":
             roll.see(user)
 
 

@@ -16,7 +16,7 @@ from pages.shell import linking, state, voting
 from pages.shell.frame import Page, attempt
 from pages.shell.identity import SHARED
 from pages.shell.layout import optional, toolbar
-from pages.shell.navigation import PAGES
+from pages.shell.navigation import TITLES
 
 
 def bring_everyone(page: Page, name: str) -> None:
@@ -117,7 +117,7 @@ def _invitation(invitation: Invitation, poll: Poll | None, put_away: set[str]) -
         show("You are with your instructor, and have their settings.")
         st.button("Put mine back", on_click=attempt(following.go_back, workspace))
     else:
-        show(text(f"Your instructor invites you to {PAGES[invitation.page][0]}."))
+        show(text(f"Your instructor invites you to {TITLES[invitation.page]}."))
         st.button("Go there", type="primary", on_click=attempt(go))
 
 

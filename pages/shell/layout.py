@@ -1,28 +1,20 @@
 """The boxes and rows that pages are made of. style.css knows them by their keys."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 
-@contextmanager
-def panel(key: str) -> Iterator[None]:
+def panel(key: str) -> DeltaGenerator:
     """A bordered box. The style sheet gives it a height that fits the screen."""
-    with st.container(border=True, key=f"panel_{key}", gap="xsmall"):
-        yield
+    return st.container(border=True, key=f"panel_{key}", gap="xsmall")
 
 
-@contextmanager
-def scrolling(key: str, *, from_end: bool = False) -> Iterator[None]:
+def scrolling(key: str, *, from_end: bool = False) -> DeltaGenerator:
     """The part of a panel that takes the room that is left."""
-    with (
-        st.container(key=f"{'tail' if from_end else 'scroll'}_{key}"),
-        st.container(gap="xsmall"),
-    ):
-        yield
+    outer = st.container(key=f"{'tail' if from_end else 'scroll'}_{key}")
+    return outer.container(gap="xsmall")
 
 
 def start_at_top(content: int) -> None:
@@ -41,16 +33,14 @@ def _run_script(key: str, script: str) -> None:
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
-def toolbar(
-    key: str, width: Literal["stretch", "content"] = "stretch"
-) -> DeltaGenerator:
-    return _row(width=width, key=f"bar_{key}")
+def toolbar(key: str, **more: Any) -> DeltaGenerator:
+    return _row(key=f"bar_{key}", **more)
 
 
-def labelled(words: str, help: str | None = None) -> DeltaGenerator:
+def labelled(words: str) -> DeltaGenerator:
     """Controls after a short label. On a narrow screen they wrap together."""
     group = _row(width="content", wrap=False)
-    group.markdown(words, width="content", help=help)
+    group.markdown(words, width="content")
     return group
 
 

@@ -59,9 +59,8 @@ def take_up(workspace: Workspace, query: dict[str, str], invitation: str = "") -
 
 
 def banner(workspace: Workspace) -> None:
-    if slot := optional(
-        following.followed(workspace) == "" and not state.recall("link_error", "")
-    ):
+    has_followed_a_link = following.followed(workspace) == ""
+    if slot := optional(has_followed_a_link and not state.recall("link_error", "")):
         with slot, toolbar("link"):
             show("A link has changed your settings.")
             st.button("Put mine back", on_click=attempt(following.go_back, workspace))

@@ -15,24 +15,15 @@ from pages.shell import state
 from pages.shell.frame import Page, attempt
 from pages.shell.layout import optional, toolbar
 
+LARGE = "A small real model on this computer. It needs no key, and a 2 GB download."
+MEDIUM = "Quicker, and it makes more mistakes. A 1 GB download."
+SMALL = "The quickest, and too small to find facts in your messages. A 0.4 GB download."
+QUOTE = "Not a language model. It instantly quotes the best line of its request."
 CHOICES = {
-    catalog.LARGE: (
-        "SmolLM3 3B",
-        "A small real model on this computer. It needs no key, and a 2 GB download.",
-    ),
-    catalog.MEDIUM: (
-        "SmolLM2 1.7B",
-        "Quicker, and it makes more mistakes. A 1 GB download.",
-    ),
-    catalog.SMALL: (
-        "SmolLM2 360M",
-        "The quickest, and too small to read your messages for facts. A 0.4 GB download.",
-    ),
-    "quote": (
-        "Quote",
-        "Not a language model. It quotes the best-matching line of its request, "
-        "instantly.",
-    ),
+    catalog.LARGE: ("SmolLM3 3B", LARGE),
+    catalog.MEDIUM: ("SmolLM2 1.7B", MEDIUM),
+    catalog.SMALL: ("SmolLM2 360M", SMALL),
+    "quote": ("Quote", QUOTE),
     "openai": ("OpenAI API", "OpenAI, or the server named in your .env file."),
 }
 
@@ -40,10 +31,8 @@ CHOICES = {
 def picker(page: Page) -> None:
     workspace, responder = page.workspace, page.workspace.responder
     local, name = local_of(responder), label(responder.name)
-    menu = widgets.open_menu(
-        f"Answered by **{name}**", 520, "responder", type="tertiary"
-    )
-    if not menu:
+    title = f"Answered by **{name}**"
+    if not (menu := widgets.open_menu(title, 520, "responder")):
         return
     chosen = local.model if local else workspace.config.provider
     choices = _choices()
@@ -58,9 +47,8 @@ def picker(page: Page) -> None:
             with slot:
                 use = partial(workspace.use_provider, "openai", "")
                 model = state.bind("server_model", workspace.config.model, use)
-                widgets.select(
-                    "The server's models", about.models, show_label=True, **model
-                )
+                words = "The server's models"
+                widgets.select(words, about.models, show_label=True, **model)
         st.text_input(
             "Another model on this computer",
             placeholder="A GGUF file, or a hub name such as owner/model-GGUF",
@@ -139,9 +127,8 @@ def _choices() -> dict[str, tuple[str, str]]:
         with suppress(LabError):
             theirs = catalog.full_name(usual.local_model)
     if theirs not in (*CHOICES, "local"):
-        choices = {
-            theirs: (label(catalog.title(theirs)), "From LOCAL_MODEL.")
-        } | choices
+        title = label(catalog.title(theirs))
+        choices = {theirs: (title, "From LOCAL_MODEL.")} | choices
     if not usual.has_server:
         del choices["openai"]
     if usual.class_mode:

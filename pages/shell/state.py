@@ -126,14 +126,11 @@ def visiting() -> Visit | None:
 def leave(page: str = "") -> None:
     """A copy that the student has typed in is kept, so that they can go back to it."""
     go_to(page)
-    if not get("visit"):
-        put("visit", "")
-        return
-    visits = _visits()
-    if (away := visits.get(get("visit"))) and not away.guest.has_been_typed_in:
-        discard_visit(get("visit"))
-    for id in list(visits)[:-VISITS_KEPT]:
-        discard_visit(id)
+    if id := get("visit"):
+        if (away := _visits().get(id)) and not away.guest.has_been_typed_in:
+            discard_visit(id)
+        for old in list(_visits())[:-VISITS_KEPT]:
+            discard_visit(old)
     put("visit", "")
 
 
@@ -237,9 +234,7 @@ def remembered(
         forget(key)
     if recall(f"{key} about", about) != about:  # What it was chosen for has gone.
         forget(key)
-        _values().showing.pop(
-            key, None
-        )  # Its options may differ, so it needs a new widget.
+        _values().showing.pop(key, None)  # New options need a new widget.
     remember(f"{key} about", about)
     if default == "":
         _values().typed.add(key)

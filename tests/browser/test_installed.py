@@ -12,7 +12,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from pages.shell.navigation import ON_TOP, PAGES
+from pages.shell.navigation import ON_TOP, TITLES
 from tests.support import ROOT
 from tests.support.browser import free_port, settle, when_ready
 
@@ -88,7 +88,7 @@ def test_the_command_serves_every_page_with_its_theme_and_nothing_from_another_h
                 "replay": "vegetable garden",
                 "lessons": "Predict",
             }
-            for place, (name, (title, _)) in enumerate(PAGES.items()):
+            for place, (name, title) in enumerate(TITLES.items()):
                 if place >= ON_TOP:
                     page.get_by_text("Explore").first.click()
                 role = "link" if place < ON_TOP else "menuitem"

@@ -36,9 +36,8 @@ class Shown:
             turn_id = len(history.transcript) + (not live.again)
             return cls(worker, request, turn_id, is_sent=True)
         if not history.exchanges:
-            return cls(
-                worker, preview(chat, live.question if live else first_line)[0], 1
-            )
+            question = live.question if live else first_line
+            return cls(worker, preview(chat, question)[0], 1)
         last = history.exchanges[-1]
         if last.settings == chat.settings:
             return cls(worker, last.call.context, last.turn.id, last, is_sent=True)
@@ -81,7 +80,9 @@ def come_back_tomorrow(lanes: Lanes) -> None:
         worker.finish_learning()
     facts = saved_facts(lanes)
     keyed = [fact for fact in facts if fact.type in ("profile", "preference")]
-    labels = ["name"] * any(x.has_key("name") for x in facts) + [x.label for x in keyed]
+    labels = [fact.label for fact in keyed]
+    if any(fact.has_key("name") for fact in facts):
+        labels = ["name"]
     question = f"What is my {labels[0]}?" if labels else "What do you know about me?"
     lanes.restart()
     send_facts(lanes, True)

@@ -14,7 +14,7 @@ from memory.context import Context
 from memory.parts import Block
 from memory.text.words import counted, mentions
 from memory.transcript import Turn, name_turns
-from pages.panels.markup import hint, tag, text
+from pages.panels.markup import heading, hint, tag, text
 from pages.panels.overview.lanes import MAX_WINDOW, Shown
 from pages.shell import state
 
@@ -59,33 +59,26 @@ def grid(lanes: Sequence[Shown], store: str, remark: str, phrase: str) -> str:
         cells.append(_kept_turns(group, row, len(past), size, phrase))
     cells += [_cell("remark", "kept gap", 1, 3, text(remark))] if remark else []
     cells.append(_kept_question(leader, last_row, phrase))
+    by_row = dict(zip(rows, groups, strict=True))
+    heads = [heading("What the app keeps") + hint("Saved facts, and the whole chat")]
     for column, lane in enumerate(lanes, 2):
-        inside = _request(
-            lane, column, dict(zip(rows, groups, strict=True)), last_row, phrase
-        )
-        box = tag("box", style=f"grid-area: 1 / {column} / {last_row + 1}")
-        cells.append(tag(f"request {lane.worker.settings.strategy}", box, *inside))
-    heads = [_head("What the app keeps", "Saved facts, and the whole chat")]
-    for lane in lanes:
         name, tokens = lane.worker.settings.strategy, lane.request.tokens
+        inside = _request(lane, column, by_row, last_row, phrase)
+        box = tag("box", style=f"grid-area: 1 / {column} / {last_row + 1}")
+        cells.append(tag(f"request {name}", box, *inside))
         about = "" if lane.request.counter.accuracy == "exact" else "about "
-        heads.append(
-            _head(
-                name.capitalize(), ABOUT.get(name, ""), about + counted(tokens, "token")
-            )
-        )
-    return tag("three heads", *heads) + tag(
-        "rows", tag("three" if past else "three empty", *cells)
-    )
+        total = about + counted(tokens, "token")
+        heads.append(heading(name.capitalize(), total) + hint(ABOUT.get(name, "")))
+    body = tag("three" if past else "three empty", *cells)
+    return tag("three heads", *(tag("", head) for head in heads)) + tag("rows", body)
 
 
 def _groups(
     lanes: Sequence[Shown], past: Sequence[Turn], edge: int, phrase: str
 ) -> list[list[Turn]]:
     """Turns that are next to each other and have the same fate can share a row."""
-    told = next(
-        (turn.id for turn in past if phrase and mentions(turn.question, phrase)), 0
-    )
+    telling = (turn.id for turn in past if phrase and mentions(turn.question, phrase))
+    told = next(telling, 0)
     sources = [lane.request.source_by_turn() for lane in lanes]
 
     def row_of(turn: Turn) -> object:
@@ -103,18 +96,15 @@ def _request(
     """Its parts, in the order in which they are sent."""
     context, by_part = lane.request, _by_part(lane.request)
 
-    def sent(
-        key: str, row: object, blocks: list[Block], title: str = "", **more: str
-    ) -> str:
-        tokens = tag(
-            "size", f"{sum(block.tokens for block in blocks):,}", title="Tokens"
-        )
+    def sent(key: str, row: object, blocks: list[Block], title: str = "") -> str:
+        size = tag("size", f"{sum(x.tokens for x in blocks):,}", title="Tokens")
         words = (tag(f"words {x.role}", text(x.text, phrase)) for x in blocks)
-        inner = (tokens, tag("title", text(title)) if title else "", *words)
+        inner = (size, tag("title", text(title)) if title else "", *words)
+        more = {"tabindex": "0"}
+        if blocks[0].turn_id:  # When it leaves, it is seen to move into the summary.
+            more["data_into"] = f"{column} summary"
         classes = f"sent {blocks[0].source}"
-        return _cell(
-            f"{column} {key}", classes, column, row, *inner, tabindex="0", **more
-        )
+        return _cell(f"{column} {key}", classes, column, row, *inner, **more)
 
     def gap(key: str, row: object, words: str, *more: str) -> str:
         return _cell(f"{column} no {key}", "gap", column, row, text(words), *more)
@@ -137,9 +127,7 @@ def _request(
             title = name if group[1:] else ""
             if blocks[0].source == "waiting":
                 title = f"{name}: still sent, until the next summary"
-            yield sent(
-                f"turn {first.id}", row, blocks, title, data_into=f"{column} summary"
-            )
+            yield sent(f"turn {first.id}", row, blocks, title)
         elif row not in folded and first.id < lane.turn_id:
             said = tag("on-a-phone", text(first.question[:200], phrase))
             verb = "are" if group[1:] else "is"
@@ -167,9 +155,8 @@ def _summary_title(context: Context) -> str:
 def _kept_turns(group: list[Turn], row: int, turns: int, size: int, phrase: str) -> str:
     first = group[0].id
     lines = [_line(turn.id, turn.question, phrase) for turn in group[-200:]]
-    title = (
-        tag("title", name_turns(first, group[-1].id).capitalize()) if group[1:] else ""
-    )
+    name = name_turns(first, group[-1].id).capitalize()
+    title = tag("title", name) if group[1:] else ""
     classes = "kept window" if first > turns - size else "kept plain"
     keeps = turns - first + 1  # The size of a window whose edge is just above it.
     more = {"tabindex": "0", "data_keeps": str(keeps)}
@@ -180,10 +167,8 @@ def _kept_question(lane: Shown, row: int, phrase: str) -> str:
     is_ready = not (lane.answered or lane.worker.busy)
     send = button("Send this line", "next line") if is_ready else ""
     line = _line(lane.turn_id, lane.request.question, phrase)
-    line = tag("title", "New message, always sent") + line
-    return _cell(
-        f"turn {lane.turn_id}", "kept question", 1, row, line, send, tabindex="0"
-    )
+    inner = (tag("title", "New message, always sent"), line, send)
+    return _cell(f"turn {lane.turn_id}", "kept question", 1, row, *inner, tabindex="0")
 
 
 def _line(number: int, words: str, phrase: str) -> str:
@@ -216,8 +201,3 @@ def _cell(
 ) -> str:
     place = f"grid-column: {column}; grid-row: {row}"
     return tag(f"cell {classes}", *inner, data_key=key, style=place, **more)
-
-
-def _head(title: str, about: str, size: str = "") -> str:
-    top = tag("heading", tag("", text(title), name="h2"), tag("aside", text(size)))
-    return tag("", top, hint(about))

@@ -20,9 +20,8 @@ class Replies:
     def __init__(self, lanes: Sequence[Shown], phrase: str) -> None:
         self._lanes, self._phrase = lanes, phrase
         self._finished = [self._outcome(lane) for lane in lanes]
-        pasts = {
-            x.worker.settings.strategy.capitalize(): x.worker.history for x in lanes
-        }
+        workers = [lane.worker for lane in lanes]
+        pasts = {each.settings.strategy.capitalize(): each.history for each in workers}
         self._traced = _traced(pasts, phrase)
 
     def __call__(self) -> str:
@@ -33,9 +32,8 @@ class Replies:
                 outcome = tag("outcome question", words, progress(lane.worker))
             verb = "saw" if lane.answered else "sees"
             verb = verb if lane.is_sent else "will see"
-            parts.append(
-                tag("", tag("model", f"The model {verb} only this box"), outcome)
-            )
+            model = tag("model", f"The model {verb} only this box")
+            parts.append(tag("", model, outcome))
         return tag("three replies", *parts)
 
     def _outcome(self, lane: Shown) -> str:
@@ -45,9 +43,8 @@ class Replies:
             again = f"The request has changed. Press {bold('Ask again')} to send it."
             return tag("outcome question", again, hint(f"Before: {last.turn.reply}"))
         history, kind, judged = lane.worker.history, "plain", ""
-        if len(history.exchanges) >= last.turn.id and (
-            asked := asked_for(history, last.turn.id)
-        ):
+        is_there = len(history.exchanges) >= last.turn.id  # Another tab may undo it.
+        if is_there and (asked := asked_for(history, last.turn.id)):
             found = verdict(history, last.turn.id, asked)
             kind = "good" if found.sent and found.used else "bad"
             judged = verdict_line(found, asked)

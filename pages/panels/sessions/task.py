@@ -45,9 +45,8 @@ def task_editor(worker: Worker) -> None:
         left, right = st.columns(2, gap="xsmall")
         left.text_input("Who", **field("who"))
         right.text_input("Phase", **field("phase"))
-        st.text_input(
-            "Active task. Moving to another clears all but Who.", **field("name")
-        )
+        words = "Active task. Moving to another clears all but Who."
+        st.text_input(words, **field("name"))
         for name, label in LISTS.items():
             lines, box = getattr(task, name), state.in_this_session(name)
             draft = state.drafts().open(box, lines, "\n".join(lines))
@@ -62,9 +61,7 @@ def _save_lists(worker: Worker) -> None:
 
     def save(chat: Conversation, live: Live, name: str, box: str, draft: Draft) -> str:
         task = chat.history.task
-        typed = [
-            line.strip() for line in str(draft.content).split("\n") if line.strip()
-        ]
+        typed = list(filter(None, map(str.strip, str(draft.content).split("\n"))))
         merged, conflicts = merge_lines(draft.base, typed, getattr(task, name))
         changes: dict[str, Any] = {name: tuple(merged)}
         try:
