@@ -3,8 +3,6 @@
 Memory improves the next run, and only the memo holds conclusions.
 """
 
-from functools import partial
-
 import streamlit as st
 
 from memory.activities.case_review import keeping
@@ -34,8 +32,7 @@ def last_run() -> ReviewRunner:
     work = state.own_workspace().work
     runner = ReviewRunner(Plan(next(iter(cases.values()))), answering, work)
     keeping.restore(runner)
-    kept_at = [keeping.progress_of(runner)]
-    runner.worker.on_change = partial(keeping.keep_if_new, runner, kept_at)
+    keeping.keep_each_change(runner)
     return runner
 
 

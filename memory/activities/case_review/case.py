@@ -1,6 +1,4 @@
-"""A case is a folder: case.toml with its questions, manifest.csv, and the documents
-that it lists.
-"""
+"""A case is a folder: questions in case.toml, and documents listed in manifest.csv."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,28 +62,18 @@ class Case:
     @property
     def readings(self) -> list[tuple[Document, Question]]:
         """The work, in order."""
-        return [
-            (document, question)
-            for document in self.documents
-            for question in document.questions
-        ]
+        return [(each, asked) for each in self.documents for asked in each.questions]
 
     def document(self, id: str) -> Document | None:
-        return next(
-            (each for each in self.documents if each.id.casefold() == id.casefold()),
-            None,
-        )
+        named = (each for each in self.documents if each.id.casefold() == id.casefold())
+        return next(named, None)
 
 
 def load_cases(home: Path) -> tuple[dict[str, Case], list[str]]:
-    """The sample, then the instructor's own from `home`/cases, and the mistakes in
-    those that did not load.
-    """
+    """The sample, those in `home`/cases, and the mistakes in any that did not load."""
     cases, mistakes = {}, []
-    for folder in (
-        *sorted(SAMPLES.glob("*/")),
-        *sorted((home / "cases").glob("[!._]*/")),
-    ):
+    own = sorted((home / "cases").glob("[!._]*/"))
+    for folder in [*sorted(SAMPLES.glob("*/")), *own]:
         try:
             cases[folder.name] = load_case(folder)
         except LabError as error:
@@ -99,10 +87,7 @@ def load_case(folder: Path) -> Case:
     with _in("manifest.csv"):
         entries = read_manifest(_read(folder, "manifest.csv"))
         batches = sorted({entry.batch for entry in entries})
-        documents = tuple(
-            _document(folder, e, batches.index(e.batch) + 1, brief.question)
-            for e in entries
-        )
+        documents = tuple(_document(folder, e, batches, brief) for e in entries)
     return Case(brief.title, brief.concerns, brief.question, documents)
 
 
@@ -115,20 +100,17 @@ def _brief(fields: dict[str, Any]) -> _Brief:
     return brief
 
 
-def _document(
-    folder: Path, entry: Entry, batch: int, questions: tuple[Question, ...]
-) -> Document:
-    by_id = {question.id.casefold(): question for question in questions}
-    with _in(f"line {entry.line}, {entry.path}"):
-        if unknown := [id for id in entry.questions if id.casefold() not in by_id]:
+def _document(folder: Path, row: Entry, batches: list[int], brief: _Brief) -> Document:
+    by_id = {question.id.casefold(): question for question in brief.question}
+    with _in(f"line {row.line}, {row.path}"):
+        if unknown := [id for id in row.questions if id.casefold() not in by_id]:
             raise LabError(f"case.toml has no question “{unknown[0]}”.")
-        if not (text := decode(_read(folder, entry.path))[0]).strip():
+        if not (text := decode(_read(folder, row.path))[0]).strip():
             raise LabError("It is empty.")
-    asked = (
-        tuple(dict.fromkeys(by_id[id.casefold()] for id in entry.questions))
-        or questions
-    )
-    return Document(entry.id, batch, entry.title, entry.path, text, asked)
+    named = dict.fromkeys(by_id[id.casefold()] for id in row.questions)
+    asked = tuple(named) or brief.question
+    batch = batches.index(row.batch) + 1
+    return Document(row.id, batch, row.title, row.path, text, asked)
 
 
 def _read(folder: Path, name: str) -> bytes:

@@ -1,6 +1,4 @@
-"""A model's claim becomes a finding only if code can find the document, and the
-quotation in it.
-"""
+"""A model's claim is a finding only if code finds its quotation in the document."""
 
 import re
 from collections.abc import Sequence
@@ -38,9 +36,9 @@ class Finding:
 def cited(
     case: Case, document: Document, question: Question, reply: str
 ) -> Finding | None:
-    """The finding in a reply, however it is laid out.
+    """The finding in a reply, however it is laid out, or None if it quotes nothing.
 
-    None if it quotes nothing. Raises BadCitation.
+    Raises BadCitation.
     """
     like_ours = re.sub(r"\d+", r"\\d+", re.escape(document.id))
     named = re.findall(rf"(?<!\w){like_ours}(?!\w)", reply)
@@ -88,10 +86,7 @@ def checked(case: Case, question: Question, id: str, quotation: str) -> Finding:
 
 
 def passages(document: Document) -> list[str]:
-    """Its sentences.
-
-    Lines are joined where a sentence was only wrapped to fit a window.
-    """
+    """Its sentences. Lines are joined where one was only wrapped to fit a window."""
     found: list[str] = []
     run: list[str] = []
     for line in [*document.text.split("\n"), ""]:

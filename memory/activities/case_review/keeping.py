@@ -2,28 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 
 from pydantic import AliasChoices, BaseModel, Field
 
 from memory.activities.case_review.memo import Memo
 from memory.activities.case_review.reading import Read
-from memory.activities.case_review.review import Compacted
+from memory.activities.case_review.review import Compacted, Ending
 from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.activities.case_review.state import State
 from memory.activities.case_review.tips import Proposed
 from memory.errors import LabError, Unavailable
 from memory.saving.journal import ChatState, from_fields, to_fields
 
-_OF_THE_REVIEW = (
-    "tips",
-    "state",
-    "place",
-    "events",
-    "files",
-    "ending",
-    "times_lost",
-)
+_OF_THE_REVIEW = ("tips", "state", "place", "events", "files", "ending", "times_lost")
 
 
 class _Run(BaseModel):
@@ -37,15 +28,21 @@ class _Run(BaseModel):
     place: int
     events: tuple[Read | Compacted | str, ...]
     files: tuple[tuple[str, str], ...]
-    ending: Literal["", "finished", "overflowed", "lost its place"]
+    ending: Ending
     times_lost: int
 
 
-def keep_if_new(runner: ReviewRunner, kept_at: list[object]) -> None:
-    with suppress(LabError):  # The page's banner says that saving has failed.
-        if [progress := progress_of(runner)] != kept_at:
-            keep(runner)
-            kept_at[:] = [progress]
+def keep_each_change(runner: ReviewRunner) -> None:
+    kept = progress_of(runner)
+
+    def keep_if_new() -> None:
+        nonlocal kept
+        with suppress(LabError):  # The page's banner says that saving has failed.
+            if (progress := progress_of(runner)) != kept:
+                keep(runner)
+                kept = progress
+
+    runner.worker.on_change = keep_if_new
 
 
 def keep(runner: ReviewRunner) -> None:
@@ -75,21 +72,13 @@ def restore(runner: ReviewRunner) -> None:
         return
     runner.start_over(run.plan)
     runner.review.chat.restore(history)
-    runner.review = replace(
-        runner.review, **{name: getattr(run, name) for name in _OF_THE_REVIEW}
-    )
+    fields = {name: getattr(run, name) for name in _OF_THE_REVIEW}
+    runner.review = replace(runner.review, **fields)
     runner.instruction, runner.proposed = run.instruction, run.proposed
     runner.approved = run.approved
 
 
 def progress_of(runner: ReviewRunner) -> object:
     """It differs whenever there is something new to keep."""
-    review = runner.review
-    return (
-        runner.plan,
-        runner.instruction,
-        runner.proposed,
-        runner.approved,
-        review.state,
-        review.events,
-    )
+    from_the_person = (runner.plan, runner.instruction, runner.approved)
+    return from_the_person, runner.proposed, runner.review.state, runner.review.events

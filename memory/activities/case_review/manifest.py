@@ -41,44 +41,37 @@ def read_manifest(data: bytes) -> list[Entry]:
     entries: dict[str, Entry] = {}
     for line, cells in rows:
         if any(cells[len(header) :]):
-            raise LabError(
-                f"Line {line} has more cells than the header. Put quotes around a "
-                "cell with a comma."
-            )
+            advice = "Put quotes around a cell with a comma."
+            raise LabError(f"Line {line} has more cells than the header. {advice}")
         entry = _entry(line, dict(zip(header, cells, strict=False)))
-        if (twin := entries.setdefault(entry.id.casefold(), entry)) is not entry:
-            raise LabError(
-                f"Line {line}: the id “{entry.id}” is already used on line {twin.line}."
-            )
+        if twin := entries.get(entry.id.casefold()):
+            used = f"is already used on line {twin.line}"
+            raise LabError(f"Line {line}: the id “{entry.id}” {used}.")
+        entries[entry.id.casefold()] = entry
     if not entries:
         raise LabError("It lists no documents.")
     return sorted(entries.values(), key=lambda entry: entry.batch)
 
 
 def _table(text: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    """The header is the first row that names the columns, under whichever separator
-    makes it so.
-    """
+    """The header is the first row that names the columns, under any separator."""
     for separator in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text), delimiter=separator, skipinitialspace=True
-        )
+        file = io.StringIO(text)
+        reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+        rows = []
         try:
-            rows = [
-                (reader.line_num, [" ".join(cell.split()) for cell in row])
-                for row in reader
-            ]
+            for row in reader:
+                rows.append((reader.line_num, [" ".join(cell.split()) for cell in row]))
         except csv.Error as error:
             raise LabError(f"Line {reader.line_num}: {error}.") from None
-        for i, (line, cells) in enumerate(rows):
-            if set(header := [cell.lower() for cell in cells]).issuperset(_REQUIRED):
-                if twice := next(
-                    (name for name in header if name and header.count(name) > 1), None
-                ):
-                    raise LabError(f"Line {line} has the column “{twice}” twice.")
-                return header, [
-                    row for row in rows[i + 1 :] if any(row[1]) and row[1] != cells
-                ]
+        for line, cells in rows:
+            header = [cell.lower() for cell in cells]
+            if not set(header).issuperset(_REQUIRED):
+                continue
+            if twice := [name for name in header if name and header.count(name) > 1]:
+                raise LabError(f"Line {line} has the column “{twice[0]}” twice.")
+            below = [(number, row) for number, row in rows if number > line]
+            return header, [(n, row) for n, row in below if any(row) and row != cells]
     raise LabError("No line has the column names id, batch and path.")
 
 
@@ -90,9 +83,8 @@ def _entry(line: int, cells: dict[str, str]) -> Entry:
         name, _ = first_mistake(error)
         if name not in filled:
             raise LabError(f"Line {line} has no {name}.") from None
-        raise LabError(
-            f"Line {line}: {_RULES[name]}, and not “{filled[name]}”."
-        ) from None
+        rule = f"{_RULES[name]}, and not “{filled[name]}”"
+        raise LabError(f"Line {line}: {rule}.") from None
     path = row.path.replace("\\", "/")
     batch = int(re.findall(r"\d+", row.batch)[0])
     questions = tuple(re.findall(r"[^\s,;]+", row.questions))

@@ -27,6 +27,10 @@ _TITLES = {
     GAP: "Control gaps (a safeguard is missing)",
     VIOLATION: "Violations (a rule was broken)",
 }
+_USUAL_STEPS = {
+    GAP: "Put the missing safeguard in place.",
+    VIOLATION: "Refer it for follow-up.",
+}
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,16 @@ class Memo:
     lists: tuple[tuple[str, tuple[str, ...]], ...]  # The other sections, by heading.
     documents: Mapping[str, str] = field(default_factory=dict)  # Titles, by id.
 
+    def cells(self, finding: Finding, status: str) -> tuple[str, ...]:
+        """One for each of COLUMNS."""
+        answer = finding.answer.capitalize()
+        answer += " (by the reviewer)" if finding.by_reviewer else ""
+        source, quotation = _source(finding, self.documents), f"“{finding.quotation}”"
+        return _asked(finding.question), answer, status, source, quotation
+
     def markdown(self, *, approved: bool) -> str:
         status = "Approved by the reviewer." if approved else "DRAFT. Not approved."
-        rows = [map(_literal, cells(*row, self.documents)) for row in self.rows]
+        rows = [map(_literal, self.cells(*row)) for row in self.rows]
         table = [COLUMNS, ("---",) * len(COLUMNS), *rows]
         parts = [f"# {_literal(self.title)}", f"**{status}**"]
         parts += [_section("Summary", self.summary), "## Findings"]
@@ -49,7 +60,7 @@ class Memo:
 
 
 def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
-    findings, reasons = _checked_again(case, state)
+    findings, reasons = _check_again(case, state)
     latest = {question: standing(findings, question) for question in case.questions}
     settled = list(filter(None, latest.values()))
     unjudged = [q for q in case.questions if _awaits_judging(q, findings)]
@@ -81,23 +92,11 @@ def write_memo(case: Case, state: State, *, complete: bool) -> Memo:
     return Memo(case.title, tuple(summary), rows, tuple(lists.items()), titles)
 
 
-def cells(
-    finding: Finding, status: str, titles: Mapping[str, str] | None = None
-) -> tuple[str, ...]:
-    answer = finding.answer.capitalize()
-    answer += " (by the reviewer)" if finding.by_reviewer else ""
-    source = _source(finding, titles or {})
-    return _asked(finding.question), answer, status, source, f"“{finding.quotation}”"
-
-
 def notes_for(case: Case, state: State, batch: int) -> str:
     ids = [document.id for document in case.documents if document.batch == batch]
-    lines = [
-        f"{f.question.id}, {f.document}: “{f.quotation}”"
-        for f in state.facts
-        if f.document in ids
-    ]
-    return _section(f"Batch {batch}: {', '.join(ids)}", tuple(lines))
+    facts = [fact for fact in state.facts if fact.document in ids]
+    lines = tuple(f"{f.question.id}, {f.document}: “{f.quotation}”" for f in facts)
+    return _section(f"Batch {batch}: {', '.join(ids)}", lines)
 
 
 def wrong_answers(case: Case, state: State) -> list[str]:
@@ -116,19 +115,15 @@ def wrong_answers(case: Case, state: State) -> list[str]:
     return lines
 
 
-def _checked_again(
-    case: Case, state: State
-) -> tuple[list[Finding], dict[Question, str]]:
-    """The findings whose citations hold, and for each known question, why it would be
-    open.
-    """
-    findings, reasons = [], {each.question: each.why for each in state.open}
+def _check_again(case: Case, state: State) -> tuple[list[Finding], dict[Question, str]]:
+    """The findings whose citations hold, and why each known question would be open."""
+    findings = []
+    reasons = {each.question: each.why for each in state.open}
     for claim in state.facts:
         try:
-            found = checked(case, claim.question, claim.document, claim.quotation)
-            findings.append(
-                replace(claim, document=found.document, quotation=found.quotation)
-            )
+            real = checked(case, claim.question, claim.document, claim.quotation)
+            claim = replace(claim, document=real.document, quotation=real.quotation)
+            findings.append(claim)
             reasons.setdefault(claim.question, "Nothing that was read settles it.")
         except LabError as fault:
             reasons[claim.question] = f"A citation for it failed its check. {fault}"
@@ -136,9 +131,7 @@ def _checked_again(
 
 
 def _awaits_judging(question: Question, findings: list[Finding]) -> bool:
-    """Whether there is evidence on it, newer than any answer, that nobody has
-    judged.
-    """
+    """Whether it has evidence, newer than any answer, that nobody has judged."""
     for finding in reversed([f for f in findings if f.question == question]):
         if finding.answer != "unknown":
             return False
@@ -158,7 +151,8 @@ def _summary(
         evidence = f"{_source(finding, titles)}: “{finding.quotation}”"
         return f"{_asked(finding.question)} {finding.answer.capitalize()} ({evidence})."
 
-    summary, none = [], "none so far." if still_open or missing else "none found."
+    summary = []
+    none = "none so far." if still_open or missing else "none found."
     for status, title in _TITLES.items():
         named = " ".join(stated(each) for each in settled if _status(each) == status)
         summary.append(f"{title}: {named or none}")
@@ -167,9 +161,8 @@ def _summary(
     if ids := ", ".join(each.question.id for each in still_open):
         summary.append(f"Still open, so neither cleared nor faulted: {ids}.")
     if waiting := sum(each.question in unjudged for each in still_open):
-        summary[-1] += (
-            f" For {waiting} of them, evidence was found and has not been judged."
-        )
+        found = "evidence was found and has not been judged"
+        summary[-1] += f" For {waiting} of them, {found}."
     return summary
 
 
@@ -187,24 +180,16 @@ def _status(finding: Finding) -> str:
 
 def _overturned(finding: Finding, findings: list[Finding]) -> str:
     later = standing(findings, finding.question) or finding
-    change = (
-        f"{finding.document} suggested {finding.answer}, but {later.document} shows "
-        f"{later.answer}."
-    )
+    earlier = f"{finding.document} suggested {finding.answer}"
+    change = f"{earlier}, but {later.document} shows {later.answer}."
     return f"{_asked(finding.question)} {change}"
 
 
 def _next_step(question: Question, status: str) -> str:
     if status == UNJUDGED:
         return f"{question.id}: Judge the evidence in the table."
-    usual = {
-        GAP: "Put the missing safeguard in place.",
-        VIOLATION: "Refer it for follow-up.",
-    }
-    return (
-        f"{question.id}: "
-        f"{question.next or usual.get(status, 'Ask for evidence that answers it.')}"
-    )
+    usual = _USUAL_STEPS.get(status, "Ask for evidence that answers it.")
+    return f"{question.id}: {question.next or usual}"
 
 
 def _asked(question: Question) -> str:
@@ -212,15 +197,11 @@ def _asked(question: Question) -> str:
 
 
 def _section(heading: str, lines: tuple[str, ...]) -> str:
-    return f"## {heading}\n\n" + (
-        "\n".join(f"- {_literal(line)}" for line in lines) or "None."
-    )
+    bullets = "\n".join(f"- {_literal(line)}" for line in lines)
+    return f"## {heading}\n\n{bullets or 'None.'}"
 
 
 def _literal(text: str) -> str:
-    """A document's words stay words, and cannot become a link, an image or a table's
-    edge.
-    """
-    return re.sub(
-        r"[\\`*_\[\]<>|#$&~!]|(?<=\w):(?=//)", r"\\\g<0>", " ".join(text.split())
-    )
+    """Words stay words, and cannot become a link, an image or a table's edge."""
+    markup = r"[\\`*_\[\]<>|#$&~!]|(?<=\w):(?=//)"
+    return re.sub(markup, r"\\\g<0>", " ".join(text.split()))

@@ -1,12 +1,9 @@
-"""The agent: it reads one document a turn, and its conversation is compacted as it
-goes.
-"""
+"""The agent. It reads one document a turn, and its chat is compacted as it goes."""
 
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from memory.activities.case_review import case as case_files
 from memory.activities.case_review import prompts
 from memory.activities.case_review.case import Case, Document, Question
 from memory.activities.case_review.findings import passages
@@ -38,6 +35,7 @@ USUAL = Settings(
     long_term=False,
 )
 LIMIT_TOKENS = 700
+Ending = Literal["", "finished", "overflowed", "lost its place"]
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Review:
     events: tuple[Read | Compacted | str, ...] = ()
     # What it has written, by path. None of it goes to disk.
     files: tuple[tuple[str, str], ...] = ()
-    ending: Literal["", "finished", "overflowed", "lost its place"] = ""
+    ending: Ending = ""
     times_lost: int = 0
 
     def begin(self, state: State) -> None:
@@ -68,16 +66,15 @@ class Review:
 
     def step(self, on_text: OnText = ignore, on_progress: OnText = ignore) -> None:
         """Read the next document, note what it shows, and compact if it is time."""
-        place, (document, question) = self.place, self.case.readings[self.place]
+        place = self.place
+        document, question = self.case.readings[place]
         on_progress(f"Reading {document.id}, {document.title}")
         try:
             read = self._read(document, question, on_text)
         except TooLarge as refusal:
             size = str(refusal).partition(" You can")[0]
-            self._end(
-                "overflowed",
-                f"It could not read {document.id}. {size} Compact, or raise the limit.",
-            )
+            advice = "Compact, or raise the limit."
+            self._end("overflowed", f"It could not read {document.id}. {size} {advice}")
             return
         self.events += (read,)
         state = self.state.after(question, read.finding, read.why_open)
@@ -90,19 +87,9 @@ class Review:
         elif not self.ending and (cause := self.chat.why_refresh(self.build_context())):
             self._compact(cause, on_progress)
 
-    def overrule(self, place: int, answer: case_files.Answer) -> None:
-        """A person's own answer for one of the cited facts, once the run has ended."""
-        facts = list(self.state.facts)
-        if self.ending and place < len(facts):
-            facts[place] = replace(facts[place], answer=answer, by_reviewer=True)
-            self.state = replace(self.state, facts=tuple(facts))
-
     def snapshot(self) -> "Review":
-        """For a page to draw while the run goes on.
-
-        `copy` reads every field at once.
-        """
-        now = copy(self)
+        """For a page to draw while the run goes on."""
+        now = copy(self)  # This reads every field at once.
         now.chat = self.chat.fork()
         return now
 
@@ -150,18 +137,15 @@ class Review:
 
     def _reading_context(self, document: Document, question: Question) -> Context:
         asked = prompts.READ.format(document=document.id, question=question.ask)
-        attached = attachment(
-            document, passages(document), "Sent only while it is being read."
-        )
-        opening = ""
-        if self.chat.responder.takes_opening:
-            topic = [word for word in words(question.ask) if word not in STOPWORDS][-3:]
-            opening = prompts.READ_OPENING.format(
-                document=document.id, topic=" ".join(topic)
-            )
-        return self.build_context(asked).with_extras(
-            attachment=attached, opening=opening
-        )
+        why = "Sent only while it is being read."
+        attached = attachment(document, passages(document), why)
+        context = self.build_context(asked).with_extras(attachment=attached)
+        if not self.chat.responder.takes_opening:
+            return context
+        telling = [word for word in words(question.ask) if word not in STOPWORDS]
+        topic = " ".join(telling[-3:])
+        opening = prompts.READ_OPENING.format(document=document.id, topic=topic)
+        return context.with_extras(opening=opening)
 
     def _compact(
         self, cause: str, on_progress: OnText = ignore, question: str = ""
@@ -172,9 +156,9 @@ class Review:
         if not self.preserve:  # The working state goes to the summarizer with the rest.
             notes = (*history.summary.notes, *history.task.state)
             fork.restore(history.with_summary(replace(history.summary, notes=notes)))
-        fork.refresh(question, on_progress=on_progress, cause=cause)
+        has_worked = fork.refresh(question, on_progress, cause)
         after = fork.history
-        if len(after.compactions) == len(history.compactions):
+        if not has_worked:
             failed = replace(history, calls=after.calls, warning=after.warning)
             self.chat.restore(failed)
             return False
@@ -205,15 +189,11 @@ class Review:
     def _lose_place(self) -> None:
         self.times_lost += 1
         if self.times_lost > 1:
-            self._end(
-                "lost its place",
-                "It has lost its place again. It could go round for ever, so it stops.",
-            )
+            why = "It could go round for ever, so it stops."
+            self._end("lost its place", f"It has lost its place again. {why}")
             return
-        self.events += (
-            "Nothing in its context says which batch it is on, so it starts again "
-            "from the first.",
-        )
+        why = "Nothing in its context says which batch it is on"
+        self.events += (f"{why}, so it starts again from the first.",)
         self.place = 0
         self.begin(replace(self.state, batch=1))
 
@@ -221,9 +201,7 @@ class Review:
         self.state = state
         self.chat.restore(replace(self.history, task=state.as_task()))
 
-    def _end(
-        self, ending: Literal["finished", "overflowed", "lost its place"], words: str
-    ) -> None:
+    def _end(self, ending: Ending, words: str) -> None:
         self.events, self.ending = (*self.events, words), ending
 
 
@@ -238,16 +216,13 @@ def start_review(
 ) -> Review:
     chat = Conversation(_Limited(responder, limit_tokens), settings)
     review = Review(chat, case, preserve, tips)
-    review.begin(
-        State(1, (), tuple(map(Open, case.questions)), ("manifest.csv",), case.concerns)
-    )
+    all_open = tuple(map(Open, case.questions))
+    review.begin(State(1, (), all_open, ("manifest.csv",), case.concerns))
     return review
 
 
 class _Limited(Wrapper):
-    """The same responder under a smaller limit, so that a short case can stand for a
-    long one.
-    """
+    """A responder under a smaller limit, so that a short case stands for a long one."""
 
     def __init__(self, real: Responder, limit_tokens: int) -> None:
         super().__init__(real)

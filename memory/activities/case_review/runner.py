@@ -1,10 +1,8 @@
-"""One person's reviews: the run in hand, the tips that carry over, and the memo that
-waits for approval.
-"""
+"""One person's reviews: the run in hand, the tips that carry over, and the memo."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from memory.activities.case_review import prompts
+from memory.activities.case_review import prompts, tips
 from memory.activities.case_review.case import Answer, Case
 from memory.activities.case_review.memo import Memo, write_memo
 from memory.activities.case_review.review import (
@@ -13,14 +11,7 @@ from memory.activities.case_review.review import (
     Review,
     start_review,
 )
-from memory.activities.case_review.tips import (
-    Proposed,
-    reflect,
-    refusal,
-    ruled_out,
-    stored_tips,
-    with_tips,
-)
+from memory.activities.case_review.tips import Proposed, stored_tips
 from memory.conversation import Conversation
 from memory.models.responder import Responder
 from memory.runtime.jobs import Job, Live, until_ready
@@ -55,9 +46,8 @@ class ReviewRunner:
 
     @property
     def memo(self) -> Memo:
-        return write_memo(
-            self.plan.case, self.review.state, complete=self.review.ending == "finished"
-        )
+        complete = self.review.ending == "finished"
+        return write_memo(self.plan.case, self.review.state, complete=complete)
 
     @property
     def is_approved(self) -> bool:
@@ -103,9 +93,9 @@ class ReviewRunner:
                     return
             live.reply = ""
             live.set_status("Looking back on the run")
-            proposed = reflect(review, self.instruction)
+            learned = tips.reflect(review, self.instruction)
             live.check()
-            self._consider(proposed)
+            self._consider(learned)
 
         if any(finding.by_reviewer for finding in self.review.state.facts):
             self.pending = self.pending or self.plan
@@ -116,22 +106,26 @@ class ReviewRunner:
         self.worker.submit(Job(work))
 
     def suggest(self, tip: str) -> None:
-        """A person's tip is held to the same rule as the model's."""
         if tip := " ".join(tip.split()):
-            self._consider(
-                [Proposed(tip, refusal(tip, self.plan.case, self.instruction))]
-            )
+            self._consider([tip])
 
     def instruct(self, instruction: str) -> None:
         """A phrase that is ruled out now goes from the stored tips too."""
-        self.instruction, stored = instruction, stored_tips(self.work)
-        allowed = tuple(each for each in stored if not ruled_out(each, instruction))
-        self.work.put("lessons", allowed)
+        self.instruction = instruction
+        stored = stored_tips(self.work)
+        allowed = [tip for tip in stored if not tips.ruled_out(tip, instruction)]
+        self.work.put("lessons", tuple(allowed))
 
     def judge(self, place: int, answer: Answer) -> None:
-        self.review.overrule(place, answer)
+        """A person's own answer for one of the cited facts, once the run has ended."""
+        facts = list(self.review.state.facts)
+        if self.review.ending and place < len(facts):
+            facts[place] = replace(facts[place], answer=answer, by_reviewer=True)
+            self.review.state = replace(self.review.state, facts=tuple(facts))
 
-    def _consider(self, proposed: list[Proposed]) -> None:
-        tips = with_tips(stored_tips(self.work), proposed)
-        self.work.put("lessons", tips)
+    def _consider(self, offered: list[str]) -> None:
+        """A person's tip is held to the same rule as the model's."""
+        case, instruction = self.plan.case, self.instruction
+        proposed = [Proposed(x, tips.refusal(x, case, instruction)) for x in offered]
+        tips.store(self.work, [each.text for each in proposed if not each.refusal])
         self.proposed = [*(self.proposed or ()), *proposed]

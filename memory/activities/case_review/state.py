@@ -33,37 +33,31 @@ class State:
     artifacts: tuple[str, ...] = ()
     concerns: tuple[str, ...] = ()
 
-    def after(
-        self, question: Question, finding: Finding | None, why_open: str
-    ) -> "State":
-        """One more reading is done."""
+    def after(self, question: Question, finding: Finding | None, why: str) -> "State":
+        """One more reading is done. `why` is for a question that it leaves open."""
         facts = self.facts
         if finding:
             read = (question, finding.document)
             facts = (*(f for f in facts if (f.question, f.document) != read), finding)
         still_open = tuple(each for each in self.open if each.question != question)
         if not standing(facts, question):
-            still_open += (Open(question, why_open),)
+            still_open += (Open(question, why),)
         return replace(self, facts=facts, open=still_open)
 
     def as_task(self) -> Task:
         """As the structured state that any conversation can send."""
-        lines = (
-            *(
-                f"{f.question.id} is {f.answer}, from {f.document}: “{f.quotation}”"
-                for f in self.facts
-            ),
-            *(f"open: {each.question.ask}" for each in self.open),
-            *([f"files: {', '.join(self.artifacts)}"] if self.artifacts else []),
-            *(f"concern: {concern}" for concern in self.concerns),
-        )
-        return Task(phase=f"batch {self.batch}" if self.batch else "", parameters=lines)
+        lines = [
+            f"{f.question.id} is {f.answer}, from {f.document}: “{f.quotation}”"
+            for f in self.facts
+        ]
+        lines += [f"open: {each.question.ask}" for each in self.open]
+        lines += [f"files: {', '.join(self.artifacts)}"] if self.artifacts else []
+        lines += [f"concern: {concern}" for concern in self.concerns]
+        phase = f"batch {self.batch}" if self.batch else ""
+        return Task(phase=phase, parameters=tuple(lines))
 
     def found_in(self, text: str) -> "State":
-        """The parts that `text` still holds.
-
-        This matches words, and does not see paraphrase.
-        """
+        """The parts that `text` still holds. It matches words, and not paraphrase."""
 
         def holds(*phrases: str) -> bool:
             return all(mentions(text, phrase.rstrip(".?! ")) for phrase in phrases)
@@ -79,6 +73,5 @@ class State:
     @property
     def counts(self) -> tuple[int, ...]:
         """How many there are of each of KINDS."""
-        return int(bool(self.batch)), *map(
-            len, (self.facts, self.open, self.artifacts, self.concerns)
-        )
+        lists = (self.facts, self.open, self.artifacts, self.concerns)
+        return (1 if self.batch else 0, *map(len, lists))

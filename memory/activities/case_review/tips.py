@@ -85,11 +85,8 @@ def ruled_out(tip: str, instruction: str) -> str:
     return next((phrase for phrase in phrases if mentions(tip, phrase)), "")
 
 
-def reflect(review: Review, instruction: str) -> list[Proposed]:
-    """Ask the responder what it has learned.
-
-    It sees its findings too, which is why the answer is checked.
-    """
+def reflect(review: Review, instruction: str) -> list[str]:
+    """Ask the responder for tips. It sees its findings too, so each must be checked."""
     findings = [f"{f.document}: “{f.quotation}”" for f in review.state.facts[-2:]]
     story = as_data("How the review went:", [*findings, *_observations(review)])
     ask = " ".join(f"{prompts.REFLECT} {instruction}".split())
@@ -99,22 +96,21 @@ def reflect(review: Review, instruction: str) -> list[Proposed]:
     if responder.takes_opening:
         context = context.with_extras(opening=prompts.REFLECT_OPENING)
     notes = read_notes(review.chat.ask(context).answer.text.strip())
-    tips = [line.replace("**", "") for line in notes if not line.endswith(":")]
-    return [Proposed(tip, refusal(tip, review.case, instruction)) for tip in tips[:8]]
+    return [line.replace("**", "") for line in notes if not line.endswith(":")][:8]
 
 
 def stored_tips(work: Work) -> tuple[str, ...]:
     return tuple(work.get("lessons") or ())
 
 
-def with_tips(tips: tuple[str, ...], proposed: list[Proposed]) -> tuple[str, ...]:
+def store(work: Work, new: list[str]) -> None:
     """Only the newest few are kept, because every one is sent with every request."""
-    new = [each.text for each in proposed if not each.refusal]
-    return tuple(dict.fromkeys([*tips, *new]))[-MAX_TIPS:]
+    work.put("lessons", tuple(dict.fromkeys([*stored_tips(work), *new]))[-MAX_TIPS:])
 
 
 def _observations(review: Review) -> list[str]:
-    facts, events, seen = review.state.facts, review.events, []
+    facts, events = review.state.facts, review.events
+    seen = []
     if any(is_superseded(finding, facts) for finding in facts):
         seen.append("An early answer was overturned by a later document.")
     if any(isinstance(event, Read) and event.faults for event in events):

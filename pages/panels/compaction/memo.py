@@ -11,13 +11,9 @@ from memory.activities.case_review.memo import (
     SUPERSEDED,
     VIOLATION,
     Memo,
-    cells,
 )
 from memory.activities.case_review.runner import ReviewRunner
-from memory.activities.case_review.tips import (
-    MAX_CHARACTERS,
-    stored_tips,
-)
+from memory.activities.case_review.tips import MAX_CHARACTERS, stored_tips
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.markup import (
@@ -104,11 +100,10 @@ def memo_markup(draft: Memo, approved: bool = False) -> str:
 
     rows = []
     for finding, status in draft.rows:
-        asked, answer, _, *evidence = map(text, cells(finding, status, draft.documents))
+        asked, answer, _, *evidence = map(text, draft.cells(finding, status))
         answer = f"<s>{answer}</s>" if status == SUPERSEDED else answer
-        rows.append(
-            [asked, answer, chip(status, _TONES.get(status, "plain")), *evidence]
-        )
+        mark = chip(status, _TONES.get(status, "plain"))
+        rows.append([asked, answer, mark, *evidence])
     stamp = chip("✓ Approved", "good") if approved else chip("Draft", "summary")
     top = heading(draft.title, stamp) + section("Summary", draft.summary)
     return tag("memo", top, table(COLUMNS, rows), *(section(*x) for x in draft.lists))

@@ -81,12 +81,10 @@ def controls(runner: ReviewRunner) -> None:
     st.toggle("Preserve working state", help=PRESERVING, **binding)
     st.space("stretch")
     with secondary("review"), widgets.menu("More", 380):
-        limit = state.bind(
-            "review_limit", plan.limit_tokens, lambda n: replan(limit_tokens=n)
-        )
+        tokens = plan.limit_tokens
+        limit = state.bind("review_limit", tokens, lambda n: replan(limit_tokens=n))
         st.number_input("The largest request, in tokens", 200, step=100, **limit)
-        small = "It is small so that a short case can stand for a long one."
-        st.caption(small)
+        st.caption("It is small so that a short case can stand for a long one.")
         cap = setting("max_summary_tokens")
         st.number_input("The summary's cap, in tokens", 40, step=20, **cap)
         steps = "The window: steps that a compaction leaves word for word"
@@ -116,9 +114,8 @@ def case_choice(runner: ReviewRunner, cases: Mapping[str, Case]) -> None:
     name = next((name for name in cases if cases[name] == plan.case), "")
     if not name:  # Its files have changed since.
         titles[""] = f"{plan.case.title} (as it was)"
-    widgets.select(
-        "Case", titles, width=330, **state.bind("case", name, attempt(choose))
-    )
+    binding = state.bind("case", name, attempt(choose))
+    widgets.select("Case", titles, width=330, **binding)
     documents = plan.case.documents
     show(hint(f"{len(documents)} documents in {documents[-1].batch} batches"))
 
@@ -146,14 +143,12 @@ def events(review: Review) -> Iterator[str]:
     for event in review.events:
         match event:
             case Read():
-                yield _reading(
-                    event, review.history.transcript[event.turn_id - 1].reply
-                )
+                turn = review.history.transcript[event.turn_id - 1]
+                yield _reading(event, turn.reply)
             case Compacted(done):
                 number += 1
-                yield caution(
-                    f"Compaction {number}, because {done.cause}: {done.sizes}."
-                )
+                why = f"Compaction {number}, because {done.cause}"
+                yield caution(f"{why}: {done.sizes}.")
             case str():
                 is_success = review.ending == "finished" and event is review.events[-1]
                 yield message(event) if is_success else alert(event)
@@ -167,12 +162,10 @@ def checklist(review: Review) -> str:
         return good_or_bad(left == had, f"✓ {count}", f"✗ {count}") if had else "none"
 
     rows = []
-    for number, event in enumerate(
-        (e for e in review.events if isinstance(e, Compacted)), 1
-    ):
-        sizes = (
-            f"{event.compaction.tokens_before:,} → {event.compaction.tokens_after:,}"
-        )
+    compacted = [event for event in review.events if isinstance(event, Compacted)]
+    for number, event in enumerate(compacted, 1):
+        done = event.compaction
+        sizes = f"{done.tokens_before:,} → {done.tokens_after:,}"
         marks = map(mark, event.before.counts, event.after.counts)
         rows.append([f"<b>{number}:</b> {sizes}", *marks])
     return tag("grid checklist", table(("Tokens", *KINDS), rows)) if rows else ""
@@ -185,7 +178,8 @@ def compactions(runner: ReviewRunner) -> None:
 
 
 def case_files(runner: ReviewRunner) -> None:
-    documents, rows = runner.plan.case.documents, ["id,batch,title,path,questions"]
+    documents = runner.plan.case.documents
+    rows = ["id,batch,title,path,questions"]
     for d in documents:
         asked = " ".join(question.id for question in d.questions)
         rows.append(f"{d.id},{d.batch},{d.title},{d.path},{asked}")
@@ -226,9 +220,8 @@ def _reading(read: Read, reply: str) -> str:
     for why, quoted in read.faults:
         body.append(remark(f"{mistake} <s>{text(quoted[:200])}</s>", why))
     if finding and all(finding.quotation != quoted for _, quoted in read.faults):
-        answer = (
-            "not judged" if finding.answer == "unknown" else finding.answer.capitalize()
-        )
+        is_judged = finding.answer != "unknown"
+        answer = finding.answer.capitalize() if is_judged else "not judged"
         evidence = f" “{finding.quotation}” (checked in {finding.document})"
         body.append(tag("reply", chip(answer, "state"), text(evidence)))
     else:
