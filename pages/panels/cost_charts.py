@@ -19,12 +19,11 @@ def sources_chart(sources: pd.DataFrame, lanes: list[str]) -> None:
     colours = alt.Scale(domain=present, range=[COLOURS[name] for name in present])
     stacked = sources.assign(place=sources["source"].map(list(COLOURS).index))
     bars = alt.Chart(stacked, width=480 // len(lanes) - 10, height=170).mark_bar()
+    legend = alt.Legend(orient="bottom", columns=6)
     chart = bars.encode(
         alt.X("turn:O", axis=alt.Axis(labelAngle=0, labelOverlap=True)),
         alt.Y("tokens:Q"),
-        alt.Color("source:N", scale=colours, title=None).legend(
-            orient="bottom", columns=6
-        ),
+        alt.Color("source:N", scale=colours, title=None, legend=legend),
         alt.Order("place:Q"),
         alt.Column("lane:N", sort=lanes, title=None).header(labelFontSize=14),
         tooltip=["turn", "source", "tokens"],
@@ -37,7 +36,7 @@ def cumulative_chart(
 ) -> None:
     names = list(histories)
     break_even = {name: cost.break_even(histories[name]) for name in names}
-    totals = cost.cumulative(calls[calls["lane"].isin(names)])
+    totals = cost.cumulative(calls)
     totals["even"] = totals["turn"] == totals["lane"].map(break_even)
     colours = alt.Scale(domain=names, range=LANE_COLOURS)
     base = alt.Chart(totals).encode(

@@ -14,16 +14,7 @@ from memory.runtime.worker import Worker
 from memory.short_term.limits import max_request_tokens
 from pages.panels import widgets
 from pages.panels.cost_charts import cumulative_chart, sources_chart
-from pages.panels.markup import (
-    bold,
-    good_or_bad,
-    heading,
-    hint,
-    label,
-    show,
-    table,
-    tag,
-)
+from pages.panels.markup import bold, good_or_bad, heading, hint, label, show, table
 from pages.shell import state
 from pages.shell.layout import toolbar
 
@@ -34,9 +25,8 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
         when = "Costs appear after the first reply."
         show(hint(f"{when} Add some small talk to see how the lanes differ."))
         return
-    everything = histories | {
-        f"What if {i}": w.history for i, w in enumerate(what_ifs, 1)
-    }
+    forks = {f"What if {i}": worker.history for i, worker in enumerate(what_ifs, 1)}
+    everything = histories | forks
     left, right = st.container(key="cost_charts").columns(2)
     details = st.expander("Totals, money, the cache and health gauges")
     totals, gauges = details.container(), details.container()
@@ -65,9 +55,7 @@ def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
         own = calls[calls["lane"] == name]
         purposes = own["purpose"].replace("compaction", "summary")
         tokens = (own["input_tokens"] + own["output_tokens"]).groupby(purposes).sum()
-        parts = [
-            f"{tokens.get(each, 0):,}" for each in ("reply", "summary", "extraction")
-        ]
+        parts = [f"{tokens.get(x, 0):,}" for x in ("reply", "summary", "extraction")]
         parts += [bold(f"{tokens.sum():,}"), _against_full(history)]
         dollars = own["dollars"].dropna()
         money = f"${dollars.sum():.4f}" if len(dollars) else "no price"
@@ -113,14 +101,11 @@ def _with_the_cache(lanes: list[str], calls: pd.DataFrame, cache: Cache) -> str:
         wait = f"{waits.median():.2f} s" if len(waits) else "not yet"
         billed = f"<b>{own['billed_tokens'].sum():,.0f}</b>"
         rows.append([bold(name), f"{share:.0%}", billed, wait])
-    header = (
-        "Lane",
-        "Input that repeats the last request",
-        f"Tokens billed, at {cache.discount:.0%} off that",
-        "Time to the first word (median, measured)",
-    )
+    header = ["Lane", "Input that repeats the last request"]
+    header += [f"Tokens billed, at {cache.discount:.0%} off that"]
+    header += ["Time to the first word (median, measured)"]
     note = "Where a server reports its cached tokens, those are used."
-    return table(header, rows) + tag("hint", note)
+    return table(header, rows) + hint(note)
 
 
 def _gauges(lanes: Mapping[str, Worker], thresholds: list[float]) -> str:
@@ -144,17 +129,12 @@ def _reading(gauge: Gauge, value: float | None, most: float) -> str:
 
 
 def _thresholds() -> list[float]:
+    values = []
     with st.popover("Gauge thresholds"):
-        return [
-            _amount(
-                f"threshold_{g.name}",
-                f"{g.name}, {g.unit}",
-                g.threshold,
-                1.0,
-                g.meaning,
-            )
-            for g in GAUGES
-        ]
+        for gauge in GAUGES:
+            name, words = f"threshold_{gauge.name}", f"{gauge.name}, {gauge.unit}"
+            values.append(_amount(name, words, gauge.threshold, 1.0, gauge.meaning))
+    return values
 
 
 def _prices(histories: Mapping[str, History]) -> dict[str, cost.Price]:
@@ -164,7 +144,8 @@ def _prices(histories: Mapping[str, History]) -> dict[str, cost.Price]:
         check = "Check them against your provider's own list."
         st.caption(f"US dollars for a million tokens. {check}")
         for model in sorted(models):
-            known, pair = cost.PRICES.get(model, cost.Price(0.0, 0.0)), []
+            known = cost.PRICES.get(model, cost.Price(0.0, 0.0))
+            pair = []
             for column, side in zip(st.columns(2), ("input", "output"), strict=True):
                 with column:
                     name, words = f"price_{model}_{side}", f"{label(model)}, {side}"

@@ -32,9 +32,8 @@ def status(worker: Worker, turn_id: int, phrase: str) -> str:
     place = place_in(request, phrase, finder(worker.history, phrase, request.question))
     if place == "sealed":
         return size_of(request) + chip(f"? {PLACES[place]}")
-    return size_of(request) + good_or_bad(
-        place, f"✓ {PLACES[place or 'gone']}", "✗ not sent"
-    )
+    mark = good_or_bad(place, f"✓ {PLACES[place or 'gone']}", "✗ not sent")
+    return size_of(request) + mark
 
 
 def request_and_reply(

@@ -10,9 +10,8 @@ def verdict_line(verdict: Verdict, phrase: str) -> str:
         why = f" Only the server can read its compacted item. {reply}"
         return tag("verdict", chip("? Cannot be seen"), text(why))
     if verdict.sent:
-        mark = good_or_bad(
-            verdict.used, "✓ Sent and used", "✗ Sent, and the model missed it"
-        )
+        missed = "✗ Sent, and the model missed it"
+        mark = good_or_bad(verdict.used, "✓ Sent and used", missed)
         return tag("verdict", mark, text(f" “{phrase}” was {PLACES[verdict.place]}."))
     guessed = "is in the reply all the same, so that was a guess."
     why = guessed if verdict.used else f"was {verdict.reason}."

@@ -1,3 +1,1 @@
-"""Explaining a conversation afterwards: where a fact went, what if, and what it all
-cost.
-"""
+"""Explaining a conversation afterwards: where a fact went, what if, and the cost."""

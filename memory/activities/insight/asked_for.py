@@ -1,7 +1,4 @@
-"""Which of the user's earlier words a question asks for.
-
-Where that is not clear, we do not guess.
-"""
+"""Which of the user's earlier words a question asks for. If unsure, we do not guess."""
 
 import re
 from typing import NamedTuple
@@ -34,12 +31,8 @@ _FITS = {
     r"how (?:many|much|old|far|long)|number": r"\d",
     r"where'?s?": r"^(?:in|at|from|to|on|under|near) ",
 }
-_NO_NEWS = frozenset(
-    keywords(
-        "whats wheres whens whos remind recall mine mention im ive u r old many far "
-        "long"
-    )
-)
+_ASKING = "whats wheres whens whos remind recall mine mention im ive u r"
+_NO_NEWS = frozenset(keywords(f"{_ASKING} old many far long"))
 
 
 class _Told(NamedTuple):
@@ -48,52 +41,38 @@ class _Told(NamedTuple):
     words: str = ""  # What a value with a key was taken from.
 
 
-class _Answers(NamedTuple):
-    by_key: set[str]
-    in_words: set[str]
-
-
 def asked_for(history: History, turn_id: int) -> str:
-    """For "Which locker is mine?" after "My locker is 418", it is "418".
-
-    Blank if we cannot tell.
-    """
+    """For "Which locker is mine?" after "My locker is 418", "418". Blank if unclear."""
     exchange = history.exchanges[turn_id - 1]
     question = sentences(exchange.turn.question)[-1]
-    if not (
-        _topic(question) and _ASKS.match(question) and _ABOUT_THEM.search(question)
-    ):
+    is_asking = _ASKS.match(question) and _ABOUT_THEM.search(question)
+    if not (is_asking and _topic(question)):
         return ""
     stored = [
         _Told("" if f.type == "statement" else f.key, as_text(f.value), f.words)
         for f in exchange.selection.stored
     ]
-    in_chat, in_store = (
-        _answers(told, question) for told in (_said(history, turn_id), stored)
-    )
+    in_chat = _newest_about(_said(history, turn_id), question)
+    in_store = _newest_about(stored, question)
     # A precise key says what its value is, so it is better evidence than a statement.
-    found = (in_chat.by_key | in_store.by_key) or in_chat.in_words or in_store.in_words
+    found = {each.text for each in in_chat + in_store if each.key}
+    if not found:
+        found = {_answer_in(each.text, question) for each in in_chat or in_store}
     return found.pop() if len(found) == 1 else ""
 
 
-def _answers(told: list[_Told], question: str) -> _Answers:
-    # A later "my locker is …" takes the place of an earlier one.
+def _newest_about(told: list[_Told], question: str) -> list[_Told]:
+    """A later "my locker is …" takes the place of an earlier one."""
     newest: dict[str, _Told] = {}
     for each in filter(lambda each: _is_about(each, question), told):
         subject = re.match(r"(?i)(?:my|our|the) .+? (?:is|are) ", each.text)
         single = each.key if not kind_of(each.key).many else ""
         newest[single or (subject[0].lower() if subject else each.text)] = each
-    by_key = {each.text for each in newest.values() if each.key}
-    return _Answers(
-        by_key,
-        {_answer_in(each.text, question) for each in newest.values() if not each.key},
-    )
+    return list(newest.values())
 
 
 def _is_about(told: _Told, question: str) -> bool:
-    """It has the question's topic, or all of it but the kind of thing, as in "what
-    *car* do I drive".
-    """
+    """It has the question's topic. It may lack the kind: "what *car* do I drive"."""
     topic = _topic(question)
     if told.key:
         names = set(keywords(f"{told.key} {told.words}"))
@@ -142,28 +121,20 @@ def _answer_in(told: str, question: str) -> str:
     def in_place(run: str) -> str:
         return f"{''.join(told.partition(run)[0].split()[-1:])} {run}"
 
-    runs = _quoted(told) or _runs(told, _topic(question))
+    values = exact_values(told)
+    quoted = [x for x in values if re.search(rf"['\"“‘]{re.escape(x)}", told)]
+    runs = quoted or _runs(told, _topic(question))
     for asks, fits in _FITS.items():
         if re.search(rf"(?i)\b(?:{asks})\b", question):
-            runs = [
-                run for run in runs if re.search(fits, in_place(run), re.IGNORECASE)
-            ]
+            runs = [run for run in runs if re.search(f"(?i){fits}", in_place(run))]
     if re.search(r"(?i)\b(?:name|called)\b", question):
         naming = r"(?:called|named|name (?:\w+ ){0,4}is)"
         runs = [run for run in runs if re.search(rf"{naming} {re.escape(run)}", told)]
     if len(runs) != 1:
         return ""
-    if _quoted(told):
+    if quoted:
         return runs[0]
     return (exact_values(f"is {runs[0]}") or runs[0].split())[-1]
-
-
-def _quoted(told: str) -> list[str]:
-    return [
-        value
-        for value in exact_values(told)
-        if re.search(rf"['\"“‘]{re.escape(value)}", told)
-    ]
 
 
 def _runs(told: str, topic: set[str]) -> list[str]:

@@ -20,12 +20,10 @@ class Cache:
 
 def repeated_tokens(before: Context, after: Context) -> int:
     """How far `after` reads the same as `before`. One changed word ends it."""
-    if (before.extras.sealed, before.extras.tools) != (
-        after.extras.sealed,
-        after.extras.tools,
-    ):
+    sealed = after.extras.sealed
+    if before.extras.sealed != sealed or before.extras.tools != after.extras.tools:
         return 0
-    tokens = after.extras.sealed.tokens if after.extras.sealed else 0
+    tokens = sealed.tokens if sealed else 0
     for old, new in zip(before.request(), after.request(), strict=False):
         if old.role != new.role:
             break
@@ -38,9 +36,7 @@ def repeated_tokens(before: Context, after: Context) -> int:
 
 
 def cached_tokens(history: History, cache: Cache) -> list[int]:
-    """For each call: what the server reported, or else what it shares with the last
-    call of its kind.
-    """
+    """For each call: as reported, or else what it shares with the last of its kind."""
     last: dict[str, Context] = {}
     counts = []
     for logged in history.calls:
@@ -51,5 +47,6 @@ def cached_tokens(history: History, cache: Cache) -> list[int]:
             count = repeated_tokens(before, context) if before else 0
             count = count if count >= cache.min_tokens else 0
         counts.append(min(count, call.usage.input_tokens))
-        last |= {} if call.error else {context.purpose: context}
+        if not call.error:
+            last[context.purpose] = context
     return counts

@@ -1,6 +1,4 @@
-"""What a strategy costs in all: not only its requests, but the summarizer's and the
-extractor's too.
-"""
+"""What a strategy costs in all, with the summarizer's and the extractor's calls."""
 
 import json
 from collections import Counter
@@ -43,19 +41,14 @@ PRICES = {
 def calls_table(
     lanes: Lanes, prices: Mapping[str, Price], cache: Cache = NO_CACHE
 ) -> pd.DataFrame:
-    """One row a call and lane.
-
-    A call that served several lanes is `shared` in all but the first.
-    """
+    """One row a call and lane. A call is `shared` if an earlier lane has it too."""
     rows, seen = [], set()
     for lane, history in lanes.items():
         hits = cached_tokens(history, cache)
         for logged, cached in zip(history.calls, hits, strict=True):
             call = logged.call
-            rows.append(
-                {"lane": lane, "turn": logged.turn_id, "shared": id(call) in seen}
-                | _row(call, prices.get(call.model), cache, cached)
-            )
+            row = {"lane": lane, "turn": logged.turn_id, "shared": id(call) in seen}
+            rows.append(row | _row(call, prices.get(call.model), cache, cached))
             seen.add(id(call))
     kinds = {"dollars": float, "shared": bool, "first_text_seconds": float}
     return pd.DataFrame(rows, columns=CALL_COLUMNS).astype(kinds)
@@ -90,10 +83,9 @@ def grand_total(calls: pd.DataFrame) -> tuple[int, int]:
 
 def cumulative(calls: pd.DataFrame) -> pd.DataFrame:
     """As they are billed, which is all of them unless a cache gives a discount."""
-    tokens = calls.assign(tokens=calls["billed_tokens"])
-    by_turn = tokens.groupby(["lane", "turn"])[["tokens"]].sum().reset_index()
-    so_far = by_turn.groupby("lane")["tokens"].cumsum()
-    return by_turn.assign(tokens=so_far.round().astype(int))
+    by_turn = calls.groupby(["lane", "turn"])["billed_tokens"].sum()
+    so_far = by_turn.groupby("lane").cumsum()
+    return so_far.round().astype(int).reset_index(name="tokens")
 
 
 def sources_table(lanes: Lanes) -> pd.DataFrame:
@@ -107,11 +99,9 @@ def sources_table(lanes: Lanes) -> pd.DataFrame:
 
 
 def savings(history: History) -> list[int]:
-    """After each turn, the tokens saved so far against sending this same transcript in
-    full every time.
+    """After each turn, the tokens saved so far against sending this transcript in full.
 
-    Both sides use our own count, so that a server's figure is never set against an
-    estimate.
+    Both sides use our own count, so a server's figure is never set against an estimate.
     """
     summarizing = Counter[int]()
     for logged in history.calls:
@@ -129,14 +119,10 @@ def savings(history: History) -> list[int]:
 
 
 def break_even(history: History) -> int | None:
-    """The turn from which this lane has stayed cheaper in total than full history.
-
-    None if it is not.
-    """
+    """The turn, if any, from which its total has stayed below that of full history."""
     saved = savings(history)
-    last_behind = max(
-        (turn for turn, tokens in enumerate(saved, 1) if tokens <= 0), default=0
-    )
+    behind = [turn for turn, tokens in enumerate(saved, 1) if tokens <= 0]
+    last_behind = max(behind, default=0)
     return last_behind + 1 if last_behind < len(saved) else None
 
 
@@ -153,9 +139,8 @@ def to_json(
     calls = [logged.call for history in lanes.values() for logged in history.calls]
     for row, call in zip(rows, calls, strict=True):
         row["request"] = raw_request(call.context, call.options)
-    return json.dumps(
-        {"version": 1, "calls": rows}, indent=2, ensure_ascii=False
-    ).encode()
+    document = {"version": 1, "calls": rows}
+    return json.dumps(document, indent=2, ensure_ascii=False).encode()
 
 
 def _own_count(call: Call) -> int:

@@ -3,6 +3,7 @@
 The thresholds are rules of thumb to argue with, not standards.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from memory.history import History
@@ -18,25 +19,13 @@ class Gauge:
     meaning: str
 
 
+_GROWTH = "The last request against the one before. Even full history passes in time."
+_USED = "The last request as a share of the budget, or of the model's limit."
+_LATENCY = "Measured, from sending the last request to the end of its reply."
 GAUGES = (
-    Gauge(
-        "Request growth",
-        "%",
-        15,
-        "The last request against the one before. Even full history passes in time.",
-    ),
-    Gauge(
-        "Context used",
-        "%",
-        70,
-        "The last request as a share of the budget, or of the model's limit.",
-    ),
-    Gauge(
-        "Latency",
-        "s",
-        2,
-        "Measured, from sending the last request to the end of its reply.",
-    ),
+    Gauge("Request growth", "%", 15, _GROWTH),
+    Gauge("Context used", "%", 70, _USED),
+    Gauge("Latency", "s", 2, _LATENCY),
     Gauge("Repeats", "%", 5, "Turns in which the user had to say something again."),
 )
 
@@ -56,17 +45,15 @@ def readings(history: History, max_request_tokens: int) -> tuple[float | None, .
 
 def repeats(history: History) -> list[int]:
     """The turns that state something which an earlier turn had stated."""
-    earlier: dict[frozenset[str], list[Statement]] = {}
+    earlier: dict[frozenset[str], list[Statement]] = defaultdict(list)
     found = []
     for turn in history.transcript:
         said = statements(turn.question, turn.id)
-        alike = [
-            (old, new) for new in said for old in earlier.get(_gist(new), [])[-20:]
-        ]
+        alike = [(old, new) for new in said for old in earlier[_gist(new)][-20:]]
         if any(_is_same_subject(old, new) for old, new in alike):
             found.append(turn.id)
         for statement in said:
-            earlier.setdefault(_gist(statement), []).append(statement)
+            earlier[_gist(statement)].append(statement)
     return found
 
 

@@ -13,30 +13,15 @@ from memory.activities.insight.asked_for import asked_for
 from memory.context import Context
 from memory.history import Exchange, History
 from memory.long_term.facts import Fact, as_text
+from memory.parts import Source
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 from memory.text.values import exact_values
 from memory.text.words import keywords, mentions, phrase_pattern, sentences
 from memory.transcript import Transcript
 
-Place = Literal[
-    "question",
-    "window",
-    "chosen",
-    "notes",
-    "waiting",
-    "summary",
-    "retrieved",
-    "state",
-    "scratchpad",
-    "facts",
-    "instructions",
-    "reply",
-    "compacted",
-    "sealed",
-    "gone",
-    "unsaid",
-]
+Place = Source | Literal["reply", "sealed", "gone", "unsaid"]
+Finder = Callable[[str], object]
 # A phrase that is in several places is reported in the first of these.
 PLACES: dict[Place, str] = {
     "question": "in the message",
@@ -73,7 +58,7 @@ class Verdict:
 
 
 def place_in(
-    context: Context, phrase: str, has_it: Callable[[str], object] | None = None
+    context: Context, phrase: str, has_it: Finder | None = None
 ) -> Place | None:
     has_it = has_it or phrase_pattern(phrase).search
     found: set[str] = {note.source for note in context.notes if has_it(note.text)}
@@ -88,9 +73,7 @@ def place_in(
     return next((place for place in PLACES if place in found), None)
 
 
-def finder(
-    history: History, phrase: str, question: str = ""
-) -> Callable[[str], object]:
+def finder(history: History, phrase: str, question: str = "") -> Finder:
     """A test of whether a text gives the phrase.
 
     If the code word is "Spain", then "What is the capital of Spain?" does not give the
@@ -98,12 +81,9 @@ def finder(
     a word that it was told with, or as the whole of a statement's answer.
     """
     pattern = phrase_pattern(phrase)
-    messages = filter(
-        pattern.search, [*(t.question for t in history.transcript), question]
-    )
-    having = [
-        s for message in messages for s in sentences(message) if pattern.search(s)
-    ]
+    messages = [*(turn.question for turn in history.transcript), question]
+    messages = [message for message in messages if pattern.search(message)]
+    having = [s for each in messages for s in sentences(each) if pattern.search(s)]
     is_asked = [sentence.endswith("?") for sentence in having]
     if not any(is_asked) or is_asked[0]:
         return pattern.search
@@ -124,11 +104,12 @@ def finder(
 def trace(history: History, phrase: str, last: int) -> dict[int, Place]:
     """Where the phrase was in each of the last few requests, by turn."""
     has_it = finder(history, phrase)
-    said, places = _turns_saying(history, has_it), dict[int, Place]()
+    said = _turns_saying(history, has_it)
+    places: dict[int, Place] = {}
     for exchange in history.exchanges[-last:]:
-        id, place = exchange.turn.id, place_in(exchange.call.context, phrase, has_it)
-        was_known = (said and said[0] < id) or _stored(exchange, phrase)
-        places[id] = place or ("gone" if was_known else "unsaid")
+        place = place_in(exchange.call.context, phrase, has_it)
+        was_known = (said and said[0] < exchange.turn.id) or _stored(exchange, phrase)
+        places[exchange.turn.id] = place or ("gone" if was_known else "unsaid")
     return places
 
 
@@ -151,11 +132,10 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
     if used:
         return Verdict(place, used, "answered without support", "the model")
     invented = _unsupported(reply, "\n".join(each.text for each in context.request()))
-    if stored and not (said and exchange.settings.send_facts == "none"):
-        is_off = exchange.settings.send_facts == "none"
-        why = "saved, but " + (
-            "the facts were switched off" if is_off else "not chosen for this request"
-        )
+    is_off = exchange.settings.send_facts == "none"
+    if stored and not (said and is_off):
+        but = "the facts were switched off" if is_off else "not chosen for this request"
+        why = f"saved, but {but}"
         return Verdict(place, used, why, "the long-term store", invented)
     if not said:
         return Verdict(place, used, "never said", "", invented)
@@ -171,9 +151,8 @@ def asks_about(history: History, turn_id: int, phrase: str) -> bool:
 def from_the_store(exchange: Exchange) -> list[Fact]:
     """The facts that the reply used, and that only the store could have told it."""
     context, reply = exchange.call.context, exchange.turn.reply.casefold()
-    rest = replace(
-        context, notes=tuple(n for n in context.notes if n.source != "facts")
-    )
+    others = tuple(note for note in context.notes if note.source != "facts")
+    rest = replace(context, notes=others)
 
     def gives_away(value: str) -> bool:
         is_used = value.casefold() in reply and mentions(reply, value)
@@ -198,14 +177,12 @@ def locate(
     saying = (t.id for t in reversed(turns) if any(has_it(m.text) for m in t.messages))
     if (said := next(saying, None)) is None:
         return Verdict("unsaid", False, "never said, up to this turn")
-    strategy, is_sent = (
-        STRATEGIES.get(settings.strategy),
-        said in context.source_by_turn(),
-    )
+    strategy = STRATEGIES.get(settings.strategy)
+    is_sent = said in context.source_by_turn()
     if not (is_sent or (strategy and strategy.has_window)):
         reason = f"turn {said} is not sent under {settings.strategy}"
     elif settings.strategy == "retrieve":
-        reason = f"said at turn {said}, and {not_retrieved(context, phrase)}"
+        reason = f"said at turn {said}, and {_not_retrieved(context, phrase)}"
     elif is_sent:
         reason = f"it is in a step or a tool result of turn {said} that was left out"
     elif said <= context.summarized:
@@ -215,14 +192,11 @@ def locate(
     return Verdict("gone", False, reason, "session memory")
 
 
-def not_retrieved(context: Context, phrase: str) -> str:
-    if near := next(
-        (hit for hit in context.extras.hits if mentions(hit.text, phrase)), None
-    ):
-        return (
-            f"not retrieved, because its {context.counter.text(near.text):,} tokens "
-            "did not fit what was left"
-        )
+def _not_retrieved(context: Context, phrase: str) -> str:
+    for hit in context.extras.hits:
+        if mentions(hit.text, phrase):
+            size = f"{context.counter.text(hit.text):,} tokens"
+            return f"not retrieved, because its {size} did not fit what was left"
     return "not retrieved, because other messages scored higher"
 
 
@@ -247,7 +221,7 @@ def _how_it_was_lost(
     if strategy == "none":
         return "left out, as None sends no past turns"
     if strategy == "retrieve":
-        return not_retrieved(exchange.call.context, phrase)
+        return _not_retrieved(exchange.call.context, phrase)
     if strategy not in ("trim", "summarize"):
         return "not among the turns that this strategy chose"
     if strategy == "summarize":
@@ -258,14 +232,12 @@ def _how_it_was_lost(
             if summary.covers < last_said or mentions(summary.text, phrase):
                 break
             culprit = summary
+        if culprit and culprit.call:
+            return f"lost when the summary was written, at turn {culprit.after_turn}"
         if culprit:
-            how = (
-                "lost when the summary was written,"
-                if culprit.call
-                else "edited out of the summary"
-            )
-            return f"{how} at turn {culprit.after_turn}"
-    has_it, since = finder(history, phrase), exchange.turn.id
+            return f"edited out of the summary at turn {culprit.after_turn}"
+    has_it = finder(history, phrase)
+    since = exchange.turn.id
     for earlier in reversed(history.exchanges[last_said : since - 1]):
         if place_in(earlier.call.context, phrase, has_it):
             break
@@ -273,12 +245,9 @@ def _how_it_was_lost(
     return f"too old to send. It left the window at turn {since}"
 
 
-def _turns_saying(history: History, has_it: Callable[[str], object]) -> list[int]:
-    return [
-        turn.id
-        for turn in history.transcript
-        if any(has_it(m.text) for m in turn.messages)
-    ]
+def _turns_saying(history: History, has_it: Finder) -> list[int]:
+    turns = history.transcript
+    return [turn.id for turn in turns if any(has_it(m.text) for m in turn.messages)]
 
 
 def _stored(exchange: Exchange, phrase: str) -> bool:

@@ -4,7 +4,7 @@ It happens on a fork, so the conversation is untouched.
 """
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from memory.context import Context
@@ -18,17 +18,13 @@ from memory.short_term import limits
 
 
 def rewind(chat: Conversation, turn_id: int) -> Conversation:
-    """A fork of the conversation as it was just before that turn.
-
-    It has been charged for nothing yet.
-    """
+    """A fork of the chat as it was just before that turn, with nothing charged yet."""
     exchange = chat.history.exchanges[turn_id - 1]
     transcript = chat.history.transcript[: turn_id - 1]
     exchanges = chat.history.exchanges[: turn_id - 1]
     past = History(transcript, exchanges, Log([exchange.summary]), task=exchange.task)
-    return chat.fork(
-        exchange.settings, history=past, store=Snapshot(exchange.selection.stored)
-    )
+    facts = Snapshot(exchange.selection.stored)
+    return chat.fork(exchange.settings, history=past, store=facts)
 
 
 def under_strategy(
@@ -48,9 +44,7 @@ def under_strategy(
 def without_block(
     fork: Conversation, context: Context, block: Block, on_text: OnText = ignore
 ) -> Call:
-    """A message goes with the rest of its turn, because user and assistant must still
-    alternate.
-    """
+    """A message goes with its whole turn, as user and assistant must alternate."""
     notes = tuple(note for note in context.notes if note.source != block.source)
     smaller = replace(context, notes=notes, spans=(), counter=fork.responder.counter)
     smaller = smaller.with_extras(
@@ -66,22 +60,18 @@ def without_block(
 
 def request_changes(before: Context, after: Context) -> list[tuple[str, str]]:
     def lines(context: Context) -> list[str]:
-        return [
-            f"{m.role}: {line}"
-            for m in context.request()
-            for line in m.text.split("\n")
-            if line
-        ]
+        sent = [(each.role, each.text.split("\n")) for each in context.request()]
+        return [f"{role}: {line}" for role, text in sent for line in text if line]
 
     return changes(lines(before), lines(after))
 
 
-def changes(before: Iterable[str], after: Iterable[str]) -> list[tuple[str, str]]:
+def changes(old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:
     """
     >>> changes(["a", "b"], ["b", "c"])
     [('removed', 'a'), ('kept', 'b'), ('added', 'c')]
     """
-    old, new, result = list(before), list(after), []
+    result = []
     matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
     for action, i, j, k, m in matcher.get_opcodes():
         if action == "equal":

@@ -73,9 +73,8 @@ def lane_options(workspace: Workspace) -> None:
         with toolbar("restart"):
             st.button("Start over", on_click=restart, args=(False,))
             no_chat = not own.history.transcript
-            st.button(
-                "Start from my chat", on_click=restart, args=(True,), disabled=no_chat
-            )
+            words = "Start from my chat"
+            st.button(words, on_click=restart, args=(True,), disabled=no_chat)
         binding = state.remembered("fillers", 4)[1]
         st.number_input("Turns of small talk for each click", 1, 200, **binding)
         binding = state.remembered("pin", True)[1]
@@ -135,9 +134,8 @@ def is_the_question(
 ) -> bool:
     """A script ends on its question. Any other turn must be seen to ask for it."""
     ends_script = history.transcript[turn_id - 1].question == script.lines[-1]
-    return (ends_script and phrase == script.trace) or asks_about(
-        history, turn_id, phrase
-    )
+    is_scripted = ends_script and phrase == script.trace
+    return is_scripted or asks_about(history, turn_id, phrase)
 
 
 def summaries(lanes: dict[str, Worker]) -> None:

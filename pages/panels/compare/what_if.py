@@ -23,9 +23,7 @@ from pages.shell.layout import bring_into_view, toolbar
 def what_if_panel(
     page: Page, lanes: Mapping[str, Worker], turn_id: int, phrase: str
 ) -> None:
-    names = [
-        name for name in lanes if 0 < turn_id <= len(lanes[name].history.exchanges)
-    ]
+    names = [x for x in lanes if 0 < turn_id <= len(lanes[x].history.exchanges)]
     if not names:
         later = "you can ask it again here with a different context"
         show(hint(f"Once a question has been answered, {later}."))
@@ -102,25 +100,19 @@ def _ask(
 
 
 def _result(worker: Worker, exchange: Exchange, choice: str, phrase: str) -> str:
-    def beside_the_old(new: str) -> str:
-        old = (
-            heading(f"Turn {exchange.turn.id}, as it was"),
-            answered(exchange.call, phrase),
-        )
-        return tag(
-            "pair", tag("", *old), tag("", heading(f"Asked again {choice}"), new)
-        )
-
+    was = exchange.call
+    below = ""
     if live := worker.live:
-        return beside_the_old(tag("reply working", text(live.reply)))
-    if worker.error:
-        return beside_the_old(alert(worker.error))
-    if not worker.history.calls:
+        answer = tag("reply working", text(live.reply))
+    elif worker.error:
+        answer = alert(worker.error)
+    elif worker.history.calls:
+        call = worker.history.calls[-1].call
+        answer = answered(call, phrase)
+        changes = what_if.request_changes(was.context, call.context)
+        below = heading("How the request changed") + difference(changes)
+    else:
         return ""
-    call = worker.history.calls[-1].call
-    changed = difference(what_if.request_changes(exchange.call.context, call.context))
-    return (
-        beside_the_old(answered(call, phrase))
-        + heading("How the request changed")
-        + changed
-    )
+    old = heading(f"Turn {exchange.turn.id}, as it was") + answered(was, phrase)
+    new = heading(f"Asked again {choice}") + answer
+    return tag("pair", tag("", old), tag("", new)) + below
