@@ -40,8 +40,6 @@ class TrimmingSession:
     item, in memory, for as long as it lives. Any thread or event loop may use it.
     """
 
-    session_settings: Any = None
-
     def __init__(
         self,
         session_id: str,
@@ -67,9 +65,7 @@ class TrimmingSession:
         with self._lock:
             context = self._chat.build_context()
             notes = [note.text for note in context.notes if note.source == "summary"]
-            items = [
-                {"type": "message", "role": "system", "content": text} for text in notes
-            ]
+            items = [{"type": "message", "role": "system", "content": x} for x in notes]
             items += [
                 _as_sent(self._turns[turn.id - 1][message.place], message)
                 for span in context.spans
@@ -110,15 +106,13 @@ class TrimmingSession:
         if history.summary.covers > same:
             history = History()
         refreshed_after = min(history.refreshed_after, len(turns))
-        self._chat.restore(
-            replace(history, transcript=transcript, refreshed_after=refreshed_after)
-        )
+        history = replace(history, refreshed_after=refreshed_after)
+        self._chat.restore(replace(history, transcript=transcript))
         self._items, self._turns = items, turns
 
 
 class SummarizingSession(TrimmingSession):
-    """Gives the agent a guarded summary, the turns that wait for it, and the last
-    `max_turns` turns.
+    """Gives the agent a guarded summary, the turns that wait for it, and the window.
 
     `summarizer` takes a prompt and returns notes, and may be async. Without one, the
     settings choose the model. The other options are those of `TrimmingSession`.
@@ -133,16 +127,14 @@ class SummarizingSession(TrimmingSession):
         **options: Any,
     ) -> None:
         if not (summarizer is None or callable(summarizer)):
-            raise TypeError(
-                "summarizer must be a function. To name a model, set SUMMARY_MODEL."
-            )
+            advice = "To name a model, set SUMMARY_MODEL."
+            raise TypeError(f"summarizer must be a function. {advice}")
         super().__init__(session_id, max_turns, **options)
-        chat, self._summarizer = self._chat, summarizer
-        chat.switch(
-            replace(chat.settings, strategy="summarize", refresh_every=refresh_every)
-        )
+        self._summarizer = summarizer
+        settings = replace(self._chat.settings, refresh_every=refresh_every)
+        self._chat.switch(replace(settings, strategy="summarize"))
         if not summarizer:
-            chat.use(responder_for(load_config()))
+            self._chat.use(responder_for(load_config()))
         self._refreshing = threading.Lock()
 
     async def add_items(self, items: Iterable[Any]) -> None:
@@ -196,10 +188,7 @@ def _as_sent(item: Any, message: Message) -> Any:
 
 
 class _Function(QuoteResponder):
-    """Someone's own summarizer, as a responder.
-
-    It borrows Quote's limit and its estimate of tokens.
-    """
+    """Someone's own summarizer, as a responder with Quote's limit and token count."""
 
     name = "Your summarizer"
 
@@ -214,16 +203,12 @@ class _Function(QuoteResponder):
         try:
             notes = self._summarizer(context.question)
             if inspect.isawaitable(notes):
-                notes = asyncio.run_coroutine_threadsafe(
-                    finish(notes), self.loop
-                ).result()
+                future = asyncio.run_coroutine_threadsafe(finish(notes), self.loop)
+                notes = future.result()
         except Exception as error:  # A failed summary must not fail the agent's turn.
-            raise LabError(
-                f"The summarizer raised {type(error).__name__}: {error}"
-            ) from error
+            kind = type(error).__name__
+            raise LabError(f"The summarizer raised {kind}: {error}") from error
         if not isinstance(notes, str):
-            raise LabError(
-                "The summarizer must return text, and it returned "
-                f"{type(notes).__name__}."
-            )
+            kind = type(notes).__name__
+            raise LabError(f"The summarizer must return text, and it returned {kind}.")
         return Answer(notes)

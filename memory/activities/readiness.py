@@ -1,6 +1,4 @@
-"""The check for the night before a class: fetch what is needed, try it, and say what is
-wrong.
-"""
+"""The night before a class: fetch what is needed, try it, and say what is wrong."""
 
 import secrets
 import tempfile
@@ -49,14 +47,12 @@ def _saving(config: Config) -> str:
         config.home.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=config.home).close()
     except OSError as error:
-        raise LabError(
-            f"{config.home} cannot be written to ({error.strerror}). Set MEMORY_HOME."
-        ) from None
+        problem = f"{config.home} cannot be written to ({error.strerror})"
+        raise LabError(f"{problem}. Set MEMORY_HOME.") from None
     storage_for(config).add("installation", "checks", 1)
-    return (
-        "facts and sessions go in "
-        f"{'Redis, and your lessons in ' if config.redis_url else ''}{config.home}."
-    )
+    if config.redis_url:
+        return f"facts and sessions go in Redis, and your lessons in {config.home}."
+    return f"facts and sessions go in {config.home}."
 
 
 def _lessons(config: Config) -> str:
@@ -76,51 +72,37 @@ def _fetched(model: Download[Any], on_progress: OnText) -> str:
 
 
 def _local(config: Config) -> LocalResponder:
-    return LocalResponder(
-        config.context_limit or catalog.CONTEXT_LIMIT, config.local_model
-    )
+    limit = config.context_limit or catalog.CONTEXT_LIMIT
+    return LocalResponder(limit, config.local_model)
 
 
 def _speed(local: LocalResponder) -> str:
-    """Time one turn, with nothing of it in the model's cache, and say which model suits
-    this computer.
-    """
+    """Time a turn that is not in the cache, and say which model suits this computer."""
     local.download.wait()
-    unseen = Settings(
-        instructions=f"Check {secrets.token_hex(2)}. {prompts.INSTRUCTIONS}",
-        long_term=False,
-    )
+    instructions = f"Check {secrets.token_hex(2)}. {prompts.INSTRUCTIONS}"
+    unseen = Settings(instructions=instructions, long_term=False)
     seconds = Conversation(local, unseen).send("Why is the sky blue?").call.seconds
     timed = f"one short reply takes {seconds:.1f} s on {local.download.name}."
     if local.model not in catalog.SIZES:
         return timed
     on_smallest = seconds / catalog.SIZES[local.model].slowness
     sizes = [catalog.SIZES[model] for model in catalog.fitting_memory()]
-    quick = [
-        size for size in sizes if on_smallest * size.slowness <= catalog.SLOW_SECONDS
-    ]
-    best = (quick or sizes[-1:])[0].name
-    return (
-        f"{timed} Recommended: LOCAL_MODEL={best}, the best that suits this computer."
-    )
+    quick = [x for x in sizes if on_smallest * x.slowness <= catalog.SLOW_SECONDS]
+    best = quick[0] if quick else sizes[-1]
+    advice = f"LOCAL_MODEL={best.name}, the best that suits this computer"
+    return f"{timed} Recommended: {advice}."
 
 
 def _secret_code(config: Config) -> str:
     script = load_script("secret_code")
-    chat = Conversation(
-        responder_for(config),
-        script.pin(Settings(strategy="summarize", long_term=False)),
-    )
+    settings = script.pin(Settings(strategy="summarize", long_term=False))
+    chat = Conversation(responder_for(config), settings)
     reply = [chat.send(line) for line in script.lines][-1].turn.reply
     if chat.history.warning:
         raise LabError(chat.history.warning)
+    name = chat.responder.name
     if not mentions(reply, script.trace):
-        raise LabError(
-            f"{chat.responder.name} works, but did not give the code under summarize: "
-            f"“{reply}”"
-        )
+        problem = "did not give the code under summarize"
+        raise LabError(f"{name} works, but {problem}: “{reply}”")
     seconds = sum(logged.call.seconds for logged in chat.history.calls)
-    return (
-        f"{chat.responder.name} remembered the Secret Code under summarize, in "
-        f"{seconds:.1f} s."
-    )
+    return f"{name} remembered the Secret Code under summarize, in {seconds:.1f} s."

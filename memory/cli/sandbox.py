@@ -20,11 +20,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--case", default="supplier-payments", metavar="NAME")
     add("--trigger", choices=("auto", "tokens", "phase"), default="phase")
     add("--tokens", type=int, default=8000, metavar="N", help="for the tokens trigger")
-    add(
-        "--on-host",
-        action="store_true",
-        help="run the model's shell commands on this computer, and not in Docker",
-    )
+    on_host = "run the model's shell commands on this computer, and not in Docker"
+    add("--on-host", action="store_true", help=on_host)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -40,14 +37,14 @@ def run(args: argparse.Namespace) -> int:
         raise LabError("\n".join([wrong, *mistakes]))
     if args.tokens < 1000:
         raise LabError("--tokens must be 1,000 or more, which is the server's least.")
-    from memory.cli import sandbox_agent, sandbox_results
+    from memory.cli import sandbox_agent
 
     case, folder = cases[args.case], args.folder
     plan = sandbox_agent.Plan(config, case, folder, args.trigger, args.tokens)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         files = asyncio.run(sandbox_agent.review(plan, args.on_host, aside))
-        lines, holds = sandbox_results.keep(case, files, folder)
+        lines, holds = sandbox_agent.keep(case, files, folder)
     except OSError as error:
         raise LabError(f"{folder}: {error.strerror}.") from None
     write("\n".join([*lines, f"Open {plan.log} in Replay to see the requests.\n"]))

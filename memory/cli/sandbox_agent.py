@@ -1,6 +1,7 @@
 """The agent, its sandbox, and the run. Compare `activities/case_review/review.py`."""
 
 import json
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import httpx2
 import openai
 from agents import ModelSettings, OpenAIResponsesModel, RunConfig, Runner
 from agents.memory import OpenAIResponsesCompactionSession, SQLiteSession
+from agents.memory.openai_responses_compaction_session import is_openai_model_name
 from agents.sandbox import (
     Manifest,
     MemoryGenerateConfig,
@@ -26,7 +28,8 @@ from agents.sandbox.entries import BaseEntry, Dir, File
 
 from memory.activities.case_review import prompts
 from memory.activities.case_review.case import Case
-from memory.cli.sandbox_results import MEMO, TIPS
+from memory.activities.case_review.findings import checked
+from memory.activities.case_review.tips import about_the_case
 from memory.config import Config
 from memory.errors import LabError
 from memory.models.openai_errors import explain_exception
@@ -35,6 +38,9 @@ from memory.models.server.client import connection, is_nearby
 
 MAX_STEPS = 40  # For one batch.
 MAX_FILE_BYTES = 200_000
+MEMO = "outputs/memo.md"
+TIPS = ("memories/MEMORY.md", "memories/memory_summary.md")
+_CITATION = re.compile(r"\[([\w.-]{1,40}): *[\"“]([^\n]{1,700}?)[\"”]\]")
 
 
 @dataclass(frozen=True)
@@ -67,12 +73,16 @@ async def review(plan: Plan, on_host: bool, on_progress: OnText) -> dict[str, st
 
 
 async def _work(plan: Plan, client: Any, sandbox: Any, on_progress: OnText) -> None:
-    agent = _agent(plan, OpenAIResponsesModel(plan.config.model, client))
+    model = plan.config.model
+    # The SDK's session refuses a name that does not look like one of OpenAI's.
+    if not is_openai_model_name(model):
+        raise LabError(f"Compaction needs one of OpenAI's models, and not “{model}”.")
+    agent = _agent(plan, OpenAIResponsesModel(model, client))
     session = OpenAIResponsesCompactionSession(
         "review",
         SQLiteSession("review"),
         client=client,
-        model=_compactor(plan.config.model),
+        model=model,
         compaction_mode="input",
         should_trigger_compaction=lambda _: False,
     )
@@ -90,15 +100,6 @@ async def _work(plan: Plan, client: Any, sandbox: Any, on_progress: OnText) -> N
             await session.run_compaction({"force": True})
     on_progress("Writing the memo")
     await ask(prompts.SANDBOX_MEMO.format(path=MEMO))
-
-
-def _compactor(model: str) -> str:
-    """The SDK's session refuses a name that does not look like one of OpenAI's."""
-    if not agents.memory.openai_responses_compaction_session.is_openai_model_name(
-        model
-    ):
-        raise LabError(f"Compaction needs one of OpenAI's models, and not “{model}”.")
-    return model
 
 
 def _agent(plan: Plan, model: OpenAIResponsesModel) -> SandboxAgent[None]:
@@ -190,18 +191,15 @@ def _client(plan: Plan) -> openai.AsyncOpenAI:
         with suppress(ValueError), plan.log.open("a", encoding="utf-8") as log:
             request = json.loads(response.request.content)
             if response.is_success and response.url.path.endswith("/responses"):
-                print(
-                    json.dumps({"request": request, "response": response.json()}),
-                    file=log,
-                )
+                call = {"request": request, "response": response.json()}
+                print(json.dumps(call), file=log)
 
     options = connection(plan.config)
     http: dict[str, Any] = {"event_hooks": {"response": [record]}}
     if is_nearby(options["base_url"]):
         http["transport"] = httpx2.AsyncHTTPTransport()
-    return openai.AsyncOpenAI(
-        **options, http_client=openai.DefaultAsyncHttpxClient(**http)
-    )
+    http_client = openai.DefaultAsyncHttpxClient(**http)
+    return openai.AsyncOpenAI(**options, http_client=http_client)
 
 
 async def _read(sandbox: Any, path: str) -> str:
@@ -210,3 +208,38 @@ async def _read(sandbox: Any, path: str) -> str:
             return bytes(file.read(MAX_FILE_BYTES)).decode("utf-8", "replace")
     except WorkspaceReadNotFoundError:
         return ""
+
+
+def keep(case: Case, files: dict[str, str], folder: Path) -> tuple[list[str], bool]:
+    """Save what leaves the sandbox, checked by code as on the Compaction page.
+
+    Returns a report, and whether the memo's citations all hold.
+    """
+    report = []
+    for path in TIPS:
+        kept = []
+        for line in files[path].split("\n"):
+            if why := about_the_case(line, case, prompts.DO_NOT_STORE):
+                report.append(f"Left out of {path}: “{line.strip()[:80]}” {why}")
+            else:
+                kept.append(line)
+        _write(folder / path, "\n".join(kept))
+    if not files[MEMO].strip():
+        return [*report, f"The agent wrote no {MEMO}."], False
+    _write(folder / MEMO, files[MEMO])
+    citations = _CITATION.findall(files[MEMO])
+    faults = []
+    for id, quotation in citations:
+        try:
+            checked(case, case.questions[0], id, quotation)
+        except LabError as fault:
+            faults.append(f"✗ {id}: “{quotation[:80]}” {fault}")
+    count = f"{len(citations) - len(faults)} of {len(citations)} citations hold"
+    draft = f"{folder / MEMO}: {count}. It is a draft until a person approves it."
+    return [*report, *faults, draft], bool(citations) and not faults
+
+
+def _write(path: Path, text: str) -> None:
+    if text.strip():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
