@@ -2,9 +2,9 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +12,7 @@ from memory.activities.course import results
 from memory.activities.course.cells import Experiment, Program, Sort, Step
 from memory.activities.course.loading import COURSE, load_lessons, read_lesson
 from memory.activities.course.running import pile_for
-from memory.activities.course.sources import TAKEAWAY
+from memory.activities.course.sources import takeaway
 from memory.activities.course.workbook import Workbook
 from memory.activities.readiness import check
 from memory.config import load_config
@@ -226,8 +226,12 @@ def test_the_readiness_check_says_what_is_wrong(server, local, embed):
     assert "Responder: The server did not accept the API key" in problem
 
 
+def download(name, save_as):
+    Path(save_as).write_text(takeaway(name), "utf-8")
+
+
 def talk_to(program, server, *lines):
-    shutil.copy(TAKEAWAY / program, ".")
+    download(program, program)
     server.script.extend(
         [(200, "application/json", json.dumps(completed("Noted.")["response"]))] * 20
     )
@@ -273,8 +277,8 @@ def test_the_homework_solution_works_as_a_program(server):
     [("homework.py", "6 failed, 1 skipped"), ("homework_solution.py", "7 passed")],
 )
 def test_the_starter_fails_its_tests_and_the_solution_passes(file, result):
-    shutil.copy(TAKEAWAY / file, "homework.py")
-    shutil.copy(TAKEAWAY / "test_homework.py", ".")
+    download(file, "homework.py")
+    download("test_homework.py", "test_homework.py")
     assert (
         result
         in subprocess.run(

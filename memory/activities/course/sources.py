@@ -10,6 +10,7 @@ from memory.errors import LabError
 
 ENGINE = Path(__file__).parents[2]
 TAKEAWAY = Path(__file__).parent / "takeaway"
+SOLUTION = "homework_solution.py"
 
 
 def source_of(references: str) -> str:
@@ -37,17 +38,11 @@ def _lines_with(source: str, words: list[str]) -> str:
 
 
 def _function(reference: str) -> str:
-    """Read from the file each time, so it is always the code that ran.
-
-    Nothing is imported or run.
-
-    """
+    """Read afresh, so it is always the code that ran. Nothing is imported or run."""
     file, _, name = reference.partition(":")
     if not (re.fullmatch(r"\w[\w/]{1,200}\.py", file) and name.isidentifier()):
-        raise LabError(
-            f"There is no code at “{reference}”. Write it like "
-            "short_term/strategies.py:trim"
-        )
+        example = "short_term/strategies.py:trim"
+        raise LabError(f"There is no code at “{reference}”. Write it like {example}")
     path = ENGINE / file
     # Not `ast.parse`, which Python 3.11 can fail when two threads call it at once.
     lines = path.read_text("utf-8").splitlines(keepends=True) if path.is_file() else []
@@ -60,9 +55,19 @@ def _function(reference: str) -> str:
 
 
 def takeaway(name: str) -> str:
-    known = {path.name: path for path in sorted(TAKEAWAY.glob("*.py"))}
+    known = [path.name for path in sorted(TAKEAWAY.glob("*.py"))]
     if name not in known:
-        raise LabError(
-            f"There is no file “{name}” to hand out. Choose from {', '.join(known)}."
-        )
-    return known[name].read_text("utf-8")
+        choices = ", ".join(known)
+        raise LabError(f"There is no file “{name}” to hand out. Choose from {choices}.")
+    code = (TAKEAWAY / name).read_text("utf-8")
+    return _solved(takeaway("homework.py"), code) if name == SOLUTION else code
+
+
+def _solved(homework: str, solution: str) -> str:
+    """One whole program: the homework, with solved functions in place of its TODOs."""
+    first, finished = "def keep_recent", "\n\n# Everything below here is finished."
+    top = homework[: homework.index(first)]
+    top = top.replace("Fill in each TODO.", "This is one solution.")
+    top = top.replace("import os\n", "import os\nimport re\n")
+    solved = solution[solution.index(first) :]
+    return top + solved + homework[homework.index(finished) :]

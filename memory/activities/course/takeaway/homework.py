@@ -84,12 +84,8 @@ class Chat:
         if leaving := self.turns[: len(self.turns) - len(window)]:
             self.notes, self.turns = compress(self.notes, leaving, self.ask), window
         facts = json.dumps(relevant(memory, text))
-        request = [
-            message(
-                "system",
-                f"Be helpful.\nFacts about the user: {facts}\nEarlier: {self.notes}",
-            )
-        ]
+        system = f"Be helpful.\nFacts about the user: {facts}\nEarlier: {self.notes}"
+        request = [message("system", system)]
         for question, reply in window:
             request += [message("user", question), message("assistant", reply)]
         reply = self.ask([*request, message("user", text)])
@@ -101,9 +97,8 @@ class Chat:
 
 def ask_openai(request: Any) -> str:
     client = OpenAI(api_key=os.getenv("OPENAI_API_KEY") or "none", timeout=60)
-    return client.responses.create(
-        model=os.getenv("MODEL", "gpt-5.4-mini"), input=request, store=False
-    ).output_text
+    model = os.getenv("MODEL", "gpt-5.4-mini")
+    return client.responses.create(model=model, input=request, store=False).output_text
 
 
 if __name__ == "__main__":

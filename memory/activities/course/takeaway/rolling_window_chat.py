@@ -21,6 +21,7 @@ def main() -> None:
     load_dotenv()
     os.environ.setdefault("NO_PROXY", "localhost,127.0.0.1")  # For a local server.
     client = OpenAI(api_key=os.getenv("OPENAI_API_KEY") or "none", timeout=60)
+    model = os.getenv("MODEL", "gpt-5.4-mini")
     turns: list[tuple[str, str]] = []  # Every question and its reply, oldest first.
 
     while (question := input("You: ")) != "exit":
@@ -31,19 +32,14 @@ def main() -> None:
         request.append(message("user", question))
 
         try:
-            model = os.getenv("MODEL", "gpt-5.4-mini")
-            reply = client.responses.create(
-                model=model, input=request, store=False
-            ).output_text
+            response = client.responses.create(model=model, input=request, store=False)
         except OpenAIError as error:
-            print(
-                f"No reply ({type(error).__name__}). Check your .env file, and try "
-                "again."
-            )
+            cause = type(error).__name__
+            print(f"No reply ({cause}). Check your .env file, and try again.")
             continue
-        print(f"Assistant: {reply}")
+        print(f"Assistant: {response.output_text}")
         # Only now, so that a failure leaves no half turn.
-        turns.append((question, reply))
+        turns.append((question, response.output_text))
 
 
 if __name__ == "__main__":

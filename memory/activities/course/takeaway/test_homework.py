@@ -15,9 +15,8 @@ class FakeModel:
 
     def __call__(self, request):
         self.requests.append(request)
-        return (
-            "OK." if request[0]["role"] == "system" else "- one\n- two\n- three\n- four"
-        )
+        is_chat = request[0]["role"] == "system"
+        return "OK." if is_chat else "- one\n- two\n- three\n- four"
 
 
 @pytest.fixture
@@ -46,10 +45,8 @@ def test_the_chat_keeps_four_turns(chat):
 
 def test_preferences_are_stored_as_json(chat):
     request_for(chat, "I am vegetarian.", "I like concise answers.")
-    assert json.loads(chat.path.read_text()) == {
-        "diet": "vegetarian",
-        "style": "concise",
-    }
+    saved = json.loads(chat.path.read_text())
+    assert saved == {"diet": "vegetarian", "style": "concise"}
 
 
 def test_a_question_or_a_denial_is_not_a_preference():
@@ -61,24 +58,17 @@ def test_a_question_or_a_denial_is_not_a_preference():
 
 def test_a_new_session_sends_only_the_relevant_preferences(chat):
     request_for(chat, "I am vegan.", "I like detailed answers.")
-    assert "vegan" in request_for(
-        homework.Chat(FakeModel(), chat.path), "What is for dinner?"
-    )
-    about_stars = request_for(
-        homework.Chat(FakeModel(), chat.path), "What is a great star?"
-    )
+    new_chat = homework.Chat(FakeModel(), chat.path)
+    assert "vegan" in request_for(new_chat, "What is for dinner?")
+    new_chat = homework.Chat(FakeModel(), chat.path)
+    about_stars = request_for(new_chat, "What is a great star?")
     assert "detailed" in about_stars
     assert "vegan" not in about_stars
 
 
 def test_forget_diet(chat):
-    request_for(
-        chat,
-        "I am vegetarian.",
-        "I like concise answers.",
-        "forget diet",
-        "forget diet",
-    )
+    request_for(chat, "I am vegetarian.", "I like concise answers.")
+    request_for(chat, "forget diet", "forget diet")
     assert json.loads(chat.path.read_text()) == {"style": "concise"}
     assert not homework.forget({"diet": "vegan"}, "I often forget diet advice")
 
