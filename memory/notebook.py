@@ -2,16 +2,8 @@
 
 from datetime import timedelta
 
-from memory.activities.course import checks, own_store, results, running
-from memory.activities.course.cells import (
-    Awkward,
-    CaseRun,
-    Check,
-    Goal,
-    Logged,
-    Program,
-    Step,
-)
+from memory.activities.course import cells, checks, own_store, results, running
+from memory.activities.course.cells import Check, Goal
 from memory.activities.course.challenges import scoring
 from memory.activities.course.own_store import Tomorrow
 from memory.activities.course.results import billed_tokens
@@ -57,7 +49,7 @@ def say(chat: Conversation, *lines: str, quiet: bool = False) -> Context:
 def check(
     chat: Conversation, phrase: str = "", how: Check = "sent", goal: Goal | None = None
 ) -> None:
-    step = Step(title="Check", trace=phrase, check=how, goal=goal)
+    step = cells.Step(title="Check", trace=phrase, check=how, goal=goal)
     print(results.of_step(running.StepRun(step, chat)).result)
     if marking := checks.self_marking(step):
         print(f"Ours: {marking.answer}", *marking.checklist, sep="\n[ ] ")
@@ -73,12 +65,12 @@ def pile_for(statement: str) -> None:
 
 def review_case(**fields: object) -> None:
     """It takes the fields of a lesson's case cell."""
-    cell = CaseRun.model_validate({"title": "Review", **fields})
+    cell = cells.CaseRun.model_validate({"title": "Review", **fields})
     print(results.run(cell).result)
 
 
 def ask_the_log(question: str, phrase: str, **settings: object) -> Context:
-    cell = Logged(title="Log", ask=question, trace=phrase, settings=settings)
+    cell = cells.Logged(title="Log", ask=question, trace=phrase, settings=settings)
     print(results.run(cell).result)
     return running.ask_the_log(cell)
 
@@ -87,7 +79,7 @@ def come_back_tomorrow(
     code: str, responder: Responder, **fields: object
 ) -> Context | None:
     """It takes the fields of a lesson's program cell."""
-    cell = Program.model_validate({"title": "Program", **fields})
+    cell = cells.Program.model_validate({"title": "Program", **fields})
     print("memory.json:", own_store.today(code, cell.say).saved)
     outcome = results.run(cell, responder, code=code)
     print(f"> {cell.ask}\n{outcome.result.reply}\n{outcome.result.because}")
@@ -95,7 +87,7 @@ def come_back_tomorrow(
 
 
 def rules_against_model(code: str, responder: Responder, *sentences: str) -> None:
-    cell = Awkward(title="Awkward", awkward=sentences)
+    cell = cells.Awkward(title="Awkward", awkward=sentences)
     print(results.run(cell, responder, code=code).result.because.replace(" “", "\n“"))
 
 

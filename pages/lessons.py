@@ -1,6 +1,6 @@
-"""Lessons: read a little, predict, run, see the request, and read the code that
-did it.
-"""
+"""Lessons: read a little, predict, run, and see the request and the code behind it."""
+
+from functools import partial
 
 import streamlit as st
 
@@ -19,11 +19,8 @@ lessons, mistakes = course.lessons_for_this_user()
 names = list(lessons)
 
 wanted = st.query_params.get("lesson", "")
-if state.get("lesson", "") and wanted in (
-    "",
-    *names,
-):  # A name is ours, and may be out of date.
-    wanted = state.get("lesson", "")
+if wanted in ("", *names):  # A name is ours, and may be out of date.
+    wanted = state.get("lesson") or wanted
 lesson = find_lesson(lessons, wanted) or lessons[names[0]]
 if wanted and not find_lesson(lessons, wanted):
     mistakes.append(f"There is no lesson “{wanted}”, so this is the first.")
@@ -66,11 +63,8 @@ with right:
                 with more:
                     draw_cell(page, book, i, cell.title in finished)
         for following in names[place + 1 : place + 2]:
-            st.button(
-                f"Next: {label(lessons[following].title)}",
-                key="forward_lesson",
-                on_click=state.put,
-                args=("lesson", following),
-            )
+            words = f"Next: {label(lessons[following].title)}"
+            go = partial(state.put, "lesson", following)
+            st.button(words, key="forward_lesson", on_click=go)
 
 page.finish()

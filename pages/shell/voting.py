@@ -1,9 +1,11 @@
 """The instructor's question on a student's screen, with all that is needed to answer it."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
+from memory.activities.course import ticking
 from memory.activities.room.board import Board, Poll
 from memory.errors import LabError
 from pages.panels.lessons import ticks
@@ -24,29 +26,23 @@ def poll_panel(board: Board, poll: Poll, put_away: set[str]) -> None:
         yours = f"You voted {mine}." if mine else "You did not vote."
         if poll.is_open:
             show(said(f"{yours} Watch the projector."))
-            st.button(
-                "Change my vote",
-                on_click=state.remember,
-                args=("changing vote", poll.id),
-            )
+            change = partial(state.remember, "changing vote", poll.id)
+            st.button("Change my vote", on_click=change)
             return
-        is_right = mine in poll.answer.split(" and ")
-        answer = (
-            f"The answer is {poll.answer}." if poll.answer else "Voting has closed."
-        )
-        show(chip(f"{answer} {yours}", "good" if poll.answer and is_right else "plain"))
+        news = f"The answer is {poll.answer}." if poll.answer else "Voting has closed."
+        is_right = poll.answer and mine in poll.answer.split(" and ")
+        show(chip(f"{news} {yours}", "good" if is_right else "plain"))
         st.button("Close", on_click=put_away.add, args=(poll.id,))
 
 
 def scenario(poll: Poll) -> None:
     """For a question with ticks, the messages are beside their boxes."""
     st.markdown(poll.scenario)
-    lines = poll.lines[-1:] if poll.is_ticked else poll.lines
-    when = "In a new session, the" if "/reset" in poll.lines else "The"
-    intro = f"{when} last question is:" if poll.is_ticked else "The user says:"
-    drawn = (
-        hint("(A new session begins.)") if x == "/reset" else said(x) for x in lines
-    )
+    intro, lines = "The user says:", poll.lines
+    if poll.is_ticked:
+        intro, lines = ticking.question_heading(lines), lines[-1:]
+    new_session = hint("(A new session begins.)")
+    drawn = (new_session if line == "/reset" else said(line) for line in lines)
     show(tag("to-say", hint(intro), *drawn) if lines else "")
 
 

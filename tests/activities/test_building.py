@@ -10,8 +10,8 @@ from memory.activities.course import own_store, results, sources
 from memory.activities.course.cells import Awkward, Program, Step
 from memory.activities.course.checks import CAUSES
 from memory.activities.course.loading import COURSE, load_lessons, part_of
-from memory.activities.course.one_page import one_page
 from memory.activities.course.own_store import STARTER, WORKING
+from memory.activities.course.printouts import one_page
 from memory.activities.course.workbook import Workbook
 from memory.errors import StrategyFailed
 from memory.models.quote import QuoteResponder

@@ -1,3 +1,1 @@
-"""The course: lessons and scripts, which are data, and the notebook that runs them on
-the real engine.
-"""
+"""The course: lessons, which are data, and what runs them on the real engine."""

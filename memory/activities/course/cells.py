@@ -45,6 +45,16 @@ class Cell(BaseModel):
     read: str = ""
     code: str = ""
 
+    @property
+    def is_ticked(self) -> bool:
+        """Whether the student predicts by ticking the messages that will be sent."""
+        return isinstance(self, Step) and self.predict == "messages" and not self.goal
+
+    @property
+    def is_diagnosis(self) -> bool:
+        """Whether the student is shown a failed request, and chooses its cause."""
+        return isinstance(self, Step) and self.predict == "cause"
+
 
 class Step(Cell):
     """Say some lines, then check one thing about what happened."""
@@ -146,6 +156,20 @@ class Awkward(Cell):
 
 
 Experiment = Step | Race | Logged | CaseRun | Program | Awkward
+# In a lesson's file, the first of these fields that a cell has decides its kind.
+KINDS: dict[str, type[Cell]] = {
+    "program": Program,
+    "awkward": Awkward,
+    "say": Step,
+    "script": Step,
+    "strategies": Race,
+    "case": CaseRun,
+    "ask": Logged,
+    "sort": Sort,
+    "answer": Question,
+    "challenge": Contest,
+    "files": Files,
+}
 
 
 @dataclass(frozen=True)
@@ -160,10 +184,8 @@ class Lesson:
         if not isinstance(step, Step) or step.fresh:
             return None
         earlier = [j for j in range(i) if isinstance(self.cells[j], Step)]
-        named = (
-            j for j in reversed(earlier) if step.after in ("", self.cells[j].title)
-        )
-        return next(named, None)
+        named = [j for j in earlier if step.after in ("", self.cells[j].title)]
+        return named[-1] if named else None
 
     @property
     def tasks(self) -> list[str]:
@@ -172,8 +194,7 @@ class Lesson:
 
     @property
     def main_tasks(self) -> list[str]:
-        optional = [cell.title for cell in self.cells if cell.optional]
-        return [title for title in self.tasks if title not in optional]
+        return [x.title for x in self.cells if x.title in self.tasks and not x.optional]
 
     def finished(self, done: Collection[tuple[str, str]]) -> set[str]:
         """`done` has pairs of a lesson's name and a cell's title, now or earlier."""

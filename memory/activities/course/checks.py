@@ -1,7 +1,5 @@
-"""The reveal.
-
-It is worked out from what happened, so it stays true when a line is changed or a model
-surprises us.
+"""The reveal. It is worked out from what happened, so it stays true when a line is
+changed or a model surprises us.
 """
 
 from dataclasses import dataclass
@@ -77,16 +75,13 @@ def find(ran: StepRun) -> Finding:
         case "stored" | "on_record":
             return _in_the_store(ran)
         case "handed_over":
-            has_it = mentions(chat.history.escalation, step.trace)
-            return Finding(
-                has_it, f"The note {'has' if has_it else 'does not have'} it."
-            )
+            if mentions(chat.history.escalation, step.trace):
+                return Finding(True, "The note has it.")
+            return Finding(False, "The note does not have it.")
         case "survives":
-            places = places_in(Eraser([step.trace]), chat.history)
-            return Finding(
-                bool(places),
-                f"It is in {'; '.join(places)}." if places else "No copy is left.",
-            )
+            if places := places_in(Eraser([step.trace]), chat.history):
+                return Finding(True, f"It is in {'; '.join(places)}.")
+            return Finding(False, "No copy is left.")
     return _in_the_request(ran)
 
 
@@ -95,40 +90,33 @@ def _in_the_request(ran: StepRun) -> Finding:
     if not history.exchanges:
         return Finding(False, "No request was sent.")
     found = verdict(history, len(history.transcript), step.trace)
-    says = "says" if found.used else "does not say"
-    reply = f"The reply {says} it."
+    reply = "The reply says it." if found.used else "The reply does not say it."
     if found.invented:
         reply += f" Nothing in the request supports its “{found.invented[0]}”."
     if (scores := history.exchanges[-1].selection.scores) and not scores.by_meaning:
-        reply += (
-            " The embedding model could not be fetched, so only a fact that shares "
-        )
-        reply += "a word with the question could be chosen."
+        reply += " The embedding model could not be fetched, so only a fact that"
+        reply += " shares a word with the question could be chosen."
     is_verbatim = found.place in ("window", "chosen", "waiting", "retrieved")
     holds = {"used": found.used, "verbatim": is_verbatim}.get(step.check, found.sent)
-    return Finding(
-        holds,
-        f"{_where(found, history.exchanges[-1].settings, f'“{step.trace}”')} {reply}",
-    )
+    where = _where(found, history.exchanges[-1].settings, f"“{step.trace}”")
+    return Finding(holds, f"{where} {reply}")
 
 
 def _where(found: Verdict, settings: Settings, phrase: str) -> str:
     if found.place == "sealed":
         return f"{phrase} cannot be seen: only the server can read its compacted item."
     if found.place == "reply":
-        return (
-            f"The message with {phrase} was not sent. But a reply that repeated it was."
-        )
+        repeated = "But a reply that repeated it was."
+        return f"The message with {phrase} was not sent. {repeated}"
     if found.sent:
         return f"{phrase} was sent, {_WHERE.get(found.place, PLACES[found.place])}."
+    not_sent = f"{phrase} was not sent."
     if found.reason == "never said" and settings.long_term:
-        return (
-            f"{phrase} was not sent. It is not in this session, and not in the store."
-        )
+        return f"{not_sent} It is not in this session, and not in the store."
     if found.reason == "never said":
-        return f"{phrase} was not sent. Nobody has said it in this session."
+        return f"{not_sent} Nobody has said it in this session."
     if settings.strategy == "none" and found.failed == "session memory":
-        return f"{phrase} was not sent. This app sends no past turns."
+        return f"{not_sent} This app sends no past turns."
     return f"{phrase} was {found.reason}."
 
 
@@ -163,9 +151,8 @@ def _goal(ran: StepRun) -> Finding:
         case "bullet_points":
             return Finding(False, "Change the instructions.")
         case "welcome_notice" if settings.welcome.strip():
-            return Finding(
-                True, "The notice is above the chat, and not in the request."
-            )
+            where = "The notice is above the chat, and not in the request."
+            return Finding(True, where)
         case "welcome_notice":
             return Finding(False, "There is no welcome notice yet.")
     if last.turn.id <= 3:

@@ -9,21 +9,8 @@ from typing import Any
 import nbformat
 from nbformat import v4
 
-from memory.activities.course import own_store, sources
-from memory.activities.course.cells import (
-    Awkward,
-    CaseRun,
-    Cell,
-    Contest,
-    Files,
-    Lesson,
-    Logged,
-    Program,
-    Question,
-    Race,
-    Sort,
-    Step,
-)
+from memory.activities.course import cells, own_store, sources
+from memory.activities.course.cells import Cell, Lesson
 from memory.activities.course.challenges.scoring import goal
 from memory.activities.course.results import question_of
 from memory.runtime.overrides import override
@@ -52,69 +39,60 @@ _Part = tuple[str, str]  # "markdown" or "code", and its text.
 
 
 def notebook_of(lesson: Lesson) -> str:
-    parts = [
-        ("markdown", f"# {_as_text(lesson.title)}\n\n{_INSTALL}"),
-        ("code", _SETUP),
-    ]
+    title = _as_text(lesson.title)
+    parts = [("markdown", f"# {title}\n\n{_INSTALL}"), ("code", _SETUP)]
     for i, cell in enumerate(lesson.cells):
-        predict = (asked := question_of(cell)) and f"**Predict:** {asked}"
-        words = (f"## {cell.title}", cell.read.strip(), predict)
-        parts += [
-            ("markdown", _as_text("\n\n".join(filter(None, words)))),
-            *_parts(lesson, i),
-        ]
-        parts += _afterwards(cell)
+        words = [f"## {cell.title}", cell.read.strip()]
+        if asked := question_of(cell):
+            words.append(f"**Predict:** {asked}")
+        parts.append(("markdown", _as_text("\n\n".join(filter(None, words)))))
+        parts += [*_parts(lesson, i), *_afterwards(cell)]
     make: Any = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
-    cells = [make[kind](text, id=f"cell-{n}") for n, (kind, text) in enumerate(parts)]
+    made = [make[kind](text, id=f"cell-{n}") for n, (kind, text) in enumerate(parts)]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    notebook = v4.new_notebook(cells=made, metadata={"kernelspec": kernel})
     return str(nbformat.writes(notebook))
 
 
 def _parts(lesson: Lesson, i: int) -> Iterator[_Part]:
     match cell := lesson.cells[i]:
-        case Step():
+        case cells.Step():
             yield "code", "\n".join(_step(lesson, i, cell))
             if cell.check != "refused":
                 how = {"goal": cell.goal} if cell.goal else {"how": cell.check}
                 yield "code", f"lab.check(chat, {cell.trace!r}, {_keywords(how)})"
-        case Program():
-            start = (
-                own_store.STARTER if cell.program == "remembers" else own_store.WORKING
-            )
-            given = _keywords(
-                cell.model_dump(include={"program", "say", "ask", "trace"})
-            )
-            yield (
-                "code",
-                f"{_code(start)}\nlab.come_back_tomorrow(code, responder, {given})",
-            )
-        case Awkward():
+        case cells.Program():
+            is_first = cell.program == "remembers"
+            start = _code(own_store.STARTER if is_first else own_store.WORKING)
+            fields = {"program", "say", "ask", "trace"}
+            given = _keywords(cell.model_dump(include=fields))
+            yield "code", f"{start}\nlab.come_back_tomorrow(code, responder, {given})"
+        case cells.Awkward():
             yield "code", f"lab.rules_against_model(code, responder, *{cell.awkward!r})"
-        case Race():
+        case cells.Race():
             counts = [min(99, left) for left in range(cell.turns, 0, -99)]
             fillers = ", ".join(repr(f"/fillers {count}") for count in counts)
             yield "code", _RACE.format(fillers=fillers, **cell.model_dump())
-        case CaseRun():
+        case cells.CaseRun():
             fields = {"case", "compact", "preserve", "runs", "check"}
             given = _keywords(cell.model_dump(include=fields))
             yield "code", f"lab.review_case({given})"
-        case Logged():
+        case cells.Logged():
             given = _keywords(cell.settings)
             yield "code", f"lab.ask_the_log({cell.ask!r}, {cell.trace!r}, {given})"
-        case Sort():
+        case cells.Sort():
             yield "code", "\n".join(f"lab.pile_for({each!r})" for each in cell.sort)
-        case Contest():
+        case cells.Contest():
             yield "markdown", f"**Goal:** {goal(cell.challenge)}"
             yield "code", f"{_code(STARTER)}\nlab.challenge({cell.challenge!r}, code)"
-        case Question():
+        case cells.Question():
             yield "markdown", "*Write your answer here.*"
-        case Files():
+        case cells.Files():
             for name in cell.files:
                 yield "markdown", _folded(name, _fenced(sources.takeaway(name)))
 
 
-def _step(lesson: Lesson, i: int, step: Step) -> Iterator[str]:
+def _step(lesson: Lesson, i: int, step: cells.Step) -> Iterator[str]:
     """Each step works on a fork of the one before, so it can be run again."""
     who = "quote" if step.quote else "responder"
     who = f"lab.SummarizerOutage({who})" if step.outage else who
@@ -141,7 +119,7 @@ def _step(lesson: Lesson, i: int, step: Step) -> Iterator[str]:
 
 
 def _settings(lesson: Lesson, i: int | None) -> Settings:
-    if i is None or not isinstance(step := lesson.cells[i], Step):
+    if i is None or not isinstance(step := lesson.cells[i], cells.Step):
         return Settings(long_term=False)
     return override(_settings(lesson, lesson.builds_on(i)), step.settings)
 
@@ -156,10 +134,10 @@ def _changes(before: Settings, after: Settings) -> str:
 def _afterwards(cell: Cell) -> Iterator[_Part]:
     if explain := getattr(cell, "explain", ""):
         yield "markdown", _folded("If it came out as usual", _as_text(explain))
-    if isinstance(cell, Question):
+    if isinstance(cell, cells.Question):
         checklist = "".join(f"\n- {item}" for item in cell.checklist)
         yield "markdown", _folded("Our answer", _as_text(f"{cell.answer}\n{checklist}"))
-    if isinstance(cell, Contest | Program) and cell.hint:
+    if isinstance(cell, cells.Contest | cells.Program) and cell.hint:
         yield "markdown", _folded("A hint", _as_text(cell.hint))
     if cell.code:
         source = _fenced(sources.source_of(cell.code))

@@ -1,10 +1,6 @@
-"""Reading lesson files.
-
-A mistake is reported by file and line, and costs only that lesson.
-"""
+"""Reading lesson files. A mistake is named by file and line, and costs one lesson."""
 
 import difflib
-import re
 from collections.abc import Mapping
 from functools import lru_cache, partial
 from pathlib import Path
@@ -13,20 +9,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from memory.activities.case_review.case import SAMPLES
-from memory.activities.course.cells import (
-    Awkward,
-    CaseRun,
-    Cell,
-    Contest,
-    Files,
-    Lesson,
-    Logged,
-    Program,
-    Question,
-    Race,
-    Sort,
-    Step,
-)
+from memory.activities.course.cells import KINDS, CaseRun, Cell, Lesson, Step
+from memory.activities.course.running import FILLERS
 from memory.activities.course.sources import source_of, takeaway
 from memory.errors import LabError, Mistake, first_mistake, inside
 from memory.long_term.file.reader import read_facts
@@ -38,53 +22,35 @@ from memory.text.toml_files import read_toml
 
 COURSE = Path(__file__).parent / "lessons"
 PARTS = ("The class", "Exercises and homework", "Go further", "From your instructor")
-_KINDS: dict[str, type[Cell]] = {
-    "program": Program,
-    "awkward": Awkward,
-    "say": Step,
-    "script": Step,
-    "strategies": Race,
-    "case": CaseRun,
-    "ask": Logged,
-    "sort": Sort,
-    "answer": Question,
-    "challenge": Contest,
-    "files": Files,
-}
+_DOCUMENTS = (".txt", ".rtf", ".docx")
 _WINDOW = {"max_turns", "max_messages"}
 
 
 def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
-    """The course, then the instructor's own from `home`/lessons, and the mistakes in
-    those that did not load.
-    """
+    """The course, then the instructor's own from `home`/lessons, and any mistakes."""
     lessons, mistakes = {}, []
-    own = (
-        path
-        for path in sorted((home / "lessons").glob("*"))
-        if path.suffix.lower() == ".toml"
-    )
-    ours = sorted(
-        COURSE.glob("*.toml"), key=lambda x: (PARTS.index(part_of(x.stem)), x)
-    )
-    for path in (*ours, *own):
+    ours = sorted(COURSE.glob("*.toml"))
+    ours.sort(key=lambda path: PARTS.index(part_of(path.stem)))
+    files = sorted((home / "lessons").glob("*"))
+    own = [path for path in files if path.suffix.lower() == ".toml"]
+    for path in ours + own:
         try:
             lessons[path.stem] = read_lesson(path.stem, path.read_bytes())
         except (LabError, OSError) as error:
             mistakes.append(f"{path.name}: {error}")
-    for path in sorted((home / "lessons").glob("*.[tT][oO][mM][lL].*")):
-        if path.suffix.lower() in (".txt", ".rtf", ".docx"):
-            mistakes.append(
-                f"{path.name} was not read. Save it as plain text, with a name that "
-                "ends in .toml."
-            )
+    for path in files:
+        if ".toml." in path.name.lower() and path.suffix.lower() in _DOCUMENTS:
+            advice = "Save it as plain text, with a name that ends in .toml."
+            mistakes.append(f"{path.name} was not read. {advice}")
     return lessons, mistakes
 
 
 def part_of(name: str) -> str:
     if not (COURSE / f"{name}.toml").exists():
         return PARTS[3]
-    return PARTS[1 if name.isalpha() else 0 if name < "08" else 2]
+    if name.isalpha():
+        return PARTS[1]
+    return PARTS[0] if name < "08" else PARTS[2]
 
 
 def find_lesson(lessons: Mapping[str, Lesson], wanted: str) -> Lesson | None:
@@ -119,15 +85,14 @@ def _check_outline(fields: dict[str, Any]) -> None:
         raise Mistake(f"“{key}” does not belong here. {outline}", key)
     cells = fields.get("cell", [])
     if not (isinstance(cells, list) and all(isinstance(x, dict) for x in cells)):
-        raise Mistake(
-            "write each cell as [[cell]], with two pairs of brackets.", "cell"
-        )
+        problem = "write each cell as [[cell]], with two pairs of brackets."
+        raise Mistake(problem, "cell")
     if not (isinstance(fields.get("title"), str) and cells):
         raise Mistake('a lesson needs a title = "…" and at least one [[cell]] section.')
 
 
 def _cell(raw: dict[str, Any]) -> Cell:
-    kind = next((kind for key, kind in _KINDS.items() if key in raw), Cell)
+    kind = next((kind for key, kind in KINDS.items() if key in raw), Cell)
     if isinstance(raw.get("say"), str):
         raw = raw | {"say": [raw["say"]]}
     try:
@@ -149,12 +114,12 @@ def _cell(raw: dict[str, Any]) -> Cell:
 
 def _wrong_field(kind: type[Cell], error: ValidationError) -> Mistake:
     # A mistyped "says" makes it the wrong kind of cell, so its other fields fail too.
-    valid = {name for each in _KINDS.values() for name in each.model_fields}
+    valid = {name for each in KINDS.values() for name in each.model_fields}
     first = min(error.errors(), key=lambda each: each["loc"][0] in valid)
     key, problem = str(first["loc"][0]), first_mistake(error, first)[1]
     if first["type"] == "extra_forbidden":
         hint = f"It takes {', '.join(kind.model_fields)}"
-        for likely in difflib.get_close_matches(key, {*kind.model_fields, *_KINDS}, 1):
+        for likely in difflib.get_close_matches(key, {*kind.model_fields, *KINDS}, 1):
             hint = f"You may mean “{likely}”"
         problem = f"This kind of cell has no such field. {hint}"
     return Mistake(f"“{key}” is wrong. {problem}.", *first["loc"])
@@ -168,27 +133,29 @@ def _check_known(key: str, name: str, known: list[str]) -> None:
 
 def _step(step: Step) -> Step:
     for n, line in enumerate(step.say):
-        command = commands.parse(line)
-        is_known = command and f"/{command.name} " in commands.HELP.replace("/exit", "")
-        if command and not (
-            is_known or re.fullmatch(r"/fillers \d{1,2}", line.strip())
-        ):
+        if not _can_be_said(line):
             problem = f"“{line}” is not a command. Try /reset or /fillers 3."
             raise Mistake(problem, "say", n)
     if step.script:
         step = _with_script(step)
     with inside("settings"):
         override(Settings(), step.settings)
-    if step.predict == "cause" and not (step.fresh and step.quote):
-        raise Mistake(
-            "it runs as the page opens, so it needs fresh and quote.", "predict"
-        )
+    if step.is_diagnosis and not (step.fresh and step.quote):
+        problem = "it runs as the page opens, so it needs fresh and quote."
+        raise Mistake(problem, "predict")
     with inside("memory"):
         read_facts(step.memory.encode())
     needs_phrase = step.check != "refused" and step.goal in (None, "comes_back")
     if needs_phrase and not step.trace.strip():
         raise Mistake('this step needs a phrase to follow, as in trace = "vegetarian".')
     return step
+
+
+def _can_be_said(line: str) -> bool:
+    command = commands.parse(line)
+    if not command or FILLERS.fullmatch(line.strip()):
+        return True
+    return f"/{command.name} " in commands.HELP.replace("/exit", "")
 
 
 def _with_script(step: Step) -> Step:

@@ -1,12 +1,13 @@
 """A long-term memory that the student writes: `remember` and `recall`, on a dict."""
 
 import json
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from memory import prompts
-from memory.activities.course.cells import Program
+from memory.activities.course.cells import Awkward, Program
 from memory.context import Context, as_data
 from memory.conversation import Conversation
 from memory.errors import StrategyFailed
@@ -14,8 +15,8 @@ from memory.history import History
 from memory.long_term.facts import current
 from memory.long_term.store import Scratch
 from memory.models.caches import cleared_on_erase
-from memory.models.responder import OnText
 from memory.parts import Note
+from memory.runtime.jobs import Live
 from memory.settings import Settings
 from memory.short_term.own.strategy import NO_SANDBOX
 from memory.text.words import mentions
@@ -93,6 +94,10 @@ class Judged:
     by_rules: str
     by_model: str
 
+    def __str__(self) -> str:
+        rules, app = self.by_rules or "nothing", self.by_model or "nothing"
+        return f"“{self.sentence}” Rules: {rules}. App: {app}."
+
 
 @lru_cache(maxsize=256)
 def today(code: str, messages: tuple[str, ...]) -> Today:
@@ -105,10 +110,8 @@ def today(code: str, messages: tuple[str, ...]) -> Today:
         try:
             data = json.loads(sandbox.evaluate("_remembered()")[:MAX_CHARACTERS])
         except (TypeError, ValueError, RecursionError):
-            words = (
-                "The memory cannot be saved as JSON. It can hold only text, numbers, "
-            )
-            words += f"lists and dicts, up to {MAX_CHARACTERS:,} characters."
+            words = "The memory cannot be saved as JSON. It can hold only text, "
+            words += f"numbers, lists and dicts, up to {MAX_CHARACTERS:,} characters."
             raise sandbox.failure(Mistake(words)) from None
         saved = json.dumps(data, indent=2, ensure_ascii=False)
         day = Today((*day.files, saved), sandbox.printed)
@@ -125,9 +128,7 @@ def recalled(code: str, saved: str, question: str) -> list[str]:
     result: Any = sandbox.evaluate("_recalled()")
     match result:
         case ("list", list(items)):
-            pairs = [
-                each for each in items if isinstance(each, list) and len(each) == 2
-            ]
+            pairs = [x for x in items if isinstance(x, list) and len(x) == 2]
             if not (others := [str(kind) for kind, _ in pairs if kind != "str"]):
                 return [str(text)[:MAX_CHARACTERS] for _, text in pairs[:200]]
             line = sandbox.line_of_return("recall", "_recalled()")
@@ -137,18 +138,18 @@ def recalled(code: str, saved: str, question: str) -> list[str]:
     raise sandbox.failure(mistakes.wrong_result("recall", kind, sandbox.code, line))
 
 
-def tomorrow(cell: Program, code: str, chat: Conversation, on_text: OnText) -> Tomorrow:
+def tomorrow(cell: Program, code: str, chat: Conversation, live: Live) -> Tomorrow:
     """A new session. Its request has only what `recall` returns."""
+    code = code or STARTER
     day = today(code, cell.say)
     lines = recalled(code, day.saved, cell.ask)
     chat.restore(History(), Settings(long_term=False))
     request = chat.build_context(cell.ask)
     if lines:
         facts = as_data(prompts.FACTS_HEADING, lines)
-        request = request.with_note(
-            Note("facts", "your recall", "It returned this.", facts)
-        )
-    reply = chat.reply(cell.ask, on_text, request).turn.reply
+        note = Note("facts", "your recall", "It returned this.", facts)
+        request = request.with_note(note)
+    reply = chat.reply(cell.ask, live.add_text, request).turn.reply
     return Tomorrow(request, reply, _miss(cell, code, day, lines))
 
 
@@ -161,35 +162,30 @@ def _miss(cell: Program, code: str, day: Today, lines: list[str]) -> str:
     if not was_saved:
         return f"{word} was never in the JSON. Save it, and remove it only when the user asks."
     if mentions(today(code, ("Hello.",)).saved, cell.trace):
-        return (
-            f"remember saves {word} whatever the user says. Look at the message first."
-        )
+        advice = "Look at the message first."
+        return f"remember saves {word} whatever the user says. {advice}"
     if cell.program == "forgets":
         if is_saved or is_sent:
             return f"{word} is still {'in the JSON' if is_saved else 'sent by recall'}."
-        return "The JSON is empty now. Forget only the one fact." * (day.saved == "{}")
+        is_empty = day.saved == "{}"
+        return "The JSON is empty now. Forget only the one fact." if is_empty else ""
     if not is_sent:
         return f"{word} is saved, but it was not sent. Return it from recall."
-    try:
-        is_made_up = mentions("\n".join(recalled(code, "{}", cell.ask)), cell.trace)
-    except StrategyFailed:  # It does read the memory.
-        is_made_up = False
-    return (
-        f"recall sends {word} even when nothing is saved. Read it from memory."
-        * is_made_up
-    )
+    with suppress(StrategyFailed):  # Then it does read the memory.
+        if mentions("\n".join(recalled(code, "{}", cell.ask)), cell.trace):
+            advice = "Read it from memory."
+            return f"recall sends {word} even when nothing is saved. {advice}"
+    return ""
 
 
-def compared(
-    sentences: tuple[str, ...], code: str, chat: Conversation, on_progress: OnText
-) -> list[Judged]:
+def compared(cell: Awkward, code: str, chat: Conversation, live: Live) -> list[Judged]:
     """Each sentence alone, read by the student's rules and by the app's own judge."""
     rows = []
-    for sentence in sentences:
-        rules = json.loads(today(code, (sentence,)).saved)
+    for sentence in cell.awkward:
+        rules = json.loads(today(code or WORKING, (sentence,)).saved)
         past = History(History().transcript.plus(turn_of(1, sentence, "")))
         judge = chat.fork(Settings(), history=past, store=Scratch())
-        learned = judge.learn(on_progress)
+        learned = judge.learn(live.set_status)
         facts = [fact.line for fact in current(judge.store.load(), judge.clock())]
         by_rules = json.dumps(rules, ensure_ascii=False) if rules else ""
         rows.append(Judged(sentence, by_rules, "; ".join(facts) or learned.warning))
@@ -197,11 +193,8 @@ def compared(
 
 
 def _sandbox(code: str, saved: str, text: str, printed: str = "") -> "Sandbox":
-    try:
-        from memory.short_term.own.sandbox import (
-            Sandbox,  # It takes a moment to import.
-        )
+    try:  # It takes a moment to import.
+        from memory.short_term.own.sandbox import Sandbox
     except ImportError:
         raise StrategyFailed(NO_SANDBOX) from None
-    inputs = {"_saved": saved, "_text": text}
-    return replace(Sandbox(code, _BEFORE, inputs), printed=printed)
+    return Sandbox(code, _BEFORE, {"_saved": saved, "_text": text}, printed=printed)

@@ -6,17 +6,9 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from memory.activities.case_review.runner import ReviewRunner
-from memory.activities.course import checks, own_store, reviews, running, ticking
-from memory.activities.course.cells import (
-    Awkward,
-    CaseRun,
-    Cell,
-    Experiment,
-    Logged,
-    Program,
-    Race,
-    Step,
-)
+from memory.activities.course import cells, checks, own_store, reviews, running, ticking
+from memory.activities.course.cells import Cell, Experiment
+from memory.activities.course.checks import Finding
 from memory.activities.course.own_store import Judged, Tomorrow
 from memory.activities.course.running import StepRun
 from memory.activities.insight.caching import Cache, cached_tokens
@@ -28,6 +20,8 @@ from memory.parts import Block
 from memory.runtime.jobs import Live, until_ready
 from memory.text.words import mentions
 
+Chats = Mapping[str, Conversation]  # Of a race, by strategy.
+Evidence = StepRun | Chats | Context | ReviewRunner | Tomorrow | list[Judged]
 _PASSED = {
     "remembers": "The chat had gone, and your own code sent the fact.",
     "forgets": "That fact has gone from the JSON, and the others are still saved.",
@@ -46,10 +40,8 @@ class Result(BaseModel):
     fates: tuple[str, ...] = ()  # Of each message that could be ticked.
 
     def agrees_with(self, guess: str | None) -> bool:
-        return guess in (
-            self.answer,
-            *self.answer.split(" and "),
-        )  # A race can be a tie.
+        tied = self.answer.split(" and ")  # A race can be a tie.
+        return guess in (self.answer, *tied)
 
     def __str__(self) -> str:
         guess = f"You predicted {self.guess}. " if self.guess else ""
@@ -59,41 +51,34 @@ class Result(BaseModel):
 @dataclass(frozen=True)
 class Outcome:
     result: Result
-    # What a page draws beside the result. It is not saved.
-    evidence: (
-        StepRun
-        | Mapping[str, Conversation]
-        | Context
-        | ReviewRunner
-        | Tomorrow
-        | list[Judged]
-    )
+    evidence: Evidence  # What a page draws beside the result. It is not saved.
     holds: bool = False  # Whether the cell's check holds, or its goal is met.
-    said: tuple[str, ...] = ()  # By this step, and those that it carries on from.
+    said: int = 0  # Messages, in this step and those that it carries on from.
 
 
 def question_of(cell: Cell) -> str:
     """What there is to predict, if anything."""
     match cell:
-        case Step(goal=None, predict="messages"):
-            return ticking.QUESTION
-        case Step(goal=None, predict="cause"):
+        case cells.Step(goal=None, predict="messages"):
+            how = "word for word, with the last question"
+            return f"Which of these earlier lines will be sent, {how}?"
+        case cells.Step(goal=None, predict="cause"):
             return f"The reply does not have “{cell.trace}”. Why?"
-        case Step(goal=None):
+        case cells.Step(goal=None):
             return checks.QUESTIONS[cell.check].format(cell.trace)
-        case Race():
+        case cells.Race():
             return f"After {cell.turns} turns, which has cost the most in all?"
-        case Logged():
+        case cells.Logged():
             return f"Asked “{cell.ask}”, will “{cell.trace}” be in the request?"
-        case CaseRun():
+        case cells.CaseRun():
             return reviews.QUESTIONS[cell.check]
     return ""
 
 
 def choices_of(cell: Cell) -> tuple[str, ...]:
-    if isinstance(cell, Step) and cell.predict == "cause":
+    if cell.is_diagnosis:
         return checks.CAUSES
-    return cell.strategies if isinstance(cell, Race) else ("Yes", "No")
+    return cell.strategies if isinstance(cell, cells.Race) else ("Yes", "No")
 
 
 def is_as_usual(cell: Experiment, outcome: Outcome) -> bool:
@@ -113,45 +98,28 @@ def run(
     """A step carries on from `before`, in `chat`. `code` is the student's."""
     responder, live = responder or QuoteResponder(), live or Live()
     chat = chat or Conversation(responder)
+    if isinstance(cell, cells.Program | cells.Awkward):
+        chat.use(responder)
+        until_ready(chat, live)
     match cell:
-        case Step():
+        case cells.Step():
             running.prepare(cell, chat, chat_of(before), responder)
-            said = (*(before.said if before else ()), *ticking.messages_in([cell]))
+            said = (before.said if before else 0) + len(ticking.messages_in([cell]))
             return of_step(running.run_step(cell, chat, live), said)
-        case Program():
-            chat.use(responder)
-            until_ready(chat, live)
-            day = own_store.tomorrow(
-                cell, code or own_store.STARTER, chat, live.add_text
-            )
-            result = _yes_or_no(True, day.miss or _PASSED[cell.program], day.request)
-            result.answer, result.reply = "Not yet" if day.miss else "Done", day.reply
-            return Outcome(result, day, not day.miss)
-        case Awkward():
-            chat.use(responder)
-            until_ready(chat, live)
-            rows = own_store.compared(
-                cell.awkward, code or own_store.WORKING, chat, live.set_status
-            )
-            lines = (
-                f"“{x.sentence}” Rules: {x.by_rules or 'nothing'}. App: {x.by_model or 'nothing'}."
-                for x in rows
-            )
-            return Outcome(Result(answer="Done", because=" ".join(lines)), rows, True)
-        case Race():
+        case cells.Program():
+            return _of_program(cell, own_store.tomorrow(cell, code, chat, live))
+        case cells.Awkward():
+            rows = own_store.compared(cell, code, chat, live)
+            result = Result(answer="Done", because=" ".join(map(str, rows)))
+            return Outcome(result, rows, holds=True)
+        case cells.Race():
             return _of_race(cell, running.run_race(cell, code))
-        case Logged():
-            request = running.ask_the_log(cell)
-            past = request.request()[:-1]
-            is_sent = any(mentions(message.text, cell.trace) for message in past)
-            because = f"The request has {request.tokens:,} tokens."
-            return Outcome(_yes_or_no(is_sent, because, request), request, is_sent)
-        case CaseRun():
+        case cells.Logged():
+            return _of_log(cell, running.ask_the_log(cell))
+        case cells.CaseRun():
             runner = reviews.run_case(cell)
             finding = reviews.judge(cell, runner)
-            return Outcome(
-                _yes_or_no(finding.holds, finding.because), runner, finding.holds
-            )
+            return Outcome(_yes_or_no(finding), runner, finding.holds)
 
 
 def chat_of(outcome: Outcome | None) -> Conversation | None:
@@ -160,24 +128,37 @@ def chat_of(outcome: Outcome | None) -> Conversation | None:
     return evidence.chat if isinstance(evidence, StepRun) else None
 
 
-def of_step(ran: StepRun, said: tuple[str, ...] = ()) -> Outcome:
-    finding, request, reply = checks.find(ran), ran.refused, ""
+def of_step(ran: StepRun, said: int = 0) -> Outcome:
+    finding = checks.find(ran)
+    request, reply = ran.refused, ""
     if not request and (exchanges := ran.chat.history.exchanges):
         request, reply = exchanges[-1].call.context, exchanges[-1].turn.reply
-    result = _yes_or_no(finding.holds, finding.because, request)
-    result.reply = reply
+    result = _yes_or_no(finding, request, reply)
     if ran.step.goal:
         result.answer = "Done" if finding.holds else "Not yet"
-    elif ran.step.predict == "cause":
+    elif ran.step.is_diagnosis:
         result.answer, result.because = checks.cause(ran)
-    elif ran.step.predict == "messages":
-        result.fates = tuple(ticking.fates(len(said) - 1, ran.chat.history))
+    elif ran.step.is_ticked:
+        result.fates = tuple(ticking.fates(said - 1, ran.chat.history))
         sent = [n for n, fate in enumerate(result.fates, 1) if fate == "sent"]
         result.answer = ticking.as_answer(sent)
     return Outcome(result, ran, finding.holds, said)
 
 
-def _of_race(race: Race, chats: Mapping[str, Conversation]) -> Outcome:
+def _of_program(cell: cells.Program, day: Tomorrow) -> Outcome:
+    finding = Finding(not day.miss, day.miss or _PASSED[cell.program])
+    result = _yes_or_no(finding, day.request, day.reply)
+    result.answer = "Done" if finding.holds else "Not yet"
+    return Outcome(result, day, finding.holds)
+
+
+def _of_log(cell: cells.Logged, request: Context) -> Outcome:
+    is_sent = any(mentions(past.text, cell.trace) for past in request.request()[:-1])
+    finding = Finding(is_sent, f"The request has {request.tokens:,} tokens.")
+    return Outcome(_yes_or_no(finding, request), request, is_sent)
+
+
+def _of_race(race: cells.Race, chats: Chats) -> Outcome:
     totals = {name: billed_tokens(chat, race.discount) for name, chat in chats.items()}
     dearest = [name for name in totals if totals[name] == max(totals.values())]
     listed = ", ".join(f"{name} {tokens:,}" for name, tokens in totals.items())
@@ -185,15 +166,15 @@ def _of_race(race: Race, chats: Mapping[str, Conversation]) -> Outcome:
     return Outcome(result, chats)
 
 
-def _yes_or_no(holds: bool, because: str, request: Context | None = None) -> Result:
-    blocks = tuple(request.blocks()) if request else ()
-    return Result(answer="Yes" if holds else "No", because=because, request=blocks)
+def _yes_or_no(found: Finding, sent: Context | None = None, reply: str = "") -> Result:
+    answer = "Yes" if found.holds else "No"
+    blocks = tuple(sent.blocks()) if sent else ()
+    return Result(answer=answer, because=found.because, request=blocks, reply=reply)
 
 
 def billed_tokens(chat: Conversation, discount: int = 0) -> int:
     """The tokens of every call, with `discount` percent off each repeated start."""
     cache, calls = Cache(discount / 100), chat.history.calls
     pairs = zip(calls, cached_tokens(chat.history, cache), strict=True)
-    return round(
-        sum(cache.billed(x.call, n) + x.call.usage.output_tokens for x, n in pairs)
-    )
+    bills = (cache.billed(x.call, n) + x.call.usage.output_tokens for x, n in pairs)
+    return round(sum(bills))

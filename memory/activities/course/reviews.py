@@ -1,7 +1,4 @@
-"""A lesson's case review.
-
-It runs on Quote with a scratch memory, and the reveal is read off the run.
-"""
+"""A lesson's case review, on Quote with a scratch memory, and its reveal."""
 
 from dataclasses import replace
 
@@ -24,12 +21,10 @@ QUESTIONS = {
 
 
 def plan_of(cell: CaseRun) -> Plan:
-    settings = (
-        replace(USUAL, strategy="full")
-        if cell.compact == "never"
-        else replace(USUAL, trigger=cell.compact)
-    )
-    return Plan(load_case(SAMPLES / cell.case), settings, cell.preserve)
+    case = load_case(SAMPLES / cell.case)
+    if cell.compact == "never":
+        return Plan(case, replace(USUAL, strategy="full"), cell.preserve)
+    return Plan(case, replace(USUAL, trigger=cell.compact), cell.preserve)
 
 
 def run_case(cell: CaseRun) -> ReviewRunner:
@@ -49,10 +44,10 @@ def judge(cell: CaseRun, runner: ReviewRunner) -> Finding:
             return Finding(review.ending == "finished", f"{review.events[-1]} {count}")
         case "keeps_state":
             lost = sum(sum(x.before.counts) - sum(x.after.counts) for x in compactions)
-            restart = (
-                " It lost its place, and started again." if review.times_lost else ""
-            )
-            return Finding(not lost, f"{count} Items lost: {lost}.{restart}")
+            because = f"{count} Items lost: {lost}."
+            if review.times_lost:
+                because += " It lost its place, and started again."
+            return Finding(not lost, because)
         case "sends_lessons":
             tips = len(review.tips)
             return Finding(tips > 0, f"Tips in that request: {tips}.")

@@ -1,6 +1,4 @@
-"""Running a cell on the real engine, with a scratch store in place of the student's
-own.
-"""
+"""Running a cell on the real engine, with a scratch store and not the student's."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -29,6 +27,7 @@ from memory.settings import Settings
 from memory.short_term.limits import TooLarge
 
 PILES = ("Keep", "This session only", "Never")
+FILLERS = re.compile(r"/fillers (\d{1,2})")
 
 
 @dataclass(frozen=True)
@@ -43,9 +42,7 @@ class StepRun:
 def prepare(
     step: Step, chat: Conversation, before: Conversation | None, responder: Responder
 ) -> None:
-    """Put `chat` where the step starts: after the step before it, or at the very
-    beginning.
-    """
+    """Put `chat` where the step starts: at the end of `before`, or at the beginning."""
     if step.quote:
         responder = QuoteResponder()
     if step.outage:
@@ -95,11 +92,10 @@ def say(line: str, chat: Conversation, live: Live) -> str:
 def run_race(race: Race, code: str = "") -> dict[str, Conversation]:
     chats: dict[str, Conversation] = {}
     for strategy in race.strategies:
-        chat = chats[strategy] = Conversation(
-            QuoteResponder(), Settings(strategy=strategy, long_term=False, code=code)
-        )
+        settings = Settings(strategy=strategy, long_term=False, code=code)
+        chats[strategy] = Conversation(QuoteResponder(), settings)
         for line in fillers(race.turns, []):
-            chat.send(line)
+            chats[strategy].send(line)
     return chats
 
 
@@ -122,9 +118,7 @@ def pile_for(statement: str) -> tuple[str, str]:
 
 
 def come_back(chat: Conversation, away: timedelta) -> str:
-    """Save the chat in a scratch database, drop it from memory, and see what is there
-    after a while.
-    """
+    """Save the chat in a scratch database, clear it, and see what is there later."""
     session_store = scratch_sessions(idle=timedelta(hours=1))
     id = session_store.add({"chat": ChatState(chat.history, chat.settings)}, "").id
     chat.clear()
@@ -132,17 +126,15 @@ def come_back(chat: Conversation, away: timedelta) -> str:
     if session_store.has_ended(session_store.infos()[0]):
         return "The session had timed out, so a new one began."
     chat.restore(Session.resume(session_store, id)[1]["chat"].history)
-    return (
-        "The session was rebuilt from storage, with its "
-        f"{len(chat.history.transcript)} turns."
-    )
+    turns = len(chat.history.transcript)
+    return f"The session was rebuilt from storage, with its {turns} turns."
 
 
 def lines_of(said: Iterable[str]) -> Iterator[str]:
     """In a lesson, "/fillers 3" stands for three turns of small talk."""
     so_far: list[str] = []
     for line in filter(str.strip, said):
-        count = re.fullmatch(r"/fillers (\d{1,2})", line.strip())
+        count = FILLERS.fullmatch(line.strip())
         lines = fillers(int(count[1]), so_far) if count else [line]
         so_far += lines
         yield from lines

@@ -2,42 +2,43 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from memory.activities.course.cells import Lesson, Step
+from memory.activities.course.cells import Cell, Lesson, Step
 from memory.activities.course.running import lines_of
 from memory.history import History
 from memory.runtime import commands
 
-QUESTION = (
-    "Which of these earlier lines will be sent, word for word, with the last question?"
-)
 NONE = "none"
 
 
-def messages_in(steps: Iterable[Step]) -> list[str]:
-    """All that these steps say, in any session. The last is the question."""
+def messages_in(cells: Iterable[Cell]) -> list[str]:
+    """All that these cells say, in any session. The last is the question."""
+    steps = (cell for cell in cells if isinstance(cell, Step))
     lines = (line for step in steps for line in lines_of(step.say))
     return [line for line in lines if not commands.parse(line)]
 
 
 def messages_at(lesson: Lesson, i: int) -> list[str]:
-    cells = (lesson.cells[j] for j in lesson.steps_to(i))
-    return messages_in(cell for cell in cells if isinstance(cell, Step))
+    return messages_in(lesson.cells[j] for j in lesson.steps_to(i))
+
+
+def numbered(messages: Iterable[str], box: str = "") -> str:
+    return "".join(f"\n{box}{n}. {line}" for n, line in enumerate(messages, 1))
+
+
+def question_heading(lines: Collection[str]) -> str:
+    when = "In a new session, the" if "/reset" in lines else "The"
+    return f"{when} last question is:"
 
 
 def fates(count: int, history: History) -> list[str]:
     """Of the `count` messages before the last question: sent, in the summary, or not."""
     if not history.exchanges:
         return ["not sent"] * count
-    request, before = history.exchanges[-1].call.context, len(history.transcript) - 1
-    sent, found = request.source_by_turn(), []
-    for id in range(
-        before - count + 1, before + 1
-    ):  # An earlier session's are below 1.
-        is_summarized = 0 < id <= request.summarized
-        found.append(
-            "sent" if id in sent else "in the summary" if is_summarized else "not sent"
-        )
-    return found
+    request, last = history.exchanges[-1].call.context, len(history.transcript)
+    known = dict.fromkeys(range(1, request.summarized + 1), "in the summary")
+    known |= dict.fromkeys(request.source_by_turn(), "sent")
+    # An earlier session's messages have ids below 1.
+    return [known.get(id, "not sent") for id in range(last - count, last)]
 
 
 def as_answer(numbers: Collection[int]) -> str:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from memory.activities.course import results, ticking
 from memory.activities.course.cells import Cell, Experiment, Lesson, Program, Step
 from memory.activities.course.checks import self_marking
-from memory.activities.course.results import Outcome, Result
+from memory.activities.course.results import Evidence, Outcome, Result
 from memory.conversation import Conversation
 from memory.errors import LabError, StrategyFailed
 from memory.models.quote import QuoteResponder
@@ -46,6 +46,7 @@ class Workbook:
     on_saved: Callable[["Workbook"], None] = lambda _: None
 
     def __post_init__(self) -> None:
+        self._name = f"lesson/{self.lesson.name}"
         saved = self.work.get(self._name) or {}
         self.cells = [
             _read(cell, saved.get(cell.title) or saved.get(cell.was))
@@ -63,8 +64,11 @@ class Workbook:
 
     def messages(self, i: int) -> list[str]:
         """Those that can be ticked at this step, and then its question."""
-        cells = map(self.cell, self.lesson.steps_to(i))
-        return ticking.messages_in(cell for cell in cells if isinstance(cell, Step))
+        return ticking.messages_in(map(self.cell, self.lesson.steps_to(i)))
+
+    def evidence(self, i: int) -> Evidence | None:
+        outcome = self.outcomes.get(i)
+        return outcome.evidence if outcome else None
 
     def can_run(self, i: int) -> bool:
         return self.lesson.builds_on(i) in (None, *self.outcomes)
@@ -128,6 +132,10 @@ class Workbook:
         self.clear(i)
         self.changed(i)
 
+    def edit_setting(self, i: int, name: str, value: object) -> None:
+        if isinstance(step := self.cell(i), Step):
+            self.edit(i, settings=step.settings | {name: value})
+
     def reset(self, i: int) -> None:
         self.cells[i] = CellWork()
         self.clear(i)
@@ -141,23 +149,18 @@ class Workbook:
         """Only the changed cells are written. What fails is tried again next time."""
         try:
             for i, is_done in list(self._unsaved.items()):
-                title, saved = self.cell(i).title, self.work.get(self._name) or {}
-                saved[title] = self.cells[i].model_dump(
-                    mode="json", exclude_defaults=True
-                )
-                saved.pop(self.cell(i).was, None)
+                cell, work = self.cell(i), self.cells[i]
+                saved = self.work.get(self._name) or {}
+                saved[cell.title] = work.model_dump(mode="json", exclude_defaults=True)
+                saved.pop(cell.was, None)
                 self.work.put(self._name, {k: v for k, v in saved.items() if v})
                 if is_done:
-                    self.work.mark_done(self.lesson.name, title)
+                    self.work.mark_done(self.lesson.name, cell.title)
                 self.on_saved(self)
                 self._unsaved.pop(i, None)
             self.problem = ""
         except LabError as error:
             self.problem = f"Your answers are not saved yet. {error}"
-
-    @property
-    def _name(self) -> str:
-        return f"lesson/{self.lesson.name}"
 
     def clear(self, i: int) -> None:
         """Drop a cell's run, and with it the runs that were built on it."""
@@ -175,7 +178,7 @@ def _read(cell: Cell, saved: Any) -> CellWork:
         work = CellWork.model_validate(saved or {})
         edited = cell.model_validate(dict(cell) | work.edits)
         work.edits = {name: getattr(edited, name) for name in work.edits}
-        if getattr(cell, "predict", "") == "messages" and work.guess in ("Yes", "No"):
+        if cell.is_ticked and work.guess in ("Yes", "No"):
             del work.answers[""]  # It answered another question. Its result stays.
         return work
     return CellWork()

@@ -23,13 +23,17 @@ class Poll(BaseModel):
     cell: str
     question: str
     choices: tuple[str, ...]
-    is_ticked: bool = (
-        False  # Then the choices are messages, and a vote is as in ticking.py.
-    )
+    # If so, the choices are messages, and a vote is as in ticking.py.
+    is_ticked: bool = False
     scenario: str = ""
     lines: tuple[str, ...] = ()
     is_open: bool = True
     answer: str = ""  # Once the experiment has run.
+
+    def offers(self, choice: str) -> bool:
+        if self.is_ticked:
+            return ticking.is_an_answer(choice, self.choices)
+        return choice in self.choices
 
 
 class Invitation(BaseModel):
@@ -76,12 +80,7 @@ class Board:
 
     def vote(self, poll: Poll, user: str, choice: str) -> None:
         """A second vote replaces the first."""
-        is_valid = (
-            ticking.is_an_answer(choice, poll.choices)
-            if poll.is_ticked
-            else choice in poll.choices
-        )
-        if not (poll.is_open and is_valid):
+        if not (poll.is_open and poll.offers(choice)):
             raise LabError("That vote is not on offer.")
         try:
             self.storage.write({VOTES: {user: choice}}, expect=_unchanged(poll))
@@ -120,9 +119,8 @@ class Board:
 
     def _keep(self, poll: Poll, user: str, choice: str) -> None:
         """With the student's own work, for their report."""
-        listed = (f"\n{n}. {line}" for n, line in enumerate(poll.choices, 1))
-        question = poll.question + "".join(listed) * poll.is_ticked
-        vote = {"cell": poll.cell, "question": question, "guess": choice}
+        listed = ticking.numbered(poll.choices) if poll.is_ticked else ""
+        vote = {"cell": poll.cell, "question": poll.question + listed, "guess": choice}
         name = f"vote/{Roll(self.storage).class_number}/{poll.lesson}/{poll.cell}"
         Work(self.storage, user).put(name, vote | {"answer": poll.answer})
 

@@ -3,10 +3,11 @@
 from memory.activities.course import results, ticking
 from memory.activities.course.cells import CaseRun, Experiment, Lesson, Step
 from memory.activities.course.results import Result
-from memory.activities.room.board import Poll
+from memory.activities.room.board import Board, Poll
 from memory.conversation import Conversation
 from memory.models.responder import Responder
-from memory.runtime.jobs import Live
+from memory.models.reuse import is_public
+from memory.runtime.jobs import Job, Live
 
 
 def askable(lesson: Lesson) -> dict[str, int]:
@@ -15,15 +16,13 @@ def askable(lesson: Lesson) -> dict[str, int]:
         cell.title: i
         for i, cell in enumerate(lesson.cells)
         if results.question_of(cell)
-        if not isinstance(cell, CaseRun) and getattr(cell, "predict", "") != "cause"
+        if not (isinstance(cell, CaseRun) or cell.is_diagnosis)
     }
 
 
 def poll_for(lesson: Lesson, i: int) -> Poll:
     cell = lesson.cells[i]
-    question, choices = results.question_of(cell), results.choices_of(cell)
-    if is_ticked := question == ticking.QUESTION:
-        choices = tuple(ticking.messages_at(lesson, i)[:-1])
+    messages = tuple(ticking.messages_at(lesson, i)[:-1])
     steps = [lesson.cells[j] for j in lesson.steps_to(i)]
     lines = [line for step in steps if isinstance(step, Step) for line in step.say]
     # A step that carries on may say nothing new of its own.
@@ -31,12 +30,24 @@ def poll_for(lesson: Lesson, i: int) -> Poll:
     return Poll(
         lesson=lesson.name,
         cell=cell.title,
-        question=question,
-        choices=choices,
-        is_ticked=is_ticked,
+        question=results.question_of(cell),
+        choices=messages if cell.is_ticked else results.choices_of(cell),
+        is_ticked=cell.is_ticked,
         scenario=read,
         lines=tuple(lines),
     )
+
+
+def settle(board: Board, poll: Poll, lesson: Lesson, responder: Responder) -> Job:
+    """Close the vote now. The job runs the experiment, and reveals its answer."""
+    closed = board.close(poll)
+    i = askable(lesson)[poll.cell]
+
+    def job(chat: Conversation, live: Live) -> None:
+        is_public.set(True)
+        board.reveal(closed, run(lesson, i, chat, live, responder))
+
+    return Job(job)
 
 
 def run(

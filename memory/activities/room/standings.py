@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,10 +53,8 @@ class Standings:
     def note(self, user: str, lesson: str, cell: str, wrong: str) -> None:
         """`wrong` is their prediction, or "" if it was right. A vote is one too."""
         field, this = json.dumps([user, lesson, cell]), Roll(self.storage).class_number
-        earlier = (
-            self.storage.get(_of_class(PREDICTIONS, n), field) for n in range(1, this)
-        )
-        if all(each is None for each in earlier):
+        earlier = (_of_class(PREDICTIONS, n) for n in range(1, this))
+        if all(self.storage.get(key, field) is None for key in earlier):
             made_once(self.storage, _of_class(PREDICTIONS, this), field, wrong)
 
     def mistakes(self, class_number: int = 0) -> list[Mistake]:
@@ -85,10 +83,8 @@ class Standings:
     def offers(self) -> dict[str, str]:
         """The code of each student who has offered theirs."""
         users = Roll(self.storage).students()
-        saved = (Work(self.storage, user).get(OFFERED) for user in users)
-        return {
-            user: str(code) for user, code in zip(users, saved, strict=True) if code
-        }
+        saved = {user: Work(self.storage, user).get(OFFERED) for user in users}
+        return {user: str(code) for user, code in saved.items() if code}
 
     def tokens(self) -> Counter[str]:
         rows = self.storage.read(allowance.KEY).items()
@@ -98,19 +94,17 @@ class Standings:
         students = Roll(self.storage).students()
         return {user: Work(self.storage, user).done() for user in students}
 
-    def students_csv(self, lessons: Mapping[str, Lesson]) -> bytes:
-        return as_csv(self._rows(lessons))
-
     def mistakes_csv(self) -> bytes:
         top = ("lesson", "step", "wrong prediction", "students", "of", "class")
         classes = range(1, Roll(self.storage).class_number + 1)
         return as_csv([top, *((*x, n) for n in classes for x in self.mistakes(n))])
 
-    def _rows(self, lessons: Mapping[str, Lesson]) -> Iterator[list[object]]:
+    def students_csv(self, lessons: Mapping[str, Lesson]) -> bytes:
         steps = [(name, title) for name in lessons for title in lessons[name].tasks]
         boards = [self.leaders(name) for name in CHALLENGES]
         parts = [f"{name} {part}" for name in CHALLENGES for part in Best._fields]
-        yield ["nickname", "tokens", "steps done", *parts, *map(": ".join, steps)]
+        top = ["nickname", "tokens", "steps done", *parts, *map(": ".join, steps)]
+        rows = []
         tokens, everyone = self.tokens(), Roll(self.storage).everyone()
         for user, student in (pair for pair in everyone.items() if not pair[1].removed):
             done = Work(self.storage, user).done()
@@ -118,7 +112,8 @@ class Standings:
             ticks = [int(title in finished[name]) for name, title in steps]
             blank = [""] * len(Best._fields)
             scores = [part for board in boards for part in board.get(user, blank)]
-            yield [student.name, tokens[user], sum(ticks), *scores, *ticks]
+            rows.append([student.name, tokens[user], sum(ticks), *scores, *ticks])
+        return as_csv([top, *rows])
 
 
 def _of_class(key: str, number: int) -> str:

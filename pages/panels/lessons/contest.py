@@ -1,8 +1,8 @@
 """A challenge: the student's code, its score among ours, and each miss."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -18,6 +18,7 @@ from memory.short_term.own.examples import STARTER
 from memory.short_term.strategies import STRATEGIES
 from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
+from pages.panels.lessons.predicting import lab_button, run_button
 from pages.panels.markup import good_or_bad, heading, reveal, said, show, tag, text
 from pages.panels.request import blocks, size_of
 from pages.shell import state
@@ -29,7 +30,8 @@ from pages.shell.layout import optional, toolbar
 def contest_cell(book: Workbook, i: int, cell: Contest) -> None:
     name, workspace = cell.challenge, state.own_workspace()
     code = own_code.latest(workspace.work, name)
-    editor, result, failure = CodeEditor(name, code or STARTER), None, None
+    editor = CodeEditor(name, code or STARTER)
+    result = failure = None
     try:
         result = scoring.attempt(name, code) if code else None
     except LabError as error:
@@ -61,14 +63,12 @@ def contest_cell(book: Workbook, i: int, cell: Contest) -> None:
     with left:
         editor.box(failure)
         with toolbar(f"contest_{i}"):
-            run = partial(editor.run, score)
-            st.button("Run", key=f"run_{i}", type="primary", on_click=run)
+            run_button(i, "Run", partial(editor.run, score))
             offer_button(code, name)
             editor.menus()
             if cell.hint:
                 st.popover("Hint", type="tertiary").markdown(cell.hint)
-            go: dict[str, Any] = {"on_click": attempt(to_lab), "disabled": not code}
-            st.button("Try it in a chat", key=f"lab_{i}", type="tertiary", **go)
+            lab_button(i, "Try it in a chat", attempt(to_lab), disabled=not code)
         show(editor.output(failure, ""))
     if result:
         _practice(i, result, editor)
@@ -115,26 +115,21 @@ def _practice(i: int, result: Attempt, editor: CodeEditor) -> None:
             show(heading("The chat"), *_turns(trials[chosen], phrase))
         with right, st.container(key=f"scroll_request_step_{i}"):
             title = heading("Your request", size_of(request))
-            printed = tag("raw printed", text(request.extras.printed), name="pre")
-            show(
-                title,
-                blocks(request, phrase),
-                printed if request.extras.printed else "",
-            )
+            printed = request.extras.printed
+            output = tag("raw printed", text(printed), name="pre") if printed else ""
+            show(title, blocks(request, phrase), output)
 
 
-def _turns(trial: Trial, phrase: str) -> list[str]:
+def _turns(trial: Trial, phrase: str) -> Iterator[str]:
+    def row(source: str, number: str, words: str) -> str:
+        return tag(f"turn {source}", tag("number", number), said(words, phrase))
+
     sent = trial.context.source_by_turn()
-    lines = [
-        (sent.get(t.id, "dropped"), str(t.id), t.question) for t in trial.chat.turns
-    ]
-    return [
-        tag(f"turn {source}", tag("number", number), said(words, phrase))
-        for source, number, words in [*lines, ("question", "?", trial.chat.question)]
-    ]
+    for turn in trial.chat.turns:
+        yield row(sent.get(turn.id, "dropped"), str(turn.id), turn.question)
+    yield row("question", "?", trial.chat.question)
 
 
 def score_line(result: Attempt) -> str:
-    return reveal(
-        good_or_bad(result.passed, "✓ Passed", "✗ Not yet"), str(result.score)
-    )
+    verdict = good_or_bad(result.passed, "✓ Passed", "✗ Not yet")
+    return reveal(verdict, str(result.score))

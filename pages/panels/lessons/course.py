@@ -8,8 +8,10 @@ from itertools import groupby
 
 import streamlit as st
 
+from memory.activities.course import printouts
 from memory.activities.course.cells import Cell, Files, Lesson
 from memory.activities.course.loading import load_lessons, part_of
+from memory.activities.course.sources import SOLUTION
 from memory.activities.course.workbook import Workbook
 from memory.activities.room.board import Board
 from memory.activities.room.standings import Standings
@@ -19,8 +21,6 @@ from pages.panels import widgets
 from pages.panels.markup import label, show, tag, text
 from pages.shell import state
 from pages.shell.frame import attempt
-
-SOLUTION = "homework_solution.py"
 
 
 def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
@@ -77,34 +77,20 @@ def _entry(lesson: Lesson, finished: set[str]) -> None:
         key=f"open_{lesson.name}",
         type="secondary" if lesson.name == state.get("lesson", "") else "tertiary",
         width="stretch",
-        on_click=state.put,
-        args=("lesson", lesson.name),
+        on_click=partial(state.put, "lesson", lesson.name),
     )
 
 
 def downloads(workspace: Workspace, lessons: Mapping[str, Lesson], name: str) -> None:
     """Each file is made when its button is pressed."""
 
-    def report() -> str:
-        from memory.activities.course import printouts
-
-        return printouts.report(lessons.values(), workspace.work)
-
     def jupyter() -> str:
         from memory.activities.course.jupyter import notebook_of
 
         return notebook_of(lessons[name])
 
-    def handout() -> str:
-        from memory.activities.course import printouts
-
-        return printouts.handout(lessons[name])
-
-    def summary() -> str:
-        from memory.activities.course.one_page import one_page
-
-        return one_page()
-
+    report = partial(printouts.report, lessons.values(), workspace.work)
+    handout = partial(printouts.handout, lessons[name])
     with widgets.menu("My report", 380):
         show("Your predictions, results, requests and code, in one file to hand in.")
         # In a form, leaving the box does not run the page, which would end a download.
@@ -119,7 +105,7 @@ def downloads(workspace: Workspace, lessons: Mapping[str, Lesson], name: str) ->
             widgets.download("Download it", report, "memory-lab-report.html")
     with st.popover("Download"):
         for title, make, file in (
-            ("The class on one page", summary, "memory-on-one-page.html"),
+            ("The class on one page", printouts.one_page, "memory-on-one-page.html"),
             ("This lesson as a handout", handout, f"{name}-handout.html"),
             ("This lesson for Jupyter", jupyter, f"{name}.ipynb"),
         ):

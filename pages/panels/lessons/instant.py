@@ -8,12 +8,11 @@ import streamlit as st
 from memory.activities.case_review.runner import ReviewRunner
 from memory.activities.course import reviews
 from memory.activities.course.cells import CaseRun, Logged, Race
-from memory.activities.course.results import billed_tokens
+from memory.activities.course.results import Chats, billed_tokens
 from memory.activities.course.workbook import Workbook
 from memory.activities.insight import cost
 from memory.activities.insight.caching import Cache
 from memory.context import Context
-from memory.conversation import Conversation
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
 from pages.panels.controls import TRIGGERS
@@ -37,7 +36,7 @@ def instant_cell(book: Workbook, i: int, cell: Race | Logged | CaseRun) -> None:
         predicting.controls(book, i, editor=editor, to_lab=to_lab)
         show(hint(ON_QUOTE))
     predicting.reveal(book, i, cell)
-    match cell, (outcome := book.outcomes.get(i)) and outcome.evidence:
+    match cell, book.evidence(i):
         case Race() as race, Mapping() as chats:
             _costs(race, chats)
         case CaseRun() as case, ReviewRunner() as runner:
@@ -58,17 +57,17 @@ def _editor(book: Workbook, i: int) -> None:
 
 
 def _to_lab(book: Workbook, i: int) -> None:
-    cell, outcome = book.cell(i), book.outcomes.get(i)
+    cell = book.cell(i)
     if isinstance(cell, CaseRun):
         state.remember("lesson_plan", reviews.plan_of(cell))
         state.go_to("compaction")
-    elif outcome and isinstance(chats := outcome.evidence, Mapping):
+    elif isinstance(chats := book.evidence(i), Mapping):
         guest = state.visit(f"{book.lesson.title}: {cell.title}", "compare").guest
         guest.compare.become((chat.history, chat.settings) for chat in chats.values())
         state.put("insight", "Cost")
 
 
-def _costs(race: Race, chats: Mapping[str, Conversation]) -> None:
+def _costs(race: Race, chats: Chats) -> None:
     from pages.panels.cost_charts import cumulative_chart  # Altair is slow to import.
 
     histories = {name.capitalize(): chat.history for name, chat in chats.items()}
@@ -96,9 +95,8 @@ def _review(i: int, cell: CaseRun, runner: ReviewRunner) -> None:
         lines = []
         for each in runner.proposed or ():
             if cell.check == ("sends_findings" if each.refusal else "sends_lessons"):
-                mark = chip(
-                    each.refusal or "stored", "bad" if each.refusal else "facts"
-                )
+                tone = "bad" if each.refusal else "facts"
+                mark = chip(each.refusal or "stored", tone)
                 lines.append(remark(f"{text(each.text)} {mark}"))
         show(*(lines or reviewing.events(review)))
     with right, st.container(key=f"scroll_request_step_{i}"):

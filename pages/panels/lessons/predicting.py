@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from memory.activities.course import results, ticking
-from memory.activities.course.cells import Experiment
+from memory.activities.course import results
+from memory.activities.course.cells import Experiment, Step
 from memory.activities.course.checks import self_marking
 from memory.activities.course.workbook import Workbook
 from pages.panels import markup, widgets
@@ -50,44 +50,31 @@ def controls(
 ) -> None:
     """While Run is disabled, it says `why_not`."""
     cell, is_done = book.cell(i), i in book.outcomes
-    is_diagnosis = getattr(cell, "predict", "") == "cause"
-    why_not = "running" if book.is_running(i) else why_not
     question = results.question_of(cell)
+    words = "Run again" if is_done else "Run"
+    prompt, needed = f"Predict: {question}", "predict first"
+    if cell.is_diagnosis:
+        words, prompt, needed = "Check", question, "choose first"
     with st.container(gap="xsmall", key=f"predict_{i}"):
-        show(
-            said(question if is_diagnosis else f"Predict: {question}")
-            if question
-            else ""
-        )
-        if question == ticking.QUESTION:
+        show(said(prompt) if question else "")
+        if cell.is_ticked:
             _ticks(book, i)
         elif question:
             choices = {each: each.capitalize() for each in results.choices_of(cell)}
             locked = {"required": False, "disabled": is_done or book.is_running(i)}
             widgets.segments("Your prediction", choices, **locked, **answer(book, i))
-    if question and not book.cells[i].guess:
-        why_not = why_not or ("choose first" if is_diagnosis else "predict first")
+    if book.is_running(i):
+        why_not = "running"
+    elif question and not book.cells[i].guess:
+        why_not = why_not or needed
     with toolbar(f"run_{i}"):
-        words = "Check" if is_diagnosis else "Run again" if is_done else "Run"
-        st.button(
-            f"{words} ({why_not})" if why_not else words,
-            key=f"run_{i}",
-            type="primary",
-            disabled=bool(why_not),
-            on_click=run or partial(start, book, i),
-        )
+        words += f" ({why_not})" if why_not else ""
+        run_button(i, words, run or partial(start, book, i), disabled=bool(why_not))
         if editor:
             editor()
         reset_button(book, i)
         if to_lab:
-            words = "Continue in the lab"
-            st.button(
-                words,
-                key=f"lab_{i}",
-                type="tertiary",
-                disabled=not is_done,
-                on_click=to_lab,
-            )
+            lab_button(i, "Continue in the lab", to_lab, disabled=not is_done)
 
 
 def _ticks(book: Workbook, i: int) -> None:
@@ -97,15 +84,21 @@ def _ticks(book: Workbook, i: int) -> None:
     elif book.is_running(i):
         show(hint(f"You ticked: {guess}"))
     else:
-        ticks.boxes(
-            f"{book.lesson.name}.{i}", messages, guess, partial(book.answer, i, "")
-        )
+        choose = partial(book.answer, i, "")
+        ticks.boxes(f"{book.lesson.name}.{i}", messages, guess, choose)
+
+
+def run_button(i: int, words: str, action: Action, **more: Any) -> None:
+    st.button(words, key=f"run_{i}", type="primary", on_click=action, **more)
+
+
+def lab_button(i: int, words: str, action: Action, **more: Any) -> None:
+    st.button(words, key=f"lab_{i}", type="tertiary", on_click=action, **more)
 
 
 def reset_button(book: Workbook, i: int) -> None:
-    st.button(
-        "Reset", key=f"reset_{i}", type="tertiary", on_click=partial(book.reset, i)
-    )
+    reset = partial(book.reset, i)
+    st.button("Reset", key=f"reset_{i}", type="tertiary", on_click=reset)
 
 
 def reveal(book: Workbook, i: int, cell: Experiment) -> None:
@@ -113,28 +106,12 @@ def reveal(book: Workbook, i: int, cell: Experiment) -> None:
     show(alert(book.worker.error if is_last and not book.failure else ""))
     if not ((slot := optional(outcome)) and outcome):
         return
-    result = outcome.result
-    if results.question_of(cell):
-        right = f"✓ {result.answer.capitalize()}, as you predicted"
-        wrong = f"Not quite. The answer is {result.answer.capitalize()}."
-        if getattr(cell, "predict", "") == "cause":
-            right = f"✓ {result.answer}"
-        elif results.question_of(cell) == ticking.QUESTION:
-            right, wrong = "✓ Your ticks are right", "Not quite. See the ✗ above."
-        verdict = good_or_bad(result.agrees_with(result.guess), right, wrong)
-    elif outcome.holds and self_marking(cell):
-        verdict = chip("Now mark it")
-    else:
-        verdict = good_or_bad(outcome.holds, "✓ Done", "✗ Not yet")
     with slot:
         with st.container(key=f"reveal_{i}", gap="xsmall"):
-            show(markup.reveal(verdict, result.because))
+            show(markup.reveal(_verdict(cell, outcome), outcome.result.because))
             chat = results.chat_of(outcome)
-            if (
-                getattr(cell, "needs_a_model", False)
-                and chat
-                and not chat.responder.can_extract
-            ):
+            has_no_model = chat and not chat.responder.can_extract
+            if isinstance(cell, Step) and cell.needs_a_model and has_no_model:
                 st.markdown(NEEDS_A_MODEL)
             elif results.is_as_usual(cell, outcome):
                 st.markdown(cell.explain)
@@ -145,6 +122,21 @@ def reveal(book: Workbook, i: int, cell: Experiment) -> None:
         bring_into_view(f"reveal_{i}", id(outcome) if is_last else None)
         if outcome.holds:
             mark_yourself(book, i)
+
+
+def _verdict(cell: Experiment, outcome: results.Outcome) -> str:
+    if not results.question_of(cell):
+        if outcome.holds and self_marking(cell):
+            return chip("Now mark it")
+        return good_or_bad(outcome.holds, "✓ Done", "✗ Not yet")
+    result = outcome.result
+    right = f"✓ {result.answer.capitalize()}, as you predicted"
+    wrong = f"Not quite. The answer is {result.answer.capitalize()}."
+    if cell.is_diagnosis:
+        right = f"✓ {result.answer}"
+    elif cell.is_ticked:
+        right, wrong = "✓ Your ticks are right", "Not quite. See the ✗ above."
+    return good_or_bad(result.agrees_with(result.guess), right, wrong)
 
 
 def mark_yourself(book: Workbook, i: int) -> None:

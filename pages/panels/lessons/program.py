@@ -42,20 +42,11 @@ def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
     with left:
         editor.box(failure, height=270)
         with toolbar(f"program_{i}"):
-            st.button(
-                "Run",
-                key=f"try_{i}",
-                type="primary",
-                on_click=editor.run,
-                args=(lambda _: book.clear(i),),
-            )
+            run = partial(editor.run, lambda _: book.clear(i))
+            st.button("Run", key=f"try_{i}", type="primary", on_click=run)
             later = partial(editor.run, come_back)
-            st.button(
-                "Come back tomorrow",
-                key=f"run_{i}",
-                on_click=later,
-                disabled=book.is_running(i),
-            )
+            busy = book.is_running(i)
+            st.button("Come back tomorrow", f"run_{i}", on_click=later, disabled=busy)
             _messages_menu(book, i, cell)
             if cell.hint:
                 st.popover("Hint", type="tertiary").markdown(cell.hint)
@@ -66,8 +57,7 @@ def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
         show(tag("to-say", hint("Today, the user says:"), *lines))
         show(tag("block facts stacked", tag("label", "memory.json"), raw(day.saved)))
         show(tag("to-say", hint("Tomorrow, in a new session:"), said(cell.ask)))
-        evidence = (outcome := book.outcomes.get(i)) and outcome.evidence
-        if isinstance(evidence, own_store.Tomorrow):
+        if isinstance(evidence := book.evidence(i), own_store.Tomorrow):
             _tomorrow(cell, evidence)
         else:
             page.live(lambda: _working(book, i))
@@ -75,13 +65,12 @@ def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
 
 
 def _messages_menu(book: Workbook, i: int, cell: Program) -> None:
+    def set_lines(typed: str) -> None:
+        book.edit(i, say=tuple(typed.split("\n")[:20]))
+
+    lines = state.bind(f"{book.lesson.name}.{i}.say", "\n".join(cell.say), set_lines)
     with widgets.menu("Messages", 460, type="tertiary"):
-        said_today = state.bind(
-            f"{book.lesson.name}.{i}.say",
-            "\n".join(cell.say),
-            lambda new: book.edit(i, say=tuple(new.split("\n")[:20])),
-        )
-        st.text_area("Today's messages, one a line", **said_today)
+        st.text_area("Today's messages, one a line", **lines)
         st.text_input("Tomorrow's question", **predicting.field(book, i, "ask"))
 
 
@@ -95,27 +84,18 @@ def _tomorrow(cell: Program, day: own_store.Tomorrow) -> None:
 
 def awkward_cell(page: Page, book: Workbook, i: int, cell: Awkward) -> None:
     responder = page.workspace.responder
-    evidence = (outcome := book.outcomes.get(i)) and outcome.evidence
-    if isinstance(evidence, list):
-        rows = (
-            [text(x.sentence), _saved(x.by_rules), _saved(x.by_model)] for x in evidence
-        )
+    if isinstance(judged := book.evidence(i), list):
+        rows = map(_row, judged)
         who = "The model saves" if responder.can_judge else "The app's rules save"
         show(table(("The user says", "Your rules save", who), rows))
     else:
         show(tag("to-say", *map(said, cell.awkward)))
     show(caution("" if responder.can_judge else NO_MODEL))
     run = partial(book.run, i, responder, _code("forgets"))
-    st.button(
-        "Compare",
-        key=f"run_{i}",
-        type="primary",
-        on_click=run,
-        disabled=book.is_running(i),
-    )
+    predicting.run_button(i, "Compare", run, disabled=book.is_running(i))
     page.live(lambda: _working(book, i))
     show(caution(book.worker.error if book.last_run == i else ""))
-    st.markdown(cell.explain if outcome and responder.can_judge else "")
+    st.markdown(cell.explain if i in book.outcomes and responder.can_judge else "")
 
 
 def _code(program: str) -> str:
@@ -130,12 +110,14 @@ def _start(program: str) -> str:
     return passed or own_store.WORKING
 
 
-def _saved(words: str) -> str:
-    return tag("raw", text(words)) if words else hint("nothing")
+def _row(judged: own_store.Judged) -> list[str]:
+    saved = (judged.by_rules, judged.by_model)
+    cells = [tag("raw", text(each)) if each else hint("nothing") for each in saved]
+    return [text(judged.sentence), *cells]
 
 
 def _working(book: Workbook, i: int) -> str:
     live = book.worker.live if book.last_run == i else None
-    return (
-        tag("reply working", text(live.reply)) + progress(book.worker) if live else ""
-    )
+    if not live:
+        return ""
+    return tag("reply working", text(live.reply)) + progress(book.worker)

@@ -1,5 +1,6 @@
 """Changing a lesson's step: its lines, its phrase, its store and its settings."""
 
+from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
@@ -29,22 +30,16 @@ def step_editor(book: Workbook, i: int, step: Step, start: Conversation) -> None
     def bind(name: str, value: Any, change: Any) -> dict[str, Any]:
         return state.bind(f"{book.lesson.name}.{i}.{name}", value, change)
 
-    def now() -> Step:
-        cell = book.cell(i)
-        return cell if isinstance(cell, Step) else step
-
     def setting(name: str) -> dict[str, Any]:
-        def change(new: Any) -> None:
-            book.edit(i, settings=now().settings | {name: new})
-
+        change = partial(book.edit_setting, i, name)
         return bind(name, getattr(start.settings, name), change)
 
     def set_lines(typed: str) -> None:
         book.edit(i, say=tuple(typed.split("\n")))
 
     def set_phrase(typed: str) -> None:
-        old, new = now(), typed.strip()
-        if new:
+        old, new = book.cell(i), typed.strip()
+        if new and isinstance(old, Step):
             replaced = tuple(line.replace(old.trace, new) for line in old.say)
             book.edit(i, trace=new, say=replaced if old.script else old.say)
 
@@ -64,9 +59,8 @@ def step_editor(book: Workbook, i: int, step: Step, start: Conversation) -> None
         with right:
             unit = "turns" if start.settings.max_messages is None else "messages"
             with st.container(horizontal=True, vertical_alignment="bottom"):
-                st.number_input(
-                    f"Window, in {unit}", 0, width=160, **setting(f"max_{unit}")
-                )
+                size = setting(f"max_{unit}")
+                st.number_input(f"Window, in {unit}", 0, width=160, **size)
                 st.toggle("Long-term", **setting("long_term"))
             st.text_area("Instructions", height=100, **setting("instructions"))
             st.text_input("Welcome notice", **setting("welcome"))
@@ -78,6 +72,5 @@ def _rare(name: str, binding: dict[str, Any]) -> None:
     elif isinstance(binding["value"], bool):
         st.toggle(_RARE[name], **binding)
     else:
-        st.number_input(
-            _RARE[name], 40 if name == "max_summary_tokens" else 1, **binding
-        )
+        least = 40 if name == "max_summary_tokens" else 1
+        st.number_input(_RARE[name], least, **binding)

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from memory.activities.course import ticking
 from memory.activities.course.cells import Step
 from memory.activities.course.results import chat_of, run
 from memory.activities.course.running import StepRun, prepare
@@ -20,25 +21,13 @@ from memory.short_term.limits import max_request_tokens
 from memory.short_term.own.examples import STARTER
 from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
-from pages.panels import retrieval
+from pages.panels import markup, retrieval
 from pages.panels.chosen import preview
 from pages.panels.code_editor import CodeEditor
 from pages.panels.in_flight import in_flight
 from pages.panels.lessons import predicting
 from pages.panels.lessons.step_editor import step_editor
-from pages.panels.markup import (
-    alert,
-    caution,
-    chip,
-    heading,
-    hint,
-    message,
-    remark,
-    said,
-    show,
-    tag,
-    text,
-)
+from pages.panels.markup import alert, chip, heading, hint, said, show, tag, text
 from pages.panels.request import answered, blocks, meter, size_of
 from pages.panels.turns import turns
 from pages.shell import state
@@ -52,22 +41,34 @@ _COMMANDS = {
 
 
 def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
-    outcome, is_last, running = _run_of(book, i), book.last_run == i, book.is_running(i)
+    outcome, running = _run_of(book, i), book.is_running(i)
     start, problem = _starting_point(page, book, i, step)
     shown = outcome.chat if outcome else start
     shown = book.worker.conversation if running else shown
     title, request = _request(shown, outcome, running)
     editor = _code_editor(book, i, start)
 
+    def start_it(code: str = "") -> None:
+        if code not in ("", start.settings.code):
+            book.edit_setting(i, "code", code)
+        predicting.start(book, i)
+
     left, right = st.columns(2, gap="small")
     with left:
         if (slot := optional(editor)) and editor:
             with slot:
-                failure = book.failure if is_last else None
+                failure = book.failure if book.last_run == i else None
                 editor.box(failure, height=min(260, 45 + 21 * editor.code.count("\n")))
                 show(editor.output(failure, request.extras.printed if outcome else ""))
         _chat(page, book, i, step, shown, request)
-        _controls(book, i, step, start, editor, "fix the error below" * bool(problem))
+        predicting.controls(
+            book,
+            i,
+            editor=partial(step_editor, book, i, step, start),
+            to_lab=partial(_to_lab, book, i),
+            run=partial(editor.run, start_it) if editor else start_it,
+            why_not="fix the error below" if problem else "",
+        )
     with right:
         limit = max_request_tokens(shown.settings, shown.responder)
         is_empty = not (shown.history.exchanges or outcome or running)
@@ -88,20 +89,18 @@ def diagnosis_cell(book: Workbook, i: int, step: Step) -> None:
     if not (isinstance(ran, StepRun) and ran.chat.history.exchanges):
         show(alert("This step sent no request."))
         return
-    last = ran.chat.history.exchanges[-1]
+    call = ran.chat.history.exchanges[-1].call
     left, right = st.columns(2, gap="small")
     with left:
         show(to_be_said(step.model_copy(update={"trace": ""})), _store(ran.chat, ""))
         predicting.controls(book, i)
     with right:
-        show(
-            heading("The last request"), blocks(last.call.context), answered(last.call)
-        )
+        show(heading("The last request"), blocks(call.context), answered(call))
     predicting.reveal(book, i, step)
 
 
 def _run_of(book: Workbook, i: int) -> StepRun | None:
-    evidence = (outcome := book.outcomes.get(i)) and outcome.evidence
+    evidence = book.evidence(i)
     return evidence if isinstance(evidence, StepRun) else None
 
 
@@ -123,7 +122,7 @@ def _chat(
     page: Page, book: Workbook, i: int, step: Step, chat: Conversation, request: Context
 ) -> None:
     outcome, history = _run_of(book, i), chat.history
-    show(hint(_describe(chat)), message(chat.settings.welcome))
+    show(hint(_describe(chat)), markup.message(chat.settings.welcome))
     with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
         asked = 0 if outcome and outcome.refused else len(history.transcript)
         # The ticks list the messages, and the marks of the step before would mislead.
@@ -133,53 +132,22 @@ def _chat(
         if book.is_running(i):
             page.live(lambda: in_flight(book.worker, history))
         elif is_ticking and not outcome:
-            show(_last_question(book, i, step))
+            question = map(said, book.messages(i)[-1:])
+            show(tag("to-say", hint(ticking.question_heading(step.say)), *question))
         else:
-            show(caution(history.warning) if outcome else to_be_said(step))
+            show(markup.caution(history.warning) if outcome else to_be_said(step))
     notices = outcome.notices if outcome else ()
     show(*(tag("message notice", text(each, step.trace)) for each in notices))
     has_commands = outcome and any(line.startswith("/") for line in step.say)
     show(hint("This step said: " + "  →  ".join(step.say) if has_commands else ""))
 
 
-def _last_question(book: Workbook, i: int, step: Step) -> str:
-    when = "In a new session, the" if "/reset" in step.say else "The"
-    return tag(
-        "to-say", hint(f"{when} last question is:"), *map(said, book.messages(i)[-1:])
-    )
-
-
 def _code_editor(book: Workbook, i: int, start: Conversation) -> CodeEditor | None:
     if start.settings.strategy != "mine":
         return None
     name = f"step{zlib.crc32(f'{book.lesson.name} {book.cell(i).title}'.encode())}"
-    return CodeEditor(
-        name, start.settings.code or state.own_workspace().code or STARTER
-    )
-
-
-def _controls(
-    book: Workbook,
-    i: int,
-    step: Step,
-    start: Conversation,
-    editor: CodeEditor | None,
-    why_not: str,
-) -> None:
-    def start_it(code: str = "") -> None:
-        now = book.cell(i)
-        if isinstance(now, Step) and code not in ("", start.settings.code):
-            book.edit(i, settings=now.settings | {"code": code})
-        predicting.start(book, i)
-
-    predicting.controls(
-        book,
-        i,
-        editor=partial(step_editor, book, i, step, start),
-        to_lab=partial(_to_lab, book, i),
-        run=partial(editor.run, start_it) if editor else start_it,
-        why_not=why_not,
-    )
+    code = start.settings.code or state.own_workspace().code or STARTER
+    return CodeEditor(name, code)
 
 
 def _starting_point(
@@ -230,10 +198,10 @@ def _store(chat: Conversation, phrase: str) -> str:
     facts = chat.store.load()
     profile = " ".join(dump(to_profile(current(facts, chat.clock()))).split())
     now = tag("raw", text(profile, phrase), name="span")
-    lines = [remark(f"{chip('Saved facts', 'facts')} {now}")]
+    lines = [markup.remark(f"{chip('Saved facts', 'facts')} {now}")]
     for fact in [fact for fact in facts if fact.history][-5:]:
         values = [*fact.history, Earlier(fact.value, fact.timestamp)]
         story = " → ".join(f"{as_text(x.value)} ({x.timestamp})" for x in values)
         story = f" {fact.key}: {story}. Source: {fact.source}."
-        lines.append(remark(chip("History") + text(story, phrase)))
+        lines.append(markup.remark(chip("History") + text(story, phrase)))
     return "".join(lines)

@@ -25,7 +25,7 @@ def boxes(
         choose(now[0])
 
     def tick_none(is_on: bool) -> None:
-        now[0] = ticking.NONE * is_on
+        now[0] = ticking.NONE if is_on else ""
         choose(now[0])
 
     with st.container(gap=None, key=f"ticks_{key}"):
@@ -42,11 +42,6 @@ def overlay(messages: Sequence[str], guess: str, fates: Sequence[str]) -> str:
     for number, (message, fate) in enumerate(zip(messages, fates, strict=False), 1):
         box = "☑" if number in ticked else "☐"
         mark = good_or_bad((number in ticked) == (fate == "sent"), "✓", "✗")
-        rows.append(
-            [
-                text(f"{box} {number}. {message}"),
-                chip(fate, _TONES.get(fate, "plain")),
-                mark,
-            ]
-        )
+        line = text(f"{box} {number}. {message}")
+        rows.append([line, chip(fate, _TONES.get(fate, "plain")), mark])
     return table(("Your ticks", "In the real request", ""), rows)

@@ -1,18 +1,16 @@
 """Ask the room: a lesson's prediction, the votes, and the run that settles it."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
 
 import streamlit as st
 
 from memory.activities.course import ticking
-from memory.activities.course.cells import Cell, Lesson
+from memory.activities.course.cells import Lesson
+from memory.activities.course.results import Result
 from memory.activities.room import experiments
 from memory.activities.room.board import Board, Poll
 from memory.conversation import Conversation
-from memory.models.reuse import is_public
 from memory.runtime.classroom.roll import Roll, Student
-from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
 from memory.text.words import counted
 from pages.panels import widgets
@@ -24,75 +22,69 @@ from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
 
-def view(
-    page: Page, students: Mapping[str, Student], lessons: Mapping[str, Lesson]
-) -> None:
+def view(page: Page, students: dict[str, Student], lessons: dict[str, Lesson]) -> None:
     board = Board(state.workspaces().storage)
     poll, _ = page.follow(board.news) or (None, None)
     tally = page.follow(board.tally) or Counter()
     here = page.follow(Roll(board.storage).here) or 0
-    worker = state.per_user(
-        "experiment", lambda: Worker(Conversation(page.workspace.responder))
-    )
+    responder = page.workspace.responder
+    worker = state.per_user("experiment", lambda: Worker(Conversation(responder)))
     page.watch(worker)
     lesson = lessons.get(poll.lesson) if poll else None
-    i = experiments.askable(lesson).get(poll.cell) if poll and lesson else None
-
-    def run() -> None:
-        if poll and lesson and i is not None and not worker.busy:
-            closed = board.close(poll)
-            responder = page.workspace.responder
-
-            def job(chat: Conversation, live: Live) -> None:
-                is_public.set(True)
-                board.reveal(closed, experiments.run(lesson, i, chat, live, responder))
-
-            worker.submit(Job(job))
-
-    def ask(new: Poll | None) -> None:
-        worker.reset()
-        board.ask(new)
-
+    if poll and lesson and poll.cell not in experiments.askable(lesson):
+        lesson = None  # Its file has been edited since.
     with toolbar("ask"):
-        can_run = bool(poll and i is not None and not poll.answer)
-        _ask_button(_choose(lessons, poll), poll, ask, is_next=not can_run)
-        st.button(
-            "Close the vote and run it",
-            key="forward_run",
-            type="primary",
-            disabled=not can_run or worker.busy,
-            on_click=attempt(run),
-        )
-        st.button("Take it down", disabled=not poll, on_click=attempt(ask, None))
-    if not (poll and lesson and i is not None):
+        _buttons(board, worker, poll, lesson, _choose(lessons, poll))
+    if not (poll and lesson):
         show(tag("intro", "Choose a prediction. Ask sends it to every screen."))
         return
+    result = board.result() if poll.answer else None
     left, right = st.columns(2, gap="xsmall")
     with left, panel("poll"), scrolling("poll"):
         show(heading(f"{lesson.title}: {poll.cell}"))
-        show(tag("large", text(poll.question)), _votes(poll, tally, here))
-        result = board.result() if poll.answer else None
+        votes = _split(poll, tally) if poll.answer else _turnout(tally.total(), here)
+        show(tag("large", text(poll.question)), votes)
         show(tag("large plain-weight", text(result.because) if result else ""))
         show(alert(worker.error))
     with right, panel("experiment"):
-        _experiment(page, worker, board, poll, lesson.cells[i])
+        cell = next(cell for cell in lesson.cells if cell.title == poll.cell)
+        _experiment(page, worker, poll, result, getattr(cell, "trace", ""))
 
 
-def _ask_button(
-    new: Poll, up: Poll | None, ask: Callable[[Poll], None], is_next: bool
+def _buttons(
+    board: Board, worker: Worker, up: Poll | None, lesson: Lesson | None, new: Poll
 ) -> None:
     """The clicker presses whichever button's key starts with "forward"."""
+
+    def ask(poll: Poll | None) -> None:
+        worker.reset()
+        board.ask(poll)
+
+    def run() -> None:
+        if up and lesson and not worker.busy:
+            responder = state.workspace().responder
+            worker.submit(experiments.settle(board, up, lesson, responder))
+
+    can_run = bool(up and lesson and not up.answer)
     is_up = bool(up and (up.lesson, up.cell) == (new.lesson, new.cell))
     st.button(
         "Ask",
-        key="forward_ask" if is_next else "ask",
-        type="primary" if is_next else "secondary",
+        key="ask" if can_run else "forward_ask",
+        type="secondary" if can_run else "primary",
         disabled=is_up,  # Asking it again would wipe its votes.
         on_click=attempt(ask, new),
     )
+    st.button(
+        "Close the vote and run it",
+        key="forward_run",
+        type="primary",
+        disabled=not can_run or worker.busy,
+        on_click=attempt(run),
+    )
+    st.button("Take it down", disabled=not up, on_click=attempt(ask, None))
 
 
-def _choose(lessons: Mapping[str, Lesson], poll: Poll | None) -> Poll:
+def _choose(lessons: dict[str, Lesson], poll: Poll | None) -> Poll:
     """It starts on the question that is up, and moves on once that has its answer."""
     steps = [(name, x) for name in lessons for x in experiments.askable(lessons[name])]
     at = 0
@@ -100,9 +92,8 @@ def _choose(lessons: Mapping[str, Lesson], poll: Poll | None) -> Poll:
         at = steps.index((poll.lesson, poll.cell)) + bool(poll.answer)
     name, first = steps[at % len(steps)]
     name, binding = state.remembered("ask_lesson", name, about=(at, steps))
-    widgets.select(
-        "Lesson", {each: lessons[each].title for each, _ in steps}, **binding
-    )
+    titles = {each: lessons[each].title for each, _ in steps}
+    widgets.select("Lesson", titles, **binding)
     cells = experiments.askable(lessons[name])
     first = first if first in cells else next(iter(cells))
     title, binding = state.remembered("ask_cell", first, about=(at, name, cells))
@@ -110,42 +101,35 @@ def _choose(lessons: Mapping[str, Lesson], poll: Poll | None) -> Poll:
     return experiments.poll_for(lessons[name], cells[title])
 
 
-def _votes(poll: Poll, tally: Counter[str], joined: int) -> str:
+def _turnout(total: int, joined: int) -> str:
     """The split is held back, or late voters would follow the early ones."""
-    total = tally.total()
     count = tag("large votes", f"{total:,} of {max(joined, total):,} have voted")
-    if not poll.answer:
-        return count + f'<progress value="{total}" max="{joined or 1}"></progress>'
-    bars, counts = [], {choice.capitalize(): tally[choice] for choice in poll.choices}
-    right = [choice.capitalize() for choice in poll.answer.split(" and ")]
-    if poll.is_ticked:
-        ticks = Counter(
-            n for vote in tally.elements() for n in ticking.numbers_in(vote)
-        )
-        counts = {f"Message {n + 1}": ticks[n + 1] for n in range(len(poll.choices))}
-        right = [f"Message {n}" for n in ticking.numbers_in(poll.answer)]
-        bars.append(
-            tag("large", f"{tally[poll.answer]:,} of {total:,} had every tick right.")
-        )
-    for choice, votes in counts.items():
-        is_right = choice in right
-        words = f"{'✓ ' * is_right}{choice}: {counted(votes, 'tick' if poll.is_ticked else 'vote')}"
-        bar = f'<i style="width:{100 * votes / (total or 1):.0f}%"></i>'
-        bars.append(
-            tag(
-                f"{'large' * (not poll.is_ticked)} tally {'good' * is_right}",
-                text(words),
-                bar,
-            )
-        )
-    return "".join(bars)
+    return count + f'<progress value="{total}" max="{joined or 1}"></progress>'
+
+
+def _split(poll: Poll, tally: Counter[str]) -> str:
+    total = tally.total()
+
+    def bar(choice: str, count: int, is_right: bool) -> str:
+        size, unit = ("", "tick") if poll.is_ticked else ("large", "vote")
+        tone, mark = ("good", "✓ ") if is_right else ("", "")
+        words = text(f"{mark}{choice}: {counted(count, unit)}")
+        length = f'<i style="width:{100 * count / (total or 1):.0f}%"></i>'
+        return tag(f"{size} tally {tone}", words, length)
+
+    if not poll.is_ticked:
+        tied = poll.answer.split(" and ")
+        return "".join(bar(x.capitalize(), tally[x], x in tied) for x in poll.choices)
+    ticks = Counter(n for vote in tally.elements() for n in ticking.numbers_in(vote))
+    sent = ticking.numbers_in(poll.answer)
+    numbers = range(1, len(poll.choices) + 1)
+    top = tag("large", f"{tally[poll.answer]:,} of {total:,} had every tick right.")
+    return top + "".join(bar(f"Message {n}", ticks[n], n in sent) for n in numbers)
 
 
 def _experiment(
-    page: Page, worker: Worker, board: Board, poll: Poll, cell: Cell
+    page: Page, worker: Worker, poll: Poll, result: Result | None, phrase: str
 ) -> None:
-    result = board.result()
-    phrase = getattr(cell, "trace", "")
     if worker.busy:
         show(heading("Running"))
         with scrolling("request_room"):
@@ -160,7 +144,7 @@ def _experiment(
             reply = tag("reply", text(result.reply, phrase))
             show(tag("turn question", tag("body", reply)) if result.reply else "")
     else:
-        show(heading(cell.title))
+        show(heading(poll.cell))
         with scrolling("setting"):
             numbered = enumerate(poll.choices if poll.is_ticked else (), 1)
             voting.scenario(poll)

@@ -1,7 +1,5 @@
 """How to join, large enough for the back row, and who has."""
 
-from collections.abc import Mapping
-
 import segno
 import streamlit as st
 
@@ -17,7 +15,7 @@ from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
 
-def view(page: Page, students: Mapping[str, Student], _: Mapping[str, Lesson]) -> None:
+def view(page: Page, students: dict[str, Student], _: dict[str, Lesson]) -> None:
     workspaces = state.workspaces()
     # The terminal printed the address that the instructor came by.
     here = (st.context.url or "").removesuffix("/").removesuffix("/room")
@@ -39,7 +37,7 @@ def view(page: Page, students: Mapping[str, Student], _: Mapping[str, Lesson]) -
         _rename(Roll(workspaces.storage), students)
 
 
-def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
+def _rename(roll: Roll, students: dict[str, Student]) -> None:
     def rename(to: str) -> None:
         roll.rename(user or "", to, by_instructor=True)
         state.put("new_nickname", "")
@@ -55,16 +53,12 @@ def _rename(roll: Roll, students: Mapping[str, Student]) -> None:
         widgets.select("Student", names, placeholder="Choose a student", **binding)
         widgets.line("New nickname", key="new_nickname", max_chars=MAX_NICKNAME)
     with toolbar("rename_buttons"):
-        st.button("Rename", disabled=user not in students, on_click=attempt(change))
-        st.button(
-            "Clear the nickname",
-            disabled=user not in students,
-            on_click=attempt(rename, ""),
-        )
-        remove = attempt(Board(roll.storage).remove, user)
-        st.button(
-            "Remove from the class", disabled=user not in students, on_click=remove
-        )
+        for words, action in (
+            ("Rename", attempt(change)),
+            ("Clear the nickname", attempt(rename, "")),
+            ("Remove from the class", attempt(Board(roll.storage).remove, user)),
+        ):
+            st.button(words, disabled=user not in students, on_click=action)
 
 
 def _new_class() -> None:

@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Mapping
 
 import streamlit as st
 
@@ -18,9 +17,7 @@ from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
 
-def view(
-    page: Page, students: Mapping[str, Student], lessons: Mapping[str, Lesson]
-) -> None:
+def view(page: Page, students: dict[str, Student], lessons: dict[str, Lesson]) -> None:
     standings = Standings(state.workspaces().storage)
     done = page.follow(standings.done) or {}
     tokens = page.follow(standings.tokens) or Counter()
@@ -32,24 +29,18 @@ def view(
             show(hint(f"The class has used {tokens[CLASS]:,} tokens."))
             _download("progress", standings.students_csv(lessons))
         steps = lessons[name].main_tasks if name in lessons else []
-        rows = (
-            [
-                text(student.name),
-                *(
-                    "✓" * (step in lessons[name].finished(done.get(user, ())))
-                    for step in steps
-                ),
-                str(len(done.get(user, ()))),
-                f"{tokens[user]:,}",
-            ]
-            for user, student in students.items()
-        )
+        rows = []
+        for user, student in students.items():
+            theirs = done.get(user, set())
+            finished = lessons[name].finished(theirs) if steps else set()
+            ticks = ["✓" if step in finished else "" for step in steps]
+            totals = [str(len(theirs)), f"{tokens[user]:,}"]
+            rows.append([text(student.name), *ticks, *totals])
         with scrolling("progress"):
             show(table(("Nickname", *steps, "All steps", "Tokens"), rows))
         board = Board(state.workspaces().storage)
-        released = state.bind(
-            "solution", board.is_solution_out, attempt(board.release_solution)
-        )
+        release = attempt(board.release_solution)
+        released = state.bind("solution", board.is_solution_out, release)
         st.toggle("Students can see the homework's solution", **released)
     with right, panel("tall_mistakes"):
         with toolbar("mistakes"):
@@ -67,9 +58,7 @@ def view(
 
 def _download(name: str, data: bytes) -> None:
     """Streamlit would fetch it from a replica, which may not be the one that made it."""
-    file = {
-        "data_name": f"memory-lab-{name}.csv",
-        "data_bytes": b64encode(data).decode(),
-    }
+    encoded = b64encode(data).decode()
+    file = {"data_name": f"memory-lab-{name}.csv", "data_bytes": encoded}
     with st.container(width="content"):
         show(tag("download-here", "Download CSV", name="button", **file))

@@ -1,7 +1,5 @@
 """The leaderboard of a challenge, and the strategies that students have offered."""
 
-from collections.abc import Mapping
-
 import streamlit as st
 
 from memory.activities.course.cells import Contest, Lesson
@@ -17,9 +15,7 @@ from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
 
-def view(
-    page: Page, students: Mapping[str, Student], lessons: Mapping[str, Lesson]
-) -> None:
+def view(page: Page, students: dict[str, Student], lessons: dict[str, Lesson]) -> None:
     standings = Standings(state.workspaces().storage)
     cells = (cell for lesson in lessons.values() for cell in lesson.cells)
     titles = {c.challenge: c.title for c in cells if isinstance(c, Contest)}
@@ -29,17 +25,13 @@ def view(
         widgets.select("Challenge", titles, **binding)
         show(hint(scoring.goal(challenge)))
         leaders = page.follow(lambda: standings.leaders(challenge)) or {}
-        ranks = [best.rank for user, best in leaders.items() if user in students]
-        rows = (
-            [
-                str(ranks.index(best.rank) + 1),
-                text(students[user].name),
-                f"{best.right} of {best.asked}{' ✓' * best.passed}",
-                f"{best.tokens:,}",
-            ]
-            for user, best in leaders.items()
-            if user in students
-        )
+        leaders = {user: best for user, best in leaders.items() if user in students}
+        ranks = [best.rank for best in leaders.values()]
+        rows = []
+        for user, best in leaders.items():
+            place = str(ranks.index(best.rank) + 1)
+            score = f"{best.right} of {best.asked}{' ✓' if best.passed else ''}"
+            rows.append([place, text(students[user].name), score, f"{best.tokens:,}"])
         with scrolling("leaders"):
             show(table(("Place", "Nickname", "Right evidence", "Tokens"), rows))
     with right, panel("tall_offers"):
@@ -49,9 +41,7 @@ def view(
 
 
 def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
-    """Only what the instructor has picked goes on the projector, and not a later
-    offer from the same student.
-    """
+    """Only the offer that the instructor picked is projected, never a later one."""
     chosen, binding = state.remembered("room_offer", ("", ""), among=offers)
     show(heading("Offered strategies", str(len(offers))))
     names, pick = {offer: offer[0] for offer in offers}, "Pick one to show it"

@@ -58,7 +58,7 @@ class Chat:
     turns: Transcript
     question: str
     needs: tuple[str, ...]  # All of these must be sent.
-    outdated: tuple[str, ...] = ()  # None of these may be.
+    outdated: str  # A value that may not be, or "".
 
 
 class Author:
@@ -73,49 +73,47 @@ class Author:
         code = self._values.pop()
         told = self._noted(f"The door code is {code}.")
         said = [told, *self._small_talk(10)]
-        return self._chat(said, "What is the door code?", "door code", code)
+        return _chat(said, "What is the door code?", "door code", code)
 
     def correction(self) -> Chat:
         thing, old, told = self._fact()
         new = self._values.pop()
         corrected = self._noted(self._chance.choice(CORRECTING).format(thing, new))
         said = self._spread([told], [self._fact()[2]], [corrected])
-        return self._chat(said, self._ask(thing), thing, new, outdated=old)
+        return _chat(said, self._ask(thing), thing, new, outdated=old)
 
     def two_facts(self) -> Chat:
         (one, first, early), (other, second, late) = self._fact(), self._fact()
         middle = [*self._lookalikes(one), self._fact()[2], *self._lookalikes(other)]
         said = self._spread([early], *([each] for each in middle), [late])
         question = f"What are my {one} and my {other}?"
-        return self._chat(said, question, one, first, other, second)
+        return _chat(said, question, one, first, other, second)
 
     def old_fact(self) -> Chat:
         thing, value, told = self._fact()
         said = self._spread([told], [self._fact()[2]], self._lookalikes(thing))
-        return self._chat(said, self._ask(thing), thing, value)
+        return _chat(said, self._ask(thing), thing, value)
 
     def just_said(self) -> Chat:
         thing, value, told = self._fact()
         since = self._chance.sample(SMALL_TALK, self._chance.randrange(3))
         said = [*self._spread([self._fact()[2]]), told, *since]
-        question = "Can you repeat that number?"
-        return self._chat(said, question, thing, value)
+        return _chat(said, "Can you repeat that number?", thing, value)
 
     def bare_correction(self) -> Chat:
         thing, _, told = self._fact()
         new = self._values.pop()
-        oops = self._noted(
-            self._chance.choice(("Oops, {}.", "I meant {}.")).format(new)
-        )
+        wording = self._chance.choice(("Oops, {}.", "I meant {}."))
+        oops = self._noted(wording.format(new))
         said = self._spread([told, oops], self._lookalikes(thing), [self._fact()[2]])
-        return self._chat(said, self._ask(thing), thing, new)
+        return _chat(said, self._ask(thing), thing, new)
 
     def buried(self) -> Chat:
         thing, value, (told, reply) = self._fact()
         rambling = [user for user, _ in self._chance.sample(SMALL_TALK, 12)]
         rambling.insert(self._chance.randrange(12), told)
         said = self._spread([(" ".join(rambling), reply)], self._lookalikes(thing))
-        return self._chat(said, self._ask(thing), thing, value)
+        return _chat(said, self._ask(thing), thing, value)
 
     def _fact(self) -> tuple[str, str, Said]:
         thing, value = self._things.pop(), self._values.pop()
@@ -144,8 +142,7 @@ class Author:
     def _ask(self, thing: str) -> str:
         return self._chance.choice(ASKING).format(thing)
 
-    def _chat(
-        self, said: list[Said], question: str, *needs: str, outdated: str = ""
-    ) -> Chat:
-        turns = Log(turn_of(id, *pair) for id, pair in enumerate(said, 1))
-        return Chat(turns, question, needs, (outdated,) if outdated else ())
+
+def _chat(said: list[Said], question: str, *needs: str, outdated: str = "") -> Chat:
+    turns = Log(turn_of(id, *pair) for id, pair in enumerate(said, 1))
+    return Chat(turns, question, needs, outdated)

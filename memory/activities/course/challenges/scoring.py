@@ -72,13 +72,11 @@ class Score:
     over_budget: int
 
     def __str__(self) -> str:
-        over = f". Requests over the budget: {self.over_budget}" * bool(
-            self.over_budget
-        )
-        return (
-            f"{self.right} of {self.asked} had the right evidence, at "
-            f"{self.mean_tokens:,} tokens a request{over}"
-        )
+        words = f"{self.right} of {self.asked} had the right evidence, "
+        words += f"at {self.mean_tokens:,} tokens a request"
+        if self.over_budget:
+            words += f". Requests over the budget: {self.over_budget}"
+        return words
 
 
 @dataclass(frozen=True)
@@ -143,17 +141,14 @@ def _rival(name: str) -> Score:
 
 def _trials(name: str, settings: Settings, seeds: range) -> tuple[Trial, ...]:
     trials, deadline = [], time.monotonic() + MAX_SECONDS
+    quote = QuoteResponder()
     for seed in seeds:
         chat = _chat(name, seed)
-        context = Conversation(
-            QuoteResponder(),
-            settings,
-            history=History(chat.turns),
-            find_embed=lambda: None,
-        ).build_context(chat.question)
-        trials.append(
-            Trial(chat, context, _wrong(chat, context), _too_large(name, context))
-        )
+        past = History(chat.turns)
+        asker = Conversation(quote, settings, history=past, find_embed=lambda: None)
+        context = asker.build_context(chat.question)
+        wrong, too_large = _wrong(chat, context), _too_large(name, context)
+        trials.append(Trial(chat, context, wrong, too_large))
         if time.monotonic() > deadline:
             raise LabError(f"Scoring was stopped after {MAX_SECONDS} seconds.")
     return tuple(trials)
@@ -169,8 +164,8 @@ def _wrong(chat: Chat, context: Context) -> str:
     sent = "\n".join(message.text for message in context.request()[:-1])
     if missing := [each for each in chat.needs if not mentions(sent, each)]:
         return f"“{missing[-1]}” was not sent"
-    if outdated := [each for each in chat.outdated if mentions(sent, each)]:
-        return f"the outdated “{outdated[0]}” was sent too"
+    if chat.outdated and mentions(sent, chat.outdated):
+        return f"the outdated “{chat.outdated}” was sent too"
     return ""
 
 
