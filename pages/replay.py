@@ -26,10 +26,12 @@ player = state.per_user("replay", new_player)
 player.worker.conversation.use(page.workspace.responder)
 view, binding = state.choice("replay_view", "Step through")
 player.extras["code"] = page.workspace.code
-try:
-    context, failure = player.context() if view == "Step through" else None, ""
-except StrategyFailed as error:
-    context, failure = None, str(error)
+context, failure = None, ""
+if view == "Step through":
+    try:
+        context = player.context()
+    except StrategyFailed as error:
+        failure = str(error)
 page.watch(player.worker)
 
 with layout.toolbar("replay"):
@@ -38,7 +40,10 @@ with layout.toolbar("replay"):
     replaying.tool_options(player)
     st.space("stretch")
     with layout.toolbar(view, width="content"):
-        (scrubbing.controls if view == "Step through" else sweeping.controls)(player)
+        if view == "Step through":
+            scrubbing.controls(player)
+        else:
+            sweeping.controls()
 responder.download_banner(page)
 
 left, right = st.columns([9, 11], gap="xsmall")

@@ -1,6 +1,4 @@
-"""python -m memory replay: put each of a file's questions to the responder, on a fork
-of its conversation.
-"""
+"""python -m memory replay: ask each of a file's questions, on a fork of its chat."""
 
 import argparse
 import json
@@ -8,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from memory.activities.replay import sweep
-from memory.activities.replay.loading import MAX_BYTES, conversations_in
-from memory.activities.replay.recording import Choice, Question, Recording
+from memory.activities.replay.loading import MAX_BYTES, Choice, conversations_in
+from memory.activities.replay.recording import Question, Recording
 from memory.cli.answering import answer, wait_for_model
 from memory.cli.terminal import aside, write
 from memory.conversation import Conversation
@@ -21,24 +19,18 @@ from memory.short_term.summary import Summary
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path)
     add = parser.add_argument
+    add("file", type=Path)
     add("--conversation", metavar="N", help="which of them, by number or title")
-    add(
-        "--question",
-        action="append",
-        metavar="'TEXT => PHRASE'",
-        help="ask this instead",
-    )
+    shape = "'TEXT => PHRASE'"
+    add("--question", action="append", metavar=shape, help="ask this instead")
 
 
 def replay(chat: Conversation, args: argparse.Namespace) -> int:
     try:
         with args.file.open("rb") as file:
             choices = conversations_in(file.read(MAX_BYTES + 1))
-        recordings = _chosen(
-            choices, args.conversation, must_choose=bool(args.question)
-        )
+        recordings = _chosen(choices, args)
     except OSError as error:
         raise LabError(f"{args.file}: {error.strerror}.") from None
     except LabError as error:
@@ -51,15 +43,14 @@ def replay(chat: Conversation, args: argparse.Namespace) -> int:
     return int(not all(results))
 
 
-def _chosen(
-    choices: list[Choice], wanted: str | None, must_choose: bool
-) -> list[Recording]:
+def _chosen(choices: list[Choice], args: argparse.Namespace) -> list[Recording]:
     """With no choice made, a file that brings its own questions is replayed whole."""
-    numbered, name = list(enumerate(choices, 1)), (wanted or "").casefold()
+    name = (args.conversation or "").casefold()
+    numbered = list(enumerate(choices, 1))
     named = [c for n, c in numbered if name and name in (str(n), c.title.casefold())]
-    if len(named) == 1 or (len(choices) == 1 and not wanted):
+    if len(named) == 1 or (len(choices) == 1 and not name):
         return [(named or choices)[0].read()]
-    if not (wanted or must_choose) and any(choice.has_questions for choice in choices):
+    if not (name or args.question) and any(choice.has_questions for choice in choices):
         return [choice.read() for choice in choices]
     listed = "".join(f"\n{n:4}. {choice.title}" for n, choice in numbered[:200])
     ask = f"Choose one of its {len(choices):,} conversations with --conversation N:"
@@ -70,13 +61,9 @@ def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
     """Whether every question was answered."""
     turns, questions = recording.transcript, recording.questions
     if as_json:
-        about = {
-            "title": recording.title,
-            "turns": len(turns),
-            "questions": len(questions),
-            "read": recording.contents,
-        }
-        print(json.dumps(about | {"left_out": recording.remarks}), flush=True)
+        size = {"turns": len(turns), "questions": len(questions)}
+        report = {"read": recording.contents, "left_out": recording.remarks}
+        print(json.dumps({"title": recording.title} | size | report), flush=True)
     aside(f"{recording.title}: turns: {len(turns):,}; questions: {len(questions):,}.")
     aside(f"Read: {recording.contents}.")
     if recording.speakers:
@@ -96,10 +83,8 @@ def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
         chat.restore(History(turns).with_summary(summary))
     results = [_ask(chat.fork(), question, as_json) for question in questions]
     if marked := [sent for _, sent in results if sent is not None]:
-        aside(
-            f"Evidence sent: {sum(marked):,} of {len(marked):,} questions "
-            f"({sum(marked) / len(marked):.1%})."
-        )
+        share = f"{sum(marked) / len(marked):.1%}"
+        aside(f"Evidence sent: {sum(marked):,} of {len(marked):,} questions ({share}).")
     return all(answered for answered, _ in results)
 
 
@@ -117,9 +102,8 @@ def _ask(
         result |= {"question": question.text, "evidence_sent": sent}
         print(json.dumps(result), flush=True)
     elif sent is not None:
-        write(
-            "(The evidence was sent.)\n" if sent else "(Some evidence was not sent.)\n"
-        )
+        verdict = "The evidence was sent." if sent else "Some evidence was not sent."
+        write(f"({verdict})\n")
     if result["error"]:
         aside(result["error"])
     return not result["error"], sent

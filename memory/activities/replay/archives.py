@@ -7,6 +7,7 @@ import zlib
 
 from memory.errors import LabError
 
+ZIP = b"PK\x03\x04"  # How every zip starts.
 MAX_DEPTH = 3
 _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
@@ -25,7 +26,7 @@ def unzipped(data: bytes, max_bytes: int) -> list[bytes]:
         return inner
 
     def inside(zipped: bytes, depth: int) -> list[bytes]:
-        if not zipped.startswith(b"PK\x03\x04"):
+        if not zipped.startswith(ZIP):
             return [zipped]
         if depth == MAX_DEPTH:
             raise LabError("It is a zip inside a zip, too many times. Unpack it first.")
@@ -45,11 +46,8 @@ def unzipped(data: bytes, max_bytes: int) -> list[bytes]:
 
 def _wanted(names: list[str]) -> list[str]:
     files = sorted(n for n in names if not re.search(r"(?:^|/)(?:__|\.)|/$", n))
-    for pattern in (
-        r"(?:^|/)conversations(?:-\d+)?\.json$",
-        r"conversation[^/]*\.zip$",
-        r"\.zip$",
-    ):
+    in_json = r"(?:^|/)conversations(?:-\d+)?\.json$"
+    for pattern in (in_json, r"conversation[^/]*\.zip$", r"\.zip$"):
         if found := [name for name in files if re.search(pattern, name, re.IGNORECASE)]:
             return found
     return files if len(files) == 1 else []

@@ -5,9 +5,11 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from memory.activities.replay.recording import Builder, Recording, fields_of, list_of
+from memory.activities.replay.dialects import Fields, fields_of, list_of
+from memory.activities.replay.recording import ATTACHMENT, NOT_TEXT, Builder, Recording
 from memory.activities.replay.trees import Node, live_branch, other_branches
 from memory.errors import LabError
+from memory.transcript import Message
 
 # What the app drew as a name, a link, a source or a widget, in its two notations.
 _MARK = re.compile(
@@ -15,7 +17,7 @@ _MARK = re.compile(
 )
 
 
-def read_chatgpt(title: str, conversation: dict[str, Any]) -> Recording:
+def read_chatgpt(title: str, conversation: Fields) -> Recording:
     builder, mapping = Builder(title), conversation["mapping"]
     if not isinstance(mapping, dict):
         raise LabError('"mapping" should be an object with named fields.')
@@ -31,43 +33,41 @@ def read_chatgpt(title: str, conversation: dict[str, Any]) -> Recording:
     return builder.finish()
 
 
-def _made(node: dict[str, Any]) -> Any:
+def _made(node: Fields) -> Any:
     message = node.get("message")
     return message.get("create_time") if isinstance(message, dict) else None
 
 
 def _add(builder: Builder, place: str, raw: Any) -> None:
     message = fields_of(raw, place)
-    author, content, details = (
-        fields_of(message.get(key) or {}, f"{place}: {key}")
-        for key in ("author", "content", "metadata")
-    )
+    author = fields_of(message.get("author") or {}, f"{place}: author")
+    content = fields_of(message.get("content") or {}, f"{place}: content")
+    details = fields_of(message.get("metadata") or {}, f"{place}: metadata")
     role, when = str(author.get("role")).strip().lower(), message.get("create_time")
     if canvas := _canvas(message, content):
-        builder.add(place, "assistant", canvas, "", when)
+        builder.add(place, Message("assistant", canvas), when)
         return
     for_a_tool = message.get("recipient") not in (None, "all")
     is_hidden = details.get("is_visually_hidden_from_conversation")
     if role not in ("user", "assistant") or for_a_tool or is_hidden:
         builder.skipped["hidden messages"] += 1
         return
+    kind = str(content.get("content_type") or "text").lower()
     parts: list[Any] = [None]
-    if str(content.get("content_type") or "text").lower() in (
-        "text",
-        "multimodal_text",
-    ):
+    if kind in ("text", "multimodal_text"):
         parts = list_of(content.get("parts"), f"{place}: parts")
     # What was spoken aloud comes as a part with its own text.
     inner = [part.get("text") if isinstance(part, dict) else part for part in parts]
     texts = [each for each in inner if isinstance(each, str)]
     attachments = list_of(details.get("attachments"), f"{place}: attachments")
-    builder.skipped["parts that are not text"] += len(parts) - len(texts)
+    builder.skipped[NOT_TEXT] += len(parts) - len(texts)
     builder.skipped["attachments"] += len(attachments)
     text = _MARK.sub(_shown, "\n".join(texts))
     if role == "user" and parts and not text.strip():
-        text = "(An attachment.)"  # It still starts a turn.
+        text = ATTACHMENT
     if text or not parts or texts:
-        builder.add(place, "user" if role == "user" else "assistant", text, "", when)
+        said = Message("user" if role == "user" else "assistant", text)
+        builder.add(place, said, when)
 
 
 def _shown(mark: re.Match[str]) -> str:
@@ -82,7 +82,7 @@ def _shown(mark: re.Match[str]) -> str:
     return ""
 
 
-def _canvas(message: dict[str, Any], content: dict[str, Any]) -> str:
+def _canvas(message: Fields, content: Fields) -> str:
     """A canvas is written through a tool, but the user read it as part of the reply."""
     if not str(message.get("recipient")).startswith("canmore."):
         return ""

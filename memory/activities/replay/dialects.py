@@ -1,5 +1,11 @@
 """Most logs are a list of messages under other names. These are the names."""
 
+from typing import Any
+
+from memory.errors import LabError
+
+Fields = dict[str, Any]
+
 # The field of a conversation that holds its messages.
 LISTS = (
     "messages",  # OpenAI, Anthropic, Open WebUI
@@ -41,3 +47,44 @@ CALL_ID = ("call_id", "tool_call_id", "tool_use_id", "id")
 REASONING = ("thinking", "redacted_thinking", "reasoning")
 # Lines that a tool writes into its log for itself.
 NOT_THE_CHAT = ("issidechain", "ismeta", "is_system")
+
+
+def fields_of(value: Any, place: str) -> Fields:
+    """An object's fields, whatever the letter case of their names."""
+    if not isinstance(value, dict):
+        wanted = "an object with named fields"
+        raise LabError(f"{place} should be {wanted}, and it is {str(value)[:40]!r}.")
+    return {str(name).strip().lower(): item for name, item in value.items()}
+
+
+def list_of(value: Any, place: str) -> list[Any]:
+    if not isinstance(value, list | None):
+        raise LabError(f"{place} should be a list.")
+    return value or []
+
+
+def one_or_many(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def first_of(item: Fields, names: tuple[str, ...]) -> Any:
+    return next((item[n] for n in names if item.get(n) not in (None, "", [])), None)
+
+
+def unwrapped(item: Fields) -> Fields:
+    for name in AROUND_A_MESSAGE:
+        if isinstance(item.get(name), dict):
+            outer = {key: value for key, value in item.items() if key != name}
+            return outer | fields_of(item[name], name)
+    return item
+
+
+def role_of(item: Fields) -> str:
+    if isinstance(item.get("is_user"), bool):  # SillyTavern
+        return "user" if item["is_user"] else "assistant"
+    names = (str(item.get(field) or "").strip().lower() for field in WHO)
+    return next(filter(None, map(ROLES.get, names)), "")
+
+
+def is_a_message(item: Fields) -> bool:
+    return bool(role_of(unwrapped(item)) or item.keys() & {"role", "call_id"})

@@ -29,7 +29,7 @@ class Items:
     unit: str = "Line"
     # For each: the number of its line or of its place in the list, its start and end.
     found: list[tuple[int, int, int]] = field(default_factory=list)
-    remark: str = ""  # On anything that was left out.
+    remarks: tuple[str, ...] = ()  # On anything that was left out.
 
     def __len__(self) -> int:
         return len(self.found)
@@ -41,9 +41,7 @@ class Items:
         """Its place in words, and its value."""
         number, start, end = self.found[i]
         place, data = f"{self.unit} {number}", self.data[start:end]
-        with suppress(
-            ValueError
-        ):  # This reads bytes, so it needs no wide copy of them.
+        with suppress(ValueError):  # This reads bytes, so it needs no wide copy.
             return place, from_json(data)
         return place, json.loads(data, strict=False)
 
@@ -57,19 +55,17 @@ def items_in(data: bytes, start: int, end: int) -> Items:
         _scan(items, data.decode("latin-1"), start, end)
     except json.JSONDecodeError as error:
         if len(data) > MAX_EDITED_BYTES or (items and items.unit == "Line"):
-            line = data[error.pos - error.colno + 1 : error.pos].decode(
-                errors="replace"
-            )
-            place = f"Line {error.lineno}, column {len(line) + 1}"
+            before = data[error.pos - error.colno + 1 : error.pos]
+            column = len(before.decode(errors="replace")) + 1
+            place = f"Line {error.lineno}, column {column}"
             raise LabError(f"{place}: this is not JSON. {error.msg}.") from None
         # This forgives hand edits, or says where it cannot.
         text = "\n" * data.count(b"\n", 0, start) + data[start:end].decode()
         tidied = json.dumps(loose_json.parse(text)[0]).encode()
         return items_in(tidied, 0, len(tidied))
     except (RecursionError, ValueError):
-        raise LabError(
-            "The file nests too deeply, or has a number that is too long."
-        ) from None
+        problem = "The file nests too deeply, or has a number that is too long."
+        raise LabError(problem) from None
     return items
 
 
@@ -90,32 +86,30 @@ def _scan(items: Items, text: str, at: int, end: int) -> None:
             raise LabError(_TOO_MANY)
 
     skip = json.JSONDecoder(strict=False, object_pairs_hook=count).raw_decode
-    first, line = at, 1 + text.count("\n", 0, at)
+    line = 1 + text.count("\n", 0, at)
+    first = (line, at)
     if text[at] == "[":
         items.unit, at = "Item", at + 1
     while found := _NOT_A_GAP.search(text, at, end):
+        start, objects = found.start(), 0
+        line += text.count("\n", at, start)
         if items.unit == "Item" and found[0] == "]":
-            if not _NOT_A_GAP.search(text, found.end(), end):
+            if not _NOT_A_GAP.search(text, at := found.end(), end):
                 return
             # There is more, so that list was only the first of its lines.
-            items.unit, items.found = "Line", [(line, first, found.end())]
-            line += text.count("\n", first, at := found.end())
+            items.unit, items.found = "Line", [(*first, at)]
             continue
-        start, objects = found.start(), 0
-        if items.unit == "Line":
-            line += text.count("\n", at, start)
         try:
             _, at = skip(text, start)
         except json.JSONDecodeError:
             if items.unit == "Item" or not items or text.find("\n", start, end) >= 0:
                 raise
-            items.remark = f"line {line}, the last, which is cut off"
+            items.remarks = (f"line {line}, the last, which is cut off",)
             return
         if len(items) == MAX_OBJECTS:
             raise LabError(_TOO_MANY)
-        items.found.append(
-            (line if items.unit == "Line" else len(items) + 1, start, at)
-        )
-        line += text.count("\n", start, at) if items.unit == "Line" else 0
+        number = line if items.unit == "Line" else len(items) + 1
+        items.found.append((number, start, at))
+        line += text.count("\n", start, at)
     if items.unit == "Item":
         raise json.JSONDecodeError("Expecting ']'", text, end)

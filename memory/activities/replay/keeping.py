@@ -21,9 +21,8 @@ def open_file(player: Player, work: Work, data: bytes | None, max_bytes: int) ->
     packed = zlib.compress(data, 1) if data else b""
     fits = len(packed) <= MAX_PACKED_BYTES
     work.put("replay", base64.b64encode(packed).decode() if fits else "")
-    work.put("replay choice", None)
-    work.put("replay sides", None)
-    work.put("replay questions", None)
+    for name in ("replay choice", "replay sides", "replay questions"):
+        work.put(name, None)
     player.is_too_large_to_save = not fits
     if not fits:
         limit = f"{MAX_PACKED_BYTES // 10**6} MB"

@@ -4,21 +4,16 @@ The first takes the user's side.
 """
 
 import re
+from dataclasses import replace
 from typing import Any
 
-from memory.activities.replay.recording import (
-    Builder,
-    Question,
-    Recording,
-    fields_of,
-    list_of,
-    tidy,
-)
+from memory.activities.replay.dialects import Fields, fields_of, list_of, one_or_many
+from memory.activities.replay.recording import Builder, Recording, read_question, tidy
 from memory.errors import LabError
-from memory.transcript import Role
+from memory.transcript import Message
 
 
-def read_locomo(title: str, sample: dict[str, Any]) -> Recording:
+def read_locomo(title: str, sample: Fields) -> Recording:
     builder = Builder(title)
     talk = fields_of(sample.get("conversation", sample), '"conversation"')
     sessions = [key for key in talk if re.fullmatch(r"session_\d{1,6}", key)]
@@ -39,31 +34,26 @@ def read_locomo(title: str, sample: dict[str, Any]) -> Recording:
                 text += f" [Image: {caption}]"
             has_image = bool(caption or message.get("img_url"))
             builder.skipped["images, of which any caption is kept"] += has_image
-            role: Role = (
-                "user" if speaker == next(iter(names.values())) else "assistant"
-            )
-            builder.add(place, role, text, speaker, talk.get(f"{key}_date_time"))
-    asked = enumerate(list_of(sample.get("qa"), '"qa"'), 1)
-    return builder.finish([_question(n, raw, said, builder) for n, raw in asked])
+            is_first = speaker == next(iter(names.values()))
+            spoken = Message("user" if is_first else "assistant", text, speaker)
+            builder.add(place, spoken, talk.get(f"{key}_date_time"))
+    questions = []
+    for number, raw in enumerate(list_of(sample.get("qa"), '"qa"'), 1):
+        fields = fields_of(raw, f"Question {number}")
+        evidence = _evidence(fields, said, builder)
+        questions.append(replace(read_question(number, fields), evidence=evidence))
+    return builder.finish(questions)
 
 
-def _question(
-    number: int, raw: Any, said: dict[str, str], builder: Builder
-) -> Question:
-    fields = fields_of(raw, f"Question {number}")
-    if not (text := tidy(fields.get("question"))):
-        raise LabError(f'Question {number} has no "question".')
-    given = fields.get("evidence") or []
-    ids = [
-        _id(id)
-        for each in (given if isinstance(given, list) else [given])
-        for id in re.findall(r"[^\s,;]+", str(each))
-    ]
+def _evidence(asked: Fields, said: dict[str, str], builder: Builder) -> tuple[str, ...]:
+    """A question names its evidence by the ids of messages."""
+    given = " ".join(map(str, one_or_many(asked.get("evidence") or [])))
+    evidence = tuple(said.get(_id(id), "") for id in re.findall(r"[^\s,;]+", given))
+    if all(evidence):
+        return evidence
     # Marking it on the rest would make it look easier than it is.
-    if not all(said.get(id) for id in ids):
-        builder.skipped["the evidence of questions that name a missing message"] += 1
-        ids = []
-    return Question(text, tuple(said[id] for id in ids), tidy(fields.get("answer")))
+    builder.skipped["the evidence of questions that name a missing message"] += 1
+    return ()
 
 
 def _id(value: Any) -> str:

@@ -7,22 +7,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from memory.activities.replay import dialects
-from memory.activities.replay.recording import (
-    Builder,
-    Question,
-    Recording,
-    fields_of,
-    list_of,
-    tidy,
-)
-from memory.activities.replay.trees import Node, live_branch, other_branches
+from memory.activities.replay import dialects, recording
+from memory.activities.replay.dialects import Fields, fields_of, first_of, list_of
+from memory.activities.replay.recording import NOT_TEXT, Builder, Recording
+from memory.activities.replay.trees import Node, Tree, live_branch, other_branches
 from memory.errors import LabError
 from memory.models.items import readable, text_of
 from memory.transcript import Message
-
-Fields = dict[str, Any]
-SETUP = "system messages, as the lab sends its own instructions"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +34,9 @@ def read_messages(
 
     If they are a tree, `last` may be the id of the last one on screen.
     """
-    builder, said, tree = Builder(title), list[_Said](), dict[str, Node]()
+    builder, said, tree = Builder(title), list[_Said](), Tree()
     for place, raw in placed:
-        item = unwrapped(fields_of(raw, place))
+        item = dialects.unwrapped(fields_of(raw, place))
         when, id = first_of(item, dialects.WHEN), ""
         if item.keys() & dialects.PARENT and item.get("issidechain") is not True:
             id = str(first_of(item, dialects.ID))
@@ -59,14 +50,14 @@ def read_messages(
     answered_at = {said[i].message.call_id: i for i in results}
     open_until = -1  # A turn cannot end between a tool call and its result.
     for i, each in enumerate(said):
-        builder.add_message(each.place, each.message, each.when, joins=i < open_until)
+        builder.add(each.place, each.message, each.when, joins=i < open_until)
         if each.message.tool == "call" and each.message.call_id:
             open_until = max(open_until, answered_at.get(each.message.call_id, -1))
     asked = enumerate(list_of(questions, '"questions"'), 1)
-    return builder.finish(_question(number, raw) for number, raw in asked)
+    return builder.finish(recording.read_question(number, raw) for number, raw in asked)
 
 
-def _mended(tree: dict[str, Node]) -> dict[str, Node]:
+def _mended(tree: Tree) -> Tree:
     """A message whose parent was deleted follows the one before it.
 
     The first message's parent is missing too, and its edits share that.
@@ -79,9 +70,7 @@ def _mended(tree: dict[str, Node]) -> dict[str, Node]:
     }
 
 
-def _on_the_branch(
-    said: list[_Said], tree: dict[str, Node], last: object
-) -> list[_Said]:
+def _on_the_branch(said: list[_Said], tree: Tree, last: object) -> list[_Said]:
     depths = {id: depth for depth, id in enumerate(live_branch(tree, last))}
     kept, depth = [], -1
     for each in said:
@@ -94,33 +83,10 @@ def _on_the_branch(
     return [each for _, each in sorted(kept, key=lambda pair: pair[0])]
 
 
-def is_a_message(item: Fields) -> bool:
-    return bool(_role_of(unwrapped(item)) or item.keys() & {"role", "call_id"})
-
-
-def unwrapped(item: Fields) -> Fields:
-    for name in dialects.AROUND_A_MESSAGE:
-        if isinstance(item.get(name), dict):
-            outer = {key: value for key, value in item.items() if key != name}
-            return outer | fields_of(item[name], name)
-    return item
-
-
-def first_of(item: Fields, names: tuple[str, ...]) -> Any:
-    return next((item[n] for n in names if item.get(n) not in (None, "", [])), None)
-
-
-def _role_of(item: Fields) -> str:
-    if isinstance(item.get("is_user"), bool):  # SillyTavern
-        return "user" if item["is_user"] else "assistant"
-    names = (str(item.get(field) or "").strip().lower() for field in dialects.WHO)
-    return next(filter(None, map(dialects.ROLES.get, names)), "")
-
-
 def _messages(place: str, item: Fields, builder: Builder) -> Iterator[Message]:
-    role, kind = _role_of(item), str(item.get("type") or "").lower()
+    role, kind = dialects.role_of(item), str(item.get("type") or "").lower()
     if role == "system":
-        builder.skipped[SETUP] += 1
+        builder.skipped[recording.SETUP] += 1
     elif any(item.get(name) is True for name in dialects.NOT_THE_CHAT):
         builder.skipped["lines of a sub-agent, or of the tool itself"] += 1
     elif role == "tool":
@@ -130,10 +96,8 @@ def _messages(place: str, item: Fields, builder: Builder) -> Iterator[Message]:
     elif first_of(item, dialects.WHO[:-1]) in dialects.CALLERS:
         yield from _written_calls(first_of(item, dialects.WORDS))
     elif named := first_of(item, dialects.WHO[:-1]):
-        raise LabError(
-            f"{place} has the role “{str(named)[:40]}”. It should be user, assistant, "
-            "system or tool."
-        )
+        roles = "It should be user, assistant, system or tool."
+        raise LabError(f"{place} has the role “{str(named)[:40]}”. {roles}")
     elif tools := list(_tools(item, builder)):
         yield from tools
     elif kind in ("", "message") and item.keys() & dialects.WORDS:
@@ -148,9 +112,7 @@ def _spoken(place: str, item: Fields, role: str, builder: Builder) -> Iterator[M
     calls += filter(None, [item.get("function_call")])
     if not (calls or item.keys() & dialects.WORDS):
         raise LabError(f'{place} has no "content".')
-    content = first_of(item, dialects.WORDS)
-    parts = content if isinstance(content, list) else [content]
-    parts = [*parts, *_attached(item)]
+    parts = [*dialects.one_or_many(first_of(item, dialects.WORDS)), *_attached(item)]
     texts, tools, unread = list[str](), list[Message](), 0
     for part in parts:
         fields = fields_of(part, place) if isinstance(part, dict) else {"text": part}
@@ -163,10 +125,10 @@ def _spoken(place: str, item: Fields, role: str, builder: Builder) -> Iterator[M
         else:
             unread += 1
     tools += [_call(fields_of(call, f"{place}: a tool call")) for call in calls]
-    builder.skipped["parts that are not text"] += unread
+    builder.skipped[NOT_TEXT] += unread
     text = "\n".join(filter(None, texts))
     if role == "user" and unread and not text.strip():
-        text = "(An attachment.)"  # It still starts a turn.
+        text = recording.ATTACHMENT
     yield from (each for each in tools if role == "user")  # Results come before words.
     if text or not (tools or unread or len(texts) < len(parts)):
         name = str(item.get("name") or "")
@@ -201,7 +163,7 @@ def _written_calls(written: Any) -> Iterator[Message]:
     """One call or a list of them, usually as JSON inside a string."""
     with suppress(ValueError, TypeError):
         written = json.loads(written)
-    for call in written if isinstance(written, list) else [written]:
+    for call in dialects.one_or_many(written):
         is_named = isinstance(call, dict)
         yield _call(fields_of(call, "A tool call") if is_named else {"arguments": call})
 
@@ -219,7 +181,7 @@ def _result(item: Fields, builder: Builder) -> Message:
     output = first_of(item, (*dialects.RESULT, *dialects.WORDS))
     if isinstance(output, list):
         is_text = [not isinstance(part, dict) or "text" in part for part in output]
-        builder.skipped["parts that are not text"] += is_text.count(False)
+        builder.skipped[NOT_TEXT] += is_text.count(False)
     elif isinstance(output, dict):
         output = json.dumps(output, ensure_ascii=False)
     text = readable({"output": output}).text
@@ -228,14 +190,3 @@ def _result(item: Fields, builder: Builder) -> Message:
 
 def _id(item: Fields) -> str:
     return str(first_of(item, dialects.CALL_ID) or "")
-
-
-def _question(number: int, raw: Any) -> Question:
-    fields = fields_of(
-        {"question": raw} if isinstance(raw, str) else raw, f"Question {number}"
-    )
-    if not (text := tidy(fields.get("question"))):
-        raise LabError(f'Question {number} has no "question".')
-    given = fields.get("phrase", fields.get("evidence"))
-    phrases = filter(None, map(tidy, given if isinstance(given, list) else [given]))
-    return Question(text, tuple(phrases), tidy(fields.get("answer")))

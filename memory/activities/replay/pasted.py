@@ -1,17 +1,20 @@
-"""Text in which each message starts with who said it, as in "User:" and
-"Assistant:".
+"""Text in which each message starts with who said it, as in "User:" and "Assistant:".
+
+A message has lines that only look like labels, as "Model: ThinkPad" does, and a reply
+may hold a whole dialogue. So the speakers are the two labels that take turns. It is a
+guess, which Replay shows and lets you correct.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from itertools import groupby
 
-from memory.activities.replay import speakers
-from memory.activities.replay.openai_messages import SETUP
-from memory.activities.replay.recording import Builder, Recording, Sides
+from memory.activities.replay.recording import SETUP, Builder, Recording, Side, Sides
 from memory.errors import LabError
-from memory.transcript import Role
+from memory.transcript import Message, Role
 
 MAX_LINES = 500_000
 _LETTER = r"[\w.'\u0300-\u109f-]"  # \w has no accents, nor the vowel signs of Hindi.
@@ -21,6 +24,19 @@ _START = re.compile(
     rf"\d[\d:/TZ. -]{{4,30}})\s*)?[*_]*(?P<label>{_LABEL})"
     r"[*_]*\s*(?:(?P<colon>[:：])(?:\*\*|__)?\s*|$)"
 )
+_APPS = ("chatgpt", "claude", "gemini", "copilot")
+# These are seldom anything but a speaker.
+SURE: dict[str, Side] = {
+    **dict.fromkeys(("user", "human", "you said"), "user"),
+    **dict.fromkeys(("assistant", "ai", "bot", *_APPS), "assistant"),
+    **dict.fromkeys((f"{app} said" for app in _APPS), "assistant"),
+}
+KNOWN: dict[str, Side] = SURE | {
+    **dict.fromkeys(("you", "me", "customer", "client", "caller", "visitor"), "user"),
+    **dict.fromkeys(("model", "agent", "support", "operator", "chatbot"), "assistant"),
+}
+MAX_LABELS = 12  # Only so many of the commonest are tried, and shown.
+ALIKE_FROM = 0.75
 
 
 @dataclass(frozen=True)
@@ -39,34 +55,33 @@ class _Start:
 
 
 def has_speakers(lines: list[str]) -> bool:
-    return bool(speakers.guess([start.key for start in _at_the_margin(_starts(lines))]))
+    return bool(_guess([start.key for start in _starts(lines)]))
 
 
 def read_pasted(lines: list[str], corrected: Sides) -> Recording:
-    starts = _at_the_margin(_starts(lines))
-    guessed = speakers.guess([start.key for start in starts])
+    starts = _starts(lines)
+    guessed = _guess([start.key for start in starts])
     sides = guessed | {label.lower(): side for label, side in corrected.items()}
     spoken = [start for start in starts if sides.get(start.key, "text") != "text"]
     if not spoken:
-        raise LabError(
-            "No line starts with a speaker, such as “User:” or “Assistant:”."
-        )
+        example = "such as “User:” or “Assistant:”"
+        raise LabError(f"No line starts with a speaker, {example}.")
     if not corrected:
         _check_both_sides(starts, guessed)
     builder = _from_heading(lines, starts, spoken[0].line)
     ends = [*(start.line for start in spoken[1:]), len(lines)]
-    are_names = not guessed.keys() & speakers.KNOWN
+    are_names = not guessed.keys() & KNOWN
     for start, end in zip(spoken, ends, strict=True):
         body = [lines[start.line][start.end :], *lines[start.line + 1 : end]]
         role: Role = "user" if sides[start.key] == "user" else "assistant"
-        place, name = f"The message on line {start.line + 1}", start.label * are_names
-        builder.add(place, role, "\n".join(map(str.rstrip, body)), name, start.when)
+        name = start.label if are_names else ""
+        message = Message(role, "\n".join(map(str.rstrip, body)), name)
+        builder.add(f"The message on line {start.line + 1}", message, start.when)
     spelled = {start.key: start.label for start in reversed(starts)}
-    common = Counter(start.key for start in starts).most_common(speakers.MAX_LABELS)
+    common = Counter(start.key for start in starts).most_common(MAX_LABELS)
     shown = [x for x in (*guessed, *dict(common), *sides) if x in spelled]
-    return replace(
-        builder.finish(), sides={spelled[x]: sides.get(x, "text") for x in shown}
-    )
+    taken = {spelled[key]: sides.get(key, "text") for key in shown}
+    return replace(builder.finish(), sides=taken)
 
 
 def _from_heading(lines: list[str], starts: list[_Start], first: int) -> Builder:
@@ -79,24 +94,14 @@ def _from_heading(lines: list[str], starts: list[_Start], first: int) -> Builder
     return builder
 
 
-def _at_the_margin(starts: list[_Start]) -> list[_Start]:
-    """A label that is indented or quoted more than the speakers is inside a message."""
-    margin = min((x.indent for x in starts if x.key in speakers.KNOWN), default=0)
-    return [start for start in starts if start.indent <= margin + 1]
-
-
 def _check_both_sides(starts: list[_Start], sides: Sides) -> None:
-    if len(set(sides.values())) == 1:
-        for other in starts:
-            if (
-                other.key not in (*sides, "system")
-                and other.line
-                and other.label[0].isupper()
-            ):
-                raise LabError(
-                    f"Line {other.line + 1}: is “{other.label}” a speaker? Call the two "
-                    "sides User and Assistant."
-                )
+    if len(set(sides.values())) != 1:
+        return
+    for other in starts:
+        is_unknown = other.key not in (*sides, "system")
+        if is_unknown and other.line and other.label[0].isupper():
+            doubt = f"Line {other.line + 1}: is “{other.label}” a speaker?"
+            raise LabError(f"{doubt} Call the two sides User and Assistant.")
 
 
 def lines_of(data: bytes, start: int, end: int) -> list[str]:
@@ -111,22 +116,17 @@ def _starts(lines: list[str]) -> list[_Start]:
     for i in _outside_code(lines):
         if not (found := _START.match(lines[i][:200].replace("\u00a0", " "))):
             continue
-        start = _Start(
-            i, found["label"], len(found["indent"]), found["when"], found.end()
-        )
-        stands_alone = found["heading"] or start.label.endswith(" said")
-        if found["colon"] or (
-            stands_alone and start.key in (*speakers.KNOWN, "system")
-        ):
-            starts.append(start)
-    return starts
+        label, indent = found["label"], len(found["indent"])
+        stands_alone = found["heading"] or label.endswith(" said")
+        if found["colon"] or (stands_alone and label.lower() in (*KNOWN, "system")):
+            starts.append(_Start(i, label, indent, found["when"], found.end()))
+    # A label that is indented or quoted more than the speakers is inside a message.
+    margin = min((start.indent for start in starts if start.key in KNOWN), default=0)
+    return [start for start in starts if start.indent <= margin + 1]
 
 
 def _outside_code(lines: list[str]) -> Iterator[int]:
-    """A label inside a block of code starts nothing.
-
-    A fence that is never closed opens no block.
-    """
+    """A label in a block of code starts nothing. An unclosed fence opens no block."""
     quoted, opened = set[int](), None
     for i, line in enumerate(lines):
         if line.count("```") % 2 and opened is not None and line.strip() == "```":
@@ -135,3 +135,71 @@ def _outside_code(lines: list[str]) -> Iterator[int]:
         elif line.count("```") % 2:
             opened = i
     return (i for i in range(len(lines)) if i not in quoted)
+
+
+def _guess(labels: list[str]) -> dict[str, Side]:
+    """`labels` are in lower case, one for each line that has one.
+
+    >>> _guess(["user", "model", "assistant", "user", "asistant"])
+    {'user': 'user', 'assistant': 'assistant', 'asistant': 'assistant'}
+    """
+    counts = Counter(labels)
+    sides = _two_speakers(labels, counts)
+    unusual = [x for x in counts if x not in sides and (x in KNOWN or _alike(x, sides))]
+    for label in unusual[:MAX_LABELS]:
+        side = KNOWN.get(label) or sides[_alike(label, sides)]
+        if _fills_gaps(label, side, labels, sides) or _takes_over(label, labels, sides):
+            sides[label] = side
+    return sides
+
+
+def _two_speakers(labels: list[str], counts: Counter[str]) -> dict[str, Side]:
+    known = [label for label in counts if label in KNOWN]
+    repeated = [x for x, count in counts.most_common(MAX_LABELS) if count > 1]
+    if not known:  # Two names, then. The first takes the user's side.
+        names = [label for label in counts if label in repeated]
+        others = [x for x in names[1:] if _changes(labels, names[0], x) > 2]
+        best = max(others, key=lambda x: _changes(labels, names[0], x), default="")
+        return {names[0]: "user", best: "assistant"} if best else {}
+    # A heading may have a line such as "Model: GPT-5", before anyone speaks.
+    likely = [x for x in known if x in SURE or counts[x] > 1]
+    first = (likely or known)[0]
+    other: Side = "assistant" if KNOWN[first] == "user" else "user"
+    partners = [label for label in known if KNOWN[label] == other]
+    unknown = [label for label in repeated if label not in KNOWN]
+    partners += [label for label in unknown if _changes(labels, first, label) > 2]
+
+    def merit(label: str) -> tuple[int, bool]:
+        """A likely label counts double. Of equals, a sure one wins, then the first."""
+        weight = 2 if label in likely else 1
+        return weight * _changes(labels, first, label), label in SURE
+
+    partner = max(partners, key=merit, default="")
+    return {first: KNOWN[first]} | ({partner: other} if partner else {})
+
+
+def _changes(labels: list[str], one: str, other: str) -> int:
+    """How often the speaker would change, if these two were the speakers."""
+    return sum(1 for _ in groupby(x for x in labels if x in (one, other))) - 1
+
+
+def _alike(label: str, sides: Sides) -> str:
+    """The speaker of whom this may be a typing mistake."""
+    return "".join(get_close_matches(label, sides, 1, ALIKE_FROM))
+
+
+def _fills_gaps(label: str, side: Side, labels: list[str], sides: Sides) -> bool:
+    """Whether it always stands where that side's message would otherwise be missing."""
+    spoken = (sides.get(x) for x in labels if x in sides or x == label)
+    # As a rule, the user speaks first and the assistant last.
+    order = ["assistant", *spoken, "user"]
+    places = (i for i, each in enumerate(order) if each is None)
+    return all(order[i - 1] == order[i + 1] not in (side, None) for i in places)
+
+
+def _takes_over(label: str, labels: list[str], sides: Sides) -> bool:
+    """Two chats may be pasted one after the other, each with its own labels."""
+    first = labels.index(label)
+    before = [sides[x] for x in labels[:first] if x in sides]
+    after = [sides[x] for x in labels[first:] if x in sides]
+    return label in SURE and SURE[label] not in before[-1:] + after

@@ -1,14 +1,12 @@
-"""One person's replay: a recording, a place in it, a question, and what has been worked
-out so far.
-"""
+"""One person's replay: a recording, a place in it, a question, and the results."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memory.activities.replay import sweep
-from memory.activities.replay.loading import MAX_BYTES, SAMPLE, conversations_in
-from memory.activities.replay.recording import Choice, Question, Recording, Sides
+from memory.activities.replay.loading import MAX_BYTES, SAMPLE, Choice, conversations_in
+from memory.activities.replay.recording import Question, Recording, Sides
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -30,8 +28,7 @@ FOR_AGENTS = ("max_steps", "keep_results")
 
 @dataclass(eq=False)
 class Player:
-    # Its conversation holds the whole recording, and every call that has been made for
-    # it.
+    # Its conversation holds the whole recording, and every call made for it.
     worker: Worker
     settings: Settings = field(default_factory=lambda: sweep.at_budget("retrieve", 500))
     choices: list[Choice] = field(default_factory=list)
@@ -53,9 +50,8 @@ class Player:
         sides: Sides | None = None,
     ) -> None:
         """With no data it opens the sample. A refusal leaves what was open."""
-        choices = conversations_in(
-            SAMPLE.read_bytes() if data is None else data, max_bytes, sides
-        )
+        data = SAMPLE.read_bytes() if data is None else data
+        choices = conversations_in(data, max_bytes, sides)
         faults = []
         # A large export may well start with an empty conversation.
         for number in range(len(choices)):
@@ -75,15 +71,13 @@ class Player:
         self._load(self.choices, number)
 
     def add_question(self, line: str) -> None:
-        asked_all = (
-            self.question is None
-            and self.position == len(self.recording.transcript) - 1
-        )
-        self.question = sweep.typed_question(line, self.recording.transcript)
-        questions = tuple(dict.fromkeys((*self.recording.questions, self.question)))
+        turns = self.recording.transcript
+        question = sweep.typed_question(line, turns)
+        if self.question is None and self.position == len(turns) - 1:
+            self.position += 1  # It opened one turn short, to have a next message.
+        self.question = question
+        questions = tuple(dict.fromkeys((*self.recording.questions, question)))
         self.recording = replace(self.recording, questions=questions)
-        # It opened one turn short, to have a next message to show.
-        self.position += asked_all
         self.worker.dismiss()
 
     @property
@@ -104,9 +98,8 @@ class Player:
     def context(self) -> Context | None:
         """None while the recording is being indexed, which this starts."""
         chat, turns = self.worker.conversation, self.recording.transcript
-        if self.settings.strategy == "retrieve" and not Index.of(turns).is_ready(
-            turns, chat.find_embed()
-        ):
+        retrieves = self.settings.strategy == "retrieve"
+        if retrieves and not Index.of(turns).is_ready(turns, chat.find_embed()):
             if not (self.worker.busy or self.worker.error):
                 self.worker.submit(Job(self._index))
             return None
@@ -114,9 +107,8 @@ class Player:
 
     def calls_to_catch_up(self) -> int:
         fork = self.fork()
-        turns = sweep.to_summarize(
-            fork, fork.history.summary.covers, fork.settings, [self.asked]
-        )
+        covers = fork.history.summary.covers
+        turns = sweep.to_summarize(fork, covers, fork.settings, [self.asked])
         return calls_needed(turns, self.settings, fork.responder)
 
     def catch_up(self) -> None:
@@ -126,9 +118,8 @@ class Player:
             until_ready(chat, live)
             old, settings = fork.history.summary, fork.settings
             turns = sweep.to_summarize(fork, old.covers, settings, [asked])
-            summaries.append(
-                sweep.summarized(chat, old, turns, settings, live.set_status)
-            )
+            summary = sweep.summarized(chat, old, turns, settings, live.set_status)
+            summaries.append(summary)
 
         self.worker.submit(Job(job))
 
@@ -161,10 +152,8 @@ class Player:
         indexing = self.worker.live and self.worker.live.status.startswith("Indexing")
         self.worker.interrupt()
         if indexing:  # An error keeps it from starting again at once.
-            self.worker.error = (
-                "Indexing was cancelled. Choose another strategy, then Retrieve, to "
-                "carry on."
-            )
+            way_out = "Choose another strategy, then Retrieve, to carry on."
+            self.worker.error = f"Indexing was cancelled. {way_out}"
 
     def trace(self, point: sweep.Point, question: Question) -> None:
         """Go to the very request that the sweep built for this question."""
@@ -176,15 +165,14 @@ class Player:
             self.summaries = [point.summary]
 
     def _index(self, chat: Conversation, live: Live) -> None:
-        Index.of(chat.history.transcript).catch_up(
-            chat.history.transcript, chat.find_embed(), live.set_status
-        )
+        turns = chat.history.transcript
+        Index.of(turns).catch_up(turns, chat.find_embed(), live.set_status)
 
     def _load(self, choices: list[Choice], number: int) -> None:
         recording = choices[number].read()
         self.worker.reset(History(recording.transcript))
         self.choices, self.chosen, self.recording = choices, number, recording
         # With no question of its own, it opens one turn short, to have a next message.
-        self.position = len(recording.transcript) - (not recording.questions)
+        self.position = len(recording.transcript) - (0 if recording.questions else 1)
         self.question = next(iter(recording.questions), None)
         self.summaries, self.points, self.answer = [], [], None

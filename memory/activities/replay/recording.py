@@ -1,26 +1,28 @@
-"""A conversation from elsewhere, and the small steps that every format's reader
-shares.
-"""
+"""A conversation from elsewhere, and how the reader of any format builds one."""
 
 import calendar
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from itertools import islice
 from typing import Any, Literal
 
+from memory.activities.replay.dialects import fields_of, one_or_many
 from memory.errors import LabError
 from memory.log import Log
 from memory.short_term.limits import MAX_CHARACTERS, MAX_TRANSCRIPT_TURNS
 from memory.text.thinking import without_thinking
 from memory.text.words import counted
-from memory.transcript import Message, Role, Transcript, Turn
+from memory.transcript import Message, Transcript, Turn
 
 CUT = "\n(The middle of this message is left out.)\n"
+ATTACHMENT = "(An attachment.)"  # A message with no words still starts a turn.
+NOT_TEXT = "parts that are not text"
+SETUP = "system messages, as the lab sends its own instructions"
 _MONTHS = [name.lower() for name in calendar.month_abbr]
 # Open WebUI keeps it in the reply, folded.
 _FOLDED_REASONING = re.compile(r'<details type="reasoning".*?(?:</details>|\Z)', re.S)
@@ -61,55 +63,24 @@ class Recording:
         return f"{said}{tools} in {counted(len(self.transcript), 'turn')}"
 
 
-@dataclass(frozen=True)
-class Choice:
-    """One of a file's conversations.
-
-    It is read only if it is chosen, so a fault in another costs nothing.
-    """
-
-    title: str
-    read: Callable[[], Recording]
-    has_questions: bool = False
-
-
 @dataclass
 class Builder:
     title: str
     skipped: Counter[str] = field(default_factory=Counter)
     _turns: list[list[Message]] = field(default_factory=list)
 
-    def add(
-        self,
-        place: str,
-        role: Role,
-        text: str,
-        speaker: str = "",
-        when: Any = None,
-        *,
-        joins: bool = False,
-    ) -> None:
-        self.add_message(place, Message(role, text, speaker), when, joins=joins)
-
-    def add_message(
-        self, place: str, message: Message, when: Any = None, *, joins: bool = False
-    ) -> None:
-        """A user message starts a turn once the last has its reply, unless it `joins`
-        that one.
-        """
+    def add(self, place: str, message: Message, when: Any, joins: bool = False) -> None:
+        """A user message after a reply starts a turn, unless it `joins` the last."""
         if not (text := self._text_of(message)):
             return
         day = read_day(when)
         self.skipped["dates that could not be read"] += bool(when) and day is None
         follows_a_reply = self._turns and self._turns[-1][-1].role != "user"
-        if not self._turns or (
-            message.role == "user" and follows_a_reply and not joins
-        ):
+        starts_a_turn = message.role == "user" and follows_a_reply and not joins
+        if starts_a_turn or not self._turns:
             if len(self._turns) == MAX_TRANSCRIPT_TURNS:
-                raise LabError(
-                    f"{place}: the conversation is over the limit of "
-                    f"{MAX_TRANSCRIPT_TURNS:,} turns."
-                )
+                limit = f"the limit of {MAX_TRANSCRIPT_TURNS:,} turns"
+                raise LabError(f"{place}: the conversation is over {limit}.")
             self._turns.append([])
         speaker = " ".join(tidy(message.speaker).split())[:80]
         self._turns[-1].append(replace(message, text=text, speaker=speaker, day=day))
@@ -128,40 +99,29 @@ class Builder:
         return text[:half] + CUT + text[-half:]
 
     def finish(self, questions: Iterable[Question] = ()) -> Recording:
-        remarks = tuple(
-            f"{what}: {count:,}" for what, count in self.skipped.items() if count
-        )
+        remarks = tuple(f"{what}: {n:,}" for what, n in self.skipped.items() if n)
         if not self._turns:
             left_out = "".join(f" Left out {each}." for each in remarks)
             raise LabError(f"It has no messages to replay.{left_out}")
-        turns = Log(
-            Turn(id, tuple(messages)) for id, messages in enumerate(self._turns, 1)
-        )
+        turns = Log(Turn(id, tuple(said)) for id, said in enumerate(self._turns, 1))
         return Recording(tidy(self.title), turns, tuple(questions), remarks)
 
 
-def fields_of(value: Any, place: str) -> dict[str, Any]:
-    """An object's fields, whatever the letter case of their names."""
-    if not isinstance(value, Mapping):
-        raise LabError(
-            f"{place} should be an object with named fields, and it is "
-            f"{str(value)[:40]!r}."
-        )
-    return {str(name).strip().lower(): item for name, item in value.items()}
-
-
-def list_of(value: Any, place: str) -> list[Any]:
-    if not isinstance(value, list | None):
-        raise LabError(f"{place} should be a list.")
-    return value or []
+def read_question(number: int, raw: Any) -> Question:
+    if isinstance(raw, str):
+        raw = {"question": raw}
+    fields = fields_of(raw, f"Question {number}")
+    if not (text := tidy(fields.get("question"))):
+        raise LabError(f'Question {number} has no "question".')
+    phrases = map(tidy, one_or_many(fields.get("phrase", fields.get("evidence"))))
+    return Question(text, tuple(filter(None, phrases)), tidy(fields.get("answer")))
 
 
 def tidy(text: Any) -> str:
-    """Plain line ends, accents as people type them, and no half of a character pair,
-    which only JSON allows.
-    """
-    lines = re.sub(r"\r\n?", "\n", "" if text is None else str(text))
-    return unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "?", lines)).strip()
+    """Plain line ends, accents as people type them, and no half of a character pair."""
+    text = re.sub(r"\r\n?", "\n", "" if text is None else str(text))
+    text = re.sub("[\ud800-\udfff]", "?", text)  # Only JSON allows such a half.
+    return unicodedata.normalize("NFC", text).strip()
 
 
 def read_day(when: Any) -> date | None:

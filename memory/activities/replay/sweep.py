@@ -39,34 +39,25 @@ class Point:
 
     @property
     def name(self) -> str:
-        budget = (
-            f", {self.settings.max_tokens:,} tokens" if self.settings.max_tokens else ""
-        )
-        return self.settings.strategy.capitalize() + budget
+        strategy, budget = self.settings.strategy.capitalize(), self.settings.max_tokens
+        return f"{strategy}, {budget:,} tokens" if budget else strategy
 
 
 def unsent_evidence(context: Context, question: Question) -> list[str]:
-    """The question itself does not count: a phrase that it repeats has not been
-    remembered.
-    """
+    """A phrase that only the question itself repeats has not been remembered."""
     sent = _plain(" ".join(message.text for message in context.request()[:-1]))
     return [each for each in question.evidence if not _holds(sent, _plain(each))]
 
 
 def typed_question(line: str, turns: Transcript) -> Question:
-    """From "Where do I sit? => 12C".
-
-    A phrase that was never said would count against every strategy.
-    """
+    """From "Where do I sit? => 12C". A phrase never said would fail every strategy."""
     text, _, phrase = (part.strip() for part in line.partition("=>"))
     limits.check_message(text, 0)
     if phrase := phrase.strip("\"'“”‘’ "):
         said = _plain(" ".join(message.text for turn in turns for message in turn.sent))
         if not _holds(said, _plain(phrase)):
-            raise LabError(
-                f"“{phrase[:80]}” is nowhere in this conversation. Copy the phrase "
-                "from a message."
-            )
+            problem = f"“{phrase[:80]}” is nowhere in this conversation."
+            raise LabError(f"{problem} Copy the phrase from a message.")
     return Question(text, (phrase,) if phrase else ())
 
 
@@ -88,15 +79,10 @@ def sweep(
     plan: Sequence[Settings],
     on_progress: OnText = ignore,
 ) -> Iterator[Point]:
-    """`chat` holds the whole recording.
-
-    Its history gains the summarizer's calls, and nothing else.
-    """
+    """`chat` holds the whole recording, and gains only the summarizer's calls."""
     if not (marked := [question for question in questions if question.evidence]):
-        raise LabError(
-            "The test needs a question with a phrase or evidence that must reach the "
-            "model."
-        )
+        needed = "a question with a phrase or evidence that must reach the model"
+        raise LabError(f"The test needs {needed}.")
     summary = Summary()
     for settings in _in_order(plan):
         if settings.strategy == "summarize":
@@ -109,16 +95,15 @@ def sweep(
             on_progress(f"{name}: question {number:,} of {len(marked):,}")
             context = fork.build_context(question.text)
             tokens += context.tokens
-            missed += [question] if unsent_evidence(context, question) else []
-        yield Point(
-            settings, summary, round(tokens / len(marked)), len(marked), tuple(missed)
-        )
+            if unsent_evidence(context, question):
+                missed.append(question)
+        mean_tokens = round(tokens / len(marked))
+        yield Point(settings, summary, mean_tokens, len(marked), tuple(missed))
 
 
 def to_csv(points: Sequence[Point]) -> bytes:
-    rows: list[Sequence[object]] = [
-        ("strategy", "budget", "mean_tokens", "questions", "evidence_sent")
-    ]
+    header = ("strategy", "budget", "mean_tokens", "questions", "evidence_sent")
+    rows: list[Sequence[object]] = [header]
     for point in points:
         strategy, budget = point.settings.strategy, point.settings.max_tokens
         sent = point.asked - len(point.missed)
@@ -143,9 +128,7 @@ def count_calls(
 def to_summarize(
     chat: Conversation, covers: int, settings: Settings, questions: Sequence[Question]
 ) -> Transcript:
-    """The turns that will be outside the window even with a full summary and the
-    longest question.
-    """
+    """The turns outside the window, given a full summary and the longest question."""
     texts = (question.text for question in questions)
     longest = max(texts, key=chat.responder.counter.text, default="")
     rest = chat.fork(replace(settings, strategy="none")).build_context(longest)
@@ -161,10 +144,8 @@ def summarized(
     settings: Settings,
     on_progress: OnText,
 ) -> Summary:
-    total, first = (
-        calls_needed(turns, settings, chat.responder),
-        len(chat.history.calls),
-    )
+    total = calls_needed(turns, settings, chat.responder)
+    first = len(chat.history.calls)
 
     def ask(context: Context) -> Call:
         number = len(chat.history.calls) - first + 1

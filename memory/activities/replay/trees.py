@@ -3,13 +3,10 @@
 Only one branch was on screen, and only that one was sent to the model.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from memory.errors import LabError
-
-OTHER_BRANCHES = "messages on other branches"
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +15,10 @@ class Node:
     made: Any = None  # When, as a number or as an ISO date.
 
 
-def live_branch(nodes: Mapping[str, Node], last: object) -> list[str]:
+Tree = dict[str, Node]  # By id.
+
+
+def live_branch(nodes: Tree, last: object) -> list[str]:
     """The ids from the root to `last`, or to the newest leaf if that is not there.
 
     >>> live_branch({"a": Node(""), "b": Node("a", 2), "c": Node("a", 1)}, None)
@@ -27,7 +27,7 @@ def live_branch(nodes: Mapping[str, Node], last: object) -> list[str]:
     id = str(last)
     if id not in nodes:
         parents = {node.parent for node in nodes.values()}
-        leaves = [id for id in reversed(list(nodes)) if id not in parents]
+        leaves = [id for id in reversed(nodes) if id not in parents]
         id = max(leaves, key=lambda id: _age(nodes[id]), default=next(iter(nodes), ""))
     path: dict[str, None] = {}
     while id in nodes:
@@ -38,10 +38,10 @@ def live_branch(nodes: Mapping[str, Node], last: object) -> list[str]:
     return list(reversed(path))
 
 
-def other_branches(nodes: Mapping[str, Node], last: object) -> str:
+def other_branches(nodes: Tree, last: object) -> str:
     """What to call the messages that are left out."""
-    guessed = " (none was marked, so the newest is read)"
-    return OTHER_BRANCHES + guessed * (str(last) not in nodes)
+    guessed = "" if str(last) in nodes else " (none was marked, so the newest is read)"
+    return f"messages on other branches{guessed}"
 
 
 def _age(node: Node) -> tuple[float, str]:

@@ -4,16 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memory.activities.replay import dialects
-from memory.activities.replay.openai_messages import (
-    Fields,
-    first_of,
-    is_a_message,
-    read_messages,
-)
-from memory.activities.replay.recording import Recording, fields_of, list_of, read_day
+from memory.activities.replay.dialects import Fields, fields_of, first_of, list_of
+from memory.activities.replay.openai_messages import read_messages
+from memory.activities.replay.recording import Recording, read_day
 from memory.models.items import text_of
-
-Placed = list[tuple[str, Any]]
 
 
 def has_messages(fields: Fields) -> bool:
@@ -27,7 +21,7 @@ def read_chat(title: str, fields: Fields) -> Recording:
     return read_messages(title, messages_of(fields), questions, last)
 
 
-def messages_of(fields: Fields) -> Placed:
+def messages_of(fields: Fields) -> list[tuple[str, Any]]:
     """A logged call keeps its instructions and its reply beside the messages."""
     chat = _opened(fields)
     name = next(name for name in dialects.LISTS if name in chat)
@@ -37,10 +31,9 @@ def messages_of(fields: Fields) -> Placed:
         listed = [{"role": "user", "content": listed}]
     numbered = enumerate(list_of(listed, f'"{name}"'), 1)
     placed = [(f"Message {number}", raw) for number, raw in numbered]
-    setup = (
-        [("The setup", {"role": "system"})] if first_of(chat, dialects.SETUP) else []
-    )
-    return setup + placed + [("The reply", item) for item in _replies(fields)]
+    if first_of(chat, dialects.SETUP):
+        placed.insert(0, ("The setup", {"role": "system"}))
+    return placed + [("The reply", item) for item in _replies(fields)]
 
 
 def last_calls(calls: Iterable[Fields]) -> list[int]:
@@ -70,7 +63,7 @@ def as_chat(line: list[Any]) -> Fields:
 
 
 def is_a_chat(fields: Fields) -> bool:
-    return not is_a_message(fields) and has_messages(fields)
+    return not dialects.is_a_message(fields) and has_messages(fields)
 
 
 def is_a_call(fields: Fields) -> bool:

@@ -41,23 +41,18 @@ def open_menu(player: Player, class_mode: bool) -> None:
     with widgets.menu("Open", 520, key="replay_open", on_change="rerun"):
         widgets.upload(FORMATS, "replay_upload", limit, take)
         pasted, binding = state.remembered("replay_pasted", "")
-        shape = "User: …\nAssistant: …"
-        st.text_area(
-            "Or paste a conversation", placeholder=shape, height=120, **binding
-        )
+        words, shape = "Or paste a conversation", "User: …\nAssistant: …"
+        st.text_area(words, placeholder=shape, height=120, **binding)
         with toolbar("paste"):
             st.button("Open the pasted text", on_click=take_pasted)
             st.button("Open the sample", on_click=take, args=(None,))
             agent = AGENT_SAMPLE.read_bytes()
             st.button("Open an agent's log", on_click=take, args=(agent,))
     if slot := optional(player.choices[1:]):
+        titles = {n: f"{n + 1}. {each.title}" for n, each in enumerate(player.choices)}
+        choose = attempt(keeping.choose, player, work)
+        chosen = state.bind("replay_choice", player.chosen, choose)
         with slot:
-            titles = {
-                n: f"{n + 1}. {each.title}" for n, each in enumerate(player.choices)
-            }
-            chosen = state.bind(
-                "replay_choice", player.chosen, attempt(keeping.choose, player, work)
-            )
             widgets.select("Conversation", titles, width=200, **chosen)
 
 
@@ -95,9 +90,8 @@ def tool_options(player: Player) -> None:
     with slot, st.popover("Tool calls"):
         for name, words in zip(FOR_AGENTS, labels, strict=True):
             change = partial(player.extras.__setitem__, name)
-            st.number_input(
-                words, 0, **state.bind(name, player.extras.get(name), change)
-            )
+            binding = state.bind(name, player.extras.get(name), change)
+            st.number_input(words, 0, **binding)
 
 
 def question_box(player: Player) -> None:
@@ -110,9 +104,9 @@ def question_box(player: Player) -> None:
 
 def progress(page: Page, player: Player) -> None:
     def draw() -> str:
-        live = player.worker.live
-        words = live and (stalled(live) or live.reply or live.status)
-        return tag("hint working", text(words or "")) if live else ""
+        if not (live := player.worker.live):
+            return ""
+        return tag("hint working", text(stalled(live) or live.reply or live.status))
 
     show(alert(player.worker.error))
     if slot := optional(player.worker.busy):

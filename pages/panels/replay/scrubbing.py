@@ -11,18 +11,9 @@ from memory.activities.replay.player import Player
 from memory.context import Context
 from memory.short_term.limits import max_request_tokens
 from memory.text.words import counted
-from pages.panels import retrieval, widgets
+from pages.panels import markup, retrieval, widgets
 from pages.panels.controls import strategy as strategy_picker
-from pages.panels.markup import (
-    caution,
-    good_or_bad,
-    heading,
-    hint,
-    show,
-    tag,
-    text,
-    turn_box,
-)
+from pages.panels.markup import caution, heading, hint, show, tag, text
 from pages.panels.replay import replaying
 from pages.panels.request import answered, blocks, meter, size_of
 from pages.panels.turns import fate_of
@@ -64,12 +55,12 @@ def transcript(player: Player, context: Context | None) -> None:
         has_more = player.position > TURNS_SHOWN
         drawn = [hint("Drag the slider to see earlier turns." if has_more else "")]
         for turn in recording.transcript[: player.position][-TURNS_SHOWN:]:
-            source, fate = (
-                fate_of(turn.id, context, sources) if context else ("dropped", "")
-            )
+            source, fate = "dropped", ""
+            if context:
+                source, fate = fate_of(turn.id, context, sources)
             asked, reply = (text(each.text, phrase) for each in turn.sent)
             asked = tag("said", tag("fate", fate, name="span"), asked)
-            drawn.append(turn_box(source, turn.id, asked, tag("reply", reply)))
+            drawn.append(markup.turn_box(source, turn.id, asked, tag("reply", reply)))
         show(*drawn)
     left_out = "; ".join(recording.remarks) or "nothing"
     report = f"Read: {recording.contents}. Left out: {left_out}."
@@ -80,27 +71,20 @@ def request(page: Page, player: Player, context: Context | None) -> None:
     with toolbar("replay_question"):
         _question(player)
         blocked = player.worker.busy or not (context and context.question)
-        st.button(
-            "Answer it",
-            type="primary",
-            disabled=blocked,
-            on_click=player.ask,
-            args=(context,),
-        )
+        ask = partial(player.ask, context) if context else None
+        st.button("Answer it", type="primary", disabled=blocked, on_click=ask)
     replaying.progress(page, player)
     if context is None:
         return
     limit = max_request_tokens(player.settings, player.worker.conversation.responder)
     top = heading("What the model would see", size_of(context, limit))
-    show(
-        top, meter(context, limit), verdicts(player, context), _caution(context, limit)
-    )
+    warning = _over_the_limit(context) if context.tokens > limit else ""
+    show(top, meter(context, limit), _verdicts(player, context), warning)
     calls = player.calls_to_catch_up() if context.turns_from("waiting") else 0
     if slot := optional(calls):
         words = f"Summarize the waiting turns: {counted(calls, 'model call')}"
-        slot.button(
-            words, key="catch_up", disabled=player.worker.busy, on_click=player.catch_up
-        )
+        busy = player.worker.busy
+        slot.button(words, key="catch_up", disabled=busy, on_click=player.catch_up)
     unsent = sweep.unsent_evidence(context, player.asked)
     phrase, answer = next(iter(unsent or player.asked.evidence), ""), player.answer
     with scrolling("replay_request"):
@@ -125,27 +109,26 @@ def _at_most_so_many(context: Context, phrase: str) -> str:
     spans = tuple(replace(s, turns=s.turns[-MAX_TURNS_DRAWN:]) for s in context.spans)
     hidden = sum(len(span.turns[:-MAX_TURNS_DRAWN]) for span in context.spans)
     note = caution(f"{hidden:,} more turns are in this request, and are not drawn.")
-    drawn = retrieval.hits(context, phrase) + blocks(
-        replace(context, spans=spans), phrase
-    )
+    drawn = retrieval.hits(context, phrase)
+    drawn += blocks(replace(context, spans=spans), phrase)
     return note + drawn if hidden else drawn
 
 
-def _caution(context: Context, limit: int) -> str:
+def _over_the_limit(context: Context) -> str:
     words = "This is over the limit, so it could not be sent."
     if context.turns_from("waiting"):
         words += " Waiting turns are sent whole until they are summarized."
-    return caution(words) if context.tokens > limit else ""
+    return caution(words)
 
 
-def verdicts(player: Player, context: Context) -> str:
+def _verdicts(player: Player, context: Context) -> str:
     """The tracer, for each piece of the question's evidence."""
     unsent, lines = sweep.unsent_evidence(context, player.asked), []
     pieces = sorted(player.asked.evidence, key=lambda each: each not in unsent)
     past = player.recording.transcript[: player.position]
     for evidence in pieces[:3]:
         found = locate(replace(context, question=""), past, evidence, player.settings)
-        mark = good_or_bad(found.sent, f"✓ {PLACES[found.place]}", "✗ not sent")
+        mark = markup.good_or_bad(found.sent, f"✓ {PLACES[found.place]}", "✗ not sent")
         quoted = f" “{evidence[:70]}{'…' if evidence[70:] else ''}”"
         why = "" if found.sent else f": {found.reason}."
         lines.append(tag("verdict", mark, text(quoted + why)))

@@ -29,7 +29,7 @@ INTRO = (
 )
 
 
-def controls(player: Player) -> None:
+def controls() -> None:
     several = partial(widgets.segments, selection_mode="multi", required=False)
     several("Strategies", offered(), **state.remembered("sweep_strategies", USUAL)[1])
     with st.popover("Budgets"):
@@ -70,7 +70,8 @@ def misses(player: Player) -> None:
         state.put("replay_view", "Step through")
 
     named = {point.name: point for point in points}
-    best = max(points, key=_worth_a_look).name
+    # The best point that still has misses to explain.
+    best = max(points, key=lambda point: (bool(point.missed), point.share)).name
     name, binding = state.remembered("sweep_point", best, among=named)
     widgets.select("Point", list(named), **binding)
     point = named[name]
@@ -85,18 +86,12 @@ def misses(player: Player) -> None:
         for i, question in enumerate(point.missed[:shown]):
             with toolbar(f"judge_{i}"):
                 show(said(question.text), hint(" · ".join(question.evidence)[:160]))
-                st.button(
-                    "Trace", key=f"trace_{i}", on_click=trace, args=(point, question)
-                )
+                go = partial(trace, point, question)
+                st.button("Trace", key=f"trace_{i}", on_click=go)
         if point.missed[shown:]:
             more = partial(state.remember, "misses_shown", 3 * shown)
             st.button("Show more", type="tertiary", on_click=more)
         show("" if point.missed else message("Every question's evidence was sent."))
-
-
-def _worth_a_look(point: sweep.Point) -> tuple[bool, float]:
-    """The best point that still has misses to explain."""
-    return bool(point.missed), point.share
 
 
 def _forecast(player: Player, plan: list[Settings], marked: int) -> str:
