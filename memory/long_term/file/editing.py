@@ -1,7 +1,4 @@
-"""Saving a person's edit.
-
-They edited the facts as they were; the store may have moved on since.
-"""
+"""Saving a person's edit. The store may have moved on since they began it."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -23,23 +20,22 @@ from memory.long_term.file.records import from_record, to_record
 from memory.long_term.keys import kind_of
 from memory.long_term.store import Store
 
+Changes = list[tuple[str, str]]  # Each is a kind, such as "added", and a line.
 SOURCE = "editor"
 # These change with the value, so a clash in them is not reported apart.
 _BOOKKEEPING = ("value", "source", "timestamp", "words", "confidence")
 
 
-def save(
-    store: Store, base: Facts, reading: Reading, now: datetime
-) -> list[tuple[str, str]]:
+def save(store: Store, base: Facts, reading: Reading, now: datetime) -> Changes:
     """`base` is what the editor was opened on. Returns what changed."""
-    known = {fact.id: fact for fact in base}
+    known = _by_id(base)
     if reading.is_profile:
         # All that it showed.
         base = tuple(fact for fact in current(base, now) if not is_blank(fact.value))
         edited = _from_profile(base, reading.facts, now)
     else:
         edited = _from_records(base, reading.facts, now)
-    report: list[tuple[str, str]] = []
+    report: Changes = []
 
     def change(stored: Facts) -> Facts:
         conflicts: list[str] = []
@@ -56,45 +52,43 @@ def save(
     return report
 
 
-def merge(
-    base: Facts, edited: Facts, stored: Facts, conflicts: list[str] | None = None
-) -> Facts:
+def merge(base: Facts, edited: Facts, stored: Facts, conflicts: list[str]) -> Facts:
     """Apply to `stored` only what the person changed between `base` and `edited`.
 
     Where both changed one thing, nothing is lost, and `conflicts` gets a sentence.
     """
-    conflicts = [] if conflicts is None else conflicts
-    was, wanted = ({fact.id: fact for fact in facts} for facts in (base, edited))
+    was, wanted = _by_id(base), _by_id(edited)
     result: dict[str, Fact] = {}
     for theirs in stored:
         old, mine = was.get(theirs.id), wanted.get(theirs.id)
         if theirs == old:
-            result |= {theirs.id: mine} if mine else {}
+            if mine:
+                result[theirs.id] = mine
         elif mine and mine not in (old, theirs):
             result[theirs.id] = _both_changed(old or theirs, mine, theirs, conflicts)
         else:
             result[theirs.id] = theirs
             if old and not mine:
-                conflicts.append(
-                    f"You deleted “{old.line}”, but it had become “{theirs.line}”, so "
-                    "it stays."
-                )
+                clash = f"You deleted “{old.line}”, but it had become “{theirs.line}”"
+                conflicts.append(f"{clash}, so it stays.")
     unseen = [fact for fact in result.values() if fact.id not in wanted]
     for mine in edited:
         if mine.id in result or mine == was.get(mine.id):
             continue
         if mine.id in was:
-            conflicts.append(
-                f"“{mine.label}” was removed while you were editing it. Your version "
-                "is stored."
-            )
+            clash = f"“{mine.label}” was removed while you were editing it."
+            conflicts.append(f"{clash} Your version is stored.")
         if rival := next((fact for fact in unseen if _are_rivals(fact, mine)), None):
             unseen.remove(rival)
             if not rival.has_value(mine.value):
-                conflicts.append(_yours_wins(mine, rival))
+                conflicts.append(_yours_wins(rival))
             mine = corrected(rival, mine)
         result[mine.id] = mine
     return tuple(result.values())
+
+
+def _by_id(facts: Facts) -> dict[str, Fact]:
+    return {fact.id: fact for fact in facts}
 
 
 def _both_changed(old: Fact, mine: Fact, theirs: Fact, conflicts: list[str]) -> Fact:
@@ -106,14 +100,14 @@ def _both_changed(old: Fact, mine: Fact, theirs: Fact, conflicts: list[str]) -> 
         clashes = record.get(name) not in (was.get(name), wanted.get(name))
         if clashes and name not in _BOOKKEEPING:
             other = as_text(record.get(name))
-            conflicts.append(
-                f"The {name} of “{mine.label}” had become “{other}”. Yours is stored."
-            )
+            clash = f"The {name} of “{mine.label}” had become “{other}”."
+            conflicts.append(f"{clash} Yours is stored.")
         record.pop(name, None)
-        record |= {name: wanted[name]} if name in wanted else {}
+        if name in wanted:
+            record[name] = wanted[name]
     merged = from_record(record)
     if not theirs.has_value(merged.value) and not theirs.has_value(old.value):
-        conflicts.append(_yours_wins(merged, theirs))
+        conflicts.append(_yours_wins(theirs))
     return replace(merged, history=corrected(theirs, merged).history)
 
 
@@ -123,15 +117,13 @@ def _are_rivals(stored: Fact, new: Fact) -> bool:
     )
 
 
-def _yours_wins(mine: Fact, theirs: Fact) -> str:
-    return (
-        f"“{theirs.line}” was stored while you were editing. Yours is the value now, "
-        "and that one is in its history."
-    )
+def _yours_wins(theirs: Fact) -> str:
+    clash = f"“{theirs.line}” was stored while you were editing."
+    return f"{clash} Yours is the value now, and that one is in its history."
 
 
-def differences(before: Facts, after: Facts) -> list[tuple[str, str]]:
-    was, now = ({fact.id: fact for fact in facts} for facts in (before, after))
+def differences(before: Facts, after: Facts) -> Changes:
+    was, now = _by_id(before), _by_id(after)
     found = [("removed", fact.line) for fact in before if fact.id not in now]
     for fact in after:
         if fact.id not in was:
@@ -177,17 +169,14 @@ def _from_profile(base: Facts, typed: Facts, now: datetime) -> Facts:
 
 
 def _from_records(base: Facts, typed: Facts, now: datetime) -> Facts:
-    was, result = {fact.id: fact for fact in base}, []
+    was, result = _by_id(base), []
     for fact in typed:
         old = was.get(fact.id)
-        has_old_dates = old and (old.timestamp, old.history) == (
-            fact.timestamp,
-            fact.history,
-        )
+        dates = (fact.timestamp, fact.history)
         if old is None and not fact.timestamp:
             source = SOURCE if fact.source == "file" else fact.source
             fact = replace(fact, timestamp=stamp(now), source=source)
-        elif old and has_old_dates and old.value != fact.value:
+        elif old and (old.timestamp, old.history) == dates and old.value != fact.value:
             history = corrected(old, fact).history if old.has_key(fact.key) else ()
             fact = replace(fact, source=SOURCE, timestamp=stamp(now), history=history)
             fact = replace(fact, words="", confidence=None)

@@ -1,10 +1,8 @@
-"""Where facts are kept: a JSON file that is never half written, and never overwritten
-unread.
-"""
+"""A JSON file of facts that is never half written, and never overwritten unread."""
 
 import threading
 from collections import deque
-from collections.abc import Callable, MutableSequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +21,7 @@ class FactFile:
         self._threads = threading.RLock()
         self._seen, self._reading = b"", Reading(())
         self._undo: deque[Facts] = deque(maxlen=20)
-        self._redo: list[Facts] = []
+        self._redo: deque[Facts] = deque()
         self.revision = 0  # Counts our own writes, so that another tab can notice them.
 
     def read(self) -> Reading:
@@ -45,9 +43,8 @@ class FactFile:
         except Unavailable:
             raise
         except LabError as error:
-            raise LabError(
-                f"The memory file cannot be read, and has been left as it is. {error}"
-            ) from None
+            problem = "The memory file cannot be read, and has been left as it is."
+            raise LabError(f"{problem} {error}") from None
 
     def update(
         self, change: Change, *, erase: bool = False, unlogged: bool = False
@@ -68,10 +65,7 @@ class FactFile:
             return after
 
     def start_afresh(self, facts: Facts, *, erase: bool = False) -> None:
-        """Replace the file without reading it.
-
-        This is how a person repairs or erases a broken one.
-        """
+        """Replace the file unread. This is how a broken one is repaired or erased."""
         with self._threads, self.place.locked():
             if erase:
                 self._drop_copies()
@@ -139,9 +133,7 @@ class FactFile:
     def redo(self) -> None:
         self._step("redo", self._redo, self._undo)
 
-    def _step(
-        self, verb: str, ahead: MutableSequence[Facts], behind: MutableSequence[Facts]
-    ) -> None:
+    def _step(self, verb: str, ahead: deque[Facts], behind: deque[Facts]) -> None:
         with self._threads, self.place.locked():
             now = self.load()
             if not ahead:
@@ -165,9 +157,8 @@ class FactFile:
             reading = read_facts(data)
         # A record nests deeper than the profile that it came from.
         except LabError as error:
-            raise LabError(
-                f"Not saved, because the file could not be read back. {error}"
-            ) from None
+            problem = "Not saved, because the file could not be read back."
+            raise LabError(f"{problem} {error}") from None
         self.place.write(data)
         self.revision += 1
         self._seen, self._reading = data, reading

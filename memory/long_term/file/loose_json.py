@@ -26,14 +26,8 @@ _STRING = re.compile(
     r'|"(?:[^"\\\n]|\\.)*+"'
 )
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
-_ESCAPES = {
-    "n": "\n",
-    "t": "\t",
-    "r": "\r",
-    "b": "\b",
-    "f": "\f",
-    **{c: c for c in "\"'\\/"},
-}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
+_ESCAPES |= {mark: mark for mark in "\"'\\/"}
 _NUMBER = re.compile(
     r"-?(?:0|[1-9][0-9]{0,300})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?(?![\w.:-])"
 )
@@ -100,29 +94,22 @@ class _Reader:
         if self.peek() == ";":
             self.at += 1
         if self.peek():
-            raise self.error(
-                "there is more text after the end. Is there an extra bracket before "
-                "this?"
-            )
+            problem = "there is more text after the end."
+            raise self.error(f"{problem} Is there an extra bracket before this?")
         return value
 
     def starts_another_line(self) -> bool:
         return self.peek() == "{" and self.text[self.at - 1] == "\n"
 
     def unfence(self) -> None:
-        """Blank out a Markdown fence and the prose around it.
-
-        Every other character keeps its place.
-        """
+        """Blank out a Markdown fence and the prose around it, so that nothing moves."""
         self.text = re.sub(r"\A\s*`+(?:json)?|(?<!`)`++(?=\s*\Z)", _blanked, self.text)
         fences = list(_FENCE.finditer(self.original))
         if len(fences) == 2:
             start, end = fences[0].end(), fences[1].start()
-            outside = self.original[:start] + self.original[end:]
-            if "{" not in outside:
-                self.text = (
-                    re.sub(r".", " ", self.original[:start]) + self.original[start:end]
-                )
+            before, after = self.original[:start], self.original[end:]
+            if "{" not in before + after:
+                self.text = re.sub(r".", " ", before) + self.original[start:end]
         if self.text != self.original:
             self.notes["removed a code fence"] = None
 
@@ -130,9 +117,8 @@ class _Reader:
         first = self.peek()
         if first and first in "{[(":
             if level > MAX_LEVELS:
-                raise self.error(
-                    f"this is nested deeper than the limit of {MAX_LEVELS} levels."
-                )
+                limit = f"the limit of {MAX_LEVELS} levels"
+                raise self.error(f"this is nested deeper than {limit}.")
             return self.read_object(level) if first == "{" else self.read_list(level)
         if (text := self.string()) is not None:
             return text
@@ -146,12 +132,9 @@ class _Reader:
             if word not in ("true", "false", "null"):
                 self.notes["read Python's True, False and None"] = None
             return _CONSTANTS[word.lower()]
-        problem = (
-            "text needs double quotes around it."
-            if first.isalnum()
-            else "a value is missing here."
-        )
-        raise self.error(problem, start)
+        if first.isalnum():
+            raise self.error("text needs double quotes around it.", start)
+        raise self.error("a value is missing here.", start)
 
     def read_object(self, level: int) -> Object:
         result = Object()
@@ -162,9 +145,8 @@ class _Reader:
             if key is None and not (key := self.take(_WORD, "quoted bare keys")):
                 raise self.error("a key in double quotes is missing here.")
             if key in result:
-                raise self.error(
-                    f"the key “{key}” is here twice. Keep one, or use a list.", start
-                )
+                problem = f"the key “{key}” is here twice. Keep one, or use a list."
+                raise self.error(problem, start)
             result.key_at[key], end = start, self.at
             if self.peek() != ":":
                 raise self.error(f"a colon is missing after “{key}”.", end)
@@ -182,9 +164,7 @@ class _Reader:
         return result
 
     def more(self, closer: str, opened_at: int, after_item: bool) -> bool:
-        """Step over a comma or the closing bracket, and say whether another item
-        follows.
-        """
+        """Step over a comma or the closing bracket, and say if another item follows."""
         end = self.at
         if comma := after_item and self.peek() == ",":
             self.at += 1
@@ -213,15 +193,12 @@ class _Reader:
         if "\\" not in quoted:
             return quoted[1:-1]
         try:
-            text = _ESCAPE.sub(
-                lambda m: _ESCAPES.get(m[1]) or chr(int(m[1][1:], 16)), quoted[1:-1]
-            )
+            text = _ESCAPE.sub(_unescaped, quoted[1:-1])
             # Joins the halves of an emoji.
             return text.encode("utf-16", "surrogatepass").decode("utf-16")
         except ValueError:
-            raise self.error(
-                "this text has a bad escape. Write a backslash as \\\\.", start
-            ) from None
+            problem = "this text has a bad escape. Write a backslash as \\\\."
+            raise self.error(problem, start) from None
 
     def peek(self) -> str:
         """The next character that matters, or "" at the end."""
@@ -244,3 +221,7 @@ class _Reader:
 
 def _blanked(match: re.Match[str]) -> str:
     return re.sub(r".", " ", match[0])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return _ESCAPES.get(escape[1]) or chr(int(escape[1][1:], 16))

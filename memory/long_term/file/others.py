@@ -18,7 +18,7 @@ def listed(fields: Record) -> list[Any] | None:
     if not items:
         return items if lists and len(lists) == len(fields) else None
     # One is enough, so that a damaged item is refused by its line.
-    return items if any(isinstance(x, dict) and is_foreign(x) for x in items) else None
+    return items if any(map(is_foreign, items)) else None
 
 
 def holds_a_chat(value: Any) -> bool:
@@ -33,11 +33,13 @@ def holds_a_chat(value: Any) -> bool:
     return bool(value.keys() & _OF_CHATS) or holds_a_chat([*value.values()])
 
 
-def is_foreign(item: Record) -> bool:
+def is_foreign(item: Any) -> bool:
+    if not isinstance(item, dict) or "key" in item:
+        return False
     is_mem0 = isinstance(item.get("memory"), str)
     is_mcp = isinstance(item.get("observations"), list) or "relationType" in item
     is_link = {"source", "relationship"} <= item.keys()
-    return "key" not in item and (is_mem0 or is_mcp or is_link)
+    return is_mem0 or is_mcp or is_link
 
 
 def records(item: Record) -> Iterator[Record]:

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -68,24 +69,19 @@ class OnDisk:
 
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(
-                self._beside("lock"), timeout=WAIT_SECONDS, poll_interval=0.01
-            ):
+            lock = self._beside("lock")
+            with FileLock(lock, timeout=WAIT_SECONDS, poll_interval=0.01):
                 yield
         except Timeout:
             raise LabError(HELD) from None
         except OSError as error:
-            raise LabError(
-                f"The memory file could not be saved ({error.strerror}), and is "
-                "unchanged."
-            ) from None
+            problem = f"The memory file could not be saved ({error.strerror})"
+            raise LabError(f"{problem}, and is unchanged.") from None
 
     def _replace(self, target: Path, data: bytes) -> None:
         """Write beside the target, then rename. A rename either happens or does not."""
         draft = self._beside("tmp")
-        with open(
-            draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)
-        ) as file:
+        with open(draft, "wb", opener=partial(os.open, mode=0o600)) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())

@@ -27,21 +27,17 @@ def from_profile(profile: Mapping[str, Any], path: str = "") -> Iterator[Fact]:
     """
     for name, value in profile.items():
         key = path + name
-        splits = isinstance(value, dict) and (
-            len(as_text(value)) > MAX_OBJECT_CHARACTERS or (path and _has_a_name(value))
-        )
-        if splits and key.strip().lower() != "preferences":
+        size = len(as_text(value)) if isinstance(value, dict) else 0
+        if key.strip().lower() == "preferences":
+            preferences = value if isinstance(value, dict) else {"likes": value}
+            for inner_key, inner_value in preferences.items():
+                yield from _facts("preference", inner_key, inner_value)
+        elif size > MAX_OBJECT_CHARACTERS or (path and _has_a_name(value)):
             is_a_wrapper = len(profile) == 1 and not path
             yield from from_profile(value, "" if is_a_wrapper else f"{key}_")
-        elif key.strip().lower() != "preferences":
-            yield from _facts(
-                "note" if kind_of(key).type == "note" else "profile", key, value
-            )
-        elif isinstance(value, dict):
-            for inner_key, inner_value in value.items():
-                yield from _facts("preference", inner_key, inner_value)
         else:
-            yield from _facts("preference", "likes", value)
+            type = "note" if kind_of(key).type == "note" else "profile"
+            yield from _facts(type, key, value)
 
 
 def _has_a_name(value: Any) -> bool:

@@ -1,24 +1,16 @@
-"""The one place that reads a memory file: a profile, a bare list of records, or our own
-format.
-"""
+"""The one place that reads a memory file: a profile, a list of records, or ours."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from memory.errors import LabError
+from memory.errors import LabError, Mistake
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.file import others
 from memory.long_term.file.loose_json import NOT_JSON, JsonError, Object, parse
 from memory.long_term.file.profile import from_profile
-from memory.long_term.file.records import (
-    MAX_BYTES,
-    PACKED,
-    VERSION,
-    BadField,
-    from_record,
-)
+from memory.long_term.file.records import MAX_BYTES, PACKED, VERSION, from_record
 from memory.text.decoding import decode
 
 # A profile at the limit is larger as records, and we must read whatever we write.
@@ -45,22 +37,18 @@ def read_facts(data: bytes) -> Reading:
     if not isinstance(document, dict | list):
         raise JsonError(NOT_JSON, text, len(text) - len(text.lstrip()))
     records, rest = _split(document, text)
-    facts = list(islice(_facts(records, rest, text), MAX_FACTS + 1))
+    facts = list(islice(_facts(records or [], rest, text), MAX_FACTS + 1))
     check_limits(count=len(facts))
-    if any(
-        isinstance(item, dict) and others.is_foreign(item) for item in records or ()
-    ):
+    if any(map(others.is_foreign, records or ())):
         tidied.append("read as another product's memories, without their metadata")
-    return Reading(
-        _with_distinct_ids(facts), (*notes, *tidied), is_profile=records is None
-    )
+    is_profile = records is None
+    return Reading(_with_distinct_ids(facts), (*notes, *tidied), is_profile)
 
 
 def check_limits(size: int = 0, count: int = 0) -> None:
     if size > MAX_BYTES:
-        raise LabError(
-            f"This memory is larger than the limit of {MAX_BYTES // 1_000_000} MB."
-        )
+        limit = f"the limit of {MAX_BYTES // 1_000_000} MB"
+        raise LabError(f"This memory is larger than {limit}.")
     if count > MAX_FACTS:
         raise LabError(f"This memory has more than the limit of {MAX_FACTS:,} facts.")
 
@@ -76,15 +64,16 @@ def _split(document: Any, text: str) -> tuple[list[Any] | None, dict[str, Any]]:
     if fields.get("format") == "memory-lab-session":
         problem = "this is an exported session, not a memory file."
         raise JsonError(f"{problem} Import it on the Sessions page.", text, document.at)
-    if ("key" in fields and "value" in fields) or _is_one_of_theirs(document):
+    # A profile may well have a "memory" of its own.
+    is_theirs = others.is_foreign(document) and document.keys() & {"hash", "entityType"}
+    if is_theirs or ("key" in fields and "value" in fields):
         return [document], {}
     if (theirs := others.listed(document)) is not None:
         return theirs, {k: v for k, v in document.items() if k not in others.OWN}
     _check_keys(document, text)
     version, records = fields.get("version"), fields.get("facts")
-    listed = isinstance(records, list) and (
-        not records or any(map(_is_record, records))
-    )
+    has_records = isinstance(records, list) and any(map(_is_record, records))
+    listed = has_records or records == []
     # A profile may have a "version" or "facts" of its own, but hardly both.
     if not listed and (version is None or ("facts" not in fields and len(fields) > 1)):
         if "preferences" not in fields:  # A profile may keep its chat beside them.
@@ -106,13 +95,6 @@ def _refuse_a_chat(document: Any, text: str) -> None:
         raise JsonError(f"{problem} Open a chat on the Replay page.", text, 0)
 
 
-def _is_one_of_theirs(document: Object) -> bool:
-    """A profile may well have a "memory" of its own."""
-    return others.is_foreign(document) and bool(
-        document.keys() & {"hash", "entityType"}
-    )
-
-
 def _check_keys(document: Object, text: str) -> None:
     first: dict[str, str] = {}
     for key, value in document.items():
@@ -123,36 +105,30 @@ def _check_keys(document: Object, text: str) -> None:
 
 
 def _is_record(item: Any) -> bool:
-    return isinstance(item, dict) and any(
-        name.strip().lower() == "key" for name in item
-    )
+    return isinstance(item, dict) and "key" in (name.strip().lower() for name in item)
 
 
-def _facts(
-    records: list[Any] | None, rest: dict[str, Any], text: str
-) -> Iterator[Fact]:
+def _facts(records: list[Any], rest: dict[str, Any], text: str) -> Iterator[Fact]:
     at = len(text) - len(text.lstrip())
     try:
         yield from from_profile(rest)
-        for number, item in enumerate(records or [], 1):
-            if isinstance(item, Object) and others.is_foreign(item):
+        for number, item in enumerate(records, 1):
+            if isinstance(item, str):
+                yield from from_profile({"note": item})
+            elif not isinstance(item, Object):
+                wanted = 'a record, like {"key": …, "value": …}'
+                raise LabError(f"item {number} of the list must be {wanted}.")
+            elif others.is_foreign(item):
                 at = item.at
                 yield from map(from_record, others.records(item))
-            elif isinstance(item, Object):
+            else:
                 at = item.at
                 try:
                     yield from_record(item)
-                except BadField as error:
+                except Mistake as error:
                     places = {k.strip().lower(): n for k, n in item.key_at.items()}
-                    at = places.get(error.name, at)
+                    at = places.get(str(error.place[0]), at)
                     raise
-            elif isinstance(item, str):
-                yield from from_profile({"note": item})
-            else:
-                raise LabError(
-                    f"item {number} of the list must be a record, like "
-                    f'{{"key": …, "value": …}}.'
-                )
     except LabError as error:
         raise JsonError(str(error), text, at) from None
 

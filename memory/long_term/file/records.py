@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
-from memory.errors import LabError
+from memory.errors import LabError, Mistake
 from memory.long_term.facts import Earlier, Fact, Facts, as_text, stamp
 from memory.long_term.keys import kind_of
 
@@ -19,27 +19,19 @@ _MISTAKES = {
     "key": 'this record needs a "key".',
     "value": 'the record for “{key}” needs a "value".',
     "confidence": '"confidence" must be a number from 0 to 1.',
-    "expires": (
-        '"expires" must look like 2027-01-31 or 2027-01-31T18:00Z, and not “{expires}”.'
-    ),
     "history": '"history" must be a list.',
 }
 
 
-class BadField(LabError):
-    def __init__(self, problem: str, name: str) -> None:
-        super().__init__(problem)
-        self.name = name
-
-
-def read_expiry(text: str) -> datetime | None:
-    if not text.strip():
+def _expiry(value: Any) -> datetime | None:
+    if not (text := _text(value)).strip():
         return None
     try:
         moment = datetime.fromisoformat(text.strip())
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     except (ValueError, OverflowError):
-        raise BadField(_MISTAKES["expires"].format(expires=text), "expires") from None
+        problem = '"expires" must look like 2027-01-31 or 2027-01-31T18:00Z'
+        raise Mistake(f"{problem}, and not “{text}”.", "expires") from None
 
 
 def _text(value: Any) -> str:
@@ -67,9 +59,7 @@ class Record(BaseModel):
     timestamp: Text = ""
     words: Text = ""
     confidence: float | None = Field(None, ge=0, le=1)
-    expires: Annotated[
-        datetime | None, BeforeValidator(lambda at: read_expiry(_text(at)))
-    ] = None
+    expires: Annotated[datetime | None, BeforeValidator(_expiry)] = None
     history: Annotated[list[Any], BeforeValidator(lambda items: items or [])] = []
 
 
@@ -107,20 +97,17 @@ def to_record(fact: Fact) -> dict[str, Any]:
 
 def from_record(raw: Mapping[str, Any]) -> Fact:
     """Fields that we do not know are kept."""
-    known = {
-        _plain(name): value for name, value in raw.items() if _plain(name) in _FIELDS
-    }
-    extra = {name: value for name, value in raw.items() if _plain(name) not in _FIELDS}
+    known = {_plain(name): raw[name] for name in raw if _plain(name) in _FIELDS}
+    extra = {name: raw[name] for name in raw if _plain(name) not in _FIELDS}
     if len(known) + len(extra) < len(raw):
-        raise LabError(
-            "this record has the same field twice, in different letter case."
-        )
+        problem = "this record has the same field twice, in different letter case."
+        raise LabError(problem)
     try:
         record = Record.model_validate(known)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         problem = _MISTAKES[name].format(key=_text(known.get("key")).strip())
-        raise BadField(problem, name) from None
+        raise Mistake(problem, name) from None
     # An id made from the content is the same each time the file is read.
     content = f"{record.type} {record.key} {_text(record.value)}"
     return Fact(

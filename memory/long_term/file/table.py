@@ -9,7 +9,6 @@ from memory.long_term.facts import Facts, as_text, stamp
 from memory.long_term.file.reader import Reading
 from memory.long_term.file.records import from_record, to_record
 
-COLUMNS = ("key", "value", "expires", "was", "type", "source", "timestamp", "id")
 EDITABLE = ("key", "value", "expires", "type")
 
 
@@ -30,9 +29,7 @@ def to_rows(facts: Facts) -> list[dict[str, str]]:
 
 
 def from_rows(rows: Iterable[Mapping[str, str]], base: Facts) -> Reading:
-    """A cell that was not touched keeps its value exactly, even if that is a number or
-    an object.
-    """
+    """An untouched cell keeps its value exactly, even a number or an object."""
     was, facts = {fact.id: fact for fact in base}, []
     for number, row in enumerate(rows, 1):
         if not any(row.get(name, "").strip() for name in EDITABLE):

@@ -11,19 +11,13 @@ from typing import Any
 from memory.errors import LabError, Unavailable
 from memory.models.relevance import minilm
 
-HOW_TO_INSTALL = (
-    "Mem0 is not installed. Start with: python run.py --store mem0 "
-    '(or pip install ".[mem0]").'
-)
-
-
-def is_installed() -> bool:
-    return importlib.util.find_spec("mem0") is not None
+Vector = list[float]
 
 
 def open_mem0(folder: Path, qdrant: dict[str, Any], history: str) -> Any:
-    if not is_installed():
-        raise Unavailable(HOW_TO_INSTALL)
+    if importlib.util.find_spec("mem0") is None:
+        how = 'python run.py --store mem0 (or pip install ".[mem0]")'
+        raise Unavailable(f"Mem0 is not installed. Start with: {how}.")
     # It reads these as it is imported.
     os.environ["MEM0_TELEMETRY"] = "False"
     os.environ["MEM0_DIR"] = str(folder)
@@ -58,26 +52,22 @@ def explained() -> Iterator[None]:
                 "Another program has this Mem0 store open, and embedded Qdrant allows "
                 "one. Close that one, or give both a Qdrant server with QDRANT_URL."
             ) from None
-        raise Unavailable(
-            f"Mem0 could not reach or use Qdrant ({type(error).__name__}). Check "
-            "QDRANT_URL, or the room on the disk."
-        ) from None
+        problem = f"Mem0 could not reach or use Qdrant ({type(error).__name__})."
+        advice = "Check QDRANT_URL, or the room on the disk."
+        raise Unavailable(f"{problem} {advice}") from None
 
 
 class Embedder:
     def __init__(self, config: object) -> None:
         self.config = config
 
-    def embed(self, text: str, memory_action: str | None = None) -> list[float]:
+    def embed(self, text: str, memory_action: str | None = None) -> Vector:
         if (embed := minilm()) is None:
-            raise Unavailable(
-                "Mem0 needs the embedding model, which could not be fetched."
-            )
+            problem = "Mem0 needs the embedding model, which could not be fetched."
+            raise Unavailable(problem)
         return list(map(float, embed(text[:2000])))
 
-    def embed_batch(
-        self, texts: list[str], memory_action: str = ""
-    ) -> list[list[float]]:
+    def embed_batch(self, texts: list[str], memory_action: str = "") -> list[Vector]:
         return list(map(self.embed, texts))
 
 

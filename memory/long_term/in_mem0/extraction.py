@@ -40,9 +40,8 @@ def proposals(message: str, related: Facts, asking: Asking) -> list[Proposal]:
                 mem0.add(fact.sentence, user_id="user", infer=False)
             added = mem0.add(message, user_id="user", infer=True)["results"]
         except Exception as error:  # It wraps our refusal in an error of its own.
-            raise (
-                error.__cause__ if isinstance(error.__cause__, LabError) else error
-            ) from None
+            cause = error.__cause__
+            raise (cause if isinstance(cause, LabError) else error) from None
         finally:
             mem0.close()
     return [Proposal("memory", str(each["memory"]), message[:300]) for each in added]

@@ -140,9 +140,8 @@ def _fact_of(memory: dict[str, Any]) -> tuple[int, Fact]:
     if "record" in metadata:
         return metadata["at"], from_record(json.loads(metadata["record"]))
     record = {"id": memory["id"], "key": "memory", "value": memory["memory"]}
-    return 0, from_record(
-        record | {"timestamp": memory["created_at"], "source": "mem0"}
-    )
+    record |= {"timestamp": memory["created_at"], "source": "mem0"}
+    return 0, from_record(record)
 
 
 @cache

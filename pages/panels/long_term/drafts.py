@@ -1,10 +1,12 @@
 """The stored facts as something to edit, in each of the editor's three views."""
 
+from contextlib import suppress
 from typing import Literal
 
 from memory.errors import LabError
 from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.file import editing, table
+from memory.long_term.file.editing import Changes
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.file.profile import to_profile
 from memory.long_term.file.reader import Reading, read_facts
@@ -13,7 +15,6 @@ from memory.runtime.drafts import Content, Draft, Drafts
 from memory.text.decoding import decode
 
 View = Literal["Profile", "Records", "Table"]
-Changes = list[tuple[str, str]]
 
 
 def open_draft(drafts: Drafts, store: FactFile, view: View) -> Draft:
@@ -21,8 +22,11 @@ def open_draft(drafts: Drafts, store: FactFile, view: View) -> Draft:
     try:
         facts = store.read().facts
     except LabError as error:
-        data = _raw(store)
-        draft = drafts.open(view, data, _as_text(data))
+        data, text = b"", ""
+        with suppress(LabError):
+            data = store.raw()
+            text = decode(data)[0] if len(data) <= MAX_BYTES else ""
+        draft = drafts.open(view, data, text)
         draft.error = draft.error or error
         return draft
     return drafts.open(view, facts, _content(facts, view))
@@ -54,17 +58,3 @@ def _content(facts: Facts, view: View) -> Content:
     if view == "Profile":
         return dump(to_profile(current(facts, utc_now())))
     return file_text(facts)
-
-
-def _as_text(data: bytes) -> str:
-    try:
-        return decode(data)[0] if len(data) <= MAX_BYTES else ""
-    except LabError:
-        return ""
-
-
-def _raw(store: FactFile) -> bytes:
-    try:
-        return store.raw()
-    except LabError:
-        return b""

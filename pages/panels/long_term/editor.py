@@ -1,57 +1,32 @@
 """The store's editor: three views of one file."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from typing import get_args
 
 import streamlit as st
 
 from memory.errors import LabError, Unavailable
-from memory.long_term.facts import Facts, as_text, stamp, utc_now
 from memory.long_term.file import editing, table
 from memory.long_term.file.loose_json import JsonError
 from memory.long_term.file.reader import read_facts
 from memory.long_term.file.records import MAX_BYTES
 from memory.long_term.in_mem0.place import InMem0
 from memory.runtime import stores
-from memory.runtime.drafts import Draft, Drafts
+from memory.runtime.drafts import Drafts
 from memory.runtime.workspace import Workspace
 from memory.text.decoding import decode
 from pages.panels import widgets
 from pages.panels.draft_box import draft_box, latest
-from pages.panels.long_term import drafts, last_turn
-from pages.panels.long_term.drafts import Changes, View
-from pages.panels.markup import (
-    alert,
-    caution,
-    difference,
-    heading,
-    hint,
-    message,
-    raw,
-    show,
-    tag,
-    text,
-)
+from pages.panels.long_term import drafts, reports
+from pages.panels.long_term.drafts import View
+from pages.panels.long_term.reports import LastAction
+from pages.panels.markup import alert, caution, heading, hint, message, raw, show
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, scrolling, toolbar
 
-CHANGES_SHOWN = 5
 STORES = {"json": "a JSON file", "mem0": "Mem0 on Qdrant"}
-
-
-@dataclass
-class LastAction:
-    """What this tab last did to the store."""
-
-    report: str = ""
-    # The facts and the turn that the report is about. It goes when either changes.
-    about: tuple[Facts, int] = ((), 0)
-    made: list[Facts] = field(default_factory=list)  # The states that it may undo.
-    warned_of: Facts | None = None
-    refused: object = None  # An uploaded file, as it was put in the editor.
 
 
 def editor(workspace: Workspace) -> None:
@@ -71,7 +46,7 @@ def editor(workspace: Workspace) -> None:
         show(heading("Mem0" if isinstance(store.place, InMem0) else "Saved facts"))
         widgets.segments("View", get_args(View), **binding)
     is_text, facts = isinstance(draft.content, str), drafts.facts_of(draft)
-    edits = last_turn.edits(workspace.chat.history, facts)
+    edits = reports.last_turn(workspace.chat.history, facts)
     with st.container(key="fill_editor"), st.container(key=f"fill_{view}_{is_text}"):
         draft_box(
             view,
@@ -80,13 +55,13 @@ def editor(workspace: Workspace) -> None:
             language="json",
             columns=() if is_text else table.EDITABLE,
             faulty_line=draft.error.line if isinstance(draft.error, JsonError) else 0,
-            new_lines=last_turn.lines(edits, draft),
+            new_lines=reports.lines_of(edits, draft),
         )
     undo, redo = attempt(_undo, workspace, last), attempt(_redo, workspace, last)
     with scrolling("report"):
-        is_news = last.about == _moment(workspace)
-        report = last.report if is_news else last_turn.report(edits)
-        show(_status(draft, report), _earlier_values(facts))
+        is_news = last.is_news(workspace)
+        report = last.report if is_news else reports.of_last_turn(edits)
+        show(reports.status(draft, report), reports.earlier_values(facts))
         if slot := optional(is_news and last.warned_of is not None):
             slot.button("Undo it anyway", on_click=undo, args=(True,))
     with toolbar("editor"):
@@ -101,32 +76,15 @@ def editor(workspace: Workspace) -> None:
 def _save(workspace: Workspace, last: LastAction, view: View) -> None:
     if not (draft := latest(view)):  # The second half of a double click.
         return
-    if not draft.changed and last.about == _moment(workspace) and not draft.error:
+    if not draft.changed and last.is_news(workspace) and not draft.error:
         return
     try:
         changes, tidied = drafts.save(draft, workspace.store)
     except LabError as error:
         draft.error = error
         return
-    _saved(workspace, last, changes, tidied, draft.remark)
+    last.saved(workspace, changes, tidied, draft.remark)
     state.drafts().replace(view)
-
-
-def _saved(
-    workspace: Workspace,
-    last: LastAction,
-    changes: Changes,
-    tidied: tuple[str, ...],
-    note: str = "",
-) -> None:
-    words = "Saved. The next request uses it." if changes else "Nothing changed."
-    words += f" Tidied: {', '.join(tidied)}." if tidied else ""
-    conflicts = [note, *(line for kind, line in changes if kind == "conflict")]
-    warnings = "".join(map(caution, conflicts[: CHANGES_SHOWN + 1]))
-    others = [change for change in changes if change[0] != "conflict"]
-    _report(workspace, last, warnings + message(words), others)
-    if any(kind != "kept" for kind, _ in changes):
-        last.made = [*last.made[-20:], workspace.store.load()]
 
 
 def _undo(workspace: Workspace, last: LastAction, sure: bool = False) -> None:
@@ -135,38 +93,17 @@ def _undo(workspace: Workspace, last: LastAction, sure: bool = False) -> None:
     if store.can_undo and not is_allowed:
         words = "The last change came from the chat or another tab. Undo would do this:"
         changes = editing.differences(before, store.previous)
-        _report(workspace, last, caution(words), changes)
+        last.tell(workspace, caution(words), changes)
         last.warned_of = before
         return
     store.undo()
-    changes = editing.differences(before, store.load())
-    _report(workspace, last, message("Undone."), changes)
+    last.tell(workspace, message("Undone."), editing.differences(before, store.load()))
 
 
 def _redo(workspace: Workspace, last: LastAction) -> None:
-    before = workspace.store.load()
-    workspace.store.redo()
-    changes = editing.differences(before, workspace.store.load())
-    _report(workspace, last, message("Redone."), changes)
-
-
-def _report(
-    workspace: Workspace, last: LastAction, markup: str, changes: Changes
-) -> None:
-    shown, more = changes[:CHANGES_SHOWN], len(changes) - CHANGES_SHOWN
-    if more > 0:
-        shown.append(("kept", f"and {more:,} more"))
-    last.report, last.warned_of = markup + difference(shown), None
-    last.about = _moment(workspace)
-
-
-def _moment(workspace: Workspace) -> tuple[Facts, int]:
-    try:
-        return workspace.store.load(), len(
-            workspace.chat.conversation.history.transcript
-        ) + 1
-    except LabError:
-        return (), -1
+    store, before = workspace.store, workspace.store.load()
+    store.redo()
+    last.tell(workspace, message("Redone."), editing.differences(before, store.load()))
 
 
 def _file_menu(workspace: Workspace, last: LastAction) -> None:
@@ -176,9 +113,8 @@ def _file_menu(workspace: Workspace, last: LastAction) -> None:
     _store_choice(workspace, last)
     widgets.download("Download", lambda: store.raw() or b"{}", "memory.json")
     words = "Replace your facts with a file's (you can undo it)"
-    widgets.upload(
-        words, "upload", MAX_BYTES // 10**6, partial(_upload, workspace, last)
-    )
+    take = partial(_upload, workspace, last)
+    widgets.upload(words, "upload", MAX_BYTES // 10**6, take)
 
 
 def _store_choice(workspace: Workspace, last: LastAction) -> None:
@@ -188,7 +124,7 @@ def _store_choice(workspace: Workspace, last: LastAction) -> None:
 
     def move(to: str) -> None:
         stores.move(config, sessions, workspace.store, to)
-        _report(workspace, last, message(f"Your facts are now in {STORES[to]}."), [])
+        last.tell(workspace, message(f"Your facts are now in {STORES[to]}."), [])
 
     kind = "mem0" if isinstance(workspace.store.place, InMem0) else "json"
     binding = state.bind("store", kind, attempt(move))
@@ -205,7 +141,7 @@ def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
     try:
         reading = read_facts(data)
         changes = drafts.save_reading(fresh, workspace.store, reading)
-        _saved(workspace, last, changes, reading.tidied)
+        last.saved(workspace, changes, reading.tidied, note="")
         for name in get_args(View):
             if (draft := state.drafts().get(name)) and draft.content == last.refused:
                 state.drafts().replace(name)
@@ -220,26 +156,3 @@ def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
             fresh.content = decode(data)[0]  # In the editor, it can be put right.
         fresh.error, last.refused = error, fresh.content
         state.drafts().replace(view, fresh)
-
-
-def _status(draft: Draft, report: str) -> str:
-    if error := draft.error:
-        report = alert(f"{error} The file is unchanged.")
-        if isinstance(error, JsonError) and error.pointer:
-            report += tag("raw pointer", text(error.pointer), name="pre")
-    elif draft.changed:
-        report += hint("Not saved yet.")
-    return caution(draft.remark) + report
-
-
-def _earlier_values(facts: Facts) -> str:
-    lines = []
-    for fact in facts:
-        if earlier := [as_text(old.value) for old in fact.history]:
-            lines.append(f"{fact.key} was {', then '.join(earlier)}")
-        if fact.expires:
-            tense = (
-                "expires" if fact.is_current(utc_now()) else "is not sent: it expired"
-            )
-            lines.append(f"{fact.line} {tense} {stamp(fact.expires)}")
-    return "".join(hint(f"History: {line}") for line in lines[-20:])
