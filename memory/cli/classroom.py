@@ -1,6 +1,4 @@
-"""python -m memory class: serve a room, see what it has used, and clear up
-afterwards.
-"""
+"""python -m memory class: serve a room, see what it has used, and clear up after."""
 
 import argparse
 import ipaddress
@@ -22,9 +20,8 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
     serve.add_argument("--replicas", type=int, default=1, metavar="N", help="processes")
     add("usage", help="each student's sessions, turns and tokens, with no chat text")
     add("renew", help="give everyone their whole allowance again")
-    wipe = add(
-        "wipe", help="delete every session, fact and allowance, and the join code"
-    )
+    about = "delete every session, fact and allowance, and the join code"
+    wipe = add("wipe", help=about)
     wipe.add_argument("--yes", action="store_true", help="do not ask first")
 
 
@@ -52,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _serve(config: Config, options: list[str], replicas: int = 1) -> int:
+def _serve(config: Config, options: list[str], replicas: int) -> int:
     from memory.models.providers import responder_for
 
     if config.provider == "openai":
@@ -68,9 +65,8 @@ def _serve(config: Config, options: list[str], replicas: int = 1) -> int:
     public = config.public_url
     _announce(config, [public] if public else room_links(server.address, server.port))
     print("Press Ctrl+C to stop.", flush=True)
-    usual = {"server.address": server.address, "server.headless": "true"}
-    usual["logger.hideWelcomeMessage"] = "true"  # It would print a different link.
-    flags = [f"--{name}={value}" for name, value in usual.items()]
+    flags = [f"--server.address={server.address}", "--server.headless=true"]
+    flags.append("--logger.hideWelcomeMessage=true")  # It would print a different link.
     flags += [*public_options(config.public_url), *rest]
     os.environ["CLASS_MODE"] = "1"
     if replicas > 1:
@@ -95,9 +91,8 @@ def room_links(address: str, port: str) -> list[str]:
 
         up = [name for name, state in psutil.net_if_stats().items() if state.isup]
         found = [each for name in up for each in psutil.net_if_addrs().get(name, ())]
-        ips = [
-            ipaddress.ip_address(a.address) for a in found if a.family.name == "AF_INET"
-        ]
+        ipv4 = [each.address for each in found if each.family.name == "AF_INET"]
+        ips = map(ipaddress.ip_address, ipv4)
         usable = [str(ip) for ip in ips if not (ip.is_loopback or ip.is_link_local)]
         hosts = usable or ["localhost"]
     return [f"http://{f'[{name}]' if ':' in name else name}:{port}" for name in hosts]

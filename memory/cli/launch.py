@@ -1,6 +1,4 @@
-"""The `memory-lab` command: start the app, or pass anything else on to the terminal
-commands.
-"""
+"""The `memory-lab` command: start the app, or else run a terminal command."""
 
 import sys
 from contextlib import suppress
@@ -19,10 +17,9 @@ def launch() -> int:
         config = None
         with suppress(LabError):  # The page explains a bad setting.
             config = load_config()
-        if not (config and config.public_url and config.class_mode):
-            return run_app(
-                [*public_options(config.public_url if config else ""), *args]
-            )
+        url = config.public_url if config else ""
+        if not (config and url and config.class_mode):
+            return run_app([*public_options(url), *args])
         args = ["class", "serve", "--server.address=127.0.0.1", *args]
     return main(args, prog="memory-lab")
 

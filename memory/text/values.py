@@ -20,16 +20,12 @@ def exact_values(text: str) -> list[str]:
     rest = _QUOTED.sub("“”", text)
     for token in _TOKEN.finditer(rest):
         word = token[0]
-        starts_sentence = re.search(
-            r"(?:^|[.!?:])\W*$", rest[max(0, token.start() - 12) : token.start()]
-        )
-        after_title = re.search(
-            r"\b(?:Dr|Mrs?|Ms|Prof)\. $",
-            rest[max(0, token.start() - 12) : token.start()],
-        )
-        named = word[0].isupper() and (
-            after_title or not starts_sentence or word[1:] != word[1:].lower()
-        )
+        before = rest[max(0, token.start() - 12) : token.start()]
+        starts_sentence = re.search(r"(?:^|[.!?:])\W*$", before)
+        after_title = re.search(r"\b(?:Dr|Mrs?|Ms|Prof)\. $", before)
+        has_inner_capital = word[1:] != word[1:].lower()
+        stands_out = after_title or not starts_sentence or has_inner_capital
+        named = word[0].isupper() and stands_out
         if CODE.search(word) or (named and word.lower() not in STOPWORDS):
             values.append(word)
     return list(dict.fromkeys(filter(None, values)))

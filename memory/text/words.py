@@ -1,6 +1,4 @@
-"""Plain ways of looking at English text: its sentences, its keywords, and whether it
-holds a phrase.
-"""
+"""Plain ways of looking at English text: its sentences, keywords and phrases."""
 
 import re
 
@@ -32,7 +30,7 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _ODD_SINGULARS = ("alias", "series", "species", "news", "os", "gas", "bias")
 _ODD_PLURALS = ("children", "grandchildren", "people")
 _FIRST_WORD = re.compile(r"[A-Za-z0-9]+")
-_SAME = {"'": "['’‘]", "’": "['’‘]", "‘": "['’‘]"}
+_APOSTROPHE = "['’‘]"
 
 
 def sentences(text: str) -> list[str]:
@@ -40,9 +38,7 @@ def sentences(text: str) -> list[str]:
     >>> sentences("Call me Dr. Okafor. Is it 3.5 km?")
     ['Call me Dr. Okafor.', 'Is it 3.5 km?']
     """
-    return [
-        sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())
-    ]
+    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
 
 
 def is_question(sentence: str) -> bool:
@@ -94,10 +90,8 @@ def phrase_pattern(*phrases: str) -> re.Pattern[str]:
     """Matches any of the phrases as whole words, whatever the case and the spacing."""
     options = []
     for phrase in sorted(filter(None, map(str.strip, phrases)), key=len, reverse=True):
-        body = r"\s+".join(
-            "".join(_SAME.get(c) or re.escape(c) for c in word)
-            for word in phrase.split()
-        )
+        body = r"\s+".join(map(re.escape, phrase.split()))
+        body = re.sub(_APOSTROPHE, _APOSTROPHE, body)  # Any kind matches any other.
         # Ignoring case in so large a set of letters would change nothing, and is slow
         # to compile.
         before = rf"(?-i:(?<!{_LETTER}))" if re.match(_LETTER, phrase[0]) else ""
