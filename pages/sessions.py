@@ -1,6 +1,7 @@
 """Sessions: a chat is saved, resumed, left idle, handed over and closed."""
 
 from datetime import timedelta
+from functools import partial
 
 import streamlit as st
 
@@ -29,11 +30,9 @@ saving = workspace.saving
 
 with layout.toolbar("sessions"):
     listing.name_box(workspace)
-    is_empty = not saving.session.info.turns
-    st.button(
-        "Save a checkpoint", on_click=attempt(saving.checkpoint), disabled=is_empty
-    )
-    st.button("New session", on_click=attempt(saving.new_session), disabled=is_empty)
+    button = partial(st.button, disabled=not saving.session.info.turns)
+    button("Save a checkpoint", on_click=attempt(saving.checkpoint))
+    button("New session", on_click=attempt(saving.new_session))
     with layout.secondary("sessions"):
         listing.import_menu(workspace)
         listing.device_menu(workspace)

@@ -99,9 +99,8 @@ def _remarks(exchange: Exchange) -> Iterator[str]:
     context, warning = exchange.call.context, exchange.call.answer.warning
     yield from filter(None, (context.extras.printed.rstrip(), warning))
     keywords = "by keywords only, because the embedding model could not be fetched"
-    if ("retrieved", BY_KEYWORDS) in [
-        (note.source, note.why) for note in context.notes
-    ]:
+    retrieved = [note for note in context.notes if note.source == "retrieved"]
+    if any(note.why == BY_KEYWORDS for note in retrieved):
         yield f"(Messages were retrieved {keywords}.)"
     if context.extras.hits and not any(hit.sent for hit in context.extras.hits):
         yield f"({NO_ROOM})"
@@ -121,6 +120,5 @@ def wait_for_model(responder: Responder) -> None:
             shown = download.stage
             aside(f"{download.name}: {shown}")
     if download.error:
-        raise LabError(
-            f"{download.error} Meanwhile, --provider quote needs no download."
-        )
+        way_out = "Meanwhile, --provider quote needs no download."
+        raise LabError(f"{download.error} {way_out}")

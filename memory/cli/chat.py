@@ -171,8 +171,6 @@ class _Terminal:
             return f"Not saved. {error}"
         self._is_unsaved = False
         if self.session.id != id:
-            aside(
-                f"Session {id} was changed somewhere else too, so this chat goes on "
-                f"as session {self.session.id}."
-            )
+            why = f"Session {id} was changed somewhere else too"
+            aside(f"{why}, so this chat goes on as session {self.session.id}.")
         return ""

@@ -27,16 +27,6 @@ from memory.saving.session_store import TERMINAL
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 
-_ABOUT = {
-    "chat": "chat, one message a line from standard input",
-    "replay": "ask a file's questions of its conversation",
-    "facts": "print a memory file's current facts",
-    "notebook": "print a lesson as a Jupyter notebook",
-    "pack": "copy the models into a folder, for a room with no network",
-    "check": "fetch the models and try everything, before a class",
-    "sandbox": "review a case with a real SandboxAgent",
-    "class": "serve a class, and look after its data",
-}
 _NUMBERS = {  # Each is a setting, and a flag.
     "max_turns": "the window, in turns (default: 2)",
     "max_messages": "the window, in messages",
@@ -58,16 +48,7 @@ def main(argv: list[str] | None = None, prog: str = "python -m memory") -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return {
-            "chat": _chat,
-            "replay": _chat,
-            "facts": _print_facts,
-            "notebook": _print_notebook,
-            "sandbox": sandbox.run,
-            "pack": _pack,
-            "check": _check,
-            "class": classroom.run,
-        }[args.command](args)
+        return int(args.run(args))
     except LabError as error:
         aside(str(error))
         return 1
@@ -82,7 +63,19 @@ def _parser(prog: str) -> argparse.ArgumentParser:
     about = "Memory Lab in the terminal. By itself, memory-lab starts the app."
     parser = argparse.ArgumentParser(prog=prog, description=about)
     commands = parser.add_subparsers(dest="command", required=True)
-    of = {name: commands.add_parser(name, help=_ABOUT[name]) for name in _ABOUT}
+    of = {}
+    for name, run, purpose in (
+        ("chat", _chat, "chat, one message a line from standard input"),
+        ("replay", _chat, "ask a file's questions of its conversation"),
+        ("facts", _print_facts, "print a memory file's current facts"),
+        ("notebook", _print_notebook, "print a lesson as a Jupyter notebook"),
+        ("pack", _pack, "copy the models into a folder, for a room with no network"),
+        ("check", _check, "fetch the models and try everything, before a class"),
+        ("sandbox", sandbox.run, "review a case with a real SandboxAgent"),
+        ("class", classroom.run, "serve a class, and look after its data"),
+    ):
+        of[name] = commands.add_parser(name, help=purpose)
+        of[name].set_defaults(run=run)
     _add_chat_options(of["chat"])
     _add_chat_options(of["replay"])
     replay.add_options(of["replay"])
@@ -104,9 +97,8 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
     add("--provider", choices=_PROVIDERS, help="what answers (default: auto)")
     add("--model", metavar="NAME", help="the openai responder's model")
     add("--summary-model", metavar="NAME", help="its model for summaries")
-    add(
-        "--memory", type=Path, metavar="FILE", help="keep long-term memory in this file"
-    )
+    in_a_file = "keep long-term memory in this file"
+    add("--memory", type=Path, metavar="FILE", help=in_a_file)
     add("--store", choices=("json", "mem0"), help="keep it in Mem0")
     add("--session-id", metavar="ID", help="save the chat under this id, or resume it")
     add("--json", action="store_true", help="print one JSON object a line")
@@ -114,9 +106,8 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
 
 def _strategy(name: str) -> str:
     if name not in STRATEGIES and not own_strategy.is_a_file(name):
-        raise argparse.ArgumentTypeError(
-            f"invalid choice: {name!r} (choose from {', '.join(STRATEGIES)}, FILE.py)"
-        )
+        choices = f"choose from {', '.join(STRATEGIES)}, FILE.py"
+        raise argparse.ArgumentTypeError(f"invalid choice: {name!r} ({choices})")
     return name
 
 

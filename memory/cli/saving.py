@@ -15,17 +15,11 @@ from memory.history import History
 from memory.runtime.autosave import Autosave
 from memory.runtime.commands import Command
 from memory.runtime.stores import facts_of
-from memory.saving import copies
+from memory.saving import copies, session_store
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, ChatStates
-from memory.saving.session_store import (
-    TERMINAL,
-    SessionStore,
-    lifetime_of,
-    read_info,
-    sweep,
-)
+from memory.saving.session_store import TERMINAL, SessionStore, lifetime_of, read_info
 from memory.saving.storage.choice import storage_for
 from memory.settings import Settings
 
@@ -37,7 +31,7 @@ class SavedChat:
         if len(id := config.session_id) > 80 or not id.isprintable():
             raise LabError("A session id can have up to 80 printable characters.")
         storage, lifetime = storage_for(config), lifetime_of(config)
-        sweep(storage, lifetime)
+        session_store.sweep(storage, lifetime)
         user = info.user if (info := read_info(storage, id)) else TERMINAL
         self._config, self._to_discard = config, False
         self._chats: ChatStates = {}  # The app's lanes too, if it began there.

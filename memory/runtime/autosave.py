@@ -11,7 +11,6 @@ from typing import Protocol
 from memory.errors import LabError, Unavailable
 from memory.saving import copies, files
 from memory.saving.copies import Copy
-from memory.saving.copies_in_work import in_work
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatStates
 from memory.saving.session import Session
@@ -149,12 +148,10 @@ class Autosave:
 
     def _copies(self, eraser: Eraser) -> Iterator[Copy]:
         if eraser.finds(name := self.session.info.name):
-            rename = partial(
-                self.session.rename, eraser.clean(name), self._owner.chats()
-            )
-            yield Copy("this session's name", rename)
+            name, chats = eraser.clean(name), self._owner.chats()
+            yield Copy("this session's name", partial(self.session.rename, name, chats))
         yield from copies.in_sessions(eraser, self.session_store, self.session.info.id)
-        yield from in_work(eraser, self.session_store.work)
+        yield from copies.in_work(eraser, self.session_store.work)
 
     def _save(self, *, touch: bool = False) -> None:
         session, chats = self.session, self._owner.chats()

@@ -13,7 +13,7 @@ from memory.long_term.store import Snapshot, Store
 from memory.models.responder import OnText, ignore
 from memory.runtime import links, redo
 from memory.runtime.overrides import override
-from memory.saving import closing, copies, handoff
+from memory.saving import copies, handoff
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
 from memory.settings import Settings
@@ -99,11 +99,11 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
         case Command("escalate"):
             return handoff.escalate(chat, on_progress)
         case Command("close"):
-            return closing.describe_offer(handoff.offer(chat, on_progress))
+            return handoff.describe_offer(handoff.offer(chat, on_progress))
         case Command("keep", which):
-            kept = handoff.keep(chat, closing.chosen_by(chat, which))
+            kept = handoff.keep(chat, handoff.chosen_by(chat, which))
             chat.clear()
-            return closing.describe_kept(kept)
+            return handoff.describe_kept(kept)
         case Command("reset"):
             chat.clear()
             return "The chat and its summary are cleared. Stored facts are kept."
@@ -137,41 +137,34 @@ def describe_next(chat: Conversation) -> str:
 
 def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
     if not strategy_of(chat.settings).has_summary:
-        raise LabError(
-            "Only the summarize strategy has a summary. Switch with /strategy "
-            "summarize."
-        )
+        way_out = "Switch with /strategy summarize."
+        raise LabError(f"Only the summarize strategy has a summary. {way_out}")
     if not chat.waiting():
         return "No turn is waiting for the summary."
     chat.refresh(on_progress=on_progress, cause="you asked")
     if chat.history.warning:
         raise LabError(chat.history.warning)
-    return (
-        "The summary now stands in for everything up to turn "
-        f"{chat.build_context().summarized}."
-    )
+    last = chat.build_context().summarized
+    return f"The summary now stands in for everything up to turn {last}."
 
 
 def change_task(command: Command, chat: Conversation, on_progress: OnText) -> str:
     task, words = chat.history.task, " ".join(command.argument.split())
-    if command.name == "task" and words:
+    if not words:
+        examples = "/task roof claim, /set phase review or /note Ask for photos"
+        raise LabError(f"Say what to write down, as in {examples}.")
+    if command.name == "task":
         task = task.switched_to(words)
-    elif command.name == "note" and words:
+    elif command.name == "note":
         task = replace(task, scratchpad=(*task.scratchpad, words))
-    elif pair := re.fullmatch(r"([^:=]+?) ?(?:= ?|: |:$)(.*)", words) or re.fullmatch(
-        r"(\S+) ?(.*)", words
-    ):
+    elif pair := re.fullmatch(r"([^:=]+?) ?(?:= ?|: |:$)(.*)", words):
         task = task.with_value(pair[1], pair[2])
-    else:
-        raise LabError(
-            "Say what to write down, as in /task roof claim, /set phase review or "
-            "/note Ask for photos."
-        )
+    else:  # With no "=" or ":", the first word is the key.
+        key, _, value = words.partition(" ")
+        task = task.with_value(key, value)
     set_task(chat, task, on_progress)
-    return (
-        f"State: {'; '.join(task.state) or 'empty'}. Scratchpad: "
-        f"{'; '.join(task.scratchpad) or 'empty'}."
-    )
+    state, notes = "; ".join(task.state), "; ".join(task.scratchpad)
+    return f"State: {state or 'empty'}. Scratchpad: {notes or 'empty'}."
 
 
 def set_task(chat: Conversation, task: Task, on_progress: OnText = ignore) -> None:

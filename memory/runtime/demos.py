@@ -1,6 +1,7 @@
 """A demo is a script of what the user did in a chat. It has the same file format."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import pairwise
 from urllib.parse import urlencode
@@ -71,16 +72,13 @@ def from_file(data: bytes) -> Script:
 
 def saved(work: Work) -> dict[str, Script]:
     """By id. While storage is down there are none, and the page's banner says why."""
-    try:
-        files = work.under("demo/")
-    except LabError:
-        return {}
     demos = {}
-    for name, fields in files.items():
-        try:
-            demos[name] = _checked(Script(**fields | {"lines": tuple(fields["lines"])}))
-        except (LabError, TypeError, KeyError):  # It stays in storage as it is.
-            continue
+    with suppress(LabError):
+        for name, fields in work.under("demo/").items():
+            # A broken one stays in storage as it is.
+            with suppress(LabError, TypeError, KeyError):
+                script = Script(**fields | {"lines": tuple(fields["lines"])})
+                demos[name] = _checked(script)
     return demos
 
 

@@ -138,10 +138,8 @@ def merge_lines(
             at = merged.index(still_there[-1]) + 1 if still_there else at
             continue
         if action == "replace" and len(still_there) < j - i:
-            conflicts.append(
-                f"“{base[i]}” also changed while you were editing. Both versions are "
-                "kept."
-            )
+            conflict = f"“{base[i]}” also changed while you were editing."
+            conflicts.append(f"{conflict} Both versions are kept.")
         for line in still_there:
             at = merged.index(line)
             del merged[at]

@@ -8,7 +8,6 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from memory.errors import LabError
 from memory.log import Log
@@ -16,8 +15,7 @@ from memory.long_term.facts import Facts, utc_now
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.store import Store
 from memory.saving.codec import Decoder, Encoder
-from memory.saving.copies import Copy
-from memory.saving.copies_in_work import PLACES
+from memory.saving.copies import PLACES, Copy
 from memory.saving.erasing import Eraser
 from memory.saving.work import Work
 from memory.text.words import mentions
@@ -31,7 +29,9 @@ class FactReview:
         self._forgotten: dict[str, set[str]] = {}
         self._closed: dict[str, set[str]] = {}
         with suppress(ValueError, KeyError, TypeError):
-            self.held = _decoded(work.get("held") or {"edits": [], "shared": {}})
+            if saved := work.get("held"):
+                decoder = Decoder(Log(), lambda name: json.loads(saved["shared"][name]))
+                self.held = [decoder.decode(edit, Edit) for edit in saved["edits"]]
         self._saved = list(self.held)
 
     def note(self, learned: Learned) -> None:
@@ -81,7 +81,9 @@ class FactReview:
 
     def save(self) -> None:
         if (held := list(self.held)) != self._saved:
-            self._work.put("held", held and _encoded(held))
+            encoder = Encoder()
+            saved = {"edits": list(map(encoder.encode, held)), "shared": encoder.shared}
+            self._work.put("held", saved if held else None)
             self._saved = held
 
     def _facts(self) -> Facts:
@@ -93,13 +95,3 @@ class FactReview:
 
 def _holding(facts: Facts, value: str) -> set[str]:
     return {fact.id for fact in facts if mentions(fact.line, value)}
-
-
-def _encoded(edits: list[Edit]) -> dict[str, Any]:
-    encoder = Encoder()
-    return {"edits": list(map(encoder.encode, edits)), "shared": encoder.shared}
-
-
-def _decoded(data: dict[str, Any]) -> list[Edit]:
-    decoder = Decoder(Log(), lambda name: json.loads(data["shared"][name]))
-    return [decoder.decode(edit, Edit) for edit in data["edits"]]

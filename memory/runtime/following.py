@@ -22,11 +22,8 @@ def follow(
 ) -> None:
     if not (invitation or links.has_settings(query)):
         return
-    workers, lanes = _workers(workspace), workspace.compare
-    own, had_own = (
-        _own_settings(workspace),
-        bool(workspace.saving.session.info.revision),
-    )
+    workers, own = _workers(workspace), _own_settings(workspace)
+    had_own = bool(workspace.saving.session.info.revision)
     prefixes = ["", *(p for p in links.LANES if f"{p}strategy" in query)]
     before = [worker.settings for worker in workers]
     starts = [*before, *before[:1] * len(prefixes)]
@@ -35,7 +32,7 @@ def follow(
     for worker, settings in zip(workers, wanted, strict=False):
         worker.change(settings)
     for settings in wanted[len(workers) :]:
-        lanes.add(settings)
+        workspace.compare.add(settings)
     after = [worker.settings for worker in workers]
     if invitation or (had_own and after != before):
         saved = {"settings": list(map(asdict, own)), "theirs": list(map(asdict, after))}
@@ -49,9 +46,8 @@ def followed(workspace: Workspace) -> str | None:
 
 
 def go_back(workspace: Workspace) -> None:
-    for worker, settings in zip(
-        _workers(workspace), _own_settings(workspace), strict=True
-    ):
+    own = _own_settings(workspace)
+    for worker, settings in zip(_workers(workspace), own, strict=True):
         worker.change(settings)
     workspace.work.put(SET_ASIDE, None)
 

@@ -83,10 +83,12 @@ class Live:
             raise Discarded
 
 
+Run = Callable[[Conversation, Live], str | None]  # It may return a notice for the user.
+
+
 @dataclass(frozen=True)
 class Job:
-    # It may return a notice for the user.
-    run: Callable[[Conversation, Live], str | None]
+    run: Run
     message: Outgoing | None = None
     takes_back: bool = False
 

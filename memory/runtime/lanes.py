@@ -3,7 +3,7 @@
 A lane is a conversation with its worker. Each lane keeps its own replies.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,31 +15,21 @@ from memory.long_term.store import Change, Store
 from memory.models.responder import OnText
 from memory.models.reuse import is_public
 from memory.runtime import commands, read_ahead, redo, script_facts
-from memory.runtime.jobs import Job, Live, Once, Outgoing, until_ready
+from memory.runtime.fact_review import FactReview
+from memory.runtime.jobs import Job, Live, Once, Outgoing, Run, until_ready
 from memory.runtime.script import is_ours
-from memory.runtime.worker import Worker
-from memory.saving.copies import Copy, in_chat, in_past
-from memory.saving.copies_in_work import PLACES
+from memory.runtime.worker import Said, Worker
+from memory.saving.copies import PLACES, Copy, in_chat, in_past
 from memory.saving.erasing import Eraser
 from memory.settings import Settings, typed_in
 
-OnLearned = Callable[[Learned], None]
 LaneState = tuple[History, Settings]
 
 
 class Lanes:
-    def __init__(
-        self,
-        home: Worker,
-        store: Store,
-        on_learned: OnLearned = lambda _: None,
-        on_taken_back: OnLearned = lambda _: None,
-    ) -> None:
-        """`home` is the student's own chat. It lends its responder and its way of
-        learning.
-        """
-        self.home, self.store = home, store
-        self._on_learned, self._on_taken_back = on_learned, on_taken_back
+    def __init__(self, home: Worker, store: Store, review: FactReview) -> None:
+        """`home` is the student's own chat. Lanes answer and learn as it does."""
+        self.home, self.store, self._review = home, store, review
         self.workers: list[Worker] = []
         self.what_ifs: list[Worker] = []
         # Whatever the student sent stays here until a lane has answered it.
@@ -65,8 +55,13 @@ class Lanes:
         for worker in self.workers:
             worker.catch_up(turns, self._job_for)
 
-    def _job_for(self, turn: Exchange | Outgoing) -> Job:
-        message = turn if isinstance(turn, Outgoing) else _as_it_was_sent(turn)
+    def _job_for(self, turn: Said) -> Job:
+        if isinstance(turn, Outgoing):
+            message = turn
+        else:  # Another lane has answered it, and it is sent here just as it was there.
+            message = Outgoing(turn.turn.question, turn.script, turn.script_line)
+            message.facts = Once(turn.selection.stored)
+            message.learned = Once(turn.learned)
         return Job(partial(self._answer, message), message)
 
     def _answer(self, message: Outgoing, lane: Conversation, live: Live) -> None:
@@ -109,7 +104,7 @@ class Lanes:
         if message.script:
             return script_facts.learn_on_scratch(chat, on_progress)
         learned = script_facts.learn_beside_script(chat, on_progress)
-        self._on_learned(learned)
+        self._review.note(learned)
         return learned
 
     # What has been said, and what has not.
@@ -120,7 +115,7 @@ class Lanes:
         return max(self.workers, key=lambda worker: len(worker.expected))
 
     @property
-    def expected(self) -> list[Exchange | Outgoing]:
+    def expected(self) -> list[Said]:
         return max((worker.expected for worker in self.workers), key=len)
 
     @property
@@ -168,7 +163,7 @@ class Lanes:
         def undo(lane: Conversation, live: Live) -> str:
             taken = redo.take_back(lane, self.store)
             live.takes_back = False
-            self._on_taken_back(taken.learned)
+            self._review.drop_held(taken.learned)
             return redo.describe(taken)
 
         self.what_ifs = []
@@ -202,19 +197,12 @@ class Lanes:
     def _failed_last(self) -> list[Outgoing]:
         return [message for message in self.unsent if message is self._last_sent]
 
-    def _after_last_turn(
-        self,
-        run: Callable[[Conversation, Live], str | None],
-        *,
-        takes_back: bool = False,
-    ) -> None:
-        def unless_it_failed(
-            worker: Worker, lane: Conversation, live: Live
-        ) -> str | None:
+    def _after_last_turn(self, run: Run, *, takes_back: bool = False) -> None:
+        def unless_failed(worker: Worker, lane: Conversation, live: Live) -> str | None:
             return None if worker.error else run(lane, live)
 
         for worker in [w for w in self.workers if not self.is_behind(w)]:
-            worker.submit(Job(partial(unless_it_failed, worker), takes_back=takes_back))
+            worker.submit(Job(partial(unless_failed, worker), takes_back=takes_back))
 
     def stop(self) -> None:
         for worker in self.workers:
@@ -274,10 +262,9 @@ class Lanes:
             yield from in_chat(eraser, worker.conversation, name)
             if (live := worker.live) and eraser.finds(live.reply):
                 yield Copy(f"{name}: the reply that is on its way", worker.interrupt)
-        for lane in self.before:
-            yield from in_past(
-                eraser, *lane, clean_earlier, "Lines that were set aside"
-            )
+        set_aside = "Lines that were set aside"
+        for history, settings in self.before:
+            yield from in_past(eraser, history, settings, clean_earlier, set_aside)
         for message in self.outbox:
             if eraser.finds(message.text):
                 clean = partial(setattr, message, "text", eraser.clean(message.text))
@@ -326,17 +313,6 @@ class _LaneStore:
 def _has_only_our_words(message: Outgoing, lane: Conversation) -> bool:
     history, settings = lane.history, lane.settings
     scripts = {message.script, *(each.script for each in history.exchanges)}
-    is_typed = (
-        typed_in(settings) or history.task.as_notes() or settings.strategy == "mine"
-    )
-    return all(map(is_ours, scripts)) and not is_typed
-
-
-def _as_it_was_sent(exchange: Exchange) -> Outgoing:
-    return Outgoing(
-        exchange.turn.question,
-        exchange.script,
-        exchange.script_line,
-        facts=Once(exchange.selection.stored),
-        learned=Once(exchange.learned),
-    )
+    if typed_in(settings) or history.task.as_notes() or settings.strategy == "mine":
+        return False
+    return all(map(is_ours, scripts))

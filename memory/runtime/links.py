@@ -24,14 +24,11 @@ def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
     """
     usual, values = asdict(Settings()), asdict(settings)
     # A link that names no switch means this one to be off, unless it chooses facts.
-    usual[_SWITCH] = bool(prefix) or _asks_for_facts(
-        {k: str(v) for k, v in values.items() if v != usual[k]}
-    )
+    unusual = {name: str(x) for name, x in values.items() if x != usual[name]}
+    usual[_SWITCH] = bool(prefix) or _asks_for_facts(unusual)
     said = [name for name in _CARRIED if name in _ALWAYS or values[name] != usual[name]]
-    return {
-        prefix + name: "" if values[name] is None else str(values[name])
-        for name in said
-    }
+    texts = {name: "" if x is None else str(x) for name, x in values.items()}
+    return {prefix + name: texts[name] for name in said}
 
 
 def has_settings(query: Mapping[str, str]) -> bool:
@@ -47,8 +44,7 @@ def from_query(
     # What a link leaves out is at its default, and not as its reader last had it.
     own = {name: getattr(settings, name) for name in (*_ALWAYS, *NEVER)}
     own = {name: value for name, value in own.items() if value is not None}
-    sends = _asks_for_facts(given)
-    own[_SWITCH] = bool(prefix) or sends
+    own[_SWITCH] = bool(prefix) or _asks_for_facts(given)
     return override(Settings(**own), given)
 
 

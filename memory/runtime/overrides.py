@@ -27,7 +27,6 @@ def override(settings: Settings, values: Mapping[str, object]) -> Settings:
     with inside("strategy"):
         strategy_of(result)
     if (result.max_turns, result.max_messages, result.max_tokens) == (None, None, None):
-        raise LabError(
-            "The window needs a size: max_turns, max_messages or max_tokens."
-        )
+        sizes = "max_turns, max_messages or max_tokens"
+        raise LabError(f"The window needs a size: {sizes}.")
     return result

@@ -1,6 +1,4 @@
-"""Two ways to recover in front of a class: take the last turn back, or ask its question
-again.
-"""
+"""Two ways to recover in front of a class: take the last turn back, or ask it again."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,9 +14,7 @@ from memory.models.responder import OnText, ignore
 
 
 def take_back(chat: Conversation, store: Store) -> Exchange:
-    """Remove the last turn, what `store` learned from it, and any summary that covered
-    it.
-    """
+    """Remove the last turn, what `store` learned from it, and any summary of it."""
     last = _last_exchange(chat, "take back")
     unlearn(last.learned, store)
     chat.restore(chat.history.without_last_turn())
@@ -39,15 +35,12 @@ def ask_again(
     """
     last = _last_exchange(chat, "ask again")
     question = last.turn.question
-    fork = chat.fork(
-        history=replace(chat.history.without_last_turn(), calls=chat.history.calls)
-    )
+    before = chat.history.without_last_turn()
+    fork = chat.fork(history=replace(before, calls=chat.history.calls))
     try:
         # It had the old reply in it.
         if fork.history.summary.reaches < chat.history.summary.reaches:
-            fork.refresh(
-                question, on_progress=lambda _: on_text(""), cause="you asked again"
-            )
+            fork.refresh(question, lambda _: on_text(""), cause="you asked again")
         on_request(fork.build_context(question))
         new = fork.reply(question, on_text)
     finally:

@@ -1,6 +1,4 @@
-"""A script is a list of things to say, and the settings under which they make their
-point.
-"""
+"""A script: things to say, and the settings under which they make their point."""
 
 import zlib
 from dataclasses import dataclass, replace
@@ -40,20 +38,15 @@ class Script:
         return f"{zlib.crc32(ascii((self.title, self.lines)).encode()):x}"
 
     def pin(self, settings: Settings) -> Settings:
-        """These settings, with the script's own in place of whatever .env or the
-        student chose.
-        """
+        """The script's own settings replace whatever .env or the student chose."""
         window = dict.fromkeys(WINDOW)
         if not self.pinned.keys() & window:
             window["max_turns"] = Settings().max_turns
         return override(settings, window | {"facts_on_short_term": True} | self.pinned)
 
     def with_phrase(self, phrase: str) -> "Script":
-        return replace(
-            self,
-            trace=phrase,
-            lines=tuple(line.replace(self.trace, phrase) for line in self.lines),
-        )
+        lines = tuple(line.replace(self.trace, phrase) for line in self.lines)
+        return replace(self, trace=phrase, lines=lines)
 
 
 @cache
@@ -73,10 +66,8 @@ def read_script(data: bytes) -> Script:
 
 def experiments() -> dict[str, Script]:
     """Every script that has a phrase to follow, by file name."""
-    scripts = {
-        path.stem: load_script(path.stem) for path in sorted(FOLDER.glob("*.toml"))
-    }
-    return {name: script for name, script in scripts.items() if script.trace}
+    names = [path.stem for path in sorted(FOLDER.glob("*.toml"))]
+    return {name: load_script(name) for name in names if load_script(name).trace}
 
 
 @cache
@@ -86,10 +77,7 @@ def is_ours(id: str) -> bool:
 
 
 def fillers(count: int, said: list[str]) -> list[str]:
-    """Small talk that pushes older turns out of the window.
-
-    It carries on from where it left off.
-    """
+    """Small talk to push older turns out of the window, from where it left off."""
     lines = load_script("small_talk").lines
     start = sum(line in lines for line in said)
     return list(islice(cycle(lines), start, start + count))

@@ -19,9 +19,7 @@ SOURCE = "script"
 
 
 def facts_in(history: History, now: datetime) -> Facts:
-    at_first = (
-        fact for each in history.exchanges[:1] for fact in each.selection.stored
-    )
+    at_first = history.exchanges[0].selection.stored if history.exchanges else ()
     facts = tuple(fact for fact in at_first if fact.source == SOURCE)
     for learned in (exchange.learned for exchange in history.exchanges):
         if learned.edits or learned.erased:

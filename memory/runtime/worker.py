@@ -25,6 +25,7 @@ from memory.settings import Settings
 from memory.short_term.strategies import strategy_of
 
 MAX_LEARNING_SECONDS = 60  # The longest that a reset waits.
+Said = Exchange | Outgoing  # A turn, or a message that is to become one.
 
 
 @dataclass
@@ -74,10 +75,10 @@ class Worker:
             return [job.message for job in jobs if job and job.message]
 
     @property
-    def expected(self) -> list[Exchange | Outgoing]:
+    def expected(self) -> list[Said]:
         """The turns that it will have once its work is done, if nothing fails."""
         with self._changed:
-            turns: list[Exchange | Outgoing] = list(self.history.exchanges)
+            turns: list[Said] = list(self.history.exchanges)
             for job in filter(None, (self.live, *self._queue)):
                 if job.message:
                     turns.append(job.message)
@@ -85,11 +86,7 @@ class Worker:
                     del turns[-1:]
             return turns
 
-    def catch_up(
-        self,
-        turns: list[Exchange | Outgoing],
-        job_for: Callable[[Exchange | Outgoing], Job],
-    ) -> None:
+    def catch_up(self, turns: list[Said], job_for: Callable[[Said], Job]) -> None:
         """Queue the turns that it lacks, all at once so that no failure comes between."""
         with self._changed:
             for turn in turns[len(self.expected) :]:
@@ -102,10 +99,7 @@ class Worker:
             live.learning.release()
 
     def change(self, settings: Settings) -> None:
-        """Takes effect at once.
-
-        A reply that is on its way keeps the request that it was sent.
-        """
+        """Takes effect at once. A reply that is on its way keeps its own request."""
         if self.conversation.switch(settings) and not self._is_summarized():
             self.summarize_waiting()
 
@@ -156,19 +150,15 @@ class Worker:
         self.conversation.restore(history or History())
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Wait until there is nothing left to do.
-
-        Returns False if the time ran out first.
-        """
+        """Wait until nothing is left to do. Returns False if the time ran out first."""
         with self._changed:
             return self._changed.wait_for(lambda: self.live is None, seconds)
 
     def _start_next(self) -> None:
         if self._queue:
             job = self._queue.popleft()
-            self.live = Live(
-                job.message, job.takes_back, job.message.text if job.message else ""
-            )
+            question = job.message.text if job.message else ""
+            self.live = Live(job.message, job.takes_back, question)
             work = (job, self.conversation, self.live)
             threading.Thread(target=self._do, args=work, daemon=True).start()
         else:
@@ -189,10 +179,8 @@ class Worker:
         # Nobody else would see it, and the page would wait for ever.
         except Exception as bug:
             logging.getLogger(__name__).exception("A job failed")
-            error = (
-                f"Memory Lab hit a fault of its own ({type(bug).__name__}). The "
-                "terminal has the details."
-            )
+            fault = f"Memory Lab hit a fault of its own ({type(bug).__name__})."
+            error = f"{fault} The terminal has the details."
         self.on_change()
         with self._changed:
             if live.discarded:

@@ -1,6 +1,4 @@
-"""Everything that one student has open: a chat, two sets of lanes, and the store that
-they all share.
-"""
+"""All that one student has open: a chat, two sets of lanes, and their shared store."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -26,11 +24,10 @@ from memory.runtime.commands import Command
 from memory.runtime.drafts import Drafts
 from memory.runtime.fact_review import FactReview
 from memory.runtime.jobs import Job, Live, Outgoing
-from memory.runtime.lanes import Lanes
-from memory.runtime.model_choice import last_choice, remember_choice
+from memory.runtime.lanes import Lanes, LaneState
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
-from memory.saving import closing, copies, handoff
+from memory.saving import copies, handoff
 from memory.saving.copies import Copy, Holder
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, ChatStates
@@ -51,7 +48,7 @@ class Workspace:
         """With no `session_store`, its sessions last only as long as it does."""
         session_store = session_store or scratch_sessions()
         self.store, self.responders = store, responders
-        self._usual, self.config = config, last_choice(session_store, config)
+        self._usual, self.config = config, session_store.chosen_model(config)
         try:
             responder = responders(self.config)
         except LabError:  # Its key or its file has gone.
@@ -61,12 +58,12 @@ class Workspace:
         conversation = Conversation(responder, store=store, find_embed=find_embed)
         self.chat = Worker(conversation, on_change=lambda: self.saving.save())
         self.work = session_store.work
-        review = self.fact_review = FactReview(store, self.work)
-        self.lanes = {
-            name: Lanes(self.chat, store, review.note, review.drop_held)
-            for name in ("chat", "overview", "compare")
-        }
-        self.single, self.overview, self.compare = self.lanes.values()
+        self.fact_review = FactReview(store, self.work)
+        self.single = Lanes(self.chat, store, self.fact_review)
+        self.overview = Lanes(self.chat, store, self.fact_review)
+        self.compare = Lanes(self.chat, store, self.fact_review)
+        self._side_by_side = {"overview": self.overview, "compare": self.compare}
+        self.lanes = {"chat": self.single, **self._side_by_side}
         self.single.adopt(self.chat)
         self._saved_outboxes = self._load_outboxes()
         # Someone who put off learning would not expect a timeout to undo that.
@@ -109,9 +106,8 @@ class Workspace:
         is_valid = 0 < len(command.argument) <= commands.MAX_ARGUMENT_CHARACTERS
         match command.name:
             case "strategy" if lanes is not self.single:
-                return (
-                    "Each lane has its own strategy. /strategy is for the single chat."
-                )
+                why = "Each lane has its own strategy."
+                return f"{why} /strategy is for the single chat."
             case "close" | "keep" if lanes is not self.single:
                 return "A session is closed from its single chat, on the Sessions page."
             case "exit":
@@ -126,7 +122,7 @@ class Workspace:
             case "forget" if is_valid:
                 lanes.workers[0].submit(Job(forget))
             case "keep":
-                self.close(closing.chosen_by(self.chat.conversation, command.argument))
+                self.close(handoff.chosen_by(self.chat.conversation, command.argument))
             case "undo":
                 lanes.take_back()
             case "again":
@@ -165,23 +161,13 @@ class Workspace:
         self.chat.error = problem
 
     def start_afresh(self) -> None:
-        trim = Settings(
-            max_turns=self.config.max_turns,
-            refresh_every=self.config.refresh_every,
-            code=own_code.latest(self.work),
-        )
+        config = self.config
+        usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
+        trim = replace(usual, code=own_code.latest(self.work))
+        own = replace(trim, learn_when=self._learn_when, facts_on_short_term=False)
         pair = [trim, replace(trim, strategy="summarize")]
         script = load_script("secret_code")
-        self.single.become(
-            [
-                (
-                    History(),
-                    replace(
-                        trim, learn_when=self._learn_when, facts_on_short_term=False
-                    ),
-                )
-            ]
-        )
+        self.single.become([(History(), own)])
         self.overview.become((History(), script.pin(each)) for each in pair)
         self.compare.become((History(), each) for each in pair)
         self.overview.before, self.compare.before = [], []
@@ -201,10 +187,9 @@ class Workspace:
 
     def chats(self) -> ChatStates:
         """The session, as it is saved."""
-        chats = {
-            name: ChatState(w.history, w.settings) for name, w in self._named().items()
-        }
-        for page, lanes in (("overview", self.overview), ("compare", self.compare)):
+        named = self._named().items()
+        chats = {name: ChatState(w.history, w.settings) for name, w in named}
+        for page, lanes in self._side_by_side.items():
             for i, lane in enumerate(lanes.before):
                 chats[f"{page}.earlier.{i}"] = ChatState(*lane)
         return chats
@@ -212,7 +197,7 @@ class Workspace:
     def restore(self, chats: ChatStates) -> None:
         if chat := chats.get("chat"):
             self.chat.conversation.restore(chat.history, chat.settings)
-        for page, lanes in (("overview", self.overview), ("compare", self.compare)):
+        for page, lanes in self._side_by_side.items():
             if len(saved := _lanes_in(chats, page)) > 1:
                 lanes.become(saved)
             lanes.before = _lanes_in(chats, f"{page}.earlier")
@@ -249,23 +234,18 @@ class Workspace:
             worker.conversation.use(responder)
         read_ahead.fixed_prompts(responder)
         with self.saving.reporting():
-            remember_choice(self.saving.session_store, self._usual, config)
+            self.saving.session_store.choose_model(config, instead_of=self._usual)
 
     def open_copy_of(self, chat: Conversation) -> None:
-        """Carry on from somewhere else, such as a lesson.
-
-        This replaces the chat and its facts.
-        """
+        """Replace the chat and its facts with another's, such as a lesson's."""
         self.store.start_afresh(chat.store.load())
         self.chat.conversation.restore(chat.history, chat.settings)
 
     def close(self, chosen: Collection[int] | None = None) -> None:
         """Keep the chosen parts of the handoff, or else the ticked ones. The rest goes."""
         if not (offered := self.chat.history.handoff):
-            raise LabError(
-                "That offer no longer stands: the session was closed or carried on "
-                "elsewhere."
-            )
+            why = "the session was closed or carried on elsewhere"
+            raise LabError(f"That offer no longer stands: {why}.")
         if chosen is None:
             chosen = [i for i, candidate in enumerate(offered) if candidate.ticked]
         kept = handoff.keep(self.chat.conversation, chosen)
@@ -274,10 +254,9 @@ class Workspace:
         try:
             self.saving.discard_session()
         except LabError as error:
-            raise LabError(
-                f"Your choice is kept, but the transcript is not discarded yet. {error}"
-            ) from None
-        self.chat.notice = closing.describe_kept(kept)
+            half_done = "Your choice is kept, but the transcript is not discarded yet."
+            raise LabError(f"{half_done} {error}") from None
+        self.chat.notice = handoff.describe_kept(kept)
 
     def erase_store(self) -> None:
         for worker in self.workers:
@@ -323,14 +302,11 @@ class Workspace:
     def _named(self) -> dict[str, Worker]:
         """The chat and the lanes, by the names that they are saved under."""
         named = {"chat": self.chat}
-        for page, lanes in (("overview", self.overview), ("compare", self.compare)):
+        for page, lanes in self._side_by_side.items():
             named |= {f"{page}.{i}": lane for i, lane in enumerate(lanes.workers)}
         return named
 
 
-def _lanes_in(chats: ChatStates, group: str) -> list[tuple[History, Settings]]:
-    return [
-        (saved.history, saved.settings)
-        for name, saved in chats.items()
-        if name.rpartition(".")[0] == group
-    ]
+def _lanes_in(chats: ChatStates, group: str) -> list[LaneState]:
+    own = [chats[name] for name in chats if name.rpartition(".")[0] == group]
+    return [(saved.history, saved.settings) for saved in own]

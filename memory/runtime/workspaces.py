@@ -1,7 +1,4 @@
-"""All the workspaces that one server has open.
-
-A user has one, however many tabs they have.
-"""
+"""The workspaces that a server has open: one a user, however many tabs they have."""
 
 import threading
 import time
@@ -42,19 +39,14 @@ class Workspaces:
         with self._lock:
             return sum(workspace.busy for workspace in self._by_user.values())
 
-    def tidy(self, *, sweeping: bool) -> None:
-        """Try again what could not be saved, and delete the sessions whose time
-        is up.
-        """
+    def save_again(self) -> None:
+        """Try again what could not be saved."""
         with self._lock:
             opened = list(self._by_user.values())
         for workspace in opened:
             if workspace.saving.problem:
                 workspace.saving.save()
         self._unsaved = {workspace for workspace in opened if workspace.saving.problem}
-        if sweeping:
-            with suppress(LabError):
-                sweep(self.storage, lifetime_of(self.config))
 
     def _open(self, user: str) -> Workspace:
         config, storage = self.config, self.storage
@@ -66,12 +58,8 @@ class Workspaces:
                 raise LabError("In a class, the instructor chooses the model.")
             return Metered(responder_for(config), Allowance(config, storage, user))
 
-        return Workspace(
-            config,
-            facts_of(config, user),
-            responders,
-            SessionStore(storage, user, lifetime_of(config)),
-        )
+        sessions = SessionStore(storage, user, lifetime_of(config))
+        return Workspace(config, facts_of(config, user), responders, sessions)
 
 
 @lru_cache(maxsize=1)
@@ -81,9 +69,11 @@ def workspaces_for(config: Config) -> Workspaces:
     def caretaker() -> None:
         swept = -float("inf")
         while workspaces is _newest[0]:
-            due = time.monotonic() - swept > SWEEP_SECONDS
-            workspaces.tidy(sweeping=due)
-            swept = time.monotonic() if due else swept
+            workspaces.save_again()
+            if time.monotonic() - swept > SWEEP_SECONDS:
+                with suppress(LabError):
+                    sweep(workspaces.storage, lifetime_of(config))
+                swept = time.monotonic()
             time.sleep(5)
 
     _newest[:] = [workspaces]

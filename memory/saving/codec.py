@@ -11,14 +11,8 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    ValidationInfo,
-    WrapValidator,
-    model_validator,
-)
+import pydantic
+from pydantic import AfterValidator, ValidationInfo, WrapValidator
 
 from memory.log import Log
 from memory.models.estimate import ESTIMATE
@@ -35,10 +29,10 @@ def compact(data: Any) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
-class Saved(BaseModel):
+class Saved(pydantic.BaseModel):
     """The stored form of a value. Validating it gives the value itself."""
 
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = pydantic.ConfigDict(extra="forbid", defer_build=True)
     stands_for: ClassVar[type]
 
     def __init_subclass__(cls, stands_for: type) -> None:
@@ -50,14 +44,13 @@ class Saved(BaseModel):
         """The fields as they are now, from those that an earlier release wrote."""
         return fields
 
-    @model_validator(mode="wrap")
+    @pydantic.model_validator(mode="wrap")
     @classmethod
     def _to_value(cls, data: Any, check: Check, info: ValidationInfo) -> Any:
         def build(whole: Any) -> Any:
             whole = cls.upgraded(whole) if isinstance(whole, dict) else whole
-            return cls.stands_for(
-                **{name.rstrip("_"): value for name, value in check(whole)}
-            )
+            fields = {name.rstrip("_"): value for name, value in check(whole)}
+            return cls.stands_for(**fields)
 
         return _decoder(info).once(data, cls.__name__, build)
 
@@ -143,9 +136,8 @@ def _turn(id: int, info: ValidationInfo) -> Turn:
 
 def _turns(ends: list[int], info: ValidationInfo) -> Transcript:
     """`ends` is the first and last id of each run, so [1, 1, 3, 5] is 1, 3, 4 and 5."""
-    runs = [
-        _decoder(info).turns(*run) for run in zip(ends[::2], ends[1::2], strict=True)
-    ]
+    pairs = zip(ends[::2], ends[1::2], strict=True)
+    runs = [_decoder(info).turns(first, last) for first, last in pairs]
     if not runs:
         raise ValueError("a span has no turns")
     return runs[0] if len(runs) == 1 else Log(turn for run in runs for turn in run)

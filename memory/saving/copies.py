@@ -4,11 +4,13 @@ The audit lists the copies, and an erase calls each one's `erase`. So what is li
 what is erased, and what is reported.
 """
 
+import base64
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from memory.conversation import Conversation
 from memory.errors import LabError, Unavailable
@@ -16,16 +18,31 @@ from memory.history import History
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.store import Store
 from memory.models.caches import clear_caches
-from memory.saving.erasing import Eraser
-from memory.saving.erasing_files import in_file, in_json
+from memory.saving.erasing import Eraser, in_file, in_json
 from memory.saving.journal import ChatStates, to_fields
 from memory.saving.session_store import SessionInfo, SessionStore
+from memory.saving.work import Work
 from memory.settings import TYPED, Settings
 from memory.text.decoding import decode
 from memory.transcript import name_runs
 
 CODE = "your code"
 _FOR_CODE = "is not changed, because that could break it. To change it too, type"
+# What `work.py` keeps, by the part of the name that comes before any "/".
+PLACES = {
+    "unsent": "a message that was not sent",
+    "held": "a fact that waits for approval",
+    "code word": "your code word",
+    "own settings": "the settings that you set aside",
+    "review": "the case review",
+    "lessons": "the case review's tips",
+    "replay": "the file in Replay",
+    "replay sides": "the speakers in Replay",
+    "replay questions": "your questions in Replay",
+    "lesson": "your work in a lesson",
+    "demo": "a saved demo",
+    "name": "the name on your report",
+}
 
 
 @dataclass(frozen=True)
@@ -97,22 +114,16 @@ def in_past(
 def places_in(eraser: Eraser, history: History) -> list[str]:
     if not (finds := eraser.finds)(history):
         return []
-    turns, exchanges = history.transcript, history.exchanges
+    turns, calls = history.transcript, history.calls
+    notes = [x for x in history.exchanges if finds(x.learned) or finds(x.selection)]
     turns_by_place = {
-        "your message": [turn.id for turn in turns if finds(turn.question)],
-        "the reply": [turn.id for turn in turns if finds(turn.reply)],
-        "the saved request": [
-            x.turn_id for x in history.calls if finds(x.call.context)
-        ],
-        "the lab's note of what was stored": [
-            x.turn.id for x in exchanges if finds(x.learned) or finds(x.selection)
-        ],
+        "your message": {turn.id for turn in turns if finds(turn.question)},
+        "the reply": {turn.id for turn in turns if finds(turn.reply)},
+        "the saved request": {x.turn_id for x in calls if finds(x.call.context)},
+        "the lab's note of what was stored": {x.turn.id for x in notes},
     }
-    found = [
-        f"{place} at {name_runs(sorted(set(ids)))}"
-        for place, ids in turns_by_place.items()
-        if ids
-    ]
+    held = [(place, sorted(ids)) for place, ids in turns_by_place.items() if ids]
+    found = [f"{place} at {name_runs(ids)}" for place, ids in held]
     if finds(history.summary.lines):
         found.insert(0, "the summary")
     elif any(finds((old.notes, old.carried, old.dropped)) for old in history.summaries):
@@ -178,3 +189,28 @@ def _erase_session(
     clean = {name: eraser.clean(chat) for name, chat in chats.items()}
     new = replace(info.describing(clean), name=eraser.clean(info.name))
     saved.write(info, new, to_fields(clean), whole=True)
+
+
+def in_work(eraser: Eraser, work: Work) -> Iterator[Copy]:
+    words, code = (Eraser(eraser.phrases, in_code=x) for x in (False, True))
+    for name in work.names():
+        old, clean = work.get(name), partial(_erase_work, eraser, work, name)
+        if (new := _cleaned_work(words, name, old)) != old:
+            yield Copy(PLACES.get(name.split("/")[0], "your saved work"), clean)
+        if name != "replay" and _cleaned_work(code, name, new) != new:
+            yield in_code(eraser, clean)
+
+
+def _erase_work(eraser: Eraser, work: Work, name: str) -> None:
+    work.put(name, _cleaned_work(eraser, name, work.get(name)))
+    work.note_erasure(name)
+
+
+def _cleaned_work(eraser: Eraser, name: str, value: Any) -> Any:
+    if name == "replay":
+        old = zlib.decompress(base64.b64decode(value))
+        new = in_file(eraser, old)
+        return value if new is old else base64.b64encode(zlib.compress(new, 1)).decode()
+    if name.startswith(("code/", "offered")):
+        return eraser.clean(value) if eraser.in_code else value
+    return in_json(eraser, value)

@@ -1,7 +1,4 @@
-"""A session as one JSON file, to keep or to hand to someone.
-
-It holds no user id and no key.
-"""
+"""A session as one JSON file, to keep or hand over. It holds no user id and no key."""
 
 import json
 import re
@@ -30,9 +27,8 @@ def export(name: str, chats: ChatStates) -> bytes:
     """One field a line, and the transcripts first, so that a person can read it."""
     fields = to_fields(chats)
     keys = sorted(fields, key=lambda key: "/transcript/" not in key)
-    body = ",\n".join(
-        f"  {_dump(key)}: {_dump(json.loads(fields[key]))}" for key in keys
-    )
+    lines = [f"  {_dump(key)}: {_dump(json.loads(fields[key]))}" for key in keys]
+    body = ",\n".join(lines)
     top = _dump({"format": FORMAT, "version": VERSION, "name": name}).removesuffix("}")
     return f'{top}, "fields": {{\n{body}\n}}}}\n'.encode("utf-8", "backslashreplace")
 
@@ -46,13 +42,11 @@ def read_export(data: bytes) -> tuple[str, ChatStates]:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
-        raise LabError(
-            f"Line {error.lineno}, column {error.colno}: this is not JSON. {error.msg}."
-        ) from None
+        place = f"Line {error.lineno}, column {error.colno}"
+        raise LabError(f"{place}: this is not JSON. {error.msg}.") from None
     except (RecursionError, ValueError):
-        raise LabError(
-            "The file nests too deeply, or has a number that is too long."
-        ) from None
+        problem = "The file nests too deeply, or has a number that is too long."
+        raise LabError(problem) from None
     return from_document(document)
 
 

@@ -1,11 +1,9 @@
-"""The end of a session.
+"""The end of a session. Little of a transcript is worth keeping, so the user chooses.
 
-Little of a transcript is worth keeping, so the user chooses what is.
-
-Escalating is the same idea for a different reader: a person who takes the conversation
-over.
+Escalating is the same idea for another reader: a person who takes the chat over.
 """
 
+import re
 import textwrap
 from collections.abc import Collection
 from dataclasses import replace
@@ -21,7 +19,7 @@ from memory.long_term.facts import Fact, Facts, current, new_fact
 from memory.long_term.forgetting import phrases_of
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.overruling import without_edits
-from memory.long_term.store import Scratch
+from memory.long_term.store import Scratch, Snapshot
 from memory.models.responder import OnText, ignore
 from memory.parts import Note
 from memory.saving.erasing import Eraser
@@ -32,14 +30,15 @@ from memory.transcript import Turn, name_turns
 
 OUTCOME_KEY = "session_outcome"
 MAX_OUTCOME_CHARACTERS = 200
+UNKEPT = (
+    "A fact that is not kept is erased from the outcome too. If it replaced an older "
+    "value, that comes back. If you keep nothing, the store is as the session found it."
+)
 _NO_TURNS = "This chat has no turns yet, so there is nothing to hand over."
 
 
 def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, ...]:
-    """Work out what could be kept.
-
-    Nothing is stored, and nothing is discarded, until `keep`.
-    """
+    """Work out what could be kept. Nothing is stored or discarded until `keep`."""
     if not chat.history.transcript:
         raise LabError(_NO_TURNS)
     candidates = (*_facts(chat, on_progress), _outcome(chat, on_progress))
@@ -48,11 +47,7 @@ def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, 
 
 
 def amend(
-    chat: Conversation,
-    place: int,
-    *,
-    ticked: bool | None = None,
-    line: str | None = None,
+    chat: Conversation, place: int, ticked: bool | None = None, line: str | None = None
 ) -> None:
     """Tick or untick one candidate of the offer, or reword it."""
     offered = list(chat.history.handoff)
@@ -68,10 +63,7 @@ def amend(
 
 
 def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
-    """Store the chosen candidates, by their places in the offer.
-
-    Returns what was kept.
-    """
+    """Store the candidates at these places in the offer, and return what was kept."""
     *facts_offered, outcome = chat.history.handoff
     refused = [c for i, c in enumerate(facts_offered) if i not in chosen]
     kept = [c for i, c in enumerate(facts_offered) if i in chosen]
@@ -101,10 +93,7 @@ def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
         )
 
     chat.store.update(change, erase=bool(unwanted))
-    return [
-        *(describe(candidate.edit) for candidate in kept),
-        *(x.line for x in earlier),
-    ]
+    return [describe(each.edit) for each in kept] + [old.line for old in earlier]
 
 
 def describe(edit: Edit) -> str:
@@ -132,9 +121,7 @@ def escalate(chat: Conversation, on_progress: OnText = ignore) -> str:
 
 
 def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
-    """Read the put-off messages in order on a scratch store, so a later correction or
-    "forget" still wins.
-    """
+    """Put-off messages are read in order, so a later correction or "forget" wins."""
     stored, now = chat.store.load(), chat.clock()
     scratch, found = Scratch(stored), []
     for exchange in (each for each in chat.history.exchanges if not each.script):
@@ -209,13 +196,49 @@ def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
 
 
 def _whole_summary(chat: Conversation, on_progress: OnText) -> Summary:
-    """The running summary, carried on to the last turn.
-
-    The conversation's own stays as it is.
-    """
+    """The running summary, carried on to the last turn. The chat's own is unchanged."""
     on_progress("Summarizing the whole chat")
     summary = chat.history.summary
     settings = replace(chat.settings, guard=True, max_tokens=None)
     rest = chat.history.transcript[summary.covers :]
     versions = list(refreshed(summary, rest, settings, chat.responder, chat.ask))
     return versions[-1] if versions else summary
+
+
+# The handoff in words, for the /close and /keep commands.
+
+
+def describe_offer(candidates: tuple[Candidate, ...]) -> str:
+    lines = ["What should outlive this session?"]
+    for number, candidate in enumerate(candidates, 1):
+        remark = "Already stored." if candidate.stored else candidate.doubt
+        lines.append(f"{number}. {describe(candidate.edit)}")
+        lines.append(f"   From {candidate.source}. {remark}".rstrip())
+    how = "Type /keep and the numbers, or all, outcome or none."
+    lines.append(f"{how} The rest is discarded, with the transcript.")
+    return "\n".join([*lines, UNKEPT])
+
+
+def chosen_by(chat: Conversation, words: str) -> set[int]:
+    """The places in the offer that "/keep 1 3" means."""
+    if not (offered := chat.history.handoff):
+        raise LabError("Nothing is on offer. Type /close first.")
+    places = range(len(offered))
+    named = {"all": list(places), "none": [], "outcome": [places[-1]]}
+    named |= {str(place + 1): [place] for place in places}
+    parts = re.findall(r"[^\s,]+", words.lower())
+    if not parts or any(part not in named for part in parts):
+        numbers = f"numbers from 1 to {len(offered)}"
+        raise LabError(f"Say what to keep: all, outcome, none, or {numbers}.")
+    chosen = {place for part in parts for place in named[part]}
+    if chosen and isinstance(chat.store, Snapshot):
+        way_out = "Start it with --memory FILE, or /keep none."
+        raise LabError(f"This chat has no memory file to keep it in. {way_out}")
+    return chosen
+
+
+def describe_kept(kept: list[str]) -> str:
+    closed = "The session is closed, and its transcript is discarded."
+    if not kept:
+        return f"{closed} Nothing from it was kept."
+    return f"{closed} Kept: {'; '.join(kept).removesuffix('.')}."

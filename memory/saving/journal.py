@@ -18,12 +18,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from memory.errors import LabError, first_mistake
-from memory.history import History
+from memory.history import Exchange, History
 from memory.log import Log
 from memory.long_term.learning import Learned
 from memory.saving.codec import MODELS, Decoder, Encoder, compact
 from memory.saving.format import LISTS, State
-from memory.settings import Settings
+from memory.settings import Settings, typed_in
 from memory.short_term.limits import MAX_TRANSCRIPT_TURNS
 from memory.short_term.strategies import STRATEGIES
 from memory.transcript import Message, Turn
@@ -31,14 +31,17 @@ from memory.transcript import Message, Turn
 
 @dataclass(frozen=True)
 class ChatState:
-    """All that is saved of one conversation.
-
-    A session has one for its chat and one for each lane.
-    """
+    """All that is saved of one conversation: a session's chat, or one of its lanes."""
 
     history: History
     settings: Settings
     notice: str = field(default="", compare=False)  # About how it was loaded.
+
+    @property
+    def typed(self) -> list[str]:
+        """What the user has typed, beside their turns."""
+        task = self.history.task
+        return [*task.state, *task.scratchpad, *typed_in(self.settings).values()]
 
 
 ChatStates = Mapping[str, ChatState]
@@ -46,7 +49,7 @@ ChatStates = Mapping[str, ChatState]
 
 @dataclass
 class _Written:
-    chat_state: ChatState | None = None
+    chat_state: ChatState
     fields: set[str] = field(default_factory=set)
     encoder: Encoder = field(default_factory=Encoder)
 
@@ -68,16 +71,16 @@ class Journal:
             if name not in chats or not _carries_on(chats[name], written.chat_state):
                 self.unsaved |= dict.fromkeys(self._written.pop(name).fields)
         for name, chat in chats.items():
-            written = self._written.setdefault(name, _Written())
-            old, written.chat_state = written.chat_state, chat
-            if old is None:
-                self._append(name, written, History(), chat)
-            elif old.history is not chat.history or old.settings != chat.settings:
-                self._append(name, written, old.history, chat)
+            if name not in self._written:
+                self._written[name] = _Written(chat)
+                self._append(name, History(), chat)
+            old = self._written[name].chat_state
+            self._written[name].chat_state = chat
+            if old.history is not chat.history or old.settings != chat.settings:
+                self._append(name, old.history, chat)
 
-    def _append(
-        self, name: str, written: _Written, before: History, chat: ChatState
-    ) -> None:
+    def _append(self, name: str, before: History, chat: ChatState) -> None:
+        written = self._written[name]
         encoder, history = written.encoder, chat.history
         state = encoder.fields(State, vars(history) | {"settings": chat.settings})
         new = {f"{name}/state": compact(state)}
@@ -85,12 +88,11 @@ class Journal:
             messages = [encoder.fields(MODELS[Message], vars(m)) for m in turn.messages]
             new[f"{name}/transcript/{turn.id - 1}"] = compact(messages)
         for part, (stored_as, _) in LISTS.items():
-            start = len(getattr(before, part))
-            if part == "exchanges" and not history.exchanges.grew_from(
-                before.exchanges
-            ):
+            old, items = getattr(before, part), getattr(history, part)
+            start = len(old)
+            if part == "exchanges" and not items.grew_from(old):
                 start -= 1  # The last one now says what was learned from it.
-            for i, item in enumerate(getattr(history, part)[start:], start):
+            for i, item in enumerate(items[start:], start):
                 new[f"{name}/{stored_as}/{i}"] = compact(encoder.encode(item))
         shared = {f"{name}/shared/{key}": text for key, text in encoder.shared.items()}
         new |= {key: text for key, text in shared.items() if key not in written.fields}
@@ -135,9 +137,8 @@ def _chat_state(name: str, fields: Mapping[str, str]) -> ChatState:
     parts = decode(read("state"), dict)
     settings, notice = parts.pop("settings"), ""
     if settings.strategy not in STRATEGIES:  # Someone's own, which they have removed.
-        notice = (
-            f"The strategy “{settings.strategy[:40]}” has gone, so trim takes over."
-        )
+        gone = settings.strategy[:40]
+        notice = f"The strategy “{gone}” has gone, so trim takes over."
         settings = replace(settings, strategy="trim")
     for part, (stored_as, kind) in LISTS.items():
         parts[part] = Log(decode(data, kind) for data in items(stored_as))
@@ -158,24 +159,20 @@ def _turn(id: int, data: Any) -> Turn:
     return Turn(id, messages)
 
 
-def _carries_on(chat_state: ChatState, before: ChatState | None) -> bool:
-    if before and before.settings != chat_state.settings and not before.history.calls:
-        return False  # With no history, this is the only sign of an erase.
-    if before is None:
-        return True
+def _carries_on(chat_state: ChatState, before: ChatState) -> bool:
     old, new = before.history, chat_state.history
-    parts = {"transcript", *LISTS} - (
-        {"exchanges"} if _has_learned(old, new) else set()
-    )
+    if before.settings != chat_state.settings and not old.calls:
+        return False  # With no history, this is the only sign of an erase.
+    parts = {"transcript", *LISTS}
+    if _has_learned(old.exchanges, new.exchanges):
+        parts.remove("exchanges")
     return all(getattr(new, part).grew_from(getattr(old, part)) for part in parts)
 
 
-def _has_learned(old: History, new: History) -> bool:
+def _has_learned(old: Log[Exchange], new: Log[Exchange]) -> bool:
     """Whether the old exchanges stand, but for what has been learned from the last."""
-    if new.exchanges.grew_from(old.exchanges) or len(new.exchanges) < len(
-        old.exchanges
-    ):
+    if new.grew_from(old) or len(new) < len(old):
         return False
-    *earlier, last = old.exchanges
-    unlearned = replace(new.exchanges[len(earlier)], learned=Learned())
-    return last == unlearned and all(map(operator.is_, earlier, new.exchanges))
+    *earlier, last = old
+    unlearned = replace(new[len(earlier)], learned=Learned())
+    return last == unlearned and all(map(operator.is_, earlier, new))

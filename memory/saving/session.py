@@ -1,20 +1,12 @@
-"""The session that is open: it writes down each change, and notices when another
-process has written.
-"""
+"""The open session. It saves each change, and notices another process's writes."""
 
 import secrets
 from collections.abc import Mapping
 from dataclasses import replace
 
 from memory.saving.journal import ChatStates, Journal
-from memory.saving.session_store import (
-    SessionInfo,
-    SessionStore,
-    count_turns,
-    tidy_name,
-)
+from memory.saving.session_store import SessionInfo, SessionStore, tidy_name
 from memory.saving.storage.storage import Conflict
-from memory.settings import typed_in
 
 
 class Session:
@@ -48,12 +40,11 @@ class Session:
         self._journal.record(chats)
         if not ((changes := self._journal.unsaved) or touch):
             return
+        new = self.info.describing(chats)
         try:
-            self._write(
-                self.session_store.used_now(self.info.describing(chats)), changes
-            )
+            self._write(self.session_store.used_now(new), changes)
         except Conflict:
-            is_new = count_turns(chats) > self.info.turns
+            is_new = new.turns > self.info.turns
             # With nothing new, ours is only out of date, and may hold what was erased.
             if not (is_new or _texts(chats) - self._saved_texts):
                 raise
@@ -88,10 +79,4 @@ class Session:
 
 
 def _texts(chats: ChatStates) -> set[str]:
-    """What the user has typed, beside their turns."""
-    return {
-        text
-        for chat in chats.values()
-        for task in [chat.history.task]
-        for text in (*task.state, *task.scratchpad, *typed_in(chat.settings).values())
-    }
+    return {text for chat in chats.values() for text in chat.typed}

@@ -1,6 +1,4 @@
-"""One user's saved sessions.
-
-A session's id says which conversation; a user's id says whose.
+"""One user's saved sessions. A session's id says which chat; a user's id says whose.
 
 session:ID    "head", its SessionInfo, and the fields of journal.py
 deleted       when and why each session went, by its id
@@ -23,7 +21,6 @@ from memory.saving.journal import ChatStates, from_fields, to_fields
 from memory.saving.storage.in_sqlite import SqliteStorage
 from memory.saving.storage.storage import Conflict, Storage, made_once
 from memory.saving.work import Work
-from memory.settings import typed_in
 
 PAST_SESSIONS, PAST_TURNS, DELETED = "past sessions", "past turns", "deleted"
 TERMINAL = "terminal"  # The user whose sessions begin in the terminal.
@@ -38,9 +35,8 @@ class Lifetime:
 
 
 def lifetime_of(config: Config) -> Lifetime:
-    return Lifetime(
-        timedelta(minutes=config.idle_minutes), timedelta(hours=config.retention_hours)
-    )
+    idle = timedelta(minutes=config.idle_minutes)
+    return Lifetime(idle, retention=timedelta(hours=config.retention_hours))
 
 
 @pydantic.dataclasses.dataclass(frozen=True)
@@ -55,8 +51,7 @@ class SessionInfo:
     opening: str = ""  # How it starts, to tell unnamed sessions apart.
     # A checkpoint never changes. Resuming it makes a new session.
     checkpoint_of: str = ""
-    # New on every write, so that two writers notice each other. Empty until it is
-    # saved.
+    # New on every write, so that two writers notice each other. Empty until saved.
     revision: str = ""
     until: float | None = None  # When it will be deleted.
 
@@ -67,11 +62,9 @@ class SessionInfo:
     def describing(self, chats: ChatStates) -> "SessionInfo":
         pasts = [chat.history.transcript for chat in chats.values()]
         firsts = [turn.question for past in pasts for turn in past[:1]]
-        for chat in chats.values():
-            task, typed = chat.history.task, typed_in(chat.settings)
-            firsts += (*task.state, *task.scratchpad, *typed.values())
+        firsts += [text for chat in chats.values() for text in chat.typed]
         opening = tidy_name(firsts[0][:1000]) if firsts else ""
-        return replace(self, turns=count_turns(chats), opening=opening)
+        return replace(self, turns=_count_turns(chats), opening=opening)
 
     @property
     def text(self) -> str:
@@ -82,10 +75,7 @@ _INFO = pydantic.TypeAdapter(SessionInfo)
 
 
 class Damaged(LabError):
-    def __init__(self, id: str) -> None:
-        super().__init__(
-            f"The saved session {id} is damaged, and has been left as it is."
-        )
+    """A session's head cannot be read."""
 
 
 def read_info(storage: Storage, id: str) -> SessionInfo | None:
@@ -93,7 +83,8 @@ def read_info(storage: Storage, id: str) -> SessionInfo | None:
     try:
         return _INFO.validate_python(json.loads(text)) if text else None
     except ValueError:
-        raise Damaged(id) from None
+        problem = f"The saved session {id} is damaged, and has been left as it is."
+        raise Damaged(problem) from None
 
 
 @dataclass(frozen=True)
@@ -200,10 +191,8 @@ class SessionStore:
 
     def check_room(self) -> None:
         if self.is_full:
-            raise LabError(
-                f"You have {MAX_SESSIONS} saved sessions, which is the limit. Delete "
-                "some first."
-            )
+            full = f"You have {MAX_SESSIONS} saved sessions, which is the limit."
+            raise LabError(f"{full} Delete some first.")
 
     def delete(self, *ids: str, why: str = "") -> None:
         found = (read_info(self.storage, id) for id in ids)
@@ -227,10 +216,9 @@ class SessionStore:
     def skip(self, id: str, time: timedelta) -> None:
         """The demo clock. To a session, a jump ahead is only a longer time unused."""
         if info := self.info(id):
+            older = replace(info, used=info.used - time.total_seconds())
             with suppress(Conflict):  # It is in use elsewhere, so it is not idle.
-                self.write(
-                    info, replace(info, used=info.used - time.total_seconds()), {}
-                )
+                self.write(info, older, {})
 
     def has_ended(self, info: SessionInfo) -> bool:
         return self.unused_for(info) >= self.lifetime.idle
@@ -255,6 +243,17 @@ class SessionStore:
         """What the user chose on the page. A change to .env wins over an older choice."""
         replaced, _, chosen = self.recall(name).partition(">")
         return chosen if chosen and replaced == usual else usual
+
+    def choose_model(self, chosen: Config, *, instead_of: Config) -> None:
+        self.choose("provider", chosen.provider, instead_of=instead_of.provider)
+        self.choose("model", chosen.local_model, instead_of=instead_of.local_model)
+        self.choose("server model", chosen.model, instead_of=instead_of.model)
+
+    def chosen_model(self, usual: Config) -> Config:
+        provider = self.choice("provider", usual.provider)
+        local_model = self.choice("model", usual.local_model)
+        model = self.choice("server model", usual.model)
+        return replace(usual, provider=provider, local_model=local_model, model=model)
 
     @property
     def work(self) -> Work:
@@ -284,7 +283,7 @@ def sweep(
         SessionStore(storage, key.removeprefix("user:"), lifetime, clock).infos()
 
 
-def count_turns(chats: ChatStates) -> int:
+def _count_turns(chats: ChatStates) -> int:
     """The chat's turns, and those of each set of lanes once."""
     longest: dict[str, int] = {}
     for name, chat_state in chats.items():

@@ -48,9 +48,8 @@ class Work:
         }
 
     def names(self) -> list[str]:
-        return [
-            name for name in (*_IN_HAND, "lessons", *self.under("")) if self.get(name)
-        ]
+        possible = (*_IN_HAND, "lessons", *self.under(""))
+        return [name for name in possible if self.get(name)]
 
     def put(self, name: str, value: Any) -> None:
         if value or self.get(name) is not None:

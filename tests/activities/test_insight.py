@@ -12,9 +12,11 @@ from memory.activities.insight.gauges import readings, repeats
 from memory.activities.insight.tracer import asks_about, from_the_store, trace, verdict
 from memory.history import History
 from memory.models.quote import QuoteResponder
+from memory.runtime.fact_review import FactReview
 from memory.runtime.lanes import Lanes
 from memory.runtime.script import fillers
 from memory.runtime.worker import Worker
+from memory.saving.session_store import scratch_sessions
 from memory.settings import Settings
 from tests.support.fakes import chat_with, facts_of, say, tagged, text_of
 
@@ -164,7 +166,7 @@ def test_what_if_removes_one_block_and_the_server_still_takes_the_request(server
 
 def test_totals_equal_the_sum_of_the_calls_that_the_server_received(server, store):
     home = Worker(chat_with(server.responder(), store, extractor="model"))
-    lanes = Lanes(home, store)
+    lanes = Lanes(home, store, FactReview(store, scratch_sessions().work))
     lanes.become(
         (History(), Settings(strategy=name)) for name in ("full", "trim", "summarize")
     )

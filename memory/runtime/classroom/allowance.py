@@ -29,9 +29,7 @@ class Allowance:
         return int(self.storage.get(KEY, self.user) or 0)
 
     def reserve(self, tokens: int) -> None:
-        """Charge first and check after, so that requests made at the same moment cannot
-        all slip through.
-        """
+        """Charge, then check, so that simultaneous requests cannot all slip through."""
         mine, ours = self.charge(tokens)
         for whose, total, limit in (
             ("Your", mine, self.config.student_tokens),

@@ -1,6 +1,4 @@
-"""What the instructor can do on the host: see how much is used, renew the allowances,
-and wipe the data.
-"""
+"""What the instructor can do on the host: see how much is used, and wipe the data."""
 
 import shutil
 
@@ -9,23 +7,16 @@ from memory.errors import LabError
 from memory.long_term.in_mem0 import place as in_mem0
 from memory.runtime.classroom.allowance import CLASS, KEY
 from memory.runtime.classroom.roll import INSTRUCTORS, Roll
-from memory.saving.session_store import (
-    PAST_SESSIONS,
-    PAST_TURNS,
-    TERMINAL,
-    SessionStore,
-    lifetime_of,
-)
+from memory.saving import session_store
+from memory.saving.session_store import TERMINAL, SessionStore, lifetime_of
 from memory.saving.storage.storage import Storage
 
 
 def usage(config: Config, storage: Storage) -> str:
-    """Counts only.
-
-    A session's name is the student's own text, so it is left out too.
-    """
+    """Counts only. A session's name is the student's own text, so it is left out."""
     tokens = {name: int(used) for name, used in storage.read(KEY).items()}
-    past_sessions, past_turns = storage.read(PAST_SESSIONS), storage.read(PAST_TURNS)
+    past_sessions = storage.read(session_store.PAST_SESSIONS)
+    past_turns = storage.read(session_store.PAST_TURNS)
     users = {key.removeprefix("user:") for key in storage.keys_like("user:")}
     users |= (tokens.keys() | past_turns.keys()) - {CLASS}
     roll = Roll(storage)
@@ -56,19 +47,14 @@ def usage(config: Config, storage: Storage) -> str:
 
 
 def wipe(config: Config, storage: Storage) -> None:
-    """Every session, fact, tick, allowance, pass and code.
-
-    The instructor's own lesson files stay.
-    """
+    """Every session, fact, tick, allowance, pass and code. Lesson files stay."""
     if (config.home / "mem0").exists():
         in_mem0.wipe(config)
     storage.write({}, drop=storage.keys_like(""))
     storage.purge()
     try:
-        shutil.rmtree(config.home / "facts")
+        shutil.rmtree(facts := config.home / "facts")
     except FileNotFoundError:
         pass
     except OSError as error:
-        raise LabError(
-            f"{config.home / 'facts'} could not be deleted: {error.strerror}."
-        ) from None
+        raise LabError(f"{facts} could not be deleted: {error.strerror}.") from None

@@ -54,9 +54,8 @@ class Passes:
 
     @classmethod
     def of(cls, storage: Storage) -> "Passes":
-        return cls(
-            storage, of_the_installation(storage, "secret", secrets.token_hex(32))
-        )
+        secret = of_the_installation(storage, "secret", secrets.token_hex(32))
+        return cls(storage, secret)
 
     @property
     def cookie_name(self) -> str:
@@ -69,10 +68,7 @@ class Passes:
         return self._sign("the instructor's key")
 
     def issue(self, user: str = "", join_code: str = "") -> str:
-        """A pass for this user, or for a new one.
-
-        With a join code, it also shows that they gave that code.
-        """
+        """A pass for this user, or a new one. It also shows the join code they gave."""
         user = user or secrets.token_hex(16)
         joined = self._sign(f"{user} {plain_code(join_code)}")
         return f"{user}.{self._sign(user)}.{joined}"
@@ -119,10 +115,7 @@ class Passes:
         raise LabError(f"That code is wrong, used, or {age}.")
 
     def guess(self, address: str, attempt: Callable[[], str | None]) -> str | None:
-        """Try a code, unless there have been too many wrong ones this minute.
-
-        A right one is not counted.
-        """
+        """Try a code, unless too many were wrong this minute. Right ones are free."""
         minute, seconds = divmod(int(self.clock()), 60)
         key, wait = f"guesses:{minute}", 60 - seconds
         earlier = [old for old in self.storage.keys_like("guesses:") if old != key]

@@ -1,18 +1,11 @@
-"""The join code.
-
-It is kept in storage, so it is the same after a restart and on every replica.
-"""
+"""The join code. It is stored, so it is the same after a restart and on any replica."""
 
 import hmac
 
 from memory.config import Config
 from memory.errors import LabError
-from memory.runtime.classroom.identity import (
-    Passes,
-    new_code,
-    of_the_installation,
-    plain_code,
-)
+from memory.runtime.classroom import identity
+from memory.runtime.classroom.identity import Passes, plain_code
 from memory.saving.storage.storage import Storage
 
 
@@ -24,14 +17,11 @@ def join_code(config: Config, storage: Storage) -> str:
         if len(plain_code(config.join_code)) < 6:
             raise LabError("JOIN_CODE needs at least 6 letters or digits.")
         return config.join_code
-    return of_the_installation(storage, "join code", new_code())
+    return identity.of_the_installation(storage, "join code", identity.new_code())
 
 
 def admit(passes: Passes, typed: str, code: str, user: str, address: str) -> str:
-    """A pass for someone who gave the right code.
-
-    A returning user keeps their id, and so their memory.
-    """
+    """A pass, if the code is right. A returning user keeps their id and memory."""
 
     def attempt() -> str | None:
         given, right = plain_code(typed).encode(), plain_code(code).encode()

@@ -53,9 +53,7 @@ class Roll:
 
     def students(self) -> dict[str, Student]:
         """Those who have come to this class, by user, in the order that they came."""
-        return self._seen_since(
-            max(map(float, self.storage.read(CLASSES).values()), default=0)
-        )
+        return self._seen_since(self._class_began())
 
     def here(self) -> int:
         """How many of them have the app open now."""
@@ -65,8 +63,7 @@ class Roll:
     def see(self, user: str) -> None:
         """A student's page calls this often, so it seldom writes."""
         last = float(self.storage.get(SEEN, user) or 0)
-        began = max(map(float, self.storage.read(CLASSES).values()), default=0)
-        if last < max(began, self.clock() - HERE_SECONDS / 4):
+        if last < max(self._class_began(), self.clock() - HERE_SECONDS / 4):
             self.storage.write({SEEN: {user: str(self.clock())}})
 
     def remove(self, user: str, is_removed: bool = True) -> None:
@@ -76,13 +73,13 @@ class Roll:
             new = Student(number=old.number, removed=is_removed)
             self.storage.write({STUDENTS: {user: new.model_dump_json()}})
 
+    def _class_began(self) -> float:
+        return max(map(float, self.storage.read(CLASSES).values()), default=0)
+
     def _seen_since(self, moment: float) -> dict[str, Student]:
-        seen, everyone = self.storage.read(SEEN), self.everyone().items()
-        return {
-            id: x
-            for id, x in everyone
-            if float(seen.get(id, 0)) >= moment and not x.removed
-        }
+        seen = self.storage.read(SEEN)
+        kept = {id: each for id, each in self.everyone().items() if not each.removed}
+        return {id: kept[id] for id in kept if float(seen.get(id, 0)) >= moment}
 
     def everyone(self) -> dict[str, Student]:
         rows = self.storage.read(STUDENTS).items()

@@ -20,7 +20,6 @@ def _storage(redis_url: str, home: Path) -> Storage:
     try:
         from memory.saving.storage.in_redis import RedisStorage
     except ImportError:
-        raise LabError(
-            "REDIS_URL is set, but its library is missing. Run: pip install redis"
-        ) from None
+        problem = "REDIS_URL is set, but its library is missing. Run: pip install redis"
+        raise LabError(problem) from None
     return RedisStorage(redis_url)

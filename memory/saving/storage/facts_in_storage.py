@@ -30,9 +30,7 @@ class InStorage:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The lock is a lease that runs out, so a server that dies while holding it
-        blocks nobody for long.
-        """
+        """It is a lease that runs out, so a dead server blocks nobody for long."""
         deadline = time.monotonic() + WAIT_SECONDS
         while not self._take_lease():
             if time.monotonic() > deadline:
@@ -50,15 +48,13 @@ class InStorage:
         if held not in (None, self._lease) and float(held or 0) > time.time():
             return False
         try:
-            self._storage.write(
-                {self._key: {"lease": ours}}, expect=(self._key, "lease", held)
-            )
+            as_read = (self._key, "lease", held)
+            self._storage.write({self._key: {"lease": ours}}, expect=as_read)
         except Conflict:
             return False
         self._lease = ours
         return True
 
     def _put(self, field: str, value: str | None) -> None:
-        self._storage.write(
-            {self._key: {field: value}}, expect=(self._key, "lease", self._lease)
-        )
+        still_ours = (self._key, "lease", self._lease)
+        self._storage.write({self._key: {field: value}}, expect=still_ours)

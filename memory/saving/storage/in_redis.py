@@ -1,6 +1,4 @@
-"""Storage in Redis, one hash a key, so that several copies of the app can serve one
-class.
-"""
+"""Storage in Redis, one hash a key, so that several servers can serve one class."""
 
 import re
 import time
@@ -13,21 +11,12 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from memory.errors import LabError, Unavailable
-from memory.saving.storage.storage import (
-    VERSION,
-    Changes,
-    Conflict,
-    Expected,
-    check_version,
-)
+from memory.saving.storage import storage
+from memory.saving.storage.storage import VERSION, Changes, Conflict, Expected
 
 PREFIX = "memory-lab:"
 TIMEOUT_SECONDS, REWRITE_SECONDS = 2, 5
-_WRITING = (
-    "aof_rewrite_in_progress",
-    "aof_rewrite_scheduled",
-    "rdb_bgsave_in_progress",
-)
+_BUSY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 _DOWN = "Redis cannot be reached. Whoever runs this app should check it, and REDIS_URL."
 
 
@@ -44,9 +33,8 @@ class RedisStorage:
                 retry=Retry(NoBackoff(), 0),  # A repeated "add" would charge twice.
             )
         except ValueError:
-            raise LabError(
-                "REDIS_URL must look like redis://127.0.0.1:6379/0"
-            ) from None
+            example = "redis://127.0.0.1:6379/0"
+            raise LabError(f"REDIS_URL must look like {example}") from None
         self._checked = self._must_scrub = False
         self._silent_until = 0.0
 
@@ -60,11 +48,7 @@ class RedisStorage:
             return dict(client.hgetall(PREFIX + key))
 
     def write(
-        self,
-        changes: Changes,
-        *,
-        drop: Iterable[str] = (),
-        expect: Expected | None = None,
+        self, changes: Changes, *, drop: Iterable[str] = (), expect: Expected = None
     ) -> None:
         with self._open() as client, client.pipeline() as batch:
             if expect:
@@ -122,7 +106,7 @@ class RedisStorage:
             if not self._checked:
                 if (version := self._client.get("memory-lab-version")) is None:
                     self._client.set("memory-lab-version", VERSION, nx=True)
-                check_version(int(version or VERSION))
+                storage.check_version(int(version or VERSION))
                 self._checked = True
             yield self._client
         except redis.WatchError as error:
@@ -152,7 +136,7 @@ def _from_start_to_end(client: Any, rewrite: Callable[[], object]) -> None:
 
     def wait() -> None:
         deadline = time.monotonic() + REWRITE_SECONDS
-        while any(map(client.info("persistence").get, _WRITING)):
+        while any(map(client.info("persistence").get, _BUSY)):
             if time.monotonic() > deadline:
                 raise Unavailable("Redis is still rewriting its files.")
             time.sleep(0.02)

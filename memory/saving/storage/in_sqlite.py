@@ -1,7 +1,4 @@
-"""Storage in one SQLite file.
-
-A write that has returned survives a crash, and so does the file.
-"""
+"""Storage in one SQLite file. It survives a crash, with every write that returned."""
 
 import re
 import sqlite3
@@ -11,13 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memory.errors import Unavailable
-from memory.saving.storage.storage import (
-    VERSION,
-    Changes,
-    Conflict,
-    Expected,
-    check_version,
-)
+from memory.saving.storage import storage
+from memory.saving.storage.storage import VERSION, Changes, Conflict, Expected
 
 FILE_NAME = "memory-lab.sqlite3"
 WAIT_SECONDS = 10
@@ -51,17 +43,9 @@ class SqliteStorage:
             return dict(db.execute(query, (key,)))
 
     def write(
-        self,
-        changes: Changes,
-        *,
-        drop: Iterable[str] = (),
-        expect: Expected | None = None,
+        self, changes: Changes, *, drop: Iterable[str] = (), expect: Expected = None
     ) -> None:
-        rows = [
-            (key, field, value)
-            for key, fields in changes.items()
-            for field, value in fields.items()
-        ]
+        rows = [(key, *change) for key in changes for change in changes[key].items()]
         with self._transaction() as db:
             if expect and self.get(*expect[:2]) != expect[2]:
                 raise Conflict
@@ -100,10 +84,8 @@ class SqliteStorage:
             db.execute("VACUUM")
         self.scrub()
         if self._must_scrub:
-            raise Unavailable(
-                "Another program is reading the database, so its log still has the "
-                "erased words."
-            )
+            cause = "Another program is reading the database"
+            raise Unavailable(f"{cause}, so its log still has the erased words.")
         return ""
 
     def close(self) -> None:
@@ -142,7 +124,8 @@ class SqliteStorage:
             check_same_thread=False,
         )
         try:
-            check_version(version := db.execute("PRAGMA user_version").fetchone()[0])
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            storage.check_version(version)
             # Without secure_delete, erased words stay in the file's free pages.
             db.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;")
             db.executescript("" if version else _SET_UP)
@@ -157,13 +140,9 @@ def _explain(error: sqlite3.Error | OSError) -> str:
     cause = said or "no reason given"
     if "full" in cause or "space" in cause:
         return "The disk is full. Free some space on the computer that runs this app."
+    file = f"{FILE_NAME} in MEMORY_HOME"
     if "malformed" in cause or "not a database" in cause:
-        return (
-            f"{FILE_NAME} in MEMORY_HOME is damaged, and has been left as it is. Move "
-            "it away to start afresh."
-        )
+        way_out = "Move it away to start afresh."
+        return f"{file} is damaged, and has been left as it is. {way_out}"
     cause = re.split("['\"]", cause)[0].strip()  # SQLite may go on to quote a chat.
-    return (
-        f"{FILE_NAME} in MEMORY_HOME cannot be used ({cause}). Check the folder and "
-        "the free space."
-    )
+    return f"{file} cannot be used ({cause}). Check the folder and the free space."

@@ -1,6 +1,7 @@
 """What the app needs from a database: keys, each holding named fields of text."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Protocol
 
 from memory.errors import LabError, Unavailable
@@ -8,7 +9,8 @@ from memory.errors import LabError, Unavailable
 VERSION = 1
 # By key, then by field. None deletes the field.
 Changes = Mapping[str, Mapping[str, str | None]]
-Expected = tuple[str, str, str | None]  # A key, a field, and what it must still hold.
+# A key, a field, and what it must still hold. None makes no such condition.
+Expected = tuple[str, str, str | None] | None
 
 
 class Conflict(LabError):
@@ -24,11 +26,7 @@ class Storage(Protocol):
     def read(self, key: str) -> dict[str, str]: ...
 
     def write(
-        self,
-        changes: Changes,
-        *,
-        drop: Iterable[str] = (),
-        expect: Expected | None = None,
+        self, changes: Changes, *, drop: Iterable[str] = (), expect: Expected = None
     ) -> None:
         """Drop the keys and then make the changes, all or nothing.
 
@@ -52,20 +50,13 @@ class Storage(Protocol):
 
 def check_version(found: int) -> None:
     if found > VERSION:
-        raise Unavailable(
-            f"The saved data has format {found}, and this Memory Lab reads up to "
-            f"{VERSION}. Update Memory Lab."
-        )
+        ours = f"this Memory Lab reads up to {VERSION}. Update Memory Lab."
+        raise Unavailable(f"The saved data has format {found}, and {ours}")
 
 
 def made_once(storage: Storage, key: str, field: str, new: str) -> str:
-    """The stored value, which becomes `new` if there is none.
-
-    Of two processes that try at once, one wins.
-    """
+    """The stored value. If there is none, `new` is stored. In a race, one wins."""
     while (value := storage.get(key, field)) is None:
-        try:
+        with suppress(Conflict):
             storage.write({key: {field: new}}, expect=(key, field, None))
-        except Conflict:
-            continue
     return value

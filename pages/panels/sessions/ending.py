@@ -13,7 +13,6 @@ from memory.models.responder import OnText
 from memory.runtime.jobs import Job, Live, until_ready
 from memory.runtime.workspace import Workspace
 from memory.saving import handoff
-from memory.saving.closing import UNKEPT
 from pages.panels import facts, widgets
 from pages.panels.markup import caution, chip, hint, said, show, tag, text
 from pages.shell import state
@@ -39,9 +38,8 @@ def ending(workspace: Workspace) -> None:
             note = tag("words", text(history.escalation))
             show(said("For the person who takes over"), note)
         else:
-            show(
-                "<b>Escalate</b> writes a summary for a person who takes the chat over."
-            )
+            person = "a person who takes the chat over"
+            show(f"<b>Escalate</b> writes a summary for {person}.")
             safe = "Nothing is discarded until you have chosen."
             show(f"<b>Close</b> offers what is worth keeping. {safe}")
             facts.learn_when(worker)
@@ -62,12 +60,11 @@ def _offer(workspace: Workspace, offered: tuple[Candidate, ...]) -> None:
 
     with scrolling("offer"):
         rest = "The rest is erased, with the transcript, its lanes and its checkpoints."
-        show(hint(f"Tick what to keep. {rest} {UNKEPT}"))
+        show(hint(f"Tick what to keep. {rest} {handoff.UNKEPT}"))
         for i, candidate in enumerate(offered):
             with st.container(horizontal=True, gap="xsmall", key=f"candidate_{i}"):
-                tick = state.bind(
-                    f"keep_{i}", candidate.ticked, partial(amend, i, "ticked")
-                )
+                on_tick = partial(amend, i, "ticked")
+                tick = state.bind(f"keep_{i}", candidate.ticked, on_tick)
                 st.checkbox(f"Keep item {i + 1}", label_visibility="collapsed", **tick)
                 title = "The outcome" if i == last else handoff.describe(candidate.edit)
                 stored = chip("already stored", "facts") if candidate.stored else ""
@@ -86,6 +83,5 @@ def _offer(workspace: Workspace, offered: tuple[Candidate, ...]) -> None:
         cancel = Job(lambda chat, _: chat.restore(replace(chat.history, handoff=())))
         st.button("Cancel", on_click=worker.submit, args=(cancel,))
         st.space("stretch")
-        st.button(
-            "Keep these and close", type="primary", on_click=attempt(workspace.close)
-        )
+        close = attempt(workspace.close)
+        st.button("Keep these and close", type="primary", on_click=close)

@@ -111,9 +111,8 @@ def _entry(workspace: Workspace, info: SessionInfo, is_open: bool) -> None:
     else:
         status = chip("ended") if store.has_ended(info) else chip("idle", "window")
     age = saving.span(store.unused_for(info))
-    end = datetime.fromtimestamp(
-        min(store.end_of(info.used, info.until), LAST_DAY), UTC
-    ).astimezone()
+    until = min(store.end_of(info.used, info.until), LAST_DAY)
+    end = datetime.fromtimestamp(until, UTC).astimezone()
     details = f"{counted(info.turns, 'turn')}, with its lanes · {age} ago · id {id}"
     details += f" · kept until {end.day} {end:%B %Y}"
     with st.container(key=f"session_{id}", gap="xxsmall"):
@@ -125,11 +124,7 @@ def _entry(workspace: Workspace, info: SessionInfo, is_open: bool) -> None:
                 st.button("Resume", key=f"resume_{id}", on_click=resume)
             if info.revision:
                 saving.export_button(workspace, id, "Export")
-                sure = st.popover("Delete", key=f"deleting_{id}")
                 delete = attempt(workspace.saving.delete, id)
-                sure.button(
-                    "Delete it for good",
-                    key=f"delete_{id}",
-                    type="primary",
-                    on_click=delete,
-                )
+                sure = "Delete it for good"
+                with st.popover("Delete", key=f"deleting_{id}"):
+                    st.button(sure, key=f"delete_{id}", type="primary", on_click=delete)
