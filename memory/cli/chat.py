@@ -164,7 +164,8 @@ class _Terminal:
         self._saved = self.chat.history
         if not self.session:
             return ""
-        id, self._is_unsaved = self.session.id, True
+        id = self.session.id
+        self._is_unsaved = True
         try:
             self.session.save(self.chat, done)
         except LabError as error:

@@ -33,7 +33,8 @@ class SavedChat:
         storage, lifetime = storage_for(config), lifetime_of(config)
         session_store.sweep(storage, lifetime)
         user = info.user if (info := read_info(storage, id)) else TERMINAL
-        self._config, self._to_discard = config, False
+        self._config = config
+        self._to_discard = False
         self._chats: ChatStates = {}  # The app's lanes too, if it began there.
         never_idle = replace(lifetime, idle=timedelta.max)
         store = SessionStore(storage, user, never_idle)
@@ -91,8 +92,7 @@ class SavedChat:
         """A session that came from the app has lanes, and its user has a store."""
         for name, lane in self._chats.items():
             if name != "chat":
-                past = (lane.history, lane.settings)
-                yield from copies.in_past(eraser, *past, lambda: None, "A lane")
+                yield from copies.in_past(eraser, lane, lambda: None, "A lane")
         if (user := self._saving.session_store.user) != TERMINAL:
             with suppress(Unavailable):  # `copies` says so.
                 yield from copies.in_store(eraser, facts_of(self._config, user))

@@ -103,7 +103,8 @@ class Autosave:
     def delete(self, id: str) -> None:
         with self._lock:
             self.session_store.delete(id)
-            self.ended = None if self.ended and self.ended.id == id else self.ended
+            if self.ended and self.ended.id == id:
+                self.ended = None
             if id == self.session.info.id:
                 self._start_empty()
 
@@ -142,7 +143,8 @@ class Autosave:
         """Call it once the open chats are erased. Returns what storage cannot reach."""
         with self._lock:
             self._unerased.append(eraser.afresh())
-            self._audit, self.ended = (None, []), eraser.clean(self.ended)
+            self._audit = (None, [])
+            self.ended = eraser.clean(self.ended)
             self.save()
             return [Copy(self._out_of_reach)] if self._out_of_reach else []
 
@@ -168,7 +170,8 @@ class Autosave:
         if self._unerased:
             for eraser in self._unerased:
                 copies.erase(self._copies(eraser.afresh()))
-            self._out_of_reach, self._unerased = self.session_store.storage.purge(), []
+            self._out_of_reach = self.session_store.storage.purge()
+            self._unerased = []
 
     def _follow(self) -> None:
         """Take up the user's open session. Another device may have changed it."""

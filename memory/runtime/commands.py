@@ -60,10 +60,6 @@ def parse(line: str) -> Command | None:
     return Command(match[1].lower(), match[2] or "") if match else None
 
 
-def run_line(line: str, chat: Conversation, on_progress: OnText = ignore) -> str:
-    return run(parse(line) or Command(line), chat, on_progress)
-
-
 def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> str:
     """Carry out a command, and say what happened."""
     if len(command.argument) > (limit := MAX_ARGUMENT_CHARACTERS):
@@ -92,7 +88,8 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
         case Command("audit"):
             return survivors(copies_in(chat, eraser_for(command)))
         case Command("erase"):
-            copies.erase(found := copies_in(chat, eraser := eraser_for(command)))
+            eraser = eraser_for(command)
+            copies.erase(found := copies_in(chat, eraser))
             return copies.report(eraser, found)
         case Command("task" | "set" | "note"):
             return change_task(command, chat, on_progress)

@@ -26,7 +26,8 @@ def record(history: History, settings: Settings, title: str, trace: str) -> Scri
     steps: list[tuple[Settings, list[str]]] = []
     for each in history.exchanges:
         steps.append(((each.replaced or each).settings, [each.turn.question]))
-        steps += [(each.settings, ["/again"])] if each.replaced else []
+        if each.replaced:
+            steps.append((each.settings, ["/again"]))
     steps.append((settings, []))
 
     first, lines = steps[0]

@@ -111,7 +111,9 @@ class Drafts:
     def erase(self, eraser: Eraser) -> None:
         self.erasers.append(eraser.afresh())
         for name, shown in self._shown.items():
-            for draft in shown if _reaches(eraser, name) else ():
+            if not _reaches(eraser, name):
+                continue
+            for draft in shown:
                 if draft.changed and eraser.finds(draft.content):
                     draft.remark = ERASED_MEANWHILE
                 parts = eraser.clean((draft.base, draft.opened_as, draft.content))

@@ -60,7 +60,8 @@ def _own_settings(workspace: Workspace) -> list[Settings]:
         now = asdict(result[i])
         theirs = saved["theirs"][i] if "theirs" in saved else now
         changed = {name for name in now if now[name] != theirs.get(name)} | {"code"}
-        changed |= set(WINDOW) if changed & set(WINDOW) else set()
+        if changed & set(WINDOW):
+            changed |= set(WINDOW)
         result[i] = Settings(**own | {name: now[name] for name in changed})
     return result
 

@@ -11,6 +11,7 @@ from memory.conversation import Conversation
 from memory.long_term.facts import Facts
 from memory.long_term.learning import Learned
 from memory.models.calling import Underway
+from memory.runtime.commands import Command
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ class Outgoing:
     text: str
     script: str = ""  # The id of the script that it comes from, if any.
     script_line: int = 0
-    commands: tuple[str, ...] = ()  # The script's commands that come just before it.
+    commands: tuple[Command, ...] = ()  # Those of the script that come just before it.
     sees_facts: bool = True
     is_answered: bool = False
     # Every lane is sent the same facts with it, and it is learned from only once.

@@ -21,9 +21,8 @@ from memory.runtime.script import is_ours
 from memory.runtime.worker import Said, Worker
 from memory.saving.copies import PLACES, Copy, in_chat, in_past
 from memory.saving.erasing import Eraser
+from memory.saving.journal import ChatState
 from memory.settings import Settings, typed_in
-
-LaneState = tuple[History, Settings]
 
 
 class Lanes:
@@ -36,7 +35,7 @@ class Lanes:
         self._outbox: list[Outgoing] = []
         self._last_sent: Outgoing | None = None
         # The lanes before the last fresh start, if they had the student's own lines.
-        self.before: list[LaneState] = []
+        self.before: list[ChatState] = []
         # Counts fresh starts, so that nothing outlives the run it is about.
         self.run = 0
 
@@ -84,8 +83,8 @@ class Lanes:
         is_public.set(_has_only_our_words(message, lane))
         if message.commands:
             lane.store.load()  # The script's facts are kept over a /reset.
-        for line in message.commands:
-            commands.run_line(line, lane, live.set_status)
+        for command in message.commands:
+            commands.run(command, lane, live.set_status)
         lane.send(
             message.text,
             live.add_text,
@@ -214,8 +213,8 @@ class Lanes:
 
     def restart(self, history: History | None = None) -> None:
         """Start every lane afresh: empty, or from the given past."""
-        if self.workers[1:] and self._has_own_lines():
-            self.before = self.states
+        if self.workers[1:] and (own := self._worth_keeping()):
+            self.before = own
         self.become((history or History(), each.settings) for each in self.workers)
         for worker in self.workers:
             worker.summarize_waiting()
@@ -223,10 +222,10 @@ class Lanes:
     def bring_back(self) -> None:
         """Undo the last fresh start. Lines typed since can be brought back in turn."""
         if before := self.before:
-            self.before = self.states if self._has_own_lines() else []
-            self.become(before)
+            self.before = self._worth_keeping()
+            self.become((lane.history, lane.settings) for lane in before)
 
-    def become(self, lanes: Iterable[LaneState]) -> None:
+    def become(self, lanes: Iterable[tuple[History, Settings]]) -> None:
         """Replace the lanes with these."""
         states = list(lanes)
         for worker in self.workers:
@@ -262,20 +261,17 @@ class Lanes:
             yield from in_chat(eraser, worker.conversation, name)
             if (live := worker.live) and eraser.finds(live.reply):
                 yield Copy(f"{name}: the reply that is on its way", worker.interrupt)
-        set_aside = "Lines that were set aside"
-        for history, settings in self.before:
-            yield from in_past(eraser, history, settings, clean_earlier, set_aside)
+        for lane in self.before:
+            yield from in_past(eraser, lane, clean_earlier, "Lines that were set aside")
         for message in self.outbox:
             if eraser.finds(message.text):
                 clean = partial(setattr, message, "text", eraser.clean(message.text))
                 yield Copy(PLACES["unsent"], clean)
 
-    @property
-    def states(self) -> list[LaneState]:
-        return [(worker.history, worker.settings) for worker in self.workers]
-
-    def _has_own_lines(self) -> bool:
-        return any(not each.script for each in self.leader.history.exchanges)
+    def _worth_keeping(self) -> list[ChatState]:
+        """The lanes as they are, if they have any of the student's own lines."""
+        is_own = any(not each.script for each in self.leader.history.exchanges)
+        return [worker.state for worker in self.workers] if is_own else []
 
     def _new_worker(self) -> Worker:
         return Worker(replace(self.home.conversation), self.home.on_change)

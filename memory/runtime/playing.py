@@ -47,7 +47,7 @@ def play_line(lanes: Lanes, script: Script) -> None:
     if line == "/again":
         lanes.ask_again(facts)
     elif not commands.parse(line):
-        before = tuple(filter(str.strip, script.lines[start:n]))
+        before = tuple(filter(None, map(commands.parse, script.lines[start:n])))
         lanes.send(Outgoing(line, script.id, n, before, facts))
 
 
@@ -55,8 +55,9 @@ def play(lanes: Lanes, script: Script, count: int, *, pin: bool = True) -> None:
     """Play some more lines. A new script, or a finished one, starts the lanes afresh."""
     if place(lanes, script) in (0, len(script.lines)):
         lanes.restart()
-        for worker in lanes.workers if pin else ():
-            worker.change(script.pin(worker.settings))
+        if pin:
+            for worker in lanes.workers:
+                worker.change(script.pin(worker.settings))
     for _ in range(min(count, len(script.lines))):
         play_line(lanes, script)
 

@@ -21,6 +21,7 @@ from memory.models.calling import watched
 from memory.models.fair_queue import is_awaited
 from memory.models.local.slots import lane
 from memory.runtime.jobs import Discarded, Job, Live, Outgoing, until_ready
+from memory.saving.journal import ChatState
 from memory.settings import Settings
 from memory.short_term.strategies import strategy_of
 
@@ -46,6 +47,10 @@ class Worker:
     @property
     def settings(self) -> Settings:
         return self.conversation.settings
+
+    @property
+    def state(self) -> ChatState:
+        return ChatState(self.history, self.settings)
 
     @property
     def busy(self) -> bool:

@@ -24,7 +24,7 @@ from memory.runtime.commands import Command
 from memory.runtime.drafts import Drafts
 from memory.runtime.fact_review import FactReview
 from memory.runtime.jobs import Job, Live, Outgoing
-from memory.runtime.lanes import Lanes, LaneState
+from memory.runtime.lanes import Lanes
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
 from memory.saving import copies, handoff
@@ -84,7 +84,8 @@ class Workspace:
         Without `facts`, its request has no saved facts. It is still learned from.
         """
         lanes = lanes or self.single
-        self.saving.ended, self.saving.gone, self.has_been_typed_in = None, "", True
+        self.has_been_typed_in = True
+        self.saving.ended, self.saving.gone = None, ""
         self.saving.catch_up()
         if not (command := commands.parse(text)):
             lanes.send(Outgoing(text, sees_facts=facts))
@@ -187,11 +188,9 @@ class Workspace:
 
     def chats(self) -> ChatStates:
         """The session, as it is saved."""
-        named = self._named().items()
-        chats = {name: ChatState(w.history, w.settings) for name, w in named}
+        chats = {name: worker.state for name, worker in self._named().items()}
         for page, lanes in self._side_by_side.items():
-            for i, lane in enumerate(lanes.before):
-                chats[f"{page}.earlier.{i}"] = ChatState(*lane)
+            chats |= {f"{page}.earlier.{i}": old for i, old in enumerate(lanes.before)}
         return chats
 
     def restore(self, chats: ChatStates) -> None:
@@ -199,7 +198,7 @@ class Workspace:
             self.chat.conversation.restore(chat.history, chat.settings)
         for page, lanes in self._side_by_side.items():
             if len(saved := _lanes_in(chats, page)) > 1:
-                lanes.become(saved)
+                lanes.become((lane.history, lane.settings) for lane in saved)
             lanes.before = _lanes_in(chats, f"{page}.earlier")
         for name, worker in self._named().items():
             worker.notice = chats[name].notice if name in chats else ""
@@ -307,6 +306,5 @@ class Workspace:
         return named
 
 
-def _lanes_in(chats: ChatStates, group: str) -> list[LaneState]:
-    own = [chats[name] for name in chats if name.rpartition(".")[0] == group]
-    return [(saved.history, saved.settings) for saved in own]
+def _lanes_in(chats: ChatStates, group: str) -> list[ChatState]:
+    return [chats[name] for name in chats if name.rpartition(".")[0] == group]

@@ -19,10 +19,10 @@ from memory.long_term.file.fact_file import FactFile
 from memory.long_term.store import Store
 from memory.models.caches import clear_caches
 from memory.saving.erasing import Eraser, in_file, in_json
-from memory.saving.journal import ChatStates, to_fields
+from memory.saving.journal import ChatState, ChatStates, to_fields
 from memory.saving.session_store import SessionInfo, SessionStore
 from memory.saving.work import Work
-from memory.settings import TYPED, Settings
+from memory.settings import TYPED
 from memory.text.decoding import decode
 from memory.transcript import name_runs
 
@@ -89,16 +89,13 @@ def in_chat(eraser: Eraser, chat: Conversation, name: str = "") -> Iterator[Copy
         chat.restore(eraser.clean(chat.history), eraser.clean(chat.settings))
         chat.use(store=eraser.clean(chat.store))  # A fork has a snapshot.
 
-    return in_past(eraser, chat.history, chat.settings, clean, name)
+    return in_past(eraser, ChatState(chat.history, chat.settings), clean, name)
 
 
 def in_past(
-    eraser: Eraser,
-    history: History,
-    settings: Settings,
-    clean: Callable[[], object],
-    name: str = "",
+    eraser: Eraser, past: ChatState, clean: Callable[[], object], name: str = ""
 ) -> Iterator[Copy]:
+    history, settings = past.history, past.settings
     found = places_in(Eraser(eraser.phrases) if eraser.in_code else eraser, history)
     if eraser.finds([getattr(settings, name) for name in TYPED]):
         found.append("the instructions or another text in the settings")
@@ -115,12 +112,12 @@ def places_in(eraser: Eraser, history: History) -> list[str]:
     if not (finds := eraser.finds)(history):
         return []
     turns, calls = history.transcript, history.calls
-    notes = [x for x in history.exchanges if finds(x.learned) or finds(x.selection)]
+    noted = [x for x in history.exchanges if finds(x.learned) or finds(x.selection)]
     turns_by_place = {
         "your message": {turn.id for turn in turns if finds(turn.question)},
         "the reply": {turn.id for turn in turns if finds(turn.reply)},
         "the saved request": {x.turn_id for x in calls if finds(x.call.context)},
-        "the lab's note of what was stored": {x.turn.id for x in notes},
+        "the lab's note of what was stored": {x.turn.id for x in noted},
     }
     held = [(place, sorted(ids)) for place, ids in turns_by_place.items() if ids]
     found = [f"{place} at {name_runs(ids)}" for place, ids in held]
@@ -140,7 +137,8 @@ def places_in(eraser: Eraser, history: History) -> list[str]:
 def in_store(eraser: Eraser, store: Store) -> Iterator[Copy]:
     def in_own_layout(data: bytes) -> bytes:
         with suppress(LabError):  # It has comments too, which are outside its JSON.
-            if eraser.finds(text := decode(data := in_file(eraser, data))[0]):
+            data = in_file(eraser, data)
+            if eraser.finds(text := decode(data)[0]):
                 return eraser.clean(text).encode()
         return data
 
@@ -179,7 +177,7 @@ def in_sessions(eraser: Eraser, saved: SessionStore, but: str) -> Iterator[Copy]
         if eraser.finds(info.name):
             yield Copy(name, clean)
         for chat in chats.values():
-            for copy in in_past(eraser, chat.history, chat.settings, clean):
+            for copy in in_past(eraser, chat, clean):
                 yield replace(copy, place=name) if copy.erase else copy
 
 
@@ -192,7 +190,7 @@ def _erase_session(
 
 
 def in_work(eraser: Eraser, work: Work) -> Iterator[Copy]:
-    words, code = (Eraser(eraser.phrases, in_code=x) for x in (False, True))
+    words, code = Eraser(eraser.phrases), Eraser(eraser.phrases, in_code=True)
     for name in work.names():
         old, clean = work.get(name), partial(_erase_work, eraser, work, name)
         if (new := _cleaned_work(words, name, old)) != old:

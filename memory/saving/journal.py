@@ -71,13 +71,14 @@ class Journal:
             if name not in chats or not _carries_on(chats[name], written.chat_state):
                 self.unsaved |= dict.fromkeys(self._written.pop(name).fields)
         for name, chat in chats.items():
-            if name not in self._written:
+            if name in self._written:
+                old = self._written[name].chat_state
+                self._written[name].chat_state = chat
+                if old.history is not chat.history or old.settings != chat.settings:
+                    self._append(name, old.history, chat)
+            else:
                 self._written[name] = _Written(chat)
                 self._append(name, History(), chat)
-            old = self._written[name].chat_state
-            self._written[name].chat_state = chat
-            if old.history is not chat.history or old.settings != chat.settings:
-                self._append(name, old.history, chat)
 
     def _append(self, name: str, before: History, chat: ChatState) -> None:
         written = self._written[name]

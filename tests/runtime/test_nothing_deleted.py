@@ -101,7 +101,7 @@ def test_a_pause_in_redis_delays_a_save_and_loses_nothing(redis_server):
     config = load_config({"REDIS_URL": redis_server.url})
     workspace = tell(open_workspace(config), "Hello.")
     id, before = workspace.saving.session.info.id, workspace.saving.session.info
-    commands.run_line("/note Ask for photos", workspace.chat.conversation)
+    commands.run(commands.parse("/note Ask for photos"), workspace.chat.conversation)
     redis_server.client.execute_command("CLIENT", "PAUSE", 3500, "WRITE")
     workspace.saving.save()
     assert "cannot be reached" in workspace.saving.problem

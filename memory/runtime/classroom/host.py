@@ -40,7 +40,8 @@ def usage(config: Config, storage: Storage) -> str:
     spent = f"{tokens.get(CLASS, 0):,} of {config.class_tokens:,}"
     code = config.join_code or storage.get("installation", "join code")
     lines.append(f"Students: {len(users):,}. Tokens used: {spent}.")
-    lines += [f"Not in this class: {len(earlier):,} more."] if earlier else []
+    if earlier:
+        lines.append(f"Not in this class: {len(earlier):,} more.")
     lines.append(f"Join code: {code or 'none, as no class has been served'}")
     lines.append(f"Read from: {'Redis' if config.redis_url else config.home}")
     return "\n".join(lines)

@@ -128,7 +128,8 @@ class SqliteStorage:
             storage.check_version(version)
             # Without secure_delete, erased words stay in the file's free pages.
             db.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;")
-            db.executescript("" if version else _SET_UP)
+            if not version:
+                db.executescript(_SET_UP)
         except BaseException:
             db.close()
             raise
