@@ -1,7 +1,4 @@
-"""Caches that hold people's words.
-
-They are listed here so that an erase can empty them all.
-"""
+"""Caches that hold people's words, listed here so that an erase can empty them all."""
 
 from collections.abc import Callable
 from functools import lru_cache

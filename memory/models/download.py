@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -44,7 +44,8 @@ class Progress:
 
     def show(self, fraction: float, detail: str = "") -> None:
         now = time.monotonic()
-        self._first = started, at_first = self._first or (now, fraction)
+        self._first = self._first or (now, fraction)
+        started, at_first = self._first
         words = f"{self.stage} {detail}".strip()
         if fraction > at_first:
             seconds = (now - started) * (1 - fraction) / (fraction - at_first)
@@ -54,36 +55,27 @@ class Progress:
         self.report(words, fraction)
 
 
+@dataclass(eq=False)
 class Download(Generic[T]):
     """A model that is built once on this computer and loaded once in this process."""
 
-    def __init__(
-        self,
-        name: str,
-        build: Callable[[Path, Path, Report], None],
-        load: Callable[[Path], T],
-        place: str = "",
-        needs: tuple[str, ...] = (),
-        instead: str = "",
-    ) -> None:
-        """`place` is where it goes in the cache folder, if not under its name.
+    name: str
+    build: Callable[[Path, Path, Report], None]
+    load: Callable[[Path], T]
+    place: str = ""  # In the cache folder, if not its name. It may be a whole path.
+    needs: tuple[str, ...] = ()  # Libraries.
+    instead: str = ""  # What to use where one of those cannot be imported.
 
-        It may be a whole path. `instead` says what to use where a library that it
-        `needs` cannot be imported.
-        """
-        self.name = name
-        self._build = build
-        self._load = load
-        self._place = place or name
-        self._needs, self._instead = needs, instead
-        self.loaded: T | None = None
-        self.stage, self.fraction, self.error = "Starting", 0.0, ""
-        self._thread: threading.Thread | None = None
-        self._starting = threading.Lock()
+    loaded: T | None = None
+    stage: str = "Starting"
+    fraction: float = 0.0
+    error: str = ""
+    _thread: threading.Thread | None = None
+    _starting: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def folder(self) -> Path:
-        return cache_folder() / self._place
+        return cache_folder() / (self.place or self.name)
 
     @property
     def running(self) -> bool:
@@ -125,16 +117,17 @@ class Download(Generic[T]):
     def pack(self, folder: Path) -> None:
         """Copy it to a folder that MODELS_FOLDER can name."""
         self.wait()
-        target = folder / self._place
+        target = folder / (self.place or self.name)
         if target.resolve() != self.folder.resolve():
             draft = shutil.copytree(self.folder, f"{target}.draft", dirs_exist_ok=True)
             shutil.rmtree(target, ignore_errors=True)
             Path(draft).rename(target)
 
     def _prepare(self) -> None:
-        if problem := next(filter(None, map(_import_problem, self._needs)), ""):
-            self.error = f"{self.name} needs {problem} {self._instead}"
-            return
+        for library in self.needs:
+            if problem := _import_problem(library):
+                self.error = f"{self.name} needs {library}, {problem} {self.instead}"
+                return
         try:
             if not self.folder.exists():
                 self._install()
@@ -145,14 +138,13 @@ class Download(Generic[T]):
         except Exception as error:
             self.error = (
                 f"{self.name} could not be downloaded ({_cause(error)}). Check the "
-                "connection to huggingface.co and the free space in "
-                f"{cache_folder()}. Another try carries on from where this one "
-                "stopped."
+                f"connection to huggingface.co and the free space in {cache_folder()}. "
+                "Another try carries on from where this one stopped."
             )
             return
         try:
             self._report("Loading", 1.0)
-            self.loaded = self._load(self.folder)
+            self.loaded = self.load(self.folder)
         except LabError as error:
             self.error = f"{self.name} could not be loaded. {error}"
         except Exception as error:
@@ -164,18 +156,17 @@ class Download(Generic[T]):
     def _install(self) -> None:
         from filelock import FileLock
 
-        downloads, draft, lock = (
-            Path(f"{self.folder}.{part}") for part in ("downloads", "draft", "lock")
-        )
+        downloads = Path(f"{self.folder}.downloads")
+        draft = Path(f"{self.folder}.draft")
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         self._report("Waiting for another Memory Lab to finish the download", 0.0)
-        with FileLock(lock):
+        with FileLock(f"{self.folder}.lock"):
             if self.folder.exists():
                 return
             self._report("Connecting", 0.0)
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
-            self._build(downloads, draft, self._report)
+            self.build(downloads, draft, self._report)
             draft.rename(self.folder)
             shutil.rmtree(downloads, ignore_errors=True)
 
@@ -185,18 +176,15 @@ def _import_problem(library: str) -> str:
     try:
         import_module(library)
     except ModuleNotFoundError:
-        return (
-            f"{library}, which is not installed, and may have no build for this Python "
-            "or computer."
-        )
+        why = "may have no build for this Python or computer"
+        return f"which is not installed, and {why}."
     except (ImportError, OSError) as error:
         runtime = " Install the Microsoft Visual C++ Redistributable, and start again."
         advice = runtime if sys.platform == "win32" else ""
-        return f"{library}, which could not be loaded ({_cause(error)}).{advice}"
+        return f"which could not be loaded ({_cause(error)}).{advice}"
     return ""
 
 
 def _cause(error: Exception) -> str:
-    return (
-        str(error).strip().split("\n")[0].split(". ")[0][:160] or type(error).__name__
-    )
+    first_line = str(error).strip().split("\n")[0]
+    return first_line.split(". ")[0][:160] or type(error).__name__

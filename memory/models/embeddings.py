@@ -1,7 +1,4 @@
-"""Texts as vectors, so that "dinner" can find a fact about food.
-
-MiniLM, on the CPU, fetched on first use.
-"""
+"""Texts as vectors, by MiniLM on the CPU, so that "dinner" finds a fact about food."""
 
 import shutil
 from pathlib import Path
@@ -27,15 +24,12 @@ class MiniLM:
         options = onnxruntime.SessionOptions()
         # More threads would spin while idle, and slow the language model.
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            str(folder / "model_quantized.onnx"), options
-        )
+        weights = str(folder / "model_quantized.onnx")
+        self._session = onnxruntime.InferenceSession(weights, options)
         self.embed = cached(self._embed)
 
     def _embed(self, text: str) -> Vector:
-        """One text at a time: in a batch, this 8-bit model's vectors depend on the
-        other texts.
-        """
+        """One at a time: in a batch, this 8-bit model's vectors affect each other."""
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {
             "input_ids": ids,

@@ -1,5 +1,4 @@
-"""An estimate of tokens that needs no download, for responders whose tokenizer we do
-not have.
+"""An estimate of tokens, for responders whose tokenizer we do not have.
 
 "Four characters a token" is fair to English prose only. This counts each kind of text
 at its own rate.
@@ -11,24 +10,21 @@ import re
 from memory.models.caches import cached
 from memory.parts import TokenCounter
 
-_CHARACTERS_A_TOKEN = {
-    "random": 1.6,
-    "word": 10.0,
-    "digits": 3.0,
-    "ideographs": 1.45,
-    "cyrillic": 5.5,
-    "letters": 3.0,
-    "marks": 3.0,
-    "space": 16.0,
-    "symbol": 0.6,
-}
-_PIECE = re.compile(
-    r"(?P<random>[A-Za-z]{24,})|(?P<word>['_.]?(?:[A-Z]?[a-z]+|[A-Z]+))|"
-    r"(?P<digits>[0-9]+)|(?P<ideographs>[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef]+)|"
-    r"(?P<cyrillic>[\u0400-\u04ff]+)|(?P<letters>[\u00c0-\u1fff]+)|"
-    r"(?P<marks>[!-/:-@\[-`{-~\u2010-\u2027]+\n*)|(?P<space>\s{2,}|\n| (?=[0-9]))|"
-    r"(?P<symbol>\S)"
+# Each kind of text, and how many of its characters make a token.
+_KINDS = (
+    (r"[A-Za-z]{24,}", 1.6),  # Random letters.
+    (r"['_.]?(?:[A-Z]?[a-z]+|[A-Z]+)", 10),  # A word.
+    (r"[0-9]+", 3),
+    (r"[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef]+", 1.45),  # Ideographs.
+    (r"[\u0400-\u04ff]+", 5.5),  # Cyrillic.
+    (r"[\u00c0-\u1fff]+", 3),  # Other letters.
+    (r"[!-/:-@\[-`{-~\u2010-\u2027]+\n*", 3),  # Punctuation.
+    (r"\s{2,}|\n| (?=[0-9])", 16),  # Space.
+    (r"\S", 0.6),  # Any other symbol.
 )
+# One group for each kind, so the number of the group that matched gives the rate.
+_PIECE = re.compile("|".join(f"({pattern})" for pattern, _ in _KINDS))
+_RATES: dict[int | None, float] = {n: rate for n, (_, rate) in enumerate(_KINDS, 1)}
 
 
 def estimate_tokens(text: str) -> int:
@@ -36,10 +32,8 @@ def estimate_tokens(text: str) -> int:
     >>> estimate_tokens("The capital of Spain is Madrid.")
     7
     """
-    return sum(
-        math.ceil(len(m[0]) / _CHARACTERS_A_TOKEN[str(m.lastgroup)])
-        for m in _PIECE.finditer(text)
-    )
+    pieces = _PIECE.finditer(text)
+    return sum(math.ceil(len(piece[0]) / _RATES[piece.lastindex]) for piece in pieces)
 
 
 ESTIMATE = TokenCounter(

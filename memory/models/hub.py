@@ -1,6 +1,4 @@
-"""Files from the Hugging Face Hub: at a pinned revision, resumed where they stopped,
-and checked.
-"""
+"""Files from the Hugging Face Hub: pinned, resumed where they stopped, and checked."""
 
 import hashlib
 import io
@@ -45,8 +43,7 @@ class Repo:
         about = self._about(filename)
         size, checksum = about.size or 0, about.etag or ""
         target = folder / Path(filename).name
-        # Its name says which version it is a part of, so a file that has changed is
-        # never resumed.
+        # The name holds the version, so a file that has changed is never resumed.
         version = hashlib.sha256(f"{filename} {checksum}".encode()).hexdigest()[:16]
         part = folder / f"{version}.part"
         if target.exists():
@@ -80,9 +77,8 @@ class Repo:
             ) from None
 
     def _url(self, filename: str) -> str:
-        return hf_hub_url(
-            self.name, filename, revision=self.revision, endpoint=self.api.endpoint
-        )
+        server = self.api.endpoint
+        return hf_hub_url(self.name, filename, revision=self.revision, endpoint=server)
 
 
 def find(name: str) -> Repo | None:
@@ -107,13 +103,10 @@ def find(name: str) -> Repo | None:
 
 
 def require(name: str) -> Repo:
-    repo = find(name)
-    if repo is None:
-        raise LabError(
-            f"The hub does not serve “{name}”. Check the name; a private model needs "
-            "HF_TOKEN."
-        )
-    return repo
+    if repo := find(name):
+        return repo
+    advice = "Check the name; a private model needs HF_TOKEN."
+    raise LabError(f"The hub does not serve “{name}”. {advice}")
 
 
 def check_space(folder: Path, needed_bytes: int) -> None:

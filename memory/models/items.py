@@ -1,7 +1,4 @@
-"""OpenAI's input items, as turns.
-
-Besides messages there are tool calls, their results, and reasoning.
-"""
+"""OpenAI's input items (messages, tool calls, their results, reasoning), as turns."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise

@@ -72,10 +72,8 @@ def explain_exception(error: Exception, model: str) -> str:
     if isinstance(error, LabError):
         return str(error)
     if isinstance(error, openai.APITimeoutError):
-        return (
-            "The server took too long to answer. Try again, or choose another "
-            "responder."
-        )
+        advice = "Try again, or choose another responder."
+        return f"The server took too long to answer. {advice}"
     if isinstance(error, openai.APIConnectionError):
         return (
             f"Could not reach {error.request.url.host}, or the connection broke. "
@@ -87,9 +85,7 @@ def explain_exception(error: Exception, model: str) -> str:
 
 
 def explain(status: int | None, code: str, detail: str, model: str) -> str:
-    """Errors come as HTTP statuses or from inside a stream, so the code and the words
-    count as well.
-    """
+    """An error inside a stream has no status, so its code and its words count too."""
     clues = _clues(status, code, detail)
     advice = next(words for clue, words in _ADVICE.items() if re.search(clue, clues))
     # A server may echo part of a key in its message.
@@ -116,21 +112,14 @@ def lacks_the_route(error: openai.APIStatusError) -> bool:
 
 
 def _told(error: openai.APIError) -> tuple[str, str]:
-    """Its code and its words. The body may be a page, or the words inside objects.
-
-    Gemini puts a list around those.
-    """
+    """Its code and its words. The body may be a page, objects, or Gemini's list."""
     body: Any = error.body
     while body and isinstance(body, dict | list):
         if isinstance(body, list):
             body = body[0]
         else:
-            body = (
-                body.get("message")
-                or body.get("detail")
-                or body.get("error")
-                or body.get("msg")
-            )
+            found = map(body.get, ("message", "detail", "error", "msg"))
+            body = next(filter(None, found), "")
     detail = str(body or "").strip()
     return f"{error.type} {error.code}", "" if detail.startswith("<") else detail
 

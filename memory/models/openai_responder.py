@@ -7,14 +7,15 @@ from typing import Any
 
 import openai
 
+from memory.config import Config
 from memory.context import Context
 from memory.errors import Billed, LabError
+from memory.extras import ANY_OBJECT
 from memory.models.estimate import ESTIMATE
 from memory.models.openai_errors import explain_exception, explain_stop, lacks_the_route
 from memory.models.responder import Answer, OnText, Responder, Usage, raw_request
-from memory.models.server import bodies, streams
+from memory.models.server import streams
 from memory.models.server.probe import About, probe
-from memory.parts import TokenCounter
 
 USUAL_LIMIT = 128_000
 # The last three are how the SDK meets a body that is not what it expects.
@@ -23,57 +24,40 @@ _FAULTS = (LabError, openai.OpenAIError, ValueError, TypeError, AttributeError)
 
 class OpenAIResponder(Responder):
     can_extract = can_judge = calls_tools = is_large = True
+    counter = ESTIMATE
 
-    def __init__(
-        self,
-        client: openai.OpenAI,
-        model: str,
-        summary_model: str,
-        context_limit: int | None,
-        api: str,
-        max_output_tokens: int,
-    ) -> None:
-        """With no `context_limit`, the server is asked for it."""
-        self._client, self._model, self._summary_model = client, model, summary_model
-        self._given_limit, self._api = context_limit, api
-        self._max_output_tokens = max_output_tokens
+    def __init__(self, client: openai.OpenAI, config: Config) -> None:
+        self._client, self._config = client, config
+        self._api = config.api  # "auto" becomes "chat" if the server has only that.
         self._refused_formats: set[str] = set()
-        self.name = f"{model}, at {client.base_url.host}"
+        self.name = f"{config.model}, at {client.base_url.host}"
 
     @cached_property
     def about(self) -> About:
-        return probe(self._client, self._model)
+        return probe(self._client, self._config.model)
 
     @property
-    def context_limit(self) -> int:
-        return self._given_limit or self.about.context_limit or USUAL_LIMIT
-
-    @context_limit.setter
-    def context_limit(self, limit: int) -> None:
-        self._given_limit = limit
+    def context_limit(self) -> int:  # type: ignore[override]
+        """If none is set, the server is asked for it."""
+        return self._config.context_limit or self.about.context_limit or USUAL_LIMIT
 
     @property
     def reply_tokens(self) -> int:  # type: ignore[override]
         return min(1024, self.context_limit // 4)
 
     @property
-    def counter(self) -> TokenCounter:
-        return ESTIMATE
-
-    @property
     def can_compact(self) -> bool:
         return self._api != "chat"
 
     def options(self, context: Context) -> dict[str, Any]:
-        model = self._summary_model if context.purpose == "summary" else self._model
+        model = self._config.model
+        if context.purpose == "summary":
+            model = self._config.summary_model or model
         if context.purpose == "compaction":
             return {"model": model}
-        cap = self._cap(context)
-        form = bodies.json_format(context, self._refused_formats)
         if self._uses_chat(context):
-            host = self._client.base_url.host
-            return bodies.for_chat(context, model, cap, form, host)
-        return bodies.for_responses(context, model, cap, form)
+            return {"model": model} | self._for_chat(context)
+        return {"model": model} | self._for_responses(context)
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         try:
@@ -87,14 +71,50 @@ class OpenAIResponder(Responder):
             message = explain_exception(error, self.options(context)["model"])
             raise LabError(self._without_key(message)) from None
         if self.about.may_tell_later and not self.about.context_limit:
-            self.about = probe(self._client, self._model)
+            self.about = probe(self._client, self._config.model)
         return replace(answer, warning=_cut_warning(context, answer.usage))
+
+    def _for_responses(self, context: Context) -> dict[str, Any]:
+        options: dict[str, Any] = {"store": False, "stream": True}
+        options["max_output_tokens"] = self._cap(context)
+        if form := self._json_format(context):
+            schema = _schema(context) if form == "json_schema" else {}
+            options["text"] = {"format": {"type": form, **schema}}
+        if context.extras.tools:
+            tools = json.loads(context.extras.tools)
+            options["tools"] = [{"type": "function", **tool} for tool in tools]
+        return options
+
+    def _for_chat(self, context: Context) -> dict[str, Any]:
+        """It has no `store`: here that is off unless asked for, and some refuse it."""
+        options: dict[str, Any] = {"stream": True}
+        options["stream_options"] = {"include_usage": True}
+        # OpenAI's reasoning models take only the new name, and Ollama only the old.
+        is_openai = self._client.base_url.host.endswith(("openai.com", "azure.com"))
+        cap_name = "max_completion_tokens" if is_openai else "max_tokens"
+        options[cap_name] = self._cap(context)
+        if form := self._json_format(context):
+            schema = {form: _schema(context)} if form == "json_schema" else {}
+            options["response_format"] = {"type": form, **schema}
+        if context.extras.tools:
+            tools = json.loads(context.extras.tools)
+            options["tools"] = [{"type": "function", "function": t} for t in tools]
+        return options | {"messages": None}
+
+    def _json_format(self, context: Context) -> str:
+        """The strictest way to ask for JSON that the server has not refused, if any."""
+        if not context.extras.schema:
+            return ""
+        ways = ["json_schema", "json_object"]
+        if context.extras.schema == ANY_OBJECT:
+            ways = ["json_object"]
+        return next((way for way in ways if way not in self._refused_formats), "")
 
     def _cap(self, context: Context) -> int:
         # Reasoning counts against the cap, so it is all the room that is left. Our
         # count may be a fifth short, and vLLM refuses a cap that does not fit.
         left = max(self.reply_tokens, self.context_limit - context.tokens * 5 // 4)
-        return min(self._max_output_tokens, left)
+        return min(self._config.max_output_tokens, left)
 
     def _uses_chat(self, context: Context) -> bool:
         if self._api != "auto":
@@ -103,7 +123,7 @@ class OpenAIResponder(Responder):
 
     def _in_any_format(self, context: Context, on_text: OnText) -> Answer:
         """Many models refuse a JSON schema. The prompt asks for the same JSON."""
-        form = bodies.json_format(context, self._refused_formats)
+        form = self._json_format(context)
         try:
             return self._stream(context, on_text)
         except (openai.BadRequestError, openai.UnprocessableEntityError):
@@ -118,10 +138,8 @@ class OpenAIResponder(Responder):
 
     def _stream(self, context: Context, on_text: OnText) -> Answer:
         request = raw_request(context, self.options(context))
-        received, is_chat = (
-            streams.Received(on_text, request["model"]),
-            "messages" in request,
-        )
+        received = streams.Received(on_text, request["model"])
+        is_chat = "messages" in request
         if is_chat and context.extras.sealed:
             raise LabError(
                 "This server cannot take the compacted item. Send the message again, "
@@ -173,6 +191,11 @@ class OpenAIResponder(Responder):
         """A dummy key such as "x" is no secret, and hiding it would garble the words."""
         key = self._client.api_key
         return message.replace(key, "[key]") if len(key) >= 16 else message
+
+
+def _schema(context: Context) -> dict[str, Any]:
+    schema = json.loads(context.extras.schema)
+    return {"name": context.purpose, "strict": True, "schema": schema}
 
 
 def _cut_warning(context: Context, usage: Usage | None) -> str:

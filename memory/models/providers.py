@@ -30,11 +30,4 @@ def responder_for(config: Config) -> Responder:
     from memory.models.openai_responder import OpenAIResponder
     from memory.models.server.client import client_for
 
-    return OpenAIResponder(
-        client_for(config, TIMEOUT_SECONDS),
-        config.model,
-        config.summary_model or config.model,
-        config.context_limit,
-        config.api,
-        config.max_output_tokens,
-    )
+    return OpenAIResponder(client_for(config, TIMEOUT_SECONDS), config)

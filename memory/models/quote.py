@@ -10,7 +10,6 @@ from typing import Any
 from memory.context import Context
 from memory.models.estimate import ESTIMATE
 from memory.models.responder import Answer, OnText, Responder
-from memory.parts import TokenCounter
 from memory.text.words import keywords, sentences
 
 NO_MATCH = "Nothing in my request matches that."
@@ -21,13 +20,11 @@ _LOOKS_ASKED = re.compile(r"(?i)[?？؟]|^\W*(?:wh(?:at|ere|en|o|ich|y)s?|how)\b
 
 class QuoteResponder(Responder):
     name = "Quote (not a language model)"
+    counter = ESTIMATE
+    reply_tokens = 0
 
     def __init__(self, context_limit: int = 128_000) -> None:
-        self.context_limit, self.reply_tokens = context_limit, 0
-
-    @property
-    def counter(self) -> TokenCounter:
-        return ESTIMATE
+        self.context_limit = context_limit
 
     def options(self, context: Context) -> dict[str, Any]:
         return {"model": "quote"}

@@ -62,9 +62,7 @@ class Keywords:
     """
 
     def __init__(self, letters: int | None = None) -> None:
-        """With `letters`, words that start alike are one word, as "adopted" and
-        "adoption" should be.
-        """
+        """With `letters`, words that start alike are one: "adopted" and "adoption"."""
         self._letters = letters
         self._lengths = array("i")
         # A text is listed once for each time that it has the word.
@@ -72,17 +70,15 @@ class Keywords:
 
     def add(self, text: str) -> int:
         """Returns how many of its keywords no earlier text had."""
-        known, found = len(self._texts_with), self._words(text)
+        known = len(self._texts_with)
+        found = self._words(text)
         for word in found:
             self._texts_with.setdefault(word, array("i")).append(len(self._lengths))
         self._lengths.append(len(found))
         return len(self._texts_with) - known
 
     def shares(self, question: str) -> list[float]:
-        """How much of the question each text has, from 0 to 1.
-
-        This can be held against a fixed threshold.
-        """
+        """How much of the question each text has: 0 to 1, to suit a fixed threshold."""
         count, words = len(self._lengths), set(self._words(question))
         having = [set(self._texts_with.get(word, ())) for word in words]
         weights = [math.log(1 + count / max(1, len(texts))) for texts in having]
@@ -93,10 +89,7 @@ class Keywords:
         return shares
 
     def bm25(self, question: str, count: int) -> "NDArray[np.float64]":
-        """For the first `count` texts.
-
-        This allows for repeats and for length, so it ranks longer texts better.
-        """
+        """Ranks the first `count` texts, and allows for repeats and for length."""
         import numpy as np
 
         lengths, scores = np.array(self._lengths[:count], float), np.zeros(count)
@@ -115,10 +108,7 @@ class Keywords:
 
 
 def minilm(*, wait: bool = True) -> Embed | None:
-    """The real embedding model.
-
-    Without `wait`, its first download goes on in the background.
-    """
+    """The real embedding model. Without `wait`, it downloads in the background."""
     from memory.models.embeddings import MINILM
 
     MINILM.start()

@@ -36,19 +36,14 @@ class Answer:
 
 @dataclass(frozen=True)
 class Reading:
-    """How far a model has come with the part of a request that is new to it, in
-    tokens.
-    """
+    """How far a model has come with the tokens of a request that are new to it."""
 
     done: int
     total: int
 
 
 class Responder(ABC):
-    """Turns a context into text.
-
-    It keeps nothing from one call to the next that could change an answer.
-    """
+    """Turns a context into text. It keeps nothing that could change a later answer."""
 
     name: str  # As shown on screen.
     context_limit: int
@@ -63,10 +58,7 @@ class Responder(ABC):
 
     @abstractmethod
     def answer(self, context: Context, on_text: OnText) -> Answer:
-        """Pass each piece of the answer to `on_text` as it comes.
-
-        Raise LabError if there is no answer.
-        """
+        """Pass each piece to `on_text` as it comes. With no answer, raise LabError."""
 
     @abstractmethod
     def options(self, context: Context) -> dict[str, Any]:
@@ -95,9 +87,7 @@ class Responder(ABC):
 
     @property
     def place_in_queue(self) -> int:
-        """Where this user's next request stands among those that wait for a shared
-        model. Zero if none waits.
-        """
+        """Where this user's next request waits for a shared model. 0 if none waits."""
         return 0
 
     @property

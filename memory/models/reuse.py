@@ -1,5 +1,4 @@
-"""Compute each distinct request once, even when its twins arrive while it is still
-being computed.
+"""Compute each distinct request once, even when its twins arrive before it is done.
 
 This is sound only for a greedy model, whose answer depends on nothing but the request.
 """
@@ -42,10 +41,7 @@ class SharedAnswers:
     def read(
         self, key: Hashable, produce: Produce, on_text: OnText, share: float = 0
     ) -> tuple[list[str], bool]:
-        """Stream the answer for `key` to `on_text`.
-
-        Returns its pieces, and whether they were reused.
-        """
+        """Stream the answer to `on_text`. Return its pieces, and if it was reused."""
         key = (key, "" if is_public.get() else asker.get())
         with self._changed:
             reused = key in self._jobs
@@ -66,9 +62,8 @@ class SharedAnswers:
                 if (unwanted or job.error) and self._jobs.get(key) is job:
                     del self._jobs[key]
         if job.error:
-            raise LabError(
-                f"The local model failed ({job.error}). Try again."
-            ) from job.error
+            message = f"The local model failed ({job.error}). Try again."
+            raise LabError(message) from job.error
         return job.pieces, reused
 
     def place_of(self, reader: str) -> int:

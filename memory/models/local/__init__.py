@@ -26,9 +26,7 @@ place_in_queue = _answers.place_of
 
 
 class LocalResponder(Responder):
-    takes_opening = True
-    can_extract = True
-    gives_odds = True
+    takes_opening = can_extract = gives_odds = True
 
     def __init__(
         self, context_limit: int = catalog.CONTEXT_LIMIT, model: str = ""
@@ -77,24 +75,26 @@ class LocalResponder(Responder):
         return _reading.get(self._key(context)) if self.download.loaded else None
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
-        model, key, limit = self.download.wait(), self._key(context), self.reply_tokens
-        owner, choices = _owner(context, slots.lane.get()), _choices(context)
-        prompt, fresh_tokens = model.prompt(context), 0
+        model = self.download.wait()
+        prompt, key = model.prompt(context), self._key(context)
+        owner = _owner(context, slots.lane.get())
+        choices, schema = _choices(context), context.extras.schema
+        limit = self.reply_tokens
+        fresh_tokens = 0
         if context.purpose == "reply":  # It is too late to read ahead for this one.
             _answers.queue.when_idle(owner, iter(()))
 
         def on_read(reading: Reading) -> None:
             nonlocal fresh_tokens
-            _reading[key], fresh_tokens = reading, max(fresh_tokens, reading.total)
+            _reading[key] = reading
+            fresh_tokens = max(fresh_tokens, reading.total)
 
         def compute() -> Generator[str, None, None]:
             try:
                 if choices:
                     yield json.dumps(model.odds(prompt, choices, owner, on_read))
                 else:
-                    yield from model.generate(
-                        prompt, limit, context.extras.schema, owner, on_read
-                    )
+                    yield from model.generate(prompt, limit, schema, owner, on_read)
             finally:
                 _reading.pop(key, None)
 
@@ -108,9 +108,8 @@ class LocalResponder(Responder):
         if sum(map(bool, pieces)) >= limit:
             warning = f"The answer stopped at the limit of {limit} tokens."
             answer = replace(answer, warning=warning, is_cut_off=True)
-        return replace(
-            answer, text=context.extras.opening + written if written.strip() else ""
-        )
+        text = context.extras.opening + written if written.strip() else ""
+        return replace(answer, text=text)
 
     def _key(self, context: Context) -> object:
         """Everything that an answer depends on."""
@@ -138,9 +137,7 @@ def _owner(context: Context, lane: int) -> slots.Owner:
 
 
 def exact_counter(model: str = "") -> TokenCounter:
-    """For a saved request that a model counted.
-
-    Unless that model is in use now, it is an estimate.
+    """For a saved request. It is an estimate, unless the same model is in use now.
 
     A request that names no model was counted by SmolLM2, whose sizes all count alike.
     """

@@ -1,7 +1,4 @@
-"""Which model `LOCAL_MODEL` names.
-
-Each is downloaded once on a computer, and loaded once in a process.
-"""
+"""Which model `LOCAL_MODEL` names, and the one `Download` that each model has."""
 
 import re
 from functools import partial
@@ -65,9 +62,7 @@ def next_smaller(model: str) -> str:
 
 
 def full_name(given: str) -> str:
-    """A hub name, or the whole path of a file.
-
-    Blank means the default for this computer.
+    """A hub name, or the whole path of a file. Blank means this computer's default.
 
     >>> full_name("360m")
     'HuggingFaceTB/SmolLM2-360M-Instruct'
@@ -116,8 +111,7 @@ def in_use(names: tuple[str, ...]) -> list["Download[Llama]"]:
     return [_downloads[name] for name in names if name in _downloads]
 
 
-# These two import late, so that a start does not wait for libraries that it may never
-# use.
+# These two import late, so that a start does not wait for libraries it may never use.
 def _build(name: str, downloads: Path, target: Path, report: Report) -> None:
     from memory.models.local.install import install
 

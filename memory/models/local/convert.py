@@ -44,8 +44,7 @@ def convert(source: Path, target: Path, bits: int, report: Report) -> None:
     _describe_network(writer, config)
     _describe_tokenizer(writer, source, SPLITTERS[config["model_type"]][1])
 
-    # The file lists every tensor's size before it holds any, so the weights are gone
-    # through twice.
+    # The file lists every tensor's size before it holds any, so this takes two passes.
     shapes, files = {}, {}
     for weights in sorted(source.glob("*.safetensors")):
         with safe_open(weights, "np") as file:  # type: ignore[no-untyped-call, unused-ignore]
@@ -83,12 +82,10 @@ def _read(weights: Path, key: str, config: dict[str, Any]) -> NDArray[np.float32
         tensor: NDArray[np.float32] = file.get_tensor(key).astype(np.float32)
     if not key.endswith(("q_proj.weight", "k_proj.weight")):
         return tensor
-    # Each head's rows come as two halves, and llama.cpp wants one from each half in
-    # turn.
-    half, columns = _head_size(config) // 2, tensor.shape[1]
-    return (
-        tensor.reshape(-1, 2, half, columns).transpose(0, 2, 1, 3).reshape(-1, columns)
-    )
+    # A head's rows come as two halves, and llama.cpp wants one from each in turn.
+    columns = tensor.shape[1]
+    halves = tensor.reshape(-1, 2, _head_size(config) // 2, columns)
+    return halves.transpose(0, 2, 1, 3).reshape(-1, columns)
 
 
 def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:

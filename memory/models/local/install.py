@@ -1,6 +1,4 @@
-"""From a hub name to a GGUF file: the publisher's own if the hub serves one, or else
-converted here.
-"""
+"""From a hub name to a GGUF file: the publisher's own, or else one converted here."""
 
 import re
 from pathlib import Path
@@ -19,15 +17,12 @@ GGUF_REPOSITORIES = {"HuggingFaceTB/SmolLM3-3B": "ggml-org/SmolLM3-3B-GGUF"}
 
 
 def install(name: str, downloads: Path, target: Path, report: Report) -> None:
-    """`name` is "owner/repository", and may end in a file's name or a part of one, as
-    in ":Q8_0".
-    """
+    """`name` is "owner/repository". A file's name or a part may follow: ":Q8_0"."""
     owner, repository, *wanted = re.split("[/:]", name, maxsplit=2)
     name = f"{owner}/{repository}"
     gguf_name = GGUF_REPOSITORIES.get(name, f"{name}-GGUF")
     for repo in filter(None, map(hub.find, (name, gguf_name))):
-        filename = _best_gguf(repo.files, "".join(wanted))
-        if filename:
+        if filename := _best_gguf(repo.files, "".join(wanted)):
             repo.fetch(filename, downloads, report).rename(target)
             return
     if wanted:
@@ -40,17 +35,12 @@ def _best_gguf(files: tuple[str, ...], wanted: str) -> str:
     >>> _best_gguf(("README.md", "tiny-F16.gguf", "tiny-Q4_K_M.gguf"), "")
     'tiny-Q4_K_M.gguf'
     """
-    # A projector is for images, and a shard is a piece of a model too large for a
-    # laptop.
-    models = [
-        f
-        for f in files
-        if f.endswith(".gguf") and not re.search(r"mmproj|-\d+-of-\d+", f)
-    ]
+    # A projector is for images, and a shard is part of a model too large for a laptop.
+    not_a_model = re.compile(r"mmproj|-\d+-of-\d+")
+    models = [f for f in files if f.endswith(".gguf") and not not_a_model.search(f)]
     endings = [wanted.lower()] if wanted else PRECISIONS
-    return next(
-        (model for ending in endings for model in models if ending in model.lower()), ""
-    )
+    found = (model for ending in endings for model in models if ending in model.lower())
+    return next(found, "")
 
 
 def _convert(repo: hub.Repo, downloads: Path, target: Path, report: Report) -> None:

@@ -12,8 +12,8 @@ from memory.context import Context
 from memory.errors import LabError
 from memory.models.caches import cached, cleared_on_erase
 from memory.models.fair_queue import Work
-from memory.models.local import slots
 from memory.models.local.server import Server
+from memory.models.local.slots import COUNT, Owner, Slots
 from memory.models.local.template import Template, Tokens, gaps
 from memory.models.responder import Reading
 from memory.parts import TokenCounter
@@ -27,12 +27,12 @@ OnRead = Callable[[Reading], None]
 class Llama:
     def __init__(self, path: Path, name: str, context_limit: int) -> None:
         self.room = context_limit + FOR_OTHER_CHATS  # For all that runs at once.
-        self._server = Server(path, slots.COUNT, self.room + FOR_THE_JUDGE)
-        self._slots = slots.Slots()
+        self._server = Server(path, COUNT, self.room + FOR_THE_JUDGE)
+        self._slots = Slots()
         self._split = cached(self._tokenize)
         first, *others = gaps(self._render)
-        start = self._tokenize(first, controls=True, first=True)
-        between = [self._tokenize(gap, controls=True) for gap in others]
+        start = self._tokenize(first, parse_special=True, add_special=True)
+        between = [self._tokenize(gap, parse_special=True) for gap in others]
         self._template = Template(start, *between)
         self.counter = TokenCounter(
             text=lambda text: len(self._split(text)),
@@ -49,29 +49,20 @@ class Llama:
         return request + self._split(context.extras.opening)
 
     def generate(
-        self,
-        prompt: Tokens,
-        max_tokens: int,
-        schema: str,
-        owner: slots.Owner,
-        on_read: OnRead,
+        self, prompt: Tokens, limit: int, schema: str, owner: Owner, on_read: OnRead
     ) -> Generator[str, None, None]:
-        """One piece of text a token, always the likeliest.
+        """One piece of text a token, always the likeliest, up to `limit` tokens.
 
         While it reads the request, the pieces are empty.
         """
         grammar = {"json_schema": json.loads(schema)} if schema else {}
-        events = self._run(prompt, owner, on_read, n_predict=max_tokens, **grammar)
+        events = self._run(prompt, owner, on_read, n_predict=limit, **grammar)
         with closing(events):
             for event in events:
                 yield event["content"]
 
     def odds(
-        self,
-        prompt: Tokens,
-        choices: Sequence[str],
-        owner: slots.Owner,
-        on_read: OnRead,
+        self, prompt: Tokens, choices: Sequence[str], owner: Owner, on_read: OnRead
     ) -> dict[str, float]:
         """Each choice's share of the probability, as the next token."""
         found = dict.fromkeys(choices, 0.0)
@@ -84,7 +75,7 @@ class Llama:
             raise LabError("it gave none of the allowed answers")
         return {choice: round(share / total, 4) for choice, share in found.items()}
 
-    def steps_to_read(self, context: Context, owner: slots.Owner) -> Iterator[Work]:
+    def steps_to_read(self, context: Context, owner: Owner) -> Iterator[Work]:
         """Small pieces of work that put a request in a slot, as far as its question."""
         prompt = self._template.lay_out(context.request(), self._split)
         prompt = prompt[: -len(self._template.end)]
@@ -97,34 +88,26 @@ class Llama:
         return (partial(read, prompt[:end]) for end in ends)
 
     def _run(
-        self, prompt: Tokens, owner: slots.Owner, on_read: OnRead, **options: Any
+        self, prompt: Tokens, owner: Owner, on_read: OnRead, **options: Any
     ) -> Generator[Any, None, None]:
         options |= {"prompt": prompt, "temperature": 0, "return_progress": True}
-        with (
-            self._slots.take(owner, prompt) as id,
-            closing(
-                self._server.stream("/completion", id_slot=id, **options)
-            ) as events,
-        ):
-            for event in events:
-                if read := event.get("prompt_progress"):
-                    known = read["cache"]
-                    on_read(Reading(read["processed"] - known, read["total"] - known))
-                yield event
+        with self._slots.take(owner, prompt) as id:
+            events = self._server.stream("/completion", id_slot=id, **options)
+            with closing(events):
+                for event in events:
+                    if read := event.get("prompt_progress"):
+                        done = read["processed"] - read["cache"]
+                        on_read(Reading(done, read["total"] - read["cache"]))
+                    yield event
 
-    def _tokenize(
-        self, text: str, *, controls: bool = False, first: bool = False
-    ) -> Tokens:
-        answer = self._server.post(
-            "/tokenize", content=text, parse_special=controls, add_special=first
-        )
-        return tuple(answer["tokens"])
+    def _tokenize(self, text: str, **options: bool) -> tuple[Any, ...]:
+        """Unless `options` say otherwise, a control token in the text stays text."""
+        options = {"parse_special": False, "add_special": False} | options
+        return tuple(self._server.post("/tokenize", content=text, **options)["tokens"])
 
     def _pieces(self, text: str) -> list[bytes]:
         """A token that is only a part of a character comes as a list of bytes."""
-        options = {"parse_special": False, "add_special": False, "with_pieces": True}
-        tokens = self._server.post("/tokenize", content=text, **options)["tokens"]
-        pieces = (token["piece"] for token in tokens)
+        pieces = (token["piece"] for token in self._tokenize(text, with_pieces=True))
         return [x.encode() if isinstance(x, str) else bytes(x) for x in pieces]
 
     def _render(self, messages: list[dict[str, str]]) -> str:
@@ -134,8 +117,8 @@ class Llama:
         return str(answer["prompt"])
 
     def _empty_slots(self) -> None:
-        self._slots = slots.Slots()
-        for id in range(slots.COUNT):
+        self._slots = Slots()
+        for id in range(COUNT):
             self._server.post(f"/slots/{id}?action=erase")
 
 

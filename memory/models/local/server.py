@@ -43,16 +43,13 @@ class Server:
                 f"{model} is not a whole GGUF model, or is too large for the free "
                 "memory."
             ) from None
-        # Its threads must stop while Python is still whole. One that outlives it aborts
-        # the process.
+        # Its threads must stop while Python is still whole, or they abort the process.
         atexit.register(delattr, self, "_server")
+        # The server may close a connection that is kept open just as we use it again.
+        limits = httpx2.Limits(max_keepalive_connections=0)
         self._client = httpx2.Client(
             base_url="http://localhost" if path else self._server.listening_address,
-            # A connection that is kept open may be closed by the server just as we use
-            # it again.
-            transport=httpx2.HTTPTransport(
-                uds=path, limits=httpx2.Limits(max_keepalive_connections=0)
-            ),
+            transport=httpx2.HTTPTransport(uds=path, limits=limits),
             headers={"Authorization": f"Bearer {key}"},
             timeout=None,
             trust_env=False,  # A school's proxy has no part in this.
@@ -65,8 +62,7 @@ class Server:
         """Closing this stops the work."""
         body["stream"] = True
         with self._client.stream("POST", route, json=body) as response:
-            # Not `iter_lines`, which would also end a line at a separator that the
-            # model wrote.
+            # `iter_lines` would also end a line at a separator that the model wrote.
             unfinished = b""
             for chunk in response.iter_bytes():
                 *lines, unfinished = (unfinished + chunk).split(b"\n")
@@ -87,8 +83,7 @@ def _params(model: Path, slots: int, cache_tokens: int) -> Any:
     params.n_batch = params.n_ubatch = GPU_BATCH if has_gpu else CPU_BATCH
     threads = psutil.cpu_count(logical=False) or 2
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
-    # The weights are rearranged as they load, so a mapped file would be in memory
-    # twice.
+    # Loading rearranges the weights, so a mapped file would be in memory twice.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     params.fit_params = params.warmup = False
     params.verbosity = 0

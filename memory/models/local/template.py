@@ -6,7 +6,7 @@ text, and every count is exact.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from memory.errors import LabError
@@ -27,9 +27,7 @@ class Template:
     after_reply: Tokens
     end: Tokens  # It invites the new reply.
 
-    def lay_out(
-        self, request: Sequence[Message], split: Callable[[str], Tokens]
-    ) -> Tokens:
+    def lay_out(self, request: list[Message], split: Callable[[str], Tokens]) -> Tokens:
         after = {
             "system": self.after_system,
             "user": self.before_reply,
@@ -57,8 +55,7 @@ def gaps(render: Callable[[list[dict[str, str]]], str]) -> list[str]:
     ['<system>', '<user>', '<assistant>', '<user>', '<assistant>']
     """
     usual = [{"role": role, "content": f"@@{i}@@"} for i, role in enumerate(ROLES)]
-    # Some templates move the system message, or drop it. For those it goes in front of
-    # the first question.
+    # If a template moves or drops the system message, it joins the first question.
     merged = [{"role": "user", "content": "@@0@@\n\n@@1@@"}, *usual[2:]]
     usual[0]["content"] += NO_HEADER
     for messages in (usual, merged):

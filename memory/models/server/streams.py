@@ -17,6 +17,8 @@ CUT_OFF = (
     "The answer was cut off before it finished. Check the connection and try again."
 )
 
+_REASONING = ("response.reasoning_text.delta", "response.reasoning_summary_text.delta")
+
 
 @dataclass
 class Received:
@@ -47,9 +49,8 @@ class Received:
     def answer(self, *, of_tools: bool) -> Answer:
         """With tools on offer, the answer is the calls that were made, as JSON."""
         if self.refusal:
-            raise self.failure(
-                f"The model refused: “{self.refusal}” Reword the message."
-            )
+            message = f"The model refused: “{self.refusal}” Reword the message."
+            raise self.failure(message)
         text, thinking = without_thinking(self.text)
         aside = [self.aside, thinking]
         if of_tools:
@@ -71,10 +72,7 @@ def read_responses(events: Iterable[Any], received: Received) -> None:
             case "response.output_text.delta":
                 if getattr(event, "output_index", None) not in commentary:
                     received.add(event.delta)
-            case (
-                "response.reasoning_text.delta"
-                | "response.reasoning_summary_text.delta"
-            ):
+            case kind if kind in _REASONING:
                 received.aside += event.delta
             case "response.refusal.delta":
                 received.refusal += event.delta
@@ -115,10 +113,8 @@ def reported(input_tokens: int, output_tokens: int, details: Any) -> Usage | Non
 def _take_delta(delta: Any, received: Received) -> None:
     received.add(delta.content or "")
     received.refusal += delta.refusal or ""
-    names = ("reasoning_content", "reasoning")  # Some servers send both.
-    received.aside += next(
-        filter(None, (getattr(delta, name, "") for name in names)), ""
-    )
+    reasoning = getattr(delta, "reasoning_content", "")  # Some servers send both.
+    received.aside += reasoning or getattr(delta, "reasoning", "") or ""
     for part in delta.tool_calls or ():
         # A name starts a call. The index cannot, because Gemini gives all the same one.
         if name := getattr(part.function, "name", ""):
@@ -142,7 +138,8 @@ def _end(kind: str, response: Any, received: Received) -> None:
     for item in response.output or []:
         if item.type == "function_call":
             received.calls.append({"name": item.name, "arguments": item.arguments})
-        for part in item.content or [] if item.type == "message" else []:
+        parts = item.content if item.type == "message" else None
+        for part in parts or []:
             if part.type == "refusal":
                 received.refusal = part.refusal
             elif _is_commentary(item):
