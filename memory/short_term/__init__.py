@@ -1,3 +1,1 @@
-"""Short-term memory: which of this session's turns reach the model, and in what
-form.
-"""
+"""Short-term memory: which of this session's turns reach the model, and how."""

@@ -1,7 +1,4 @@
-"""What is too big is refused, with its size and the ways out.
-
-Nothing is ever cut silently.
-"""
+"""What is too big is refused, with its size and the ways out, and is never cut."""
 
 from memory.context import Context
 from memory.errors import LabError
@@ -21,19 +18,15 @@ def check_message(text: str, turns_so_far: int) -> None:
     if not text.strip():
         raise LabError("The message is empty.")
     if len(text) > MAX_CHARACTERS:
-        raise LabError(
-            f"The message has {len(text):,} characters, and the limit is "
-            f"{MAX_CHARACTERS:,}."
-        )
+        limit = f"the limit is {MAX_CHARACTERS:,}"
+        raise LabError(f"The message has {len(text):,} characters, and {limit}.")
     if text.encode("utf-8", "ignore").decode() != text:
         raise LabError(
             "The message has characters that are not valid text. Send it as UTF-8."
         )
     if turns_so_far >= MAX_TRANSCRIPT_TURNS:
-        raise LabError(
-            f"The conversation is at the limit of {MAX_TRANSCRIPT_TURNS:,} turns. "
-            "Clear the chat."
-        )
+        limit = f"the limit of {MAX_TRANSCRIPT_TURNS:,} turns"
+        raise LabError(f"The conversation is at {limit}. Clear the chat.")
 
 
 def max_request_tokens(settings: Settings, responder: Responder) -> int:

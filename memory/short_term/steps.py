@@ -54,10 +54,10 @@ def _cleared(turns: Transcript, keep: int) -> Transcript:
     for turn in turns:
         messages = []
         for message in turn.messages:
-            old -= message.tool == "result"
-            clears = message.tool == "result" and old >= 0
-            if clears and len(message.text) > len(CLEARED):
-                message = replace(message, text=CLEARED)
+            if message.tool == "result":
+                old -= 1
+                if old >= 0 and len(message.text) > len(CLEARED):
+                    message = replace(message, text=CLEARED)
             messages.append(message)
         result.append(Turn(turn.id, tuple(messages)))
     return turns if result == list(turns) else Log(result)

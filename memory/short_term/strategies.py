@@ -169,9 +169,7 @@ for name, row in STRATEGIES.items():
 
 
 def strategy_of(settings: Settings) -> Strategy:
-    if settings.strategy not in STRATEGIES:
-        names = ", ".join(STRATEGIES)
-        raise LabError(
-            f"There is no strategy “{settings.strategy}”. Choose from {names}."
-        )
-    return STRATEGIES[settings.strategy]
+    if settings.strategy in STRATEGIES:
+        return STRATEGIES[settings.strategy]
+    names = ", ".join(STRATEGIES)
+    raise LabError(f"There is no strategy “{settings.strategy}”. Choose from {names}.")

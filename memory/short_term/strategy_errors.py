@@ -7,9 +7,8 @@ from pathlib import Path
 from memory.context import Context
 from memory.errors import LabError, StrategyFailed
 
-EXPLAINED = (
-    Exception,
-)  # The tests empty this, so that a fault of ours cannot hide here.
+# The tests empty this, so that a fault of ours cannot hide here.
+EXPLAINED = (Exception,)
 
 
 def explained(strategy: Callable[..., Context], *arguments: object) -> Context:
@@ -23,10 +22,8 @@ def explained(strategy: Callable[..., Context], *arguments: object) -> Context:
         place = ""
         for frame in frames[1:2]:  # A call with the wrong arguments has no such frame.
             place = f" at line {frame.lineno} of {Path(frame.filename).name}"
-        what = (
-            error if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
-        )
-        raise StrategyFailed(f"The strategy failed{place}. {what}") from error
+        kind = "" if isinstance(error, LabError) else f"{type(error).__name__}: "
+        raise StrategyFailed(f"The strategy failed{place}. {kind}{error}") from error
     if not isinstance(context, Context):
         raise StrategyFailed(
             f"The strategy returned {type(context).__name__}, and not a context. End it "

@@ -1,9 +1,7 @@
 """Working memory: what is being done right now.
 
-The app sets it, and it is sent whatever the window holds.
-
-A transcript says how we got here. This says only where we are, so it stays small and
-exact.
+The app sets it, and it is sent whatever the window holds. A transcript says how we got
+here. This says only where we are, so it stays small and exact.
 """
 
 from dataclasses import dataclass, replace

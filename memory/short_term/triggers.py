@@ -1,7 +1,4 @@
-"""When to compact.
-
-There is one mechanism, the summary's refresh. A trigger only says that it is time.
-"""
+"""When to compact. The summary's refresh does it, and a trigger only says when."""
 
 from dataclasses import dataclass
 
@@ -14,14 +11,11 @@ NO_ROOM = "the request would not have fitted"  # This cause needs no trigger.
 
 @dataclass(frozen=True)
 class Compaction:
-    """One refresh, measured on the next request.
-
-    An item is a past message, or the summary.
-    """
+    """One refresh, measured on the next request."""
 
     cause: str
     after_turn: int
-    items_before: int
+    items_before: int  # An item is a past message, or the summary.
     items_after: int
     tokens_before: int
     tokens_after: int
@@ -30,9 +24,8 @@ class Compaction:
     def between(
         cls, before: Context, after: Context, cause: str, turn_id: int
     ) -> "Compaction":
-        return cls(
-            cause, turn_id, _items(before), _items(after), before.tokens, after.tokens
-        )
+        items = _items(before), _items(after)
+        return cls(cause, turn_id, *items, before.tokens, after.tokens)
 
     @property
     def sizes(self) -> str:
@@ -63,6 +56,5 @@ def due(
 
 
 def _items(context: Context) -> int:
-    return sum(
-        block.source in ("summary", "waiting", "window") for block in context.blocks()
-    )
+    past = ("summary", "waiting", "window")
+    return sum(block.source in past for block in context.blocks())

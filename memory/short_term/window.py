@@ -8,12 +8,9 @@ from memory.transcript import Transcript
 
 
 def window_start(turns: Transcript, settings: Settings, rest: Context) -> int:
-    """The index of the oldest turn in the window.
+    """The index of the oldest turn in the window. `rest` is what else is being sent.
 
-    `rest` is what the request already holds.
-
-    This returns an index because the obvious `turns[-n:]` has a trap: for n = 0 it is
-    every turn.
+    It is an index because `turns[-n:]` has a trap: for n = 0 it is every turn.
     """
     turns_left = _or_no_limit(settings.max_turns)
     messages_left = _or_no_limit(settings.max_messages)

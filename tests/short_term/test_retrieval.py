@@ -16,8 +16,8 @@ from memory.runtime.script import fillers
 from memory.saving.copies import erase
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, from_fields, to_fields
-from memory.short_term.retrieval.dates import said_around_then
 from memory.short_term.retrieval.index import Index
+from memory.short_term.retrieval.scoring import said_around_then
 from memory.transcript import Message, Turn
 from tests.support.fakes import Fake, chat_with, say, sent, text_of
 

@@ -26,10 +26,7 @@ REPORTING = "asked mentioned wants requested provided answered"
 def guarded(
     notes: Sequence[str], said: Sequence[Statement], source: str, fits: Fits
 ) -> Summary:
-    """`said` is what must survive, oldest first.
-
-    `source` is all that the summarizer was shown.
-    """
+    """`said` must survive, oldest first. `source` is all that the summarizer read."""
     newest = {statement.text: statement for statement in said}  # Each once.
     standing = [statement for statement in said if newest[statement.text] is statement]
     kept, dropped = [], []
@@ -45,8 +42,7 @@ def guarded(
 
 def invented(note: str, source: str) -> str:
     """Why the note cannot have come from the source, or "" if it can."""
-    # A capital proves nothing at the start of a note, unless what follows makes the
-    # word a name.
+    # A capital that starts a note shows a name only if one of these words follows.
     subject = re.findall(r"^([A-Z]\w+)(?:['’]s| is| has| lives| works| likes)\b", note)
     placeholders = re.findall(r"\[[\w ]+\]", note)
     for value in [*exact_values(note), *filter(keywords, subject), *placeholders]:
@@ -59,11 +55,8 @@ def invented(note: str, source: str) -> str:
 def _unsupported(note: str, source: str) -> str:
     """A note may reword a little, but over two thirds of its keywords must be there."""
     known = {word[:LETTERS_COMPARED] for word in stems(source) | stems(REPORTING)}
-    new = [
-        word
-        for word in words(note)
-        if keywords(word) and stem(word)[:LETTERS_COMPARED] not in known
-    ]
+    wording = filter(keywords, words(note))
+    new = [word for word in wording if stem(word)[:LETTERS_COMPARED] not in known]
     if new and 3 * len(new) >= len(keywords(note)):
         return f"Nobody said “{new[0]}”."
     return ""
@@ -90,17 +83,14 @@ def _with_later_words(summary: Summary, fits: Fits) -> Summary:
 def _with_statements(
     summary: Summary, said: Sequence[Statement], notes: Sequence[str], fits: Fits
 ) -> Summary:
-    """Room goes first to exact values, newest first: in a note if one has it, or else
-    in the user's own words.
-    """
+    """Room goes first to exact values, newest first: in a note, or else as quoted."""
     by_worth = sorted(said, key=lambda s: (bool(s.values), s.turn_id), reverse=True)
     for statement in by_worth:
         if not any(statement.survives_in(line) for line in summary.lines):
             holding = _notes_holding(statement, notes)
             noted = replace(summary, notes=_in_order(notes, *summary.notes, *holding))
-            quoted = replace(
-                summary, carried=_in_order(said, *summary.carried, statement)
-            )
+            carried = _in_order(said, *summary.carried, statement)
+            quoted = replace(summary, carried=carried)
             if holding and fits(noted):
                 summary = noted
             elif fits(quoted):

@@ -1,6 +1,8 @@
 """Calls a student's `choose` in the sandbox, and checks what it returns."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from memory.errors import StrategyFailed
 from memory.models.relevance import Keywords
@@ -63,9 +65,7 @@ class Choice:
 
 def run(code: str, turns: Transcript, question: str, counter: TokenCounter) -> Choice:
     """A page asks for the same request many times, so the last few are kept."""
-    recent: dict[object, Choice | StrategyFailed] = turns.shared.setdefault(
-        "choices", {}
-    )
+    recent: dict[Any, Choice | StrategyFailed] = turns.shared.setdefault("choices", {})
     asked = (code, len(turns), question, counter)
     if (choice := recent.get(asked)) is None:
         try:
@@ -111,9 +111,8 @@ def _checked(items: list[object], sandbox: Sandbox) -> Choice:
                 notes += [note] if note.strip() else []
             case (str(kind), _):
                 line = sandbox.line_of_return("choose", _AFTER)
-                raise sandbox.failure(
-                    mistakes.wrong_item("turns and strings", kind, line)
-                )
+                mistake = mistakes.wrong_item("turns and strings", kind, line)
+                raise sandbox.failure(mistake)
     if sum(map(len, notes)) > MAX_NOTE_CHARACTERS:
         too_long = f"Its notes are over {MAX_NOTE_CHARACTERS:,} characters."
         raise sandbox.failure(mistakes.Mistake(too_long))
@@ -131,7 +130,6 @@ class _Helpers:
         self.rows = [(t.id, t.sent[0].text, t.sent[1].text) for t in turns]
         self.characters = sum(len(user) + len(reply) for _, user, reply in self.rows)
         self._work_left = 500_000 + 10 * self.characters
-        self._keywords: Keywords | None = None
 
     def text_tokens(self, text: str) -> int:
         self._charge(len(text))
@@ -147,11 +145,14 @@ class _Helpers:
 
     def scores(self, question: str) -> list[float]:
         self._charge(len(question) + 4 * len(self.rows))
-        if self._keywords is None:
-            self._keywords = Keywords()
-            for _, user, reply in self.rows:
-                self._keywords.add(f"{user}\n{reply}")
         return self._keywords.shares(question)
+
+    @cached_property
+    def _keywords(self) -> Keywords:
+        keywords = Keywords()
+        for _, user, reply in self.rows:
+            keywords.add(f"{user}\n{reply}")
+        return keywords
 
     def _charge(self, characters: int) -> None:
         self._work_left -= characters

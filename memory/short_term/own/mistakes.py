@@ -13,15 +13,16 @@ from pydantic_monty import MontyError, MontyRuntimeError, MontySyntaxError
 MAX_SECONDS, MAX_MEGABYTES = 1, 32
 THEIR_CODE = "<python-input-1>"  # Monty's name for the second thing that it was fed.
 
-HINTS = tomllib.loads(Path(__file__).with_name("hints.toml").read_text("utf-8"))[
-    "hints"
-]
+_HINTS_FILE = Path(__file__).with_name("hints.toml")
+HINTS = tomllib.loads(_HINTS_FILE.read_text("utf-8"))["hints"]
 SIGNATURES = {
     "choose": "def choose(turns, question):",
     "remember": "def remember(message, memory):",
     "recall": "def recall(memory, question):",
 }
 _TOO_SLOW = f"It was stopped after {MAX_SECONDS} second. Does a loop never end?"
+_NO_ATTRIBUTE = re.compile(r"AttributeError: '(\w+)' object has no attribute '(\w+)'")
+_IN_PLACE = re.compile(r"(= |return )[\w.]+\.(append|sort|reverse|extend)\(")
 _TYPES = {"list": list, "str": str, "dict": dict, "set": set, "tuple": tuple}
 _RESULTS = {
     "NoneType": "None. Note that append() and sort() change a list, and give back None.",
@@ -30,9 +31,8 @@ _RESULTS = {
     "int": "a number.",
     "bool": "True or False.",
     "dict": "a dict. Make a list of strings from it.",
-    **dict.fromkeys(
-        ("dict_values", "dict_keys"), "a view of a dict. Put list(…) around it."
-    ),
+    "dict_values": "a view of a dict. Put list(…) around it.",
+    "dict_keys": "a view of a dict. Put list(…) around it.",
 }
 _ITEMS = {
     "list": "a list inside the list. Join two lists with +, as in first + last.",
@@ -64,9 +64,8 @@ def explain(error: MontyError, code: str) -> Mistake:
         return Mistake(f"It needed more than {MAX_MEGABYTES} MB of memory.", line)
     for name, signature in SIGNATURES.items():
         if not line and re.search(rf"{name}\(\) (takes|missing)|'{name}' is not", said):
-            where = _first_line_with(code, rf"def {name}\b") or _first_line_with(
-                code, "def "
-            )
+            where = _first_line_with(code, rf"def {name}\b")
+            where = where or _first_line_with(code, "def ")
             return Mistake(f"The app calls a function that starts: {signature}", where)
     source = "".join(code.split("\n")[line - 1 : line])[:500]
     if plain := _uncalled_method(said, source):  # Monty's own words are untrue here.
@@ -80,12 +79,11 @@ def wrong_result(name: str, kind: str, code: str, line: int) -> Mistake:
     if kind == "NoneType" and not line:
         last, printed = _end_of(name, code)
         words = f"{name} came to its end with no return. It must return a list."
-        tip = " print only shows a value. To give it back, write return." * printed
-        return Mistake(words + tip, last)
+        if printed:
+            words += " print only shows a value. To give it back, write return."
+        return Mistake(words, last)
     got = _RESULTS.get(kind, f"a value of type {kind[:40]}.")
-    if kind == "NoneType" and not re.search(
-        r"(= |return )[\w.]+\.(append|sort|reverse|extend)\(", code
-    ):
+    if kind == "NoneType" and not _IN_PLACE.search(code):
         got = "None."
     return Mistake(f"{name} must return a list, and here it returned {got}", line)
 
@@ -104,40 +102,35 @@ def noting_returns(code: str, name: str) -> str:
         others = {id(node) for each in inner for node in ast.walk(each)}
         for node in ast.walk(function):
             if isinstance(node, ast.Return) and id(node) not in others:
-                arguments = [
-                    ast.Constant(node.lineno),
-                    node.value or ast.Constant(None),
-                ]
-                node.value = ast.Call(ast.Name("_returning"), arguments, [])
+                line = ast.Constant(node.lineno)
+                value = node.value or ast.Constant(None)
+                node.value = ast.Call(ast.Name("_returning"), [line, value], [])
     return ast.unparse(tree)
 
 
 def _hint(said: str, source: str) -> str:
     # What is inside a string or a comment is not the mistake.
-    bare = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", lambda x: '""' * (x[0][0] != "#"), source)
-    fitting = (
-        x
-        for error, line, x in HINTS
-        if re.search(error, said) and re.search(line, bare)
-    )
-    return next(fitting, "")
+    no_strings = re.sub(r"\"[^\"]*\"|'[^']*'", '""', source)
+    bare = no_strings.partition("#")[0]
+    for error, line, hint in HINTS:
+        if re.search(error, said) and re.search(line, bare):
+            return str(hint)
+    return ""
 
 
 def _uncalled_method(said: str, source: str) -> str:
-    found = re.match(r"AttributeError: '(\w+)' object has no attribute '(\w+)'", said)
-    if not (
-        found and found[1] in _TYPES and hasattr(_TYPES[found[1]], name := found[2])
-    ):
+    if not (found := _NO_ATTRIBUTE.match(said)):
+        return ""
+    kind, name = found.groups()
+    if kind not in _TYPES or not hasattr(_TYPES[kind], name):
         return ""
     if re.search(rf"\.{name}\b(?!\s*\()", source):
         return f"{name} needs round brackets after it: {name}(…)."
-    return f"The Python in this sandbox does not have {found[1]}.{name}."
+    return f"The Python in this sandbox does not have {kind}.{name}."
 
 
 def _likely_name(said: str, code: str, line: int) -> str:
-    if found := re.match(
-        r"AttributeError: '(\w+)' object has no attribute '(\w+)'", said
-    ):
+    if found := _NO_ATTRIBUTE.match(said):
         known = [x for x in dir(_TYPES.get(found[1])) if not x.startswith("_")]
         close = difflib.get_close_matches(found[2], known, n=1)
         return f"Did you mean {close[0]}?" if close else ""
@@ -163,12 +156,8 @@ def _end_of(name: str, code: str) -> tuple[int, bool]:
 
 
 def _functions(tree: ast.Module | None, name: str) -> list[ast.FunctionDef]:
-    found = (
-        (node for node in tree.body if isinstance(node, ast.FunctionDef))
-        if tree
-        else ()
-    )
-    return [function for function in found if function.name == name]
+    nodes = tree.body if tree else []
+    return [x for x in nodes if isinstance(x, ast.FunctionDef) and x.name == name]
 
 
 def _parsed(code: str) -> ast.Module | None:

@@ -49,10 +49,9 @@ class Sandbox:
     def evaluate(self, expression: str) -> Any:
         """Run their code, and then this. A mistake raises StrategyFailed."""
         if len(self.code) > MAX_CODE_CHARACTERS:
-            limit = f"and the limit is {MAX_CODE_CHARACTERS:,}"
-            raise self.failure(
-                Mistake(f"It has {len(self.code):,} characters, {limit}.")
-            )
+            size = f"It has {len(self.code):,} characters"
+            mistake = Mistake(f"{size}, and the limit is {MAX_CODE_CHARACTERS:,}.")
+            raise self.failure(mistake)
         try:
             return self._run(self.code, expression, self._print)
         except MontyError as error:
@@ -69,18 +68,13 @@ class Sandbox:
     def failure(self, mistake: Mistake) -> StrategyFailed:
         return StrategyFailed(str(mistake), mistake.line, self.printed)
 
-    def _run(
-        self, code: str, expression: str, on_print: Callable[[str, str], None]
-    ) -> Any:
+    def _run(self, code: str, expression: str, on_print: Callable[..., None]) -> Any:
         limits: ResourceLimits = {
             "max_feed_duration_secs": MAX_SECONDS + self.turns / 5000,
             "max_memory": MAX_MEGABYTES * 1_000_000 + 16 * self.characters,
             "max_suspensions": 2000 + 4 * self.turns,
         }
-        ours: dict[str, Any] = {
-            "print_callback": on_print,
-            "external_lookup": self.helpers,
-        }
+        ours: Any = {"print_callback": on_print, "external_lookup": self.helpers}
         with _pool().checkout(limits=limits, os_policy=_STEADY) as session:
             session.feed_run(_NOTING + self.before, inputs=self.inputs)
             session.feed_run(code, **ours)

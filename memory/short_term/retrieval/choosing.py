@@ -1,6 +1,4 @@
-"""Fill the room with the best messages, and send them word for word, in the order that
-they were said.
-"""
+"""Fill the room with the best messages, word for word and in the order of the chat."""
 
 import numpy as np
 
@@ -23,9 +21,8 @@ def with_retrieved(
 ) -> Context:
     index = Index.of(older)
     with index.lock:
-        scores = score_messages(
-            index, index.catch_up(older, embed), context.question, embed
-        )
+        count = index.catch_up(older, embed)
+        scores = score_messages(index, count, context.question, embed)
     return packed(context, index, scores, budget, BY_MEANING if embed else BY_KEYWORDS)
 
 
@@ -79,7 +76,5 @@ def _note(index: Index, chosen: list[int], why: str) -> Note:
 
 
 def _line(message: Message) -> str:
-    """Its later lines are indented, so that none can pose as a heading or as another
-    message.
-    """
+    """Later lines are indented, so none can pose as a heading or another message."""
     return f"- {message.who}: " + "\n  ".join(message.text.splitlines())

@@ -1,10 +1,9 @@
-"""What is worked out once for each message: its keywords, its vector, and a few plain
-things about it.
-"""
+"""What is worked out once for each message: keywords, a vector and a few measures."""
 
 import re
 import threading
 from array import array
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -21,23 +20,10 @@ _TIME = re.compile(
     r"(?i)\b(?:\w+day|tomorrow|tonight|ago|last|next|recently|week(?:end)?|month|year|"
     r"\d{4})\b"
 )
-_COLUMNS = (
-    "tokens",
-    "new_words",
-    "personal",
-    "tells_time",
-    "asks",
-    "speaker",
-    "day",
-    "sitting",
-    "place",
-)
 
 
 class Index:
-    """It only grows, like its transcript, so its first n messages serve for any earlier
-    moment too.
-    """
+    """It only grows, like its transcript, so it serves for any earlier moment too."""
 
     def __init__(self) -> None:
         self.messages: list[tuple[int, Message]] = []  # Each with its turn's id.
@@ -47,7 +33,8 @@ class Index:
         self.vectors: NDArray[np.float32] = np.zeros((0, 0), np.float32)
         self.embedded = 0
         self.lock = threading.RLock()
-        self._columns = {name: array("i") for name in _COLUMNS}
+        # One for each name in the `row` of `_add`.
+        self._columns: dict[str, array[int]] = defaultdict(lambda: array("i"))
 
     @classmethod
     def of(cls, turns: Transcript) -> "Index":
@@ -55,16 +42,14 @@ class Index:
         return index
 
     def is_ready(self, turns: Transcript, embed: Embed | None) -> bool:
-        return len(turns) < len(self.turn_ends) and (
-            not embed or self.turn_ends[len(turns)] <= self.embedded
-        )
+        if len(turns) >= len(self.turn_ends):
+            return False
+        return not embed or self.turn_ends[len(turns)] <= self.embedded
 
     def catch_up(
         self, turns: Transcript, embed: Embed | None, on_progress: OnText = ignore
     ) -> int:
-        """Add the turns that are new, and return how many messages all of
-        `turns` have.
-        """
+        """Add the new turns, and return how many messages all of `turns` have."""
         with self.lock:
             for turn in turns[len(self.turn_ends) - 1 :]:
                 for message in turn.messages:
@@ -110,7 +95,7 @@ class Index:
             fresh = np.array(list(pool.map(embed, texts)))
         # Doubling keeps the cost of growing in step with the transcript.
         if count > len(self.vectors):
-            self.vectors = np.resize(
-                self.vectors, (max(count, 2 * len(self.vectors)), fresh.shape[1])
-            )
-        self.vectors[start:end], self.embedded = fresh, end
+            rows = max(count, 2 * len(self.vectors))
+            self.vectors = np.resize(self.vectors, (rows, fresh.shape[1]))
+        self.vectors[start:end] = fresh
+        self.embedded = end

@@ -7,21 +7,33 @@ the evidence. The weights were fitted to real conversations, and docs/performanc
 says how. A sitting is a run of messages from one day.
 """
 
+import calendar
 import re
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memory.models.relevance import Embed
-from memory.short_term.retrieval.dates import said_around_then
 from memory.short_term.retrieval.index import Index
 from memory.text.words import mentions, phrase_pattern
 
 PerMessage = NDArray[np.float64]  # One number for each message, oldest first.
-# One of the things that the index knows of every message.
-Column = Callable[[str], NDArray[np.int32]]
+Numbers = NDArray[np.int32]  # The same, in whole numbers.
+Column = Callable[[str], Numbers]  # One of the things that the index knows, by name.
+
+_MONTHS = [name for name in calendar.month_name if name]
+_DAY = r"(?:(\d{1,2})(?:st|nd|rd|th)?\b)"
+_DATE = re.compile(
+    rf"(?i)(?:\b{_DAY} (?:of )?)?\b((?-i:May)|"
+    rf"{'|'.join(m for m in _MONTHS if m != 'May')})\b,? ?{_DAY}?,? ?(\d{{4}})?"
+)
+# "May I ask…" names no month.
+_MAY_I = re.compile(
+    r"(?:^|[.!?]\s)\W*May (?!\d)|\bMay (?:I|we|you) (?:ask|know|have|get|please)\b"
+)
 
 
 def score_messages(
@@ -69,11 +81,28 @@ def _when(question: str, column: Column) -> PerMessage:
     return said_around_then(question, column("day")) + tells_time
 
 
-def _news(column: Column) -> PerMessage:
-    """Whatever the question, news is worth more than small talk.
+def said_around_then(question: str, days: Numbers) -> PerMessage:
+    """A question that names a month or a day is likely to be about what was said then.
 
-    It tends to come early in a day's talk.
+    Things are told when they happen, or within about a week.
     """
+    bonus = np.zeros(len(days))
+    if not (found := _DATE.search(_MAY_I.sub(" ", question))) or not days.any():
+        return bonus
+    month, day = _MONTHS.index(found[2].capitalize()) + 1, found[1] or found[3]
+    years = {date.fromordinal(each).year for each in np.unique(days[days > 0])}
+    if found[4]:
+        years = {int(found[4])}
+    for year in filter(None, years):
+        since = days - date(year, month, 1).toordinal()
+        bonus += 2.8 * ((since >= 0) & (since <= 38))
+        if day:
+            bonus += 2.1 * ((since >= int(day) - 2) & (since <= int(day) + 6))
+    return bonus
+
+
+def _news(column: Column) -> PerMessage:
+    """Whatever the question, news beats small talk. It tends to come early in a day."""
     bonus: PerMessage = 0.4 * np.log1p(column("new_words"))
     bonus += 0.35 * column("personal")
     bonus -= 0.5 * column("asks")
@@ -103,12 +132,8 @@ def _z_scores(values: NDArray[np.floating]) -> PerMessage:
     return np.asarray((values - values.mean()) / (values.std() + 1e-6), float)
 
 
-def _neighbour(
-    values: PerMessage, sitting: NDArray[np.int32], distance: int
-) -> PerMessage:
-    """Each message gets the value of the one `distance` before it, if that was in the
-    same sitting.
-    """
+def _neighbour(values: PerMessage, sitting: Numbers, distance: int) -> PerMessage:
+    """Each message gets the value of the one `distance` before it in its sitting."""
     other = np.arange(len(values)) - distance
     inside = np.clip(other, 0, len(values) - 1)
     return np.where((other == inside) & (sitting[inside] == sitting), values[inside], 0)
