@@ -1,3 +1,1 @@
-"""Long-term memory: facts about the user that are kept in a file and outlive the
-session.
-"""
+"""Long-term memory: facts about the user, kept in a file to outlive the session."""

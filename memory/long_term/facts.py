@@ -61,9 +61,8 @@ class Fact:
     @property
     def is_one_of_many(self) -> bool:
         """Whether another value for its key goes beside it, and not in its place."""
-        return (
-            self.type == "statement" or self.key == "memory" or kind_of(self.key).many
-        )
+        is_sentence = self.type == "statement" or self.key == "memory"
+        return is_sentence or kind_of(self.key).many
 
     @property
     def sentence(self) -> str:
@@ -86,7 +85,8 @@ class Fact:
         There are no quotation marks, because a small model that sees them puts its own
         replies in them too.
         """
-        said, who = as_text(self.value), "The user"
+        said = as_text(self.value)
+        who = "The user"
         if self.timestamp and ("date" in self.extra or dates.depends_on_the_day(said)):
             who = f"On {dates.spelt(self.timestamp)} the user"
         is_first_person = re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said)
@@ -100,7 +100,8 @@ Facts = tuple[Fact, ...]
 
 
 def new_fact(key: str, value: Any, source: str, now: datetime, **details: Any) -> Fact:
-    id, type = uuid.uuid4().hex[:8], details.pop("type", kind_of(key).type)
+    id = uuid.uuid4().hex[:8]
+    type = details.pop("type", kind_of(key).type)
     return Fact(id, type, key, value, source, stamp(now), **details)
 
 
@@ -149,9 +150,10 @@ def replaced(old: Fact, new: Fact) -> Fact:
 
 def corrected(old: Fact, new: Fact) -> Fact:
     """The same record with a new value. The old value moves to its history."""
-    history, extra = old.history, old.extra | new.extra
+    history = old.history
     if not old.has_value(new.value):
         history += (Earlier(old.value, old.timestamp),)
+    extra = old.extra | new.extra
     if old.expires and "date" not in new.extra and new.source == "user_message":
         extra.pop("date", None)  # The plan is off.
     return replace(
@@ -161,14 +163,13 @@ def corrected(old: Fact, new: Fact) -> Fact:
 
 def retract(facts: Facts, untrue: Fact, now: datetime) -> Facts:
     """The user says that this no longer holds. It stays on record, and expires now."""
-
-    def ended(fact: Fact) -> Fact:
+    result = []
+    for fact in facts:
         is_it = fact.has_key(untrue.key) and fact.has_value(untrue.value)
         if is_it and fact.is_current(now):
-            return replace(fact, expires=now.replace(microsecond=0))
-        return fact
-
-    return tuple(map(ended, facts))
+            fact = replace(fact, expires=now.replace(microsecond=0))
+        result.append(fact)
+    return tuple(result)
 
 
 def name_facts(facts: Sequence[Fact]) -> str:

@@ -23,9 +23,7 @@ def phrases_of(facts: Iterable[Fact]) -> tuple[str, ...]:
         if fact.type in ("statement", "note") or fact.key == "memory":
             # It is a sentence, and a reply repeats only its names and numbers.
             phrases += [x for x in exact_values(text) if len(x) > 2]
-        if (
-            fact.key == "memory"
-        ):  # Mem0 words it afresh, so the sentence was never said.
+        if fact.key == "memory":  # Mem0 words it afresh, so it was never said whole.
             said = set(words(fact.words)) - STOPWORDS
             phrases += [word for word in words(text) if word in said]
     once: dict[str, str] = {}

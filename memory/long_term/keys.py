@@ -1,7 +1,4 @@
-"""What we know about the usual keys.
-
-Any other key works too; it only gets no help from this table.
-"""
+"""What we know about the usual keys. Any other key works too, without this help."""
 
 import re
 from dataclasses import dataclass
@@ -21,33 +18,28 @@ _FOOD = (
     "food to eat, cooking a meal, lunch, breakfast, a recipe to bake, a restaurant, "
     "being hungry"
 )
+_CODE = "programming, writing code, a script or a function, a software library"
+_PLACE = (
+    "where I live, the weather forecast, rain or sun, places near me, local events, "
+    "my time zone"
+)
+_WORK = (
+    "my work, career advice, my boss and colleagues, salary and promotion, a CV or an "
+    "interview"
+)
+_PAST = "last time, our earlier conversation"
 KINDS = {
     "name": Kind(always=True),
     "explanation_style": Kind("preference", always=True),
     "diet": Kind("preference", _FOOD),
     "dietary_restriction": Kind("preference", _FOOD, many=True),
     "allergy": Kind(matters_for=_FOOD, many=True),
-    "favourite_language": Kind(
-        "preference",
-        "programming, writing code, a script or a function, a software library",
-    ),
-    "city": Kind(
-        matters_for=(
-            "where I live, the weather forecast, rain or sun, places near me, local "
-            "events, my time zone"
-        ),
-    ),
-    "job": Kind(
-        matters_for=(
-            "my work, career advice, my boss and colleagues, salary and promotion, a "
-            "CV or an interview"
-        ),
-    ),
+    "favourite_language": Kind("preference", _CODE),
+    "city": Kind(matters_for=_PLACE),
+    "job": Kind(matters_for=_WORK),
     "pet": Kind(matters_for="looking after a pet, the vet", many=True),
     "note": Kind("note", many=True),
-    "session_outcome": Kind(
-        "outcome", "last time, our earlier conversation", many=True
-    ),
+    "session_outcome": Kind("outcome", _PAST, many=True),
 }
 _SPELLINGS = {
     "allergies": "allergy",
@@ -72,6 +64,7 @@ def canonical(key: str) -> str:
     return _SPELLINGS.get(key, key)
 
 
+@cached
 def kind_of(key: str) -> Kind:
     key = canonical(key)
     if key in KINDS:

@@ -14,14 +14,7 @@ from memory.long_term import dates
 from memory.long_term.extraction import careful, forms, naive, policy, self_editing
 from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.proposals import Findings, Proposal
-from memory.long_term.facts import (
-    Fact,
-    Facts,
-    current,
-    new_fact,
-    remember,
-    retract,
-)
+from memory.long_term.facts import Fact, Facts, current, new_fact, remember, retract
 from memory.long_term.forgetting import forget, phrases_of
 from memory.long_term.store import Store
 from memory.models.responder import Call
@@ -107,7 +100,8 @@ def learn(
     The message `before` only tells the judge what this one is about.
     """
     try:
-        stored, names = store.load(), map(forms.name_to_forget, sentences(message))
+        stored = store.load()
+        names = map(forms.name_to_forget, sentences(message))
         learned = forgetting_by_name(names, store)
         try:
             found = _extract(settings, message, before, current(stored, now), asking)
@@ -132,7 +126,13 @@ def _staged(
     if settings.learn_when == "close":  # New facts wait for the handoff.
         return learned
     for proposal in found.proposals[:MAX_CHANGES]:
-        learned = _consider(learned, proposal, stored, settings, now)
+        result = _consider(proposal, learned.apply(stored, now), settings, now)
+        if isinstance(result, Declined):
+            learned = _decline(learned, result)
+        elif settings.review:
+            learned = replace(learned, held=(*learned.held, result))
+        else:
+            learned = replace(learned, edits=(*learned.edits, result))
     if len(found.proposals) > MAX_CHANGES:
         learned = _decline(learned, Declined("…", TOO_MANY))
     return learned
@@ -147,9 +147,8 @@ def forgetting_by_name(names: Iterable[str], store: Store) -> Learned:
         named = forms.facts_named(name, stored)
         forgotten |= {fact.id: fact for fact in named}
         erased += phrases_of(named) or _in_copies(name, store)
-    return Learned(
-        forgotten=tuple(forgotten.values()), erased=tuple(dict.fromkeys(erased))
-    )
+    each_once = tuple(dict.fromkeys(erased))
+    return Learned(forgotten=tuple(forgotten.values()), erased=each_once)
 
 
 def _in_copies(name: str, store: Store) -> tuple[str, ...]:
@@ -195,26 +194,18 @@ def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
 
 
 def _consider(
-    learned: Learned,
-    proposal: Proposal,
-    stored: Facts,
-    settings: Settings,
-    now: datetime,
-) -> Learned:
-    """Decline a proposal, hold it for approval, or stage it."""
+    proposal: Proposal, facts: Facts, settings: Settings, now: datetime
+) -> Edit | Declined:
+    """What a proposal would do to the facts, or why it is declined."""
     if objection := policy.objection(proposal, settings):
-        return _decline(learned, Declined(proposal.words, objection, proposal))
+        return Declined(proposal.words, objection, proposal)
     edit = Edit(proposal, fact_from(proposal, "user_message", now))
-    without = learned.apply(stored, now)
-    with_it = edit.apply(without, now)
-    if with_it == without:
-        return _decline(learned, Declined(proposal.words, "It was already there."))
-    pairs = zip(without, with_it, strict=False)
+    with_it = edit.apply(facts, now)
+    if with_it == facts:
+        return Declined(proposal.words, "It was already there.")
+    pairs = zip(facts, with_it, strict=False)
     before = next((old for old, new in pairs if old is not new), None)
-    edit = replace(edit, corrects=before is not None, before=before)
-    if settings.review:
-        return replace(learned, held=(*learned.held, edit))
-    return replace(learned, edits=(*learned.edits, edit))
+    return replace(edit, corrects=before is not None, before=before)
 
 
 def _decline(learned: Learned, declined: Declined) -> Learned:

@@ -1,7 +1,4 @@
-"""Which facts to send.
-
-All of them while they are few; after that, those that bear on the question.
-"""
+"""Which facts to send: all while they are few, then those that bear on the question."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +7,6 @@ from memory import prompts
 from memory.context import as_data
 from memory.long_term.facts import Fact, Facts
 from memory.long_term.keys import is_a_name, kind_of
-from memory.models.caches import cached
 from memory.models.relevance import BY_KEYWORDS, BY_MEANING, FindEmbed, Scores, score
 from memory.parts import Note, TokenCounter
 from memory.settings import FactChoice
@@ -20,7 +16,6 @@ MAX_RELEVANT = 10
 MAX_NAMES = 3
 MIN_SCORE = 0.2
 MIN_SHARE_OF_BEST = 0.4
-_kind = cached(kind_of)
 
 
 @dataclass(frozen=True)
@@ -69,10 +64,10 @@ def select(
 
 def _for_every_answer(facts: Facts) -> Facts:
     """Such as the name. If no key is just "name", it is among the first few names."""
-    always = tuple(fact for fact in facts if _kind(fact.key).always)
+    always = tuple(fact for fact in facts if kind_of(fact.key).always)
     if any(is_a_name(fact.key) for fact in always):
         return always
-    names = (x for x in facts if is_a_name(x.key) and not _kind(x.key).many)
+    names = (x for x in facts if is_a_name(x.key) and not kind_of(x.key).many)
     return (*islice(names, MAX_NAMES), *always)
 
 
@@ -93,7 +88,7 @@ def describe(fact: Fact) -> list[str]:
     Alone, "diet: vegetarian" is no closer to a meal than a pet is.
     """
     itself = fact.value_text if fact.type == "statement" else f"My {fact.line}."
-    return [itself, *filter(None, _kind(fact.key).matters_for.split(", "))]
+    return [itself, *filter(None, kind_of(fact.key).matters_for.split(", "))]
 
 
 def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:

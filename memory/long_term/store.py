@@ -1,7 +1,4 @@
-"""What a conversation needs from a store of facts.
-
-The real one is in `fact_file.py`.
-"""
+"""What a conversation needs from a store of facts. `fact_file.py` has the real one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,24 +25,6 @@ class Store(Protocol):
         """Earlier states that could still be brought back."""
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """What a fork gets: facts to read, and nowhere to write."""
-
-    facts: Facts = ()
-
-    def load(self) -> Facts:
-        return self.facts
-
-    def update(
-        self, change: Change, *, erase: bool = False, unlogged: bool = False
-    ) -> Facts:
-        return self.facts
-
-    def copies(self) -> list[Facts]:
-        return []
-
-
 @dataclass
 class Scratch:
     """What a lesson gets: facts that can change, and are never saved."""
@@ -63,3 +42,12 @@ class Scratch:
 
     def copies(self) -> list[Facts]:
         return []
+
+
+class Snapshot(Scratch):
+    """What a fork gets: facts to read, and nowhere to write."""
+
+    def update(
+        self, change: Change, *, erase: bool = False, unlogged: bool = False
+    ) -> Facts:
+        return self.facts

@@ -45,29 +45,22 @@ def request(message: str, related: Facts, responder: Responder) -> Context:
     lines = [f"{key}: {as_text(fact.value)}" for key, fact in _by_key(related).items()]
     stored = as_data(prompts.FACTS_HEADING, lines or ["(none)"])
     task = prompts.SELF_EDITING
-    task += "" if responder.calls_tools else prompts.SELF_EDITING_AS_JSON
-    return Context(
-        (
-            Note.instructing(task, why="Tells the model when to call which tool."),
-            Note("facts", "related facts", "The model may change these.", stored),
-        ),
-        (),
-        message,
-        responder.counter,
-        purpose="extraction",
-    ).with_extras(
-        tools=json.dumps(_tools()) if responder.calls_tools else "",
-        schema="" if responder.calls_tools else json.dumps(_grammar(related)),
-    )
+    if not responder.calls_tools:
+        task += prompts.SELF_EDITING_AS_JSON
+    rules = Note.instructing(task, why="Tells the model when to call which tool.")
+    facts = Note("facts", "related facts", "The model may change these.", stored)
+    context = Context((rules, facts), (), message, responder.counter, "extraction")
+    if responder.calls_tools:
+        return context.with_extras(tools=json.dumps(_tools()))
+    return context.with_extras(schema=json.dumps(_grammar(related)))
 
 
 def proposals(answer: str, message: str, related: Facts) -> list[Proposal]:
     try:
         calls = _Calls.model_validate_json(answer).calls
     except ValidationError:
-        raise LabError(
-            "The model did not call the tools as they are defined."
-        ) from None
+        problem = "The model did not call the tools as they are defined."
+        raise LabError(problem) from None
     return [_proposal(call, message, related) for call in calls]
 
 
