@@ -49,7 +49,6 @@ page.watch(runner.worker).on_change()
 
 with layout.toolbar("compaction"):
     reviewing.controls(runner)
-responder.download_banner(page)
 show(*map(alert, mistakes))
 reviewing.confirmation(runner)
 

@@ -6,8 +6,8 @@ from memory.activities.insight.tracer import verdict
 from pages.panels import audit, chat, lane, tracer
 from pages.panels.compare import comparing, what_if
 from pages.panels.markup import heading, hint, show
-from pages.panels.verdict import verdict_line
-from pages.shell import frame, layout, responder
+from pages.panels.tracer import verdict_line
+from pages.shell import frame, layout
 from pages.shell.header import header
 
 page = frame.begin()
@@ -21,7 +21,6 @@ with layout.toolbar("compare"):
         comparing.lane_options(page.workspace)
     st.space("stretch")
     phrase, turn_id = comparing.trace_controls(lanes, script)
-responder.download_banner(page)
 audit.prompts(page.workspace, "Compare")
 
 with st.container(key=f"lanes_{len(workers)}"):

@@ -50,7 +50,6 @@ with right:
                 widgets.figures_switch()
         st.space("stretch")
         responder.picker(page)
-    responder.download_banner(page)
     show(*map(alert, mistakes))
     layout.start_at_top(place)
     with st.container(key=f"lesson_{place}", gap="xsmall"):

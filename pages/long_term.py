@@ -10,7 +10,7 @@ from pages.panels.context import context_panel
 from pages.panels.long_term.editor import editor
 from pages.panels.markup import hint, show
 from pages.panels.resets import resets
-from pages.shell import frame, layout, responder
+from pages.shell import frame, layout
 from pages.shell.header import header
 
 SUGGESTIONS = (
@@ -32,7 +32,6 @@ with layout.toolbar("long_term"):
         facts.learning_options(worker)
         draft = facts.sending_options(worker)
     resets(page.workspace)
-responder.download_banner(page)
 
 shown = chosen(worker, draft)
 left, middle, right = st.columns([10, 10, 12], gap="xsmall")

@@ -12,7 +12,7 @@ from pages.panels.markup import alert, message, show, tag, text
 from pages.panels.overview import code_word, picture
 from pages.panels.overview import lanes as both
 from pages.panels.overview.replies import Replies
-from pages.shell import frame, layout, responder
+from pages.shell import frame, layout
 from pages.shell.header import header
 from pages.shell.navigation import FOLDER
 
@@ -86,7 +86,6 @@ with layout.toolbar("overview"):
         st.button("Start over", type="tertiary", on_click=start_over)
         lessons = FOLDER / "lessons.py"
         st.page_link(lessons, label="Lesson 1 →", query_params={"lesson": "1"})
-responder.download_banner(page)
 
 shown = [both.Shown.of(worker, script.lines[0]) for worker in lanes.workers]
 phrase = playing.phrase_to_trace(lanes, script)

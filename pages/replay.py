@@ -44,7 +44,6 @@ with layout.toolbar("replay"):
             scrubbing.controls(player)
         else:
             sweeping.controls()
-responder.download_banner(page)
 
 left, right = st.columns([9, 11], gap="xsmall")
 with left, layout.panel(f"tall_left_{view}"):

@@ -40,7 +40,6 @@ with layout.toolbar("room_views"):
     widgets.segments("View", list(VIEWS), **binding)
     show(said(f"{page.follow(Roll(state.workspaces().storage).here) or 0:,} here now"))
     responder.picker(page)
-responder.download_banner(page)
 try:
     with st.container(key=f"room_{list(VIEWS).index(name)}", gap="xsmall"):
         VIEWS[name](page, students, load_lessons(page.workspace.config.home)[0])

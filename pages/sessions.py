@@ -11,7 +11,7 @@ from pages.panels.context import context_panel
 from pages.panels.sessions import listing
 from pages.panels.sessions.ending import ending
 from pages.panels.sessions.task import task_editor
-from pages.shell import frame, layout, responder, state
+from pages.shell import frame, layout, state
 from pages.shell.frame import attempt
 from pages.shell.header import header
 
@@ -43,7 +43,6 @@ with layout.toolbar("sessions"):
         on_click=attempt(saving.skip, timedelta(hours=1)),
         disabled=workspace.busy,
     )
-responder.download_banner(page)
 
 shown = chosen(workspace.chat)
 left, middle, right = st.columns([10, 11, 11], gap="xsmall")

@@ -10,7 +10,7 @@ from pages.panels.context import context_panel
 from pages.panels.markup import tag
 from pages.panels.resets import resets
 from pages.panels.summary import summary_tools
-from pages.shell import frame, layout, responder
+from pages.shell import frame, layout
 from pages.shell.header import header
 
 page = frame.begin()
@@ -64,7 +64,6 @@ def settings() -> None:
 # The whole page runs again on each click. With st.fragment around these, Streamlit
 # would miss a tap elsewhere that also ends an edit here.
 toolbar = layout.toolbar("short_term")
-responder.download_banner(page)
 panels()
 with toolbar:
     settings()

@@ -9,8 +9,7 @@ from memory.cli.serving import public_options, run_app, run_replicas
 from memory.config import Config, load_config
 from memory.errors import LabError
 from memory.runtime.classroom import allowance, host
-from memory.runtime.classroom.identity import Passes
-from memory.runtime.classroom.joining import join_code
+from memory.runtime.classroom.identity import Passes, join_code
 from memory.saving.storage.choice import storage_for
 
 

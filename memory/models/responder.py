@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memory.context import Context
-from memory.parts import TokenCounter
+from memory.context import Context, Purpose
+from memory.extras import Extras
+from memory.parts import Note, TokenCounter
 
 OnText = Callable[[str], None]
 TAKEN_BACK = "It was taken back, so its words are gone. It is still counted."
@@ -78,6 +79,14 @@ class Responder(ABC):
         """Whether an answer would have to wait for a download."""
         return False
 
+    def one_off(
+        self, purpose: Purpose, task: str, question: str, opening: str = ""
+    ) -> Context:
+        """A request that is not part of a chat, such as one for a summary."""
+        notes = (Note.instructing(task, why="Sets the model's task."),)
+        extras = Extras(opening=opening if self.takes_opening else "")
+        return Context(notes, (), question, self.counter, purpose, extras)
+
     def read_ahead(self, requests: Callable[[], list[Context]]) -> None:  # noqa: B027
         """Requests like these are coming. A model with a cache can read them now."""
 
@@ -97,7 +106,7 @@ class Responder(ABC):
 
 
 class Wrapper(Responder):
-    """Another responder, with something of its own to add in `answer`."""
+    """Stands in for another responder. A subclass changes one thing about it."""
 
     def __init__(self, real: Responder) -> None:
         self.real, self.name = real, real.name
@@ -123,6 +132,13 @@ class Wrapper(Responder):
     @property
     def preparing(self) -> bool:
         return self.real.preparing
+
+    @property
+    def place_in_queue(self) -> int:
+        return self.real.place_in_queue
+
+    def answer(self, context: Context, on_text: OnText) -> Answer:
+        return self.real.answer(context, on_text)
 
     def options(self, context: Context) -> dict[str, Any]:
         return self.real.options(context)

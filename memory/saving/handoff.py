@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from memory import prompts
-from memory.context import Context, as_data
+from memory.context import as_data
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Candidate, History
@@ -21,7 +21,6 @@ from memory.long_term.learning import Edit, Learned
 from memory.long_term.overruling import without_edits
 from memory.long_term.store import Scratch, Snapshot
 from memory.models.responder import OnText, ignore
-from memory.parts import Note
 from memory.saving.erasing import Eraser
 from memory.short_term.guard.check import invented
 from memory.short_term.summarizer import read_notes, refreshed
@@ -182,15 +181,13 @@ def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
     if state := "; ".join(chat.history.task.state):
         notes.append(state)
     on_progress("Writing the outcome")
-    role = Note.instructing(prompts.SUMMARIZER, why="Sets the summarizer's task.")
     question = f"{as_data('Notes on a conversation:', notes)}\n\n{prompts.OUTCOME}"
-    opening = prompts.OUTCOME_OPENING if chat.responder.takes_opening else ""
-    request = Context((role,), (), question, chat.responder.counter, "summary")
-    request = request.with_extras(opening=opening)
+    task, opening = prompts.SUMMARIZER, prompts.OUTCOME_OPENING
+    request = chat.responder.one_off("summary", task, question, opening)
     lines = read_notes(chat.ask(request).answer.text.strip()) or [""]
     # A model that was handed its first words rambles after the line. Any other may lead
     # up to it.
-    line = lines[0] if opening else lines[-1]
+    line = lines[0] if request.extras.opening else lines[-1]
     short = textwrap.shorten(line, MAX_OUTCOME_CHARACTERS, placeholder="…")
     return short, invented(line, question)
 

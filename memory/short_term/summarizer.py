@@ -14,7 +14,7 @@ from memory import prompts
 from memory.context import Context, as_data
 from memory.errors import LabError
 from memory.models.responder import Call, Responder
-from memory.parts import Note, TokenCounter
+from memory.parts import TokenCounter
 from memory.settings import Settings
 from memory.short_term.guard.check import capped, guarded
 from memory.short_term.guard.statements import Statement, statements
@@ -70,12 +70,9 @@ def _request(
     parts = [as_data("Notes so far:", summary.lines)] if summary.lines else []
     parts.append("\n".join(["Conversation:", *(said.line for said in piece)]))
     parts.append(re.sub(r"\n\s*\n", "\n", settings.summary_prompt.strip()))
-    task = Note.instructing(prompts.SUMMARIZER, why="Sets the summarizer's task.")
-    request = Context((task,), (), "\n\n".join(parts), responder.counter, "summary")
-    if not responder.takes_opening:
-        return request
     heading = re.search(r"^- [^:\n]+:", settings.summary_prompt, re.MULTILINE)
-    return request.with_extras(opening=heading[0] if heading else "- The user")
+    opening = heading[0] if heading else "- The user"
+    return responder.one_off("summary", prompts.SUMMARIZER, "\n\n".join(parts), opening)
 
 
 def _checked(

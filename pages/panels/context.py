@@ -12,10 +12,18 @@ from memory.long_term.file.records import dump
 from memory.models.responder import raw_request
 from memory.short_term.limits import max_request_tokens
 from memory.short_term.strategies import strategy_of
-from pages.panels import retrieval, switch, widgets
+from pages.panels import switch, widgets
 from pages.panels.chosen import LAST, NEXT, Chosen
 from pages.panels.markup import alert, caution, hint, raw, show, tag, text
-from pages.panels.request import answered, blocks, fullness, meter, size_of, tokens
+from pages.panels.request import (
+    answered,
+    blocks,
+    fullness,
+    hits,
+    meter,
+    size_of,
+    tokens,
+)
 from pages.shell import state
 from pages.shell.layout import scrolling, secondary, toolbar
 
@@ -55,7 +63,7 @@ def context_panel(
         elif state.recall("context_tokens", False) and request.counter.pieces:
             body = tokens(request)
         reply = answered(call, highlight) if call else ""
-        show(about, preface(), retrieval.hits(request), body, reply)
+        show(about, preface(), hits(request), body, reply)
     with toolbar("context"):
         show(tag("total", text(size_of(request, limit))))
         if chat.responder.counter.pieces:

@@ -2,7 +2,6 @@
 
 from memory.conversation import Conversation
 from memory.history import History
-from memory.models.responder import Responder
 from memory.runtime.jobs import Live
 from memory.runtime.worker import Worker
 from pages.panels.markup import chip, hint, remark, said, tag, text, turn_box
@@ -25,23 +24,26 @@ def in_flight(worker: Worker, drawn: History) -> str:
     return turn_box("question", number, asked, reply, status) + following
 
 
+def working(worker: Worker) -> str:
+    """For work that has no turn in a chat: its words so far, and its progress."""
+    if not (live := worker.live):
+        return ""
+    return tag("reply working", text(live.reply)) + progress(worker)
+
+
 def progress(worker: Worker) -> str:
     """What the worker is doing or waiting for, other than writing its reply."""
     if not (live := worker.live):
         return ""
-    waiting = in_the_queue(worker.conversation.responder) or stalled(live)
+    waiting = _stalled(live)
+    if place := worker.conversation.responder.place_in_queue:
+        waiting = f"Waiting for the model: you are number {place} in the queue"
     words = ". ".join(filter(None, (live.status, waiting)))
     status = tag("hint working", text(words)) if words else ""
     return status + _reading(live, worker.conversation)
 
 
-def in_the_queue(responder: Responder) -> str:
-    if place := responder.place_in_queue:
-        return f"Waiting for the model: you are number {place} in the queue"
-    return ""
-
-
-def stalled(live: Live) -> str:
+def _stalled(live: Live) -> str:
     """How long the model has been silent, once that is long enough to worry."""
     for call in (call for call in live.calls[-1:] if not call.finished):
         if (seconds := call.seconds - call.last_text) > PATIENCE_SECONDS:

@@ -5,7 +5,7 @@ from memory.context import Context
 from memory.history import History
 from memory.runtime.lanes import Lanes
 from memory.runtime.worker import Worker
-from pages.panels import retrieval, unsent
+from pages.panels import unsent
 from pages.panels.chosen import preview
 from pages.panels.in_flight import in_flight
 from pages.panels.markup import (
@@ -18,7 +18,7 @@ from pages.panels.markup import (
     show,
     turn_box,
 )
-from pages.panels.request import blocks, receipt, size_of
+from pages.panels.request import blocks, hits, receipt, size_of
 from pages.panels.turns import compacted, replies
 from pages.shell.frame import Page
 from pages.shell.layout import scrolling
@@ -41,7 +41,7 @@ def request_and_reply(
 ) -> None:
     history, request = worker.history, _request(worker, turn_id)
     with scrolling(f"request_{key}"):
-        show(blocks(request, phrase), retrieval.hits(request, phrase))
+        show(blocks(request, phrase), hits(request, phrase))
     with scrolling(f"reply_{key}"):
         page.live(lambda: _reply(worker, history, turn_id, phrase))
         show(message(worker.notice))

@@ -7,10 +7,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from memory.context import Context
+from memory.models.relevance import NO_ROOM
 from memory.models.responder import Call
 from memory.parts import Block, Span
 from memory.transcript import Turn, name_runs
-from pages.panels.markup import alert, hint, tag, text
+from pages.panels.markup import alert, caution, chip, hint, table, tag, text
 
 NEARLY_FULL = 0.7
 _MARKED_LINE = re.compile(r"^[^<\n]*(<mark>[^<]*</mark>[^<\n]*)+", re.MULTILINE)
@@ -149,3 +150,22 @@ def _block(block: Block, highlight: str, summarized: int = 0) -> str:
     tokens = tag("size", f"{block.tokens:,}", title="Tokens")
     body = (label, tag("words", words), tokens)
     return tag(f"block {block.source}", *body, title=block.why)
+
+
+SHOWN_CHARACTERS = 110
+
+
+def hits(context: Context, highlight: str = "") -> str:
+    if not context.extras.hits:
+        return ""
+    rows = []
+    for hit in sorted(context.extras.hits, key=lambda hit: -hit.score):
+        more = "…" if hit.text[SHOWN_CHARACTERS:] else ""
+        words = text(f"{hit.who}: {hit.text[:SHOWN_CHARACTERS]}{more}", highlight)
+        mark = chip("✓ sent", "retrieved") if hit.sent else chip("near miss")
+        rows.append((f"{hit.score:.1f}", f"{hit.turn_id:,}", words, mark))
+    sent = sum(hit.sent for hit in context.extras.hits)
+    counts = f"{sent:,} retrieved; near misses: {len(rows) - sent}"
+    title = hint(f"Scores for “{context.question[:80]}”: {counts}")
+    scores = table(("Score", "Turn", "Message", "Sent"), rows)
+    return tag("scores", caution("" if sent else NO_ROOM), title, scores)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memory.activities.insight.switch import only_in
+from memory.activities.insight.what_if import only_in
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.settings import Settings

@@ -1,11 +1,11 @@
-"""The fact tracer's grid: where a phrase was in each lane's request, turn by turn."""
+"""The fact tracer: where a phrase was in each request, and the verdict on a reply."""
 
 import re
 from collections.abc import Mapping
 
-from memory.activities.insight.tracer import PLACES, trace
+from memory.activities.insight.tracer import PLACES, Verdict, trace
 from memory.history import History
-from pages.panels.markup import bold, chip, hint, table, tag
+from pages.panels.markup import bold, chip, good_or_bad, hint, table, tag, text
 
 TURNS_SHOWN = 60
 
@@ -24,3 +24,19 @@ def grid(lanes: Mapping[str, History], phrase: str, last: int = TURNS_SHOWN) -> 
         rows.append([bold(name), *(chips.get(turn, "") for turn in turns)])
     header = ["", *(f"Turn {turn}" for turn in turns)]
     return tag("grid", table(header, rows))
+
+
+def verdict_line(verdict: Verdict, phrase: str) -> str:
+    if verdict.place == "sealed":
+        reply = f"The reply {'has' if verdict.used else 'does not have'} “{phrase}”."
+        why = f" Only the server can read its compacted item. {reply}"
+        return tag("verdict", chip("? Cannot be seen"), text(why))
+    if verdict.sent:
+        missed = "✗ Sent, and the model missed it"
+        mark = good_or_bad(verdict.used, "✓ Sent and used", missed)
+        return tag("verdict", mark, text(f" “{phrase}” was {PLACES[verdict.place]}."))
+    guessed = "is in the reply all the same, so that was a guess."
+    why = guessed if verdict.used else f"was {verdict.reason}."
+    if verdict.invented:
+        why += f" The model made up “{verdict.invented[0]}”."
+    return tag("verdict", chip("✗ Not sent", "bad"), text(f" “{phrase}” {why}"))

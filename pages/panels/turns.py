@@ -17,7 +17,7 @@ from memory.parts import Source
 from memory.runtime import script_facts
 from pages.panels.markup import caution, chip, difference, remark, tag, text, turn_box
 from pages.panels.request import receipt
-from pages.panels.verdict import verdict_line
+from pages.panels.tracer import verdict_line
 
 
 def turns(

@@ -9,8 +9,9 @@ import streamlit as st
 from memory.conversation import Conversation
 from memory.runtime.jobs import Job, Live
 from pages.panels import widgets
+from pages.panels.in_flight import progress
 from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
-from pages.shell import in_class, linking, saving, state
+from pages.shell import in_class, linking, responder, saving, state
 from pages.shell.frame import Page
 from pages.shell.glossary import WORDS
 from pages.shell.layout import optional, toolbar
@@ -62,6 +63,7 @@ def header(page: Page, name: str) -> None:
                 words = "Back to the " + ("room" if back_to == "room" else "lesson")
                 st.button(words, on_click=state.leave, args=(back_to,))
             st.button("Back to my own", on_click=state.leave)
+    responder.download_banner(page)
 
 
 def _copies_left(page: str) -> None:
@@ -102,12 +104,7 @@ def _readiness(page: Page) -> None:
         for good, line in check(page.workspace.config, live.set_status):
             report.append(message(line) if good else alert(line))
 
-    def draw() -> str:
-        live = worker.live
-        end = tag("hint working", text(live.status)) if live else alert(worker.error)
-        return "".join(report) + end
-
     start = partial(worker.submit, Job(run))
     st.button("Check that I am ready for class", on_click=start, disabled=worker.busy)
     show(hint("It fetches any missing model, then plays the Secret Code."))
-    page.live(draw)
+    page.live(lambda: "".join(report) + progress(worker) + alert(worker.error))

@@ -8,8 +8,7 @@ import streamlit as st
 
 from memory.config import Config
 from memory.errors import LabError, Unavailable
-from memory.runtime.classroom import joining
-from memory.runtime.classroom.identity import Passes
+from memory.runtime.classroom.identity import Passes, admit, join_code
 from memory.runtime.classroom.roll import MAX_NICKNAME, Roll
 from memory.runtime.workspaces import Workspaces
 from pages.panels.markup import alert, heading, show, tag
@@ -39,7 +38,7 @@ def identify(workspaces: Workspaces) -> str:
     """The user's id. A newcomer to a class is asked for the join code first."""
     _check_host(workspaces.config)
     passes = Passes.of(workspaces.storage)
-    code = joining.join_code(workspaces.config, workspaces.storage)
+    code = join_code(workspaces.config, workspaces.storage)
     held = state.get("pass", "") or str(st.context.cookies.get(passes.cookie_name))
     if workspaces.config.public_url and not passes.user_of(held):
         held = _ask_the_browser(passes.cookie_name)
@@ -102,7 +101,7 @@ def is_current(workspaces: Workspaces) -> bool:
 
 
 def identify_as(workspaces: Workspaces, user: str) -> str:
-    code = joining.join_code(workspaces.config, workspaces.storage)
+    code = join_code(workspaces.config, workspaces.storage)
     issued = Passes.of(workspaces.storage).issue(user, code)
     state.put("pass", issued)
     return issued.split(".")[0]
@@ -134,7 +133,7 @@ def _join_form(passes: Passes, code: str, user: str, is_removed: bool) -> None:
         show(tag("hint", SHARED))
         if st.form_submit_button("Join", type="primary") and typed.strip():
             try:
-                issued = joining.admit(passes, typed, code, user, address())
+                issued = admit(passes, typed, code, user, address())
                 roll, user = Roll(passes.storage), issued.split(".")[0]
                 roll.checked(user, nickname)  # Before a refused name leaves a ghost.
                 roll.remove(user, False)

@@ -9,7 +9,7 @@ from memory.activities.course.challenges import scoring
 from memory.activities.course.loading import find_lesson, load_lessons
 from memory.activities.course.results import Result
 from memory.activities.course.workbook import Workbook
-from memory.activities.insight.switch import only_in
+from memory.activities.insight.what_if import only_in
 from memory.activities.room import experiments
 from memory.activities.room.board import Board, Invitation
 from memory.activities.room.standings import Standings

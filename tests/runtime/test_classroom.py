@@ -14,12 +14,12 @@ from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError
 from memory.models.responder import Answer
-from memory.runtime.classroom import joining
 from memory.runtime.classroom.allowance import Allowance, Metered
 from memory.runtime.classroom.identity import (
     WRONG_A_MINUTE,
     WRONG_A_MINUTE_IN_ALL,
     Passes,
+    admit,
 )
 from memory.saving.storage.choice import storage_for
 from memory.saving.storage.in_sqlite import SqliteStorage
@@ -75,7 +75,7 @@ def test_a_device_code_works_once_and_not_late(passes, clock):
 
 
 def test_joining_keeps_a_returning_user_and_a_new_code_asks_again(passes):
-    issued = joining.admit(passes, "abcd efgh", "ABCD-EFGH", user := "a" * 32, "here")
+    issued = admit(passes, "abcd efgh", "ABCD-EFGH", user := "a" * 32, "here")
     assert (passes.user_of(issued), passes.has_joined(issued, "ABCD-EFGH")) == (
         user,
         True,
@@ -86,14 +86,14 @@ def test_joining_keeps_a_returning_user_and_a_new_code_asks_again(passes):
 
 def test_wrong_codes_are_limited_for_each_address_and_right_ones_are_not(passes, clock):
     for _ in range(WRONG_A_MINUTE):
-        joining.admit(passes, "RIGHT1", "RIGHT1", "", "here")
+        admit(passes, "RIGHT1", "RIGHT1", "", "here")
         with pytest.raises(LabError, match="not the join code"):
-            joining.admit(passes, "wröng", "RIGHT1", "", "here")
+            admit(passes, "wröng", "RIGHT1", "", "here")
     with pytest.raises(LabError, match="Try again in 60 seconds"):
-        joining.admit(passes, "RIGHT1", "RIGHT1", "", "here")
-    assert joining.admit(passes, "RIGHT1", "RIGHT1", "", "there")
+        admit(passes, "RIGHT1", "RIGHT1", "", "here")
+    assert admit(passes, "RIGHT1", "RIGHT1", "", "there")
     clock.now += 60
-    assert joining.admit(passes, "RIGHT1", "RIGHT1", "", "here")
+    assert admit(passes, "RIGHT1", "RIGHT1", "", "here")
 
 
 def test_wrong_codes_from_many_addresses_are_limited_too():

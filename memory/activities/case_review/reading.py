@@ -11,7 +11,7 @@ from memory.activities.case_review.findings import (
     cited,
     passages,
 )
-from memory.context import Context, as_data
+from memory.context import as_data
 from memory.conversation import Conversation
 from memory.parts import Note
 
@@ -65,9 +65,8 @@ def examine(
         again = again.with_extras(attachment=search)
         finding = finding_in(chat.ask(again).answer.text.strip()) or finding
     if finding and (finding.on_topic or is_trusted):
-        role = Note.instructing(prompts.JUDGE_ROLE, why="Sets the judge's task.")
         asked = prompts.JUDGE.format(quotation=finding.quotation, question=question.ask)
-        judging = Context((role,), (), asked, context.counter, "judgement")
+        judging = chat.responder.one_off("judgement", prompts.JUDGE_ROLE, asked)
         judgement = chat.ask(judging).answer.text.strip()
         finding = replace(finding, answer=answer_in(judgement))
     distinct = tuple(dict.fromkeys(faults))

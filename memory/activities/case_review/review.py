@@ -13,7 +13,7 @@ from memory.activities.case_review.state import Open, State
 from memory.context import Context, as_data
 from memory.conversation import Conversation
 from memory.history import History
-from memory.models.responder import Answer, OnText, Responder, Wrapper, ignore
+from memory.models.responder import OnText, Responder, Wrapper, ignore
 from memory.parts import Note
 from memory.settings import Settings
 from memory.short_term import triggers
@@ -214,23 +214,10 @@ def start_review(
     preserve: bool = True,
     tips: tuple[str, ...] = (),
 ) -> Review:
-    chat = Conversation(_Limited(responder, limit_tokens), settings)
-    review = Review(chat, case, preserve, tips)
+    limited = Wrapper(responder)  # So that a short case can stand for a long one.
+    smaller = limit_tokens + responder.reply_tokens
+    limited.context_limit = min(responder.context_limit, smaller)
+    review = Review(Conversation(limited, settings), case, preserve, tips)
     all_open = tuple(map(Open, case.questions))
     review.begin(State(1, (), all_open, ("manifest.csv",), case.concerns))
     return review
-
-
-class _Limited(Wrapper):
-    """A responder under a smaller limit, so that a short case stands for a long one."""
-
-    def __init__(self, real: Responder, limit_tokens: int) -> None:
-        super().__init__(real)
-        self.context_limit = min(real.context_limit, limit_tokens + real.reply_tokens)
-
-    @property
-    def place_in_queue(self) -> int:
-        return self.real.place_in_queue
-
-    def answer(self, context: Context, on_text: OnText) -> Answer:
-        return self.real.answer(context, on_text)

@@ -11,8 +11,7 @@ from memory.activities.case_review.case import Case
 from memory.activities.case_review.findings import is_superseded, passages
 from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import Compacted, Review
-from memory.context import Context, as_data
-from memory.parts import Note
+from memory.context import as_data
 from memory.saving.work import Work
 from memory.short_term.summarizer import read_notes
 from memory.text.values import exact_values
@@ -90,11 +89,9 @@ def reflect(review: Review, instruction: str) -> list[str]:
     findings = [f"{f.document}: “{f.quotation}”" for f in review.state.facts[-2:]]
     story = as_data("How the review went:", [*findings, *_observations(review)])
     ask = " ".join(f"{prompts.REFLECT} {instruction}".split())
-    role = Note.instructing(prompts.INSTRUCTIONS, why="Sets the task.")
-    responder = review.chat.responder
-    context = Context((role,), (), f"{story}\n\n{ask}", responder.counter, "summary")
-    if responder.takes_opening:
-        context = context.with_extras(opening=prompts.REFLECT_OPENING)
+    context = review.chat.responder.one_off(
+        "summary", prompts.INSTRUCTIONS, f"{story}\n\n{ask}", prompts.REFLECT_OPENING
+    )
     notes = read_notes(review.chat.ask(context).answer.text.strip())
     return [line.replace("**", "") for line in notes if not line.endswith(":")][:8]
 

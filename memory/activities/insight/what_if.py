@@ -1,7 +1,4 @@
-"""Ask a past question again with a different context.
-
-It happens on a fork, so the conversation is untouched.
-"""
+"""Ask a past question again on a fork, and see how two requests differ."""
 
 import difflib
 from collections.abc import Sequence
@@ -15,6 +12,7 @@ from memory.long_term.store import Snapshot
 from memory.models.responder import Call, OnText, ignore
 from memory.parts import Block
 from memory.short_term import limits
+from memory.transcript import name_runs
 
 
 def rewind(chat: Conversation, turn_id: int) -> Conversation:
@@ -80,3 +78,15 @@ def changes(old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:
             result += [("removed", line) for line in old[i:j]]
             result += [("added", line) for line in new[k:m]]
     return result
+
+
+def only_in(this: Context, other: Context) -> list[str]:
+    """The names of the parts that `this` sends and `other` does not."""
+    theirs = {note.text for note in other.notes}
+    notes = [
+        note.label
+        for note in this.notes
+        if note.text not in theirs and note.source != "retrieved"  # Named as turns.
+    ]
+    turns = sorted(this.source_by_turn().keys() - other.source_by_turn().keys())
+    return [*dict.fromkeys(notes), *([name_runs(turns)] if turns else [])]

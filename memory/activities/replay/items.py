@@ -97,6 +97,7 @@ def _scan(items: Items, text: str, at: int, end: int) -> None:
             if not _NOT_A_GAP.search(text, at := found.end(), end):
                 return
             # There is more, so that list was only the first of its lines.
+            skip(text, first[1])  # As a line, it must be strict JSON.
             items.unit, items.found = "Line", [(*first, at)]
             continue
         try:

@@ -22,16 +22,18 @@ def askable(lesson: Lesson) -> dict[str, int]:
 
 def poll_for(lesson: Lesson, i: int) -> Poll:
     cell = lesson.cells[i]
-    messages = tuple(ticking.messages_at(lesson, i)[:-1])
+    messages = tuple(ticking.messages_at(lesson, i))
     steps = [lesson.cells[j] for j in lesson.steps_to(i)]
     lines = [line for step in steps if isinstance(step, Step) for line in step.say]
+    if isinstance(cell, Step) and cell.is_ticked:  # The rest are beside their boxes.
+        lines = [*(line for line in cell.say if line == "/reset"), *messages[-1:]]
     # A step that carries on may say nothing new of its own.
     read = next((step.read for step in reversed(steps) if step.read), "")
     return Poll(
         lesson=lesson.name,
         cell=cell.title,
         question=results.question_of(cell),
-        choices=messages if cell.is_ticked else results.choices_of(cell),
+        choices=messages[:-1] if cell.is_ticked else results.choices_of(cell),
         is_ticked=cell.is_ticked,
         scenario=read,
         lines=tuple(lines),

@@ -21,9 +21,12 @@ MAX_SENTENCE_CHARACTERS = 400
 MAX_EARLIER_CHARACTERS = 200
 ENDS_FROM, MAY_END_FROM = 0.5, 0.25
 
+AnyJudge = Judge | OneCallJudge
+
 NO_MODEL = "No model is reading for facts, and this is not one of the exact forms."
 NOT_LASTING = "The model sees nothing lasting in it."
 ASKED_NOT_TO = "You asked me not to save it."
+NOT_FORGOTTEN = "Nothing was forgotten, whatever the reply says."
 TOO_LONG = (
     f"Only {MAX_SENTENCES} sentences of a message are read for facts, each of up to "
     f"{MAX_SENTENCE_CHARACTERS} characters."
@@ -41,7 +44,7 @@ def extract(
     short = [each for each in every if len(each) <= MAX_SENTENCE_CHARACTERS]
     to_read, responder = short[:MAX_SENTENCES], asking.responder
 
-    judge: Judge | OneCallJudge | None = None
+    judge: AnyJudge | None = None
     if to_read and (one_call or (responder.can_judge and not responder.gives_odds)):
         related = asking.related(facts, f"{message}\n{before}")
         judge = OneCallJudge(asking, to_read, _last_words(before), related)
@@ -63,7 +66,7 @@ def extract(
 class _Reader:
     """Reads the sentences of one message, in order."""
 
-    judge: Judge | OneCallJudge | None
+    judge: AnyJudge | None
     asking: Asking
     facts: Facts
     earlier: str  # The previous message, and this one so far.
@@ -94,7 +97,7 @@ class _Reader:
             elif not is_question(sentence):
                 self.found.decline(clause, policy.SECRET if self.judge else NO_MODEL)
 
-    def _by_meaning(self, sentence: str, judge: Judge | OneCallJudge) -> None:
+    def _by_meaning(self, sentence: str, judge: AnyJudge) -> None:
         earlier, note = _last_words(self.earlier), forms.note_in(sentence)
         verdict = judge.kind(note) if note else self._in_context(sentence, judge)
         kind, confidence = verdict
@@ -117,7 +120,7 @@ class _Reader:
         elif kind == "private" or not is_question(sentence):
             self.found.decline(note or sentence, _REASONS[kind])
 
-    def _in_context(self, sentence: str, judge: Judge | OneCallJudge) -> Verdict:
+    def _in_context(self, sentence: str, judge: AnyJudge) -> Verdict:
         """The words before can turn chatter into a correction, or a fact into a role."""
         verdict, follows_a_fact = judge.kind(sentence), bool(self._just_said())
         if not self.earlier or is_question(sentence):
@@ -131,7 +134,7 @@ class _Reader:
         link = judge.link(_last_words(self.earlier), sentence)
         return link if link.kind == possible else verdict
 
-    def _store_previous(self, judge: Judge | OneCallJudge) -> None:
+    def _store_previous(self, judge: AnyJudge) -> None:
         """For "Can you remember that?". Saying so does not make a secret safe."""
         said, found = self.previous, self.found
         kept = [p.words for p in found.proposals if p.objection != NOT_LASTING]
@@ -145,7 +148,7 @@ class _Reader:
         else:
             self._store(said, Verdict("fact"), judge)
 
-    def _store(self, text: str, verdict: Verdict, judge: Judge | OneCallJudge) -> None:
+    def _store(self, text: str, verdict: Verdict, judge: AnyJudge) -> None:
         clauses = forms.clauses(text)
         is_exact = all(map(forms.fact_in, clauses))  # Then it needs no key.
         for part in [Part("", x) for x in clauses] if is_exact else judge.parts(text):
@@ -158,15 +161,14 @@ class _Reader:
             proposal = replace(proposal, confidence=verdict.confidence)
             self.found.proposals.append(self._with_what_it_ends(proposal, judge))
 
-    def _with_what_it_ends(
-        self, new: Proposal, judge: Judge | OneCallJudge
-    ) -> Proposal:
+    def _with_what_it_ends(self, new: Proposal, judge: AnyJudge) -> Proposal:
         """Ask the judge about the few stored facts that are nearest."""
         if any(fact.has_value(new.value) for fact in self.facts):
             return new
         same_key = tuple(fact for fact in self.facts if fact.has_key(new.key))
         is_single = holds_one_value(new.key)
-        if is_single and not new.own_words and any(map(_is_exact, same_key)):
+        has_exact_value = any(not fact.is_one_of_many for fact in same_key)
+        if is_single and not new.own_words and has_exact_value:
             return new  # One exact form replaces another, as it does with no model.
         taken = [each.replaces for each in self.found.proposals]
         related = (*same_key[-2:], *self._nearest(new.words, only_related=True))
@@ -199,23 +201,14 @@ class _Reader:
 
     def _just_said(self) -> list[Fact]:
         """The last fact that came from the earlier words, if there is one."""
-        return [f for f in self.facts if f.words and mentions(self.earlier, f.words)][
-            -1:
-        ]
+        said = [f for f in self.facts if f.words and mentions(self.earlier, f.words)]
+        return said[-1:]
 
     def _nothing_to_forget(self, sentence: str) -> None:
         keys = ", ".join(list(dict.fromkeys(fact.key for fact in self.facts))[:12])
-        reason = (
-            "Nothing was forgotten, whatever the reply says. To name a fact, say "
-            f"“forget” and its key: {keys}."
-        )
-        self.found.decline(
-            sentence, reason if keys else "Nothing is stored.", offer=False
-        )
-
-
-def _is_exact(fact: Fact) -> bool:
-    return not fact.is_one_of_many
+        how = f"To name a fact, say “forget” and its key: {keys}."
+        reason = f"{NOT_FORGOTTEN} {how}" if keys else "Nothing is stored."
+        self.found.decline(sentence, reason, offer=False)
 
 
 def _last_words(text: str) -> str:

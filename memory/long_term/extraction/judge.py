@@ -11,13 +11,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memory.context import Context
-from memory.extras import Extras
 from memory.long_term.extraction import questions
 from memory.long_term.extraction.asking import Asking
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import canonical
 from memory.models.responder import Responder
-from memory.parts import Note
 from memory.text.words import words
 from memory.transcript import Message
 
@@ -93,14 +91,8 @@ class Judge:
         answers = {str(n): (fact,) for n, fact in enumerate(some, 1)}
         meanings = {**answers, "all": facts, "none": ()}
         stored = (fact.line[:200] for fact in some)
-        request = _request(
-            self.asking.responder,
-            questions.FORGET,
-            questions.about_request(stored, earlier, sentence),
-            questions.FORGET_EXAMPLES,
-            list(meanings),
-        )
-        odds = self._odds(request)
+        asked = questions.about_request(stored, earlier, sentence)
+        odds = self._odds(_forget(self.asking.responder, asked, list(meanings)))
         best = max(odds, key=odds.__getitem__)
         return meanings[best] if odds[best] >= FORGET_FROM else ()
 
@@ -159,10 +151,8 @@ def _kind(responder: Responder, sentence: str) -> Context:
 
 
 def _link(responder: Responder, earlier: str, sentence: str) -> Context:
-    pair, examples = (
-        questions.about_sequence(earlier, sentence),
-        questions.LINK_EXAMPLES,
-    )
+    pair = questions.about_sequence(earlier, sentence)
+    examples = questions.LINK_EXAMPLES
     return _request(responder, questions.LINK, pair, examples, ["real", *LINK_FROM])
 
 
@@ -175,6 +165,11 @@ def _ends(responder: Responder, old: str, new: str) -> Context:
     return _request(responder, questions.ENDS, pair, examples, ["update", "keep"])
 
 
+def _forget(responder: Responder, asked: str, answers: list[str]) -> Context:
+    examples = questions.FORGET_EXAMPLES
+    return _request(responder, questions.FORGET, asked, examples, answers)
+
+
 def _request(
     responder: Responder,
     task: str,
@@ -182,13 +177,6 @@ def _request(
     examples: tuple[Message, ...],
     answers: Sequence[str] = (),
 ) -> Context:
-    return Context(
-        (Note.instructing(task, why="Sets the judge's task."),),
-        (),
-        question,
-        responder.counter,
-        purpose="extraction",
-        extras=Extras(
-            examples, schema=json.dumps({"enum": answers}) if answers else ""
-        ),
-    )
+    request = responder.one_off("extraction", task, question)
+    schema = json.dumps({"enum": answers}) if answers else ""
+    return request.with_extras(examples=examples, schema=schema)

@@ -8,13 +8,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from memory.context import Context
 from memory.errors import LabError
 from memory.long_term.extraction import questions
 from memory.long_term.extraction.asking import NOT_JSON, Asking, json_in
 from memory.long_term.extraction.judge import Part, Verdict, as_said, copied_parts
 from memory.long_term.facts import Fact, Facts
-from memory.parts import Note
 
 
 class _Strict(BaseModel):
@@ -47,15 +45,9 @@ class OneCallJudge:
         schema = Entries.model_json_schema()
         count = len(sentences)
         schema["properties"]["sentences"] |= {"minItems": count, "maxItems": count}
-        request = Context(
-            (Note.instructing(questions.ALL_AT_ONCE, why="Sets the judge's task."),),
-            (),
-            question,
-            asking.responder.counter,
-            purpose="extraction",
-        ).with_extras(
-            schema=json.dumps(schema), examples=questions.ALL_AT_ONCE_EXAMPLES
-        )
+        task, examples = questions.ALL_AT_ONCE, questions.ALL_AT_ONCE_EXAMPLES
+        request = asking.responder.one_off("extraction", task, question)
+        request = request.with_extras(schema=json.dumps(schema), examples=examples)
         entries = _entries(asking.ask(request).text, count)
         self._entries = dict(zip(sentences, entries, strict=True))
 

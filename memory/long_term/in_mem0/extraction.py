@@ -10,22 +10,18 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
-from memory.context import Context
 from memory.errors import LabError
 from memory.extras import ANY_OBJECT
 from memory.long_term.extraction.asking import NOT_JSON, Asking, json_in
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Facts
 from memory.long_term.in_mem0.engine import explained, open_mem0
-from memory.parts import Note
 
 
 def proposals(message: str, related: Facts, asking: Asking) -> list[Proposal]:
     def generate_response(messages: list[dict[str, str]], **_: Any) -> str:
         system, user = (each["content"] for each in messages)
-        task = Note.instructing(system, why="Mem0's own prompt.")
-        counter = asking.responder.counter
-        request = Context((task,), (), user, counter, "extraction")
+        request = asking.responder.one_off("extraction", system, user)
         # Mem0 would take an answer that it cannot read for one with no facts.
         found = json_in(asking.ask(request.with_extras(schema=ANY_OBJECT)).text)
         if found and not isinstance(found.get("memory"), list):

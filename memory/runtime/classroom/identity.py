@@ -12,7 +12,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from memory.config import Config
 from memory.errors import LabError, Unavailable
+from memory.runtime.classroom import identity
 from memory.saving.storage.storage import Conflict, Storage, made_once
 
 CODE_MINUTES = 10
@@ -133,3 +135,26 @@ class Passes:
     def _sign(self, text: str) -> str:
         message = text.encode("utf-8", "replace")
         return hmac.new(self.secret.encode(), message, hashlib.sha256).hexdigest()[:32]
+
+
+def join_code(config: Config, storage: Storage) -> str:
+    """Empty unless this is a class."""
+    if not config.class_mode:
+        return ""
+    if config.join_code:
+        if len(plain_code(config.join_code)) < 6:
+            raise LabError("JOIN_CODE needs at least 6 letters or digits.")
+        return config.join_code
+    return identity.of_the_installation(storage, "join code", identity.new_code())
+
+
+def admit(passes: Passes, typed: str, code: str, user: str, address: str) -> str:
+    """A pass, if the code is right. A returning user keeps their id and memory."""
+
+    def attempt() -> str | None:
+        given, right = plain_code(typed).encode(), plain_code(code).encode()
+        return passes.issue(user, code) if hmac.compare_digest(given, right) else None
+
+    if issued := passes.guess(address, attempt):
+        return issued
+    raise LabError("That is not the join code.")

@@ -16,7 +16,7 @@ from memory.activities.case_review.state import KINDS
 from pages.panels import context, widgets
 from pages.panels.chosen import chosen
 from pages.panels.controls import TRIGGERS, trigger_size
-from pages.panels.in_flight import in_the_queue, stalled
+from pages.panels.in_flight import working
 from pages.panels.markup import (
     alert,
     caution,
@@ -37,18 +37,9 @@ from pages.shell import state
 from pages.shell.frame import Page, attempt
 from pages.shell.layout import labelled, optional, scrolling, secondary, toolbar
 
-THE_TASK = (
-    "An agent reads more than its context can hold, one document at a time, to answer "
-    "these:"
-)
-THE_CHOICE = (
-    "To make room, older readings are <b>compacted</b> into a summary. You choose "
-    "when, above."
-)
-PRESERVING = (
-    "Send the agent's place, findings and open questions beside the summary, word for "
-    "word."
-)
+THE_TASK = "An agent reads more than fits in a request, to answer these questions:"
+THE_CHOICE = "Older readings are <b>compacted</b> into a summary. Choose when, above."
+PRESERVING = "Also send the agent's place, findings and open questions, word for word."
 
 
 def controls(runner: ReviewRunner) -> None:
@@ -134,7 +125,7 @@ def run_log(page: Page, runner: ReviewRunner) -> None:
         else:
             questions = (said(f"{q.id}. {q.ask}") for q in review.case.questions)
             show(tag("intro", THE_TASK), *questions, tag("intro", THE_CHOICE))
-        page.live(lambda: _working(runner))
+        page.live(lambda: working(runner.worker))
     show(caution(review.history.warning), alert(runner.worker.error))
 
 
@@ -238,10 +229,3 @@ def _marking(review: Review) -> str:
         return caution(f"{unjudged} Give your own answers under Memo.")
     wrong = wrong_answers(review.case, review.state)
     return alert("\n".join(["What is still wrong:", *wrong])) if wrong else ""
-
-
-def _working(runner: ReviewRunner) -> str:
-    if not (live := runner.worker.live):
-        return ""
-    status = in_the_queue(runner.responder) or stalled(live) or live.status
-    return hint(status) + tag("reply working", text(live.reply))

@@ -12,7 +12,7 @@ from memory.runtime import own_code
 from memory.text.words import mentions
 from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
-from pages.panels.in_flight import progress
+from pages.panels.in_flight import working
 from pages.panels.lessons import predicting
 from pages.panels.markup import caution, hint, raw, said, show, table, tag, text
 from pages.panels.request import blocks
@@ -117,7 +117,4 @@ def _row(judged: own_store.Judged) -> list[str]:
 
 
 def _working(book: Workbook, i: int) -> str:
-    live = book.worker.live if book.last_run == i else None
-    if not live:
-        return ""
-    return tag("reply working", text(live.reply)) + progress(book.worker)
+    return working(book.worker) if book.last_run == i else ""

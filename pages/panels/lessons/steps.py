@@ -21,14 +21,14 @@ from memory.short_term.limits import max_request_tokens
 from memory.short_term.own.examples import STARTER
 from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
-from pages.panels import markup, retrieval
+from pages.panels import markup
 from pages.panels.chosen import preview
 from pages.panels.code_editor import CodeEditor
 from pages.panels.in_flight import in_flight
 from pages.panels.lessons import predicting
 from pages.panels.lessons.step_editor import step_editor
 from pages.panels.markup import alert, chip, heading, hint, said, show, tag, text
-from pages.panels.request import answered, blocks, meter, size_of
+from pages.panels.request import answered, blocks, hits, meter, size_of
 from pages.panels.turns import turns
 from pages.shell import state
 from pages.shell.frame import Page
@@ -75,7 +75,7 @@ def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
         top = heading(title, size_of(request)) + meter(request, limit)
         show(hint("The request will appear here.") if is_empty else top)
         with st.container(key=f"scroll_request_step_{i}"):
-            body = blocks(request, step.trace) + retrieval.hits(request, step.trace)
+            body = blocks(request, step.trace) + hits(request, step.trace)
             show("" if is_empty else body)
         show(_store(shown, step.trace))
 

@@ -6,10 +6,10 @@ from memory.activities.insight.asked_for import asked_for
 from memory.activities.insight.tracer import verdict
 from memory.history import History
 from pages.panels import tracer
-from pages.panels.in_flight import progress
+from pages.panels.in_flight import working
 from pages.panels.markup import bold, caution, hint, tag, text
 from pages.panels.overview.lanes import Shown
-from pages.panels.verdict import verdict_line
+from pages.panels.tracer import verdict_line
 
 TURNS_TRACED = 4
 
@@ -27,9 +27,8 @@ class Replies:
     def __call__(self) -> str:
         parts = [self._traced]
         for lane, outcome in zip(self._lanes, self._finished, strict=True):
-            if not lane.answered and (live := lane.worker.live):
-                words = tag("reply working", text(live.reply))
-                outcome = tag("outcome question", words, progress(lane.worker))
+            if not lane.answered and lane.worker.busy:
+                outcome = tag("outcome question", working(lane.worker))
             verb = "saw" if lane.answered else "sees"
             verb = verb if lane.is_sent else "will see"
             model = tag("model", f"The model {verb} only this box")

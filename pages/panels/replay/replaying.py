@@ -10,8 +10,8 @@ from memory.activities.replay.player import FOR_AGENTS, Player
 from memory.activities.replay.recording import SIDES, Side
 from memory.errors import LabError
 from pages.panels import widgets
-from pages.panels.in_flight import stalled
-from pages.panels.markup import alert, hint, show, tag, text
+from pages.panels.in_flight import working
+from pages.panels.markup import alert, hint, show
 from pages.panels.sessions.listing import upload_limit_mb
 from pages.shell import state
 from pages.shell.frame import Page, attempt
@@ -103,13 +103,8 @@ def question_box(player: Player) -> None:
 
 
 def progress(page: Page, player: Player) -> None:
-    def draw() -> str:
-        if not (live := player.worker.live):
-            return ""
-        return tag("hint working", text(stalled(live) or live.reply or live.status))
-
     show(alert(player.worker.error))
     if slot := optional(player.worker.busy):
         with slot, toolbar("progress"):
-            page.live(draw)
+            page.live(lambda: working(player.worker))
             st.button("Cancel", on_click=player.cancel)

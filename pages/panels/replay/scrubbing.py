@@ -11,11 +11,11 @@ from memory.activities.replay.player import Player
 from memory.context import Context
 from memory.short_term.limits import max_request_tokens
 from memory.text.words import counted
-from pages.panels import markup, retrieval, widgets
+from pages.panels import markup, widgets
 from pages.panels.controls import strategy as strategy_picker
 from pages.panels.markup import caution, heading, hint, show, tag, text
 from pages.panels.replay import replaying
-from pages.panels.request import answered, blocks, meter, size_of
+from pages.panels.request import answered, blocks, hits, meter, size_of
 from pages.panels.turns import fate_of
 from pages.shell import state
 from pages.shell.frame import Page
@@ -109,7 +109,7 @@ def _at_most_so_many(context: Context, phrase: str) -> str:
     spans = tuple(replace(s, turns=s.turns[-MAX_TURNS_DRAWN:]) for s in context.spans)
     hidden = sum(len(span.turns[:-MAX_TURNS_DRAWN]) for span in context.spans)
     note = caution(f"{hidden:,} more turns are in this request, and are not drawn.")
-    drawn = retrieval.hits(context, phrase)
+    drawn = hits(context, phrase)
     drawn += blocks(replace(context, spans=spans), phrase)
     return note + drawn if hidden else drawn
 

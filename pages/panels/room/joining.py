@@ -6,7 +6,7 @@ import streamlit as st
 from memory.activities.course.cells import Lesson
 from memory.activities.room.board import Board
 from memory.errors import LabError
-from memory.runtime.classroom.joining import join_code
+from memory.runtime.classroom.identity import join_code
 from memory.runtime.classroom.roll import MAX_NICKNAME, Roll, Student
 from pages.panels import widgets
 from pages.panels.markup import chip, heading, hint, show, tag, text
