@@ -28,7 +28,7 @@ from memory.runtime.classroom.identity import Passes
 from memory.saving.journal import ChatState
 from memory.saving.session_store import SessionStore, lifetime_of
 from memory.saving.storage.choice import storage_for
-from memory.short_term.own.examples import EXAMPLES
+from memory.short_term.own.strategy import EXAMPLES
 
 CLICKED = ("none", "full", "trim", "summarize", "retrieve")
 BARE = Path(__file__).parent / "bare" / "app.py"

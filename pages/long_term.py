@@ -7,9 +7,9 @@ from memory.runtime import script_facts
 from pages.panels import chat, controls, facts
 from pages.panels.chosen import chosen
 from pages.panels.context import context_panel
+from pages.panels.controls import resets
 from pages.panels.long_term.editor import editor
 from pages.panels.markup import hint, show
-from pages.panels.resets import resets
 from pages.shell import frame, layout
 from pages.shell.header import header
 

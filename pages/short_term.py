@@ -7,8 +7,8 @@ from memory.short_term.strategies import strategy_of
 from pages.panels import chat, controls, demos, my_strategy, widgets
 from pages.panels.chosen import chosen
 from pages.panels.context import context_panel
+from pages.panels.controls import resets
 from pages.panels.markup import tag
-from pages.panels.resets import resets
 from pages.panels.summary import summary_tools
 from pages.shell import frame, layout
 from pages.shell.header import header

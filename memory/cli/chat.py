@@ -4,10 +4,9 @@ import json
 import sys
 from dataclasses import replace
 
-from memory.cli import own_strategy
 from memory.cli.answering import Result, show_turn, wait_for_model, what_was_learned
 from memory.cli.saving import SavedChat
-from memory.cli.terminal import aside, lines, write
+from memory.cli.terminal import aside, is_a_strategy_file, lines, read_strategy, write
 from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
@@ -88,8 +87,8 @@ class _Terminal:
         chat, argument = self.chat, command.argument
         is_valid = 0 < len(argument) <= commands.MAX_ARGUMENT_CHARACTERS
         match command.name:
-            case "strategy" if own_strategy.is_a_file(argument):
-                code = own_strategy.read_code(argument)
+            case "strategy" if is_a_strategy_file(argument):
+                code = read_strategy(argument)
                 chat.switch(replace(chat.settings, code=code))
                 command = Command("strategy", "mine")
             case "again" if chat.history.transcript:

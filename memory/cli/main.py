@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from memory.cli import classroom, own_strategy, replay, sandbox
+from memory.cli import classroom, replay, sandbox
 from memory.cli.chat import chat
 from memory.cli.saving import SavedChat
-from memory.cli.terminal import aside, write
+from memory.cli.terminal import aside, is_a_strategy_file, read_strategy, write
 from memory.config import PROVIDERS, Config, load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -105,7 +105,7 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _strategy(name: str) -> str:
-    if name not in STRATEGIES and not own_strategy.is_a_file(name):
+    if name not in STRATEGIES and not is_a_strategy_file(name):
         choices = f"choose from {', '.join(STRATEGIES)}, FILE.py"
         raise argparse.ArgumentTypeError(f"invalid choice: {name!r} ({choices})")
     return name
@@ -207,8 +207,8 @@ def _with_flags(settings: Settings, args: argparse.Namespace, store: Store) -> S
         raise LabError("Give --max-turns or --max-messages, not both.")
     flags = {name: getattr(args, name) for name in ("strategy", *_NUMBERS)}
     given = {name: value for name, value in flags.items() if value is not None}
-    if own_strategy.is_a_file(args.strategy or ""):
-        given |= {"strategy": "mine", "code": own_strategy.read_code(args.strategy)}
+    if is_a_strategy_file(args.strategy or ""):
+        given |= {"strategy": "mine", "code": read_strategy(args.strategy)}
     # These replace a saved window whole.
     if given.keys() & {"max_turns", "max_messages", "max_tokens"}:
         settings = replace(settings, max_turns=None, max_messages=None, max_tokens=None)

@@ -10,7 +10,7 @@ import streamlit as st
 from memory.errors import LabError, StrategyFailed
 from memory.runtime import own_code
 from memory.runtime.drafts import CODE, Draft
-from memory.short_term.own.examples import EXAMPLES
+from memory.short_term.own.strategy import EXAMPLES
 from pages.panels.draft_box import draft_box, latest
 from pages.panels.markup import alert, hint, label, tag, text
 from pages.shell import state

@@ -1,4 +1,4 @@
-"""The controls for a conversation's settings. A change takes effect at once."""
+"""The controls for a conversation's settings, and the ways to start again."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,10 +8,12 @@ from typing import Any
 import streamlit as st
 
 from memory.runtime.worker import Worker
+from memory.runtime.workspace import Workspace
 from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_of
 from memory.text.words import counted
 from pages.panels import widgets
 from pages.shell import state
+from pages.shell.frame import attempt
 from pages.shell.layout import labelled, toolbar
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
@@ -148,3 +150,30 @@ def describe_window(worker: Worker) -> str:
     unit = unit_of(worker)
     size = getattr(worker.settings, UNITS[unit])
     return counted(size, unit.removesuffix("s"))
+
+
+def resets(workspace: Workspace) -> None:
+    choices = {
+        "Clear the chat": (
+            workspace.single.restart,
+            "The turns and the summary go. Your settings and stored facts stay.",
+        ),
+        "Start a new session": (
+            workspace.saving.new_session,
+            "Chat, lanes and settings start afresh. Stored facts stay, and Sessions "
+            "keeps the old one.",
+        ),
+        "Erase long-term memory": (
+            workspace.erase_store,
+            "Every stored fact goes, with no undo. The chat stays.",
+        ),
+    }
+
+    def choose(name: str) -> None:
+        attempt(choices[name][0])()
+        state.put("resets", False)
+
+    if menu := widgets.open_menu("Reset", 440, "resets"):
+        for name, (_, survives) in choices.items():
+            menu.button(name, on_click=choose, args=(name,), width="stretch")
+            menu.caption(survives)

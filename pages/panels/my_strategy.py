@@ -4,7 +4,7 @@ import streamlit as st
 
 from memory.errors import LabError
 from memory.runtime.workspace import Workspace
-from memory.short_term.own.examples import STARTER
+from memory.short_term.own.strategy import STARTER
 from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
 from pages.panels.markup import heading, show

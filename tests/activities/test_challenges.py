@@ -4,7 +4,7 @@ import pytest
 
 from memory.activities.course.challenges import scoring
 from memory.errors import StrategyFailed
-from memory.short_term.own.examples import EXAMPLES
+from memory.short_term.own.strategy import EXAMPLES
 
 HEAD = """
 import re

@@ -22,7 +22,7 @@ from memory.runtime import links
 from memory.runtime.worker import Worker
 from memory.saving.session_store import scratch_sessions
 from memory.settings import Settings
-from memory.short_term.own.examples import STARTER
+from memory.short_term.own.strategy import STARTER
 from tests.support.fakes import FAIL, Fake, chat_with
 from tests.support.server import completed, http_error
 

@@ -16,7 +16,7 @@ from memory.config import load_config
 from memory.errors import LabError, StrategyFailed
 from memory.runtime import links
 from memory.settings import Settings
-from memory.short_term.own.examples import EXAMPLES
+from memory.short_term.own.strategy import EXAMPLES
 from tests.support.fakes import chat_with, say, tagged, text_of
 from tests.support.workspaces import open_workspace, tell
 

@@ -15,7 +15,7 @@ from memory.activities.course.challenges.scoring import goal
 from memory.activities.course.results import question_of
 from memory.runtime.overrides import override
 from memory.settings import Settings
-from memory.short_term.own.examples import STARTER
+from memory.short_term.own.strategy import STARTER
 
 _INSTALL = (
     "Run this where Memory Lab is installed: `pip install . notebook` in its folder. "

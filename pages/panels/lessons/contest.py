@@ -14,7 +14,7 @@ from memory.activities.room.standings import Standings
 from memory.drawing import COLOURS
 from memory.errors import LabError
 from memory.runtime import own_code
-from memory.short_term.own.examples import STARTER
+from memory.short_term.own.strategy import STARTER
 from memory.short_term.strategies import STRATEGIES
 from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor

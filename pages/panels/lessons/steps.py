@@ -18,7 +18,7 @@ from memory.long_term.file.profile import to_profile
 from memory.long_term.file.records import dump
 from memory.runtime.overrides import override
 from memory.short_term.limits import max_request_tokens
-from memory.short_term.own.examples import STARTER
+from memory.short_term.own.strategy import STARTER
 from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
 from pages.panels import markup
