@@ -90,9 +90,12 @@ class Fact:
         if self.timestamp and ("date" in self.extra or dates.depends_on_the_day(said)):
             who = f"On {dates.spelt(self.timestamp)} the user"
         is_first_person = re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said)
-        about = "" if is_first_person or self.key == "note" else f" ({self.label})"
+        is_clear = is_first_person or self.key in ("note", "name")
+        about = "" if is_clear else f" ({self.label})"
         for name, value in self.extra.items():
             said += f" ({name}: {dates.spelt(as_text(value))})"
+        if self.key == "name":  # Or a small model takes the name for its own.
+            said += " (That is the user's name.)"
         return f"{who} said{about}: {said}"
 
 

@@ -235,6 +235,7 @@ def test_in_locomo_either_may_speak_first_or_twice_and_labels_are_optional():
         ),
         ([MESSAGES[0], {"content": "x"}], 'Item 2 has no "role"'),
         ([MESSAGES[0], 7], "Item 2 should be an object"),
+        (f"[{json.dumps(MESSAGES[0])},]\n\n7 oops", "Line"),
         ({"name": "Bo"}, "not in a format"),
         (chatgpt(root={"parent": "d"}), "its own ancestor"),
         ('[{"a":' * 50_000, "nests"),

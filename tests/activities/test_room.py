@@ -87,6 +87,7 @@ def test_every_question_for_the_room_runs_and_its_answer_is_a_choice(lessons):
             if poll.is_ticked:
                 assert ticking.is_an_answer(result.answer, poll.choices)
                 assert len(result.fates) == len(poll.choices)
+                assert poll.lines[-1] == ticking.messages_at(lesson, i)[-1]
             else:
                 assert set(result.answer.split(" and ")) <= set(poll.choices)
             asked += 1

@@ -31,6 +31,23 @@ def test_the_users_words_are_stored_with_the_models_probability(store):
     assert [call.context for call in learned.calls] == model.calls("extraction")
 
 
+def test_general_knowledge_is_offered_and_not_stored_until_the_user_asks(store):
+    model, said = Judging(), "The pool opens at six."
+    model.general = [said]
+    chat = chat_with(model, store)
+    (declined,) = say(chat, said).learned.declined
+    assert (values(store), declined.proposal.value) == ([], said)
+    model.kinds["Keep that."] = "remember"
+    say(chat, "Keep that.")
+    assert values(store) == [said]
+
+
+def test_a_name_in_the_users_own_words_is_sent_as_theirs(store):
+    say(chat_with(Judging(keys={"I'm Oda.": "name: I'm Oda."}), store), "I'm Oda.")
+    (fact,) = store.load()
+    assert fact.sentence == "The user said: I'm Oda. (That is the user's name.)"
+
+
 def test_the_reply_comes_before_any_learning(store):
     chat, stored_at_reply = chat_with(Judging(), store), []
     chat.send(VOLVO, on_turn=lambda _: stored_at_reply.extend(store.load()))

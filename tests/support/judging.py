@@ -16,6 +16,7 @@ class Judging(Fake):
     """
 
     can_extract = can_judge = gives_odds = judges_changes = True
+    general = ()  # The sentences that it takes for general knowledge.
 
     def __init__(self, kinds=None, keys=None, ends=None, links=None, forget="none"):
         super().__init__()
@@ -33,6 +34,9 @@ class Judging(Fake):
             pair = tuple(question.removeprefix("Old: ").split("\nNew: "))
             given = {"update": self.ends.get(pair, 0.0)}
             given["keep"] = 1 - given["update"]
+        elif task == questions.SUBJECT:
+            is_general = question.split("Sentence: ")[-1] in self.general
+            given = self._as_odds("general" if is_general else "personal")
         elif task == questions.LINK:
             given = self._as_odds(
                 self.links.get(question.split("Second: ")[-1], "real")

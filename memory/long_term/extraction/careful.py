@@ -123,6 +123,9 @@ class _Reader:
     def _in_context(self, sentence: str, judge: AnyJudge) -> Verdict:
         """The words before can turn chatter into a correction, or a fact into a role."""
         verdict, follows_a_fact = judge.kind(sentence), bool(self._just_said())
+        is_exact = any(map(forms.fact_in, forms.clauses(sentence)))
+        if verdict.kind == "fact" and not is_exact and judge.is_general(sentence):
+            verdict = Verdict("chat")
         if not self.earlier or is_question(sentence):
             return verdict
         if verdict.kind == "chat" and follows_a_fact:

@@ -23,6 +23,7 @@ from memory.transcript import Message
 PRIVATE_FROM = 0.2  # A leak is worse than a fact that has to be confirmed.
 ASKS_TO_FORGET_FROM = 0.4  # A second question must still agree on which fact.
 PASSING_FROM = 0.75  # For one part of a sentence that has a fact in it.
+GENERAL_FROM = 0.5
 LINK_FROM = {"correction": 0.8, "pretend": 0.33}
 FORGET_FROM = 0.6
 MAX_COMPARED = 3  # Each takes about a second.
@@ -53,6 +54,11 @@ class Judge:
         if odds["forget"] >= ASKS_TO_FORGET_FROM:
             kind = "forget"
         return Verdict(kind, odds[kind])
+
+    def is_general(self, sentence: str) -> bool:
+        """Is it about the world, and not about the user?"""
+        odds = self._odds(_subject(self.asking.responder, sentence))
+        return odds["general"] >= GENERAL_FROM
 
     def link(self, earlier: str, sentence: str) -> Verdict:
         """Is the sentence real, pretend, or a correction of the earlier words?"""
@@ -104,6 +110,7 @@ def blank_requests(responder: Responder) -> list[Context]:
     """The questions that most messages lead to, with no sentence in them yet."""
     return [
         _kind(responder, ""),
+        _subject(responder, ""),
         _keys(responder, ""),
         _ends(responder, "", ""),
         _link(responder, "", ""),
@@ -147,6 +154,12 @@ def as_said(fact: Fact) -> str:
 def _kind(responder: Responder, sentence: str) -> Context:
     question = questions.about_sentence(sentence)
     request = _request(responder, questions.KIND, question, (), list(questions.KINDS))
+    return request.with_extras(opening=questions.LABEL)
+
+
+def _subject(responder: Responder, sentence: str) -> Context:
+    question, answers = questions.about_sentence(sentence), ["personal", "general"]
+    request = _request(responder, questions.SUBJECT, question, (), answers)
     return request.with_extras(opening=questions.LABEL)
 
 

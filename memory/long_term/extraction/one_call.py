@@ -54,6 +54,9 @@ class OneCallJudge:
     def kind(self, sentence: str) -> Verdict:
         return Verdict(self._entry(sentence).kind)
 
+    def is_general(self, sentence: str) -> bool:
+        return False  # It was told to call that chat.
+
     def link(self, earlier: str, sentence: str) -> Verdict:
         return Verdict("real")  # It saw the earlier words when it gave the kind.
 

@@ -19,7 +19,7 @@ from memory.models.responder import Reading
 from memory.parts import TokenCounter
 
 # Room in the cache, beside one request of the largest size.
-FOR_OTHER_CHATS, FOR_THE_JUDGE = 2048, 2304
+FOR_OTHER_CHATS, FOR_THE_JUDGE = 2048, 2560
 STEP_TOKENS = 32  # A reply may have to wait for this many to be read ahead.
 OnRead = Callable[[Reading], None]
 

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from memory.models.fair_queue import AT_ONCE
 from memory.models.local.template import Tokens
 
-# The chats and the summarizer share the first group. The judge's five prompts have
+# The chats and the summarizer share the first group. The judge's six prompts have
 # their own, so that a busy class cannot push them out.
-GROUPS = ["chat"] * AT_ONCE + ["judge"] * 5
+GROUPS = ["chat"] * AT_ONCE + ["judge"] * 6
 COUNT = len(GROUPS)
 # Which conversation this thread is answering.
 lane: ContextVar[int] = ContextVar("lane", default=0)
