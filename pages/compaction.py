@@ -12,8 +12,7 @@ from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
 from pages.panels.markup import alert, show
-from pages.shell import frame, layout, responder, state
-from pages.shell.header import header
+from pages.shell import header, layout, responder, state
 
 VIEWS = {
     "Compaction: this run": reviewing.compactions,
@@ -22,8 +21,7 @@ VIEWS = {
     "Workspace": reviewing.case_files,
 }
 
-page = frame.begin()
-header(page, "compaction")
+page = header.begin("compaction")
 cases, mistakes = load_cases(page.workspace.config.home)
 answering = page.workspace.responder
 

@@ -3,15 +3,13 @@
 import streamlit as st
 
 from memory.activities.insight.tracer import verdict
-from pages.panels import audit, chat, lane, tracer
+from pages.panels import audit, chat, tracer
 from pages.panels.compare import comparing, what_if
 from pages.panels.markup import heading, hint, show
 from pages.panels.tracer import verdict_line
-from pages.shell import frame, layout
-from pages.shell.header import header
+from pages.shell import header, layout
 
-page = frame.begin()
-header(page, "compare")
+page = header.begin("compare")
 lanes = page.workspace.compare
 workers = comparing.named(lanes)
 
@@ -31,8 +29,8 @@ for column, (name, worker) in zip(columns, workers.items(), strict=True):
     with column, layout.panel(f"lane_{letter}"):
         with layout.toolbar(f"lane_{letter}"):
             comparing.lane_controls(worker, letter)
-            show(heading("", lane.status(worker, shown, phrase)))
-        lane.request_and_reply(page, lanes, worker, letter, shown, phrase)
+            show(heading("", comparing.lane_status(worker, shown, phrase)))
+        comparing.request_and_reply(page, lanes, worker, letter, shown, phrase)
         judged = phrase and shown and not (worker.replying or worker.error)
         asked = judged and comparing.is_the_question(history, shown, phrase, script)
         show(verdict_line(verdict(history, shown, phrase), phrase) if asked else "")

@@ -10,8 +10,7 @@ from pages.panels import widgets
 from pages.panels.lessons import course
 from pages.panels.lessons.cells import draw_cell
 from pages.panels.markup import alert, label, show
-from pages.shell import frame, layout, responder, state
-from pages.shell.header import header
+from pages.shell import frame, header, layout, responder, state
 
 page = frame.begin()
 own = state.own_workspace()
@@ -26,7 +25,7 @@ if wanted and not find_lesson(lessons, wanted):
     mistakes.append(f"There is no lesson “{wanted}”, so this is the first.")
 state.put("lesson", lesson.name)
 st.query_params["lesson"] = lesson.name
-header(page, "lessons")
+header.draw(page, "lessons")
 
 try:
     book = course.open_book(own, lesson)

@@ -10,8 +10,7 @@ from pages.panels.context import context_panel
 from pages.panels.controls import resets
 from pages.panels.long_term.editor import editor
 from pages.panels.markup import hint, show
-from pages.shell import frame, layout
-from pages.shell.header import header
+from pages.shell import header, layout
 
 SUGGESTIONS = (
     "My name is Priya.",
@@ -21,8 +20,7 @@ SUGGESTIONS = (
     "Forget my diet preference.",
 )
 
-page = frame.begin()
-header(page, "long_term")
+page = header.begin("long_term")
 worker = page.workspace.chat
 
 with layout.toolbar("long_term"):

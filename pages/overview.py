@@ -7,13 +7,13 @@ import streamlit as st
 
 from memory.errors import LabError
 from memory.long_term.file.profile import is_blank, to_profile
-from pages.panels import audit, chat, playing, remember, unsent, widgets
+from memory.runtime.playing import play
+from pages.panels import audit, chat, playing, remember, widgets
 from pages.panels.markup import alert, message, show, tag, text
-from pages.panels.overview import code_word, picture
 from pages.panels.overview import lanes as both
+from pages.panels.overview import picture
 from pages.panels.overview.replies import Replies
-from pages.shell import frame, layout
-from pages.shell.header import header
+from pages.shell import frame, header, layout, state
 from pages.shell.navigation import FOLDER
 
 NEXT_DAY = (
@@ -21,17 +21,18 @@ NEXT_DAY = (
     "The saved facts are left, so the app has switched them on."
 )
 
-page = frame.begin()
-header(page, "overview")
+page = header.begin("overview")
 lanes = page.workspace.overview
-code_binding = code_word.binding()
-script = code_word.script(code_binding["key"])
+code_binding = state.bind("secret_code", both.code_word(), both.choose_code_word)
+script = both.code_script(code_binding["key"])
 last_learned = [exchange.learned for exchange in lanes.leader.history.exchanges[-1:]]
 
 
-def play(count: int) -> None:
+def play_lines(count: int) -> None:
     """The word in the box may have been typed just before the click."""
-    both.play(lanes, code_word.script(code_binding["key"]), count)
+    script = both.code_script(code_binding["key"])
+    # Settings that were chosen for an empty chat stay. Otherwise it starts afresh.
+    play(lanes, script, count, pin=bool(lanes.said))
 
 
 def act(name: str, number: int) -> None:
@@ -41,7 +42,7 @@ def act(name: str, number: int) -> None:
         case "facts":
             both.send_facts(lanes, bool(number))
         case "next line":
-            play(1)
+            play_lines(1)
         case "overrule":
             for offer in remember.offers(page.workspace, last_learned)[number:][:1]:
                 offer.accept()
@@ -61,8 +62,8 @@ def store() -> str:
     except LabError as error:
         facts = alert(error)
     is_on = lanes.workers[0].settings.send_facts != "none"
-    state = 'data-n="0" checked' if is_on else 'data-n="1"'
-    box = f'<input type="checkbox" data-do="facts" {state}>'
+    checked = 'data-n="0" checked' if is_on else 'data-n="1"'
+    box = f'<input type="checkbox" data-do="facts" {checked}>'
     parts = [tag("title", "Saved facts (long-term memory, as JSON)"), facts]
     for offer in remember.offers(page.workspace, last_learned)[:1]:
         button = picture.button(offer.label, "overrule")
@@ -71,7 +72,7 @@ def store() -> str:
 
 
 with layout.toolbar("overview"):
-    playing.script_buttons(lanes, script, play, "Play the Secret Code")
+    playing.script_buttons(lanes, script, play_lines, "Play the Secret Code")
     st.button(
         "Come back tomorrow",
         icon=":material/bedtime:",
@@ -95,7 +96,7 @@ with layout.panel("picture"):
     page.live(Replies(shown, phrase))
     show(*dict.fromkeys(message(worker.notice) for worker in lanes.workers))
     for worker in lanes.workers:
-        unsent.trouble(page, lanes, worker, worker.settings.strategy)
+        chat.trouble(page, lanes, worker, worker.settings.strategy)
     audit.prompts(page.workspace, "Overview")
 
 chat.message_box(page, "Tell it something, chat, then ask for it", lanes)

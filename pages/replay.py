@@ -8,11 +8,9 @@ from memory.errors import StrategyFailed
 from pages.panels import widgets
 from pages.panels.markup import alert, show
 from pages.panels.replay import replaying, scrubbing, sweeping
-from pages.shell import frame, layout, responder, state
-from pages.shell.header import header
+from pages.shell import header, layout, responder, state
 
-page = frame.begin()
-header(page, "replay")
+page = header.begin("replay")
 
 
 def new_player() -> Player:

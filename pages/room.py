@@ -8,15 +8,14 @@ from memory.errors import LabError
 from memory.runtime.classroom.roll import Roll
 from pages.panels import widgets
 from pages.panels.markup import alert, said, show, tag
-from pages.panels.room import asking, joining, progress, strategies
-from pages.shell import frame, layout, responder, state
-from pages.shell.header import header
+from pages.panels.room import asking, joining, results
+from pages.shell import header, layout, responder, state
 
 VIEWS = {
     "Join": joining.view,
     "Ask the room": asking.view,
-    "Progress": progress.view,
-    "Strategies": strategies.view,
+    "Progress": results.progress,
+    "Strategies": results.strategies,
 }
 NO_ENTRY = {
     "alone": "No class is running. Start one with <code>python run.py --class</code>, "
@@ -24,9 +23,8 @@ NO_ENTRY = {
     "student": "This page is for your instructor, whose terminal prints its link.",
 }
 
-page = frame.begin()
+page = header.begin("room")
 page.idle_pace = 1  # So that a vote shows within two seconds.
-header(page, "room")
 if state.role() != "instructor":
     show(tag("intro", NO_ENTRY[state.role()]))
     page.finish()

@@ -11,9 +11,8 @@ from pages.panels.context import context_panel
 from pages.panels.sessions import listing
 from pages.panels.sessions.ending import ending
 from pages.panels.sessions.task import task_editor
-from pages.shell import frame, layout, state
+from pages.shell import header, layout, state
 from pages.shell.frame import attempt
-from pages.shell.header import header
 
 SUGGESTIONS = (
     "My name is Dana and I live in Leeds.",
@@ -23,8 +22,7 @@ SUGGESTIONS = (
 
 # A lesson's copy is not a session, so this page is always about the student's own.
 state.leave()
-page = frame.begin()
-header(page, "sessions")
+page = header.begin("sessions")
 workspace = state.own_workspace()
 saving = workspace.saving
 

@@ -4,17 +4,15 @@ import streamlit as st
 
 from memory.runtime.script import load_script
 from memory.short_term.strategies import strategy_of
-from pages.panels import chat, controls, demos, my_strategy, widgets
+from pages.panels import chat, code_editor, controls, playing, widgets
 from pages.panels.chosen import chosen
 from pages.panels.context import context_panel
 from pages.panels.controls import resets
 from pages.panels.markup import tag
 from pages.panels.summary import summary_tools
-from pages.shell import frame, layout
-from pages.shell.header import header
+from pages.shell import header, layout, state
 
-page = frame.begin()
-header(page, "short_term")
+page = header.begin("short_term")
 worker = page.workspace.chat
 facts_switch = controls.short_term_facts(worker)
 page.sends_facts = facts_switch["value"]
@@ -22,8 +20,9 @@ page.sends_facts = facts_switch["value"]
 
 def panels() -> None:
     is_mine = worker.settings.strategy == "mine"
-    question = my_strategy.trial_question() if is_mine else ""
-    demo, shown = demos.current(), chosen(worker, question, facts=page.sends_facts)
+    question = code_editor.trial_question() if is_mine else ""
+    demo = away.demo if (away := state.visiting()) else None
+    shown = chosen(worker, question, facts=page.sends_facts)
     columns = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
     # The request is what a class is watching, so it is drawn first.
@@ -33,11 +32,11 @@ def panels() -> None:
         context_panel(shown, lambda: remark, highlight=demo.trace if demo else "")
     if is_mine:
         with columns[1], layout.panel("tall_code"):
-            my_strategy.editor(page.workspace)
+            code_editor.my_strategy(page.workspace)
     with columns[0], layout.panel("tall_chat"):
         if demo:
             chat.conversation(page, shown, (), demo.title, demo.trace)
-            demos.player(page.workspace, demo)
+            playing.demo_player(page.workspace, demo)
         else:
             chat.conversation(page, shown, load_script("secret_code"))
 
@@ -53,7 +52,7 @@ def settings() -> None:
         elif menu := widgets.open_menu("Summary", 560, "summary"):
             with menu:
                 summary_tools(worker)
-        demos.menu(page.workspace)
+        playing.demos_menu(page.workspace)
         if menu := widgets.open_menu("More", 440, "more"):
             with menu:
                 controls.strategy_options(worker)

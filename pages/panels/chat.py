@@ -1,4 +1,4 @@
-"""The conversation panel, and the box to type in."""
+"""The conversation panel, the box to type in, and messages that did not become turns."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,17 +8,20 @@ import streamlit as st
 from memory.runtime import playing
 from memory.runtime.lanes import Lanes
 from memory.runtime.script import Script
+from memory.runtime.worker import Worker
+from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
-from pages.panels import audit, remember, unsent
+from pages.panels import audit, remember
 from pages.panels.chosen import Chosen
 from pages.panels.in_flight import in_flight
-from pages.panels.markup import heading, hint, message, show, text
+from pages.panels.markup import alert, caution, heading, hint, message, show, tag, text
 from pages.panels.turns import turns
 from pages.shell import identity, responder, saving, state
 from pages.shell.frame import Page, attempt
 from pages.shell.layout import optional, scrolling, toolbar
 
 TURNS_SHOWN = 40
+UNSENT_CHARACTERS = 2000
 
 
 def conversation(
@@ -49,7 +52,7 @@ def conversation(
         page.live(lambda: in_flight(worker, history))
         show(message(worker.notice))
         _suggest(page, suggestions)
-    unsent.trouble(page, page.workspace.single, worker, "chat")
+    trouble(page, page.workspace.single, worker, "chat")
     audit.prompts(page.workspace)
 
 
@@ -93,3 +96,35 @@ def _recovery(page: Page, lanes: Lanes) -> None:
         run = attempt(page.say, f"/{name}", lanes)
         st.button(words, key=f"command_{name}", on_click=run, disabled=blocked)
     st.button("Stop", key="command_stop", on_click=lanes.stop, disabled=not busy)
+
+
+def trouble(page: Page, lanes: Lanes, worker: Worker, key: str) -> None:
+    """Why the lane's last message or refresh failed. The first lane shows the outbox."""
+    has_summary = strategy_of(worker.settings).has_summary
+    show(caution(worker.history.warning if has_summary else ""), alert(worker.error))
+    if slot := optional(lanes.is_behind(worker) and not worker.busy):
+        slot.button("Catch up", key=f"catch_up_{key}", on_click=lanes.catch_up)
+    if slot := optional(worker is lanes.workers[0] and lanes.unsent):
+        with slot:
+            _outbox(lanes, page.sends_facts)
+
+
+def _outbox(lanes: Lanes, facts: bool) -> None:
+    """A message stays until it is sent or discarded. No button acts on a later one."""
+    listed = lanes.unsent
+    items = [tag("unsent", text(each.text[:UNSENT_CHARACTERS])) for each in listed]
+    show(hint("Not sent:"), tag("unsent-list", *items))
+
+    def edit() -> None:
+        for typed in lanes.discard(listed[:1]):
+            state.put("message", typed)
+
+    labels = ("Try again", "Edit it", "Discard")
+    if (count := len(listed)) > 1:
+        labels = (f"Send all {count}", "Edit the first", f"Discard all {count}")
+    with toolbar("failed_outbox"):
+        send = partial(lanes.send_again, listed, facts)
+        st.button(labels[0], key="retry_outbox", type="primary", on_click=send)
+        st.button(labels[1], key="edit_outbox", on_click=edit)
+        discard = attempt(lanes.discard, listed)
+        st.button(labels[2], key="discard_outbox", on_click=discard)

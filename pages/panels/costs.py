@@ -3,20 +3,24 @@
 from collections.abc import Mapping
 from functools import partial
 
+import altair as alt
 import pandas as pd
 import streamlit as st
 
 from memory.activities.insight import cost
 from memory.activities.insight.caching import Cache
 from memory.activities.insight.gauges import GAUGES, Gauge, readings
+from memory.drawing import COLOURS
 from memory.history import History
 from memory.runtime.worker import Worker
 from memory.short_term.limits import max_request_tokens
 from pages.panels import widgets
-from pages.panels.cost_charts import cumulative_chart, sources_chart
 from pages.panels.markup import bold, good_or_bad, heading, hint, label, show, table
 from pages.shell import state
 from pages.shell.layout import toolbar
+
+# Not the sources' colours, which mean other things.
+LANE_COLOURS = ["#d55e00", "#7b5cd6", "#6b8e23", "#8c6d4f"]
 
 
 def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
@@ -40,7 +44,7 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
         show(_totals(histories, calls), _with_the_cache(list(histories), calls, cache))
     with left:
         show(heading("What each request was made of"))
-        sources_chart(cost.sources_table(histories), list(histories))
+        _sources_chart(cost.sources_table(histories), list(histories))
     with right:
         key = "◆ cheaper than full history from here"
         show(heading("Tokens used so far, in all calls", key))
@@ -161,3 +165,41 @@ def _amount(
     value, binding = state.remembered(name, float(usual))
     st.number_input(words, 0.0, step=step, format="%g", help=help, **binding)
     return value
+
+
+def _sources_chart(sources: pd.DataFrame, lanes: list[str]) -> None:
+    present = [name for name in COLOURS if name in set(sources["source"])]
+    colours = alt.Scale(domain=present, range=[COLOURS[name] for name in present])
+    stacked = sources.assign(place=sources["source"].map(list(COLOURS).index))
+    bars = alt.Chart(stacked, width=480 // len(lanes) - 10, height=170).mark_bar()
+    legend = alt.Legend(orient="bottom", columns=6)
+    chart = bars.encode(
+        alt.X("turn:O", axis=alt.Axis(labelAngle=0, labelOverlap=True)),
+        alt.Y("tokens:Q"),
+        alt.Color("source:N", scale=colours, title=None, legend=legend),
+        alt.Order("place:Q"),
+        alt.Column("lane:N", sort=lanes, title=None).header(labelFontSize=14),
+        tooltip=["turn", "source", "tokens"],
+    )
+    st.altair_chart(chart, width="content")
+
+
+def cumulative_chart(
+    histories: Mapping[str, History], calls: pd.DataFrame, marked: bool = True
+) -> None:
+    names = list(histories)
+    break_even = {name: cost.break_even(histories[name]) for name in names}
+    totals = cost.cumulative(calls)
+    totals["even"] = totals["turn"] == totals["lane"].map(break_even)
+    colours = alt.Scale(domain=names, range=LANE_COLOURS)
+    base = alt.Chart(totals).encode(
+        alt.X("turn:Q", axis=alt.Axis(tickMinStep=1, format="d")),
+        alt.Y("tokens:Q"),
+        alt.Color("lane:N", scale=colours, title=None).legend(orient="bottom"),
+        tooltip=["lane", "turn", "tokens"],
+    )
+    dashes = alt.StrokeDash("lane:N", sort=names, title=None)
+    lines = base.mark_line(strokeWidth=3).encode(dashes)
+    diamonds = base.mark_point(shape="diamond", size=220, filled=True, opacity=1)
+    marks = diamonds.transform_filter("datum.even")
+    st.altair_chart((lines + marks if marked else lines).properties(height=280))

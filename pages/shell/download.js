@@ -1,4 +1,4 @@
-// A file that is already in the page, so that saving it asks no server. See room/progress.py.
+// A file that is already in the page, so that saving it asks no server. See room/results.py.
 window.downloadHere ??= ({ target }) => {
   if (!target.matches?.(".download-here")) return;
   const href = `data:application/octet-stream;base64,${target.dataset.bytes}`;

@@ -11,9 +11,8 @@ from memory.runtime.jobs import Job, Live
 from pages.panels import widgets
 from pages.panels.in_flight import progress
 from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
-from pages.shell import in_class, linking, responder, saving, state
+from pages.shell import frame, in_class, linking, responder, saving, state
 from pages.shell.frame import Page
-from pages.shell.glossary import WORDS
 from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
 
@@ -21,11 +20,37 @@ LARGE_TYPE = (Path(__file__).parent / "presenter.css").read_text("utf-8")
 # The style sheets look for these marks.
 PRESENTING = f"<style>{LARGE_TYPE}</style><i class='presenting'></i>"
 FIGURES = "<i class='with-figures'></i>"
+# In the order in which a beginner meets them.
+WORDS = {
+    "request, or prompt": "Everything that the app sends to the model for one reply.",
+    "token": "A word or a piece of one. Models read text, and are paid, by the token.",
+    "context window": "The most tokens that a model can take in one request.",
+    "turn": "One message from you, and its reply.",
+    "session": "One chat, from its start to its end.",
+    "strategy": "The app's rule for which past turns to send.",
+    "window, or rolling window": "The last few turns, which are sent word for word. "
+    "The app chooses its size. It is not the context window.",
+    "Trim": "The strategy that sends only the window.",
+    "Summarize": "The strategy that sends the window, and a summary of older turns.",
+    "summary": "Notes on older turns. The model writes them, in an extra call.",
+    "waiting": "A turn that has left the window and is not yet in the summary. It is "
+    "still sent.",
+    "retrieval": "Searching older messages, and sending those that match the question.",
+    "saved fact": "Something about you that outlasts the session, such as your name.",
+    "store": "The JSON file that holds the saved facts. It is the long-term memory.",
+    "lane": "A copy of a chat, with its own strategy and its own replies.",
+}
 GLOSSARY = table(("Word", "Meaning"), ([bold(x), text(WORDS[x])] for x in WORDS))
 
 
-def header(page: Page, name: str) -> None:
-    """Every page calls this first."""
+def begin(name: str) -> Page:
+    """A page calls this first. Lessons chooses its lesson between the two steps."""
+    page = frame.begin()
+    draw(page, name)
+    return page
+
+
+def draw(page: Page, name: str) -> None:
     if not state.get("has_followed_link"):
         state.put("has_followed_link", True)
         linking.follow_link(page.workspace)

@@ -7,7 +7,6 @@ from memory.runtime import following, links
 from memory.runtime.script import experiments
 from memory.runtime.workspace import Workspace
 from pages.panels.markup import show
-from pages.panels.overview import code_word
 from pages.panels.overview import lanes as overview
 from pages.shell import state
 from pages.shell.frame import attempt
@@ -16,7 +15,7 @@ from pages.shell.layout import optional, toolbar
 
 def query_of(workspace: Workspace, page: str) -> dict[str, str]:
     if page == "overview":
-        return {"code": code_word.word()} | overview.to_query(workspace.overview)
+        return overview.to_query(workspace.overview)
     if page == "lessons":
         return {"lesson": state.get("lesson", "")}
     if page in ("short_term", "long_term", "sessions"):
@@ -49,8 +48,6 @@ def take_up(workspace: Workspace, query: dict[str, str], invitation: str = "") -
     """A link and an invitation carry the same things."""
     following.follow(workspace, query, invitation)
     overview.follow(workspace.overview, query)
-    if code := query.get("code"):
-        code_word.choose(code)
     if query.get("script") in experiments():
         state.remember("script", query["script"])
     if phrase := query.get("trace", "")[:200]:

@@ -68,7 +68,7 @@ def _to_lab(book: Workbook, i: int) -> None:
 
 
 def _costs(race: Race, chats: Chats) -> None:
-    from pages.panels.cost_charts import cumulative_chart  # Altair is slow to import.
+    from pages.panels.costs import cumulative_chart  # Altair is slow to import.
 
     histories = {name.capitalize(): chat.history for name, chat in chats.items()}
     calls = cost.calls_table(histories, {}, Cache(race.discount / 100))

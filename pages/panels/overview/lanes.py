@@ -7,16 +7,19 @@ from memory.context import Context
 from memory.errors import LabError
 from memory.history import Exchange
 from memory.long_term.facts import Facts, current, utc_now
-from memory.runtime import playing, script_facts
+from memory.runtime import script_facts
 from memory.runtime.jobs import Once, Outgoing
 from memory.runtime.lanes import Lanes
-from memory.runtime.script import Script
+from memory.runtime.script import Script, load_script
 from memory.runtime.worker import Worker
 from pages.panels.chosen import preview
 from pages.panels.controls import change
+from pages.shell import state
+from pages.shell.frame import attempt
 
 MAX_WINDOW = 50
 TOMORROW = "tomorrow"  # In place of a script's id, for the question of the next day.
+MAX_CODE_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,6 @@ def send_facts(lanes: Lanes, is_on: bool) -> None:
         change(worker, send_facts="auto" if is_on else "none")
 
 
-def play(lanes: Lanes, script: Script, count: int) -> None:
-    """Settings that were chosen for an empty chat stay. Otherwise it starts afresh."""
-    playing.play(lanes, script, count, pin=bool(lanes.said))
-
-
 def start_over(lanes: Lanes, script: Script) -> None:
     lanes.restart()
     for worker in lanes.workers:
@@ -92,7 +90,7 @@ def come_back_tomorrow(lanes: Lanes) -> None:
 def to_query(lanes: Lanes) -> dict[str, str]:
     settings = lanes.workers[0].settings
     facts = "0" if settings.send_facts == "none" else "1"
-    return {"window": str(settings.max_turns or 0), "facts": facts}
+    return {"code": code_word(), "window": str(settings.max_turns or 0), "facts": facts}
 
 
 def follow(lanes: Lanes, query: Mapping[str, str]) -> None:
@@ -102,3 +100,22 @@ def follow(lanes: Lanes, query: Mapping[str, str]) -> None:
         set_window(lanes, int(window))
     if "facts" in query:
         send_facts(lanes, query["facts"] == "1")
+    if code := query.get("code"):
+        choose_code_word(code)
+
+
+def code_word() -> str:
+    """It is the student's own, so it is kept over a restart."""
+    saved = state.own_workspace().work.peek("code word")
+    return str(saved or load_script("secret_code").trace)
+
+
+def choose_code_word(typed: str) -> None:
+    word = " ".join(typed.split())[:MAX_CODE_CHARACTERS]
+    attempt(state.own_workspace().work.put, "code word", word)()
+
+
+def code_script(key: str) -> Script:
+    """With the word in the box, whose own callback may not have run yet."""
+    typed = " ".join((state.get(key) or "").split())
+    return load_script("secret_code").with_phrase(typed or code_word())

@@ -17,7 +17,7 @@ from pages.panels import widgets
 from pages.panels.in_flight import in_flight
 from pages.panels.markup import alert, heading, said, show, tag, text
 from pages.panels.request import blocks, saved_blocks
-from pages.shell import state, voting
+from pages.shell import in_class, state
 from pages.shell.frame import Page, attempt
 from pages.shell.layout import panel, scrolling, toolbar
 
@@ -147,5 +147,5 @@ def _experiment(
         show(heading(poll.cell))
         with scrolling("setting"):
             numbered = enumerate(poll.choices if poll.is_ticked else (), 1)
-            voting.scenario(poll)
+            in_class.scenario(poll)
             show(tag("to-say", *(said(f"{n}. {line}") for n, line in numbered)))

@@ -1,0 +1,121 @@
+"""How far everyone has got, what the class gets wrong, and who leads a challenge."""
+
+from base64 import b64encode
+from collections import Counter
+
+import streamlit as st
+
+from memory.activities.course.cells import Contest, Lesson
+from memory.activities.course.challenges import scoring
+from memory.activities.room.board import Board
+from memory.activities.room.standings import Standings
+from memory.errors import LabError
+from memory.runtime.classroom.allowance import CLASS
+from memory.runtime.classroom.roll import Student
+from pages.panels import widgets
+from pages.panels.lessons.contest import score_line
+from pages.panels.markup import alert, heading, hint, said, show, table, tag, text
+from pages.shell import state
+from pages.shell.frame import Page, attempt
+from pages.shell.layout import panel, scrolling, toolbar
+
+Students = dict[str, Student]
+
+
+def progress(page: Page, students: Students, lessons: dict[str, Lesson]) -> None:
+    standings = Standings(state.workspaces().storage)
+    done = page.follow(standings.done) or {}
+    tokens = page.follow(standings.tokens) or Counter()
+    left, right = st.columns([2, 1], gap="xsmall")
+    with left, panel("tall_progress"):
+        name, binding = state.choice("room_lesson", next(iter(lessons)))
+        with toolbar("progress"):
+            widgets.select("Lesson", {x: lessons[x].title for x in lessons}, **binding)
+            show(hint(f"The class has used {tokens[CLASS]:,} tokens."))
+            _download("progress", standings.students_csv(lessons))
+        steps = lessons[name].main_tasks if name in lessons else []
+        rows = []
+        for user, student in students.items():
+            theirs = done.get(user, set())
+            finished = lessons[name].finished(theirs) if steps else set()
+            ticks = ["✓" if step in finished else "" for step in steps]
+            totals = [str(len(theirs)), f"{tokens[user]:,}"]
+            rows.append([text(student.name), *ticks, *totals])
+        with scrolling("progress"):
+            show(table(("Nickname", *steps, "All steps", "Tokens"), rows))
+        board = Board(state.workspaces().storage)
+        release = attempt(board.release_solution)
+        released = state.bind("solution", board.is_solution_out, release)
+        st.toggle("Students can see the homework's solution", **released)
+    with right, panel("tall_mistakes"):
+        with toolbar("mistakes"):
+            show(heading("Wrong predictions"))
+            _download("predictions", standings.mistakes_csv())
+        with scrolling("mistakes"):
+            lines = [
+                said(f"{each.students} of {each.of} answered {each.guess}")
+                + tag("hint about", text(f"{lessons[each.lesson].title}: {each.cell}"))
+                for each in page.follow(standings.mistakes) or ()
+                if each.lesson in lessons
+            ]
+            show(*lines or [hint("None yet. Only a first prediction counts.")])
+
+
+def _download(name: str, data: bytes) -> None:
+    """Streamlit would fetch it from a replica, which may not be the one that made it."""
+    encoded = b64encode(data).decode()
+    file = {"data_name": f"memory-lab-{name}.csv", "data_bytes": encoded}
+    with st.container(width="content"):
+        show(tag("download-here", "Download CSV", name="button", **file))
+
+
+def strategies(page: Page, students: Students, lessons: dict[str, Lesson]) -> None:
+    """The leaderboard of a challenge, and the strategies that students have offered."""
+    standings = Standings(state.workspaces().storage)
+    cells = (cell for lesson in lessons.values() for cell in lesson.cells)
+    titles = {c.challenge: c.title for c in cells if isinstance(c, Contest)}
+    challenge, binding = state.choice("room_challenge", next(iter(titles)))
+    left, right = st.columns(2, gap="xsmall")
+    with left, panel("tall_leaders"):
+        widgets.select("Challenge", titles, **binding)
+        show(hint(scoring.goal(challenge)))
+        leaders = page.follow(lambda: standings.leaders(challenge)) or {}
+        leaders = {user: best for user, best in leaders.items() if user in students}
+        ranks = [best.rank for best in leaders.values()]
+        rows = []
+        for user, best in leaders.items():
+            place = str(ranks.index(best.rank) + 1)
+            score = f"{best.right} of {best.asked}{' ✓' if best.passed else ''}"
+            rows.append([place, text(students[user].name), score, f"{best.tokens:,}"])
+        with scrolling("leaders"):
+            show(table(("Place", "Nickname", "Right evidence", "Tokens"), rows))
+    with right, panel("tall_offers"):
+        offers = page.follow(standings.offers) or {}
+        named = [(students[id].name, offers[id]) for id in offers if id in students]
+        _offers(named, challenge)
+
+
+def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
+    """Only the offer that the instructor picked is projected, never a later one."""
+    chosen, binding = state.remembered("room_offer", ("", ""), among=offers)
+    show(heading("Offered strategies", str(len(offers))))
+    names, pick = {offer: offer[0] for offer in offers}, "Pick one to show it"
+    widgets.select("Whose strategy", names, placeholder=pick, **binding)
+    name, code = chosen
+    if not code:
+        show(hint("A student offers theirs with the button beside Run."))
+        return
+
+    def to_chat() -> None:
+        guest = state.visit(f"{name}'s strategy", "short_term", back_to="room").guest
+        guest.use_code(code)
+        guest.say("/strategy mine")
+
+    with scrolling("offer"):
+        st.code(code, line_numbers=True, wrap_lines=True)
+    try:
+        show(score_line(scoring.attempt(challenge, code)))
+    except LabError as error:
+        show(alert(error))
+    with toolbar("offer"):
+        st.button("Run it in a chat", type="primary", on_click=attempt(to_chat))
