@@ -3,8 +3,8 @@
 import streamlit as st
 
 from memory.activities.insight.tracer import verdict
-from pages.panels import audit, chat, tracer
-from pages.panels.compare import comparing, what_if
+from pages.panels import chat, deciding, tracer
+from pages.panels.compare import comparing, lane, what_if
 from pages.panels.markup import heading, hint, show
 from pages.panels.tracer import verdict_line
 from pages.shell import header, layout
@@ -19,7 +19,7 @@ with layout.toolbar("compare"):
         comparing.lane_options(page.workspace)
     st.space("stretch")
     phrase, turn_id = comparing.trace_controls(lanes, script)
-audit.prompts(page.workspace, "Compare")
+deciding.prompts(page.workspace, "Compare")
 
 with st.container(key=f"lanes_{len(workers)}"):
     columns = st.columns(len(workers), gap="xsmall")
@@ -29,8 +29,8 @@ for column, (name, worker) in zip(columns, workers.items(), strict=True):
     with column, layout.panel(f"lane_{letter}"):
         with layout.toolbar(f"lane_{letter}"):
             comparing.lane_controls(worker, letter)
-            show(heading("", comparing.lane_status(worker, shown, phrase)))
-        comparing.request_and_reply(page, lanes, worker, letter, shown, phrase)
+            show(heading("", lane.status(worker, shown, phrase)))
+        lane.request_and_reply(page, lanes, worker, letter, shown, phrase)
         judged = phrase and shown and not (worker.replying or worker.error)
         asked = judged and comparing.is_the_question(history, shown, phrase, script)
         show(verdict_line(verdict(history, shown, phrase), phrase) if asked else "")

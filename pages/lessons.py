@@ -57,9 +57,10 @@ with right:
             draw_cell(page, book, i, cell.title in finished)
         if optional := [pair for pair in cells if pair[1].optional]:
             more = st.expander("More to try", key=f"more_{place}", on_change="rerun")
-            for i, cell in optional if more.open else ():
+            if more.open:
                 with more:
-                    draw_cell(page, book, i, cell.title in finished)
+                    for i, cell in optional:
+                        draw_cell(page, book, i, cell.title in finished)
         for following in names[place + 1 : place + 2]:
             words = f"Next: {label(lessons[following].title)}"
             go = partial(state.put, "lesson", following)

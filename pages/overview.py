@@ -8,7 +8,7 @@ import streamlit as st
 from memory.errors import LabError
 from memory.long_term.file.profile import is_blank, to_profile
 from memory.runtime.playing import play
-from pages.panels import audit, chat, playing, remember, widgets
+from pages.panels import chat, deciding, playing, widgets
 from pages.panels.markup import alert, message, show, tag, text
 from pages.panels.overview import lanes as both
 from pages.panels.overview import picture
@@ -44,7 +44,7 @@ def act(name: str, number: int) -> None:
         case "next line":
             play_lines(1)
         case "overrule":
-            for offer in remember.offers(page.workspace, last_learned)[number:][:1]:
+            for offer in deciding.offers(page.workspace, last_learned)[number:][:1]:
                 offer.accept()
 
 
@@ -65,7 +65,7 @@ def store() -> str:
     checked = 'data-n="0" checked' if is_on else 'data-n="1"'
     box = f'<input type="checkbox" data-do="facts" {checked}>'
     parts = [tag("title", "Saved facts (long-term memory, as JSON)"), facts]
-    for offer in remember.offers(page.workspace, last_learned)[:1]:
+    for offer in deciding.offers(page.workspace, last_learned)[:1]:
         button = picture.button(offer.label, "overrule")
         parts.append(tag("hint", button, " ", text(offer.about)))
     return "".join(parts) + tag("", box, "Add these to both requests", name="label")
@@ -73,12 +73,9 @@ def store() -> str:
 
 with layout.toolbar("overview"):
     playing.script_buttons(lanes, script, play_lines, "Play the Secret Code")
-    st.button(
-        "Come back tomorrow",
-        icon=":material/bedtime:",
-        on_click=frame.attempt(both.come_back_tomorrow, lanes),
-        disabled=not lanes.said,
-    )
+    sleep = frame.attempt(both.come_back_tomorrow, lanes)
+    icon = ":material/bedtime:"
+    st.button("Come back tomorrow", icon=icon, on_click=sleep, disabled=not lanes.said)
     st.space("stretch")
     with layout.secondary("onward"):
         with layout.labelled("Code word"):
@@ -97,7 +94,7 @@ with layout.panel("picture"):
     show(*dict.fromkeys(message(worker.notice) for worker in lanes.workers))
     for worker in lanes.workers:
         chat.trouble(page, lanes, worker, worker.settings.strategy)
-    audit.prompts(page.workspace, "Overview")
+    deciding.prompts(page.workspace, "Overview")
 
 chat.message_box(page, "Tell it something, chat, then ask for it", lanes)
 page.finish()

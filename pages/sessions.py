@@ -35,12 +35,9 @@ with layout.toolbar("sessions"):
         listing.import_menu(workspace)
         listing.device_menu(workspace)
     st.space("stretch")
-    st.button(
-        "Jump ahead an hour",
-        icon=":material/fast_forward:",
-        on_click=attempt(saving.skip, timedelta(hours=1)),
-        disabled=workspace.busy,
-    )
+    jump = attempt(saving.skip, timedelta(hours=1))
+    icon = ":material/fast_forward:"
+    st.button("Jump ahead an hour", icon=icon, on_click=jump, disabled=workspace.busy)
 
 shown = chosen(workspace.chat)
 left, middle, right = st.columns([10, 11, 11], gap="xsmall")

@@ -11,7 +11,7 @@ from memory.runtime.script import Script
 from memory.runtime.worker import Worker
 from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
-from pages.panels import audit, remember
+from pages.panels import deciding
 from pages.panels.chosen import Chosen
 from pages.panels.in_flight import in_flight
 from pages.panels.markup import alert, caution, heading, hint, message, show, tag, text
@@ -48,12 +48,12 @@ def conversation(
         show(*turns(*about, with_learning=page.sends_facts))
         learned = [exchange.learned for exchange in history.exchanges[-1:]]
         can_overrule = page.sends_facts and not worker.replying
-        remember.buttons(page.workspace, learned if can_overrule else [])
+        deciding.overrule_buttons(page.workspace, learned if can_overrule else [])
         page.live(lambda: in_flight(worker, history))
         show(message(worker.notice))
         _suggest(page, suggestions)
     trouble(page, page.workspace.single, worker, "chat")
-    audit.prompts(page.workspace)
+    deciding.prompts(page.workspace)
 
 
 def _suggest(page: Page, offered: Script | Sequence[str]) -> None:

@@ -20,18 +20,11 @@ from memory.short_term.strategies import strategy_of
 from pages.panels import widgets
 from pages.panels.chosen import LAST, NEXT, Chosen, preview
 from pages.panels.markup import alert, bold, caution, chip, hint, raw, show, tag, text
-from pages.panels.request import (
-    answered,
-    blocks,
-    fullness,
-    hits,
-    meter,
-    size_of,
-    tokens,
-)
+from pages.panels.request import answered, blocks, hits, meter, size_of, tokens
 from pages.shell import state
 from pages.shell.layout import scrolling, secondary, toolbar
 
+NEARLY_FULL = 0.7
 _PURPOSES = {
     "reply": "Sent for turn",
     "summary": "Summarizer call after turn",
@@ -49,12 +42,10 @@ def context_panel(
         highlight = highlight or asked_for(history, len(history.exchanges))
     saw = "What the model sees" if shown.is_on_its_way else "What the model saw"
     with toolbar("which_request"):
-        widgets.segments(
-            "Which request",
-            {LAST: saw, NEXT: "What it will see next"},
-            disabled=not (history.exchanges or shown.is_on_its_way),
-            **shown.binding(saw, shown.which if shown.which < 0 else None),
-        )
+        names = {LAST: saw, NEXT: "What it will see next"}
+        is_empty = not (history.exchanges or shown.is_on_its_way)
+        binding = shown.binding(saw, shown.which if shown.which < 0 else None)
+        widgets.segments("Which request", names, disabled=is_empty, **binding)
     limit, repeated = _limit_and_repeat(shown)
     changed = _last_change(chat, shown.draft, f"{shown.key} switch")
     show(meter(request, limit, repeated), changed if shown.which == NEXT else "")
@@ -87,8 +78,17 @@ def _about(shown: Chosen, limit: int) -> str:
     if shown.which == LAST:
         return ""
     about = strategy_of(shown.chat.settings).about
-    warning = alert(shown.error) + caution(fullness(shown.request, limit))
+    warning = alert(shown.error) + caution(_fullness(shown.request, limit))
     return warning + tag("hint about", text(about))
+
+
+def _fullness(context: Context, limit: int) -> str:
+    share = context.tokens / limit
+    if share > 1:
+        return "This is over the limit. It will be refused unless it is made smaller."
+    if share >= NEARLY_FULL:
+        return f"This request fills {share:.0%} of its limit."
+    return ""
 
 
 def _limit_and_repeat(shown: Chosen) -> tuple[int, int]:
@@ -145,13 +145,10 @@ def _last_change(chat: Conversation, question: str, key: str) -> str:
     chips = [chip(f"− {name}: no longer sent", "removed") for name in only_in(was, now)]
     chips += [chip(f"+ {name}: now sent", "added") for name in only_in(now, was)]
     sizes = f"{was.tokens:,} → {now.tokens:,} tokens ({now.tokens - was.tokens:+,})"
-    return tag(
-        "switch",
-        bold(" → ".join(names)),
-        tag("", "For your last question:" if depends else "", name="span"),
-        *chips or [tag("", "The same parts are sent.", name="span")],
-        tag("", sizes, name="span"),
-    )
+    same = tag("", "The same parts are sent.", name="span")
+    about = tag("", "For your last question:" if depends else "", name="span")
+    parts = [about, "".join(chips) or same, tag("", sizes, name="span")]
+    return tag("switch", bold(" → ".join(names)), *parts)
 
 
 def _request(chat: Conversation, settings: Settings, question: str) -> Context:

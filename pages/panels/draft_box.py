@@ -4,8 +4,9 @@ Streamlit's own boxes tell us nothing until they lose the focus, and are wiped w
 change their value. This one says what was typed over which version, and keeps it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Literal
 from uuid import uuid4
@@ -13,8 +14,13 @@ from uuid import uuid4
 import streamlit as st
 from pydantic import BaseModel, ValidationError
 
+from memory.conversation import Conversation
+from memory.errors import LabError
 from memory.models.responder import ignore
 from memory.runtime.drafts import Content, Draft
+from memory.runtime.jobs import Job, Live
+from memory.runtime.worker import Worker
+from pages.panels.markup import alert, caution, show, text
 from pages.shell import state
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
@@ -63,12 +69,38 @@ def draft_box(
     )
 
 
+def lines_box(name: str, lines: Sequence[str], label: str, height: int) -> None:
+    """A list as text, one item a line, under its label and any word on the draft."""
+    draft = state.drafts().open(name, lines, "\n".join(lines))
+    show(text(label), caution(draft.remark), alert(draft.error))
+    draft_box(name, draft, label, height=height)
+
+
 def latest(name: str) -> Draft | None:
     """For a callback. A click on Save can arrive before the last keystroke does."""
     with suppress(ValidationError):
         typed = _Typed.model_validate((state.get(_key(name)) or {}).get("typed"))
         state.drafts().receive(name, **dict(typed))
     return state.drafts().get(name)
+
+
+def save_draft(
+    worker: Worker, name: str, use: Callable[[Draft, Conversation, Live], str]
+) -> None:
+    """For a callback. `use` returns a notice. If it refuses, the draft stays."""
+    drafts = state.drafts()
+
+    def save(draft: Draft, chat: Conversation, live: Live) -> str:
+        try:
+            notice = use(draft, chat, live)
+        except LabError as error:
+            draft.error = error
+            return ""
+        drafts.replace(name)
+        return notice
+
+    if (draft := latest(name)) and draft.changed:
+        worker.submit(Job(partial(save, draft)))
 
 
 def _key(name: str) -> str:

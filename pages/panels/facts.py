@@ -91,10 +91,9 @@ def scores(shown: Chosen) -> str:
     pairs = zip(selection.scores.values, selection.stored, strict=True)
     ranked = sorted(pairs, key=lambda pair: (pair[1].id not in sent, -pair[0]))
     yes = chip("✓ sent", "facts")
-    rows = [
-        (f"{score:.2f}", text(fact.line), yes if fact.id in sent else "no")
-        for score, fact in ranked[:SCORES_SHOWN]
-    ]
+    rows = []
+    for score, fact in ranked[:SCORES_SHOWN]:
+        rows.append((f"{score:.2f}", text(fact.line), yes if fact.id in sent else "no"))
     about = f"Scores for “{question}”. {selection.why} "
     about += "A name and a style are always sent."
     if not selection.scores.by_meaning:

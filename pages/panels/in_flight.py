@@ -14,7 +14,9 @@ def in_flight(worker: Worker, drawn: History) -> str:
     if live is None or len(chat.history.transcript) != len(drawn.transcript):
         return ""
     status = progress(worker)
-    following = _queue([x.text for x in worker.messages if x is not live.message])
+    queue = [each.text for each in worker.messages if each is not live.message]
+    more = f" (+{len(queue) - 1})" if queue[1:] else ""
+    following = hint(f"Next: {queue[0][:80]}{more}") if queue else ""
     if not (live.question or live.again):
         return status + following
     again = remark(chip("Asking again", "question"))
@@ -50,11 +52,6 @@ def _stalled(live: Live) -> str:
             which = "next" if call.pieces else "first"
             return f"Waiting for the {which} word: {seconds:.0f} s. Stop ends the wait"
     return ""
-
-
-def _queue(messages: list[str]) -> str:
-    more = f" (+{len(messages) - 1})" if messages[1:] else ""
-    return hint(f"Next: {messages[0][:80]}{more}") if messages else ""
 
 
 def _reading(live: Live, chat: Conversation) -> str:

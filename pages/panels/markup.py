@@ -24,10 +24,9 @@ def text(words: str, highlight: str = "") -> str:
 
 def tag(classes: str, *inner: str, name: str = "div", **attributes: object) -> str:
     """An element around markup that is already safe. `data_key` stands for data-key."""
-    more = "".join(
-        f' {key.replace("_", "-")}="{escape(str(value))}"'
-        for key, value in attributes.items()
-    )
+    more = ""
+    for key, value in attributes.items():
+        more += f' {key.replace("_", "-")}="{escape(str(value))}"'
     return f'<{name} class="{classes}"{more}>{"".join(inner)}</{name}>'
 
 

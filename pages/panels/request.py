@@ -13,10 +13,10 @@ from memory.parts import Block, Span
 from memory.transcript import Turn, name_runs
 from pages.panels.markup import alert, caution, chip, hint, table, tag, text
 
-NEARLY_FULL = 0.7
 _MARKED_LINE = re.compile(r"^[^<\n]*(<mark>[^<]*</mark>[^<\n]*)+", re.MULTILINE)
 SEPARATE_TURNS, TURNS_A_BOX = 20, 100
 MAX_TOKENS_DRAWN = 10_000
+SHOWN_CHARACTERS = 110
 
 
 def size_of(context: Context, limit: int = 0) -> str:
@@ -28,30 +28,17 @@ def meter(context: Context, limit: int, repeated: int = 0) -> str:
     """The request's parts against its limit, over the start that repeats the last."""
     parts = context.tokens_by_source()
     scale = max(limit, sum(parts.values()))
-    bar = "".join(
-        f'<i class="{source}" style="width:{100 * tokens / scale:.2f}%"></i>'
-        for source, tokens in parts.items()
-    )
+    bar, legend = [], []
+    for source, tokens in parts.items():
+        bar.append(tag(source, name="i", style=f"width:{100 * tokens / scale:.2f}%"))
+        legend.append(tag(source, text(f"{source} {tokens:,}"), name="span"))
     same = f'<i style="width:{100 * repeated / scale:.2f}%"></i>' if repeated else ""
-    legend = [
-        tag(source, text(f"{source} {tokens:,}"), name="span")
-        for source, tokens in parts.items()
-    ]
     if repeated:
         words = f"first {repeated:,} repeat the last request"
         tip = "A cache can skip them"
         legend.append(tag("repeated figure", words, name="span", title=tip))
-    rows = (tag("parts", bar), tag("same figure", same), tag("legend", *legend))
+    rows = (tag("parts", *bar), tag("same figure", same), tag("legend", *legend))
     return tag("meter", *rows)
-
-
-def fullness(context: Context, limit: int) -> str:
-    share = context.tokens / limit
-    if share > 1:
-        return "This is over the limit. It will be refused unless it is made smaller."
-    if share >= NEARLY_FULL:
-        return f"This request fills {share:.0%} of its limit."
-    return ""
 
 
 def blocks(context: Context, highlight: str = "") -> str:
@@ -150,9 +137,6 @@ def _block(block: Block, highlight: str, summarized: int = 0) -> str:
     tokens = tag("size", f"{block.tokens:,}", title="Tokens")
     body = (label, tag("words", words), tokens)
     return tag(f"block {block.source}", *body, title=block.why)
-
-
-SHOWN_CHARACTERS = 110
 
 
 def hits(context: Context, highlight: str = "") -> str:

@@ -7,7 +7,6 @@ import streamlit as st
 from memory import prompts
 from memory.activities.insight.what_if import changes
 from memory.conversation import Conversation
-from memory.errors import LabError
 from memory.runtime import commands
 from memory.runtime.drafts import Draft, merge_lines
 from memory.runtime.jobs import Job, Live
@@ -17,18 +16,8 @@ from memory.short_term.summarizer import edited, read_notes
 from memory.short_term.summary import Summary
 from memory.transcript import name_turns
 from pages.panels import controls, widgets
-from pages.panels.draft_box import draft_box, latest
-from pages.panels.markup import (
-    alert,
-    caution,
-    chip,
-    difference,
-    hint,
-    raw,
-    remark,
-    show,
-    text,
-)
+from pages.panels.draft_box import lines_box, save_draft
+from pages.panels.markup import chip, difference, hint, raw, remark, show, text
 from pages.shell import state
 from pages.shell.layout import optional, toolbar
 
@@ -56,13 +45,9 @@ def _versions(worker: Worker, prefix: str) -> None:
     history, summaries = worker.history, worker.history.summaries
     if slot := optional(summaries):
         with slot:
-            i = st.selectbox(
-                "Version",
-                range(len(summaries))[::-1],
-                format_func=lambda i: _name(i, summaries[i]),
-                key=f"{prefix}_version_{len(summaries)}",  # A new one is chosen.
-                label_visibility="collapsed",
-            )
+            names = {i: _name(i, each) for i, each in enumerate(summaries)}
+            key = f"{prefix}_version_{len(summaries)}"  # A new one is chosen.
+            i = widgets.pick("Version", dict(reversed(names.items())), key=key)
             show(_version(summaries[i], summaries[i - 1] if i else Summary()))
     for last in history.compactions[-1:]:
         when = f"The last refresh ran after turn {last.after_turn}"
@@ -92,34 +77,22 @@ def _version(summary: Summary, before: Summary) -> str:
 
 def _editor(worker: Worker, prefix: str) -> None:
     name = state.in_this_session(f"{prefix}_summary")
-    drafts, lines = state.drafts(), worker.history.summary.lines
-    draft = drafts.open(name, lines, "\n".join(lines))
-    show(hint("One note a line"))
-    draft_box(name, draft, "One note a line", height=170)
+    lines_box(name, worker.history.summary.lines, "One note a line", height=170)
 
     def save(typed: Draft, chat: Conversation, live: Live) -> str:
         summary = chat.history.summary  # A refresh may have replaced the draft's.
         notes = read_notes(str(typed.content))
         merged, conflicts = merge_lines(typed.base, notes, summary.lines)
-        try:
-            new = edited(summary, "\n".join(merged), chat.settings, chat.responder)
-        except LabError as error:
-            typed.error = error
-            return ""
+        new = edited(summary, "\n".join(merged), chat.settings, chat.responder)
         chat.restore(chat.history.with_summary(new))
-        drafts.replace(name)
         return " ".join(["Your summary is saved.", *conflicts])
 
-    def submit() -> None:
-        if (typed := latest(name) or draft).changed:
-            worker.submit(Job(partial(save, typed)))
-
+    submit = partial(save_draft, worker, name, save)
     with toolbar(f"{prefix}_summary_buttons"):
         blocked, key = not worker.history.summaries, f"{prefix}_save_summary"
         st.button("Save summary", key=key, disabled=blocked, on_click=submit)
-        revert = partial(drafts.replace, name)
+        revert = partial(state.drafts().replace, name)
         st.button("Revert", key=f"{prefix}_summary_revert", on_click=revert)
-    show(caution(draft.remark), alert(draft.error))
 
 
 def _settings(worker: Worker, prefix: str) -> None:

@@ -1,7 +1,7 @@
 """Turns as markup: where the window starts, each turn's fate, and what was learned."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from memory import prompts
@@ -121,11 +121,17 @@ def _self_editing(call: Call, learned: Learned) -> Iterator[str]:
     cost = f"One more call, {tokens:,} tokens, {call.seconds:.1f} s"
     answer = tag("raw", text(call.answer.text[:600]), name="span")
     yield remark(f"{chip(cost)} {answer}")
-    for edit in learned.edits:
-        if before := edit.before:
-            yield difference([("removed", _as_json(before))])
+    yield before_and_after(learned.edits, _as_json)
+
+
+def before_and_after(edits: Iterable[Edit], describe: Callable[[Fact], str]) -> str:
+    changes = []
+    for edit in edits:
+        if edit.before:
+            changes.append(("removed", describe(edit.before)))
         if not edit.proposal.retracts:
-            yield difference([("added", _as_json(edit.fact))])
+            changes.append(("added", describe(edit.fact)))
+    return difference(changes)
 
 
 def _as_json(fact: Fact) -> str:

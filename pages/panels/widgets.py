@@ -24,6 +24,11 @@ def select(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> No
     st.selectbox(label, listed, index=index, **_usual(options, **more))
 
 
+def pick(label: str, options: Iterable[Any], **more: Any) -> Any:
+    """Unlike `select`, it keeps the choice itself, and returns it."""
+    return st.selectbox(label, list(options), **_usual(options, **more))
+
+
 def segments(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
     more = {"required": True} | _usual(options, **more)
     st.segmented_control(label, list(options), default=value, **more)
@@ -33,19 +38,17 @@ def radio(
     label: str, options: Mapping[str, tuple[str, str]], *, value: str, **more: Any
 ) -> None:
     """Each option has a name and a caption."""
-    st.radio(
-        label,
-        list(options),
-        index=list(options).index(value),
-        format_func=lambda option: options[option][0],
-        captions=[caption for _, caption in options.values()],
-        **more,
-    )
+    names = {option: name for option, (name, _) in options.items()}
+    captions = [caption for _, caption in options.values()]
+    index = list(options).index(value)
+    st.radio(label, list(options), index, names.__getitem__, captions=captions, **more)
 
 
 def number(label: str, least: int, step: int, pixels: int, **more: Any) -> None:
     """A small one, for a toolbar."""
-    st.number_input(label, least, step=step, width=width(pixels), **_usual(**more))
+    # Presenter's type is larger, and Streamlit drops the − and + of a narrow box.
+    width = pixels * 6 // 5 if state.get("presenter") else pixels
+    st.number_input(label, least, step=step, width=width, **_usual(**more))
 
 
 def line(label: str, **more: Any) -> None:
@@ -90,11 +93,6 @@ def open_menu(label: str, pixels: int, key: str) -> DeltaGenerator | None:
 def figures_switch() -> None:
     """The header tells the style sheet, which hides them unless this is on."""
     st.toggle("Cache and timing figures", **state.remembered("figures", False)[1])
-
-
-def width(pixels: int) -> int:
-    """Presenter's type is larger, and Streamlit drops the − and + of a narrow box."""
-    return pixels * 6 // 5 if state.get("presenter") else pixels
 
 
 def _usual(

@@ -85,11 +85,9 @@ def offer_button(code: str, key: str) -> None:
         return
     with suppress(LabError):
         is_offered = state.own_workspace().work.get(OFFERED) == code
-        slot.button(
-            "Withdraw it" if is_offered else "Offer to the room",
-            key=f"offer_{key}",
-            on_click=attempt(_offer, "" if is_offered else code),
-        )
+        words = "Withdraw it" if is_offered else "Offer to the room"
+        change = attempt(_offer, "" if is_offered else code)
+        slot.button(words, key=f"offer_{key}", on_click=change)
 
 
 def _board() -> Board:
@@ -175,7 +173,7 @@ def _ballot(board: Board, poll: Poll, mine: str) -> None:
     show(said(poll.question))
     if poll.is_ticked:
         ticked = state.recall(key := f"vote {poll.id}", mine)
-        ticks.boxes(key, poll.choices, ticked, lambda new: state.remember(key, new))
+        ticks.boxes(key, poll.choices, ticked, partial(state.remember, key))
         send = attempt(lambda: vote(state.recall(key, mine)))
         st.button("Vote", type="primary", on_click=send, disabled=not ticked)
         return

@@ -33,6 +33,7 @@ from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import scrolling, toolbar
 
+_ANSWERS = {"yes": "Yes", "no": "No", "unknown": "Unknown"}
 _TONES = {GAP: "summary", VIOLATION: "bad", CLEAR: "good"}
 
 
@@ -58,12 +59,9 @@ def tips(runner: ReviewRunner) -> None:
         **state.bind("do_not_store", runner.instruction, attempt(runner.instruct)),
     )
     with toolbar("tips"):
-        st.chat_input(
-            "Suggest a tip, or try to slip in a case fact",
-            key="tip_typed",
-            max_chars=2 * MAX_CHARACTERS,
-            on_submit=attempt(lambda: runner.suggest(state.get("tip_typed"))),
-        )
+        how = "Suggest a tip, or try to slip in a case fact"
+        add = attempt(lambda: runner.suggest(state.get("tip_typed")))
+        st.chat_input(how, key="tip_typed", max_chars=2 * MAX_CHARACTERS, on_submit=add)
         forget = attempt(runner.work.put, "lessons", None)
         st.button("Forget all", disabled=not stored, on_click=forget)
 
@@ -117,8 +115,6 @@ def _judging(runner: ReviewRunner) -> None:
         with toolbar(f"judge_{i}"):
             evidence = f"{fact.document}, {titles[fact.document]}: “{fact.quotation}”"
             show(said(fact.question.ask), text(evidence))
-            widgets.segments(
-                label(f"{fact.question.id} from {fact.document}"),
-                {"yes": "Yes", "no": "No", "unknown": "Unknown"},
-                **state.bind(f"judge_{i}", fact.answer, partial(runner.judge, i)),
-            )
+            name = label(f"{fact.question.id} from {fact.document}")
+            binding = state.bind(f"judge_{i}", fact.answer, partial(runner.judge, i))
+            widgets.segments(name, _ANSWERS, **binding)

@@ -178,7 +178,7 @@ def case_files(runner: ReviewRunner) -> None:
     files |= {f"{d.id} · batch {d.batch} · {d.path}": d.text for d in documents}
     files |= dict(runner.review.files)
     with toolbar("workspace"):
-        chosen = st.selectbox("File", files, label_visibility="collapsed")
+        chosen = widgets.pick("File", list(files))
     with scrolling("workspace"):
         show(tag("words", text(files[chosen])))
     when = "A document enters the context only while it is being read."
@@ -188,14 +188,10 @@ def case_files(runner: ReviewRunner) -> None:
 def _run_buttons(runner: ReviewRunner) -> None:
     review, busy = runner.review, runner.worker.busy
     words = "Carry on" if review.events else "Run the review"
-    st.button(
-        "Run again" if review.ending else words,
-        key="review",
-        type="primary",
-        icon=":material/play_arrow:",
-        disabled=busy,
-        on_click=attempt(runner.run),
-    )
+    if review.ending:
+        words = "Run again"
+    play = partial(st.button, type="primary", icon=":material/play_arrow:")
+    play(words, key="review", disabled=busy, on_click=attempt(runner.run))
     if busy:
         st.button("Stop", on_click=runner.stop)
     else:

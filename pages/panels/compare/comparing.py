@@ -1,17 +1,10 @@
-"""The Compare page: its script, what to trace, and each lane's request and reply."""
+"""The Compare page's controls: its script, its lanes, and what to trace."""
 
 from dataclasses import replace
 
 import streamlit as st
 
-from memory.activities.insight.tracer import (
-    PLACES,
-    asks_about,
-    finder,
-    from_the_store,
-    place_in,
-)
-from memory.context import Context
+from memory.activities.insight.tracer import asks_about
 from memory.history import History
 from memory.runtime import demos
 from memory.runtime.lanes import Lanes
@@ -22,27 +15,10 @@ from memory.runtime.workspace import Workspace
 from memory.short_term.guard.statements import statements
 from memory.short_term.strategies import STRATEGIES, strategy_of
 from pages.panels import controls, playing, widgets
-from pages.panels.chat import trouble
-from pages.panels.chosen import preview
-from pages.panels.in_flight import in_flight
-from pages.panels.markup import (
-    caution,
-    chip,
-    good_or_bad,
-    heading,
-    hint,
-    message,
-    remark,
-    said,
-    show,
-    turn_box,
-)
-from pages.panels.request import blocks, hits, receipt, size_of
+from pages.panels.markup import heading, hint, show
 from pages.panels.summary import summary_tools
-from pages.panels.turns import compacted, replies
 from pages.shell import state
-from pages.shell.frame import Page
-from pages.shell.layout import labelled, scrolling, toolbar
+from pages.shell.layout import labelled, toolbar
 
 LETTERS = "ABCD"
 LAST = ("mine", "hosted")  # A new lane does not start with these, which need more.
@@ -147,9 +123,8 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
     turns = {t.id: f"Turn {t.id}: {t.question[:60]}" for t in reversed(longest)}
     moment = (lanes.run, len(turns))  # A new turn brings the choice to the latest.
     turn_id, binding = state.remembered("turn", len(turns) or None, about=moment)
-    widgets.select(
-        "Turn to show", turns, placeholder="No turns yet", width=200, **binding
-    )
+    none_yet = "No turns yet"
+    widgets.select("Turn to show", turns, placeholder=none_yet, width=200, **binding)
     return (phrase or "").strip(), turn_id or 0
 
 
@@ -169,50 +144,3 @@ def summaries(lanes: dict[str, Worker]) -> None:
         with column:
             show(heading(name))
             summary_tools(lanes[name], name[0])
-
-
-def lane_status(worker: Worker, turn_id: int, phrase: str) -> str:
-    """The request's size, and whether the phrase is in it."""
-    request = _request(worker, turn_id)
-    if not (request.question and phrase):
-        return size_of(request)
-    place = place_in(request, phrase, finder(worker.history, phrase, request.question))
-    if place == "sealed":
-        return size_of(request) + chip(f"? {PLACES[place]}")
-    mark = good_or_bad(place, f"✓ {PLACES[place or 'gone']}", "✗ not sent")
-    return size_of(request) + mark
-
-
-def request_and_reply(
-    page: Page, lanes: Lanes, worker: Worker, key: str, turn_id: int, phrase: str
-) -> None:
-    history, request = worker.history, _request(worker, turn_id)
-    with scrolling(f"request_{key}"):
-        show(blocks(request, phrase), hits(request, phrase))
-    with scrolling(f"reply_{key}"):
-        page.live(lambda: _reply(worker, history, turn_id, phrase))
-        show(message(worker.notice))
-    trouble(page, lanes, worker, key)
-
-
-def _request(worker: Worker, turn_id: int) -> Context:
-    """The one that the reply below it answers, or with no turn yet, the next one."""
-    if answering := worker.answering:
-        return answering
-    if exchanges := worker.history.exchanges[:turn_id]:
-        return exchanges[-1].call.context
-    return preview(worker.conversation)[0]
-
-
-def _reply(worker: Worker, history: History, turn_id: int, phrase: str) -> str:
-    moving = in_flight(worker, history)
-    turn_id = min(turn_id, len(history.exchanges))  # Another tab may have undone it.
-    if not turn_id or (worker.replying and moving):
-        return moving
-    exchange = history.exchanges[turn_id - 1]
-    body = [said(exchange.turn.question), *replies(exchange, phrase)]
-    for fact in from_the_store(exchange):
-        body.append(remark(chip(f"From a saved fact · {fact.line}", "facts")))
-    body += compacted(history, turn_id)
-    body += [caution(exchange.call.answer.warning), moving or receipt(exchange.call)]
-    return turn_box("question", turn_id, *body)

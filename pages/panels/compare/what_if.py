@@ -12,7 +12,7 @@ from memory.history import Exchange
 from memory.parts import Block
 from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
-from pages.panels import context, controls
+from pages.panels import context, controls, widgets
 from pages.panels.markup import alert, difference, heading, hint, show, tag, text
 from pages.panels.request import answered
 from pages.shell import state
@@ -30,15 +30,11 @@ def what_if_panel(
         return
     with toolbar("what_if"):
         st.markdown(f"Ask turn {turn_id} of", width="content")
-        lane = st.selectbox(
-            "Lane to ask again", names, width=190, label_visibility="collapsed"
-        )
+        lane = widgets.pick("Lane to ask again", names, width=190)
         chat = lanes[lane].conversation
         exchange = chat.history.exchanges[turn_id - 1]
         options = _options(exchange)
-        choice = st.selectbox(
-            "What to change", options, width=330, label_visibility="collapsed"
-        )
+        choice = widgets.pick("What to change", list(options), width=330)
         ask = partial(_ask, page, chat, exchange, choice, options[choice])
         st.button("Ask again", type="primary", on_click=ask)
     asked = state.recall("what_if", None)

@@ -21,6 +21,7 @@ from pages.panels.lessons.predicting import field
 from pages.panels.markup import bold, chip, heading, hint, remark, show, table, text
 from pages.panels.request import blocks, size_of
 from pages.shell import state
+from pages.shell.layout import scrolling
 
 ON_QUOTE = (
     "This runs on Quote, which is not a language model, so that it is instant. Tokens "
@@ -91,7 +92,7 @@ def _review(i: int, cell: CaseRun, runner: ReviewRunner) -> None:
         show(memo.memo_markup(runner.memo))
         return
     left, right = st.columns(2, gap="small")
-    with left, st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
+    with left, scrolling(f"step_{i}", from_end=True):
         lines = []
         for each in runner.proposed or ():
             if cell.check == ("sends_findings" if each.refusal else "sends_lessons"):

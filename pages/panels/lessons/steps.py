@@ -32,7 +32,7 @@ from pages.panels.request import answered, blocks, hits, meter, size_of
 from pages.panels.turns import turns
 from pages.shell import state
 from pages.shell.frame import Page
-from pages.shell.layout import optional
+from pages.shell.layout import optional, scrolling
 
 _COMMANDS = {
     "/fillers": "that many turns of small talk",
@@ -123,7 +123,7 @@ def _chat(
 ) -> None:
     outcome, history = _run_of(book, i), chat.history
     show(hint(_describe(chat)), markup.message(chat.settings.welcome))
-    with st.container(key=f"tail_step_{i}"), st.container(gap="xsmall"):
+    with scrolling(f"step_{i}", from_end=True):
         asked = 0 if outcome and outcome.refused else len(history.transcript)
         # The ticks list the messages, and the marks of the step before would mislead.
         is_ticking = step.predict == "messages" and not book.is_running(i)

@@ -13,6 +13,7 @@ from memory.long_term.learning import Edit
 from memory.runtime.drafts import Draft
 from memory.runtime.workspace import Workspace
 from pages.panels.markup import alert, caution, difference, hint, message, tag, text
+from pages.panels.turns import before_and_after
 
 CHANGES_SHOWN = 5
 
@@ -67,13 +68,8 @@ def last_turn(history: History, facts: Facts) -> list[Edit]:
 
 
 def of_last_turn(edits: list[Edit]) -> str:
-    changes = []
-    for edit in edits:
-        if edit.before:
-            changes.append(("removed", edit.before.line))
-        if not edit.proposal.retracts:
-            changes.append(("added", edit.fact.line))
-    return hint("The last turn changed:") + difference(changes) if edits else ""
+    changes = before_and_after(edits, lambda fact: fact.line)
+    return hint("The last turn changed:") + changes if edits else ""
 
 
 def lines_of(edits: list[Edit], draft: Draft) -> list[int]:

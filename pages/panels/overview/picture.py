@@ -189,11 +189,9 @@ def _edge(size: int, row: int) -> str:
         aria_valuenow=str(size),
         title="Drag this up or down, or use the arrow keys",
     )
-    steps = [
-        button("−", "window", size - 1, "A smaller window"),
-        button("+", "window", size + 1, "A larger window"),
-    ]
-    return tag("window-edge", handle, *steps, data_key="edge", style=f"grid-row: {row}")
+    steps = button("−", "window", size - 1, "A smaller window")
+    steps += button("+", "window", size + 1, "A larger window")
+    return tag("window-edge", handle, steps, data_key="edge", style=f"grid-row: {row}")
 
 
 def _cell(

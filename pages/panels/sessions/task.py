@@ -7,13 +7,12 @@ from typing import Any
 import streamlit as st
 
 from memory.conversation import Conversation
-from memory.errors import LabError
 from memory.runtime.commands import set_task
 from memory.runtime.drafts import Draft, merge_lines
 from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
-from pages.panels.draft_box import draft_box, latest
-from pages.panels.markup import alert, caution, hint, show, text
+from pages.panels.draft_box import lines_box, save_draft
+from pages.panels.markup import hint, show
 from pages.shell import state
 from pages.shell.layout import scrolling, toolbar
 
@@ -48,30 +47,19 @@ def task_editor(worker: Worker) -> None:
         words = "Active task. Moving to another clears all but Who."
         st.text_input(words, **field("name"))
         for name, label in LISTS.items():
-            lines, box = getattr(task, name), state.in_this_session(name)
-            draft = state.drafts().open(box, lines, "\n".join(lines))
-            show(text(label), caution(draft.remark), alert(draft.error))
-            draft_box(box, draft, label, height=80)
+            lines_box(state.in_this_session(name), getattr(task, name), label, 80)
     with toolbar("task"):
         st.button("Save these lists", on_click=_save_lists, args=(worker,))
 
 
 def _save_lists(worker: Worker) -> None:
-    drafts = state.drafts()
-
-    def save(chat: Conversation, live: Live, name: str, box: str, draft: Draft) -> str:
+    def save(name: str, draft: Draft, chat: Conversation, live: Live) -> str:
         task = chat.history.task
         typed = list(filter(None, map(str.strip, str(draft.content).split("\n"))))
         merged, conflicts = merge_lines(draft.base, typed, getattr(task, name))
         changes: dict[str, Any] = {name: tuple(merged)}
-        try:
-            set_task(chat, replace(task, **changes), live.set_status)
-            drafts.replace(box)
-        except LabError as error:
-            draft.error = error
+        set_task(chat, replace(task, **changes), live.set_status)
         return " ".join(conflicts)
 
     for name in LISTS:
-        box = state.in_this_session(name)
-        if (draft := latest(box)) and draft.changed:
-            worker.submit(Job(partial(save, name=name, box=box, draft=draft)))
+        save_draft(worker, state.in_this_session(name), partial(save, name))

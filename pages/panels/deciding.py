@@ -1,4 +1,4 @@
-"""A button for each guess about the last message, so that the user can overrule it."""
+"""The student's say over facts: overrule a guess, approve a fact, erase its copies."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,7 +12,10 @@ from memory.long_term.extraction import policy
 from memory.long_term.facts import Facts
 from memory.long_term.learning import Declined, Edit, Learned
 from memory.runtime.workspace import Workspace
-from pages.panels.markup import hint, show
+from memory.saving import copies
+from memory.saving.copies import Copy
+from memory.saving.erasing import Eraser
+from pages.panels.markup import bold, bullets, chip, hint, show, tag, text
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
 
@@ -32,7 +35,8 @@ def offers(workspace: Workspace, learned: Sequence[Learned]) -> list[Offer]:
         return []
 
 
-def buttons(workspace: Workspace, learned: Sequence[Learned]) -> None:
+def overrule_buttons(workspace: Workspace, learned: Sequence[Learned]) -> None:
+    """One for each guess about the last message."""
     if slot := optional(found := offers(workspace, learned)):
         for i, offer in enumerate(found[:MOST_BUTTONS]):
             with slot, toolbar(key := f"remember_{i}"):
@@ -71,3 +75,52 @@ def _remember(workspace: Workspace, declined: Declined) -> None:
     if declined.reason in (policy.SECRET, policy.PRIVATE):
         notice += " It is now unencrypted in the store, and will be sent to the model."
     workspace.chat.notice = notice
+
+
+def prompts(workspace: Workspace, page_name: str = "") -> None:
+    """With a `page_name`, the audit shows only if that page holds a copy."""
+    if slot := optional(workspace.fact_review.held):
+        with slot:
+            _review(workspace)
+    forgotten = workspace.fact_review.forgotten
+    found = workspace.audit(Eraser(forgotten)) if forgotten else []
+    is_here = any(copy.place.startswith(page_name) for copy in found)
+    if slot := optional(is_here if page_name else forgotten):
+        with slot:
+            _audit(workspace, forgotten, found)
+
+
+def _review(workspace: Workspace) -> None:
+    review = workspace.fact_review
+    edit, *others = review.held
+    retracts = edit.proposal.retracts
+    question = "Mark this as no longer true? " if retracts else "Store this fact? "
+    more = f" ({len(others)} more)" if others else ""
+    show(tag("message notice", question, chip(edit.fact.line, "facts"), more))
+    with toolbar("review"):
+        approve = attempt(lambda: review.decide(edit, approve=True))
+        st.button("Approve", type="primary", on_click=approve)
+        st.button("Discard", on_click=lambda: review.decide(edit, approve=False))
+
+
+def _audit(workspace: Workspace, shown: tuple[str, ...], found: list[Copy]) -> None:
+    def erase() -> None:
+        """Only what the button was drawn for, and is still forgotten."""
+        if phrases := tuple(x for x in workspace.fact_review.forgotten if x in shown):
+            workspace.chat.notice = workspace.erase(Eraser(phrases))
+
+    places = copies.places(copy for copy in found if copy.erase)
+    blocked = not places
+    left = copies.places(copy for copy in found if not copy.erase)
+    places += [f"{place} (this button cannot erase it)" for place in left]
+    values = ", ".join(f"“{value}”" for value in shown[:4])
+    values += " and more" if shown[4:] else ""
+    verdict = "but copies survive here:" if places else "and no copy survives."
+    words = text(f" {values} left the store, {verdict}")
+    show(tag("message warning", bold("Forget audit."), words, bullets(places)))
+    with toolbar("audit"):
+        run = attempt(erase)
+        st.button("Erase these too", type="primary", on_click=run, disabled=blocked)
+        close, tip = workspace.fact_review.close_audit, "Type /audit to open it again."
+        words = "Leave them" if places else "Close"
+        st.button(words, key="audit_close", on_click=close, help=tip)
