@@ -13,8 +13,8 @@ from memory.activities.case_review.findings import Finding, checked, cited, pass
 from memory.activities.case_review.manifest import read_manifest
 from memory.activities.case_review.memo import write_memo, wrong_answers
 from memory.activities.case_review.reading import Read
-from memory.activities.case_review.review import USUAL, Compacted, start_review
-from memory.activities.case_review.runner import Plan, ReviewRunner
+from memory.activities.case_review.review import Compacted
+from memory.activities.case_review.runner import USUAL, Plan, ReviewRunner
 from memory.activities.case_review.state import State
 from memory.activities.case_review.tips import refusal, stored_tips
 from memory.config import load_config
@@ -30,7 +30,7 @@ MANIFEST = (FOLDER / "manifest.csv").read_text("utf-8")
 
 
 def finished(responder=None, settings=USUAL, case=CASE, **options):
-    review = start_review(case, responder or QuoteResponder(), settings, **options)
+    review = Plan(case, settings, **options).start(responder or QuoteResponder())
     while not review.ending:
         review.step()
     return review
@@ -123,7 +123,7 @@ def test_the_memo_says_when_evidence_waits_to_be_judged_even_after_an_earlier_an
 def test_a_snapshot_is_of_one_moment_though_the_run_moves_on_while_it_is_taken(
     monkeypatch,
 ):
-    review = start_review(CASE, QuoteResponder())
+    review = Plan(CASE).start(QuoteResponder())
     interruptions = [review.step]
 
     def interrupted(self, name):
@@ -140,7 +140,7 @@ def test_a_failed_compaction_drops_no_state_and_a_failed_reading_can_be_tried_ag
     responder = Fake()
     responder.next["summary"].append(FAIL)
     responder.next["reply"].append(FAIL)
-    review = start_review(CASE, responder, preserve=False)
+    review = Plan(CASE, preserve=False).start(responder)
     with pytest.raises(LabError, match="timed out"):
         review.step()
     for _ in range(3):

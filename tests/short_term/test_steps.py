@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.activities.case_review.case import SAMPLES, load_case
-from memory.activities.case_review.review import USUAL, start_review
+from memory.activities.case_review.runner import USUAL, Plan
 from memory.activities.replay import sweep
 from memory.activities.replay.loading import AGENT_SAMPLE, conversations_in
 from memory.agents_sdk import TrimmingSession
@@ -84,7 +84,7 @@ def test_on_the_sample_both_send_more_evidence_in_one_budget_than_whole_turns_do
 def test_the_case_review_can_keep_its_last_documents():
     case = load_case(SAMPLES / "supplier-payments")
     settings = replace(USUAL, strategy="full", keep_results=1)
-    review = start_review(case, QuoteResponder(), settings, limit_tokens=9000)
+    review = Plan(case, settings, limit_tokens=9000).start(QuoteResponder())
     for _ in range(3):
         review.step()
     request = text_of(review.build_context())

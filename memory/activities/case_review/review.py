@@ -9,32 +9,18 @@ from memory.activities.case_review.case import Case, Document, Question
 from memory.activities.case_review.findings import passages
 from memory.activities.case_review.memo import notes_for
 from memory.activities.case_review.reading import Read, attachment, examine
-from memory.activities.case_review.state import Open, State
+from memory.activities.case_review.state import State
 from memory.context import Context, as_data
 from memory.conversation import Conversation
 from memory.history import History
-from memory.models.responder import OnText, Responder, Wrapper, ignore
+from memory.models.responder import OnText, ignore
 from memory.parts import Note
-from memory.settings import Settings
 from memory.short_term import triggers
 from memory.short_term.limits import TooLarge, needs_room
 from memory.short_term.steps import CLEARED
 from memory.short_term.triggers import Compaction
 from memory.text.words import STOPWORDS, words
 
-USUAL = Settings(
-    instructions=prompts.INSTRUCTIONS,
-    strategy="summarize",
-    max_turns=0,
-    trigger="phase",
-    refresh_every=3,
-    max_summary_tokens=80,
-    summary_prompt=prompts.SUMMARY,
-    # Here the working state does the guard's job, and the page can turn that off.
-    guard=False,
-    long_term=False,
-)
-LIMIT_TOKENS = 700
 Ending = Literal["", "finished", "overflowed", "lost its place"]
 
 
@@ -49,8 +35,8 @@ class Compacted:
 class Review:
     chat: Conversation
     case: Case
-    preserve: bool = True
-    tips: tuple[str, ...] = ()
+    preserve: bool
+    tips: tuple[str, ...]
     state: State = field(default_factory=State)
     place: int = 0  # The next of the case's readings.
     events: tuple[Read | Compacted | str, ...] = ()
@@ -203,21 +189,3 @@ class Review:
 
     def _end(self, ending: Ending, words: str) -> None:
         self.events, self.ending = (*self.events, words), ending
-
-
-def start_review(
-    case: Case,
-    responder: Responder,
-    settings: Settings = USUAL,
-    *,
-    limit_tokens: int = LIMIT_TOKENS,
-    preserve: bool = True,
-    tips: tuple[str, ...] = (),
-) -> Review:
-    limited = Wrapper(responder)  # So that a short case can stand for a long one.
-    smaller = limit_tokens + responder.reply_tokens
-    limited.context_limit = min(responder.context_limit, smaller)
-    review = Review(Conversation(limited, settings), case, preserve, tips)
-    all_open = tuple(map(Open, case.questions))
-    review.begin(State(1, (), all_open, ("manifest.csv",), case.concerns))
-    return review

@@ -5,19 +5,28 @@ from dataclasses import dataclass, field, replace
 from memory.activities.case_review import prompts, tips
 from memory.activities.case_review.case import Answer, Case
 from memory.activities.case_review.memo import Memo, write_memo
-from memory.activities.case_review.review import (
-    LIMIT_TOKENS,
-    USUAL,
-    Review,
-    start_review,
-)
+from memory.activities.case_review.review import Review
+from memory.activities.case_review.state import Open, State
 from memory.activities.case_review.tips import Proposed, stored_tips
 from memory.conversation import Conversation
-from memory.models.responder import Responder
+from memory.models.responder import Responder, Wrapper
 from memory.runtime.jobs import Job, Live, until_ready
 from memory.runtime.worker import Worker
 from memory.saving.work import Work
 from memory.settings import Settings
+
+USUAL = Settings(
+    instructions=prompts.INSTRUCTIONS,
+    strategy="summarize",
+    max_turns=0,
+    trigger="phase",
+    refresh_every=3,
+    max_summary_tokens=80,
+    summary_prompt=prompts.SUMMARY,
+    # Here the working state does the guard's job, and the page can turn that off.
+    guard=False,
+    long_term=False,
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,17 @@ class Plan:
     case: Case
     settings: Settings = USUAL
     preserve: bool = True
-    limit_tokens: int = LIMIT_TOKENS
+    limit_tokens: int = 700
+
+    def start(self, responder: Responder, learned: tuple[str, ...] = ()) -> Review:
+        limited = Wrapper(responder)  # So that a short case can stand for a long one.
+        smaller = self.limit_tokens + responder.reply_tokens
+        limited.context_limit = min(responder.context_limit, smaller)
+        chat = Conversation(limited, self.settings)
+        review = Review(chat, self.case, self.preserve, learned)
+        all_open = tuple(map(Open, self.case.questions))
+        review.begin(State(1, (), all_open, ("manifest.csv",), self.case.concerns))
+        return review
 
 
 @dataclass
@@ -67,15 +86,9 @@ class ReviewRunner:
 
     def start_over(self, plan: Plan | None = None) -> None:
         """A new run has nothing of the last one but its tips."""
-        self.plan, self.proposed, self.pending = plan or self.plan, None, None
-        self.review = start_review(
-            self.plan.case,
-            self.responder,
-            self.plan.settings,
-            limit_tokens=self.plan.limit_tokens,
-            preserve=self.plan.preserve,
-            tips=stored_tips(self.work),
-        )
+        self.plan = plan or self.plan
+        self.proposed = self.pending = None
+        self.review = self.plan.start(self.responder, stored_tips(self.work))
         self.worker.interrupt(self.review.chat)
 
     def stop(self) -> None:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from memory.activities.case_review.case import SAMPLES, load_case
-from memory.activities.case_review.review import USUAL, Compacted
-from memory.activities.case_review.runner import Plan, ReviewRunner
+from memory.activities.case_review.review import Compacted
+from memory.activities.case_review.runner import USUAL, Plan, ReviewRunner
 from memory.activities.course.cells import CaseRun
 from memory.activities.course.checks import Finding
 from memory.models.quote import QuoteResponder
