@@ -8,9 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.activities.case_review.case import SAMPLES, load_case, load_cases
+from memory.activities.case_review.case import (
+    SAMPLES,
+    load_case,
+    load_cases,
+    read_manifest,
+)
 from memory.activities.case_review.findings import Finding, checked, cited, passages
-from memory.activities.case_review.manifest import read_manifest
 from memory.activities.case_review.memo import write_memo, wrong_answers
 from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import Compacted

@@ -1,9 +1,7 @@
 """A model's claim is a finding only if code finds its quotation in the document."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
 
 from memory.activities.case_review.case import Answer, Case, Document, Question
 from memory.errors import LabError
@@ -105,28 +103,6 @@ def passages(document: Document) -> list[str]:
         else:
             parts.append(sentence)
     return parts
-
-
-def answer_in(reply: str) -> Answer:
-    """The first yes, no or unknown that stands by itself.
-
-    >>> [answer_in(r) for r in ("**No.** It was not.", "The answer is yes.", "No information is given, so Unknown.")]
-    ['no', 'yes', 'unknown']
-    """
-    alone = r"\b(yes|no|unknown)\b[*_\"”]* ?(?:[.,;:!—–(-]|\n|$)"
-    found = re.search(alone, reply.lower())
-    return cast(Answer, found[1]) if found else "unknown"
-
-
-def standing(findings: Sequence[Finding], question: Question) -> Finding | None:
-    """Later evidence overrules earlier."""
-    judged = [f for f in findings if f.question == question and f.answer != "unknown"]
-    return judged[-1] if judged else None
-
-
-def is_superseded(finding: Finding, findings: Sequence[Finding]) -> bool:
-    latest = standing(findings, finding.question)
-    return latest is not None and finding.answer not in ("unknown", latest.answer)
 
 
 def _plain(text: str) -> str:

@@ -8,13 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from memory.activities.case_review.case import Case, Question
-from memory.activities.case_review.findings import (
-    Finding,
-    checked,
-    is_superseded,
-    standing,
-)
-from memory.activities.case_review.state import Open, State
+from memory.activities.case_review.findings import Finding, checked
+from memory.activities.case_review.state import Open, State, is_superseded, standing
 from memory.errors import LabError
 
 GAP = "Control gap"

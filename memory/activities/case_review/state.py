@@ -3,10 +3,11 @@
 It has no other memory of the run, so what leaves its context is gone.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memory.activities.case_review.case import Question
-from memory.activities.case_review.findings import Finding, standing
+from memory.activities.case_review.findings import Finding
 from memory.short_term.task import Task
 from memory.text.words import mentions
 
@@ -75,3 +76,14 @@ class State:
         """How many there are of each of KINDS."""
         lists = (self.facts, self.open, self.artifacts, self.concerns)
         return (1 if self.batch else 0, *map(len, lists))
+
+
+def standing(findings: Sequence[Finding], question: Question) -> Finding | None:
+    """Later evidence overrules earlier."""
+    judged = [f for f in findings if f.question == question and f.answer != "unknown"]
+    return judged[-1] if judged else None
+
+
+def is_superseded(finding: Finding, findings: Sequence[Finding]) -> bool:
+    latest = standing(findings, finding.question)
+    return latest is not None and finding.answer not in ("unknown", latest.answer)

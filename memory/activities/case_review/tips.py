@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from memory.activities.case_review import prompts
 from memory.activities.case_review.case import Case
-from memory.activities.case_review.findings import is_superseded, passages
+from memory.activities.case_review.findings import passages
 from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import Compacted, Review
+from memory.activities.case_review.state import is_superseded
 from memory.context import as_data
 from memory.saving.work import Work
 from memory.short_term.summarizer import read_notes

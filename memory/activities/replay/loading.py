@@ -1,6 +1,9 @@
 """From a file's bytes to its conversations. Only its content tells its format."""
 
+import io
 import re
+import zipfile
+import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,11 +11,9 @@ from functools import partial
 from pathlib import Path
 
 from memory.activities.replay import wrappers
-from memory.activities.replay.archives import ZIP, unzipped
 from memory.activities.replay.chatgpt import read_chatgpt
 from memory.activities.replay.dialects import Fields, fields_of, first_of, is_a_message
 from memory.activities.replay.items import Items, items_in
-from memory.activities.replay.locomo import read_locomo
 from memory.activities.replay.openai_messages import read_messages
 from memory.activities.replay.pasted import has_speakers, lines_of, read_pasted
 from memory.activities.replay.recording import Recording, Sides, tidy
@@ -33,6 +34,9 @@ _BLANK = re.compile(rb"(?:\s|\xef\xbb\xbf)*+")  # With any byte-order mark.
 _JSON = re.compile(rb"\s*(?:([^\s\[{].{0,400})\n\s*)?(?=\{|\[\s*[{\[\]])")
 _COLOURS = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")  # From a terminal.
 _TOO_DEEP = "The file nests too deeply."
+ZIP = b"PK\x03\x04"  # How every zip starts.
+MAX_ZIP_DEPTH = 3  # An export's zip may itself be inside a zip.
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ def conversations_in(
     if len(data) > max_bytes:
         raise LabError(f"The file is over the limit of {max_bytes // 1_000_000} MB.")
     if data.startswith(ZIP):
-        inside = unzipped(data, max_bytes)
+        inside = _unzipped(data, max_bytes)
         return [x for file in inside for x in conversations_in(file, max_bytes, sides)]
     data = re.sub(rb"\r(?![\r\n])", b"\n", _COLOURS.sub(b"", as_utf8(data)))
     start, end = _inside_any_fence(data)
@@ -137,7 +141,7 @@ def _read(title: str, fields: Fields, place: str) -> Recording:
     if "mapping" in fields:
         return read_chatgpt(title, fields)
     if isinstance(fields.get("conversation"), dict) or "speaker_a" in fields:
-        return read_locomo(title, fields)
+        return wrappers.read_locomo(title, fields)
     if "haystack_sessions" in fields:
         return wrappers.read_long_mem_eval(title, fields)
     if wrappers.has_messages(fields):
@@ -154,3 +158,44 @@ def _exported(title: str, document: Fields) -> list[Choice]:
     if not choices:
         raise LabError("It has no messages to replay.")
     return choices
+
+
+def _unzipped(data: bytes, max_bytes: int) -> list[bytes]:
+    """A zip's own word for its size is not trusted: reading stops at the limit."""
+    room = max_bytes
+
+    def read(archive: zipfile.ZipFile, name: str) -> bytes:
+        nonlocal room
+        with archive.open(name) as file:
+            inner = file.read(room + 1)
+        if (room := room - len(inner)) < 0:
+            limit = f"the limit of {max_bytes // 1_000_000} MB"
+            raise LabError(f"The zip unpacks to more than {limit}.")
+        return inner
+
+    def inside(zipped: bytes, depth: int) -> list[bytes]:
+        if not zipped.startswith(ZIP):
+            return [zipped]
+        if depth == MAX_ZIP_DEPTH:
+            raise LabError("It is a zip inside a zip, too many times. Unpack it first.")
+        with zipfile.ZipFile(io.BytesIO(zipped)) as archive:
+            files = [read(archive, name) for name in _wanted(archive.namelist())]
+        return [each for file in files for each in inside(file, depth + 1)]
+
+    try:
+        files = inside(data, 0)
+    except _FAULTS as error:
+        cause = "it has a password" if "password" in str(error) else str(error)
+        raise LabError(f"The zip could not be opened: {cause}.") from None
+    if not files:
+        raise LabError("The zip has no conversations.json.")
+    return files
+
+
+def _wanted(names: list[str]) -> list[str]:
+    files = sorted(n for n in names if not re.search(r"(?:^|/)(?:__|\.)|/$", n))
+    in_json = r"(?:^|/)conversations(?:-\d+)?\.json$"
+    for pattern in (in_json, r"conversation[^/]*\.zip$", r"\.zip$"):
+        if found := [name for name in files if re.search(pattern, name, re.IGNORECASE)]:
+            return found
+    return files if len(files) == 1 else []

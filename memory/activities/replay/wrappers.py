@@ -1,13 +1,23 @@
 """Finding the messages inside a conversation, a logged call or a benchmark's record."""
 
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from memory.activities.replay import dialects
 from memory.activities.replay.dialects import Fields, fields_of, first_of, list_of
 from memory.activities.replay.openai_messages import read_messages
-from memory.activities.replay.recording import Recording, read_day
+from memory.activities.replay.recording import (
+    Builder,
+    Recording,
+    read_day,
+    read_question,
+    tidy,
+)
+from memory.errors import LabError
 from memory.models.items import text_of
+from memory.transcript import Message
 
 
 def has_messages(fields: Fields) -> bool:
@@ -86,6 +96,54 @@ def read_long_mem_eval(title: str, record: Fields) -> Recording:
                 evidence.append(text_of(message.get("content")))
     question = record | {"evidence": evidence}
     return read_messages(title, placed, [question] if record.get("question") else [])
+
+
+def read_locomo(title: str, sample: Fields) -> Recording:
+    """Two named people, in dated sessions. The first takes the user's side."""
+    builder = Builder(title)
+    talk = fields_of(sample.get("conversation", sample), '"conversation"')
+    sessions = [key for key in talk if re.fullmatch(r"session_\d{1,6}", key)]
+    declared = filter(None, map(talk.get, ("speaker_a", "speaker_b")))
+    names = {name.casefold(): name for name in map(tidy, declared)}
+    said: dict[str, str] = {}
+    for key in sorted(sessions, key=lambda key: int(key[8:])):
+        for number, raw in enumerate(list_of(talk[key], f'"{key}"'), 1):
+            message = fields_of(raw, place := f"Message {number} of {key}")
+            if not (speaker := tidy(message.get("speaker"))) or "text" not in message:
+                raise LabError(f'{place} needs a "speaker" and a "text".')
+            speaker = names.setdefault(speaker.casefold(), speaker)
+            if len(names) > 2:
+                limit = "this format has only two speakers"
+                raise LabError(f"{place} is by {speaker}, and {limit}.")
+            text = said[_id(message.get("dia_id"))] = tidy(message["text"])
+            if caption := tidy(message.get("blip_caption")):
+                text += f" [Image: {caption}]"
+            has_image = bool(caption or message.get("img_url"))
+            builder.skipped["images, of which any caption is kept"] += has_image
+            is_first = speaker == next(iter(names.values()))
+            spoken = Message("user" if is_first else "assistant", text, speaker)
+            builder.add(place, spoken, talk.get(f"{key}_date_time"))
+    questions = []
+    for number, raw in enumerate(list_of(sample.get("qa"), '"qa"'), 1):
+        fields = fields_of(raw, f"Question {number}")
+        evidence = _evidence(fields, said, builder)
+        questions.append(replace(read_question(number, fields), evidence=evidence))
+    return builder.finish(questions)
+
+
+def _evidence(asked: Fields, said: dict[str, str], builder: Builder) -> tuple[str, ...]:
+    """A question names its evidence by the ids of messages."""
+    given = " ".join(map(str, dialects.one_or_many(asked.get("evidence") or [])))
+    evidence = tuple(said.get(_id(id), "") for id in re.findall(r"[^\s,;]+", given))
+    if all(evidence):
+        return evidence
+    # Marking it on the rest would make it look easier than it is.
+    builder.skipped["the evidence of questions that name a missing message"] += 1
+    return ()
+
+
+def _id(value: Any) -> str:
+    return tidy(value).casefold()
 
 
 def _opened(fields: Fields) -> Fields:
