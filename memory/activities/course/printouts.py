@@ -14,6 +14,7 @@ from memory.activities.course.own_store import STARTER
 from memory.activities.course.results import choices_of, question_of
 from memory.activities.course.running import PILES, pile_for
 from memory.activities.course.workbook import Workbook
+from memory.activities.replay.sweep import unsent
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.drawing import COLOURS, request_html
@@ -23,7 +24,6 @@ from memory.runtime import own_code
 from memory.runtime.script import Script, load_script
 from memory.saving.work import Work
 from memory.settings import Settings
-from memory.text.words import mentions
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
@@ -187,10 +187,10 @@ def _picture() -> str:
         rows += "".join(_as_sent(request, id, line) for request in requests)
     rows += "<tr><th>And the code?"
     for request in requests:
-        if any(mentions(message.text, script.trace) for message in request.request()):
-            rows += "<th>It was sent, so the model can answer."
-        else:
+        if unsent(request, script.trace):
             rows += "<th>It was not sent, so the model cannot know."
+        else:
+            rows += "<th>It was sent, so the model can answer."
     return f'<table class="picture">{rows}</table>'
 
 

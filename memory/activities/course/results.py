@@ -12,13 +12,13 @@ from memory.activities.course.checks import Finding
 from memory.activities.course.own_store import Judged, Tomorrow
 from memory.activities.course.running import StepRun
 from memory.activities.insight.caching import Cache, cached_tokens
+from memory.activities.replay.sweep import unsent
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Responder
 from memory.parts import Block
 from memory.runtime.jobs import Live, until_ready
-from memory.text.words import mentions
 
 Chats = Mapping[str, Conversation]  # Of a race, by strategy.
 Evidence = StepRun | Chats | Context | ReviewRunner | Tomorrow | list[Judged]
@@ -153,7 +153,7 @@ def _of_program(cell: cells.Program, day: Tomorrow) -> Outcome:
 
 
 def _of_log(cell: cells.Logged, request: Context) -> Outcome:
-    is_sent = any(mentions(past.text, cell.trace) for past in request.request()[:-1])
+    is_sent = not unsent(request, cell.trace)
     finding = Finding(is_sent, f"The request has {request.tokens:,} tokens.")
     return Outcome(_yes_or_no(finding, request), request, is_sent)
 

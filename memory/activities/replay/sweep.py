@@ -43,10 +43,14 @@ class Point:
         return f"{strategy}, {budget:,} tokens" if budget else strategy
 
 
-def unsent_evidence(context: Context, question: Question) -> list[str]:
+def unsent(context: Context, *phrases: str) -> list[str]:
     """A phrase that only the question itself repeats has not been remembered."""
     sent = _plain(" ".join(message.text for message in context.request()[:-1]))
-    return [each for each in question.evidence if not _holds(sent, _plain(each))]
+    return [phrase for phrase in phrases if not _holds(sent, _plain(phrase))]
+
+
+def unsent_evidence(context: Context, question: Question) -> list[str]:
+    return unsent(context, *question.evidence)
 
 
 def typed_question(line: str, turns: Transcript) -> Question:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from memory.activities.course.challenges.chats import Author, Chat
-from memory.activities.replay.sweep import at_budget
+from memory.activities.replay.sweep import at_budget, unsent
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -17,7 +17,6 @@ from memory.history import History
 from memory.models.caches import cleared_on_erase
 from memory.models.quote import QuoteResponder
 from memory.settings import Settings
-from memory.text.words import mentions
 
 # A student can open the first, and is scored on the second.
 PRACTICE, UNSEEN = range(20), range(1000, 1020)
@@ -161,10 +160,9 @@ def _chat(name: str, seed: int) -> Chat:
 
 
 def _wrong(chat: Chat, context: Context) -> str:
-    sent = "\n".join(message.text for message in context.request()[:-1])
-    if missing := [each for each in chat.needs if not mentions(sent, each)]:
+    if missing := unsent(context, *chat.needs):
         return f"“{missing[-1]}” was not sent"
-    if chat.outdated and mentions(sent, chat.outdated):
+    if chat.outdated and not unsent(context, chat.outdated):
         return f"the outdated “{chat.outdated}” was sent too"
     return ""
 
