@@ -102,11 +102,10 @@ class Review:
         """
         sent = context.source_by_turn()
         reads = [e for e in self.events if isinstance(e, Read) and e.turn_id in sent]
-        lines = [
-            f"read({read.document.id}): "
-            + (read.document.text if read in reads[-keep:] else CLEARED)
-            for read in reads
-        ]
+        lines = []
+        for read in reads:
+            result = read.document.text if read in reads[-keep:] else CLEARED
+            lines.append(f"read({read.document.id}): {result}")
         text = as_data(prompts.RESULTS_HEADING, lines)
         note = Note("document", "tool results", "The last few are kept whole.", text)
         return context.with_note(note) if reads else context

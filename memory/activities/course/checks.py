@@ -1,6 +1,4 @@
-"""The reveal. It is worked out from what happened, so it stays true when a line is
-changed or a model surprises us.
-"""
+"""The reveal. It comes from what happened, so no edit or odd reply makes it untrue."""
 
 from dataclasses import dataclass
 
@@ -67,6 +65,9 @@ def find(ran: StepRun) -> Finding:
     step, chat = ran.step, ran.chat
     if ran.refusal:
         return Finding(step.check == "refused" and not step.goal, ran.refusal)
+    needs_a_request = step.goal or step.check in ("sent", "verbatim", "used")
+    if needs_a_request and not chat.history.exchanges:
+        return Finding(False, "No request was sent.")
     if step.goal:
         return _goal(ran)
     match step.check:
@@ -87,8 +88,6 @@ def find(ran: StepRun) -> Finding:
 
 def _in_the_request(ran: StepRun) -> Finding:
     history, step = ran.chat.history, ran.step
-    if not history.exchanges:
-        return Finding(False, "No request was sent.")
     found = verdict(history, len(history.transcript), step.trace)
     reply = "The reply says it." if found.used else "The reply does not say it."
     if found.invented:
@@ -135,8 +134,6 @@ def _in_the_store(ran: StepRun) -> Finding:
 
 def _goal(ran: StepRun) -> Finding:
     history, settings = ran.chat.history, ran.chat.settings
-    if not history.exchanges:
-        return Finding(False, "No request was sent.")
     last = history.exchanges[-1]
     match ran.step.goal:
         case "ten_messages":

@@ -1,6 +1,4 @@
-"""What can be printed, each as one self-contained HTML file: a student's report, a
-lesson's handout, and the whole class on one page.
-"""
+"""A report, a handout, and the class on one page. Each is self-contained HTML."""
 
 from collections.abc import Iterable, Iterator
 from html import escape

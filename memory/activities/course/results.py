@@ -90,7 +90,6 @@ def run(
     cell: Experiment,
     responder: Responder | None = None,
     before: Outcome | None = None,
-    *,
     chat: Conversation | None = None,
     live: Live | None = None,
     code: str = "",

@@ -92,9 +92,7 @@ class Workbook:
             is_edited = any(each.edits for each in self.cells)
             is_public.set(not (is_edited or isinstance(cell, Program)))
             try:
-                outcome = results.run(
-                    cell, responder, before, chat=chat, live=live, code=code
-                )
+                outcome = results.run(cell, responder, before, chat, live, code)
             except StrategyFailed as failure:
                 self.failure = failure
                 raise

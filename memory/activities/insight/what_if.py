@@ -83,10 +83,8 @@ def changes(old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:
 def only_in(this: Context, other: Context) -> list[str]:
     """The names of the parts that `this` sends and `other` does not."""
     theirs = {note.text for note in other.notes}
-    notes = [
-        note.label
-        for note in this.notes
-        if note.text not in theirs and note.source != "retrieved"  # Named as turns.
-    ]
+    # Retrieved messages are named as turns.
+    ours = [note for note in this.notes if note.source != "retrieved"]
+    notes = [note.label for note in ours if note.text not in theirs]
     turns = sorted(this.source_by_turn().keys() - other.source_by_turn().keys())
     return [*dict.fromkeys(notes), *([name_runs(turns)] if turns else [])]

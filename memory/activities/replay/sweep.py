@@ -70,11 +70,10 @@ def at_budget(strategy: str, budget: int | None, code: str = "") -> Settings:
 
     Retrieve keeps its short one, and some strategies have no use for either.
     """
+    settings = Settings(strategy=strategy, long_term=False)
     if not STRATEGIES[strategy].has_window:
-        return Settings(strategy=strategy, long_term=False, code=code)
-    return Settings(
-        strategy=strategy, max_turns=None, max_tokens=budget, long_term=False
-    )
+        return replace(settings, code=code)
+    return replace(settings, max_turns=None, max_tokens=budget)
 
 
 def sweep(
@@ -164,9 +163,7 @@ def summarized(
 
 
 def _in_order(plan: Sequence[Settings]) -> list[Settings]:
-    """A smaller budget's summary carries on from a larger one's, so each turn is
-    summarized once. It goes last.
-    """
+    """Summaries go last, from the largest budget down, so each turn is summarized once."""
     return sorted(plan, key=lambda s: (s.strategy == "summarize", -(s.max_tokens or 0)))
 
 

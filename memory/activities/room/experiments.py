@@ -58,6 +58,6 @@ def run(
     outcome = None
     for cell in (lesson.cells[j] for j in lesson.steps_to(i)):
         if isinstance(cell, Experiment):
-            outcome = results.run(cell, responder, outcome, chat=chat, live=live)
+            outcome = results.run(cell, responder, outcome, chat, live)
     assert outcome
     return outcome.result

@@ -101,10 +101,9 @@ def goal(name: str) -> str:
     if not challenge.rival:
         return f"Send the evidence every time, in at most {challenge.budget} tokens."
     rival = _rival(name)
-    return (
-        f"Send the evidence more often than {challenge.rival} ({rival.right} of "
-        f"{rival.asked}), in at most its {rival.mean_tokens} tokens on average."
-    )
+    often = f"more often than {challenge.rival} ({rival.right} of {rival.asked})"
+    size = f"at most its {rival.mean_tokens} tokens on average"
+    return f"Send the evidence {often}, in {size}."
 
 
 @cache
