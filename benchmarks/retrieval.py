@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memory.activities.replay.loading import SAMPLE, conversations_in
-from memory.activities.replay.sweep import at_budget, unsent_evidence
+from memory.activities.replay.sweep import at_budget, unsent
 from memory.conversation import Conversation
 from memory.history import History
 from memory.models.caches import clear_caches
@@ -60,7 +60,7 @@ def quality(path: Path) -> None:
             }
             for name, context in contexts.items():
                 results.setdefault(name, []).append(
-                    not unsent_evidence(context, question)
+                    not unsent(context, *question.evidence)
                 )
     for name, sent in results.items():
         print(f"{name}: {statistics.mean(sent):.1%} of {len(sent)} questions")

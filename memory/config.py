@@ -8,6 +8,7 @@ import io
 import os
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -36,10 +37,7 @@ def _whole_address(url: str) -> str:
     return url.rstrip("/")
 
 
-def _usual_home() -> Path:
-    return Path(platformdirs.user_data_dir("memory-lab", appauthor=False))
-
-
+_usual_home = partial(platformdirs.user_data_path, "memory-lab", appauthor=False)
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
@@ -91,10 +89,7 @@ class Config:
 
 
 def load_config(flags: Mapping[str, object] | None = None) -> Config:
-    """`flags` uses the names of the environment, such as {"MODEL": "smol"}.
-
-    A blank value counts as unset.
-    """
+    """`flags` has the names of the environment, such as "MODEL". Blank means unset."""
     values: dict[str, Any] = {
         name: str(value).strip()
         for layer in (_dotenv(), os.environ, flags or {})

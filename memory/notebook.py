@@ -6,30 +6,16 @@ from memory.activities.course import cells, checks, own_store, results, running
 from memory.activities.course.cells import Check, Goal
 from memory.activities.course.challenges import scoring
 from memory.activities.course.own_store import Tomorrow
-from memory.activities.course.results import billed_tokens
-from memory.activities.course.running import SummarizerOutage, write_store
 from memory.context import Context
 from memory.conversation import Conversation
-from memory.long_term.store import Scratch
+from memory.long_term import store
 from memory.models.responder import Responder
 from memory.runtime.jobs import Live
 from memory.short_term.limits import TooLarge
 
-__all__ = [
-    "Scratch",
-    "SummarizerOutage",
-    "ask_the_log",
-    "billed_tokens",
-    "challenge",
-    "check",
-    "come_back_tomorrow",
-    "go_away",
-    "pile_for",
-    "review_case",
-    "rules_against_model",
-    "say",
-    "write_store",
-]
+# A notebook takes these from here too.
+Scratch, SummarizerOutage = store.Scratch, running.SummarizerOutage
+billed_tokens, write_store = results.billed_tokens, running.write_store
 
 
 def say(chat: Conversation, *lines: str, quiet: bool = False) -> Context:

@@ -1,7 +1,4 @@
-"""Compaction: it lets this run continue.
-
-Memory improves the next run, and only the memo holds conclusions.
-"""
+"""Compaction: an agent reads more than fits in a request, and writes a memo."""
 
 import streamlit as st
 

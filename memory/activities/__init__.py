@@ -1,3 +1,1 @@
-"""What is built on conversations: the course, the case review, Replay and the
-insights.
-"""
+"""What is built on conversations: the course, the room, the case review and Replay."""

@@ -15,6 +15,7 @@ from memory.long_term.learning import Learned
 from memory.models.local import LocalResponder, catalog
 from memory.models.relevance import BY_KEYWORDS, NO_ROOM
 from memory.models.responder import OnText, Responder, ignore
+from memory.saving.erasing import Eraser
 
 Result = dict[str, Any]  # What --json prints.
 
@@ -78,9 +79,7 @@ def _result(exchange: Exchange) -> Result:
     }
 
 
-def what_was_learned(
-    learned: Learned, survivors: Callable[[tuple[str, ...]], str]
-) -> Iterator[str]:
+def what_was_learned(learned: Learned, left: Callable[[Eraser], str]) -> Iterator[str]:
     if learned.warning:
         yield learned.warning
     for edit in learned.edits:
@@ -92,7 +91,7 @@ def what_was_learned(
         yield f"(Not stored: {why})"
     if learned.erased:
         names = name_facts(learned.forgotten) or ", ".join(learned.erased[:5])
-        yield f"(Forgotten: {names}. {survivors(learned.erased)})"
+        yield f"(Forgotten: {names}. {left(Eraser(learned.erased))})"
 
 
 def _remarks(exchange: Exchange) -> Iterator[str]:

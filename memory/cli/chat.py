@@ -96,9 +96,9 @@ class _Terminal:
                 return ""
             case "forget" if is_valid:
                 values = commands.forget_now(chat.store, argument)
-                return f"Forgotten: {argument}. {self._survivors(values)}"
+                return f"Forgotten: {argument}. {self._survivors(Eraser(values))}"
             case "audit" if is_valid:
-                return self._survivors(commands.eraser_for(command).phrases)
+                return self._survivors(commands.eraser_for(command))
             case "erase" if is_valid:
                 return self._erase(commands.eraser_for(command))
         return commands.run(command, chat)
@@ -110,8 +110,8 @@ class _Terminal:
         """A chat with no id is not saved, but the terminal's other sessions are."""
         return self.session or SavedChat(load_config())
 
-    def _survivors(self, phrases: tuple[str, ...]) -> str:
-        found = commands.copies_in(self.chat, eraser := Eraser(phrases))
+    def _survivors(self, eraser: Eraser) -> str:
+        found = commands.copies_in(self.chat, eraser)
         return commands.survivors(found + self._saved_things().copies(eraser))
 
     def _erase(self, eraser: Eraser) -> str:

@@ -97,7 +97,7 @@ def _ask(
     if question.evidence:
         contexts = [logged.call.context for logged in fork.history.calls]
         asked = [context for context in contexts if context.purpose == "reply"]
-        sent = bool(asked) and not sweep.unsent_evidence(asked[-1], question)
+        sent = bool(asked) and not sweep.unsent(asked[-1], *question.evidence)
     if as_json:
         result |= {"question": question.text, "evidence_sent": sent}
         print(json.dumps(result), flush=True)

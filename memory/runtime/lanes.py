@@ -232,7 +232,7 @@ class Lanes:
             worker.reset()
         del self.workers[len(states) :]
         while len(self.workers) < len(states):
-            self.adopt(self._new_worker())
+            self.adopt()
         for worker, (history, settings) in zip(self.workers, states, strict=True):
             worker.conversation.restore(history, settings)
         self.what_ifs, self._last_sent = [], None
@@ -240,12 +240,13 @@ class Lanes:
 
     def add(self, settings: Settings) -> None:
         """A new lane starts from the first lane's past."""
-        worker = self.adopt(self._new_worker())
+        worker = self.adopt()
         worker.conversation.restore(self.workers[0].history, settings)
         worker.summarize_waiting()
         self.catch_up()
 
-    def adopt(self, worker: Worker) -> Worker:
+    def adopt(self, worker: Worker | None = None) -> Worker:
+        worker = worker or Worker(replace(self.home.conversation), self.home.on_change)
         worker.conversation.use(store=_LaneStore(self, worker))
         self.workers.append(worker)
         return worker
@@ -272,9 +273,6 @@ class Lanes:
         """The lanes as they are, if they have any of the student's own lines."""
         is_own = any(not each.script for each in self.leader.history.exchanges)
         return [worker.state for worker in self.workers] if is_own else []
-
-    def _new_worker(self) -> Worker:
-        return Worker(replace(self.home.conversation), self.home.on_change)
 
 
 class _LaneStore:

@@ -1,7 +1,4 @@
-"""Settings to and from a link's query.
-
-A link never carries an identity, a key, a stored fact or code.
-"""
+"""Settings in a link, which never carries an identity, a key, a fact or code."""
 
 from collections.abc import Mapping
 from dataclasses import asdict

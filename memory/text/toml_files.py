@@ -1,7 +1,4 @@
-"""Reading a TOML file that a person wrote: a lesson, a demo or a case.
-
-Every mistake is reported with its line.
-"""
+"""Reading a lesson, a demo or a case. Every mistake is reported with its line."""
 
 import re
 import tomllib

@@ -9,6 +9,7 @@ import streamlit as st
 
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
+from memory.settings import Settings
 from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_of
 from memory.text.words import counted
 from pages.panels import widgets
@@ -57,7 +58,7 @@ def strategy(binding: dict[str, Any]) -> None:
 
 
 def window(worker: Worker, prefix: str = "chat") -> None:
-    unit = unit_of(worker)
+    unit = unit_of(worker.settings)
     least, step = (1, 50) if unit == "tokens" else (0, 1)
     unused = {"disabled": not strategy_of(worker.settings).has_window}
     with labelled("Keep"):
@@ -67,7 +68,7 @@ def window(worker: Worker, prefix: str = "chat") -> None:
 
 
 def _window_unit(worker: Worker, prefix: str) -> None:
-    settings, unit = worker.settings, unit_of(worker)
+    settings, unit = worker.settings, unit_of(worker.settings)
 
     def change_unit(new: str) -> None:
         size = getattr(settings, UNITS[unit])
@@ -87,7 +88,7 @@ def strategy_options(worker: Worker, prefix: str = "chat") -> None:
         if strategy_of(settings).has_summary:
             st.markdown(_BEFORE_SIZE[settings.trigger], width="content")
             trigger_size(settings.trigger, lambda name: setting(worker, name, prefix))
-        elif settings.strategy == "retrieve" and unit_of(worker) != "tokens":
+        elif settings.strategy == "retrieve" and unit_of(settings) != "tokens":
             st.markdown("Budget", width="content")
             binding = _budget(worker, f"{prefix}_retrieve_budget", RETRIEVE_TOKENS)
             widgets.number("Token budget", 1, 100, 140, **binding)
@@ -112,7 +113,8 @@ def rare(worker: Worker, prefix: str = "chat") -> None:
     st.text_input("Welcome notice, shown to the user and not sent", **own("welcome"))
     words = "Token budget for the whole request (0 for none)"
     budget = _budget(worker, f"{prefix}_budget", 0)
-    st.number_input(words, 0, step=50, disabled=unit_of(worker) == "tokens", **budget)
+    sizes_the_window = unit_of(worker.settings) == "tokens"
+    st.number_input(words, 0, step=50, disabled=sizes_the_window, **budget)
 
 
 def sends_facts(worker: Worker, prefix: str) -> dict[str, Any]:
@@ -141,15 +143,13 @@ def _budget(worker: Worker, name: str, unset: int) -> dict[str, Any]:
     return state.bind(name, tokens, lambda new: change(worker, max_tokens=new or None))
 
 
-def unit_of(worker: Worker) -> str:
-    sizes = {unit: getattr(worker.settings, name) for unit, name in UNITS.items()}
-    return next(unit for unit in sizes if sizes[unit] is not None)
+def unit_of(settings: Settings) -> str:
+    return next(unit for unit in UNITS if getattr(settings, UNITS[unit]) is not None)
 
 
-def describe_window(worker: Worker) -> str:
-    unit = unit_of(worker)
-    size = getattr(worker.settings, UNITS[unit])
-    return counted(size, unit.removesuffix("s"))
+def describe_window(settings: Settings) -> str:
+    unit = unit_of(settings)
+    return counted(getattr(settings, UNITS[unit]), unit.removesuffix("s"))
 
 
 def resets(workspace: Workspace) -> None:

@@ -32,16 +32,6 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
     forks = {f"What if {i}": worker.history for i, worker in enumerate(what_ifs, 1)}
     everything = histories | forks
     left, right = st.container(key="cost_charts").columns(2)
-    details = st.expander("Totals, money, the cache and health gauges")
-    totals, gauges = details.container(), details.container()
-    with details, toolbar("exports"):
-        prices, thresholds, cache = _prices(everything), _thresholds(), _cache()
-        calls = cost.calls_table(everything, prices, cache)
-        widgets.download("Export CSV", partial(cost.to_csv, calls), "calls.csv")
-        as_json = partial(cost.to_json, everything, prices, cache)
-        widgets.download("Export JSON", as_json, "calls.json")
-    with totals:
-        show(_totals(histories, calls), _with_the_cache(list(histories), calls, cache))
     with left:
         show(heading("What each request was made of"))
         _sources_chart(cost.sources_table(histories), list(histories))
@@ -49,7 +39,14 @@ def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
         key = "◆ cheaper than full history from here"
         show(heading("Tokens used so far, in all calls", key))
         cumulative_chart(histories, cost.calls_table(histories, {}))
-    with gauges:
+    with st.expander("Totals, money, the cache and health gauges"):
+        with toolbar("exports"):
+            prices, thresholds, cache = _prices(everything), _thresholds(), _cache()
+            calls = cost.calls_table(everything, prices, cache)
+            widgets.download("Export CSV", partial(cost.to_csv, calls), "calls.csv")
+            as_json = partial(cost.to_json, everything, prices, cache)
+            widgets.download("Export JSON", as_json, "calls.json")
+        show(_totals(histories, calls), _with_the_cache(list(histories), calls, cache))
         show(_gauges(lanes, thresholds))
 
 

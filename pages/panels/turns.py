@@ -121,7 +121,8 @@ def _self_editing(call: Call, learned: Learned) -> Iterator[str]:
     cost = f"One more call, {tokens:,} tokens, {call.seconds:.1f} s"
     answer = tag("raw", text(call.answer.text[:600]), name="span")
     yield remark(f"{chip(cost)} {answer}")
-    yield before_and_after(learned.edits, _as_json)
+    dump = json.JSONEncoder(ensure_ascii=False).encode
+    yield before_and_after(learned.edits, lambda fact: dump({fact.key: fact.value}))
 
 
 def before_and_after(edits: Iterable[Edit], describe: Callable[[Fact], str]) -> str:
@@ -132,10 +133,6 @@ def before_and_after(edits: Iterable[Edit], describe: Callable[[Fact], str]) -> 
         if not edit.proposal.retracts:
             changes.append(("added", describe(edit.fact)))
     return difference(changes)
-
-
-def _as_json(fact: Fact) -> str:
-    return json.dumps({fact.key: fact.value}, ensure_ascii=False)
 
 
 def _remarks(exchange: Exchange, latest: Exchange) -> Iterator[str]:

@@ -364,7 +364,7 @@ def test_a_sweep_calls_the_model_only_to_summarize_and_as_often_as_it_said(playe
     for point in player.points:  # Tracing a miss shows the very request that missed.
         for question in point.missed:
             player.trace(point, question)
-            assert sweep.unsent_evidence(player.context(), question)
+            assert sweep.unsent(player.context(), *question.evidence)
 
 
 def test_a_cancelled_sweep_makes_no_further_call(player):
@@ -490,6 +490,6 @@ def test_a_typed_phrase_is_matched_in_any_case_and_must_have_been_said(player):
         'Who? => "the woman in the next garden is called marisol. she has lent me her '
         'ladder"'
     )
-    assert sweep.unsent_evidence(player.context(), player.question) == []
+    assert sweep.unsent(player.context(), *player.question.evidence) == []
     with pytest.raises(LabError, match="nowhere in this conversation"):
         player.add_question("Who? => zebra")

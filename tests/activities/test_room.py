@@ -148,6 +148,7 @@ def test_votes_are_predictions_and_a_new_class_keeps_them(storage, lessons):
     board.reveal(board.close(poll), result)
     board.ask(experiments.poll_for(lesson, 1))
     assert standings.mistakes() == [(lesson.name, "Trim", "1, 2, 3", 1, 2)]
+    assert standings.done() == {user: {(lesson.name, "Trim")} for user in "ab"}
 
     board.start_class()
     assert (board.news(), roll.students(), standings.mistakes()) == (

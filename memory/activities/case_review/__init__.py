@@ -1,4 +1,1 @@
-"""A long job.
-
-Compaction lets this run continue, memory improves the next, and the memo is the record.
-"""
+"""An agent that reviews a case, with compaction, tips for its next run and a memo."""

@@ -1,7 +1,4 @@
-"""The memo is the only record of conclusions.
-
-Code writes it from the findings, and checks each one again.
-"""
+"""The only record of conclusions. Code writes it, and checks each finding again."""
 
 import re
 from collections.abc import Mapping

@@ -1,7 +1,4 @@
-"""What the agent must not forget.
-
-It has no other memory of the run, so what leaves its context is gone.
-"""
+"""What the agent must not forget. Whatever leaves its context is gone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,13 +8,7 @@ from memory.activities.case_review.findings import Finding
 from memory.short_term.task import Task
 from memory.text.words import mentions
 
-KINDS = (
-    "Current batch",
-    "Cited facts",
-    "Open questions",
-    "Artifact paths",
-    "Reviewer concerns",
-)
+KINDS = ("Batch", "Cited facts", "Open questions", "Files", "Reviewer concerns")
 
 
 @dataclass(frozen=True)

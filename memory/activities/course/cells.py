@@ -11,16 +11,8 @@ from memory.activities.course.challenges.scoring import CHALLENGES
 from memory.settings import Trigger
 from memory.short_term.strategies import STRATEGIES
 
-Check = Literal[
-    "sent",
-    "verbatim",
-    "used",
-    "stored",
-    "on_record",
-    "survives",
-    "refused",
-    "handed_over",
-]
+InTheChat = Literal["sent", "verbatim", "used", "survives", "refused", "handed_over"]
+Check = Literal[InTheChat, "stored", "on_record"]
 Goal = Literal[
     "ten_messages", "bullet_points", "welcome_notice", "comes_back", "last_two_turns"
 ]

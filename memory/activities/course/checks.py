@@ -1,4 +1,4 @@
-"""The reveal. It comes from what happened, so no edit or odd reply makes it untrue."""
+"""The reveal. It is worked out from what happened, so it is true after an edit too."""
 
 from dataclasses import dataclass
 

@@ -114,7 +114,10 @@ def run(
         case cells.Race():
             return _of_race(cell, running.run_race(cell, code))
         case cells.Logged():
-            return _of_log(cell, running.ask_the_log(cell))
+            request = running.ask_the_log(cell)
+            size = f"The request has {request.tokens:,} tokens."
+            finding = Finding(not unsent(request, cell.trace), size)
+            return Outcome(_yes_or_no(finding, request), request, finding.holds)
         case cells.CaseRun():
             runner = reviews.run_case(cell)
             finding = reviews.judge(cell, runner)
@@ -149,12 +152,6 @@ def _of_program(cell: cells.Program, day: Tomorrow) -> Outcome:
     result = _yes_or_no(finding, day.request, day.reply)
     result.answer = "Done" if finding.holds else "Not yet"
     return Outcome(result, day, finding.holds)
-
-
-def _of_log(cell: cells.Logged, request: Context) -> Outcome:
-    is_sent = not unsent(request, cell.trace)
-    finding = Finding(is_sent, f"The request has {request.tokens:,} tokens.")
-    return Outcome(_yes_or_no(finding, request), request, is_sent)
 
 
 def _of_race(race: cells.Race, chats: Chats) -> Outcome:

@@ -1,7 +1,4 @@
-"""Four signs of a conversation's health.
-
-The thresholds are rules of thumb to argue with, not standards.
-"""
+"""Four signs of a conversation's health. The thresholds are only rules of thumb."""
 
 from collections import defaultdict
 from dataclasses import dataclass

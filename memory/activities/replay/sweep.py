@@ -1,7 +1,4 @@
-"""Which strategy gets the evidence to the model, and at what size?
-
-Only summarizing calls a model.
-"""
+"""Which strategy gets the evidence to the model, and at what size?"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -49,10 +46,6 @@ def unsent(context: Context, *phrases: str) -> list[str]:
     return [phrase for phrase in phrases if not _holds(sent, _plain(phrase))]
 
 
-def unsent_evidence(context: Context, question: Question) -> list[str]:
-    return unsent(context, *question.evidence)
-
-
 def typed_question(line: str, turns: Transcript) -> Question:
     """From "Where do I sit? => 12C". A phrase never said would fail every strategy."""
     text, _, phrase = (part.strip() for part in line.partition("=>"))
@@ -98,7 +91,7 @@ def sweep(
             on_progress(f"{name}: question {number:,} of {len(marked):,}")
             context = fork.build_context(question.text)
             tokens += context.tokens
-            if unsent_evidence(context, question):
+            if unsent(context, *question.evidence):
                 missed.append(question)
         mean_tokens = round(tokens / len(marked))
         yield Point(settings, summary, mean_tokens, len(marked), tuple(missed))

@@ -114,6 +114,7 @@ class Board:
         self.storage.write(changes, expect=_unchanged(poll))
         for user, choice in self.storage.read(VOTES).items():
             self._keep(answered, user, choice)
+            Work(self.storage, user).mark_done(poll.lesson, poll.cell)
             wrong = "" if result.agrees_with(choice) else choice
             Standings(self.storage).note(user, poll.lesson, poll.cell, wrong)
 

@@ -1,7 +1,4 @@
-"""An exhibit: the keyword rules that most people write first.
-
-Choose them in the app to watch them go wrong.
-"""
+"""The keyword rules that most people write first. Choose them to see them go wrong."""
 
 from memory.long_term.extraction.proposals import Proposal
 

@@ -247,14 +247,10 @@ def _worked(
     stored: tuple[str, ...], *sentences: tuple[str, str, str, list[int]]
 ) -> tuple[str, str]:
     """Each sentence comes with its kind, its key if it is a fact, and what it ends."""
-    entries = [
-        {
-            "kind": kind,
-            "facts": [{"words": said, "key": key}] * bool(key),
-            "stored": ends,
-        }
-        for said, kind, key, ends in sentences
-    ]
+    entries = []
+    for said, kind, key, ends in sentences:
+        facts = [{"words": said, "key": key}] if key else []
+        entries.append({"kind": kind, "facts": facts, "stored": ends})
     question = about_message(stored, "", [said for said, *_ in sentences])
     return question, json.dumps({"sentences": entries}, ensure_ascii=False)
 

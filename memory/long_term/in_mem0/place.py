@@ -90,9 +90,8 @@ class InMem0:
             self._is_erasing = True
             database = self._mem0.db.connection
             with database:
-                database.execute(
-                    "DELETE FROM history WHERE actor_id = ?", (self._user,)
-                )
+                query = "DELETE FROM history WHERE actor_id = ?"
+                database.execute(query, (self._user,))
             database.execute("VACUUM")
             for path in self._folder.rglob("storage.sqlite"):
                 with closing(sqlite3.connect(path)) as points:

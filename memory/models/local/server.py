@@ -1,7 +1,4 @@
-"""llama.cpp's server, inside this process.
-
-It listens on a private socket, and wants a key that only we have.
-"""
+"""llama.cpp's server, inside this process, on a private socket and behind our key."""
 
 import atexit
 import json

@@ -1,4 +1,1 @@
-"""One server for a whole class: who may join, and how much each may use.
-
-The engine needs none of this.
-"""
+"""One server for a whole class: who may join, and how much each may use."""

@@ -1,7 +1,4 @@
-"""A token allowance for each student, and one for the class.
-
-Only numbers are recorded, never words.
-"""
+"""A token allowance for each student, and one for the class. It records no words."""
 
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,4 @@
-"""Who is who.
-
-A browser holds a pass that this installation signed, so a made-up one opens nothing.
-"""
+"""Who is who: the pass that we sign for each browser, and the join code."""
 
 import hashlib
 import hmac
@@ -138,7 +135,7 @@ class Passes:
 
 
 def join_code(config: Config, storage: Storage) -> str:
-    """Empty unless this is a class."""
+    """Empty unless this is a class. It is stored, so every replica has the same."""
     if not config.class_mode:
         return ""
     if config.join_code:

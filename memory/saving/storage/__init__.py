@@ -1,4 +1,1 @@
-"""Where saved things go: SQLite on this computer, or Redis for several.
-
-Nothing here knows what they mean.
-"""
+"""Where saved things go: SQLite on this computer, or Redis for several."""

@@ -89,7 +89,7 @@ def lane_controls(worker: Worker, letter: str) -> None:
     binding = controls.setting(worker, "strategy", letter)
     widgets.select(f"Strategy of lane {letter}", names, width=150, **binding)
     has_window = strategy_of(worker.settings).has_window
-    words = controls.describe_window(worker) if has_window else "More"
+    words = controls.describe_window(worker.settings) if has_window else "More"
     with widgets.menu(words, 440, key=f"settings_{letter}"):
         with toolbar(f"window_{letter}"):
             controls.window(worker, letter)

@@ -20,10 +20,10 @@ from memory.runtime.overrides import override
 from memory.short_term.limits import max_request_tokens
 from memory.short_term.own.strategy import STARTER
 from memory.short_term.strategies import strategy_of
-from memory.text.words import counted
 from pages.panels import markup
 from pages.panels.chosen import preview
 from pages.panels.code_editor import CodeEditor
+from pages.panels.controls import describe_window, unit_of
 from pages.panels.in_flight import in_flight
 from pages.panels.lessons import predicting
 from pages.panels.lessons.step_editor import step_editor
@@ -172,11 +172,8 @@ def _to_lab(book: Workbook, i: int) -> None:
 
 def _describe(chat: Conversation) -> str:
     settings, parts = chat.settings, [chat.settings.strategy.capitalize()]
-    size, unit = settings.max_turns, "turn"
-    if settings.max_messages is not None:
-        size, unit = settings.max_messages, "message"
-    if strategy_of(settings).has_window and size is not None:
-        parts.append(f"window of {counted(size, unit)}")
+    if strategy_of(settings).has_window and unit_of(settings) != "tokens":
+        parts.append(f"window of {describe_window(settings)}")
     if settings.max_tokens:
         parts.append(f"budget of {settings.max_tokens:,} tokens")
     facts = "saved facts on" if settings.long_term else "saved facts off"

@@ -85,7 +85,7 @@ def request(page: Page, player: Player, context: Context | None) -> None:
         words = f"Summarize the waiting turns: {counted(calls, 'model call')}"
         busy = player.worker.busy
         slot.button(words, key="catch_up", disabled=busy, on_click=player.catch_up)
-    unsent = sweep.unsent_evidence(context, player.asked)
+    unsent = sweep.unsent(context, *player.asked.evidence)
     phrase, answer = next(iter(unsent or player.asked.evidence), ""), player.answer
     with scrolling("replay_request"):
         reply = answered(answer, phrase) if answer and answer.context == context else ""
@@ -123,7 +123,7 @@ def _over_the_limit(context: Context) -> str:
 
 def _verdicts(player: Player, context: Context) -> str:
     """The tracer, for each piece of the question's evidence."""
-    unsent, lines = sweep.unsent_evidence(context, player.asked), []
+    unsent, lines = sweep.unsent(context, *player.asked.evidence), []
     pieces = sorted(player.asked.evidence, key=lambda each: each not in unsent)
     past = player.recording.transcript[: player.position]
     for evidence in pieces[:3]:

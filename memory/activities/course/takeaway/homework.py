@@ -34,17 +34,12 @@ def learn(memory: Memory, text: str) -> None:
 
 
 def forget(memory: Memory, text: str) -> bool:
-    """If the text is "forget KEY", remove that key and return True.
-
-    Otherwise return False.
-    """
+    """If the text is "forget KEY", remove that key. Return whether it was."""
     raise NotImplementedError  # TODO
 
 
 def relevant(memory: Memory, text: str) -> Memory:
-    """The facts to send: the diet only if the text has one of FOOD_WORDS, and all the
-    others always.
-    """
+    """The facts to send. The diet is sent only if the text has one of FOOD_WORDS."""
     raise NotImplementedError  # TODO
 
 
@@ -54,10 +49,7 @@ def save(memory: Memory, path: Path) -> None:
 
 
 def compress(notes: str, leaving: list[Turn], ask: Ask) -> str:
-    """Stretch: have the model fold the turns that are leaving into the notes.
-
-    Keep at most three lines.
-    """
+    """Stretch: have the model fold the leaving turns into at most three lines of notes."""
     return notes  # TODO, if you like. As it is, old turns are simply dropped.
 
 

@@ -23,19 +23,14 @@ def learn(memory: Memory, text: str) -> None:
 
 
 def forget(memory: Memory, text: str) -> bool:
-    """If the text is "forget KEY", remove that key and return True.
-
-    Otherwise return False.
-    """
+    """If the text is "forget KEY", remove that key. Return whether it was."""
     if match := re.fullmatch(r"forget (\w+)\W*", text.lower()):
         memory.pop(match[1], None)
     return match is not None
 
 
 def relevant(memory: Memory, text: str) -> Memory:
-    """The facts to send: the diet only if the text has one of FOOD_WORDS, and all the
-    others always.
-    """
+    """The facts to send. The diet is sent only if the text has one of FOOD_WORDS."""
     about_food = FOOD_WORDS & set(re.findall(r"\w+", text.lower()))
     return {key: value for key, value in memory.items() if key != "diet" or about_food}
 
@@ -46,10 +41,7 @@ def save(memory: Memory, path: Path) -> None:
 
 
 def compress(notes: str, leaving: list[Turn], ask: Ask) -> str:
-    """Stretch: have the model fold the turns that are leaving into the notes.
-
-    Keep at most three lines.
-    """
+    """Stretch: have the model fold the leaving turns into at most three lines of notes."""
     said = "\n".join(f"User: {asked}\nAssistant: {reply}" for asked, reply in leaving)
     order = "Sum up all of the above in two or three short bullet points."
     task = f"{notes}\n{said}\n\n{order}"

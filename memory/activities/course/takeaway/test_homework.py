@@ -1,7 +1,4 @@
-"""Run `pytest test_homework.py` in the folder that holds homework.py.
-
-No key or network is needed.
-"""
+"""Run `pytest test_homework.py` beside homework.py. It needs no key or network."""
 
 import json
 
