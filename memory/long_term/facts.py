@@ -94,8 +94,9 @@ class Fact:
         about = "" if is_clear else f" ({self.label})"
         for name, value in self.extra.items():
             said += f" ({name}: {dates.spelt(as_text(value))})"
-        if self.key == "name":  # Or a small model takes the name for its own.
-            said += " (That is the user's name.)"
+        # A small model takes the name for its own. The words may also deny a name.
+        if self.key == "name":
+            said += " (That is about the user's name.)"
         return f"{who} said{about}: {said}"
 
 

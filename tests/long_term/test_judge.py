@@ -42,10 +42,11 @@ def test_general_knowledge_is_offered_and_not_stored_until_the_user_asks(store):
     assert values(store) == [said]
 
 
-def test_a_name_in_the_users_own_words_is_sent_as_theirs(store):
-    say(chat_with(Judging(keys={"I'm Oda.": "name: I'm Oda."}), store), "I'm Oda.")
+@pytest.mark.parametrize("said", ["I'm Oda.", "Don't call me Rob."])
+def test_words_about_a_name_are_sent_as_the_users_and_assert_no_name(store, said):
+    say(chat_with(Judging(keys={said: f"name: {said}"}), store), said)
     (fact,) = store.load()
-    assert fact.sentence == "The user said: I'm Oda. (That is the user's name.)"
+    assert fact.sentence == f"The user said: {said} (That is about the user's name.)"
 
 
 def test_the_reply_comes_before_any_learning(store):
