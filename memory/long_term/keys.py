@@ -12,6 +12,7 @@ class Kind:
     matters_for: str = ""  # The topics that it bears on, with commas between them.
     many: bool = False  # A second value is added, and does not replace the first.
     always: bool = False  # It bears on every answer, whatever the question.
+    vital: bool = False  # To lose one could do harm.
 
 
 _FOOD = (
@@ -32,8 +33,8 @@ KINDS = {
     "name": Kind(always=True),
     "explanation_style": Kind("preference", always=True),
     "diet": Kind("preference", _FOOD),
-    "dietary_restriction": Kind("preference", _FOOD, many=True),
-    "allergy": Kind(matters_for=_FOOD, many=True),
+    "dietary_restriction": Kind("preference", _FOOD, many=True, vital=True),
+    "allergy": Kind(matters_for=_FOOD, many=True, vital=True),
     "favourite_language": Kind("preference", _CODE),
     "city": Kind(matters_for=_PLACE),
     "job": Kind(matters_for=_WORK),

@@ -147,6 +147,26 @@ def test_in_doubt_both_are_kept_and_replace_it_is_offered(store, chance, is_meas
         assert (values(store), store.load()[0].history[0].value) == ([KIA], VOLVO)
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "count", "is_offered"),
+    [
+        ("I'm allergic to milk.", "I'm allergic to figs.", 2, False),
+        ("I'm allergic to milk.", "Figs give me a rash.", 2, True),
+        ("Milk gives me a rash.", "I'm allergic to figs.", 2, True),
+        ("I'm allergic to milk and eggs.", "I'm not allergic to milk now.", 2, True),
+        ("I'm allergic to milk.", "Milk is fine now.", 1, False),
+    ],
+)
+def test_an_allergy_is_ended_only_by_words_that_name_it(
+    store, first, then, count, is_offered
+):
+    ends = {(old, then): 1.0 for old in (first, "My allergy is milk.")}
+    model = Judging(keys={x: f"allergy: {x}" for x in (first, then)}, ends=ends)
+    (edit,) = say(chat_with(model, store), first, then).learned.edits
+    assert (len(values(store)), bool(edit.proposal.may_replace)) == (count, is_offered)
+    assert values(store)[-1] in then
+
+
 @pytest.mark.parametrize("chance", [0.0, 0.3, 0.99])
 @pytest.mark.parametrize("choice", [lambda _, facts: facts, keep_both, replace_it])
 def test_take_back_restores_the_store_whatever_was_chosen(store, chance, choice):

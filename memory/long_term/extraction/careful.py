@@ -13,8 +13,8 @@ from memory.long_term.extraction.judge import Judge, Part, Verdict
 from memory.long_term.extraction.one_call import OneCallJudge
 from memory.long_term.extraction.proposals import Findings, Proposal
 from memory.long_term.facts import Fact, Facts, as_text
-from memory.long_term.keys import holds_one_value
-from memory.text.words import is_question, mentions, sentences
+from memory.long_term.keys import holds_one_value, kind_of
+from memory.text.words import is_question, keywords, mentions, sentences
 
 MAX_SENTENCES = 8  # Each takes the local model a second or more.
 MAX_SENTENCE_CHARACTERS = 400
@@ -169,14 +169,13 @@ class _Reader:
         if any(fact.has_value(new.value) for fact in self.facts):
             return new
         same_key = tuple(fact for fact in self.facts if fact.has_key(new.key))
-        is_single = holds_one_value(new.key)
-        has_exact_value = any(not fact.is_one_of_many for fact in same_key)
-        if is_single and not new.own_words and has_exact_value:
-            return new  # One exact form replaces another, as it does with no model.
+        if not new.own_words and any(fact.type != "statement" for fact in same_key):
+            return new  # Exact forms replace or join each other, as with no model.
         taken = [each.replaces for each in self.found.proposals]
         related = (*same_key[-2:], *self._nearest(new.words, only_related=True))
         by_id = {f.id: f for f in related if as_text(f.value) not in taken}
-        return self._replacing(judge.ends(new.words, tuple(by_id.values())), new)
+        chances = judge.ends(new.words, tuple(by_id.values()))
+        return self._replacing([(min(c, _limit(f, new)), f) for c, f in chances], new)
 
     def _replacing(self, chances: list[tuple[float, Fact]], new: Proposal) -> Proposal:
         """Replace the fact that this surely ends. If that is in doubt, keep both."""
@@ -212,6 +211,12 @@ class _Reader:
         how = f"To name a fact, say “forget” and its key: {keys}."
         reason = f"{NOT_FORGOTTEN} {how}" if keys else "Nothing is stored."
         self.found.decline(sentence, reason, offer=False)
+
+
+def _limit(old: Fact, new: Proposal) -> float:
+    """A judge often thinks that a second allergy ends the first. Then ask the user."""
+    is_named = set(keywords(as_text(old.value))) <= set(keywords(new.words))
+    return MAY_END_FROM if kind_of(old.key).vital and not is_named else 1.0
 
 
 def _last_words(text: str) -> str:
