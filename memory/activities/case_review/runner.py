@@ -36,11 +36,14 @@ class Plan:
     preserve: bool = True
     limit_tokens: int = 700
 
+    def limited(self, responder: Responder) -> Responder:
+        """With less room, so that even a short case needs compaction."""
+        small, limit = Wrapper(responder), self.limit_tokens + responder.reply_tokens
+        small.context_limit = min(responder.context_limit, limit)
+        return small
+
     def start(self, responder: Responder, learned: tuple[str, ...] = ()) -> Review:
-        limited = Wrapper(responder)  # So that a short case can stand for a long one.
-        smaller = self.limit_tokens + responder.reply_tokens
-        limited.context_limit = min(responder.context_limit, smaller)
-        chat = Conversation(limited, self.settings)
+        chat = Conversation(self.limited(responder), self.settings)
         review = Review(chat, self.case, self.preserve, learned)
         all_open = tuple(map(Open, self.case.questions))
         review.begin(State(1, (), all_open, ("manifest.csv",), self.case.concerns))
@@ -82,7 +85,7 @@ class ReviewRunner:
 
     def use(self, responder: Responder) -> None:
         self.responder = responder
-        self.review.chat.use(responder)
+        self.review.chat.use(self.plan.limited(responder))
 
     def start_over(self, plan: Plan | None = None) -> None:
         """A new run has nothing of the last one but its tips."""
