@@ -180,6 +180,14 @@ def test_replay_shows_a_refusal_until_a_file_opens():
     assert "Nothing was opened" not in shown(app)
 
 
+def test_replay_gives_a_refused_question_back_and_says_when_one_has_no_phrase():
+    app = start("replay")
+    assert "is nowhere in this conversation" in say(app, "Who? => Zzyzx")
+    assert app.chat_input[0].proto.value == "Who? => Zzyzx"
+    page = say(app, "Who? -> Zzyzx")
+    assert ("is nowhere" in page, "has no phrase after" in page) == (False, True)
+
+
 def test_an_upload_is_read_like_any_other_file():
     app = start("long_term")
     app.file_uploader[0].upload(
@@ -357,6 +365,7 @@ def test_the_compaction_page_runs_a_review_and_calls_no_model_until_asked(with_s
     control(app.toggle, "preserve").set_value(True).run()
     press(app, "Start a new run")
     assert "✓ 5 of 5" in press(app, "Run the review")
+    assert "of 700 tokens" in shown(app)
     control(app.segmented_control, "review_view").set_value("Memo: the record").run()
     assert "✓ Approved" not in shown(app)
     assert "✓ Approved" in press(app, "Approve")

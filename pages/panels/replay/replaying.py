@@ -95,11 +95,18 @@ def tool_options(player: Player) -> None:
 
 
 def question_box(player: Player) -> None:
+    work = state.own_workspace().work
+
     def add() -> None:
-        keeping.add_question(player, state.own_workspace().work, state.get("message"))
+        state.forget("replay_refusal")
+        try:
+            keeping.add_question(player, work, line := state.get("message"))
+        except LabError as error:
+            state.remember("replay_refusal", str(error))
+            state.put("message", line)  # It goes back into the box, to be corrected.
 
     how = "Add a question, then => and a phrase that must reach the model"
-    st.chat_input(how, key="message", on_submit=attempt(add))
+    st.chat_input(how, key="message", on_submit=add)
 
 
 def progress(page: Page, player: Player) -> None:

@@ -134,4 +134,5 @@ def _verdicts(player: Player, context: Context) -> str:
         lines.append(tag("verdict", mark, text(quoted + why)))
     if more := len(pieces[3:]):
         lines.append(hint(f"And {more} more. In all, {len(unsent)} not sent."))
-    return "".join(lines)
+    unmarked = "This question has no phrase after =>, so nothing is checked."
+    return "".join(lines) or hint(unmarked if player.question else "")

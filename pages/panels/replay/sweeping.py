@@ -125,10 +125,11 @@ def _plot(points: list[sweep.Point]) -> None:
         place = {"tokens": point.mean_tokens, "share": point.share}
         rows.append({"point": point.name, "strategy": name, **place})
     colours = alt.Scale(domain=list(colour), range=list(colour.values()))
+    ends = {"unionWith": [250, 500]}  # Or a small difference would fill the chart.
     base = alt.Chart({"values": rows}).encode(
         alt.X("tokens:Q", title="Tokens a request")
         .axis(values=[30, 60, *BUDGETS, 8000, 16_000, 32_000])
-        .scale(type="log", base=2, nice=False, padding=20),
+        .scale(type="log", base=2, nice=False, padding=20, domain=ends),
         alt.Y("share:Q", title="Questions whose evidence was sent")
         .axis(format="%")
         .scale(domain=[0, 1], padding=10),
@@ -140,5 +141,4 @@ def _plot(points: list[sweep.Point]) -> None:
     )
     pick = alt.selection_point(name="pick", fields=["point"])
     layers = base.mark_line() + dots.add_params(pick)
-    height = 360 if state.get("presenter") else 420
-    st.altair_chart(layers, height=height, key="sweep_chart", on_select=clicked)
+    st.altair_chart(layers, height=360, key="sweep_chart", on_select=clicked)
