@@ -16,10 +16,7 @@ from pages.panels.overview.replies import Replies
 from pages.shell import frame, header, layout, state
 from pages.shell.navigation import FOLDER
 
-NEXT_DAY = (
-    "It is the next day. Yesterday's chat has gone, with all that was said only there. "
-    "The saved facts are left, so the app has switched them on."
-)
+NEXT_DAY = "Yesterday's chat is gone. The saved facts are left, and are switched on."
 
 page = header.begin("overview")
 lanes = page.workspace.overview

@@ -76,10 +76,8 @@ class Learned:
         by_reason: dict[str, list[str]] = {}
         for each in self.declined:
             by_reason.setdefault(each.reason, []).append(each.words)
-        return [
-            f"“{' '.join(dict.fromkeys(words))[:300]}” {reason}"
-            for reason, words in by_reason.items()
-        ]
+        quoted = {why: "” “".join(dict.fromkeys(x)) for why, x in by_reason.items()}
+        return [f"“{words[:300]}” {reason}" for reason, words in quoted.items()]
 
     def commit(self, store: Store, now: datetime) -> None:
         """Apply the changes to the store as it is now. Another tab may have written."""

@@ -31,7 +31,8 @@ def meter(context: Context, limit: int, repeated: int = 0) -> str:
     bar, legend = [], []
     for source, tokens in parts.items():
         bar.append(tag(source, name="i", style=f"width:{100 * tokens / scale:.2f}%"))
-        legend.append(tag(source, text(f"{source} {tokens:,}"), name="span"))
+        label = "tips" if source == "lessons" else source  # As saved files call them.
+        legend.append(tag(source, text(f"{label} {tokens:,}"), name="span"))
     same = f'<i style="width:{100 * repeated / scale:.2f}%"></i>' if repeated else ""
     if repeated:
         words = f"first {repeated:,} repeat the last request"

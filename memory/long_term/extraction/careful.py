@@ -23,7 +23,7 @@ ENDS_FROM, MAY_END_FROM = 0.5, 0.25
 
 AnyJudge = Judge | OneCallJudge
 
-NO_MODEL = "No model is reading for facts, and this is not one of the exact forms."
+NO_MODEL = "With no model, only exact forms such as “My name is Ana” are read."
 NOT_LASTING = "The model sees nothing lasting in it."
 ASKED_NOT_TO = "You asked me not to save it."
 NOT_FORGOTTEN = "Nothing was forgotten, whatever the reply says."

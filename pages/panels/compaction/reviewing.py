@@ -75,7 +75,7 @@ def controls(runner: ReviewRunner) -> None:
         tokens = plan.limit_tokens
         limit = state.bind("review_limit", tokens, lambda n: replan(limit_tokens=n))
         st.number_input("The largest request, in tokens", 200, step=100, **limit)
-        st.caption("It is small so that a short case can stand for a long one.")
+        st.caption("It is small, so that even a short case needs compaction.")
         cap = setting("max_summary_tokens")
         st.number_input("The summary's cap, in tokens", 40, step=20, **cap)
         steps = "The window: steps that a compaction leaves word for word"
