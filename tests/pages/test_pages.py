@@ -94,7 +94,7 @@ def test_a_reply_that_is_asked_for_again_shows_beside_the_old_one():
 
 def test_remember_this_stores_what_was_declined():
     app = start("long_term")
-    assert "No model is reading" in say(app, "The meeting is in room 12.")
+    assert "With no model, only exact forms" in say(app, "The meeting is in room 12.")
     press(app, "Remember this")
     assert "The meeting is in room 12" in request(app)
     assert "Remember this" not in [button.label for button in app.button]

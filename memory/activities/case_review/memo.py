@@ -151,7 +151,7 @@ def _summary(
     if lost := ", ".join(missing):
         summary.append(f"Lost from the working state, and not covered: {lost}.")
     if ids := ", ".join(each.question.id for each in still_open):
-        summary.append(f"Not decided yet: {ids}.")
+        summary.append(f"Still open, so neither cleared nor faulted: {ids}.")
     if waiting := sum(each.question in unjudged for each in still_open):
         found = "evidence was found and has not been judged"
         summary[-1] += f" For {waiting} of them, {found}."
