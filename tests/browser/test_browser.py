@@ -179,6 +179,12 @@ def test_a_point_of_the_sweep_opens_its_misses_and_a_miss_opens_the_tracer(url, 
         "User: My seat is 12C.\nAssistant: Noted."
     )
     press(page, "Open the pasted text")
+    box = page.get_by_test_id("stChatInputTextArea")
+    box.fill("Which seat? => 13C")
+    for _ in range(3):  # A refused question comes back every time.
+        box.press("Enter")
+        settle(page)
+        assert box.input_value().strip() == "Which seat? => 13C"
     say(page, "Which seat? => 12C")
     expect(page.locator(".verdict")).to_contain_text("in the window")
 

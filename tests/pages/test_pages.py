@@ -183,7 +183,7 @@ def test_replay_shows_a_refusal_until_a_file_opens():
 def test_replay_gives_a_refused_question_back_and_says_when_one_has_no_phrase():
     app = start("replay")
     assert "is nowhere in this conversation" in say(app, "Who? => Zzyzx")
-    assert app.chat_input[0].proto.value == "Who? => Zzyzx"
+    assert app.chat_input[0].proto.value.strip() == "Who? => Zzyzx"
     page = say(app, "Who? -> Zzyzx")
     assert ("is nowhere" in page, "has no phrase after" in page) == (False, True)
 

@@ -103,7 +103,8 @@ def question_box(player: Player) -> None:
             keeping.add_question(player, work, line := state.get("message"))
         except LabError as error:
             state.remember("replay_refusal", str(error))
-            state.put("message", line)  # It goes back into the box, to be corrected.
+            # Streamlit refills the box only with text that differs from the last.
+            state.put("message", f"{line} ")
 
     how = "Add a question, then => and a phrase that must reach the model"
     st.chat_input(how, key="message", on_submit=add)
