@@ -42,6 +42,17 @@ class Mistake(LabError):
 
 
 @contextmanager
+def prefixed(words: str) -> Iterator[None]:
+    """Put these words, such as a file's name, before a refusal or a system error."""
+    try:
+        yield
+    except LabError as error:
+        raise LabError(f"{words} {error}") from None
+    except OSError as error:
+        raise LabError(f"{words} {error.strerror or error}.") from None
+
+
+@contextmanager
 def inside(*place: str | int) -> Iterator[None]:
     """Turn any refusal into a `Mistake` at this place."""
     try:

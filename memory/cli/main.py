@@ -14,7 +14,7 @@ from memory.cli.saving import SavedChat
 from memory.cli.terminal import aside, is_a_strategy_file, read_strategy, write
 from memory.config import PROVIDERS, Config, load_config
 from memory.conversation import Conversation
-from memory.errors import LabError
+from memory.errors import LabError, prefixed
 from memory.history import History
 from memory.long_term.facts import current, utc_now
 from memory.long_term.file.fact_file import FactFile
@@ -22,6 +22,7 @@ from memory.long_term.file.records import dump, to_record
 from memory.long_term.in_mem0.place import InMem0
 from memory.long_term.store import Snapshot, Store
 from memory.models.providers import responder_for
+from memory.runtime.script import WINDOW
 from memory.saving.journal import ChatState
 from memory.saving.session_store import TERMINAL
 from memory.settings import Settings
@@ -162,10 +163,8 @@ def _print_facts(args: argparse.Namespace) -> int:
 
 def _open(path: Path) -> FactFile:
     store = FactFile(path)
-    try:
+    with prefixed(f"{path} was left as it is."):
         tidied = store.read().tidied
-    except LabError as error:
-        raise LabError(f"{path} was left as it is. {error}") from None
     if tidied:
         aside(f"{path}: {', '.join(tidied)}.")
     return store
@@ -210,6 +209,6 @@ def _with_flags(settings: Settings, args: argparse.Namespace, store: Store) -> S
     if is_a_strategy_file(args.strategy or ""):
         given |= {"strategy": "mine", "code": read_strategy(args.strategy)}
     # These replace a saved window whole.
-    if given.keys() & {"max_turns", "max_messages", "max_tokens"}:
-        settings = replace(settings, max_turns=None, max_messages=None, max_tokens=None)
+    if given.keys() & WINDOW:
+        given = dict.fromkeys(WINDOW) | given
     return replace(settings, long_term=isinstance(store, FactFile), **given)

@@ -11,7 +11,7 @@ from memory.activities.replay.recording import Question, Recording
 from memory.cli.answering import answer, wait_for_model
 from memory.cli.terminal import aside, write
 from memory.conversation import Conversation
-from memory.errors import LabError
+from memory.errors import LabError, prefixed
 from memory.history import History
 from memory.models.responder import ignore
 from memory.short_term.summarizer import calls_needed
@@ -27,14 +27,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def replay(chat: Conversation, args: argparse.Namespace) -> int:
-    try:
-        with args.file.open("rb") as file:
-            choices = conversations_in(file.read(MAX_BYTES + 1))
-        recordings = _chosen(choices, args)
-    except OSError as error:
-        raise LabError(f"{args.file}: {error.strerror}.") from None
-    except LabError as error:
-        raise LabError(f"{args.file}: {error}") from None
+    with prefixed(f"{args.file}:"), args.file.open("rb") as file:
+        recordings = _chosen(conversations_in(file.read(MAX_BYTES + 1)), args)
     if args.question:
         turns = recordings[0].transcript
         typed = tuple(sweep.typed_question(line, turns) for line in args.question)

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from memory.errors import LabError
+from memory.errors import prefixed
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the pages inside the package, so that it adds no top-level `app` or
@@ -56,10 +56,8 @@ def run_replicas(options: list[str], address: str, port: int, count: int) -> int
             own = ["--server.address=127.0.0.1", f"--server.port={each}"]
             replica = subprocess.Popen([*_STREAMLIT, *options, *own])
             stack.callback(stack.enter_context(replica).terminate)
-        try:
+        with prefixed(f"Port {port} cannot be used:"):
             asyncio.run(_share_out(address, port, ports))
-        except OSError as error:
-            raise LabError(f"Port {port} cannot be used: {error.strerror}.") from None
     return 0
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory.errors import LabError
+from memory.errors import LabError, prefixed
 from memory.short_term.limits import MAX_CODE_CHARACTERS
 from memory.text.decoding import decode
 
@@ -49,14 +49,9 @@ def is_a_strategy_file(name: str) -> bool:
 
 def read_strategy(name: str) -> str:
     path = Path(name.strip("\"'")).expanduser()
-    try:
-        with path.open("rb") as file:
-            data = file.read(4 * MAX_CODE_CHARACTERS + 5)  # UTF-32, and its mark.
+    with prefixed(f"{path}:"), path.open("rb") as file:
+        data = file.read(4 * MAX_CODE_CHARACTERS + 5)  # UTF-32, and its mark.
         code = decode(data)[0] if len(data) < 4 * MAX_CODE_CHARACTERS + 5 else None
-    except OSError as error:
-        raise LabError(f"{path}: {error.strerror}.") from None
-    except LabError as error:
-        raise LabError(f"{path}: {error}") from None
     if code is None or len(code) > MAX_CODE_CHARACTERS:
         raise LabError(f"{path} is over {MAX_CODE_CHARACTERS:,} characters.")
     if not code.strip():

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from memory.config import Config
 from memory.conversation import Conversation
-from memory.errors import LabError
+from memory.errors import LabError, prefixed
 from memory.history import History
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.forgetting import phrases_of
@@ -250,11 +250,8 @@ class Workspace:
         kept = handoff.keep(self.chat.conversation, chosen)
         for exchange in self.chat.history.exchanges:  # They were in the offer.
             self.fact_review.drop_held(exchange.learned)
-        try:
+        with prefixed("Your choice is kept, but the transcript is not discarded yet."):
             self.saving.discard_session()
-        except LabError as error:
-            half_done = "Your choice is kept, but the transcript is not discarded yet."
-            raise LabError(f"{half_done} {error}") from None
         self.chat.notice = handoff.describe_kept(kept)
 
     def erase_store(self) -> None:

@@ -3,15 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from memory.errors import LabError, Mistake, first_mistake
+from memory.errors import LabError, Mistake, first_mistake, prefixed
 from memory.text.decoding import decode
 from memory.text.toml_files import read_toml
 
@@ -108,9 +106,9 @@ def load_cases(home: Path) -> tuple[dict[str, Case], list[str]]:
 
 
 def load_case(folder: Path) -> Case:
-    with _in("case.toml"):
+    with prefixed("case.toml:"):
         brief = read_toml(_read(folder, "case.toml"), _brief)
-    with _in("manifest.csv"):
+    with prefixed("manifest.csv:"):
         entries = read_manifest(_read(folder, "manifest.csv"))
         batches = sorted({entry.batch for entry in entries})
         documents = tuple(_document(folder, e, batches, brief) for e in entries)
@@ -128,7 +126,7 @@ def _brief(fields: dict[str, Any]) -> _Brief:
 
 def _document(folder: Path, row: Entry, batches: list[int], brief: _Brief) -> Document:
     by_id = {question.id.casefold(): question for question in brief.question}
-    with _in(f"line {row.line}, {row.path}"):
+    with prefixed(f"line {row.line}, {row.path}:"):
         if unknown := [id for id in row.questions if id.casefold() not in by_id]:
             raise LabError(f"case.toml has no question “{unknown[0]}”.")
         if not (text := decode(_read(folder, row.path))[0]).strip():
@@ -209,11 +207,3 @@ def _read(folder: Path, name: str) -> bytes:
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", "its links go round")
         raise LabError(f"It could not be opened ({cause}).") from None
-
-
-@contextmanager
-def _in(place: str) -> Iterator[None]:
-    try:
-        yield
-    except LabError as error:
-        raise LabError(f"{place}: {error}") from None

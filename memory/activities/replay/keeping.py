@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from memory.activities.replay.player import Player
 from memory.activities.replay.recording import Sides
-from memory.errors import LabError
+from memory.errors import LabError, prefixed
 from memory.saving.work import Work
 
 MAX_PACKED_BYTES = 20_000_000
@@ -14,10 +14,8 @@ MAX_PACKED_BYTES = 20_000_000
 
 def open_file(player: Player, work: Work, data: bytes | None, max_bytes: int) -> None:
     """None stands for the sample."""
-    try:
+    with prefixed("Nothing was opened."):
         player.open(data, max_bytes)
-    except LabError as error:
-        raise LabError(f"Nothing was opened. {error}") from None
     packed = zlib.compress(data, 1) if data else b""
     fits = len(packed) <= MAX_PACKED_BYTES
     work.put("replay", base64.b64encode(packed).decode() if fits else "")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from memory.errors import LabError, Unavailable
+from memory.errors import LabError, Unavailable, prefixed
 from memory.long_term.facts import Facts
 from memory.long_term.file.places import OnDisk, Place
 from memory.long_term.file.reader import Reading, check_limits, read_facts
@@ -153,12 +153,9 @@ class FactFile:
         check_limits(count=len(facts))
         if len(data) > MAX_BYTES and len(data) > len(file_text(before).encode()):
             check_limits(size=len(data))
-        try:
-            reading = read_facts(data)
         # A record nests deeper than the profile that it came from.
-        except LabError as error:
-            problem = "Not saved, because the file could not be read back."
-            raise LabError(f"{problem} {error}") from None
+        with prefixed("Not saved, because the file could not be read back."):
+            reading = read_facts(data)
         self.place.write(data)
         self.revision += 1
         self._seen, self._reading = data, reading

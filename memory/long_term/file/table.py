@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from uuid import uuid4
 
-from memory.errors import LabError
+from memory.errors import LabError, prefixed
 from memory.long_term.facts import Facts, as_text, stamp
 from memory.long_term.file.reader import Reading
 from memory.long_term.file.records import from_record, to_record
@@ -39,12 +39,10 @@ def from_rows(rows: Iterable[Mapping[str, str]], base: Facts) -> Reading:
         touched = [name for name in EDITABLE if row.get(name, "") != shown.get(name)]
         changed = {name: row.get(name, "").strip() for name in touched}
         record = to_record(old) if old else {"id": uuid4().hex[:8]}
-        try:
+        with prefixed(f"Row {number}:"):
             if changed.get("value") == "":
                 raise LabError("the value is empty. Fill it in, or delete the row.")
             fact = from_record(record | changed)
-        except LabError as error:
-            raise LabError(f"Row {number}: {error}") from None
         if old and "expires" not in changed:
             fact = replace(fact, expires=old.expires)
         facts.append(fact)

@@ -3,7 +3,7 @@
 import shutil
 
 from memory.config import Config
-from memory.errors import LabError
+from memory.errors import prefixed
 from memory.long_term.in_mem0 import place as in_mem0
 from memory.runtime.classroom.allowance import CLASS, KEY
 from memory.runtime.classroom.roll import INSTRUCTORS, Roll
@@ -53,9 +53,6 @@ def wipe(config: Config, storage: Storage) -> None:
         in_mem0.wipe(config)
     storage.write({}, drop=storage.keys_like(""))
     storage.purge()
-    try:
-        shutil.rmtree(facts := config.home / "facts")
-    except FileNotFoundError:
-        pass
-    except OSError as error:
-        raise LabError(f"{facts} could not be deleted: {error.strerror}.") from None
+    if (facts := config.home / "facts").exists():
+        with prefixed(f"{facts} could not be deleted:"):
+            shutil.rmtree(facts)
