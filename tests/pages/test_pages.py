@@ -371,6 +371,12 @@ def test_the_compaction_page_runs_a_review_and_calls_no_model_until_asked(with_s
     assert "✓ Approved" in press(app, "Approve")
 
 
+def test_a_reply_that_fails_the_citation_check_is_not_called_a_mistake(with_server):
+    with_server.script.extend(['"This document says nothing on that."'] * 2)
+    page = press(start("compaction"), "One step")
+    assert ("✗ Not evidence" in page, "mistake" in page) == (True, False)
+
+
 def test_the_marks_the_panel_and_the_verdict_are_about_one_request():
     app = start("short_term")
     page = say(app, "My code is ZX-81.", "Nice day?", "What is my code?")

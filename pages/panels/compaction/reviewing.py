@@ -203,9 +203,10 @@ def _reading(read: Read, reply: str) -> str:
     document, finding = read.document, read.finding
     body = [hint(f"Batch {document.batch} · {document.id}, {document.title}")]
     body.append(said(f"{read.question.id}. {read.question.ask}"))
-    mistake = chip("✗ Model's mistake", "bad")
+    # The words may be true, as in "D6 does not say". Code knows only what it checked.
+    refused = chip("✗ Not evidence", "bad")
     for why, quoted in read.faults:
-        body.append(remark(f"{mistake} <s>{text(quoted[:200])}</s>", why))
+        body.append(remark(f"{refused} <s>{text(quoted[:200])}</s>", why))
     if finding and all(finding.quotation != quoted for _, quoted in read.faults):
         is_judged = finding.answer != "unknown"
         answer = finding.answer.capitalize() if is_judged else "not judged"
