@@ -15,6 +15,7 @@ from memory.extras import Extras
 from memory.history import Exchange, History
 from memory.long_term import learning
 from memory.long_term.extraction.asking import Asking
+from memory.long_term.extraction.proposals import Said
 from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection, select
@@ -139,13 +140,12 @@ class Conversation:
         is_read_only = isinstance(self.store, Snapshot)
         if is_read_only or not self.settings.long_term:
             return Learned()
-        turns = self.history.transcript
-        message = turns[-1].question
-        before = turns[-2].question if len(turns) > 1 else ""
+        *earlier, last = self.history.transcript[-2:]
+        said = Said(last.question)
+        if earlier:
+            said = Said(last.question, earlier[0].question, earlier[0].reply)
         asking = Asking(self.responder, self.find_embed, on_progress)
-        return learning.learn(
-            message, before, self.store, self.settings, asking, self.clock()
-        )
+        return learning.learn(said, self.store, self.settings, asking, self.clock())
 
     def waiting(self, question: str = "") -> Transcript:
         """The turns that have left the window, and are not yet in the summary."""

@@ -25,6 +25,9 @@ class Extras:
     hits: tuple[Hit, ...] = ()
     printed: str = field(default="", compare=False)
 
+    # The system message holds no user's words, so a model may keep what it made of it.
+    has_fixed_prompt: bool = field(default=False, compare=False)
+
     # These are for a strategy to make its choice with. They are not saved.
     model_limit: int = field(default=sys.maxsize, compare=False)
     can_unseal: bool = field(default=False, compare=False)

@@ -47,7 +47,7 @@ class Settings:
     facts_on_short_term: bool = True
     review: bool = False
     keep_secrets: bool = False
-    min_confidence: Annotated[float, Field(ge=0, le=1)] = 0.6
+    min_confidence: Annotated[float, Field(ge=0, le=1)] = 0.5
 
     # For an agent's log: a window in steps, and how many tool results stay whole.
     max_steps: NonNegativeInt | None = None

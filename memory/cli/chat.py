@@ -10,6 +10,7 @@ from memory.cli.terminal import aside, is_a_strategy_file, lines, read_strategy,
 from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
+from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText
 from memory.runtime import commands, read_ahead, redo
@@ -124,11 +125,30 @@ class _Terminal:
 
     def _send(self, line: str) -> None:
         def turn(on_text: OnText, on_turn: OnTurn) -> None:
-            learned = self.chat.send(line, on_text, on_turn=on_turn).learned
+            if self.as_json:
+                learned = self._send_for_a_program(line, on_turn)
+            else:
+                learned = self.chat.send(line, on_text, on_turn=on_turn).learned
             for remark in what_was_learned(learned, self._survivors):
                 aside(remark)
 
         show_turn(turn, self.chat, self.as_json, self._report)
+
+    def _send_for_a_program(self, line: str, on_turn: OnTurn) -> Learned:
+        """A program may read the memory file as soon as it sees the turn's line.
+
+        So the line waits for the facts, though not for a summary.
+        """
+        chat = self.chat
+
+        def learn(on_progress: OnText) -> Learned:
+            self._save()  # Learning takes a while, and a crash must not lose the turn.
+            try:
+                return chat.learn(on_progress)
+            finally:
+                on_turn(chat.history.exchanges[-1])
+
+        return chat.send(line, learn=learn).learned
 
     def _command(self, command: Command) -> None:
         result: Result = {"command": command.name, "message": None, "error": None}

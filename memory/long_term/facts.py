@@ -72,12 +72,23 @@ class Fact:
         """
         if self.key == "memory":  # From another product, and a sentence already.
             return self.value_text
-        if self.type == "statement" or (self.type == "note" and "date" in self.extra):
+        if self.type == "statement" or self._is_dated:
             return self._as_said()
         if self.type == "note":
             return f"The user asked you to keep this {self.line}"
+        value = self.value_text.removesuffix(".")
+        if self.words and " " in value and self.key != "name":
+            # The user's own phrase, such as "gave up rowing", may not fit after "is".
+            return f"The user's {self.label}: {value}."
         verb = "include" if is_plural(self.label) else "is"
-        return f"The user's {self.label} {verb} {self.value_text.removesuffix('.')}."
+        return f"The user's {self.label} {verb} {value}."
+
+    @property
+    def _is_dated(self) -> bool:
+        if self.type == "note":
+            return "date" in self.extra
+        has_a_day = "date" in self.extra or dates.depends_on_the_day(self.value_text)
+        return bool(self.words) and has_a_day
 
     def _as_said(self) -> str:
         """A word like "tomorrow" needs the day on which it was said.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.keys import kind_of
 from memory.text.values import exact_values
 from memory.text.words import STOPWORDS, words
 
@@ -20,8 +21,9 @@ def phrases_of(facts: Iterable[Fact]) -> tuple[str, ...]:
     for fact in facts:
         phrases += _phrases([fact.value, *(old.value for old in fact.history)])
         text = as_text(fact.value)
-        if fact.type in ("statement", "note") or fact.key == "memory":
-            # It is a sentence, and a reply repeats only its names and numbers.
+        is_phrase = bool(fact.words) and not kind_of(fact.key).unique
+        if is_phrase or fact.type in ("statement", "note") or fact.key == "memory":
+            # Of several words, a reply may repeat only the names and numbers.
             phrases += [x for x in exact_values(text) if len(x) > 2]
         if fact.key == "memory":  # Mem0 words it afresh, so it was never said whole.
             said = set(words(fact.words)) - STOPWORDS

@@ -12,7 +12,7 @@ class Kind:
     matters_for: str = ""  # The topics that it bears on, with commas between them.
     many: bool = False  # A second value is added, and does not replace the first.
     always: bool = False  # It bears on every answer, whatever the question.
-    vital: bool = False  # To lose one could do harm.
+    unique: bool = False  # Two values cannot both be true.
 
 
 _FOOD = (
@@ -30,13 +30,15 @@ _WORK = (
 )
 _PAST = "last time, our earlier conversation"
 KINDS = {
-    "name": Kind(always=True),
+    "name": Kind(always=True, unique=True),
+    "age": Kind(unique=True),
+    "instruction": Kind("preference", always=True),
     "explanation_style": Kind("preference", always=True),
     "diet": Kind("preference", _FOOD),
-    "dietary_restriction": Kind("preference", _FOOD, many=True, vital=True),
-    "allergy": Kind(matters_for=_FOOD, many=True, vital=True),
+    "dietary_restriction": Kind("preference", _FOOD, many=True),
+    "allergy": Kind(matters_for=_FOOD, many=True),
     "favourite_language": Kind("preference", _CODE),
-    "city": Kind(matters_for=_PLACE),
+    "city": Kind(matters_for=_PLACE, unique=True),
     "job": Kind(matters_for=_WORK),
     "pet": Kind(matters_for="looking after a pet, the vet", many=True),
     "note": Kind("note", many=True),

@@ -11,9 +11,16 @@ from itertools import chain, islice
 
 from memory.errors import LabError
 from memory.long_term import dates
-from memory.long_term.extraction import careful, forms, naive, policy, self_editing
+from memory.long_term.extraction import (
+    careful,
+    forms,
+    naive,
+    policy,
+    self_editing,
+    unchecked,
+)
 from memory.long_term.extraction.asking import Asking
-from memory.long_term.extraction.proposals import Findings, Proposal
+from memory.long_term.extraction.proposals import Findings, Proposal, Said
 from memory.long_term.facts import Fact, Facts, current, new_fact, remember, retract
 from memory.long_term.forgetting import forget, phrases_of
 from memory.long_term.store import Store
@@ -86,23 +93,19 @@ class Learned:
 
 
 def learn(
-    message: str,
-    before: str,
+    said: Said,
     store: Store,
     settings: Settings,
     asking: Asking,
     now: datetime,
 ) -> Learned:
-    """Store the facts of a message. If that fails, the result says why.
-
-    The message `before` only tells the judge what this one is about.
-    """
+    """Store the facts of a message. If that fails, the result says why."""
     try:
         stored = store.load()
-        names = map(forms.name_to_forget, sentences(message))
+        names = map(forms.name_to_forget, sentences(said.message))
         learned = forgetting_by_name(names, store)
         try:
-            found = _extract(settings, message, before, current(stored, now), asking)
+            found = _extract(settings, said, current(stored, now), asking)
             learned = _staged(learned, found, stored, settings, now)
         except LabError as error:  # What is forgotten by name needs no model.
             learned = replace(learned, warning=f"{NOT_LEARNED} {error}")
@@ -157,17 +160,17 @@ def _in_copies(name: str, store: Store) -> tuple[str, ...]:
     return phrases_of(forms.facts_named(name, copies) or about_it)
 
 
-def _extract(
-    settings: Settings, message: str, before: str, facts: Facts, asking: Asking
-) -> Findings:
-    if settings.extractor in ("careful", "model"):
-        one_call = settings.extractor == "model"
-        return careful.extract(message, before, facts, asking, one_call=one_call)
+def _extract(settings: Settings, said: Said, facts: Facts, asking: Asking) -> Findings:
+    if settings.extractor == "careful":
+        return careful.extract(said, facts, asking)
+    message = said.message
     # The others would take "forget that I am vegan" for "I am vegan".
     if settings.learn_when == "close" or forms.name_to_forget(message):
         return Findings()
     if settings.extractor == "naive":
         return Findings(naive.extract(message))
+    if settings.extractor == "model":
+        return Findings(unchecked.extract(message, asking))
     related = asking.related(facts, message)
     if settings.extractor == "tools":
         answer = asking.ask(self_editing.request(message, related, asking.responder))
@@ -180,13 +183,14 @@ def _extract(
 def fact_from(proposal: Proposal, source: str, now: datetime) -> Fact:
     fact = new_fact(proposal.key, proposal.value, source, now)
     fact = replace(fact, words=proposal.words, confidence=proposal.confidence)
-    if not (proposal.own_words or fact.type == "note"):
-        return fact
-    day = dates.day_meant(proposal.value, now)
+    # With `words` that are the whole message, the day may belong to something else.
+    is_one_clause = len(sentences(proposal.words)) == 1
+    about = proposal.words if is_one_clause else proposal.value
+    day = dates.day_meant(about, now)
     return replace(
         fact,
         type="statement" if proposal.own_words else fact.type,
-        expires=dates.expiry(proposal.value, now),
+        expires=dates.expiry(about, now),
         extra={"date": day.isoformat()} if day else {},
     )
 

@@ -12,7 +12,7 @@ from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Fact, Facts, current, replaced
 from memory.long_term.learning import Declined, Edit, Learned, fact_from
 from memory.long_term.store import Store
-from memory.text.words import ERASED
+from memory.text.words import ERASED, mentions
 
 SOURCE = "button"
 
@@ -23,10 +23,21 @@ def can_remember(declined: Declined, facts: Facts, now: datetime) -> bool:
     return bool(proposal and proposal.value) and is_new
 
 
+def on_offer(declined: Declined) -> Proposal:
+    """The fact that was found in the words, or else the words. It replaces nothing."""
+    words, found = declined.words, declined.proposal
+    if (
+        found
+        and found.key != "note"
+        and not found.own_words
+        and mentions(words, found.value)
+    ):
+        return Proposal(found.key, found.value, words, another=True)
+    return Proposal("note", words, words, own_words=True)
+
+
 def remember_anyway(declined: Declined, store: Store, now: datetime) -> None:
-    """It is kept word for word, and replaces nothing."""
-    key = declined.proposal.key if declined.proposal else "note"
-    proposal = Proposal(key, declined.words, declined.words, own_words=True)
+    proposal = on_offer(declined)
     edit = Edit(proposal, fact_from(proposal, SOURCE, now))
     Learned(edits=(edit,)).commit(store, now)
 

@@ -30,6 +30,7 @@ class OpenAIResponder(Responder):
         self._client, self._config = client, config
         self._api = config.api  # "auto" becomes "chat" if the server has only that.
         self._refused_formats: set[str] = set()
+        self._takes_temperature = True  # Until it refuses, as reasoning models do.
         self.name = f"{config.model}, at {client.base_url.host}"
 
     @cached_property
@@ -55,9 +56,12 @@ class OpenAIResponder(Responder):
             model = self._config.summary_model or model
         if context.purpose == "compaction":
             return {"model": model}
+        options: dict[str, Any] = {"model": model}
+        if context.purpose == "extraction" and self._takes_temperature:
+            options["temperature"] = 0  # The same message should give the same facts.
         if self._uses_chat(context):
-            return {"model": model} | self._for_chat(context)
-        return {"model": model} | self._for_responses(context)
+            return options | self._for_chat(context)
+        return options | self._for_responses(context)
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         try:
@@ -122,11 +126,15 @@ class OpenAIResponder(Responder):
         return bool(context.extras.schema) and self.about.needs_chat_for_schemas
 
     def _in_any_format(self, context: Context, on_text: OnText) -> Answer:
-        """Many models refuse a JSON schema. The prompt asks for the same JSON."""
+        """Many models refuse a temperature, or a JSON schema that the prompt repeats."""
         form = self._json_format(context)
+        has_temperature = "temperature" in self.options(context)
         try:
             return self._stream(context, on_text)
-        except (openai.BadRequestError, openai.UnprocessableEntityError):
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as refusal:
+            if has_temperature and "temperature" in str(refusal).lower():
+                self._takes_temperature = False
+                return self._in_any_format(context, on_text)
             if not form:
                 raise
         self._refused_formats.add(form)
@@ -195,7 +203,13 @@ class OpenAIResponder(Responder):
 
 def _schema(context: Context) -> dict[str, Any]:
     schema = json.loads(context.extras.schema)
-    return {"name": context.purpose, "strict": True, "schema": schema}
+    return {"name": context.purpose, "strict": _is_closed(schema), "schema": schema}
+
+
+def _is_closed(schema: dict[str, Any]) -> bool:
+    """OpenAI's strict mode refuses an object whose keys are the model's to choose."""
+    inner = schema.get("properties", {}).values()
+    return not schema.get("additionalProperties") and all(map(_is_closed, inner))
 
 
 def _cut_warning(context: Context, usage: Usage | None) -> str:

@@ -31,6 +31,10 @@ _ODD_SINGULARS = ("alias", "series", "species", "news", "os", "gas", "bias")
 _ODD_PLURALS = ("children", "grandchildren", "people")
 _FIRST_WORD = re.compile(r"[A-Za-z0-9]+")
 _APOSTROPHE = "['’‘]"
+# A word with the marks inside it, as in "don't", "C++" or "4,000".
+_INNER = rf"[^\s{_UNSPACED}，。！？]"
+_EDGE = rf"""[^\s{_UNSPACED}，。！？；：.,;:!?¿¡।'’‘"“”«»()\[\]]"""
+_PIECE = re.compile(rf"{_EDGE}(?:{_INNER}*{_EDGE})?|(?![、。])[{_UNSPACED}]")
 
 
 def sentences(text: str) -> list[str]:
@@ -98,6 +102,40 @@ def phrase_pattern(*phrases: str) -> re.Pattern[str]:
         after = rf"(?-i:(?!{_LETTER}))" if re.match(_LETTER, phrase[-1]) else ""
         options.append(before + body + after)
     return re.compile("|".join(options) or "(?!)", re.IGNORECASE)
+
+
+def place_of(phrase: str, text: str) -> tuple[int, int] | None:
+    """The shortest stretch of the text that has all of the phrase's words.
+
+    It holds whatever stands between them, and never begins or ends inside a word.
+
+    >>> text = "I eat no non-vegan cake."
+    >>> [text[slice(*place_of(phrase, text))] for phrase in ("Vegan", "eat cake")]
+    ['non-vegan', 'eat no non-vegan cake']
+    >>> place_of("cheese cake", text) is None
+    True
+    """
+    wanted = [piece.casefold() for piece in _PIECE.findall(phrase)]
+    pieces = list(_PIECE.finditer(text))
+    places = []
+    for first in range(len(pieces) if wanted else 0):
+        missing = list(wanted)
+        for piece in pieces[first:]:
+            fitting = (x for x in missing if _is_form_of(x, piece[0].casefold()))
+            if word := next(fitting, ""):
+                missing.remove(word)
+            if not missing:
+                places.append((pieces[first].start(), piece.end()))
+            if len(missing) in (0, len(wanted)):
+                break
+    return min(places, key=lambda place: place[1] - place[0], default=None)
+
+
+def _is_form_of(word: str, written: str) -> bool:
+    """A model often drops an ending, or one half of a joined word."""
+    word, written = (re.sub(_APOSTROPHE, "'", each) for each in (word, written))
+    is_stem = len(word) > 3 and not word.isdigit() and written.startswith(word)
+    return is_stem or word in (written, *re.split("['-]", written))
 
 
 def mentions(text: str, phrase: str) -> bool:

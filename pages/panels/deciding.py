@@ -64,14 +64,21 @@ def _offers(workspace: Workspace, learned: Learned) -> Iterator[Offer]:
             yield Offer("Replace it", f"If {old} is no longer true.", accept)
     for declined in learned.declined:
         if overruling.can_remember(declined, facts, now):
-            about = f"“{declined.words}”"
+            about = _offered(declined)
             yield Offer("Remember this", about, partial(_remember, workspace, declined))
+
+
+def _offered(declined: Declined) -> str:
+    fact = overruling.on_offer(declined)
+    if fact.own_words:
+        return f"“{fact.value}”"
+    return f"“{fact.key.replace('_', ' ')}: {fact.value}”"
 
 
 def _remember(workspace: Workspace, declined: Declined) -> None:
     now = workspace.chat.conversation.clock()
     overruling.remember_anyway(declined, workspace.store, now)
-    notice = f"Remembered after all: “{declined.words}”"
+    notice = f"Remembered after all: {_offered(declined)}"
     if declined.reason in (policy.SECRET, policy.PRIVATE):
         notice += " It is now unencrypted in the store, and will be sent to the model."
     workspace.chat.notice = notice

@@ -18,12 +18,8 @@ WHEN = {"message": "On every message", "close": "Only at close"}
 EXTRACTORS = {
     "careful": (
         "Careful",
-        "The model judges each sentence, and your own words are stored. With no model, "
-        "only a few exact forms are read.",
-    ),
-    "model": (
-        "One structured call",
-        "The same questions, answered at once in JSON, as on a server. Not for Quote.",
+        "The model labels each sentence and points at its facts. Only your own words "
+        "are stored. With no model, only a few exact forms are read.",
     ),
     "tools": (
         "The model edits its own memory",
@@ -32,6 +28,10 @@ EXTRACTORS = {
     "mem0": (
         "Mem0's own extraction",
         "Its prompt has 33,000 characters, so it needs a large model, and the extra.",
+    ),
+    "model": (
+        "The model's JSON, unchecked (an exhibit)",
+        "Try “I wish I lived in Peru”. Not for Quote.",
     ),
     "naive": (
         "Naive keywords (an exhibit)",
@@ -95,7 +95,7 @@ def scores(shown: Chosen) -> str:
     for score, fact in ranked[:SCORES_SHOWN]:
         rows.append((f"{score:.2f}", text(fact.line), yes if fact.id in sent else "no"))
     about = f"Scores for “{question}”. {selection.why} "
-    about += "A name and a style are always sent."
+    about += "A name, a style and an instruction are always sent."
     if not selection.scores.by_meaning:
         from memory.models.embeddings import MINILM  # NumPy is slow to import.
 

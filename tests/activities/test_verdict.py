@@ -71,10 +71,17 @@ def test_what_a_question_asks_for(said, wanted):
 
 
 def test_a_question_can_ask_for_a_stored_fact(store):
-    say(chat_with(Judging(), store), "I live in Ghent.", "I play the oboe.")
+    facts = {
+        "I live in Ghent.": {"lives_in": "Ghent"},
+        "I play the oboe.": {"hobby": "oboe"},
+        "I have a parrot called Kiwi.": {"pet": "parrot called Kiwi"},
+    }
+    say(chat_with(Judging(facts), store), *facts)
     chat = chat_with(store=store)
     say(chat, "Where do I live?", "Which instrument do I play?")
-    assert [asked_for(chat.history, turn) for turn in (1, 2)] == ["Ghent", "oboe"]
+    say(chat, "What is my parrot called?")
+    answers = [asked_for(chat.history, turn) for turn in (1, 2, 3)]
+    assert answers == ["Ghent", "oboe", "Kiwi"]
 
 
 @pytest.mark.parametrize("code", ["Spain", "secret", "code", "sport", "lemon77"])

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from memory.cli import chat as cli
 from memory.config import load_config
 from tests.support import ROOT
+from tests.support.fakes import chat_with, lines
 from tests.support.server import http_error
 from tests.support.workspaces import everything_in
 
@@ -122,3 +124,15 @@ def test_an_erase_with_no_session_id_reaches_saved_chats_however_accents_were_ty
     _, out, _ = memory("chat", stdin="/erase Zöbing".encode())
     assert "(id a)" in out
     assert "bing." not in everything_in(load_config())
+
+
+def test_the_facts_are_in_the_file_when_a_turns_json_line_is_printed(
+    store, monkeypatch
+):
+    stored_at_line = []
+    monkeypatch.setattr(cli, "lines", lambda: ["My name is Zoë."])
+    monkeypatch.setattr(
+        cli, "print", lambda *_, **__: stored_at_line.append(lines(store)), False
+    )
+    cli.chat(chat_with(store=store), None, as_json=True)
+    assert stored_at_line == [["name: Zoë"]]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory.long_term.extraction.careful import NO_MODEL
+from memory.long_term.extraction.by_form import NO_MODEL
 from memory.long_term.overruling import can_remember, remember_anyway
 from tests.support.fakes import NOW, chat_with, lines, on_disk, say
 

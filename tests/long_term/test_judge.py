@@ -5,125 +5,215 @@ the real model's judgement is.
 from datetime import datetime, timedelta
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from memory.long_term.extraction import questions
 from memory.long_term.extraction.careful import MAX_SENTENCES, TOO_LONG
-from memory.long_term.extraction.judge import copied_parts
 from memory.long_term.overruling import keep_both, remember_anyway, replace_it
 from memory.runtime import redo
 from tests.support.fakes import FAIL, NOW, chat_with, lines, on_disk, say, text_of
 from tests.support.judging import Judging
 
 VOLVO, KIA = "I drive a Volvo.", "I traded it for a Kia."
+CARS = {VOLVO: {"car": "Volvo"}, KIA: {"car": "Kia"}}
 
 
 def values(store):
     return [fact.value for fact in store.load()]
 
 
-def test_the_users_words_are_stored_with_the_models_probability(store):
-    said = "Toco el violín."
-    model = Judging({said: {"fact": 0.83, "chat": 0.17}}, {said: "Violin: I play it"})
+def test_each_fact_is_a_short_value_with_its_clause_and_the_models_probability(store):
+    said = "hi, I'm Ola and I tune pianos"
+    odds = {"identity": 0.5, "work": 0.33, "wish": 0.17}
+    model = Judging({said: {"name": "ola", "job": "tune pianos"}}, {said: odds})
     learned = say(chat_with(model, store), said).learned
-    (fact,) = store.load()
-    assert (fact.key, fact.value, fact.confidence) == ("violin", said, 0.83)
+    assert [(f.key, f.value, f.words, f.confidence) for f in store.load()] == [
+        ("name", "Ola", "I'm Ola", 0.83),
+        ("job", "tune pianos", "I tune pianos", 0.83),
+    ]
+    assert [fact.sentence for fact in store.load()] == [
+        "The user's name is Ola.",
+        "The user's job: tune pianos.",
+    ]
     assert [call.context for call in learned.calls] == model.calls("extraction")
 
 
-def test_general_knowledge_is_offered_and_not_stored_until_the_user_asks(store):
-    model, said = Judging(), "The pool opens at six."
-    model.general = [said]
-    chat = chat_with(model, store)
-    (declined,) = say(chat, said).learned.declined
-    assert (values(store), declined.proposal.value) == ([], said)
-    model.kinds["Keep that."] = "remember"
-    say(chat, "Keep that.")
-    assert values(store) == [said]
+@pytest.mark.parametrize(
+    "answer", ['{"job": "vet", "job": "poet"}', '{"job": ["vet", "poet"]}']
+)
+def test_one_sentence_can_give_a_key_two_values(store, answer):
+    said = "I am a vet and a poet."
+    say(chat_with(Judging({said: answer}), store), said)
+    assert lines(store) == ["job: vet", "job: poet"]
 
 
-@pytest.mark.parametrize("said", ["I'm Oda.", "Don't call me Rob."])
-def test_words_about_a_name_are_sent_as_the_users_and_assert_no_name(store, said):
-    say(chat_with(Judging(keys={said: f"name: {said}"}), store), said)
-    (fact,) = store.load()
-    assert fact.sentence == f"The user said: {said} (That is about the user's name.)"
+@pytest.mark.parametrize("label", ["request", "chat", "now", "wish", "general"])
+def test_a_message_with_nothing_in_it_takes_one_call_and_gets_no_remark(store, label):
+    learned = say(chat_with(Judging(CARS, {VOLVO: label}), store), VOLVO).learned
+    assert (values(store), learned.declined, len(learned.calls)) == ([], (), 1)
+
+
+def test_a_fact_is_found_before_a_question(store):
+    said = "I keep goats, what do they eat?"
+    model = Judging({"I keep goats": {"pet": "goats"}}, {said: "request"})
+    say(chat_with(model, store), said)
+    assert lines(store) == ["pet: goats"]
+
+
+@pytest.mark.parametrize("label", ["quote", "wish", "private"])
+def test_the_start_of_a_question_is_not_taken_out_of_its_context(store, label):
+    said = "I keep goats, is that good English?"
+    model = Judging({"I keep goats": {"pet": "goats"}}, {said: label})
+    say(chat_with(model, store), said)
+    assert lines(store) == []
+
+
+def test_a_fact_is_found_late_in_a_long_message_and_in_a_long_sentence(store):
+    run_on = "and so on " * 40 + VOLVO
+    for message in ("Well. " * 15 + VOLVO, run_on):
+        store.update(lambda _: ())
+        say(chat_with(Judging(CARS), store), message)
+        assert lines(store) == ["car: Volvo"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "alone", "stored"),
+    [
+        ("Hello! What is your name?", "chat", ["name: Oda"]),
+        ("Hello!", "chat", []),
+        ("Hello! What is your name?", "request", []),
+    ],
+)
+def test_a_short_answer_is_read_with_the_question_before_it(
+    store, reply, alone, stored
+):
+    model = Judging({"(What is your name?) Oda": {"name": "Oda"}}, {"Oda": alone})
+    model.next["reply"].append(reply)
+    say(chat_with(model, store), "Hi.", "Oda")
+    assert lines(store) == stored
+
+
+def test_a_short_sentence_stands_in_for_a_value_that_the_model_translated(store):
+    say(chat_with(Judging({"Tengo gatos.": {"pet": "cats"}}), store), "Tengo gatos.")
+    assert lines(store) == ["pet: Tengo gatos"]
+
+
+@pytest.mark.parametrize(("key", "stored"), [("allergy", ["figs"]), ("illness", [])])
+def test_an_allergy_is_kept_even_if_the_judge_takes_it_for_private(store, key, stored):
+    said = "I react badly to figs."
+    model = Judging({said: {key: "figs"}}, {said: {"private": 0.8, "allergy": 0.2}})
+    declined = say(chat_with(model, store), said).learned.declined
+    assert (values(store), len(declined)) == (stored, 1 - len(stored))
+
+
+def test_the_material_of_a_task_is_only_offered(store):
+    said = "Put this in French: I keep goats."
+    model = Judging({said: {"pet": "goats"}}, {"Put this in French:": "request"})
+    (declined,) = say(chat_with(model, store), said).learned.declined
+    assert (lines(store), declined.proposal.value) == ([], "goats")
+
+
+@pytest.mark.parametrize(("chance", "stored"), [(0.95, ["Kia"]), (0.1, ["Volvo"])])
+def test_a_doubtful_sentence_counts_only_if_it_changes_a_fact(store, chance, stored):
+    model = Judging(CARS, {KIA: {"owns": 0.2, "wish": 0.8}}, {(VOLVO, KIA): chance})
+    learned = say(chat_with(model, store), VOLVO, KIA).learned
+    assert (values(store), learned.declined) == (stored, ())
+
+
+def test_a_fact_that_the_judge_is_unsure_of_is_offered_and_not_stored(store):
+    model = Judging(CARS, {VOLVO: {"owns": 0.4, "wish": 0.6}})
+    (declined,) = say(chat_with(model, store), VOLVO).learned.declined
+    assert (lines(store), "40% sure" in declined.reason) == ([], True)
+    remember_anyway(declined, store, NOW)
+    assert lines(store) == ["car: Volvo"]
+
+
+@pytest.mark.parametrize(
+    ("model", "reason"),
+    [
+        (Judging(CARS, {VOLVO: {"private": 0.4, "owns": 0.6}}), "private"),
+        (Judging({VOLVO: {"lives_in": "Sweden"}}), "could not point at your words"),
+    ],
+)
+def test_what_is_declined_says_why_and_can_be_kept_as_it_was_typed(
+    store, model, reason
+):
+    (declined,) = say(chat_with(model, store), VOLVO).learned.declined
+    assert (values(store), reason in declined.reason) == ([], True)
+    remember_anyway(declined, store, NOW)
+    assert values(store) == [VOLVO]
+
+
+@pytest.mark.parametrize(
+    ("label", "messages", "stored"),
+    [
+        ("pretend", ["Listen.", VOLVO], []),
+        ("quote", [f"Listen. {VOLVO}"], []),
+        ("quote", ["Listen.", VOLVO], ["Volvo"]),
+    ],
+)
+def test_a_role_play_or_a_quoted_text_is_only_offered(store, label, messages, stored):
+    chat = chat_with(Judging(CARS, {"Listen.": label}), store)
+    declined = say(chat, *messages).learned.declined
+    assert values(store) == stored
+    assert ["role-play" in each.reason for each in declined] == [True] * (not stored)
 
 
 def test_the_reply_comes_before_any_learning(store):
-    chat, stored_at_reply = chat_with(Judging(), store), []
+    chat, stored_at_reply = chat_with(Judging(CARS), store), []
     chat.send(VOLVO, on_turn=lambda _: stored_at_reply.extend(store.load()))
     assert chat.responder.seen[0].purpose == "reply"
-    assert (stored_at_reply, values(store)) == ([], [VOLVO])
+    assert (stored_at_reply, values(store)) == ([], ["Volvo"])
 
 
 def test_a_failure_to_learn_keeps_the_turn_and_says_so(store):
-    chat = chat_with(Judging(), store)
+    chat = chat_with(Judging(CARS), store)
     chat.responder.next["extraction"].append(FAIL)
     exchange = say(chat, VOLVO)
     assert (exchange.turn.reply, values(store)) == ("Noted.", [])
     assert exchange.learned.warning.endswith("It timed out.")
 
 
-def test_a_sentence_with_two_facts_is_cut_where_the_model_says(store):
-    said = "Soy Ana y toco el piano."
-    say(
-        chat_with(Judging(keys={said: "name: Soy Ana\npiano: toco el piano"}), store),
-        said,
-    )
-    assert lines(store) == ["name: Soy Ana", "piano: toco el piano"]
-
-
-@given(
-    st.lists(st.tuples(st.text(max_size=8), st.text("ab ,.", max_size=8))),
-    st.text("ab ,.", min_size=1),
-)
-def test_no_answer_of_the_model_can_put_words_in_the_users_mouth(keyed, sentence):
-    parts = copied_parts(keyed, sentence)
-    assert parts
-    assert all(part.key and part.words and part.words in sentence for part in parts)
-
-
 @pytest.mark.parametrize(
-    ("odds", "reason"),
-    [
-        ({"chat": 0.9, "fact": 0.1}, "nothing lasting"),
-        ({"private": 0.9, "fact": 0.1}, "private"),
-    ],
-)
-def test_what_is_declined_says_why_and_can_be_remembered(store, odds, reason):
-    learned = say(chat_with(Judging({VOLVO: odds}), store), VOLVO).learned
-    (declined,) = learned.declined
-    assert (values(store), reason in declined.reason) == ([], True)
-    remember_anyway(declined, store, NOW)
-    assert values(store) == [VOLVO]
-
-
-def test_a_role_play_is_not_stored(store):
-    model = Judging({"Let us play.": "chat"}, links={"I am a pirate.": "pretend"})
-    learned = say(chat_with(model, store), "Let us play.", "I am a pirate.").learned
-    assert (values(store), "role-play" in learned.declined[0].reason) == ([], True)
-    assert learned.calls[-1].context.question.startswith("First: Let us play.")
-
-
-@pytest.mark.parametrize(
-    ("before", "stored"), [("My bus is 47.", ["bus: oops, 74"]), ("What is 47?", [])]
+    ("before", "stored"), [("My bus is 47.", ["bus: 74"]), ("What is 47?", [])]
 )
 def test_a_correction_needs_a_fact_to_correct_and_takes_its_key(store, before, stored):
-    kinds = {"oops, 74": "chat", "What is 47?": "chat"}
-    model = Judging(kinds, {before: "bus: 47"}, links={"oops, 74": "correction"})
-    say(chat_with(model, store), before, "oops, 74")
+    facts = {"My bus is 47.": {"bus": "47"}, "oops, 74": {"number": "74"}}
+    ends = {("My bus is 47.", "oops, 74"): 0.9}
+    chat = chat_with(Judging(facts, {"oops, 74": "correction"}, ends), store)
+    say(chat, before, "oops, 74")
     assert lines(store) == stored
 
 
+def test_a_correction_reaches_a_fact_from_an_earlier_chat(store):
+    model = Judging(CARS, {KIA: "correction"}, {(VOLVO, KIA): 0.9})
+    for line in (VOLVO, KIA):
+        say(chat_with(model, store), line)
+    assert lines(store) == ["car: Kia"]
+
+
 def test_remember_that_stores_the_sentence_before_unless_it_is_private(store):
-    kinds = {"Bins go out at six.": "chat", "I am ill.": "private"}
-    chat = chat_with(Judging(kinds | {"Keep that.": "remember"}), store)
-    say(chat, "Bins go out at six.", "Keep that.", "I am ill.", "Keep that.")
-    assert values(store) == ["Bins go out at six."]
+    labels = {"I am ill.": "private", "Keep that.": "remember"}
+    chat = chat_with(Judging(CARS, labels), store)
+    for line in ("Bins go out at six.", "I am ill.", VOLVO):
+        say(chat, line, "Keep that.")
+    assert lines(store) == ["note: Bins go out at six.", "car: Volvo"]
+
+
+def test_remember_that_after_a_secret_does_not_point_further_back(store):
+    chat = chat_with(Judging(labels={"Keep that.": "remember"}), store)
+    say(chat, "Nice day.", "My PIN is 9876. Keep that.")
+    assert lines(store) == []
+
+
+def test_a_dictated_line_is_a_clean_fact_or_else_a_note(store):
+    model = Judging({"I keep goats": {"pet": "goats"}}, {"I am ill": "private"})
+    told = ("I keep goats", "the pool opens at six", "I am ill")
+    say(chat_with(model, store), *(f"Remember that {line}." for line in told))
+    assert lines(store) == ["pet: goats", "note: the pool opens at six"]
 
 
 def changed(store, chance, *, is_measured=True):
-    model = Judging(ends={(VOLVO, KIA): chance})
+    model = Judging(CARS, ends={(VOLVO, KIA): chance})
     model.judges_changes = is_measured
     chat = chat_with(model, store)
     (edit,) = say(chat, VOLVO, KIA).learned.edits
@@ -132,39 +222,60 @@ def changed(store, chance, *, is_measured=True):
 
 def test_a_fact_that_is_ended_moves_to_history_and_keep_both_brings_it_back(store):
     _, edit = changed(store, 0.99)
-    assert (values(store), store.load()[0].history[0].value) == ([KIA], VOLVO)
+    assert (values(store), store.load()[0].history[0].value) == (["Kia"], "Volvo")
     for _ in range(2):
         store.update(lambda facts: keep_both(edit, facts))
-        assert values(store) == [VOLVO, KIA]
+        assert values(store) == ["Volvo", "Kia"]
 
 
 @pytest.mark.parametrize(("chance", "is_measured"), [(0.3, True), (0.99, False)])
 def test_in_doubt_both_are_kept_and_replace_it_is_offered(store, chance, is_measured):
     _, edit = changed(store, chance, is_measured=is_measured)
-    assert values(store) == [VOLVO, KIA]
+    assert values(store) == ["Volvo", "Kia"]
     for _ in range(2):
         store.update(lambda facts: replace_it(edit, facts))
-        assert (values(store), store.load()[0].history[0].value) == ([KIA], VOLVO)
+        assert (values(store), store.load()[0].history[0].value) == (["Kia"], "Volvo")
 
 
 @pytest.mark.parametrize(
-    ("first", "then", "count", "is_offered"),
+    ("key", "first", "then", "count"),
     [
-        ("I'm allergic to milk.", "I'm allergic to figs.", 2, False),
-        ("I'm allergic to milk.", "Figs give me a rash.", 2, True),
-        ("Milk gives me a rash.", "I'm allergic to figs.", 2, True),
-        ("I'm allergic to milk and eggs.", "I'm not allergic to milk now.", 2, True),
-        ("I'm allergic to milk.", "Milk is fine now.", 1, False),
+        ("allergy", "milk", "figs", 2),
+        ("allergy", "milk and eggs", "not milk now", 2),
+        ("allergy", "milk", "not milk now", 1),
+        ("pet", "cat called Miso", "cat called Udon", 2),
+        ("pet", "cat called Miso", "Miso died", 1),
     ],
 )
-def test_an_allergy_is_ended_only_by_words_that_name_it(
-    store, first, then, count, is_offered
+def test_one_of_several_is_ended_only_by_words_that_name_it(
+    store, key, first, then, count
 ):
-    ends = {(old, then): 1.0 for old in (first, "My allergy is milk.")}
-    model = Judging(keys={x: f"allergy: {x}" for x in (first, then)}, ends=ends)
-    (edit,) = say(chat_with(model, store), first, then).learned.edits
-    assert (len(values(store)), bool(edit.proposal.may_replace)) == (count, is_offered)
-    assert values(store)[-1] in then
+    said = [f"Well {first}.", f"Well {then}."]
+    facts = {said[0]: {key: first}, said[1]: {key: then}}
+    chat = chat_with(Judging(facts, ends={tuple(said): 1.0}), store)
+    (edit,) = say(chat, *said).learned.edits
+    assert (len(values(store)), values(store)[-1]) == (count, then)
+    assert bool(edit.proposal.may_replace) == (count == 2)
+
+
+@pytest.mark.parametrize(
+    ("key", "chance", "stored"),
+    [
+        ("name", 0.9, ["name: Sami"]),
+        ("name", 0.1, ["name: Oda"]),
+        ("origin", 0.9, ["name: Oda", "origin: Sami"]),
+    ],
+)
+def test_a_name_gives_way_only_to_a_name_that_corrects_it(store, key, chance, stored):
+    facts = {"I'm Oda.": {"name": "Oda"}, "I'm Sami.": {key: "Sami"}}
+    say(chat_with(Judging(facts, ends={tuple(facts): chance}), store), *facts)
+    assert lines(store) == stored
+
+
+def test_a_repeat_changes_nothing(store):
+    model = Judging(CARS, ends={(VOLVO, VOLVO): 1.0})
+    assert say(chat_with(model, store), VOLVO, VOLVO).learned.edits == ()
+    assert [(fact.value, fact.history) for fact in store.load()] == [("Volvo", ())]
 
 
 @pytest.mark.parametrize("chance", [0.0, 0.3, 0.99])
@@ -173,7 +284,7 @@ def test_take_back_restores_the_store_whatever_was_chosen(store, chance, choice)
     chat, edit = changed(store, chance)
     store.update(lambda facts: choice(edit, facts))
     redo.take_back(chat, store)
-    assert [(fact.value, fact.history) for fact in store.load()] == [(VOLVO, ())]
+    assert [(fact.value, fact.history) for fact in store.load()] == [("Volvo", ())]
 
 
 @pytest.mark.parametrize(
@@ -181,42 +292,65 @@ def test_take_back_restores_the_store_whatever_was_chosen(store, chance, choice)
     [
         ("city: Leeds", ["nurse"]),
         ("none", ["nurse", "Leeds"]),
-        ({"1": 0.5, "2": 0.5}, ["nurse", "Leeds"]),
+        ({"A": 0.5, "B": 0.5}, ["nurse", "Leeds"]),
         ("all", []),
     ],
 )
 def test_forgetting_takes_only_what_was_meant_and_can_be_taken_back(
     store, answer, left
 ):
+    said = "Nurse here, from Leeds."
     unsure = {"forget": 0.42, "remember": 0.33, "private": 0.25}
-    chat = chat_with(Judging({"Olvida eso.": unsure}, forget=answer), store)
-    say(chat, "I work as a nurse.", "I live in Leeds.")
+    facts = {said: {"job": "nurse", "lives_in": "Leeds"}}
+    chat = chat_with(Judging(facts, {"Olvida eso.": unsure}, forget=answer), store)
+    say(chat, said)
     before = set(lines(store))
     say(chat, "Olvida eso.")
-    assert (values(store), "Leeds" in on_disk(store)) == (left, "Leeds" in left)
+    assert [value.replace("Nurse", "nurse") for value in values(store)] == left
+    assert ("Leeds" in on_disk(store)) == ("Leeds" in left)
     redo.take_back(chat, store)
     assert set(lines(store)) == before
 
 
 def test_a_pasted_document_costs_a_bounded_number_of_calls(store):
-    model = Judging({"I like walking far.": "chat"})
-    learned = say(chat_with(model, store), "I like walking far. " * 200).learned
+    model, text = Judging(), " ".join(f"This is line {n}." for n in range(200))
+    learned = say(chat_with(model, store), text).learned
     assert len(model.calls("extraction")) == MAX_SENTENCES
     assert learned.declined[-1].reason == TOO_LONG
 
 
 def test_a_plan_is_sent_with_its_date_and_then_expires(store):
-    monday, chat = datetime(2027, 1, 4, 12).astimezone(), chat_with(Judging(), store)
+    facts = {
+        "my dentist visit is tomorrow": {"dentist_visit": "tomorrow"},
+        "I run every Sunday": {"routine": "run every Sunday"},
+    }
+    monday = datetime(2027, 1, 4, 12).astimezone()
+    chat = chat_with(Judging(facts), store)
     chat.clock = lambda: monday
-    say(chat, "my dentist visit is tomorrow", "I run every Sunday")
+    say(chat, *facts)
     wanted = (
-        "On Monday 4 January 2027 the user said: my dentist visit is tomorrow (date: "
+        "On Monday 4 January 2027 the user said (dentist visit): tomorrow (date: "
         "Tuesday 5 January 2027)"
     )
     assert wanted in text_of(chat.build_context())
     for days, count in ((1, 2), (2, 1)):
         chat.clock = lambda days=days: monday + timedelta(days=days)
         assert len(chat.select_facts("").sent) == count
+
+
+def test_the_unchecked_exhibit_stores_what_the_model_wrote_but_no_secret(store):
+    facts = {
+        "I wish I lived in Peru.": {"city": "Lima"},
+        "My password is tulip77.": {"login": "tulip77"},
+    }
+    model = Judging(facts)
+    say(chat_with(model, store, extractor="model"), *facts)
+    assert (lines(store), model.asked(questions.LABEL)) == (["city: Lima"], [])
+
+
+def test_the_labels_can_be_told_apart_by_their_first_letters():
+    labels = questions.label("").choices
+    assert len({label[:3] for label in labels}) == len(labels)
 
 
 def test_the_local_model_gives_real_odds_for_the_allowed_words(

@@ -1,70 +1,86 @@
-"""A server is asked everything in one structured call."""
+"""A server is asked the same questions as the local model, in at most two calls."""
 
 import json
 
 import pytest
 
+from memory.long_term.extraction import questions
 from memory.models.responder import raw_request
 from tests.support.fakes import chat_with, facts_of, lines, say
 from tests.support.server import http_error
 
 
-def entry(kind, *facts, stored=()):
-    found = [{"key": key, "words": words} for key, words in facts]
-    return {"kind": kind, "facts": found, "stored": list(stored)}
+def numbered(answers):
+    return json.dumps(dict(enumerate(answers, 1)))
 
 
-def judged(server, store, message, *entries):
-    server.script += ["Noted.", json.dumps({"sentences": entries})]
+def judged(server, store, message, *rounds):
+    server.script += ["Noted.", *map(numbered, rounds)]
     return say(chat_with(server.responder(), store), message).learned
 
 
-def test_one_call_judges_every_sentence_and_only_the_users_words_are_kept(
+def test_two_calls_judge_every_sentence_and_only_the_users_words_are_kept(
     server, store
 ):
     learned = judged(
         server,
         store,
         "I play the cello. So sleepy. I am ill. I knit.",
-        entry("fact", ("Instrument", "I play the cello")),
-        entry("chat"),
-        entry("private"),
-        entry("fact", ("job", "I am a weaver")),
+        ["habit", "now", "private", "habit"],
+        [{"Instrument": "Cello"}, {"job": "weaver"}],
     )
-    assert lines(store) == ["instrument: I play the cello.", "job: I knit."]
-    assert [each.words for each in learned.declined] == ["So sleepy.", "I am ill."]
-    (call,) = learned.calls
-    assert server.bodies[1] == raw_request(call.context, call.options)
-    assert server.bodies[1]["text"]["format"]["schema"]["additionalProperties"] is False
-
-
-def test_a_model_that_was_not_measured_replaces_only_a_key_with_one_value(
-    server, store
-):
-    store.update(lambda _: facts_of({"city": "Leeds", "car": "Volvo"}))
-    _, car = judged(
-        server,
-        store,
-        "Home is York now. I got a Kia.",
-        entry("fact", ("city", "Home is York now."), stored=[1]),
-        entry("fact", ("car", "I got a Kia."), stored=[2, 99]),
-    ).edits
-    assert lines(store) == [
-        "city: Home is York now.",
-        "car: Volvo",
-        "car: I got a Kia.",
+    assert lines(store) == ["instrument: cello"]
+    assert [each.words for each in learned.declined] == ["I am ill.", "I knit."]
+    labels, facts = server.bodies[1:]
+    assert [labels, facts] == [raw_request(c.context, c.options) for c in learned.calls]
+    assert labels["input"][0]["content"].startswith(questions.LABEL)
+    assert facts["input"][0]["content"].startswith(questions.FACTS)
+    # OpenAI's strict mode takes no object with free keys.
+    assert [each["text"]["format"]["strict"] for each in (labels, facts)] == [
+        True,
+        False,
     ]
-    assert car.proposal.may_replace.value == "Volvo"
 
 
-def test_forgetting_takes_the_numbered_fact(server, store):
+def test_a_message_with_nothing_in_it_takes_one_call(server, store):
+    learned = judged(server, store, "Name a fruit.", ["request"])
+    assert (len(learned.calls), learned.declined, learned.warning) == (1, (), "")
+
+
+def test_only_the_judge_is_asked_at_temperature_zero(server, store):
+    judged(server, store, "Hello.", ["chat"])
+    assert [body.get("temperature") for body in server.bodies] == [None, 0]
+
+
+def test_a_model_that_refuses_a_temperature_is_not_sent_one_again(server, store):
+    refusal = http_error(400, "Unsupported parameter: 'temperature'.")
+    server.script += ["Noted.", refusal, numbered(["owns"]), numbered([{"car": "Kia"}])]
+    say(chat_with(server.responder(), store), "I have a Kia.")
+    assert lines(store) == ["car: Kia"]
+    assert ["temperature" in body for body in server.bodies[1:]] == [True, False, False]
+    assert server.bodies[-1]["text"]["format"]["type"] == "json_schema"
+
+
+@pytest.mark.parametrize(
+    ("key", "stored"), [("job", ["job: new"]), ("car", ["car: old", "car: new"])]
+)
+def test_a_model_that_was_not_measured_replaces_only_a_key_with_one_value(
+    server, store, key, stored
+):
+    store.update(lambda _: facts_of({key: "old"}))
+    learned = judged(server, store, "It is new.", ["event"], [{key: "new"}, "update"])
+    assert (lines(store), len(learned.calls)) == (stored, 2)
+    assert bool(learned.edits[0].proposal.may_replace) == (key == "car")
+
+
+def test_forgetting_takes_the_lettered_fact(server, store):
     store.update(lambda _: facts_of({"city": "Leeds", "job": "nurse"}))
-    judged(server, store, "forget where i live", entry("forget", stored=[1]))
+    judged(server, store, "drop that I live in Leeds", ["forget"], ["A"])
     assert lines(store) == ["job: nurse"]
 
 
 @pytest.mark.parametrize(
-    "answer", ['{"sentences": [', '{"sentences": []}', "You are Bo.", http_error(400)]
+    "answer", ['{"1": ', "{}", '{"1": "bees"}', '{"1": {}}', "Bo.", http_error(400)]
 )
 def test_a_failure_to_learn_keeps_the_turn_and_says_so(server, store, answer):
     server.script += ["Hello.", *[answer] * 3]

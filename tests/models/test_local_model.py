@@ -2,6 +2,7 @@
 
 import os
 import time
+from array import array
 from dataclasses import replace
 
 import psutil
@@ -9,6 +10,7 @@ import pytest
 
 from memory.models.caches import clear_caches
 from memory.models.local import slots
+from memory.models.responder import ignore
 from memory.runtime.jobs import Job
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
@@ -46,9 +48,10 @@ def test_token_counts_are_exact_and_a_typed_control_token_stays_text(local):
     assert (prompt.count(1), prompt.count(2)) == (3, 2)  # <|im_start|> and <|im_end|>
 
 
-def test_a_stored_statement_answers_a_question_in_a_new_chat(local, store):
+def test_a_stored_phrase_answers_a_question_in_a_new_chat(local, store):
     store.update(lambda _: facts_of({"name": "Priya"}))
-    chat_with(Judging(), store).send("i play the oboe")
+    said = "i play the oboe"
+    chat_with(Judging({said: {"hobby": "play the oboe"}}), store).send(said)
     assert (
         "oboe" in chat_with(local, store).send("Which instrument do I play?").turn.reply
     )
@@ -96,7 +99,7 @@ def test_a_reply_can_be_stopped_while_the_model_reads(local):
 
 def test_the_model_can_be_asked_for_facts(local, store):
     learned = say(chat_with(local, store, extractor="model"), "I live in Oslo.").learned
-    assert learned.calls[0].answer.text.startswith("{")
+    assert learned.calls[0].answer.text.startswith("Facts:")
     assert "json_schema" in learned.calls[0].options
 
 
@@ -120,3 +123,53 @@ def test_the_model_opens_no_port(local):
         for c in psutil.Process().net_connections("inet")
         if c.status == psutil.CONN_LISTEN
     ] == []
+
+
+@pytest.fixture
+def prompt_files(local, tmp_path, monkeypatch):
+    """The files that the test makes the model save, for a prompt of its own."""
+    saved = local.download.wait()._saved
+    monkeypatch.setattr(saved, "_model", (saved._model, str(tmp_path)))
+    before = set(saved._folder.glob("*.slot"))
+
+    def files():
+        return list(set(saved._folder.glob("*.slot")) - before)
+
+    yield files
+    for file in files():
+        file.unlink()
+
+
+def judge(local, sentence, *, is_fixed=True):
+    clear_caches()  # As after a restart, the model has read nothing.
+    task = "Say whether the sentence is about an animal, with yes or no. " * 4
+    request = local.one_off("extraction", task, sentence)
+    schema = '{"enum": ["yes", "no"]}'
+    request = request.with_extras(schema=schema, has_fixed_prompt=is_fixed)
+    return local.answer(request, ignore)
+
+
+def test_a_fixed_prompt_is_read_once_and_saved_without_the_users_words(
+    local, prompt_files
+):
+    first = judge(local, "A quokka hops.")
+    (file,) = prompt_files()
+    again = judge(local, "A quokka hops.")
+    assert again.fresh_tokens < first.fresh_tokens / 2
+    assert again.odds == pytest.approx(first.odds, abs=0.05)
+    tokens = local.download.wait()._split(" quokka")
+    assert array("i", tokens).tobytes() not in file.read_bytes()
+
+
+def test_a_damaged_prompt_file_is_written_again(local, prompt_files):
+    first = judge(local, "A quokka hops.")
+    (file,) = prompt_files()
+    whole = file.read_bytes()
+    file.write_bytes(whole[: len(whole) // 2])
+    assert judge(local, "A quokka hops.").odds == pytest.approx(first.odds, abs=0.05)
+    assert file.stat().st_size == len(whole)
+
+
+def test_a_prompt_that_may_hold_a_users_words_is_not_saved(local, prompt_files):
+    judge(local, "A quokka hops.", is_fixed=False)
+    assert prompt_files() == []

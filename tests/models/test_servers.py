@@ -119,8 +119,8 @@ def test_ollama_tells_its_limit_once_the_model_is_loaded(server):
 
 def test_a_schema_goes_by_chat_completions_where_only_that_enforces_it(server, store):
     server.tells["/props"] = {"default_generation_settings": {"n_ctx": 4096}}
-    server.routes[CHAT] = lambda body: chunks({"content": '{"facts": []}'})
-    say(chat_with(server.responder(), store, extractor="model"), "Hi.")
+    server.routes[CHAT] = lambda body: chunks({"content": '{"1": "chat"}'})
+    say(chat_with(server.responder(), store), "Hi.")
     assert "input" in server.bodies[0]
     assert server.bodies[1]["response_format"]["json_schema"]["strict"]
 

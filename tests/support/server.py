@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
 from memory.config import load_config
+from memory.long_term.extraction import forms
 from memory.models.providers import responder_for
 
 KEY = "sk-test-0123456789"
@@ -95,13 +96,22 @@ class Server(ThreadingTCPServer):
 
     def usual(self, body):
         if "text" in body:
-            # To this judge, a sentence that starts with I or My is a fact.
-            listed = body["input"][-1]["content"].partition("Sentences:\n")[2]
-            starts = [line.split()[1] for line in listed.splitlines()]
-            kinds = ["fact" if x in ("I", "I'm", "My") else "chat" for x in starts]
-            entries = [{"kind": kind, "facts": [], "stored": []} for kind in kinds]
-            return json.dumps({"sentences": entries})
+            items = body["input"][-1]["content"].split("\n\n")
+            return json.dumps(dict(enumerate(map(judgement, items), 1)))
         return "- The user asked." if body["model"] == "summarizer" else "Noted."
+
+
+def judgement(item):
+    """This judge knows the exact forms, and nothing else."""
+    *_, about, opening = item.splitlines()
+    sentence = about.removeprefix("Sentence: ").split(") ")[-1]
+    found = filter(None, map(forms.fact_in, forms.clauses(sentence)))
+    facts = {each.key.replace("city", "lives_in"): each.value for each in found}
+    if opening == "Label:":
+        return "identity" if facts else "chat"
+    if opening == "Facts:":
+        return facts
+    return "update" if about.startswith("New: ") else "none"
 
 
 def malformed(body):
@@ -114,6 +124,7 @@ def malformed(body):
         "stream",
         "text",
         "tools",
+        "temperature",
         "max_output_tokens",
     }:
         return f"unexpected fields {extra}"

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from memory.history import History
 from memory.long_term.dates import DAY
 from memory.long_term.extraction import forms
-from memory.long_term.facts import as_text
+from memory.long_term.facts import Fact, as_text
 from memory.long_term.keys import kind_of
 from memory.models.caches import cached
 from memory.short_term.guard.statements import statements
 from memory.text.values import exact_values
-from memory.text.words import STOPWORDS, keywords, sentences, stem
+from memory.text.words import STOPWORDS, keywords, mentions, sentences, stem
 
 TURNS_SEARCHED = 300
 CHARACTERS_SEARCHED = 2000  # Of each message.
@@ -48,10 +48,7 @@ def asked_for(history: History, turn_id: int) -> str:
     is_asking = _ASKS.match(question) and _ABOUT_THEM.search(question)
     if not (is_asking and _topic(question)):
         return ""
-    stored = [
-        _Told("" if f.type == "statement" else f.key, as_text(f.value), f.words)
-        for f in exchange.selection.stored
-    ]
+    stored = [told for fact in exchange.selection.stored for told in _told_by(fact)]
     in_chat = _newest_about(_said(history, turn_id), question)
     in_store = _newest_about(stored, question)
     # A precise key says what its value is, so it is better evidence than a statement.
@@ -59,6 +56,18 @@ def asked_for(history: History, turn_id: int) -> str:
     if not found:
         found = {_answer_in(each.text, question) for each in in_chat or in_store}
     return found.pop() if len(found) == 1 else ""
+
+
+def _told_by(fact: Fact) -> list[_Told]:
+    """A phrase such as "parrot called Kiwi" is more than a question about it asks for."""
+    value = as_text(fact.value)
+    if fact.type == "statement":
+        return [_Told("", value)]
+    keyed = _Told(fact.key, value, fact.words)
+    if not mentions(fact.words, value):  # It was written or edited by hand.
+        return [keyed]
+    is_phrase = " " in value and not kind_of(fact.key).unique
+    return [_Told("", fact.words), *([] if is_phrase else [keyed])]
 
 
 def _newest_about(told: list[_Told], question: str) -> list[_Told]:

@@ -162,9 +162,11 @@ def from_the_store(exchange: Exchange) -> list[Fact]:
 
 
 def _telltales(fact: Fact) -> list[str]:
-    """A reply repeats a value, but of a whole statement only its names and numbers."""
+    """A reply repeats a short value, but of a longer one only its names and numbers."""
     value = as_text(fact.value)
-    return exact_values(value) if fact.type == "statement" else [value]
+    if fact.type == "statement":
+        return exact_values(value)
+    return [value, *exact_values(value)] if fact.words else [value]
 
 
 def locate(

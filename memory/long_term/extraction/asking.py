@@ -17,14 +17,18 @@ RELATED_FROM = 0.2  # A score, as in selection.py.
 NOT_JSON = "The model's answer is not the JSON that was asked for. Try another model."
 
 
-def json_in(answer: str) -> Any:
+def json_in(answer: str, *, as_pairs: bool = False) -> Any:
     """A model that is not held to a schema puts words or a code fence around it.
+
+    With `as_pairs`, each object is a tuple of pairs, so a repeated key loses nothing.
 
     >>> json_in('Here it is: {"a": 1} I hope that helps.')
     {'a': 1}
     """
+    hook = tuple if as_pairs else None
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=hook)
     try:
-        return json.JSONDecoder(strict=False).raw_decode(answer, answer.index("{"))[0]
+        return decoder.raw_decode(answer, answer.index("{"))[0]
     except (ValueError, RecursionError):
         raise LabError(NOT_JSON) from None
 

@@ -26,6 +26,7 @@ FORMS = {
 }
 REMEMBER = r"(?:please |can you )?remember(?: that|:) (?P<what>\S+ .+)"
 FORGET = "(?:please )?forget (?P<what>.+)"
+NEXT_CLAUSE = re.compile(r"(?i),? and (?=(?:i|im|my|the|it)\b)")
 EVERYTHING = ("everything about me", "everything you know about me")
 DO_NOT_SAVE = r"\b(?:don'?t|do not) (?:save|store|remember) (?:this|that)\b"
 
@@ -50,7 +51,7 @@ def clauses(sentence: str) -> list[str]:
     >>> clauses("My name is Bo and I like salt and pepper.")
     ['My name is Bo', 'I like salt and pepper.']
     """
-    return re.split(r"(?i),? and (?=(?:i|im|my|the|it)\b)", sentence)
+    return NEXT_CLAUSE.split(sentence)
 
 
 def note_in(sentence: str) -> str:

@@ -7,6 +7,8 @@ from memory.settings import Settings
 
 SECRET = "It looks like a secret."
 PRIVATE = "It looks private."
+# These are about health, but an assistant that forgets one can do harm.
+NOT_PRIVATE = ("allergy", "intolerance", "diet")
 
 # Only secrets that have a form. Any other is for the judge to notice.
 _SECRET_FORMS = (

@@ -1,8 +1,19 @@
-"""What an extractor hands back: things to store, and stored facts to forget."""
+"""What an extractor reads, and what it hands back: facts to store, and to forget."""
 
 from dataclasses import dataclass, field
 
-from memory.long_term.facts import Fact
+from memory.long_term.facts import Fact, Facts
+
+NOT_FORGOTTEN = "Nothing was forgotten, whatever the reply says."
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message. The turn before it only tells the judge what it is about."""
+
+    message: str
+    before: str = ""  # The user's previous message.
+    reply: str = ""  # The assistant's reply to that.
 
 
 @dataclass(frozen=True)
@@ -30,3 +41,9 @@ class Findings:
         """With `offer`, the user can still press Remember this."""
         value = words if offer else ""
         self.proposals.append(Proposal("note", value, words, objection=reason))
+
+    def nothing_to_forget(self, words: str, facts: Facts) -> None:
+        keys = ", ".join(list(dict.fromkeys(fact.key for fact in facts))[:12])
+        how = f"To name a fact, say “forget” and its key: {keys}."
+        reason = f"{NOT_FORGOTTEN} {how}" if keys else "Nothing is stored."
+        self.decline(words, reason, offer=False)

@@ -131,7 +131,9 @@ def _choices(context: Context) -> list[str]:
 def _owner(context: Context, lane: int) -> slots.Owner:
     """Whose slot of the cache the request goes in."""
     if context.purpose == "extraction":
-        return slots.Owner("judge", context.notes[0].text)
+        task = context.notes[0].text
+        fixed_prompt = task if context.extras.has_fixed_prompt else ""
+        return slots.Owner("judge", task, fixed_prompt)
     name = lane if context.purpose == "reply" else context.purpose
     return slots.Owner("chat", name)
 

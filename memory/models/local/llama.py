@@ -2,8 +2,9 @@
 
 import json
 import math
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from memory.context import Context
 from memory.errors import LabError
 from memory.models.caches import cached, cleared_on_erase
 from memory.models.fair_queue import Work
+from memory.models.local.saved_prompts import SavedPrompts
 from memory.models.local.server import Server
 from memory.models.local.slots import COUNT, Owner, Slots
 from memory.models.local.template import Template, Tokens, gaps
@@ -19,7 +21,7 @@ from memory.models.responder import Reading
 from memory.parts import TokenCounter
 
 # Room in the cache, beside one request of the largest size.
-FOR_OTHER_CHATS, FOR_THE_JUDGE = 2048, 2560
+FOR_OTHER_CHATS, FOR_THE_JUDGE = 2048, 3072
 STEP_TOKENS = 32  # A reply may have to wait for this many to be read ahead.
 OnRead = Callable[[Reading], None]
 
@@ -29,6 +31,8 @@ class Llama:
         self.room = context_limit + FOR_OTHER_CHATS  # For all that runs at once.
         self._server = Server(path, COUNT, self.room + FOR_THE_JUDGE)
         self._slots = Slots()
+        self._saved = SavedPrompts(self._server, path)
+        self._turn_at = [threading.Lock() for _ in range(COUNT)]
         self._split = cached(self._tokenize)
         first, *others = gaps(self._render)
         start = self._tokenize(first, parse_special=True, add_special=True)
@@ -76,29 +80,62 @@ class Llama:
         return {choice: round(share / total, 4) for choice, share in found.items()}
 
     def steps_to_read(self, context: Context, owner: Owner) -> Iterator[Work]:
-        """Small pieces of work that put a request in a slot, as far as its question."""
-        prompt = self._template.lay_out(context.request(), self._split)
-        prompt = prompt[: -len(self._template.end)]
+        """Small pieces of work that put a request in a slot, as far as its question.
+
+        A fixed prompt is then saved, and needs no work on a later start.
+        """
+        fixed = self._fixed_start(owner)
+        request = self._template.lay_out(context.request(), self._split)
+        prompt = fixed or request[: -len(self._template.end)]
 
         def read(start: Tokens) -> None:
             if (id := self._slots.to_read_ahead(owner, start)) is not None:
-                self._server.post("/completion", prompt=start, id_slot=id, n_predict=1)
+                with self._turn(id, owner):
+                    options = {"prompt": start, "id_slot": id, "n_predict": 1}
+                    self._server.post("/completion", **options)
+                    if start == fixed:
+                        self._saved.save(id, fixed)
 
-        ends = (*range(STEP_TOKENS, len(prompt), STEP_TOKENS), len(prompt))
-        return (partial(read, prompt[:end]) for end in ends)
+        for end in (*range(STEP_TOKENS, len(prompt), STEP_TOKENS), len(prompt)):
+            if fixed and self._saved.has(fixed):
+                return
+            yield partial(read, prompt[:end])
 
     def _run(
         self, prompt: Tokens, owner: Owner, on_read: OnRead, **options: Any
     ) -> Generator[Any, None, None]:
+        fixed = self._fixed_start(owner)
+        with self._slots.take(owner, prompt) as id, self._turn(id, owner):
+            # Restored every time, since llama.cpp empties a slot when it needs the room.
+            if fixed and not self._saved.restore(id, fixed):
+                with closing(self._events(id, fixed, on_read, n_predict=1)) as reading:
+                    for _ in reading:
+                        yield {"content": ""}  # A chance to stop.
+                self._saved.save(id, fixed)
+            yield from self._events(id, prompt, on_read, **options)
+
+    def _events(
+        self, slot: int, prompt: Tokens, on_read: OnRead, **options: Any
+    ) -> Generator[Any, None, None]:
         options |= {"prompt": prompt, "temperature": 0, "return_progress": True}
-        with self._slots.take(owner, prompt) as id:
-            events = self._server.stream("/completion", id_slot=id, **options)
-            with closing(events):
-                for event in events:
-                    if read := event.get("prompt_progress"):
-                        done = read["processed"] - read["cache"]
-                        on_read(Reading(done, read["total"] - read["cache"]))
-                    yield event
+        events = self._server.stream("/completion", id_slot=slot, **options)
+        with closing(events):
+            for event in events:
+                if read := event.get("prompt_progress"):
+                    done = read["processed"] - read["cache"]
+                    on_read(Reading(done, read["total"] - read["cache"]))
+                yield event
+
+    def _fixed_start(self, owner: Owner) -> Tokens:
+        """The tokens before the question, if they are the same for every user."""
+        if not owner.fixed_prompt:
+            return ()
+        template = self._template
+        return template.start + self._split(owner.fixed_prompt) + template.after_system
+
+    def _turn(self, slot: int, owner: Owner) -> AbstractContextManager[object]:
+        """Nobody's words may get into a slot between reading a prompt and saving it."""
+        return self._turn_at[slot] if owner.group == "judge" else nullcontext()
 
     def _tokenize(self, text: str, **options: bool) -> tuple[Any, ...]:
         """Unless `options` say otherwise, a control token in the text stays text."""
@@ -129,5 +166,7 @@ def _started_by(token: str, choices: Sequence[str]) -> str:
     ('correction', '')
     """
     start = token.strip().lower()
-    fitting = (x for x in choices if x.startswith(start) and x[:3] == start[:3])
-    return next(fitting, "")
+    for choice in choices:
+        if choice.lower().startswith(start) and choice[:3].lower() == start[:3]:
+            return choice
+    return ""

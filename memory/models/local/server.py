@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx2
+import platformdirs
 import psutil
 import xllamacpp
 
@@ -31,8 +32,8 @@ class Server:
         params.hostnames = [path or "127.0.0.1"]
         params.api_keys = [key]
         params.ui = False
-        # Nothing is saved, but erasing a slot needs it set.
-        params.slot_save_path = f"{self._folder.name}/"
+        self.slot_folder = _slot_folder(otherwise=Path(self._folder.name))
+        params.slot_save_path = f"{self.slot_folder}/"
         try:
             self._server = xllamacpp.Server(params)
         except RuntimeError:
@@ -68,6 +69,16 @@ class Server:
                         yield _checked(json.loads(line.removeprefix(b"data: ")))
             if response.is_error:
                 _checked(json.loads(unfinished))
+
+
+def _slot_folder(otherwise: Path) -> Path:
+    """It is the user's own, even where the models are in a folder that is shared."""
+    folder = platformdirs.user_cache_path("memory-lab", appauthor=False) / "prompts"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return otherwise
+    return folder
 
 
 def _params(model: Path, slots: int, cache_tokens: int) -> Any:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from memory.models.fair_queue import AT_ONCE
 from memory.models.local.template import Tokens
 
-# The chats and the summarizer share the first group. The judge's six prompts have
-# their own, so that a busy class cannot push them out.
-GROUPS = ["chat"] * AT_ONCE + ["judge"] * 6
+# The chats and the summarizer share the first group. The judge's prompts have their
+# own, so that a busy class cannot push them out.
+GROUPS = ["chat"] * AT_ONCE + ["judge"] * 4
 COUNT = len(GROUPS)
 # Which conversation this thread is answering.
 lane: ContextVar[int] = ContextVar("lane", default=0)
@@ -26,6 +26,7 @@ lane: ContextVar[int] = ContextVar("lane", default=0)
 class Owner(NamedTuple):
     group: str
     name: Hashable
+    fixed_prompt: str = ""  # Its system message, if that never holds a user's words.
 
 
 @dataclass

@@ -1,0 +1,92 @@
+"""The model only points at a fact. What is stored is copied from the user's sentence."""
+
+import re
+from collections.abc import Iterable
+
+from memory.long_term.extraction import forms
+from memory.long_term.extraction.judge import Pairs
+from memory.long_term.extraction.proposals import Proposal
+from memory.long_term.extraction.questions import SET_ASIDE, STORED_AS
+from memory.long_term.keys import canonical, kind_of
+from memory.text.words import place_of
+
+MAX_KEY_CHARACTERS = 30
+MAX_NAME_WORDS = 3
+MAX_WHOLE_WORDS, MAX_WHOLE_CHARACTERS = 7, 50
+_CLAUSE_END = re.compile(r"[,;:] |[，、；：]")
+Place = tuple[int, int]  # Where some words start and end in the sentence.
+
+
+def copied(pairs: Pairs, sentence: str) -> list[Proposal]:
+    """The facts whose values the user really wrote, each with its own clause.
+
+    >>> for each in copied([("name", "bo"), ("lives_in", "Ulm"), ("pet", "cat")], "Hi, I'm Bo and I live in Ulm."):
+    ...     print(each.key, each.value, each.words, sep=" | ")
+    name | Bo | I'm Bo
+    city | Ulm | I live in Ulm.
+    """
+    keys: dict[Place, str] = {}
+    for key, value in pairs:
+        place = place_of(value, sentence)
+        if place and _is_usable(_as_key(key), sentence[slice(*place)]):
+            keys.setdefault(place, _as_key(key))
+    # In "visit my aunt in York", "York" is a detail and not a fact of its own.
+    places = sorted(place for place in keys if not _is_inside_another(place, keys))
+    return [
+        Proposal(keys[place], sentence[slice(*place)], _clause(sentence, place, places))
+        for place in places
+    ]
+
+
+def whole(pairs: Pairs, sentence: str) -> list[Proposal]:
+    """For a model that named one fact, but translated or reworded it.
+
+    A short sentence can stand as the value, since it is true as it is.
+
+    >>> whole([("pet", "two cats")], "Tengo dos gatos.")[0].value
+    'Tengo dos gatos'
+    """
+    keys = [_as_key(key) for key, _ in pairs if _as_key(key)]
+    is_short = len(sentence.split()) <= MAX_WHOLE_WORDS
+    is_short = is_short and len(sentence) <= MAX_WHOLE_CHARACTERS
+    if len(keys) != 1 or kind_of(keys[0]).unique or not is_short:
+        return []
+    return [Proposal(keys[0], sentence.rstrip(".!。！ "), sentence)]
+
+
+def _as_key(given: str) -> str:
+    """Or "" for what is not a fact."""
+    key = canonical(given)[:MAX_KEY_CHARACTERS]
+    return "" if key in SET_ASIDE else STORED_AS.get(key, key)
+
+
+def _is_usable(key: str, value: str) -> bool:
+    if key != "name":
+        return bool(key)
+    # A long name has the form of one: "Juan de la Cruz".
+    parts = value.split()
+    return len(parts) <= MAX_NAME_WORDS or (parts[0].istitle() and parts[-1].istitle())
+
+
+def _is_inside_another(place: Place, places: Iterable[Place]) -> bool:
+    start, end = place
+    others = (other for other in places if other != place)
+    return any(first <= start and end <= last for first, last in others)
+
+
+def _clause(sentence: str, place: Place, values: list[Place]) -> str:
+    """The words around a value.
+
+    They never reach another value, or forgetting that one would leave a copy here.
+    """
+    start, end = place
+    breaks = [
+        found.span()
+        for pattern in (_CLAUSE_END, forms.NEXT_CLAUSE)
+        for found in pattern.finditer(sentence)
+    ]
+    first = max([0, *(after for _, after in (*breaks, *values) if after <= start)])
+    last = min([len(sentence), *(before for before, _ in breaks if before >= end)])
+    if any(end <= other < last for other, _ in values):
+        last = end
+    return sentence[first:last].strip()

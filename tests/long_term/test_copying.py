@@ -1,0 +1,71 @@
+"""Whatever the model answers, a value is a stretch of the user's own sentence."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memory.long_term.extraction.copying import copied
+
+texts = st.text("ab 猫,.'-", max_size=30)
+
+
+@given(st.lists(st.tuples(st.text(max_size=8), texts), max_size=4), texts)
+def test_no_answer_of_the_model_can_put_words_in_the_users_mouth(pairs, sentence):
+    for fact in copied(pairs, sentence):
+        assert fact.key
+        assert fact.value
+        assert fact.value in fact.words
+        assert fact.words in sentence
+
+
+@pytest.mark.parametrize(
+    ("sentence", "given_value", "stored"),
+    [
+        ("i'm ZOË", "Zoë", "ZOË"),
+        ("My son Theo is four.", "Theo, four", "Theo is four"),
+        ("I eat no red meat.", "eat red meat", "eat no red meat"),
+        ("I don’t ski.", "don't ski", "don’t ski"),
+        ("I'm a non-smoker.", "smoker", "non-smoker"),
+        ("I write C++.", "C++", "C++"),
+        ("The budget is €4,000.", "€4,000", "€4,000"),
+        ("Mail me at kit@example.org.", "kit@example.org", "kit@example.org"),
+        ("私の名前はゆきです。", "ゆき", "ゆき"),
+        ("我住在成都，很好。", "成都。", "成都"),
+        ("मेरा नाम प्रिया है।", "प्रिया", "प्रिया"),
+        ("Tengo dos gatos.", "two cats", None),
+        ("My room is 2140.", "214", None),
+        ("I live in Ulm.", "...", None),
+    ],
+)
+def test_a_value_is_copied_from_the_sentence(sentence, given_value, stored):
+    values = [fact.value for fact in copied([("topic", given_value)], sentence)]
+    assert values == ([stored] if stored else [])
+
+
+def test_a_sentence_is_never_a_name():
+    said = "hi I'm Ola and I tune pianos"
+    assert copied([("name", said)], said) == []
+
+
+def test_a_city_is_the_users_only_if_the_model_says_that_they_live_there():
+    pairs = [("lives_in", "Ulm"), ("city", "Rome")]
+    found = copied(pairs, "I live in Ulm and often visit Rome.")
+    assert [(fact.key, fact.value) for fact in found] == [
+        ("city", "Ulm"),
+        ("place", "Rome"),
+    ]
+
+
+def test_what_the_model_sets_aside_is_not_a_fact():
+    pairs = [("skip", "which van"), ("Job", "florist")]
+    (fact,) = copied(pairs, "I'm a florist, which van is best?")
+    assert (fact.key, fact.value, fact.words) == ("job", "florist", "I'm a florist")
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Soy Ana y vivo en Quito.", "ana from quito", "我叫Ana住在Quito。"]
+)
+def test_the_words_of_one_fact_never_hold_the_value_of_another(sentence):
+    name, city = copied([("lives_in", "Quito"), ("name", "Ana")], sentence)
+    assert "quito" not in name.words.lower()
+    assert "ana" not in city.words.lower()
