@@ -1,6 +1,7 @@
 """Plain ways of looking at English text: its sentences, keywords and phrases."""
 
 import re
+from collections import Counter
 
 ERASED = "[erased]"
 STOPWORDS = frozenset(
@@ -115,18 +116,21 @@ def place_of(phrase: str, text: str) -> tuple[int, int] | None:
     >>> place_of("cheese cake", text) is None
     True
     """
-    wanted = [piece.casefold() for piece in _PIECE.findall(phrase)]
-    pieces = list(_PIECE.finditer(text))
+    wanted = Counter(piece.casefold() for piece in _PIECE.findall(phrase))
+    found = [
+        (piece, fitting)
+        for piece in _PIECE.finditer(text)
+        if (fitting := [x for x in wanted if _is_form_of(x, piece[0].casefold())])
+    ]
     places = []
-    for first in range(len(pieces) if wanted else 0):
-        missing = list(wanted)
-        for piece in pieces[first:]:
-            fitting = (x for x in missing if _is_form_of(x, piece[0].casefold()))
-            if word := next(fitting, ""):
-                missing.remove(word)
-            if not missing:
-                places.append((pieces[first].start(), piece.end()))
-            if len(missing) in (0, len(wanted)):
+    for start, (first, _) in enumerate(found):
+        missing, count = wanted.copy(), wanted.total()
+        for last, fitting in found[start:]:
+            if word := next((x for x in fitting if missing[x]), ""):
+                missing[word] -= 1
+                count -= 1
+            if not count:
+                places.append((first.start(), last.end()))
                 break
     return min(places, key=lambda place: place[1] - place[0], default=None)
 

@@ -272,6 +272,15 @@ def test_a_name_gives_way_only_to_a_name_that_corrects_it(store, key, chance, st
     assert lines(store) == stored
 
 
+def test_one_message_cannot_leave_two_cities(store):
+    facts = {
+        "Ulm is home.": {"lives_in": "Ulm"},
+        "Or rather Kiel.": {"lives_in": "Kiel"},
+    }
+    say(chat_with(Judging(facts), store), " ".join(facts))
+    assert lines(store) == ["city: Kiel"]
+
+
 def test_a_repeat_changes_nothing(store):
     model = Judging(CARS, ends={(VOLVO, VOLVO): 1.0})
     assert say(chat_with(model, store), VOLVO, VOLVO).learned.edits == ()

@@ -1,7 +1,7 @@
 """The default extractor. It asks the judge two rounds of questions.
 
 1. What kind of sentence is each? Most hold nothing to keep. (labelling.py)
-2. For the others: which facts are in it, and does it end a stored fact?
+2. Which facts does it hold, and does it end a stored fact? (inquiries.py)
 
 Code then checks that the user really wrote each value (copying.py), and decides what it
 replaces (changes.py). With no model, only exact forms are read (by_form.py).
@@ -14,16 +14,15 @@ from dataclasses import dataclass, replace
 from memory.long_term.extraction import by_form, changes, forms, policy, questions
 from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.copying import copied, whole
+from memory.long_term.extraction.inquiries import Inquiry, inquiry_about
 from memory.long_term.extraction.judge import Verdicts, ask_round
-from memory.long_term.extraction.labelling import Sentence, labelled
+from memory.long_term.extraction.labelling import labelled
 from memory.long_term.extraction.proposals import Findings, Proposal, Said
-from memory.long_term.extraction.questions import Question
-from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.facts import Facts
 from memory.text.words import is_question, mentions, sentences
 
 MAX_SENTENCES = 24  # Each takes the local model about a second.
 MAX_SENTENCE_CHARACTERS = 400
-MAX_COMPARED = 3  # Stored facts, for each sentence that holds a new one.
 FORGET_FROM = 0.6
 
 ASKED_NOT_TO = "You asked me not to save it."
@@ -52,7 +51,7 @@ def extract(said: Said, facts: Facts, asking: Asking) -> Findings:
         before = said.before if to_judge[0] == texts[0] else ""
         recent = Said(said.message, _last_words(before), _last_words(said.reply))
         first_round = labelled(to_judge, recent, asking)
-        inquiries = [_inquiry(sentence, facts, asking) for sentence in first_round]
+        inquiries = [inquiry_about(sentence, facts, asking) for sentence in first_round]
         verdicts = ask_round(asking, (q for each in inquiries for q in each.questions))
         reader = _Reader(facts, verdicts, asking.responder.judges_changes, found)
         for inquiry in inquiries:
@@ -84,47 +83,6 @@ def _last_words(text: str) -> str:
     return kept
 
 
-@dataclass(frozen=True)
-class _Inquiry:
-    """What the second round asks about one sentence."""
-
-    sentence: Sentence
-    stored: Facts = ()  # The facts that it may end, or may ask us to forget.
-    which_facts: Question | None = None
-    which_to_forget: Question | None = None
-    mends: bool = False  # It corrects a fact that has only just been said.
-
-    def ends(self, old: Fact) -> Question:
-        return questions.ends(_as_said(old), self.sentence.text)
-
-    @property
-    def questions(self) -> list[Question]:
-        if self.which_facts:
-            return [self.which_facts, *map(self.ends, self.stored)]
-        return [self.which_to_forget] if self.which_to_forget else []
-
-
-def _inquiry(sentence: Sentence, facts: Facts, asking: Asking) -> _Inquiry:
-    text, earlier = sentence.text, sentence.earlier
-    just_said = tuple(f for f in facts if f.words and mentions(earlier, f.words))
-    which_facts = questions.facts(text, earlier)
-    if sentence.kind == "correction" and just_said:
-        return _Inquiry(sentence, just_said[-MAX_COMPARED:], which_facts, mends=True)
-    if sentence.kind in ("fact", "health", "correction", "doubtful"):
-        related = asking.nearest(facts, text, only_related=True)[:MAX_COMPARED]
-        if sentence.kind in ("fact", "health"):
-            return _Inquiry(sentence, related, which_facts)
-        if related:  # It may change something older, and the last message is no help.
-            return _Inquiry(sentence, related, questions.facts(text))
-    if sentence.kind == "forget" and facts and not sentence.is_dictated:
-        others = (fact for fact in asking.nearest(facts, text) if fact not in just_said)
-        stored = (*just_said, *others)
-        lines = [fact.line[:200] for fact in stored[: len(questions.LETTERS)]]
-        which = questions.forget(lines, text, earlier)
-        return _Inquiry(sentence, stored, which_to_forget=which)
-    return _Inquiry(sentence)
-
-
 @dataclass
 class _Reader:
     """Turns the second round's verdicts into findings."""
@@ -134,7 +92,7 @@ class _Reader:
     is_trusted: bool
     found: Findings
 
-    def read(self, inquiry: _Inquiry) -> None:
+    def read(self, inquiry: Inquiry) -> None:
         sentence = inquiry.sentence
         if new := self._facts_in(inquiry):
             self.found.proposals += new
@@ -149,22 +107,14 @@ class _Reader:
         elif self._lost_a_fact(inquiry):
             self.found.decline(sentence.text, NOT_COPIED)
 
-    def _facts_in(self, inquiry: _Inquiry) -> list[Proposal]:
-        sentence = inquiry.sentence
-        if not inquiry.which_facts:
+    def _facts_in(self, inquiry: Inquiry) -> list[Proposal]:
+        sentence, new = inquiry.sentence, self._values_in(inquiry)
+        if not new:
             return []
-        pairs = self.verdicts[inquiry.which_facts].pairs
-        new = copied(pairs, sentence.text)
-        if not (new or sentence.earlier or sentence.is_dictated):
-            new = whole(pairs, sentence.text)
         chances = [
             (old, self.verdicts[inquiry.ends(old)].chance("update"))
             for old in inquiry.stored
         ]
-        if sentence.kind == "health":
-            new = [each for each in new if each.key in policy.NOT_PRIVATE]
-        if not new:
-            return []
         if inquiry.mends:
             return changes.corrections(new, chances)
         if not sentence.is_dictated:  # Then the user has said that it will last.
@@ -176,7 +126,19 @@ class _Reader:
             return new
         return [each for each in new if each.replaces]  # Otherwise it is not news.
 
-    def _lost_a_fact(self, inquiry: _Inquiry) -> bool:
+    def _values_in(self, inquiry: Inquiry) -> list[Proposal]:
+        sentence = inquiry.sentence
+        if not inquiry.which_facts:
+            return []
+        pairs = self.verdicts[inquiry.which_facts].pairs
+        new = copied(pairs, sentence.text)
+        if sentence.kind == "health":
+            return [each for each in new if each.key in policy.NOT_PRIVATE]
+        # With earlier words in view, the model's fact may have come from those.
+        stands_alone = not (sentence.earlier or sentence.is_dictated)
+        return new or (whole(pairs, sentence.text) if stands_alone else [])
+
+    def _lost_a_fact(self, inquiry: Inquiry) -> bool:
         """The model named a fact, but in words that are not in the sentence."""
         if inquiry.sentence.kind != "fact" or not inquiry.which_facts:
             return False
@@ -195,7 +157,7 @@ class _Reader:
         else:
             found.proposals.append(Proposal("note", earlier, earlier))
 
-    def _forget(self, inquiry: _Inquiry) -> None:
+    def _forget(self, inquiry: Inquiry) -> None:
         meant: Facts = ()
         if inquiry.which_to_forget:
             verdict = self.verdicts[inquiry.which_to_forget]
@@ -207,15 +169,3 @@ class _Reader:
         self.found.forget += meant
         if not meant:
             self.found.nothing_to_forget(inquiry.sentence.text, self.facts)
-
-
-def _as_said(fact: Fact) -> str:
-    """A stored fact in the first person, like the sentence that it is compared with."""
-    value = as_text(fact.value)[:200]
-    if fact.type in ("statement", "note"):
-        return value
-    # The words will do unless the value was edited since, or was all that was said.
-    says_more = len(fact.words.split()) > len(value.split())
-    if says_more and mentions(fact.words, value):
-        return fact.words[:200]
-    return f"My {fact.label} is {value}."

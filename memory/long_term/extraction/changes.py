@@ -36,7 +36,7 @@ def placed(
 
 
 def corrections(new: list[Proposal], chances: Chances) -> list[Proposal]:
-    """ "Oops, it is 381" says nothing without the key of the fact that it mends."""
+    """A line like "oops, it is 381" takes the key of the fact that it mends."""
     result = []
     for proposal in new:
         mine = [pair for pair in chances if _heir(pair[0], new) is proposal]
@@ -61,6 +61,8 @@ def _placed(
         if any(old in rivals and chance < CLASHES_BELOW for old, chance in chances):
             return replace(new, objection=CLASH)
         return replace(new, replaces=as_text(rivals[-1].value))
+    # A later name in the same message corrects an earlier one. Anything else joins it.
+    beside = replace(new, another=not kind_of(new.key).unique)
 
     def rank(pair: tuple[Fact, float]) -> tuple[bool, float]:
         old, chance = pair
@@ -68,11 +70,11 @@ def _placed(
 
     old, chance = max(chances, key=rank, default=(None, 0.0))
     if old is None or chance < MAY_END_FROM:
-        return replace(new, another=True)
+        return beside
     is_trusted = is_trusted or (old in rivals and holds_one_value(new.key))
     if chance >= ENDS_FROM and is_trusted and _can_end(old, sentence):
         return replace(new, replaces=as_text(old.value))
-    return replace(new, another=True, may_replace=old)
+    return replace(beside, may_replace=old)
 
 
 def _can_end(old: Fact, sentence: str) -> bool:

@@ -21,6 +21,7 @@ REMEMBER_FROM = 0.7
 SURE_FROM = 0.8
 # How much a label counts against a fact, if not 1. A request can hold a fact as well.
 AGAINST = {"request": 0.4, "chat": 2.0, "now": 2.0}
+TASKS = ("request", "correction")  # "Fix the spelling:" gets the second.
 BORROWING = ("quote", "pretend")  # After these, the words are not about the user.
 
 MAX_ANSWER_WORDS = 4
@@ -75,7 +76,7 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
         verdict = verdicts[best.question]
         kind = _kind(verdict)
         if heading := _heading(text):
-            is_borrowed |= verdicts[heading].chance("request", *BORROWING) >= SURE_FROM
+            is_borrowed |= verdicts[heading].chance(*TASKS, *BORROWING) >= SURE_FROM
         earlier = best.asked or (result[-1].text if result else "")
         if kind in ("correction", "remember", "forget"):  # These point back.
             earlier = earlier or said.before
@@ -112,8 +113,9 @@ def _readings(text: str, said: Said) -> list[_Reading]:
 def _heading(text: str) -> Question | None:
     """In "Put this in French: I am a vet", the rest is only the task's material."""
     heading, colon, _ = text.partition(": ")
-    is_one = colon and " " in heading and not forms.note_in(text)
-    return questions.label(f"{heading}:") if is_one else None
+    if not colon or " " not in heading or is_question(text) or forms.note_in(text):
+        return None
+    return questions.label(f"{heading}:")
 
 
 def _most_telling(
