@@ -303,6 +303,8 @@ def test_a_good_upload_ends_the_refusal_of_a_bad_one(tabs):
     press(page, "File")
     for data, words in ((b'{"a": ', "unchanged"), (b'{"city": "Lima"}', "Saved.")):
         file = {"name": "m.json", "mimeType": "application/json", "buffer": data}
+        # For a moment, the uploader of the last file is still there beside the new one.
+        expect(page.locator("input[type=file]")).to_have_count(1)
         page.locator("input[type=file]").set_input_files(file)
         expect(report(page)).to_contain_text(words)
     expect(editor(page)).to_have_value(re.compile("Lima"))

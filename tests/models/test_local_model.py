@@ -167,7 +167,7 @@ def test_a_damaged_prompt_file_is_written_again(local, prompt_files):
     whole = file.read_bytes()
     file.write_bytes(whole[: len(whole) // 2])
     assert judge(local, "A quokka hops.").odds == pytest.approx(first.odds, abs=0.05)
-    assert file.stat().st_size == len(whole)
+    assert [each.stat().st_size for each in prompt_files()] == [len(whole)]
 
 
 def test_a_prompt_that_may_hold_a_users_words_is_not_saved(local, prompt_files):

@@ -9,9 +9,7 @@ from memory.models.responder import raw_request
 from memory.models.server.client import address
 from tests.models.test_servers import CHAT, chunks
 from tests.support.fakes import chat_with, say, sent
-from tests.support.server import as_json, completed, http_error
-
-JUDGED = json.dumps({"sentences": [{"kind": "fact", "facts": [], "stored": []}]})
+from tests.support.server import as_json, completed, http_error, judged
 
 
 def from_gemini(status, message):
@@ -40,22 +38,18 @@ def test_a_model_that_refuses_a_schema_still_learns_and_is_asked_so_only_once(
     def groq(body):
         if body.get("response_format", {}).get("type") in refused:
             return http_error(400, "This model does not support response format")
-        is_judge = "Sentences:" in body["messages"][-1]["content"]
-        return chunks(
-            {"content": f"Sure:\n```json\n{JUDGED}\n```" if is_judge else "Ok"}
-        )
+        asked = body["messages"][-1]["content"]
+        if not asked.startswith("Item 1"):
+            return chunks({"content": "Ok"})
+        return chunks({"content": f"Sure:\n```json\n{judged(asked)}\n```"})
 
     only_chat(server, groq)
     chat = chat_with(server.responder(), store)
-    say(chat, "I row on Sundays.")
+    say(chat, "I live in Ulm.")
     server.bodies.clear()
-    say(chat, "I own a tandem.")
-    assert [fact.value for fact in store.load()] == [
-        "I row on Sundays.",
-        "I own a tandem.",
-    ]
-    call = chat.history.calls[-1].call
-    assert server.bodies[1:] == [raw_request(call.context, call.options)]
+    calls = say(chat, "My name is Oda.").learned.calls
+    assert [fact.value for fact in store.load()] == ["Ulm", "Oda"]
+    assert server.bodies[1:] == [raw_request(x.context, x.options) for x in calls]
 
 
 def test_a_refusal_with_another_cause_does_not_switch_the_schema_off(server, store):

@@ -96,13 +96,16 @@ class Server(ThreadingTCPServer):
 
     def usual(self, body):
         if "text" in body:
-            items = body["input"][-1]["content"].split("\n\n")
-            return json.dumps(dict(enumerate(map(judgement, items), 1)))
+            return judged(body["input"][-1]["content"])
         return "- The user asked." if body["model"] == "summarizer" else "Noted."
 
 
-def judgement(item):
+def judged(items):
     """This judge knows the exact forms, and nothing else."""
+    return json.dumps(dict(enumerate(map(_judgement, items.split("\n\n")), 1)))
+
+
+def _judgement(item):
     *_, about, opening = item.splitlines()
     sentence = about.removeprefix("Sentence: ").split(") ")[-1]
     found = filter(None, map(forms.fact_in, forms.clauses(sentence)))
@@ -111,7 +114,7 @@ def judgement(item):
         return "identity" if facts else "chat"
     if opening == "Facts:":
         return facts
-    return "update" if about.startswith("New: ") else "none"
+    return "other" if about.startswith("New: ") else "none"
 
 
 def malformed(body):

@@ -46,7 +46,7 @@ def inquiry_about(sentence: Sentence, facts: Facts, asking: Asking) -> Inquiry:
         others = (fact for fact in asking.nearest(facts, text) if fact not in just_said)
         stored = (*just_said, *others)
         lines = [fact.line[:200] for fact in stored[: len(questions.LETTERS)]]
-        which = questions.forget(lines, text, earlier)
+        which = questions.forget(lines, text)
         return Inquiry(sentence, stored, which_to_forget=which)
     return Inquiry(sentence)
 

@@ -25,21 +25,19 @@ class SavedPrompts:
         self._server, self._folder = server, server.slot_folder
         file = model.stat()
         self._model = (model.name, file.st_size, file.st_mtime, version("xllamacpp"))
+        self._checked: set[tuple[Path, int]] = set()
 
     def has(self, prompt: Tokens) -> bool:
-        return self._file(prompt).exists()
+        return self._find(prompt) is not None
 
     def restore(self, slot: int, prompt: Tokens) -> bool:
         """Put the prompt in the slot. False if it has no file, or a damaged one."""
-        file = self._file(prompt)
-        if not file.exists():
+        if not (file := self._find(prompt)):
             return False
         try:
             self._server.post(f"/slots/{slot}?action=restore", filename=file.name)
-        except LabError:
+        except LabError:  # The cache is full.
             return False
-        with suppress(OSError):
-            file.touch()
         return True
 
     def save(self, slot: int, prompt: Tokens) -> None:
@@ -49,17 +47,38 @@ class SavedPrompts:
             try:
                 route = f"/slots/{slot}?action=save"
                 saved = self._server.post(route, filename=draft.name)
-                if saved["n_saved"] == len(prompt):
-                    draft.replace(self._file(prompt))
+                sizes = (saved["n_saved"], saved["n_written"])
+                if sizes == (len(prompt), draft.stat().st_size):
+                    name = f"{self._key(prompt)}-{_checksum(draft)}.slot"
+                    draft.replace(self._folder / name)
             finally:
                 draft.unlink(missing_ok=True)
             self._delete_unused()
 
-    def _file(self, prompt: Tokens) -> Path:
-        key = hashlib.sha256(repr((self._model, prompt)).encode()).hexdigest()
-        return self._folder / f"{key[:32]}.slot"
+    def _find(self, prompt: Tokens) -> Path | None:
+        files = self._folder.glob(f"{self._key(prompt)}-*.slot")
+        return next(filter(self._is_whole, files), None)
+
+    def _is_whole(self, file: Path) -> bool:
+        """llama.cpp can end the whole process on a damaged file, so we look first."""
+        with suppress(OSError):
+            seen = (file, file.stat().st_size)
+            if seen in self._checked or file.stem.endswith(_checksum(file)):
+                self._checked.add(seen)
+                file.touch()
+                return True
+            file.unlink()
+        return False
+
+    def _key(self, prompt: Tokens) -> str:
+        return hashlib.sha256(repr((self._model, prompt)).encode()).hexdigest()[:32]
 
     def _delete_unused(self) -> None:
         for file in self._folder.iterdir():
             if time.time() - file.stat().st_mtime > UNUSED_SECONDS:
                 file.unlink()
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
