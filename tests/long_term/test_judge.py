@@ -105,6 +105,15 @@ def test_an_allergy_is_kept_even_if_the_judge_takes_it_for_private(store, key, s
     assert (values(store), len(declined)) == (stored, 1 - len(stored))
 
 
+@pytest.mark.parametrize(
+    ("said", "stored"),
+    [('Jo wrote "I keep goats".', []), ('I keep "goats".', ["goats"])],
+)
+def test_a_sentence_in_quotation_marks_is_only_offered(store, said, stored):
+    say(chat_with(Judging({said: {"pet": "goats"}}), store), said)
+    assert values(store) == stored
+
+
 def test_the_material_of_a_task_is_only_offered(store):
     said = "Put this in French: I keep goats."
     model = Judging({said: {"pet": "goats"}}, {"Put this in French:": "request"})

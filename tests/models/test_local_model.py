@@ -2,6 +2,7 @@
 
 import os
 import time
+import uuid
 from array import array
 from dataclasses import replace
 
@@ -126,14 +127,13 @@ def test_the_model_opens_no_port(local):
 
 
 @pytest.fixture
-def prompt_files(local, tmp_path, monkeypatch):
+def prompt_files(local, monkeypatch):
     """The files that the test makes the model save, for a prompt of its own."""
-    saved = local.download.wait()._saved
-    monkeypatch.setattr(saved, "_model", (saved._model, str(tmp_path)))
-    before = set(saved._folder.glob("*.slot"))
+    saved, key = local.download.wait()._saved, uuid.uuid4().hex
+    monkeypatch.setattr(saved, "_key", lambda _: key)
 
     def files():
-        return list(set(saved._folder.glob("*.slot")) - before)
+        return list(saved._folder.glob(f"{key}-*"))
 
     yield files
     for file in files():

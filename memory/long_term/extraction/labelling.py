@@ -26,6 +26,9 @@ BORROWING = ("quote", "pretend")  # After these, the words are not about the use
 
 MAX_ANSWER_WORDS = 4
 _LEAD_IN = re.compile(r"(\S+ .+|\S{4,}(?=，))(?:, |，)")  # All before the last comma.
+_QUOTATION = re.compile(
+    r'["“„«](?:[^\s"“”»]+ ){2,}[^\s"“”»]+["“”»]'
+)  # Of several words.
 
 Kind = Literal[
     "fact",
@@ -88,7 +91,7 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
             earlier=earlier,
             confidence=_lasting(verdict) if asking.responder.gives_odds else None,
             is_dictated=bool(forms.note_in(text)),
-            is_borrowed=is_borrowed,
+            is_borrowed=is_borrowed or bool(_QUOTATION.search(text)),
         )
         result.append(sentence)
         previous = verdict
