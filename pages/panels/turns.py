@@ -19,6 +19,8 @@ from pages.panels.markup import caution, chip, difference, remark, tag, text, tu
 from pages.panels.request import receipt
 from pages.panels.tracer import verdict_line
 
+SURE_FROM = 0.9  # A higher confidence is in the fact's record, and not in the chat.
+
 
 def turns(
     history: History,
@@ -110,8 +112,8 @@ def _about(edit: Edit) -> str:
     parts = [] if words == edit.fact.value else [f"From “{words}”"]
     if edit.before and not edit.before.has_value(edit.fact.value):
         parts.append(f"“{edit.before.value_text}” moved to its history")
-    if confidence is not None:
-        parts.append(f"{confidence:.0%} sure that it lasts")
+    if confidence is not None and confidence < SURE_FROM:
+        parts.append(f"The model is {confidence:.0%} sure that this is a lasting fact")
     return " · ".join(parts)
 
 

@@ -42,6 +42,12 @@ def test_a_value_is_copied_from_the_sentence(sentence, given_value, stored):
     assert values == ([stored] if stored else [])
 
 
+def test_a_fact_that_the_model_cut_in_two_is_joined_again():
+    pairs = [("game", "chess"), ("day", "every Friday")]
+    (fact,) = copied(pairs, "I play chess every Friday.")
+    assert (fact.key, fact.value) == ("game", "chess every Friday")
+
+
 def test_a_sentence_is_never_a_name():
     said = "hi I'm Ola and I tune pianos"
     assert copied([("name", said)], said) == []

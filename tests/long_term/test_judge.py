@@ -140,7 +140,7 @@ def test_a_fact_that_the_judge_is_unsure_of_is_offered_and_not_stored(store):
     ("model", "reason"),
     [
         (Judging(CARS, {VOLVO: {"private": 0.4, "owns": 0.6}}), "private"),
-        (Judging({VOLVO: {"lives_in": "Sweden"}}), "could not point at your words"),
+        (Judging({VOLVO: {"lives_in": "Sweden"}}), "did not pick one out"),
     ],
 )
 def test_what_is_declined_says_why_and_can_be_kept_as_it_was_typed(
@@ -319,8 +319,9 @@ def test_forgetting_takes_only_what_was_meant_and_can_be_taken_back(
 ):
     said = "Nurse here, from Leeds."
     unsure = {"forget": 0.42, "remember": 0.33, "private": 0.25}
+    label = "forget" if answer == "all" else unsure
     facts = {said: {"job": "nurse", "lives_in": "Leeds"}}
-    chat = chat_with(Judging(facts, {"Olvida eso.": unsure}, forget=answer), store)
+    chat = chat_with(Judging(facts, {"Olvida eso.": label}, forget=answer), store)
     say(chat, said)
     before = set(lines(store))
     say(chat, "Olvida eso.")
@@ -328,6 +329,20 @@ def test_forgetting_takes_only_what_was_meant_and_can_be_taken_back(
     assert ("Leeds" in on_disk(store)) == ("Leeds" in left)
     redo.take_back(chat, store)
     assert set(lines(store)) == before
+
+
+@pytest.mark.parametrize(
+    ("said", "label", "answer", "left"),
+    [
+        ("Delete it all.", {"forget": 0.8, "request": 0.2}, "all", ["Volvo"]),
+        ("Please forget that.", "remember", "A", []),
+    ],
+)
+def test_a_doubtful_request_to_forget_neither_takes_everything_nor_stores_more(
+    store, said, label, answer, left
+):
+    say(chat_with(Judging(CARS, {said: label}, forget=answer), store), VOLVO, said)
+    assert values(store) == left
 
 
 def test_a_pasted_document_costs_a_bounded_number_of_calls(store):

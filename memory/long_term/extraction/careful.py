@@ -23,11 +23,11 @@ from memory.text.words import is_question, mentions, sentences
 
 MAX_SENTENCES = 24  # Each takes the local model about a second.
 MAX_SENTENCE_CHARACTERS = 400
-FORGET_FROM = 0.6
+FORGET_FROM = 0.7
 
 ASKED_NOT_TO = "You asked me not to save it."
 BORROWED = "It seems to be part of a role-play, or of somebody else's text."
-NOT_COPIED = "It may hold a fact, but the model could not point at your words for it."
+NOT_COPIED = "There may be a fact in it, but the model did not pick one out."
 TOO_LONG = f"Only the first {MAX_SENTENCES} sentences of a message are read for facts."
 
 
@@ -163,9 +163,10 @@ class _Reader:
             verdict = self.verdicts[inquiry.which_to_forget]
             lettered = zip(questions.LETTERS, inquiry.stored, strict=False)
             meanings: dict[str, Facts] = {letter: (old,) for letter, old in lettered}
-            meanings |= {"all": inquiry.stored, "none": ()}
+            if inquiry.sentence.is_plainly_to_forget:
+                meanings["all"] = inquiry.stored
             if verdict.chance(verdict.choice) >= FORGET_FROM:
-                meant = meanings[verdict.choice]
+                meant = meanings.get(verdict.choice, ())
         self.found.forget += meant
         if not meant:
             self.found.nothing_to_forget(inquiry.sentence.text, self.facts)

@@ -29,7 +29,7 @@ def copied(pairs: Pairs, sentence: str) -> list[Proposal]:
     for key, value in pairs:
         place = place_of(value, sentence)
         if place and _is_usable(_as_key(key), sentence[slice(*place)]):
-            keys.setdefault(place, _as_key(key))
+            _add(keys, place, _as_key(key), sentence)
     # In "visit my aunt in York", "York" is a detail and not a fact of its own.
     places = sorted(place for place in keys if not _is_inside_another(place, keys))
     return [
@@ -66,6 +66,18 @@ def _is_usable(key: str, value: str) -> bool:
     # A long name has the form of one: "Juan de la Cruz".
     parts = value.split()
     return len(parts) <= MAX_NAME_WORDS or (parts[0].istitle() and parts[-1].istitle())
+
+
+def _add(keys: dict[Place, str], place: Place, key: str, sentence: str) -> None:
+    """A model may cut "chess | every Friday" in two. Values that touch are one fact."""
+    for other, other_key in keys.items():
+        first, second = sorted([place, other])
+        they_touch = sentence[first[1] : second[0]] == " "
+        if they_touch and not (kind_of(key).unique or kind_of(other_key).unique):
+            del keys[other]
+            keys[first[0], second[1]] = other_key
+            return
+    keys.setdefault(place, key)
 
 
 def _is_inside_another(place: Place, places: Iterable[Place]) -> bool:

@@ -19,6 +19,7 @@ ALLERGY_FROM = 0.1
 BORROWED_FROM = 0.3
 REMEMBER_FROM = 0.7
 SURE_FROM = 0.8
+FORGET_ALL_FROM = 0.9
 # How much a label counts against a fact, if not 1. A request can hold a fact as well.
 AGAINST = {"request": 0.4, "chat": 2.0, "now": 2.0}
 TASKS = ("request", "correction")  # "Fix the spelling:" gets the second.
@@ -50,6 +51,8 @@ class Sentence:
     confidence: float | None = None  # That it tells something lasting.
     is_dictated: bool = False  # The user began it with "Remember that".
     is_borrowed: bool = False  # It is part of a role-play, or of somebody else's text.
+    # "Delete all the data" may be about a table. To forget everything takes more.
+    is_plainly_to_forget: bool = False
 
 
 class _Reading(NamedTuple):
@@ -81,6 +84,8 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
         if heading := _heading(text):
             is_borrowed |= verdicts[heading].chance(*TASKS, *BORROWING) >= SURE_FROM
         earlier = best.asked or (result[-1].text if result else "")
+        if kind == "remember" and forms.name_to_forget(text):
+            kind = "forget"  # A small model mixes up "Forget that" and its opposite.
         if kind in ("correction", "remember", "forget"):  # These point back.
             earlier = earlier or said.before
         if kind == "remember" and previous and _is_private(previous):
@@ -91,6 +96,7 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
             earlier=earlier,
             confidence=_lasting(verdict) if asking.responder.gives_odds else None,
             is_dictated=bool(forms.note_in(text)),
+            is_plainly_to_forget=verdict.chance("forget") >= FORGET_ALL_FROM,
             is_borrowed=is_borrowed or bool(_QUOTATION.search(text)),
         )
         result.append(sentence)

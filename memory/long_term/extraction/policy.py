@@ -42,5 +42,5 @@ def objection(proposal: Proposal, settings: Settings) -> str:
         return proposal.objection
     confidence = proposal.confidence
     if confidence is not None and confidence < settings.min_confidence:
-        return f"The model is only {confidence:.0%} sure that it will last."
+        return f"The model is only {confidence:.0%} sure that this is a lasting fact."
     return ""

@@ -187,6 +187,11 @@ _FACTS_EXAMPLES = {
     "Our play is set in Rome.": {"project": "play is set in Rome"},
     "We moved our shop to Rails and MySQL.": {"project": "shop to Rails and MySQL"},
     "Sono allergica alle noci.": {"allergy": "noci"},
+    "I used to work as a diver.": {"former_job": "diver"},
+    "which boots are best given that i have flat feet?": {
+        "feet": "flat feet",
+        NOT_A_FACT: "which boots",
+    },
     "I have eczema.": {"illness": "eczema"},
     "我每天晚上弹吉他。": {"hobby": "每天晚上弹吉他"},
     "I don't smoke.": {"habit": "don't smoke"},
@@ -310,6 +315,7 @@ FORGET = _prompt(
         (_request(_STORED, "Remove where I stay from your notes."), "D"),
         (_request(_STORED, "Vergiss alles über mich."), "all"),
         (_request(_STORED, "Erase that, please."), "A"),
+        (_request(_STORED, "Erase whatever you have learned about me."), "all"),
     ],
 )
 
