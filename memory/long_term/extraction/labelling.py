@@ -27,9 +27,8 @@ BORROWING = ("quote", "pretend")  # After these, the words are not about the use
 
 MAX_ANSWER_WORDS = 4
 _LEAD_IN = re.compile(r"(\S+ .+|\S{4,}(?=，))(?:, |，)")  # All before the last comma.
-_QUOTATION = re.compile(
-    r'["“„«](?:[^\s"“”»]+ ){2,}[^\s"“”»]+["“”»]'
-)  # Of several words.
+# Three words or more, in quotation marks.
+_QUOTATION = re.compile(r'["“„«](?:[^\s"“”»]+ ){2,}[^\s"“”»]+["“”»]')
 
 Kind = Literal[
     "fact",
