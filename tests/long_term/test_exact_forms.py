@@ -58,6 +58,7 @@ def test_a_question_or_code_is_not_stored_and_gets_no_remark(store, message):
         ("Remember that my card is 4111 1111 1111 1111.", "4111"),
         ("Remember that sk-abcdef0123456789 opens everything.", "abcdef"),
         ("Remember that the shop is mysql://root:tulip@db.test/shop.", "tulip"),
+        ("Remember that the code to the garage is 5082.", "5082"),
         ("Don't save this. I live in Graz.", "Graz"),
     ],
 )

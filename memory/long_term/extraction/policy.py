@@ -13,6 +13,7 @@ NOT_PRIVATE = ("allergy", "intolerance", "diet")
 # Only secrets that have a form. Any other is for the judge to notice.
 _SECRET_FORMS = (
     r"\b(?:pass(?:word|code|phrase)|pin|secret(?: code)?|api key)(?: is |:|=| \d)",
+    r"\b(?:pass(?:word|code)|pin|code) (?:for|to) [\w' ]{1,40} is \d{3}",
     r"(?:\d[ -]?){13,19}",  # A card number.
     r"\b\d{3}-\d{2}-\d{4}\b",  # A social security number.
     r"://[^\s/:@]{0,99}:[^\s/@]{1,99}@",  # A password in a URL.
