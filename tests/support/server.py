@@ -8,6 +8,7 @@ from socketserver import ThreadingTCPServer
 
 from memory.config import load_config
 from memory.long_term.extraction import forms
+from memory.long_term.keys import kind_of
 from memory.models.providers import responder_for
 
 KEY = "sk-test-0123456789"
@@ -114,7 +115,15 @@ def _judgement(item):
         return "identity" if facts else "chat"
     if opening == "Facts:":
         return facts
-    return "other" if about.startswith("New: ") else "none"
+    return _ends(item) if about.startswith("New: ") else "none"
+
+
+def _ends(item):
+    """A sentence ends a fact that has the same key and cannot have two values."""
+    *_, old, new, _ = item.splitlines()
+    old, new = (forms.fact_in(line.partition(": ")[2]) for line in (old, new))
+    is_rival = old and new and old.key == new.key and kind_of(old.key).unique
+    return "update" if is_rival else "other"
 
 
 def malformed(body):
