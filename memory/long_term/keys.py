@@ -37,7 +37,7 @@ KINDS = {
     "diet": Kind("preference", _FOOD),
     "dietary_restriction": Kind("preference", _FOOD, many=True),
     "allergy": Kind(matters_for=_FOOD, many=True),
-    "favourite_language": Kind("preference", _CODE),
+    "favourite_language": Kind("preference", _CODE, unique=True),
     "city": Kind(matters_for=_PLACE, unique=True),
     "job": Kind(matters_for=_WORK),
     "pet": Kind(matters_for="looking after a pet, the vet", many=True),
@@ -74,7 +74,7 @@ def kind_of(key: str) -> Kind:
         return KINDS[key]
     if key.removesuffix("_name") in ("pet", "dog", "cat"):
         return KINDS["pet"]
-    return Kind("preference") if key.startswith("favourite_") else Kind()
+    return Kind("preference", unique=True) if key.startswith("favourite_") else Kind()
 
 
 def holds_one_value(key: str) -> bool:

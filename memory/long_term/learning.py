@@ -21,7 +21,15 @@ from memory.long_term.extraction import (
 )
 from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.proposals import Findings, Proposal, Said
-from memory.long_term.facts import Fact, Facts, current, new_fact, remember, retract
+from memory.long_term.facts import (
+    Fact,
+    Facts,
+    current,
+    name_facts,
+    new_fact,
+    remember,
+    retract,
+)
 from memory.long_term.forgetting import forget, phrases_of
 from memory.long_term.store import Store
 from memory.models.responder import Call
@@ -30,6 +38,7 @@ from memory.text.words import mentions, sentences
 
 MAX_CHANGES = 50  # Each is held against the whole store.
 NOT_LEARNED = "No facts were learned from this message."
+WITHDRAWN = "It was not forgotten, because you seemed to change your mind."
 TOO_MANY = f"One message can store up to {MAX_CHANGES} facts."
 
 
@@ -124,6 +133,10 @@ def _staged(
         forgotten=(*by_name.forgotten, *meant),
         erased=tuple(dict.fromkeys(by_name.erased + phrases_of(meant))),
     )
+    if found.is_withdrawn and learned.erased:
+        learned = Learned(
+            declined=(Declined(name_facts(learned.forgotten), WITHDRAWN),)
+        )
     if settings.learn_when == "close":  # New facts wait for the handoff.
         return learned
     for proposal in found.proposals[:MAX_CHANGES]:

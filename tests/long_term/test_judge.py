@@ -345,6 +345,28 @@ def test_a_doubtful_request_to_forget_neither_takes_everything_nor_stores_more(
     assert values(store) == left
 
 
+def test_a_request_to_forget_that_is_withdrawn_forgets_nothing(store):
+    chat = chat_with(Judging(CARS, {"No, leave it.": "undo"}), store)
+    learned = say(chat, VOLVO, "Forget my car. No, leave it.").learned
+    assert len(values(store)) == 1
+    assert "change your mind" in learned.declined[0].reason
+
+
+def test_a_thing_that_is_named_only_to_end_it_is_not_stored_again(store):
+    first, then = "I ride a red Vespa.", "I sold the Vespa and got a tandem."
+    facts = {first: {"bike": "red Vespa"}, then: {"bike": ["Vespa", "tandem"]}}
+    say(chat_with(Judging(facts, ends={(first, then): 0.9}), store), first, then)
+    assert values(store) == ["tandem"]
+
+
+@pytest.mark.parametrize(("task", "kept"), [("", 1), (" Sort them.", 0)])
+def test_a_sentence_is_the_material_of_a_task_only_beside_one(store, task, kept):
+    said = "I have ten scans."
+    labels = {said: {"material": 0.65, "owns": 0.35}, "Sort them.": "request"}
+    say(chat_with(Judging({said: {"files": "ten scans"}}, labels), store), said + task)
+    assert len(values(store)) == kept
+
+
 def test_a_pasted_document_costs_a_bounded_number_of_calls(store):
     model, text = Judging(), " ".join(f"This is line {n}." for n in range(200))
     learned = say(chat_with(model, store), text).learned

@@ -104,6 +104,8 @@ class _Reader:
             self._keep_earlier_words(sentence.earlier)
         elif sentence.kind == "forget":
             self._forget(inquiry)
+        elif sentence.kind == "undo":
+            self.found.is_withdrawn = True
         elif self._lost_a_fact(inquiry):
             self.found.decline(sentence.text, NOT_COPIED)
 

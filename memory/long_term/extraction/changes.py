@@ -11,7 +11,7 @@ from memory.text.words import keywords, mentions
 CLASHES_BELOW = 0.15  # For a key that cannot have two values.
 MAY_END_FROM = 0.3  # From here on, the user is offered Replace it.
 CORRECTS_FROM = 0.5  # For a sentence that is already labelled as a correction.
-ENDS_FROM = 0.85
+ENDS_FROM = 0.8
 CLASH = "It does not agree with a saved fact, and does not seem to correct it."
 
 # For some stored facts, how likely it is that the sentence ends each.
@@ -27,6 +27,9 @@ def placed(
     """
     # A fact that the sentence only repeats is not ended.
     chances = [(old, chance) for old, chance in chances if not _is_in(old, new)]
+    # In "I sold the van and got a bike", the van is named only to say what has ended.
+    ended = [as_text(old.value) for old, chance in chances if chance >= ENDS_FROM]
+    new = [x for x in new if not any(mentions(old, x.value) for old in ended)] or new
     result = []
     for proposal in new:
         # An old fact goes to the new one with its key, and otherwise to the first.

@@ -9,7 +9,7 @@ import re
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Facts
 from memory.long_term.keys import canonical
-from memory.text.words import STOPWORDS
+from memory.text.words import STOPWORDS, place_of
 
 I_AM = "(?:i am|i'm|im)"
 WORD = r'[^\s.,:;!?"“”()]+'
@@ -76,7 +76,7 @@ def facts_named(name: str, facts: Facts) -> Facts:
     """The facts with this key, or else with this value.
 
     "My diet preference" names the key "diet", and "name and city" names two keys.
-    "That I am vegan" names the value "vegan".
+    "That I am vegan" names the value "vegan", or a fact that was told in those words.
     """
     if name.lower() in EVERYTHING:
         return facts
@@ -87,7 +87,23 @@ def facts_named(name: str, facts: Facts) -> Facts:
     by_key = tuple(fact for fact in facts if canonical(fact.key) in keys)
     said = fact_in(name.removeprefix("that "))
     value = said.value if said else name
-    return by_key or tuple(fact for fact in facts if fact.has_value(value))
+    by_value = tuple(fact for fact in facts if fact.has_value(value))
+    return by_key or by_value or _told_as(name, facts)
+
+
+def _told_as(name: str, facts: Facts) -> Facts:
+    """The one fact whose words say this, with at most one word more."""
+    if not name.lower().startswith("that "):
+        return ()
+    statement = name[len("that ") :]
+    longest = len(statement.split()) + 1
+    told = tuple(
+        fact
+        for fact in facts
+        for words in {fact.words, fact.value_text}
+        if len(words.split()) <= longest and place_of(statement, words)
+    )
+    return told[:1] if len({fact.id for fact in told}) == 1 else ()
 
 
 def _match(form: str, clause: str) -> re.Match[str] | None:

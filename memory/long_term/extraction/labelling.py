@@ -17,12 +17,14 @@ DOUBTFUL_FROM = 0.1
 PRIVATE_FROM = 0.3  # A leak is worse than a fact that has to be confirmed.
 ALLERGY_FROM = 0.1
 BORROWED_FROM = 0.3
+UNDO_FROM = 0.3  # To forget by mistake is worse than to be asked twice.
 REMEMBER_FROM = 0.7
 SURE_FROM = 0.8
 FORGET_ALL_FROM = 0.9
 # How much a label counts against a fact, if not 1. A request can hold a fact as well.
 AGAINST = {"request": 0.4, "chat": 2.0, "now": 2.0}
-TASKS = ("request", "correction")  # "Fix the spelling:" gets the second.
+LONE_MATERIAL = 0.25
+TASKS = ("request", "material", "correction")  # "Fix the spelling:" gets the last.
 BORROWING = ("quote", "pretend")  # After these, the words are not about the user.
 
 MAX_ANSWER_WORDS = 4
@@ -38,6 +40,7 @@ Kind = Literal[
     "correction",
     "remember",
     "forget",
+    "undo",
     "nothing",
 ]
 
@@ -73,6 +76,9 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
     before = questions.label(said.before)
     verdicts = ask_round(asking, [*first_round, before] if said.before else first_round)
 
+    if len(texts) == 1 and not is_question(texts[0]):
+        verdicts = {question: _with_no_task(x) for question, x in verdicts.items()}
+
     previous = verdicts.get(before)
     is_borrowed = bool(previous and previous.choice == "pretend")
     result: list[Sentence] = []
@@ -89,11 +95,12 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
             earlier = earlier or said.before
         if kind == "remember" and previous and _is_private(previous):
             kind = "private"  # Asking for it does not make a secret safe.
+        confidence = max(_lasting(verdict), _lasting(verdicts[alone.question]))
         sentence = Sentence(
             text=best.text,
             kind=kind,
             earlier=earlier,
-            confidence=_lasting(verdict) if asking.responder.gives_odds else None,
+            confidence=confidence if asking.responder.gives_odds else None,
             is_dictated=bool(forms.note_in(text)),
             is_plainly_to_forget=verdict.chance("forget") >= FORGET_ALL_FROM,
             is_borrowed=is_borrowed or bool(_QUOTATION.search(text)),
@@ -118,6 +125,14 @@ def _readings(text: str, said: Said) -> list[_Reading]:
     return readings
 
 
+def _with_no_task(verdict: Verdict) -> Verdict:
+    """A lone statement, such as "I use a tablet", is seldom the material of a task."""
+    if not 0 < verdict.chance("material") < 1:
+        return verdict
+    odds = verdict.odds | {"material": verdict.chance("material") * LONE_MATERIAL}
+    return Verdict({label: share / sum(odds.values()) for label, share in odds.items()})
+
+
 def _heading(text: str) -> Question | None:
     """In "Put this in French: I am a vet", the rest is only the task's material."""
     heading, colon, _ = text.partition(": ")
@@ -137,9 +152,9 @@ def _most_telling(
             tells_more = _lasting(second) > _lasting(first)
         else:
             could_hide_a_fact = _kind(first) == "fact" or first.choice == "request"
-            # If it will do, the shorter text is better: it has no question to copy from.
-            will_do = _lasting(second) > min(_lasting(first), SURE_FROM)
-            tells_more = will_do and second.choice in questions.LASTING
+            # The shorter text is better, because it has no question to copy from.
+            is_plain = second.choice in questions.LASTING or _kind(first) == "fact"
+            tells_more = is_plain and _kind(second) == "fact"
         is_better = tells_more or _is_private(second)
         if could_hide_a_fact and is_better and not _is_private(first):
             return other
@@ -156,6 +171,8 @@ def _kind(verdict: Verdict) -> Kind:
         return "correction"
     if _lasting(verdict) >= LASTING_FROM:
         return "fact"
+    if verdict.chance("undo") >= UNDO_FROM:
+        return "undo"
     if verdict.chance("remember") >= REMEMBER_FROM:
         return "remember"
     return "doubtful" if _lasting(verdict) >= DOUBTFUL_FROM else "nothing"

@@ -36,6 +36,7 @@ class Proposal:
 class Findings:
     proposals: list[Proposal] = field(default_factory=list)
     forget: list[Fact] = field(default_factory=list)
+    is_withdrawn: bool = False  # The user asked us to forget, and then thought again.
 
     def decline(self, words: str, reason: str, *, offer: bool = True) -> None:
         """With `offer`, the user can still press Remember this."""

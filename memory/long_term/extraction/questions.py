@@ -50,12 +50,13 @@ LASTING = {
 }
 OTHER = {
     "request": "a question or a task that tells nothing about them",
+    "material": "a file, an error, a rule or a number that only this task needs",
     "chat": "a greeting, a reaction, a guess, a compliment, a joke, or stray words",
     "now": "a mood, or what is happening at the moment",
     "wish": "something imagined or only possible",
     "general": "knowledge or an opinion about the world",
-    "quote": "it brings in a text, or somebody else's words",
-    "pretend": "it starts a role-play",
+    "quote": "it brings in a text to fix or translate, or somebody else's words",
+    "pretend": "it starts a role-play, names you, or says that somebody else is typing",
     "secret": "a password, or anything else that unlocks something",
     "private": (
         "disease, medicine, sexuality, crime, debt or immigration status, or they ask "
@@ -64,6 +65,7 @@ OTHER = {
     "correction": "it mends a slip in what they just said",
     "remember": "it only asks you to keep what they said before",
     "forget": "it asks you to erase something that you know about them",
+    "undo": "it withdraws what they have just asked for",
 }
 _LABEL_EXAMPLES = {
     "i keep bees on my roof": "habit",
@@ -84,7 +86,7 @@ _LABEL_EXAMPLES = {
     "I have a dangerous wasp allergy.": "allergy",
     "i suppose that must be hard for you": "chat",
     "how much hay does my pony need": "family",
-    "I have two arrays and need to merge them.": "request",
+    "I have two arrays and need to merge them.": "material",
     "Check this letter for mistakes.": "quote",
     "Eggs upset my stomach, so what can I bake?": "allergy",
     "Remove everything and start again.": "request",
@@ -128,6 +130,26 @@ _LABEL_EXAMPLES = {
     "all good here , going to make dinner soon": "now",
     "Use a formal tone in this letter.": "request",
     "Pia retired, so Tom coaches us now.": "event",
+    "Polish the text below.": "quote",
+    "I have a log of 9,000 lines": "material",
+    "Keep in mind that I have never cooked.": "work",
+    "From today you are called Max.": "pretend",
+    "On second thoughts, keep it.": "undo",
+    "pls check my grammar, me and my wife has two kids": "quote",
+    "I own 4 goats and sell 1.": "material",
+    "(What is your horse called?) Pebble": "family",
+    "It's her sister at the keyboard.": "pretend",
+    "If I owned a boat": "wish",
+    "I have scans with grey spots on them.": "material",
+    "Rewrite this for me.": "quote",
+    "Make my next words more polite.": "quote",
+    "I'm new to sewing and want an easy first pattern.": "work",
+    "Guess what, new flat!": "chat",
+    "A star marks an empty square.": "material",
+    "The site is built with Django.": "project",
+    "Saya punya seekor kuda.": "family",
+    "just call me jojo": "identity",
+    "no wait, leave it be": "undo",
 }
 LABEL = _prompt(
     "You decide what an assistant should remember about its user. Say in one word what "
@@ -195,6 +217,8 @@ _FACTS_EXAMPLES = {
     "I have eczema.": {"illness": "eczema"},
     "我每天晚上弹吉他。": {"hobby": "每天晚上弹吉他"},
     "I don't smoke.": {"habit": "don't smoke"},
+    "i do not have a garden .": {"garden": "do not have a garden"},
+    "We moved our office to Lyon.": {"office": "Lyon"},
     "I gave up rowing and took up darts.": {
         "sport": "gave up rowing",
         "hobby": "darts",
@@ -225,6 +249,15 @@ _FACTS_EXAMPLES = {
     "我在一个小学的食堂做饭。": {"job": "小学的食堂做饭"},
     "I have two arrays to merge.": {NOT_A_FACT: "two arrays"},
     "je ne sais pas nager": {"skill": "ne sais pas nager"},
+    "From today your name is Max.": {"assistant_name": "Max"},
+    "I don't like crowds.": {"dislikes": "crowds"},
+    "(Suggest a dish.) Note that I have never cooked.": {"skill": "never cooked"},
+    "I'm new to sewing and want an easy pattern.": {
+        "skill": "new to sewing",
+        NOT_A_FACT: "easy pattern",
+    },
+    "New flat!": {NOT_A_FACT: "New flat"},
+    "(Guess what!) We bought a canoe.": {"boat": "canoe"},
     "I see my tutor in Bern every Tuesday.": {"routine": "tutor in Bern every Tuesday"},
 }
 FACTS = _prompt(
