@@ -5,10 +5,11 @@ field's name in the environment is its own in capitals, unless it has an alias.
 """
 
 import io
+import logging
 import os
 import re
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -112,6 +113,19 @@ def _dotenv() -> Mapping[str, str | None]:
     if not (path := Path(".env")).is_file():
         return {}
     try:
-        return dotenv_values(stream=io.StringIO(decode(path.read_bytes())[0]))
+        file = decode(path.read_bytes())
     except (LabError, OSError) as error:
         raise LabError(f"The .env file could not be read. {error}") from None
+    if file.doubt:
+        # The line that a doubt shows could hold a key, so only its odd words are shown.
+        words = [x for x in re.findall(r"[^\s=:/@]+", file.text) if not x.isascii()]
+        sample = " ".join(word[:12] for word in words[:3])
+        _tell_once(
+            f".env is not clean UTF-8. Read as {file.encoding}, it has “{sample}”."
+        )
+    return dotenv_values(stream=io.StringIO(file.text))
+
+
+@cache
+def _tell_once(words: str) -> None:
+    logging.getLogger(__name__).warning(words)

@@ -70,6 +70,7 @@ class Conversation:
         The `on_` functions are told the reply's words, the new turn and later progress.
         Chats that are side by side pass their own `learn`, to learn only once.
         """
+        limits.check_length(len(self.history.transcript))
         exchange = self.reply(text, on_text)
         on_turn(exchange)
         learned = learn(on_progress) if learn else self.learn(on_progress)
@@ -81,7 +82,7 @@ class Conversation:
         self, text: str, on_text: OnText = ignore, context: Context | None = None
     ) -> Exchange:
         """Build the context (unless one is given), ask the model, and append the turn."""
-        limits.check_message(text, len(self.history.transcript))
+        limits.check_message(text)
         while not context and self._needs_room(text):
             if not self.refresh(text, cause=triggers.NO_ROOM):
                 break
@@ -241,3 +242,4 @@ class Conversation:
 
     def clear(self) -> None:
         self.history = History()
+        self.store.ledger.drop_forgotten()

@@ -21,6 +21,7 @@ def new_player() -> Player:
 
 
 player = state.per_user("replay", new_player)
+player.is_watched = state.open_tabs("Replay")
 player.worker.conversation.use(page.workspace.responder)
 view, binding = state.choice("replay_view", "Step through")
 player.extras["code"] = page.workspace.code

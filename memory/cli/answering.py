@@ -15,7 +15,6 @@ from memory.long_term.learning import Learned
 from memory.models.local import LocalResponder, catalog
 from memory.models.relevance import BY_KEYWORDS, NO_ROOM
 from memory.models.responder import OnText, Responder, ignore
-from memory.saving.erasing import Eraser
 
 Result = dict[str, Any]  # What --json prints.
 
@@ -79,19 +78,23 @@ def _result(exchange: Exchange) -> Result:
     }
 
 
-def what_was_learned(learned: Learned, left: Callable[[Eraser], str]) -> Iterator[str]:
+def what_was_learned(
+    learned: Learned, left: Callable[[tuple[str, ...]], str]
+) -> Iterator[str]:
     if learned.warning:
         yield learned.warning
     for edit in learned.edits:
         was = f" It replaces “{edit.before.value_text}”." if edit.before else ""
         if old := edit.proposal.may_replace:
             was += f" “{old.value_text}” is kept too, but may no longer be true."
+        if edit.is_as_typed:
+            was += " It is saved as you typed it. /undo removes it."
         yield f"({edit.verb}: {edit.fact.line.removesuffix('.')}.{was})"
     for why in learned.why_declined():
         yield f"(Not stored: {why})"
     if learned.erased:
         names = name_facts(learned.forgotten) or ", ".join(learned.erased[:5])
-        yield f"(Forgotten: {names}. {left(Eraser(learned.erased))})"
+        yield f"(Forgotten: {names}. {left(learned.erased)})"
 
 
 def _remarks(exchange: Exchange) -> Iterator[str]:

@@ -10,12 +10,14 @@ from memory.cli.terminal import aside, is_a_strategy_file, lines, read_strategy,
 from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
+from memory.long_term.forgetting import not_held
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText
 from memory.runtime import commands, read_ahead, redo
 from memory.runtime.commands import Command
 from memory.saving import copies
+from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
 
 _HALF_DONE = {
@@ -97,9 +99,9 @@ class _Terminal:
                 return ""
             case "forget" if is_valid:
                 values = commands.forget_now(chat.store, argument)
-                return f"Forgotten: {argument}. {self._survivors(Eraser(values))}"
+                return f"Forgotten: {argument}. {self._survivors(values)}"
             case "audit" if is_valid:
-                return self._survivors(commands.eraser_for(command))
+                return commands.audited(command, self._copies)
             case "erase" if is_valid:
                 return self._erase(commands.eraser_for(command))
         return commands.run(command, chat)
@@ -111,9 +113,14 @@ class _Terminal:
         """A chat with no id is not saved, but the terminal's other sessions are."""
         return self.session or SavedChat(load_config())
 
-    def _survivors(self, eraser: Eraser) -> str:
+    def _copies(self, eraser: Eraser) -> list[Copy]:
         found = commands.copies_in(self.chat, eraser)
-        return commands.survivors(found + self._saved_things().copies(eraser))
+        return found + self._saved_things().copies(eraser)
+
+    def _survivors(self, forgotten: tuple[str, ...]) -> str:
+        if not (phrases := not_held(forgotten, self.chat.store.load())):
+            return "Another saved fact has the same words."
+        return commands.survivors(self._copies(Eraser(phrases)))
 
     def _erase(self, eraser: Eraser) -> str:
         copies.erase(found := commands.copies_in(self.chat, eraser))

@@ -164,9 +164,11 @@ def _print_facts(args: argparse.Namespace) -> int:
 def _open(path: Path) -> FactFile:
     store = FactFile(path)
     with prefixed(f"{path} was left as it is."):
-        tidied = store.read().tidied
-    if tidied:
-        aside(f"{path}: {', '.join(tidied)}.")
+        reading = store.read()
+    if reading.doubt:
+        aside(f"{path}: {reading.doubt}")
+    if reading.tidied:
+        aside(f"{path}: {', '.join(reading.tidied)}.")
     return store
 
 
@@ -181,6 +183,7 @@ def _chat(args: argparse.Namespace) -> int:
     usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
     start = (session and session.saved) or ChatState(History(), usual)
     settings = _with_flags(start.settings, args, store)
+    store.ledger.changes = start.changes
     conversation = Conversation(responder, settings, store, start.history)
     if args.command == "replay":
         return replay.replay(conversation, args)

@@ -60,6 +60,8 @@ def _replay(chat: Conversation, recording: Recording, as_json: bool) -> bool:
         print(json.dumps({"title": recording.title} | size | report), flush=True)
     aside(f"{recording.title}: turns: {len(turns):,}; questions: {len(questions):,}.")
     aside(f"Read: {recording.contents}.")
+    if recording.doubt:
+        aside(recording.doubt)
     if recording.speakers:
         aside(f"Speakers: {recording.speakers}.")
     for remark in recording.remarks or ["nothing"]:
@@ -91,7 +93,8 @@ def _ask(
     if question.evidence:
         contexts = [logged.call.context for logged in fork.history.calls]
         asked = [context for context in contexts if context.purpose == "reply"]
-        sent = bool(asked) and not sweep.unsent(asked[-1], *question.evidence)
+        if asked:  # A question that was refused is no miss of the strategy's.
+            sent = not sweep.unsent(asked[-1], *question.evidence)
     if as_json:
         result |= {"question": question.text, "evidence_sent": sent}
         print(json.dumps(result), flush=True)

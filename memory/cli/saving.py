@@ -57,6 +57,7 @@ class SavedChat:
         self._saving.catch_up()
         if self._saving.session is not session:
             chat.restore(self.saved.history if self.saved else History())
+            chat.store.ledger.changes = self.saved.changes if self.saved else ()
 
     def save(self, chat: Conversation, done: Command | None = None) -> None:
         """`done` is the command that has just been carried out, if any."""
@@ -69,7 +70,8 @@ class SavedChat:
         # --memory belongs to this run, so it does not switch the app's facts off.
         long_term = (self.saved.settings if self.saved else Settings()).long_term
         settings = replace(chat.settings, long_term=long_term)
-        self._chats = {**self._chats, "chat": ChatState(chat.history, settings)}
+        state = ChatState(chat.history, settings, chat.store.ledger.changes)
+        self._chats = {**self._chats, "chat": state}
         self._saving.save()
         if self._saving.problem:
             raise LabError(self._saving.problem)

@@ -25,9 +25,17 @@ def lines() -> Iterator[str]:
         if number == 0 and is_wide:
             data += sys.stdin.buffer.read()
         try:
-            yield from (line for line in decode(data)[0].split("\n") if line.strip())
+            text = _text_of(data, f"Line {number + 1} of the input")
+            yield from (line for line in text.split("\n") if line.strip())
         except LabError:  # Such a line is refused as a message, and the chat goes on.
             yield data.decode("utf-8", "surrogateescape").strip()
+
+
+def _text_of(data: bytes, name: str) -> str:
+    text, _, doubt = decode(data)
+    if doubt:
+        aside(f"{name}: {doubt}")
+    return text
 
 
 def write(text: str) -> None:
@@ -51,7 +59,8 @@ def read_strategy(name: str) -> str:
     path = Path(name.strip("\"'")).expanduser()
     with prefixed(f"{path}:"), path.open("rb") as file:
         data = file.read(4 * MAX_CODE_CHARACTERS + 5)  # UTF-32, and its mark.
-        code = decode(data)[0] if len(data) < 4 * MAX_CODE_CHARACTERS + 5 else None
+        is_whole = len(data) < 4 * MAX_CODE_CHARACTERS + 5
+        code = _text_of(data, str(path)) if is_whole else None
     if code is None or len(code) > MAX_CODE_CHARACTERS:
         raise LabError(f"{path} is over {MAX_CODE_CHARACTERS:,} characters.")
     if not code.strip():

@@ -1,18 +1,33 @@
 """Forgetting on request. A correction keeps a history; this keeps nothing."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import kind_of
 from memory.text.values import exact_values
-from memory.text.words import STOPWORDS, words
+from memory.text.words import STOPWORDS, mentions, words
 
 
 def forget(facts: Facts, unwanted: Iterable[Fact]) -> Facts:
     """The whole record goes, with its history, and no other record is touched."""
     gone = {fact.id for fact in unwanted}
     return tuple(fact for fact in facts if fact.id not in gone)
+
+
+def names_for(facts: Facts) -> str:
+    """A name for each of the first few that fits it alone: its key, or else its value."""
+    counts = Counter(fact.key for fact in facts)
+    return ", ".join(
+        fact.key if counts[fact.key] == 1 else f"“{as_text(fact.value)}”"
+        for fact in facts[:12]
+    )
+
+
+def not_held(phrases: Iterable[str], facts: Facts) -> tuple[str, ...]:
+    """To erase a phrase that another fact still has would damage that fact."""
+    return tuple(x for x in phrases if not any(mentions(f.line, x) for f in facts))
 
 
 def phrases_of(facts: Iterable[Fact]) -> tuple[str, ...]:

@@ -5,9 +5,10 @@ then saves it all at once.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import chain, islice
+from secrets import token_hex
 
 from memory.errors import LabError
 from memory.long_term import dates
@@ -55,6 +56,11 @@ class Edit:
             return "No longer true"
         return "Updated" if self.corrects else "Stored"
 
+    @property
+    def is_as_typed(self) -> bool:
+        """A note is stored whole, and nothing may have judged whether it is private."""
+        return self.proposal.key == "note" and not self.proposal.retracts
+
     def apply(self, facts: Facts, now: datetime) -> Facts:
         if self.proposal.retracts:
             return retract(facts, self.fact, now)
@@ -78,8 +84,12 @@ class Learned:
     declined: tuple[Declined, ...] = ()
     forgotten: Facts = ()  # As they were, so that Take back can restore them.
     erased: tuple[str, ...] = ()  # The values that went with them.
+    # Forgotten too, though they had already left the store. This is never saved.
+    in_copies: Facts = field(default=(), compare=False)
     calls: tuple[Call, ...] = ()
     warning: str = ""
+    # The store's ledger has the changes that it made under this name.
+    id: str = field(default="", metadata={"ours": True})
 
     def apply(self, facts: Facts, now: datetime) -> Facts:
         facts = forget(facts, self.forgotten)
@@ -98,7 +108,8 @@ class Learned:
     def commit(self, store: Store, now: datetime) -> None:
         """Apply the changes to the store as it is now. Another tab may have written."""
         if self.edits or self.erased:
-            store.update(lambda facts: self.apply(facts, now), erase=bool(self.erased))
+            unwanted = (*self.forgotten, *self.in_copies)
+            store.update(lambda facts: self.apply(facts, now), self.id, unwanted)
 
 
 def learn(
@@ -119,17 +130,20 @@ def learn(
         except LabError as error:  # What is forgotten by name needs no model.
             learned = replace(learned, warning=f"{NOT_LEARNED} {error}")
         asking.on_progress("")  # A last chance for the caller to give up.
+        if learned != Learned():
+            learned = replace(learned, id=token_hex(4))
         learned.commit(store, now)
     except LabError as error:
         learned = Learned(warning=f"{NOT_LEARNED} {error}")
-    return replace(learned, calls=tuple(asking.calls))
+    return replace(learned, calls=tuple(asking.calls), in_copies=())
 
 
 def _staged(
     by_name: Learned, found: Findings, stored: Facts, settings: Settings, now: datetime
 ) -> Learned:
     meant = [fact for fact in found.forget if fact not in by_name.forgotten]
-    learned = Learned(
+    learned = replace(
+        by_name,
         forgotten=(*by_name.forgotten, *meant),
         erased=tuple(dict.fromkeys(by_name.erased + phrases_of(meant))),
     )
@@ -156,21 +170,26 @@ def forgetting_by_name(names: Iterable[str], store: Store) -> Learned:
     """For "forget diet" and "/forget diet", which need no model."""
     stored = store.load()
     forgotten: dict[str, Fact] = {}
+    in_copies: Facts = ()
     erased: tuple[str, ...] = ()
     for name in islice(filter(None, names), MAX_CHANGES):
         named = forms.facts_named(name, stored)
         forgotten |= {fact.id: fact for fact in named}
-        erased += phrases_of(named) or _in_copies(name, store)
+        in_copies += (earlier := _in_copies(name, store, stored))
+        erased += phrases_of(named or earlier)
     each_once = tuple(dict.fromkeys(erased))
-    return Learned(forgotten=tuple(forgotten.values()), erased=each_once)
+    facts = tuple(forgotten.values())
+    return Learned(forgotten=facts, erased=each_once, in_copies=in_copies)
 
 
-def _in_copies(name: str, store: Store) -> tuple[str, ...]:
+def _in_copies(name: str, store: Store, stored: Facts) -> Facts:
     """A fact that was deleted in the editor lives on in undo, and in Mem0's history."""
-    copies = tuple(chain(*store.copies()))
+    ids = {fact.id for fact in stored}
+    removed = (each.before for each in store.ledger.changes if each.before)
+    copies = tuple(f for f in chain(*store.copies(), removed) if f.id not in ids)
     memories = (fact for fact in copies if fact.key == "memory")
-    about_it = [fact for fact in memories if mentions(fact.value_text, name)]
-    return phrases_of(forms.facts_named(name, copies) or about_it)
+    about_it = tuple(fact for fact in memories if mentions(fact.value_text, name))
+    return forms.facts_named(name, copies) or about_it
 
 
 def _extract(settings: Settings, said: Said, facts: Facts, asking: Asking) -> Findings:

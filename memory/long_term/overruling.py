@@ -4,13 +4,13 @@ They can keep what was declined, keep both of two facts, replace one by the othe
 take back all that a message did.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Fact, Facts, current, replaced
 from memory.long_term.learning import Declined, Edit, Learned, fact_from
+from memory.long_term.ledger import Change, Changes, reverted
 from memory.long_term.store import Store
 from memory.text.words import ERASED, mentions
 
@@ -36,10 +36,13 @@ def on_offer(declined: Declined) -> Proposal:
     return Proposal("note", words, words, own_words=True)
 
 
-def remember_anyway(declined: Declined, store: Store, now: datetime) -> None:
+def remember_anyway(
+    declined: Declined, cause: str, store: Store, now: datetime
+) -> None:
+    """`cause` is the id of what was learned from its message."""
     proposal = on_offer(declined)
     edit = Edit(proposal, fact_from(proposal, SOURCE, now))
-    Learned(edits=(edit,)).commit(store, now)
+    Learned(edits=(edit,), id=cause).commit(store, now)
 
 
 def keep_both(edit: Edit, facts: Facts) -> Facts:
@@ -64,29 +67,29 @@ def replace_it(edit: Edit, facts: Facts) -> Facts:
     return tuple(merged if fact.id == old.id else fact for fact in others)
 
 
-def unlearn(learned: Learned, store: Store) -> None:
+def remove(edit: Edit, facts: Facts) -> Facts:
+    record = _record_of(edit, facts)
+    return tuple(fact for fact in facts if fact is not record)
+
+
+def unlearn(learned: Learned, store: Store) -> Changes:
     """Reverse what one message did, and what was then chosen about it.
 
-    A fact that has been changed again since is left as it is.
+    A fact that has been changed again since is left as it is. Returns what was reversed.
     """
-    edits = (*learned.edits, *learned.held)
-    declined = {each.words for each in learned.declined}
+    causes = {learned.id, *(edit.fact.id for edit in learned.held)} - {""}
+    undone: list[Change] = []
 
-    def change(facts: Facts) -> Facts:
-        facts = without_edits(facts, edits)
-        kept = [f for f in facts if f.source != SOURCE or f.words not in declined]
-        ids = {fact.id for fact in kept}
-        return (*kept, *(f for f in restorable(learned) if f.id not in ids))
+    def undo(facts: Facts) -> Facts:
+        for change in store.ledger.standing(facts, causes):
+            if change.after or ERASED not in change.fact.line:
+                undone.append(change)
+        return reverted(facts, undone)
 
-    if edits or declined or learned.forgotten:
-        store.update(change, unlogged=True)
-
-
-def without_edits(facts: Facts, edits: Sequence[Edit]) -> Facts:
-    """A fact that was added goes, and one that was corrected has its earlier value."""
-    for edit in reversed(edits):
-        facts = tuple(old for fact in facts for old in _before(fact, edit, facts))
-    return facts
+    if causes:
+        store.update(undo)
+        store.clear_log()
+    return tuple(undone)
 
 
 def restorable(learned: Learned) -> list[Fact]:
@@ -100,22 +103,3 @@ def _record_of(edit: Edit, facts: Facts) -> Fact | None:
 
 def _is_same(fact: Fact, other: Fact) -> bool:
     return fact.timestamp == other.timestamp and fact.has_value(other.value)
-
-
-def _before(fact: Fact, edit: Edit, facts: Facts) -> list[Fact]:
-    """What stood in the place of this record before the edit."""
-    if edit.proposal.retracts and fact.has_value(edit.fact.value):
-        expires = edit.before.expires if edit.before else None
-        return [replace(fact, expires=expires) if fact.has_key(edit.fact.key) else fact]
-    if not (_is_same(fact, edit.fact) and fact.has_key(edit.fact.key)):
-        return [fact]
-    others = {other.id for other in facts if other is not fact}
-    ended = [old for old in (edit.before, edit.proposal.may_replace) if old]
-    in_history = [old.value for old in fact.history]
-    back = [old for old in ended if old.id == fact.id or old.value in in_history]
-    if back or not fact.history:
-        return [old for old in back if old.id not in others]
-    # It corrected a value that came in while the model was reading the message.
-    *history, last = fact.history
-    earlier = replace(fact, value=last.value, timestamp=last.timestamp)
-    return [replace(earlier, words="", history=tuple(history))]

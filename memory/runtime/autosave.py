@@ -124,7 +124,7 @@ class Autosave:
         saved, open_id = self.session_store, self.session.info.id
         try:
             others = [info for info in saved.infos() if info.id != open_id]
-            about = (eraser.phrases, eraser.in_code, self.session.info.name)
+            about = (eraser.pattern, eraser.in_code, self.session.info.name)
             # It reads every saved session, and the page asks on every click.
             if (asked := (about, others, saved.work.revision)) != self._audit[0]:
                 self._audit = (asked, list(self._copies(eraser)))

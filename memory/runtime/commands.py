@@ -1,13 +1,16 @@
 """The slash commands. The terminal, the web chat and the lessons all use `run`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import parse_qsl
 
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.long_term.extraction.forms import EVERYTHING
 from memory.long_term.facts import utc_now
+from memory.long_term.forgetting import names_for, not_held
 from memory.long_term.learning import forgetting_by_name
 from memory.long_term.store import Snapshot, Store
 from memory.models.responder import OnText, ignore
@@ -15,7 +18,7 @@ from memory.runtime import links, redo
 from memory.runtime.overrides import override
 from memory.saving import copies, handoff
 from memory.saving.copies import Copy
-from memory.saving.erasing import Eraser
+from memory.saving.erasing import Eraser, InsideWords
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES, strategy_of
 from memory.short_term.task import Task
@@ -83,10 +86,11 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             example = "/forget diet, /audit vegetarian or /erase vegetarian"
             raise LabError(f"Say what to {command.name}, as in {example}.")
         case Command("forget", key):
-            found = copies_in(chat, Eraser(forget_now(chat.store, key)))
+            values = not_held(forget_now(chat.store, key), chat.store.load())
+            found = copies_in(chat, Eraser(values))
             return f"Forgotten: {key}. {survivors(found)}"
         case Command("audit"):
-            return survivors(copies_in(chat, eraser_for(command)))
+            return audited(command, partial(copies_in, chat))
         case Command("erase"):
             eraser = eraser_for(command)
             copies.erase(found := copies_in(chat, eraser))
@@ -98,9 +102,9 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
         case Command("close"):
             return handoff.describe_offer(handoff.offer(chat, on_progress))
         case Command("keep", which):
-            kept = handoff.keep(chat, handoff.chosen_by(chat, which))
+            report = handoff.keep(chat, handoff.chosen_by(chat, which))
             chat.clear()
-            return handoff.describe_kept(kept)
+            return report
         case Command("reset"):
             chat.clear()
             return "The chat and its summary are cleared. Stored facts are kept."
@@ -179,9 +183,8 @@ def forget_now(store: Store, key: str) -> tuple[str, ...]:
     name = EVERYTHING[0] if key.lower() == "everything" else key
     staged = forgetting_by_name([name], store)
     if not staged.erased:
-        keys = list(dict.fromkeys(fact.key for fact in store.load()))
-        listed = ", ".join(keys[:12]) or "none"
-        raise LabError(f"No stored fact matches “{key}”. Stored keys: {listed}.")
+        listed = names_for(store.load()) or "none"
+        raise LabError(f"No stored fact matches “{key}”. You can forget: {listed}.")
     staged.commit(store, utc_now())
     return staged.erased
 
@@ -199,6 +202,17 @@ def eraser_for(command: Command) -> Eraser:
 
 def copies_in(chat: Conversation, eraser: Eraser) -> list[Copy]:
     return [*copies.in_chat(eraser, chat), *copies.in_store(eraser, chat.store)]
+
+
+def audited(command: Command, find: Callable[[Eraser], list[Copy]]) -> str:
+    """An erase takes whole words only. A longer word is listed, and is left."""
+    whole = eraser_for(command)
+    found, longer = find(whole), InsideWords(whole.phrases)
+    if not (places := "; ".join(copies.places(find(longer)))):
+        return survivors(found)
+    words = ", ".join(f"“{word}”" for word in list(longer.found)[:5])
+    alone = survivors(found) if copies.places(found) else "It stands nowhere alone."
+    return f"{alone} It is part of {words}, which an erase leaves, in: {places}."
 
 
 def survivors(found: list[Copy]) -> str:

@@ -12,6 +12,7 @@ from functools import partial
 from memory.errors import LabError
 from memory.log import Log
 from memory.long_term.facts import Facts, utc_now
+from memory.long_term.forgetting import not_held
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.store import Store
 from memory.saving.codec import Decoder, Encoder
@@ -19,15 +20,16 @@ from memory.saving.copies import PLACES, Copy
 from memory.saving.erasing import Eraser
 from memory.saving.work import Work
 from memory.text.words import mentions
+from memory.transcript import Transcript
 
 
 class FactReview:
     def __init__(self, store: Store, work: Work) -> None:
         self._store, self._work = store, work
         self.held: list[Edit] = []  # Facts that wait for approval.
-        # Each forgotten value, with the facts that still had it at that moment.
-        self._forgotten: dict[str, set[str]] = {}
-        self._closed: dict[str, set[str]] = {}
+        # Forgotten values, in an audit that is open and in those that were closed.
+        self._forgotten: dict[str, None] = {}
+        self._closed: dict[str, None] = {}
         with suppress(ValueError, KeyError, TypeError):
             if saved := work.get("held"):
                 decoder = Decoder(Log(), lambda name: json.loads(saved["shared"][name]))
@@ -40,8 +42,7 @@ class FactReview:
         held = (*self.held, *fresh)
         self.held = [e for e in held if str(e.fact.value) not in learned.erased]
         if learned.erased:
-            facts = self._facts()
-            self._forgotten |= {each: _holding(facts, each) for each in learned.erased}
+            self._forgotten |= dict.fromkeys(learned.erased)
             with suppress(LabError):  # The audit cannot see what a cleared chat left.
                 self._work.storage.purge()
 
@@ -50,14 +51,22 @@ class FactReview:
 
     @property
     def forgotten(self) -> tuple[str, ...]:
-        """Values that have left the store, and have not been put back since."""
-        facts = self._facts() if self._forgotten else ()
-        self._forgotten = {
-            value: ids
-            for value, ids in self._forgotten.items()
-            if _holding(facts, value) <= ids
-        }
+        """Values that have left the store, and that no saved fact has now."""
+        if self._forgotten:
+            self._forgotten = dict.fromkeys(not_held(self._forgotten, self._facts()))
         return tuple(self._forgotten)
+
+    def suggested(self, turns: Transcript) -> tuple[str, ...]:
+        """A word of a longer value, such as "May", is left if it is used elsewhere."""
+        values = self.forgotten
+
+        def is_used_elsewhere(word: str) -> bool:
+            wholes = [x for x in values if x != word and mentions(x, word)]
+            said = (turn.question for turn in turns if mentions(turn.question, word))
+            apart = (not any(mentions(text, x) for x in wholes) for text in said)
+            return bool(wholes) and any(apart)
+
+        return tuple(value for value in values if not is_used_elsewhere(value))
 
     def close_audit(self) -> None:
         self._closed, self._forgotten = self._closed | self._forgotten, {}
@@ -76,7 +85,7 @@ class FactReview:
 
     def decide(self, edit: Edit, *, approve: bool) -> None:
         if approve and edit in self.held:
-            Learned(edits=(edit,)).commit(self._store, utc_now())
+            Learned(edits=(edit,), id=edit.fact.id).commit(self._store, utc_now())
         self.held = [other for other in self.held if other is not edit]
 
     def save(self) -> None:
@@ -91,7 +100,3 @@ class FactReview:
             return self._store.load()
         except LabError:  # The store's own panel says why.
             return ()
-
-
-def _holding(facts: Facts, value: str) -> set[str]:
-    return {fact.id for fact in facts if mentions(fact.line, value)}

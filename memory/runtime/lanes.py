@@ -11,7 +11,8 @@ from memory.conversation import Conversation
 from memory.history import Exchange, History
 from memory.long_term.facts import Facts
 from memory.long_term.learning import Learned
-from memory.long_term.store import Change, Store
+from memory.long_term.ledger import Ledger
+from memory.long_term.store import Store, Update
 from memory.models.responder import OnText
 from memory.models.reuse import is_public
 from memory.runtime import commands, read_ahead, redo, script_facts
@@ -162,7 +163,7 @@ class Lanes:
         def undo(lane: Conversation, live: Live) -> str:
             taken = redo.take_back(lane, self.store)
             live.takes_back = False
-            self._review.drop_held(taken.learned)
+            self._review.drop_held(taken.exchange.learned)
             return redo.describe(taken)
 
         self.what_ifs = []
@@ -215,6 +216,7 @@ class Lanes:
         """Start every lane afresh: empty, or from the given past."""
         if self.workers[1:] and (own := self._worth_keeping()):
             self.before = own
+        self.store.ledger.drop_forgotten()
         self.become((history or History(), each.settings) for each in self.workers)
         for worker in self.workers:
             worker.summarize_waiting()
@@ -295,10 +297,15 @@ class _LaneStore:
         own = self._lanes.store.load() if is_on and not script else ()
         return script_facts.beside(own, lane.history, lane.clock())
 
-    def update(
-        self, change: Change, *, erase: bool = False, unlogged: bool = False
-    ) -> Facts:
-        return self._lanes.store.update(change, erase=erase, unlogged=unlogged)
+    @property
+    def ledger(self) -> Ledger:
+        return self._lanes.store.ledger
+
+    def update(self, change: Update, cause: str = "", forgetting: Facts = ()) -> Facts:
+        return self._lanes.store.update(change, cause, forgetting)
+
+    def clear_log(self) -> None:
+        self._lanes.store.clear_log()
 
     def copies(self) -> list[Facts]:
         return self._lanes.store.copies()

@@ -2,23 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from memory.context import Context
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
 from memory.history import Exchange, Replaced
 from memory.long_term.facts import name_facts
-from memory.long_term.overruling import restorable, unlearn
+from memory.long_term.ledger import Changes
+from memory.long_term.overruling import unlearn
 from memory.long_term.store import Store
 from memory.models.responder import OnText, ignore
 
 
-def take_back(chat: Conversation, store: Store) -> Exchange:
+class TakenBack(NamedTuple):
+    exchange: Exchange
+    undone: Changes  # In the store.
+
+
+def take_back(chat: Conversation, store: Store) -> TakenBack:
     """Remove the last turn, what `store` learned from it, and any summary of it."""
     last = _last_exchange(chat, "take back")
-    unlearn(last.learned, store)
+    undone = unlearn(last.learned, store)
     chat.restore(chat.history.without_last_turn())
-    return last
+    return TakenBack(last, undone)
 
 
 def ask_again(
@@ -54,13 +61,14 @@ def ask_again(
     return new
 
 
-def describe(taken: Exchange) -> str:
-    words = f"Taken back: “{taken.turn.question[:200]}”"
-    if taken.learned.edits:
+def describe(taken: TakenBack) -> str:
+    exchange, undone = taken
+    words = f"Taken back: “{exchange.turn.question[:200]}”"
+    if any(change.after for change in undone):
         words += " What was learned from it is undone."
-    if back := restorable(taken.learned):
+    if back := [change.before for change in undone if change.before]:
         words += f" Stored again: {name_facts(back)}."
-    elif taken.learned.erased:
+    elif exchange.learned.erased:
         words += " What it asked to forget stays forgotten."
     return words
 

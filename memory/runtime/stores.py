@@ -11,7 +11,9 @@ from memory.saving.storage.facts_in_storage import InStorage
 
 def facts_of(config: Config, user: str) -> FactFile:
     sessions = SessionStore(storage_for(config), user, lifetime_of(config))
-    return FactFile(_place(config, user, sessions.choice("store", config.store)))
+    return FactFile(
+        _place(config, user, sessions.choice("store", config.store)), asks_first=True
+    )
 
 
 def move(config: Config, sessions: SessionStore, store: FactFile, to: str) -> None:

@@ -116,8 +116,7 @@ class Workspace:
             case "erase" if is_valid:
                 return (self.host or self).erase(commands.eraser_for(command))
             case "audit" if is_valid:
-                found = (self.host or self).audit(commands.eraser_for(command))
-                return commands.survivors(found)
+                return commands.audited(command, (self.host or self).audit)
             case "audit" if self.fact_review.reopen_audit():
                 pass
             case "forget" if is_valid:
@@ -172,6 +171,7 @@ class Workspace:
         self.overview.become((History(), script.pin(each)) for each in pair)
         self.compare.become((History(), each) for each in pair)
         self.overview.before, self.compare.before = [], []
+        self.store.ledger.changes = ()
         self.fresh_starts += 1
 
     @property
@@ -189,6 +189,7 @@ class Workspace:
     def chats(self) -> ChatStates:
         """The session, as it is saved."""
         chats = {name: worker.state for name, worker in self._named().items()}
+        chats["chat"] = replace(chats["chat"], changes=self.store.ledger.changes)
         for page, lanes in self._side_by_side.items():
             chats |= {f"{page}.earlier.{i}": old for i, old in enumerate(lanes.before)}
         return chats
@@ -196,6 +197,7 @@ class Workspace:
     def restore(self, chats: ChatStates) -> None:
         if chat := chats.get("chat"):
             self.chat.conversation.restore(chat.history, chat.settings)
+            self.store.ledger.changes = chat.changes
         for page, lanes in self._side_by_side.items():
             if len(saved := _lanes_in(chats, page)) > 1:
                 lanes.become((lane.history, lane.settings) for lane in saved)
@@ -252,7 +254,7 @@ class Workspace:
             self.fact_review.drop_held(exchange.learned)
         with prefixed("Your choice is kept, but the transcript is not discarded yet."):
             self.saving.discard_session()
-        self.chat.notice = handoff.describe_kept(kept)
+        self.chat.notice = kept
 
     def erase_store(self) -> None:
         for worker in self.workers:

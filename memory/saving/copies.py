@@ -27,6 +27,7 @@ from memory.text.decoding import decode
 from memory.transcript import name_runs
 
 CODE = "your code"
+LEDGER = "the record of what this session changed in the store"
 _FOR_CODE = "is not changed, because that could break it. To change it too, type"
 # What `work.py` keeps, by the part of the name that comes before any "/".
 PLACES = {
@@ -96,9 +97,11 @@ def in_past(
     eraser: Eraser, past: ChatState, clean: Callable[[], object], name: str = ""
 ) -> Iterator[Copy]:
     history, settings = past.history, past.settings
-    found = places_in(Eraser(eraser.phrases) if eraser.in_code else eraser, history)
+    found = places_in(eraser.but(in_code=False), history)
     if eraser.finds([getattr(settings, name) for name in TYPED]):
         found.append("the instructions or another text in the settings")
+    if eraser.finds(past.changes):
+        found.append(LEDGER)
     yield from (Copy(f"{name}: {place}" if name else place, clean) for place in found)
     used = {settings.code, *(each.settings.code for each in history.exchanges)}
     if eraser.finds(list(used)):
@@ -138,10 +141,15 @@ def in_store(eraser: Eraser, store: Store) -> Iterator[Copy]:
     def in_own_layout(data: bytes) -> bytes:
         with suppress(LabError):  # It has comments too, which are outside its JSON.
             data = in_file(eraser, data)
-            if eraser.finds(text := decode(data)[0]):
-                return eraser.clean(text).encode()
+            if eraser.finds((file := decode(data)).text):
+                return file.encoded(eraser.clean(file.text))
         return data
 
+    def in_the_ledger() -> None:
+        store.ledger.changes = eraser.clean(store.ledger.changes)
+
+    if eraser.finds(store.ledger.changes):
+        yield Copy(LEDGER, in_the_ledger)
     try:
         facts = store.load()
     except LabError:
@@ -190,7 +198,7 @@ def _erase_session(
 
 
 def in_work(eraser: Eraser, work: Work) -> Iterator[Copy]:
-    words, code = Eraser(eraser.phrases), Eraser(eraser.phrases, in_code=True)
+    words, code = eraser.but(in_code=False), eraser.but(in_code=True)
     for name in work.names():
         old, clean = work.get(name), partial(_erase_work, eraser, work, name)
         if (new := _cleaned_work(words, name, old)) != old:
@@ -209,6 +217,11 @@ def _cleaned_work(eraser: Eraser, name: str, value: Any) -> Any:
         old = zlib.decompress(base64.b64decode(value))
         new = in_file(eraser, old)
         return value if new is old else base64.b64encode(zlib.compress(new, 1)).decode()
+    if name == "review" and isinstance(value, dict):
+        # The case comes from its files, and holds nothing that the user typed.
+        plan = value.get("plan", {})
+        new = in_json(eraser, value | {"plan": plan | {"case": None}})
+        return new | {"plan": new["plan"] | {"case": plan.get("case")}}
     if name.startswith(("code/", "offered")):
         return eraser.clean(value) if eraser.in_code else value
     return in_json(eraser, value)

@@ -62,16 +62,51 @@ class Eraser:
         """If it holds none of the phrases, this is the very same object."""
         return self._erasing.clean(value) if self.finds(value) else value
 
+    def in_text(self, text: str) -> str:
+        return self.pattern.sub(ERASED, text)
+
+    def but(self, *, in_code: bool) -> "Eraser":
+        return (
+            self if in_code == self.in_code else Eraser(self.phrases, in_code=in_code)
+        )
+
     def afresh(self) -> "Eraser":
         """One to keep. This one holds on to every value that it has seen."""
         return Eraser(self.phrases, in_code=self.in_code)
+
+
+class InsideWords(Eraser):
+    """Finds a phrase only as part of a longer word. It is for an audit to list.
+
+    >>> finder = InsideWords(["kiwi"])
+    >>> finder.finds("a kiwi"), finder.finds("My word is Kiwi42."), list(finder.found)
+    (False, True, ['Kiwi42'])
+    """
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        super().__init__(phrases)
+        self._whole = self.pattern
+        phrase = "|".join(map(re.escape, self.phrases))
+        self.pattern = re.compile(
+            rf"\b\w{{0,40}}?(?:{phrase})\w{{0,40}}", re.IGNORECASE
+        )
+        self.found: dict[str, None] = {}
+
+    def in_text(self, text: str) -> str:
+        def note(word: re.Match[str]) -> str:
+            if self._whole.search(word[0]):
+                return word[0]
+            self.found[word[0]] = None
+            return ERASED
+
+        return self.pattern.sub(note, text)
 
 
 class _Walk:
     """A thorough walk also clears what we cannot see into, such as a sealed item."""
 
     def __init__(self, eraser: Eraser, *, is_thorough: bool = False) -> None:
-        self._pattern, self._in_code = eraser.pattern, eraser.in_code
+        self._in_text, self._in_code = eraser.in_text, eraser.in_code
         self._is_thorough = is_thorough
         # What was shared before is still shared afterwards.
         self._done: dict[int, tuple[Any, Any]] = {}
@@ -89,7 +124,7 @@ class _Walk:
         new: Any
         match value:
             case str():
-                new = self._pattern.sub(ERASED, value)
+                new = self._in_text(value)
                 return value if new == value else new
             case Fact():
                 new = self._fact(value)
@@ -196,10 +231,8 @@ def in_file(eraser: Eraser, data: bytes) -> bytes:
     """
     if data.startswith(b"PK\x03\x04"):
         return _in_a_zip(eraser, data)
-    text = decode(data)[0]
-
-    def erased(words: str) -> str:
-        return eraser.pattern.sub(ERASED, words)
+    file = decode(data)
+    text, erased = file.text, eraser.in_text
 
     def in_a_token(token: re.Match[str]) -> str:
         words = token["number"] or token["text"][1:-1]
@@ -212,7 +245,7 @@ def in_file(eraser: Eraser, data: bytes) -> bytes:
 
     is_json = re.match(r"\s*(?:.{0,200}\n\s*)?(?:\{|\[\s*[{\[])", text)
     new = _TOKEN.sub(in_a_token, text) if is_json else erased(text)
-    return data if new == text else new.encode()
+    return data if new == text else file.encoded(new)
 
 
 def _in_a_zip(eraser: Eraser, data: bytes) -> bytes:

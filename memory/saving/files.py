@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
@@ -37,7 +38,7 @@ def read_export(data: bytes) -> tuple[str, ChatStates]:
     """Its name and its conversations."""
     if len(data) > MAX_BYTES:
         raise LabError(f"The file is over the limit of {MAX_BYTES // 1_000_000} MB.")
-    if not (text := decode(data)[0]).strip():
+    if not (text := decode(data).text).strip():
         raise LabError("The file is empty.")
     try:
         document = json.loads(text)
@@ -63,6 +64,9 @@ def from_document(document: Any) -> tuple[str, ChatStates]:
     chats = from_fields({key: compact(value) for key, value in export.fields.items()})
     if "chat" not in chats:
         raise LabError("The session is damaged: it has no chat.")
+    # Closing a session from elsewhere must not put what it removed in this user's store.
+    for name, chat in chats.items():
+        chats[name] = replace(chat, changes=tuple(x for x in chat.changes if x.after))
     return str(export.name or ""), chats
 
 

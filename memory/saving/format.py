@@ -6,13 +6,14 @@ and exports: to rename a value's field, rename it here too and keep the old name
 """
 
 import json
+import zlib
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
 from memory import context, extras, history, parts, settings, transcript
-from memory.long_term import facts, learning, selection
+from memory.long_term import facts, learning, ledger, selection
 from memory.long_term.extraction import proposals
 from memory.models import responder
 from memory.models.relevance import Scores as LiveScores
@@ -269,15 +270,27 @@ class Learned(Saved, stands_for=learning.Learned):
     erased: Many[str]
     calls: Many[Call] = ()
     warning: str
+    id: str
 
     @classmethod
     def upgraded(cls, fields: dict[str, Any]) -> dict[str, Any]:
         """There was one call at most. `facts` was a copy of the store, and `forgets`
-        repeated words of the message.
+        repeated words of the message. There was no id.
         """
         gone = ("call", "facts", "forgets")
         calls = {"calls": [fields["call"]]} if fields.get("call") else {}
-        return {name: fields[name] for name in fields if name not in gone} | calls
+        kept = {name: fields[name] for name in fields if name not in gone}
+        if "id" not in kept:
+            has_changes = any(map(kept.get, ("edits", "declined", "forgotten")))
+            kept["id"] = f"{zlib.crc32(json.dumps(kept).encode()):x}" * has_changes
+        return kept | calls
+
+
+class Change(Saved, stands_for=ledger.Change):
+    before: Fact | None
+    after: Fact | None
+    cause: str
+    is_forgetting: bool
 
 
 # The history.
@@ -319,6 +332,7 @@ class State(Saved, stands_for=dict):
     handoff: Many[Candidate]
     escalation: str
     settings: Settings
+    has_a_ledger: bool = False  # If not, one is worked out from the turns.
 
 
 # The history's lists, each with the name that it is stored under and its kind of item.

@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections.abc import Collection
 from dataclasses import replace
+from datetime import datetime
 
 from memory import prompts
 from memory.context import as_data
@@ -15,11 +16,11 @@ from memory.errors import LabError
 from memory.history import Candidate, History
 from memory.long_term.extraction import policy
 from memory.long_term.extraction.proposals import Proposal
-from memory.long_term.facts import Fact, Facts, current, new_fact
+from memory.long_term.facts import Fact, Facts, as_text, name_facts, new_fact
 from memory.long_term.forgetting import phrases_of
 from memory.long_term.learning import Edit, Learned
-from memory.long_term.overruling import without_edits
-from memory.long_term.store import Scratch, Snapshot
+from memory.long_term.ledger import Change, reverted
+from memory.long_term.store import Scratch, Snapshot, Store
 from memory.models.responder import OnText, ignore
 from memory.saving.erasing import Eraser
 from memory.short_term.guard.check import invented
@@ -29,16 +30,18 @@ from memory.transcript import Turn, name_turns
 
 OUTCOME_KEY = "session_outcome"
 MAX_OUTCOME_CHARACTERS = 200
+MAX_NAMED = 40
 UNKEPT = (
-    "A fact that is not kept is erased from the outcome too. If it replaced an older "
-    "value, that comes back. If you keep nothing, the store is as the session found it."
+    "A fact that is not kept is erased from the outcome too. If it replaced a value "
+    "from before this session, that comes back. If you keep nothing, the store is as the session found it, "
+    "less what you asked to forget."
 )
 _NO_TURNS = "This chat has no turns yet, so there is nothing to hand over."
 
 
 def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, ...]:
     """Work out what could be kept. Nothing is stored or discarded until `keep`."""
-    if not chat.history.transcript:
+    if not (chat.history.transcript or chat.store.ledger.changes):
         raise LabError(_NO_TURNS)
     candidates = (*_facts(chat, on_progress), _outcome(chat, on_progress))
     chat.restore(replace(chat.history, handoff=candidates))
@@ -61,8 +64,8 @@ def amend(
     chat.restore(replace(chat.history, handoff=tuple(offered)))
 
 
-def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
-    """Store the candidates at these places in the offer, and return what was kept."""
+def keep(chat: Conversation, chosen: Collection[int]) -> str:
+    """Keep the candidates at these places in the offer, and say what was done."""
     *facts_offered, outcome = chat.history.handoff
     refused = [c for i, c in enumerate(facts_offered) if i not in chosen]
     kept = [c for i, c in enumerate(facts_offered) if i in chosen]
@@ -70,34 +73,36 @@ def keep(chat: Conversation, chosen: Collection[int]) -> list[str]:
     if len(facts_offered) in chosen and outcome.edit.fact.value:
         # A fact that was refused must not come in by the back door.
         kept.append(eraser.clean(outcome))
-    unwanted = [candidate.edit for candidate in refused if candidate.stored]
-    if not chosen:  # Then the store is as the session found it.
-        learned = [exchange.learned for exchange in chat.history.exchanges]
-        unwanted = [edit for each in learned for edit in each.edits + each.held]
-    earlier = [c.edit.before for c in refused if c.edit.before and chosen]
+    records = {f.id for c in refused for f in (c.edit.fact, c.edit.before) if f}
     source = {candidate.edit.fact.words for candidate in refused}
+    made = _made_by_the_session(chat.store)
+    undone = [each for each in made if each.fact.id in records or not chosen]
 
     def change(facts: Facts) -> Facts:
-        facts = without_edits(facts, unwanted)
-        for old in earlier:  # If learning was put off, it has not been stored yet.
-            if not any(fact.id == old.id for fact in facts):
-                facts += (old,)
+        facts = reverted(facts, undone)
         for candidate in kept:
-            if not candidate.stored:  # One that is may have been edited since.
+            if not candidate.stored:
                 facts = candidate.edit.apply(facts, chat.clock())
         # Two facts can come from one sentence, which each of them quotes.
+        quoting = {each.fact.id for each in made} | {c.edit.fact.id for c in kept}
+        quoting -= {each.fact.id for each in undone}
         return tuple(
-            replace(f, words=eraser.clean(f.words)) if f.words in source else f
-            for f in facts
+            replace(fact, words=eraser.clean(fact.words))
+            if fact.id in quoting and fact.words in source
+            else fact
+            for fact in facts
         )
 
-    chat.store.update(change, erase=bool(unwanted))
-    return [describe(each.edit) for each in kept] + [old.line for old in earlier]
+    chat.store.update(change, forgetting=tuple(x.after for x in undone if x.after))
+    chat.store.ledger.changes = ()
+    return _report(kept, [each.before for each in undone if each.before])
 
 
 def describe(edit: Edit) -> str:
     if edit.proposal.retracts:
         return f"No longer true: {edit.fact.line}"
+    if edit.before and edit.before.line != edit.fact.line:
+        return f"{edit.fact.line}, in place of {edit.before.line}"
     return edit.fact.line
 
 
@@ -119,30 +124,52 @@ def escalate(chat: Conversation, on_progress: OnText = ignore) -> str:
     return note
 
 
+def _made_by_the_session(store: Store) -> list[Change]:
+    standing = store.ledger.standing(store.load())
+    return [change for change in standing if not change.is_forgetting]
+
+
 def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
-    """Put-off messages are read in order, so a later correction or "forget" wins."""
-    stored, now = chat.store.load(), chat.clock()
-    scratch, found = Scratch(stored), []
+    """What the session has changed in the store, and then what it has put off.
+
+    Put-off messages are read in order, so a later correction or "forget" wins.
+    """
+    now, scratch = chat.clock(), Scratch(chat.store.load())
+    turns: dict[str, int] = {}  # By the cause of a change.
     for exchange in (each for each in chat.history.exchanges if not each.script):
-        turn, settings = exchange.turn, exchange.settings
+        turn, settings, learned = exchange.turn, exchange.settings, exchange.learned
         if settings.learn_when == "close" or not settings.long_term:
-            edits = _learn_late(chat, turn, scratch, on_progress).edits
+            turns[_learn_late(chat, turn, scratch, on_progress).id] = turn.id
         else:
-            Learned(edits=exchange.learned.held).commit(scratch, now)
-            edits = exchange.learned.edits + exchange.learned.held
-        found += [(edit, turn.id) for edit in edits]
+            Learned(edits=learned.held, id=learned.id).commit(scratch, now)
+        causes = (learned.id, *(edit.fact.id for edit in learned.held))
+        turns |= dict.fromkeys(causes, turn.id)
+    turns.pop("", None)
+    return [
+        Candidate(_as_edit(change, now), _source(change, turns), store is not scratch)
+        for store in (chat.store, scratch)
+        for change in _made_by_the_session(store)
+    ]
 
-    def holds(facts: Facts, edit: Edit) -> bool:
-        has_it = any(_is_same(fact, edit.fact) for fact in current(facts, now))
-        return has_it != edit.proposal.retracts
 
-    standing = {}
-    for edit, id in found:
-        is_stored = holds(stored, edit)
-        if holds(scratch.load(), edit) and not (edit.proposal.retracts and is_stored):
-            source = f"turn {id}: “{edit.proposal.words}”"
-            standing[describe(edit)] = Candidate(edit, source, stored=is_stored)
-    return list(standing.values())
+def _as_edit(change: Change, now: datetime) -> Edit:
+    fact, before = change.fact, change.before
+    proposal = Proposal(
+        fact.key,
+        as_text(fact.value),
+        fact.words,
+        retracts=not (change.after and fact.is_current(now)),
+        another=not before,
+        replaces=as_text(before.value) if before else "",
+    )
+    return Edit(proposal, fact, corrects=bool(before), before=before)
+
+
+def _source(change: Change, turns: dict[str, int]) -> str:
+    if not change.cause:
+        return "the editor"
+    turn = f"turn {turns[change.cause]}" if change.cause in turns else "a cleared turn"
+    return f"{turn}: “{change.fact.words}”" if change.fact.words else turn
 
 
 def _learn_late(
@@ -157,10 +184,6 @@ def _learn_late(
     return learned
 
 
-def _is_same(fact: Fact, other: Fact) -> bool:
-    return fact.has_key(other.key) and fact.has_value(other.value)
-
-
 def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
     try:
         line, doubt = _one_line(chat, on_progress)
@@ -170,13 +193,16 @@ def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
     proposal = Proposal(OUTCOME_KEY, line, line, another=True)
     doubt = doubt or policy.objection(proposal, chat.settings)
     fact = new_fact(OUTCOME_KEY, line, "handoff", chat.clock())
-    turns = name_turns(1, len(chat.history.transcript))
+    count = len(chat.history.transcript)
+    turns = name_turns(1, count) if count else "no turns"
     source = f"{chat.responder.name}, from {turns}"
     return Candidate(Edit(proposal, fact), source, doubt=doubt, ticked=not doubt)
 
 
 def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
     """The line, and any reason to distrust it."""
+    if not chat.history.transcript:
+        return "", "The chat was cleared, so there is nothing to write it from."
     notes = list(_whole_summary(chat, on_progress).lines)
     if state := "; ".join(chat.history.task.state):
         notes.append(state)
@@ -234,8 +260,13 @@ def chosen_by(chat: Conversation, words: str) -> set[int]:
     return chosen
 
 
-def describe_kept(kept: list[str]) -> str:
-    closed = "The session is closed, and its transcript is discarded."
-    if not kept:
-        return f"{closed} Nothing from it was kept."
-    return f"{closed} Kept: {'; '.join(kept).removesuffix('.')}."
+def _report(kept: list[Candidate], back: list[Fact]) -> str:
+    words = ["The session is closed, and its transcript is discarded."]
+    if lines := "; ".join(describe(each.edit) for each in kept[:MAX_NAMED]):
+        more = f", and {len(kept) - MAX_NAMED:,} more" if kept[MAX_NAMED:] else ""
+        words.append(f"Kept: {lines.removesuffix('.')}{more}.")
+    else:
+        words.append("Nothing from it was kept.")
+    if back:
+        words.append(f"Back as it was before the session: {name_facts(back)}.")
+    return " ".join(words)

@@ -4,6 +4,7 @@ Saving writes only what is new, so turn 5,000 costs what turn 5 did.
 
 chat/state            the settings, and the parts of the history that are not lists
 chat/transcript/0     one field for each item of each list
+chat/changes/0        one field for each change that the session made to the store
 chat/shared/1f3a…     see codec.py
 
 format.py says what is in each.
@@ -12,7 +13,9 @@ format.py says what is in each.
 import json
 import operator
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from pydantic import ValidationError
@@ -21,6 +24,7 @@ from memory.errors import LabError, first_mistake
 from memory.history import Exchange, History
 from memory.log import Log
 from memory.long_term.learning import Learned
+from memory.long_term.ledger import Change, Changes
 from memory.saving.codec import MODELS, Decoder, Encoder, compact
 from memory.saving.format import LISTS, State
 from memory.settings import Settings, typed_in
@@ -35,6 +39,7 @@ class ChatState:
 
     history: History
     settings: Settings
+    changes: Changes = ()  # What the session has done to the store.
     notice: str = field(default="", compare=False)  # About how it was loaded.
 
     @property
@@ -63,7 +68,9 @@ class Journal:
         self._written: dict[str, _Written] = {}
         for name, chat in (chats or {}).items():
             own = {key for key in fields or () if key.startswith(f"{name}/")}
-            self._written[name] = _Written(chat, own)
+            count = sum(key.startswith(f"{name}/changes/") for key in own)
+            as_saved = replace(chat, changes=chat.changes[:count])
+            self._written[name] = _Written(as_saved, own)
 
     def record(self, chats: ChatStates) -> None:
         for name, written in list(self._written.items()):
@@ -74,17 +81,20 @@ class Journal:
             if name in self._written:
                 old = self._written[name].chat_state
                 self._written[name].chat_state = chat
-                if old.history is not chat.history or old.settings != chat.settings:
-                    self._append(name, old.history, chat)
+                is_same = old.history is chat.history and old.settings == chat.settings
+                if not is_same or len(old.changes) != len(chat.changes):
+                    self._append(name, old, chat)
             else:
                 self._written[name] = _Written(chat)
-                self._append(name, History(), chat)
+                self._append(name, ChatState(History(), chat.settings), chat)
 
-    def _append(self, name: str, before: History, chat: ChatState) -> None:
-        written = self._written[name]
+    def _append(self, name: str, saved: ChatState, chat: ChatState) -> None:
+        written, before = self._written[name], saved.history
         encoder, history = written.encoder, chat.history
-        state = encoder.fields(State, vars(history) | {"settings": chat.settings})
-        new = {f"{name}/state": compact(state)}
+        beside = {"settings": chat.settings, "has_a_ledger": True}
+        new = {f"{name}/state": compact(encoder.fields(State, vars(history) | beside))}
+        for i, change in list(enumerate(chat.changes))[len(saved.changes) :]:
+            new[f"{name}/changes/{i}"] = compact(encoder.encode(change))
         for turn in history.transcript[len(before.transcript) :]:
             messages = [encoder.fields(MODELS[Message], vars(m)) for m in turn.messages]
             new[f"{name}/transcript/{turn.id - 1}"] = compact(messages)
@@ -143,13 +153,29 @@ def _chat_state(name: str, fields: Mapping[str, str]) -> ChatState:
         settings = replace(settings, strategy="trim")
     for part, (stored_as, kind) in LISTS.items():
         parts[part] = Log(decode(data, kind) for data in items(stored_as))
+    has_a_ledger = parts.pop("has_a_ledger")
     history = History(transcript, **parts)
+    changes = tuple(decode(data, Change) for data in items("changes"))
     answered = [exchange.turn.id for exchange in history.exchanges]
     if answered != [turn.id for turn in transcript]:
         raise ValueError("its turns and their requests do not match")
     if not all(0 <= summary.covers <= len(transcript) for summary in history.summaries):
         raise ValueError("a summary covers turns that are not there")
-    return ChatState(history, settings, notice)
+    changes = changes if has_a_ledger else _changes_in(history)
+    return ChatState(history, settings, changes, notice)
+
+
+def _changes_in(history: History) -> Changes:
+    """For a session that was saved with no ledger. Each turn says what it did."""
+    changes = []
+    for learned in (each.learned for each in history.exchanges if not each.script):
+        changes += [Change(fact, None, learned.id, True) for fact in learned.forgotten]
+        for edit in learned.edits:
+            with suppress(ValueError, IndexError):
+                then = datetime.fromisoformat(edit.fact.timestamp)
+                after = edit.apply((edit.before,) if edit.before else (), then)[-1]
+                changes.append(Change(edit.before, after, learned.id))
+    return tuple(changes)
 
 
 def _turn(id: int, data: Any) -> Turn:
@@ -162,6 +188,8 @@ def _turn(id: int, data: Any) -> Turn:
 
 def _carries_on(chat_state: ChatState, before: ChatState) -> bool:
     old, new = before.history, chat_state.history
+    if chat_state.changes[: len(before.changes)] != before.changes:
+        return False
     if before.settings != chat_state.settings and not old.calls:
         return False  # With no history, this is the only sign of an erase.
     parts = {"transcript", *LISTS}

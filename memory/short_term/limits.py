@@ -14,7 +14,7 @@ class TooLarge(LabError):
     """The request does not fit the model or the budget."""
 
 
-def check_message(text: str, turns_so_far: int) -> None:
+def check_message(text: str) -> None:
     if not text.strip():
         raise LabError("The message is empty.")
     if len(text) > MAX_CHARACTERS:
@@ -24,6 +24,9 @@ def check_message(text: str, turns_so_far: int) -> None:
         raise LabError(
             "The message has characters that are not valid text. Send it as UTF-8."
         )
+
+
+def check_length(turns_so_far: int) -> None:
     if turns_so_far >= MAX_TRANSCRIPT_TURNS:
         limit = f"the limit of {MAX_TRANSCRIPT_TURNS:,} turns"
         raise LabError(f"The conversation is at {limit}. Clear the chat.")

@@ -3,32 +3,78 @@
 import codecs
 import re
 from contextlib import suppress
-
-from bs4.dammit import UnicodeDammit
+from typing import NamedTuple
 
 from memory.errors import LabError
 
+# Unicode, and what Windows saves in Western and Central Europe, Russia, Japan, China and
+# Korea. With more to choose from, a short text is misread more often.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
+)
+UNREADABLE = "\ufffd"
 
-def decode(data: bytes) -> tuple[str, list[str]]:
-    r"""The text with plain line ends, and a note if it was not UTF-8.
 
-    >>> decode("Zoë\r\n".encode("cp1252"))
-    ('Zoë\n', ['read as windows-1252'])
+class Decoded(NamedTuple):
+    text: str
+    encoding: str = "utf-8"
+    doubt: str = ""  # If the text may be misread: why, and a line of it to check.
+
+    def encoded(self, text: str) -> bytes:
+        """Another text, saved as this one was."""
+        return text.encode(self.encoding)
+
+
+def decode(data: bytes) -> Decoded:
+    r"""The text has plain line ends.
+
+    >>> decode("Hello,\r\nZoë Müller".encode("cp1252")).doubt
+    'It is not Unicode, so it was read as cp1252. Line 2 then says: “Zoë Müller”'
     """
-    if not data:
-        return "", []
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+    encoding = "utf-8" if _is_meant_as_utf8(data) else _likeliest(data)
+    text = data.decode(encoding, "replace")
     if "\0" in text:
         raise LabError("It has bytes that are not text. Save the file as UTF-8.")
     text = re.sub(r"(?<!\r)\r+\n|\r", "\n", text).lstrip("\ufeff")
-    return text, [] if encoding == "utf-8" else [f"read as {encoding}"]
+    if not encoding.startswith("utf"):
+        why = f"It is not Unicode, so it was read as {encoding}."
+        return Decoded(text, encoding, why + _line_with(r"[^\x00-\x7f]", text))
+    if text.count(UNREADABLE) > data.count(UNREADABLE.encode()):
+        why = f"It has a damaged byte, which was read as {UNREADABLE}."
+        return Decoded(text, encoding, why + _line_with(UNREADABLE, text))
+    return Decoded(text, encoding)
 
 
-def as_utf8(data: bytes) -> bytes:
-    """For a large file. One that is UTF-8 already is not copied."""
+def as_utf8(data: bytes) -> tuple[bytes, str]:
+    """For a large file, with any doubt. One that is UTF-8 already is not copied."""
     pieces = (data[at : at + 2**20] for at in range(0, len(data), 2**20))
     with suppress(UnicodeDecodeError):
         if not any("\0" in text for text in codecs.iterdecode(pieces, "utf-8")):
-            return data
-    return decode(data)[0].encode()
+            return data, ""
+    file = decode(data)
+    return file.text.encode(), file.doubt
+
+
+def _is_meant_as_utf8(data: bytes) -> bool:
+    """A detector takes UTF-8 with one bad byte for a code page, and garbles it all."""
+    good = data.decode("utf-8", "ignore")
+    bad_bytes = len(data) - len(good.encode())
+    letters_outside_ascii = len(good) - len(good.encode("ascii", "ignore"))
+    return "\0" not in good and bad_bytes <= letters_outside_ascii
+
+
+def _likeliest(data: bytes) -> str:
+    import chardet  # Most files are UTF-8, and never need it.
+
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)
+    return codecs.lookup(found["encoding"] or "utf-8").name
+
+
+def _line_with(pattern: str, text: str) -> str:
+    if not (found := re.search(pattern, text)):
+        return ""
+    start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - 30)
+    line = text[start : start + 80].partition("\n")[0].strip()
+    number = text.count("\n", 0, start) + 1
+    return f" Line {number} then says: “{line}”"

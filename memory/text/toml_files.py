@@ -21,7 +21,7 @@ _ENDINGS = ("", "]", '"""', "'''", '"""]', "]}", '"""}')
 
 def read_toml(data: bytes, build: Callable[[dict[str, Any]], T]) -> T:
     """`build` makes a value of the file's fields, and may refuse them."""
-    text = decode(data)[0].replace("\u00a0", " ")  # A web page has no-break spaces.
+    text = decode(data).text.replace("\u00a0", " ")  # A web page has no-break spaces.
     try:
         fields = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -15,7 +15,9 @@ from memory.runtime.workspace import Workspace
 from memory.saving import copies
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
-from pages.panels.markup import bold, bullets, chip, hint, show, tag, text
+from pages.panels import widgets
+from pages.panels.markup import bold, bullets, chip, hint, label, show, tag, text
+from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
 
@@ -49,7 +51,7 @@ def _offers(workspace: Workspace, learned: Learned) -> Iterator[Offer]:
     facts, now = workspace.store.load(), workspace.chat.conversation.clock()
 
     def choose(change: Callable[[Edit, Facts], Facts], edit: Edit, notice: str) -> None:
-        workspace.store.update(partial(change, edit))
+        workspace.store.update(partial(change, edit), learned.id)
         workspace.chat.notice = notice
 
     for edit in learned.edits:
@@ -62,10 +64,13 @@ def _offers(workspace: Workspace, learned: Learned) -> Iterator[Offer]:
             done = f"{old} moved to the new fact's history."
             accept = partial(choose, overruling.replace_it, edit, done)
             yield Offer("Replace it", f"If {old} is no longer true.", accept)
+        if edit.is_as_typed and overruling.remove(edit, facts) != facts:
+            accept = partial(choose, overruling.remove, edit, "The note is removed.")
+            yield Offer("Remove it", "If this note is private.", accept)
     for declined in learned.declined:
         if overruling.can_remember(declined, facts, now):
-            about = _offered(declined)
-            yield Offer("Remember this", about, partial(_remember, workspace, declined))
+            accept = partial(_remember, workspace, declined, learned.id)
+            yield Offer("Remember this", _offered(declined), accept)
 
 
 def _offered(declined: Declined) -> str:
@@ -75,9 +80,9 @@ def _offered(declined: Declined) -> str:
     return f"“{fact.key.replace('_', ' ')}: {fact.value}”"
 
 
-def _remember(workspace: Workspace, declined: Declined) -> None:
+def _remember(workspace: Workspace, declined: Declined, cause: str) -> None:
     now = workspace.chat.conversation.clock()
-    overruling.remember_anyway(declined, workspace.store, now)
+    overruling.remember_anyway(declined, cause, workspace.store, now)
     notice = f"Remembered after all: {_offered(declined)}"
     if declined.reason in (policy.SECRET, policy.PRIVATE):
         notice += " It is now unencrypted in the store, and will be sent to the model."
@@ -90,11 +95,14 @@ def prompts(workspace: Workspace, page_name: str = "") -> None:
         with slot:
             _review(workspace)
     forgotten = workspace.fact_review.forgotten
-    found = workspace.audit(Eraser(forgotten)) if forgotten else []
+    turns = workspace.chat.history.transcript
+    suggested = list(workspace.fact_review.suggested(turns))
+    chosen, binding = state.remembered("audited", suggested, about=forgotten)
+    found = workspace.audit(Eraser(chosen)) if chosen else []
     is_here = any(copy.place.startswith(page_name) for copy in found)
     if slot := optional(is_here if page_name else forgotten):
         with slot:
-            _audit(workspace, forgotten, found)
+            _audit(workspace, chosen, found, binding)
 
 
 def _review(workspace: Workspace) -> None:
@@ -110,7 +118,11 @@ def _review(workspace: Workspace) -> None:
         st.button("Discard", on_click=lambda: review.decide(edit, approve=False))
 
 
-def _audit(workspace: Workspace, shown: tuple[str, ...], found: list[Copy]) -> None:
+def _audit(
+    workspace: Workspace, shown: list[str], found: list[Copy], binding: dict[str, Any]
+) -> None:
+    """`shown` are the phrases that the user has left ticked."""
+
     def erase() -> None:
         """Only what the button was drawn for, and is still forgotten."""
         if phrases := tuple(x for x in workspace.fact_review.forgotten if x in shown):
@@ -124,7 +136,12 @@ def _audit(workspace: Workspace, shown: tuple[str, ...], found: list[Copy]) -> N
     values += " and more" if shown[4:] else ""
     verdict = "but copies survive here:" if places else "and no copy survives."
     words = text(f" {values} left the store, {verdict}")
+    words = words if shown else " Choose what to look for."
     show(tag("message warning", bold("Forget audit."), words, bullets(places)))
+    if len(forgotten := workspace.fact_review.forgotten) > 1:
+        names = {phrase: label(phrase[:60]) for phrase in forgotten}
+        several = {"selection_mode": "multi", "required": False, "show_label": True}
+        widgets.segments("Erase only those that are on", names, **several, **binding)
     with toolbar("audit"):
         run = attempt(erase)
         st.button("Erase these too", type="primary", on_click=run, disabled=blocked)

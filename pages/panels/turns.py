@@ -87,10 +87,12 @@ def fate_of(
 
 
 def _learned(learned: Learned) -> Iterator[str]:
+    # An old session may have a confidence that no model gave.
+    has_odds = any(call.answer.odds for call in learned.calls)
     for edit in learned.edits:
         whose = " for this script" if edit.fact.source == script_facts.SOURCE else ""
         saved = chip(f"{edit.verb}{whose} · {edit.fact.line}", "facts")
-        yield remark(saved, _about(edit))
+        yield remark(saved, _about(edit, has_odds))
     for edit in learned.held:
         yield remark(chip(f"Sent for your review · {edit.fact.line}", "waiting"))
     for why in learned.why_declined():
@@ -107,12 +109,14 @@ def _learned(learned: Learned) -> Iterator[str]:
     yield caution(learned.warning)
 
 
-def _about(edit: Edit) -> str:
+def _about(edit: Edit, has_odds: bool) -> str:
     words, confidence = edit.proposal.words, edit.proposal.confidence
     parts = [] if words == edit.fact.value else [f"From “{words}”"]
     if edit.before and not edit.before.has_value(edit.fact.value):
         parts.append(f"“{edit.before.value_text}” moved to its history")
-    if confidence is not None and confidence < SURE_FROM:
+    if edit.is_as_typed:
+        parts.append("It is saved as you typed it")
+    if has_odds and confidence is not None and confidence < SURE_FROM:
         parts.append(f"The model is {confidence:.0%} sure that this is a lasting fact")
     return " · ".join(parts)
 

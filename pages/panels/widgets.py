@@ -7,11 +7,16 @@ screen readers, unless it has `show_label`.
 
 import mimetypes
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from memory.errors import LabError
+from memory.text.decoding import as_utf8
+from pages.panels.markup import caution, show
 from pages.shell import state
 
 
@@ -63,7 +68,11 @@ def download(label: str, data: Any, file_name: str, **more: Any) -> None:
 
 
 def upload(label: str, name: str, max_mb: int, take: Callable[[bytes], object]) -> None:
-    """It lets go of each file once that is taken, because it then has a new key."""
+    """It lets go of each file once that is taken, because it then has a new key.
+
+    A file whose letters may be misread waits until the user has checked a line of it.
+    """
+    unchecked = f"{name} unchecked"
 
     def present_key() -> str:
         return f"{name}_{state.recall(name, 0)}_{state.workspace().fresh_starts}"
@@ -71,10 +80,32 @@ def upload(label: str, name: str, max_mb: int, take: Callable[[bytes], object]) 
     def changed() -> None:
         if key == present_key():  # A slow browser may report the last file again.
             state.remember(name, state.recall(name, 0) + 1)
-            take(state.get(key).getvalue())
+            data = state.get(key).getvalue()
+            if doubt := _doubt_about(data):
+                state.remember(unchecked, (doubt, data))
+            else:
+                accept(data)
+
+    def accept(data: bytes) -> None:
+        state.forget(unchecked)
+        take(data)
 
     key = present_key()
     st.file_uploader(label, key=key, max_upload_size=max_mb, on_change=changed)
+    doubt, data = state.recall(unchecked, ("", b""))
+    if doubt:
+        show(caution(doubt))
+        with st.container(horizontal=True):
+            words = "That is right: use it"
+            st.button(words, key=f"{name}_accept", on_click=accept, args=(data,))
+            cancel = partial(state.forget, unchecked)
+            st.button("Cancel", key=f"{name}_cancel", on_click=cancel)
+
+
+def _doubt_about(data: bytes) -> str:
+    with suppress(LabError):  # It is a zip, or its reader will refuse it.
+        return as_utf8(data)[1]
+    return ""
 
 
 def menu(label: str, pixels: int, **more: Any) -> DeltaGenerator:

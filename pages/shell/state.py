@@ -178,6 +178,14 @@ def in_this_session(name: str) -> str:
     return f"{name}_{workspace().saving.session.info.id}"
 
 
+def open_tabs(name: str) -> Callable[[], bool]:
+    """Notes that this tab shows something. The result says if any such tab is open."""
+    tabs = per_user(f"tabs of {name}", set[str])
+    if runtime.exists() and (context := get_script_run_ctx()):
+        tabs.add(context.session_id)
+    return lambda: not tabs or any(map(_is_open, list(tabs)))
+
+
 def _is_open(tab: str) -> bool:
     return runtime.exists() and runtime.get_instance().is_active_session(tab)
 

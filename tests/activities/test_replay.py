@@ -227,7 +227,7 @@ def test_in_locomo_either_may_speak_first_or_twice_and_labels_are_optional():
     ("data", "cause"),
     [
         (" \n", "empty"),
-        ("Dear diary,\ntoday it rained.", "Line 1 does not start any format"),
+        ("Dear diary,\ntoday it rained.", "From line 1 on, this is not a format"),
         (SAME["lines"].replace('"Well."}', '"Well."'), "Line 7"),
         (
             [MESSAGES[0], {"role": "narrator", "content": "x"}],
@@ -236,7 +236,7 @@ def test_in_locomo_either_may_speak_first_or_twice_and_labels_are_optional():
         ([MESSAGES[0], {"content": "x"}], 'Item 2 has no "role"'),
         ([MESSAGES[0], 7], "Item 2 should be an object"),
         (f"[{json.dumps(MESSAGES[0])},]\n\n7 oops", "Line"),
-        ({"name": "Bo"}, "not in a format"),
+        ({"name": "Bo"}, "not a format that Replay reads"),
         (chatgpt(root={"parent": "d"}), "its own ancestor"),
         ('[{"a":' * 50_000, "nests"),
         (zipped(a_txt="", b_txt=""), "no conversations.json"),

@@ -4,6 +4,7 @@ import pytest
 
 from memory.errors import LabError
 from memory.long_term.file.fact_file import FactFile
+from memory.runtime import commands
 from memory.runtime.drafts import Drafts
 from pages.panels.long_term import drafts
 from tests.support.fakes import chat_with, facts_of, lines, on_disk, say
@@ -76,9 +77,7 @@ def test_deleting_a_fact_that_was_corrected_meanwhile_keeps_the_correction(chat,
 
 def test_when_both_set_one_key_the_other_value_is_in_the_history(chat, store):
     draft = open_draft(store, "Profile")
-    draft.content = draft.content.replace(
-        '"preferences": {}', '"preferences": {"diet": "keto"}'
-    )
+    draft.content = draft.content.replace("{", '{"preferences": {"diet": "keto"},')
     say(chat, "I'm vegan.")
     drafts.save(draft, store)
     assert (lines(store)[2:], store.load()[2].history[0].value) == (
@@ -150,5 +149,5 @@ def test_an_erase_leaves_nothing_to_redo(store):
     store.update(lambda facts: facts_of({"city": "Ghent"}))
     store.undo()
     assert store.can_redo
-    store.update(lambda facts: facts, erase=True)
+    commands.forget_now(store, "city")
     assert (store.can_redo, store.copies()) == (False, [()])

@@ -77,7 +77,7 @@ def test_remember_this_keeps_the_words_and_works_once(store):
     (declined,) = say(chat_with(store=store), "I am not vegan").learned.declined
     assert can_remember(declined, store.load(), NOW)
     for _ in range(2):
-        remember_anyway(declined, store, NOW)
+        remember_anyway(declined, "", store, NOW)
     assert [fact.sentence for fact in store.load()] == ["The user said: I am not vegan"]
     assert not can_remember(declined, store.load(), NOW)
 

@@ -235,17 +235,15 @@ def workspace(store):
     return Workspace(load_config(), store)
 
 
-def test_the_audit_covers_the_lanes_and_other_facts(workspace):
+def test_the_audit_covers_the_lanes(workspace):
     tell(
         workspace,
         "I live in Ghent.",
-        "Remember that my aunt loves Ghent",
+        "My aunt loves Ghent",
         lanes=workspace.compare,
     )
     tell(workspace, "/forget city")
-    assert {"Compare: your message at turns 1–2", "the stored fact “note”"} <= set(
-        survivors(workspace)
-    )
+    assert "Compare: your message at turns 1–2" in survivors(workspace)
     workspace.erase(Eraser(workspace.fact_review.forgotten))
     assert "Ghent" not in repr([w.conversation for w in workspace.workers]) + on_disk(
         workspace.store

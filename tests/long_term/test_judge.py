@@ -132,7 +132,7 @@ def test_a_fact_that_the_judge_is_unsure_of_is_offered_and_not_stored(store):
     model = Judging(CARS, {VOLVO: {"owns": 0.4, "wish": 0.6}})
     (declined,) = say(chat_with(model, store), VOLVO).learned.declined
     assert (lines(store), "40% sure" in declined.reason) == ([], True)
-    remember_anyway(declined, store, NOW)
+    remember_anyway(declined, "", store, NOW)
     assert lines(store) == ["car: Volvo"]
 
 
@@ -148,7 +148,7 @@ def test_what_is_declined_says_why_and_can_be_kept_as_it_was_typed(
 ):
     (declined,) = say(chat_with(model, store), VOLVO).learned.declined
     assert (values(store), reason in declined.reason) == ([], True)
-    remember_anyway(declined, store, NOW)
+    remember_anyway(declined, "", store, NOW)
     assert values(store) == [VOLVO]
 
 
@@ -300,7 +300,8 @@ def test_a_repeat_changes_nothing(store):
 @pytest.mark.parametrize("choice", [lambda _, facts: facts, keep_both, replace_it])
 def test_take_back_restores_the_store_whatever_was_chosen(store, chance, choice):
     chat, edit = changed(store, chance)
-    store.update(lambda facts: choice(edit, facts))
+    cause = chat.history.exchanges[-1].learned.id
+    store.update(lambda facts: choice(edit, facts), cause)
     redo.take_back(chat, store)
     assert [(fact.value, fact.history) for fact in store.load()] == [("Volvo", ())]
 

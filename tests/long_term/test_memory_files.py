@@ -123,7 +123,8 @@ records = st.lists(
 def test_a_file_as_people_save_it_gives_the_same_facts_with_a_note(how):
     reading = read_facts(SAVED_AS[how])
     assert reading.facts == read_facts(CLEAN.encode()).facts
-    assert (len(reading.facts), bool(reading.tidied)) == (3, how != "BOM")
+    is_clean = how in ("BOM", "UTF-16 and CRLF")
+    assert (len(reading.facts), not (reading.tidied or reading.doubt)) == (3, is_clean)
 
 
 @pytest.mark.parametrize("text", REFUSED, ids=REFUSED.values())
@@ -166,9 +167,8 @@ def test_unicode_is_never_mistaken_for_windows_text(text, encoding):
     assert decode(text.encode(encoding))[0] == text
 
 
-def test_utf_16_with_no_mark_is_refused_and_not_misread():
-    with pytest.raises(LabError, match="Save the file as UTF-8"):
-        read_facts(CLEAN.encode("utf-16-be"))
+def test_utf_16_with_no_mark_is_read():
+    assert read_facts(CLEAN.encode("utf-16-be")) == read_facts(CLEAN.encode())
 
 
 def test_anything_a_student_adds_reaches_the_model():

@@ -498,3 +498,44 @@ def test_the_idle_timeout_leaves_a_lesson_as_it_is():
     assert "you predicted" in before.lower()
     assert "From your last run" not in shown(app.run())
     assert "Run again" in [button.label for button in app.button]
+
+
+def test_the_editor_shows_what_is_stored_and_adds_nothing():
+    app = start("long_term")
+    assert draft(app, "Profile").content == "{}"
+    press(type_over(app, "Profile", '{"Name": "Priya", "City": "Porto"}'), "Save")
+    edited = draft(app, "Profile").content.replace("Porto", "Faro")
+    assert "Porto → Faro" in press(type_over(app, "Profile", edited), "Save")
+
+
+def test_with_no_model_a_pin_is_declined_and_a_note_can_be_removed():
+    app = start("long_term")
+    assert "like a secret" in say(app, "Remember that my PIN for the door is 4471")
+    assert "saved as you typed it" in say(app, "Remember that I have asthma")
+    press(app, "Remove it")
+    assert app.session_state["workspace"].store.load() == ()
+
+
+def test_an_upload_that_is_not_unicode_waits_to_be_checked():
+    app = start("long_term")
+    data = '{"note": "Я живу в Казани с сестрой"}'.encode("cp1251")
+    page = shown(app.file_uploader[0].upload("memory.json", data).run())
+    store = app.session_state["workspace"].store
+    assert ("read as cp1251" in page, "Казани" in page, store.load()) == (
+        True,
+        True,
+        (),
+    )
+    press(app, "That is right: use it")
+    assert store.load()[0].value == "Я живу в Казани с сестрой"
+
+
+def test_a_confidence_that_no_model_gave_is_not_shown():
+    app = start("long_term")
+    say(app, "I live in Oslo.")
+    chat = app.session_state["workspace"].chat.conversation
+    learned = chat.history.exchanges[0].learned
+    (edit,) = learned.edits
+    old = replace(edit, proposal=replace(edit.proposal, confidence=0.85))
+    chat.restore(chat.history.with_last(learned=replace(learned, edits=(old,))))
+    assert "% sure" not in shown(app.run())

@@ -128,7 +128,8 @@ def close_without(workspace, words, outcome):
 @pytest.mark.parametrize("when", ["message", "close"])
 def test_unticking_a_correction_brings_back_the_earlier_value(when):
     workspace = open_workspace(load_config())
-    tell(workspace, f"/use learn_when={when}", "I live in Leeds.", "I live in York.")
+    tell(workspace, "I live in Leeds.", "/close", "/keep 1")
+    tell(workspace, f"/use learn_when={when}", "I live in Hull.", "I live in York.")
     assert close_without(workspace, "York", "") == ["city: Leeds"]
 
 

@@ -50,9 +50,8 @@ def test_taking_back_leaves_the_store_as_it_was(store, last):
 
 def test_taking_back_undoes_remember_this_and_spares_a_later_edit(store):
     chat = chat_with(store=store)
-    remember_anyway(
-        say(chat, "I live in Ghent. I'm tired.").learned.declined[0], store, NOW
-    )
+    learned = say(chat, "I live in Ghent. I'm tired.").learned
+    remember_anyway(learned.declined[0], learned.id, store, NOW)
     store.update(lambda facts: (replace(facts[0], value="Oslo"), *facts[1:]))
     redo.take_back(chat, store)
     assert lines(store) == ["city: Oslo"]

@@ -159,7 +159,11 @@ def test_no_field_of_a_saved_value_is_left_out_of_its_format(kind):
 
 def test_no_part_of_the_history_is_left_out():
     saved = {"transcript", *format.LISTS, *format.State.model_fields}
-    assert saved == {"settings", *(each.name for each in fields(History))}
+    assert saved == {
+        "settings",
+        "has_a_ledger",
+        *(each.name for each in fields(History)),
+    }
 
 
 def test_half_a_character_pair_from_a_server_is_saved():

@@ -165,6 +165,7 @@ def test_closing_discards_the_transcript_and_its_checkpoints_and_no_other_sessio
 def test_keeping_nothing_leaves_the_store_as_the_session_found_it(learn_when):
     store = Scratch()
     say(chat_with(store=store), "I live in Lima.", "I live in Ghent.")
+    store = Scratch(store.load())  # As a new session finds it.
     chat = chat_with(store=store, learn_when=learn_when)
     say(
         chat,

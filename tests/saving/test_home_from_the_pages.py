@@ -89,6 +89,13 @@ def test_the_facts_and_the_work_in_hand(workspace):
     assert own_code.latest(workspace.work).endswith("turns[-3:]")
 
 
+def test_close_and_take_back_know_what_the_old_session_stored(config, workspace):
+    tell(workspace, "More.")
+    again = tell(open_workspace(config, USER), "/close", "/keep none")
+    assert "city: Ghent" in again.chat.notice
+    assert not {"city: Porto", "name: Wren", "job: nurse"} & set(lines(again.store))
+
+
 def test_the_demo_the_lesson_and_the_labs(config, workspace):
     work = workspace.work
     (demo,) = demos.saved(work).values()

@@ -100,6 +100,7 @@ def load_cases(home: Path) -> tuple[dict[str, Case], list[str]]:
     for folder in [*sorted(SAMPLES.glob("*/")), *own]:
         try:
             cases[folder.name] = load_case(folder)
+            mistakes += _doubts(folder)
         except LabError as error:
             mistakes.append(f"{folder.name}/{error}")
     return cases, mistakes
@@ -113,6 +114,14 @@ def load_case(folder: Path) -> Case:
         batches = sorted({entry.batch for entry in entries})
         documents = tuple(_document(folder, e, batches, brief) for e in entries)
     return Case(brief.title, brief.concerns, brief.question, documents)
+
+
+def _doubts(folder: Path) -> list[str]:
+    """For each file of a case that has loaded, why it may have been misread."""
+    listed = (entry.path for entry in read_manifest(_read(folder, "manifest.csv")))
+    names = ("case.toml", "manifest.csv", *listed)
+    doubts = {name: decode(_read(folder, name)).doubt for name in names}
+    return [f"{folder.name}/{name}: {doubt}" for name, doubt in doubts.items() if doubt]
 
 
 def _brief(fields: dict[str, Any]) -> _Brief:
@@ -129,7 +138,7 @@ def _document(folder: Path, row: Entry, batches: list[int], brief: _Brief) -> Do
     with prefixed(f"line {row.line}, {row.path}:"):
         if unknown := [id for id in row.questions if id.casefold() not in by_id]:
             raise LabError(f"case.toml has no question “{unknown[0]}”.")
-        if not (text := decode(_read(folder, row.path))[0]).strip():
+        if not (text := decode(_read(folder, row.path)).text).strip():
             raise LabError("It is empty.")
     named = dict.fromkeys(by_id[id.casefold()] for id in row.questions)
     asked = tuple(named) or brief.question
@@ -139,7 +148,7 @@ def _document(folder: Path, row: Entry, batches: list[int], brief: _Brief) -> Do
 
 def read_manifest(data: bytes) -> list[Entry]:
     """Which documents there are, from the file as a spreadsheet saves it."""
-    header, rows = _table(decode(data)[0])
+    header, rows = _table(decode(data).text)
     entries: dict[str, Entry] = {}
     for line, cells in rows:
         if any(cells[len(header) :]):

@@ -18,6 +18,7 @@ from memory.runtime import commands
 from memory.runtime.overrides import override
 from memory.runtime.script import experiments
 from memory.settings import Settings
+from memory.text.decoding import decode
 from memory.text.toml_files import read_toml
 
 COURSE = Path(__file__).parent / "lessons"
@@ -35,7 +36,9 @@ def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
     own = [path for path in files if path.suffix.lower() == ".toml"]
     for path in ours + own:
         try:
-            lessons[path.stem] = read_lesson(path.stem, path.read_bytes())
+            lessons[path.stem] = read_lesson(path.stem, data := path.read_bytes())
+            if doubt := decode(data).doubt:
+                mistakes.append(f"{path.name}: {doubt}")
         except (LabError, OSError) as error:
             mistakes.append(f"{path.name}: {error}")
     for path in files:

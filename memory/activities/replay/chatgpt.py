@@ -17,6 +17,15 @@ _MARK = re.compile(
 )
 
 
+def is_from_chatgpt(conversation: Fields) -> bool:
+    """Other apps have a "mapping" too, but its messages have no "author"."""
+    if not isinstance(mapping := conversation.get("mapping"), dict):
+        return "mapping" in conversation
+    nodes = (fields_of(x, "A node") for x in mapping.values() if isinstance(x, dict))
+    said = [x["message"] for x in nodes if isinstance(x.get("message"), dict)]
+    return not said or any("author" in fields_of(each, "A message") for each in said)
+
+
 def read_chatgpt(title: str, conversation: Fields) -> Recording:
     builder, mapping = Builder(title), conversation["mapping"]
     if not isinstance(mapping, dict):

@@ -1,5 +1,6 @@
 """Most logs are a list of messages under other names. These are the names."""
 
+import re
 from typing import Any
 
 from memory.errors import LabError
@@ -47,6 +48,12 @@ CALL_ID = ("call_id", "tool_call_id", "tool_use_id", "id")
 REASONING = ("thinking", "redacted_thinking", "reasoning")
 # Lines that a tool writes into its log for itself.
 NOT_THE_CHAT = ("issidechain", "ismeta", "is_system")
+# Claude Code also writes such lines as the user's, between tags.
+PROGRAMS_OWN = re.compile(
+    r"<((?:local-)?command-\w+|bash-\w+|ide_\w+|system-reminder|task-notification|"
+    r"user-prompt-submit-hook)>.*?(?:</\1>|\Z)",
+    re.DOTALL,
+)
 
 
 def fields_of(value: Any, place: str) -> Fields:

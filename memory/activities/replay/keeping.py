@@ -5,7 +5,8 @@ import zlib
 from contextlib import suppress
 
 from memory.activities.replay.player import Player
-from memory.activities.replay.recording import Sides
+from memory.activities.replay.recording import Question, Sides
+from memory.activities.replay.sweep import typed_question
 from memory.errors import LabError, prefixed
 from memory.saving.work import Work
 
@@ -43,6 +44,19 @@ def add_question(player: Player, work: Work, line: str) -> None:
     work.put("replay questions", typed)
 
 
+def remove_question(player: Player, work: Work, question: Question) -> None:
+    turns, typed = player.recording.transcript, work.get("replay questions") or {}
+
+    def is_another(line: str) -> bool:
+        with suppress(LabError):  # An erase may have taken its phrase.
+            return typed_question(line, turns) != question
+        return False
+
+    lines = filter(is_another, typed.get(str(player.chosen), ()))
+    work.put("replay questions", typed | {str(player.chosen): list(lines)})
+    player.remove_question(question)
+
+
 def set_sides(player: Player, work: Work, sides: Sides) -> None:
     """Read the pasted text again, with these speakers."""
     if not work.get("replay"):
@@ -53,8 +67,13 @@ def set_sides(player: Player, work: Work, sides: Sides) -> None:
 
 def restore(player: Player, work: Work) -> None:
     player.open()
-    with suppress(LabError, ValueError, TypeError, IndexError, zlib.error):
+    try:
         _reopen(player, work, dict(work.get("replay sides") or ()))
+    except (LabError, ValueError, TypeError, IndexError, zlib.error) as error:
+        kept = (
+            "Your file is still saved, but could not be opened, so this is the sample."
+        )
+        player.worker.notice = f"{kept} {error}"
 
 
 def _reopen(player: Player, work: Work, sides: Sides) -> None:

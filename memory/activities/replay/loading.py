@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from memory.activities.replay import wrappers
-from memory.activities.replay.chatgpt import read_chatgpt
+from memory.activities.replay.chatgpt import is_from_chatgpt, read_chatgpt
 from memory.activities.replay.dialects import Fields, fields_of, first_of, is_a_message
 from memory.activities.replay.items import Items, items_in
 from memory.activities.replay.openai_messages import read_messages
@@ -24,9 +24,10 @@ from memory.text.decoding import as_utf8
 SAMPLE = Path(__file__).parent / "sample.json"
 AGENT_SAMPLE = SAMPLE.with_name("agent_sample.json")
 MAX_BYTES = files.MAX_BYTES
-_FORMATS = (
-    "a list of messages, an API's log, a chat app's export, LoCoMo, LongMemEval, an "
-    "exported session, or “User:” and “Assistant:” text"
+UNKNOWN = (
+    "not a format that Replay reads. It reads a list of messages, an API's log, the "
+    "exports of ChatGPT, Claude, Claude Code and Open WebUI, LoCoMo, LongMemEval, an "
+    "exported session, and “User:” and “Assistant:” text."
 )
 _TITLES = ("title", "sample_id", "question_id", "name")
 _BLANK = re.compile(rb"(?:\s|\xef\xbb\xbf)*+")  # With any byte-order mark.
@@ -47,13 +48,15 @@ class Choice:
     reader: Callable[[], Recording]
     has_questions: bool = False
     remarks: tuple[str, ...] = ()  # On what was left out of the whole file.
+    doubt: str = ""  # Why its letters may be misread.
 
     def read(self) -> Recording:
         try:
             recording = self.reader()
         except RecursionError:
             raise LabError(_TOO_DEEP) from None
-        return replace(recording, remarks=recording.remarks + self.remarks)
+        remarks = recording.remarks + self.remarks
+        return replace(recording, remarks=remarks, doubt=self.doubt)
 
 
 def conversations_in(
@@ -65,7 +68,12 @@ def conversations_in(
     if data.startswith(ZIP):
         inside = _unzipped(data, max_bytes)
         return [x for file in inside for x in conversations_in(file, max_bytes, sides)]
-    data = re.sub(rb"\r(?![\r\n])", b"\n", _COLOURS.sub(b"", as_utf8(data)))
+    data, doubt = as_utf8(data)
+    return [replace(choice, doubt=doubt) for choice in _choices(data, sides or {})]
+
+
+def _choices(data: bytes, sides: Sides) -> list[Choice]:
+    data = re.sub(rb"\r(?![\r\n])", b"\n", _COLOURS.sub(b"", data))
     start, end = _inside_any_fence(data)
     if start >= end:
         raise LabError("The file is empty.")
@@ -74,16 +82,17 @@ def conversations_in(
     if not found or has_speakers([title]):
         if not has_speakers(lines := lines_of(data, start, end)):
             advice = "Start each message with “User:” or “Assistant:”."
-            problem = f"Line 1 does not start any format that Replay reads: {_FORMATS}."
-            raise LabError(f"{advice} {problem}")
-        recording = read_pasted(lines, sides or {})
+            raise LabError(f"{advice} From line 1 on, this is {UNKNOWN}")
+        recording = read_pasted(lines, sides)
         return [Choice(recording.title, lambda: recording)]
     items = items_in(data, found.end(), end)
     try:
         choices = _recognised(items, title.strip("# ")[:120])
     except RecursionError:
         raise LabError(_TOO_DEEP) from None
-    return [replace(choice, remarks=items.remarks) for choice in choices]
+    return [
+        replace(choice, remarks=choice.remarks + items.remarks) for choice in choices
+    ]
 
 
 def _inside_any_fence(data: bytes) -> tuple[int, int]:
@@ -121,11 +130,17 @@ def _recognised(items: Items, title: str) -> list[Choice]:
     if not wrappers.is_a_chat(record(0)) and any(map(is_a_message, first_few)):
         return [Choice(name, partial(read_messages, name, items))]
     choices = []
-    if len(items) > 1 and all(map(wrappers.is_a_call, map(record, places))):
-        for number, i in enumerate(wrappers.last_calls(map(record, places)), 1):
+    calls = [i for i in places if wrappers.is_a_call(record(i))]
+    failed = sum(wrappers.has_failed(record(i)) for i in set(places) - set(calls))
+    if calls and len(calls) + failed == len(items) > 1:
+        remarks = (f"calls that failed: {failed:,}",) if failed else ()
+        for number, last in enumerate(wrappers.last_calls(map(record, calls)), 1):
             name = f"Conversation {number}"
-            choices.append(Choice(name, partial(read_call, name, i)))
+            reader = partial(read_call, name, calls[last])
+            choices.append(Choice(name, reader, remarks=remarks))
         return choices
+    if not any(_is_known(record(i)) for i in places):
+        raise LabError(f"{items.unit} {items.found[0][0]} is {UNKNOWN}")
     for i, fields in enumerate(map(record, places)):
         name = tidy(first_of(fields, _TITLES))[:120] or title
         name = name or ("Conversation" if len(items) == 1 else f"Conversation {i + 1}")
@@ -137,8 +152,14 @@ def _recognised(items: Items, title: str) -> list[Choice]:
     return choices
 
 
+def _is_known(fields: Fields) -> bool:
+    marks = {"speaker_a", "haystack_sessions", "conversation", "format"}
+    is_marked = bool(fields.keys() & marks)
+    return is_marked or is_from_chatgpt(fields) or wrappers.has_messages(fields)
+
+
 def _read(title: str, fields: Fields, place: str) -> Recording:
-    if "mapping" in fields:
+    if is_from_chatgpt(fields):
         return read_chatgpt(title, fields)
     if isinstance(fields.get("conversation"), dict) or "speaker_a" in fields:
         return wrappers.read_locomo(title, fields)
@@ -146,7 +167,7 @@ def _read(title: str, fields: Fields, place: str) -> Recording:
         return wrappers.read_long_mem_eval(title, fields)
     if wrappers.has_messages(fields):
         return wrappers.read_chat(title, fields)
-    raise LabError(f"{place} is not in a format that Replay reads: {_FORMATS}.")
+    raise LabError(f"{place} is {UNKNOWN}")
 
 
 def _exported(title: str, document: Fields) -> list[Choice]:

@@ -15,6 +15,8 @@ from memory.errors import LabError
 from memory.models.items import readable, text_of
 from memory.transcript import Message
 
+OWN_LINES = "lines of a sub-agent, or of the tool itself"
+
 
 @dataclass(frozen=True, slots=True)
 class _Said:
@@ -22,6 +24,7 @@ class _Said:
     message: Message
     when: Any
     id: str
+    reply: str  # The id of the model's reply, where a log has a line for each part.
 
 
 def read_messages(
@@ -41,7 +44,9 @@ def read_messages(
         if item.keys() & dialects.PARENT and item.get("issidechain") is not True:
             id = str(first_of(item, dialects.ID))
             tree[id] = Node(str(first_of(item, dialects.PARENT)), when)
-        said += [_Said(place, x, when, id) for x in _messages(place, item, builder)]
+        reply = str(item.get("id") or "") if "uuid" in item else ""
+        messages = _messages(place, item, builder)
+        said += [_Said(place, message, when, id, reply) for message in messages]
     if any(node.parent in tree for node in tree.values()):
         live = _on_the_branch(said, _mended(tree), last)
         builder.skipped[other_branches(tree, last)] = len(said) - len(live)
@@ -72,13 +77,18 @@ def _mended(tree: Tree) -> Tree:
 
 def _on_the_branch(said: list[_Said], tree: Tree, last: object) -> list[_Said]:
     depths = {id: depth for depth, id in enumerate(live_branch(tree, last))}
+    replies = {x.reply: depths[x.id] for x in said if x.reply and x.id in depths}
     kept, depth = [], -1
     for each in said:
-        # The results of parallel calls hang side by side, and all were sent.
-        is_beside = each.id and each.id not in depths and each.message.tool == "result"
-        id = tree[each.id].parent if is_beside else each.id
-        if not id or id in depths:
-            depth = depths.get(id, depth)
+        # Parallel calls and their results hang side by side, and all were sent.
+        if each.id and each.id not in depths:
+            parent = tree[each.id].parent
+            if each.reply in replies:
+                depths[each.id] = replies[each.reply]
+            elif each.message.tool == "result" and parent in depths:
+                depths[each.id] = depths[parent]
+        if not each.id or each.id in depths:
+            depth = depths.get(each.id, depth)
             kept.append((depth, each))
     return [each for _, each in sorted(kept, key=lambda pair: pair[0])]
 
@@ -88,9 +98,12 @@ def _messages(place: str, item: Fields, builder: Builder) -> Iterator[Message]:
     if role == "system":
         builder.skipped[recording.SETUP] += 1
     elif any(item.get(name) is True for name in dialects.NOT_THE_CHAT):
-        builder.skipped["lines of a sub-agent, or of the tool itself"] += 1
+        builder.skipped[OWN_LINES] += 1
     elif role == "tool":
         yield _result(item, builder)
+    elif role and not first_of(item, dialects.WORDS) and _has_output(item):
+        for part in item["output"]:
+            yield from _messages(place, fields_of(part, place), builder)
     elif role:
         yield from _spoken(place, item, role, builder)
     elif first_of(item, dialects.WHO[:-1]) in dialects.CALLERS:
@@ -104,6 +117,11 @@ def _messages(place: str, item: Fields, builder: Builder) -> Iterator[Message]:
         raise LabError(f'{place} has no "role".')
     else:
         builder.skipped[f"{kind[:40]} items" if kind else "lines with no message"] += 1
+
+
+def _has_output(item: Fields) -> bool:
+    """Open WebUI keeps a reply as the items of OpenAI's Responses API."""
+    return isinstance(item.get("output"), list) and bool(item["output"])
 
 
 def _spoken(place: str, item: Fields, role: str, builder: Builder) -> Iterator[Message]:
@@ -127,6 +145,11 @@ def _spoken(place: str, item: Fields, role: str, builder: Builder) -> Iterator[M
     tools += [_call(fields_of(call, f"{place}: a tool call")) for call in calls]
     builder.skipped[NOT_TEXT] += unread
     text = "\n".join(filter(None, texts))
+    if role == "user" and "uuid" in item and "sessionid" in item:
+        text, count = dialects.PROGRAMS_OWN.subn("", text)
+        builder.skipped[OWN_LINES] += count
+        if count and not (text.strip() or tools):
+            return
     if role == "user" and unread and not text.strip():
         text = recording.ATTACHMENT
     yield from (each for each in tools if role == "user")  # Results come before words.

@@ -14,11 +14,14 @@ from itertools import groupby
 
 from memory.activities.replay.recording import SETUP, Builder, Recording, Side, Sides
 from memory.errors import LabError
+from memory.text.words import ERASED
 from memory.transcript import Message, Role
 
 MAX_LINES = 500_000
 _LETTER = r"[\w.'\u0300-\u109f-]"  # \w has no accents, nor the vowel signs of Hindi.
-_LABEL = rf"[^\W\d_]{_LETTER}{{0,20}}?(?: {_LETTER}{{1,20}}?){{0,2}}"
+_ERASED = re.escape(ERASED)  # A speaker's name can be erased like any other phrase.
+_FIRST_WORD = rf"(?:{_ERASED}|[^\W\d_]{_LETTER}{{0,20}}?)"
+_LABEL = rf"{_FIRST_WORD}(?: (?:{_ERASED}|{_LETTER}{{1,20}}?)){{0,2}}"
 _START = re.compile(
     r"(?P<indent>[\s>]*)(?P<heading>#+\s*)?[*_]*(?:(?P<when>\[[^\]]*\d[^\]]*\]|"
     rf"\d[\d:/TZ. -]{{4,30}})\s*)?[*_]*(?P<label>{_LABEL})"

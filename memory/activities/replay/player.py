@@ -1,6 +1,6 @@
 """One person's replay: a recording, a place in it, a question, and the results."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from memory.errors import LabError
 from memory.history import History
 from memory.log import Log
 from memory.models.responder import Call
-from memory.runtime.jobs import Job, Live, until_ready
+from memory.runtime.jobs import Discarded, Job, Live, until_ready
 from memory.runtime.worker import Worker
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
@@ -42,6 +42,7 @@ class Player:
     is_too_large_to_save: bool = False
     # Settings that hold under every strategy and budget: code, steps and clearing.
     extras: dict[str, Any] = field(default_factory=dict)
+    is_watched: Callable[[], bool] = lambda: True  # Whether a tab is still open on it.
 
     def open(
         self,
@@ -79,6 +80,13 @@ class Player:
         questions = tuple(dict.fromkeys((*self.recording.questions, question)))
         self.recording = replace(self.recording, questions=questions)
         self.worker.dismiss()
+
+    def remove_question(self, question: Question) -> None:
+        others = tuple(each for each in self.recording.questions if each != question)
+        self.recording = replace(self.recording, questions=others)
+        self.question, self.points = next(iter(others), None), []
+        if not others:
+            self.position = min(self.position, len(self.recording.transcript) - 1)
 
     @property
     def asked(self) -> Question:
@@ -166,7 +174,13 @@ class Player:
 
     def _index(self, chat: Conversation, live: Live) -> None:
         turns = chat.history.transcript
-        Index.of(turns).catch_up(turns, chat.find_embed(), live.set_status)
+
+        def on_progress(status: str) -> None:
+            if not self.is_watched():  # It carries on from here when a tab opens it.
+                raise Discarded
+            live.set_status(status)
+
+        Index.of(turns).catch_up(turns, chat.find_embed(), on_progress)
 
     def _load(self, choices: list[Choice], number: int) -> None:
         recording = choices[number].read()

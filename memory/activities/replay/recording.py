@@ -47,6 +47,7 @@ class Recording:
     questions: tuple[Question, ...] = ()
     remarks: tuple[str, ...] = ()  # Everything that was left out, with a count.
     sides: Sides = field(default_factory=dict)
+    doubt: str = ""  # Why its letters may be misread.
 
     @property
     def speakers(self) -> str:

@@ -49,7 +49,7 @@ def unsent(context: Context, *phrases: str) -> list[str]:
 def typed_question(line: str, turns: Transcript) -> Question:
     """From "Where do I sit? => 12C". A phrase never said would fail every strategy."""
     text, _, phrase = (part.strip() for part in line.partition("=>"))
-    limits.check_message(text, 0)
+    limits.check_message(text)
     if phrase := phrase.strip("\"'“”‘’ "):
         said = _plain(" ".join(message.text for turn in turns for message in turn.sent))
         if not _holds(said, _plain(phrase)):

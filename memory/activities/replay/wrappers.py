@@ -80,6 +80,13 @@ def is_a_call(fields: Fields) -> bool:
     return has_messages(fields) and any(_replies(fields))
 
 
+def has_failed(fields: Fields) -> bool:
+    """A line of an API's log that has an error where the reply would be."""
+    parts = (fields, fields.get("response"))
+    has_an_error = any(isinstance(x, dict) and x.get("error") for x in parts)
+    return has_an_error or "response" in fields or "request" in fields
+
+
 def read_long_mem_eval(title: str, record: Fields) -> Recording:
     """Dated sessions, and one question whose evidence is marked in them."""
     dates = list_of(record.get("haystack_dates"), '"haystack_dates"')

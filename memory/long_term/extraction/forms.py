@@ -86,7 +86,7 @@ def facts_named(name: str, facts: Facts) -> Facts:
     }
     by_key = tuple(fact for fact in facts if canonical(fact.key) in keys)
     said = fact_in(name.removeprefix("that "))
-    value = said.value if said else name
+    value = said.value if said else name.strip('"“”')
     by_value = tuple(fact for fact in facts if fact.has_value(value))
     return by_key or by_value or _told_as(name, facts)
 

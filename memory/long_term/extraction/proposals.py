@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from memory.long_term.facts import Fact, Facts
+from memory.long_term.forgetting import names_for
 
 NOT_FORGOTTEN = "Nothing was forgotten, whatever the reply says."
 
@@ -44,7 +45,6 @@ class Findings:
         self.proposals.append(Proposal("note", value, words, objection=reason))
 
     def nothing_to_forget(self, words: str, facts: Facts) -> None:
-        keys = ", ".join(list(dict.fromkeys(fact.key for fact in facts))[:12])
-        how = f"To name a fact, say “forget” and its key: {keys}."
-        reason = f"{NOT_FORGOTTEN} {how}" if keys else "Nothing is stored."
+        how = f"To name a fact, say “forget” and one of these: {names_for(facts)}."
+        reason = f"{NOT_FORGOTTEN} {how}" if facts else "Nothing is stored."
         self.decline(words, reason, offer=False)

@@ -5,18 +5,25 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from memory.errors import LabError, Unavailable, prefixed
-from memory.long_term.facts import Facts
+from memory.long_term.facts import Fact, Facts
+from memory.long_term.file import cutting
 from memory.long_term.file.places import OnDisk, Place
 from memory.long_term.file.reader import Reading, check_limits, read_facts
 from memory.long_term.file.records import MAX_BYTES, file_text
-from memory.long_term.store import Change
+from memory.long_term.ledger import Ledger
+from memory.long_term.store import Update
+
+UNCHECKED = "The memory file is not saved until you have checked it, on Long-term."
 
 
 class FactFile:
-    def __init__(self, place: Path | str | Place) -> None:
+    def __init__(self, place: Path | str | Place, *, asks_first: bool = False) -> None:
+        """With `asks_first`, a file that may be misread is written only by `convert`."""
+        self.asks_first, self.ledger = asks_first, Ledger()
         self.place = OnDisk(Path(place)) if isinstance(place, Path | str) else place
         self._threads = threading.RLock()
         self._seen, self._reading = b"", Reading(())
@@ -46,29 +53,38 @@ class FactFile:
             problem = "The memory file cannot be read, and has been left as it is."
             raise LabError(f"{problem} {error}") from None
 
-    def update(
-        self, change: Change, *, erase: bool = False, unlogged: bool = False
-    ) -> Facts:
+    def update(self, change: Update, cause: str = "", forgetting: Facts = ()) -> Facts:
         with self._threads, self.place.locked():
             before = self.load()
             if (after := change(before)) != before:
-                if self._theirs() and not erase:
-                    # Our format has no place for their comments and layout.
-                    self.place.keep_original()
+                self._keep_theirs()
                 self._write(after, before)
                 self._undo.append(before)
                 self._redo.clear()
-            if erase:
-                self._drop_copies()
-            elif unlogged and self.place.keeps_a_log:
-                self.place.drop_copies()
+            self.ledger.note(before, self._reading.facts, cause, forgetting)
+            if forgetting:
+                self._take_out_of_copies(forgetting)
             return after
+
+    def convert(self) -> None:
+        """The user has checked a file whose encoding was guessed. Save it as UTF-8."""
+        with self._threads, self.place.locked():
+            facts = self.load()
+            if self._reading.doubt:
+                self.place.keep_original()
+                self._write(facts, facts)
+
+    def clear_log(self) -> None:
+        if self.place.keeps_a_log:
+            with self._threads, self.place.locked():
+                self.place.drop_copies()
 
     def start_afresh(self, facts: Facts, *, erase: bool = False) -> None:
         """Replace the file unread. This is how a broken one is repaired or erased."""
         with self._threads, self.place.locked():
             if erase:
                 self._drop_copies()
+                self.ledger.changes = ()
             else:
                 self.place.keep_original()
             self._write(facts)
@@ -82,7 +98,7 @@ class FactFile:
             self._drop_copies()
             self.place = place
 
-    def rewrite(self, change: Change, change_file: Callable[[bytes], bytes]) -> None:
+    def rewrite(self, change: Update, change_file: Callable[[bytes], bytes]) -> None:
         """Make one change to the facts and to every copy of them. Undo still works."""
         with self._threads, self.place.locked():
             before, written = self.load(), self.as_written()
@@ -139,8 +155,37 @@ class FactFile:
             if not ahead:
                 raise LabError(f"There is nothing to {verb}.")
             self._write(ahead[-1], ahead[-1])  # It has fitted before.
+            self.ledger.note(now, self._reading.facts)
             ahead.pop()
             behind.append(now)
+
+    def _keep_theirs(self) -> None:
+        """Our format has no place for their comments and layout."""
+        if self._reading.doubt and self.asks_first:
+            raise LabError(f"{UNCHECKED} {self._reading.doubt}")
+        if self._theirs():
+            self.place.keep_original()
+
+    def _take_out_of_copies(self, unwanted: Facts) -> None:
+        """Undo and the original lose these facts, and nothing else."""
+        now = {fact.id: fact for fact in self._reading.facts}
+        ids, lines = {f.id for f in unwanted}, {f.line.casefold() for f in unwanted}
+
+        def is_unwanted(fact: Fact) -> bool:
+            return fact.id in ids or fact.line.casefold() in lines
+
+        for states in (self._undo, self._redo):
+            cleaned = [
+                tuple(filter(None, (now.get(f.id) if is_unwanted(f) else f for f in x)))
+                for x in (*states, self._reading.facts)
+            ]
+            states.clear()  # A step that now changes nothing goes too.
+            states.extend(old for old, newer in pairwise(cleaned) if old != newer)
+        if self.place.keeps_a_log:
+            self.place.drop_copies()
+        elif gone := [f for f in self.logged() if is_unwanted(f) and f.id not in now]:
+            original = self.place.read("original")
+            self.place.keep_original(cutting.without(original, tuple(gone)) or b"{}")
 
     def _theirs(self) -> bytes:
         """The file, unless it is just as we would write it."""

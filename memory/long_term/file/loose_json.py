@@ -9,7 +9,7 @@ or a repeated key is.
 import json
 import math
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from memory.errors import LabError
 
@@ -62,6 +62,21 @@ class Object(dict[str, Any]):
     key_at: dict[str, int]
 
 
+class Part(NamedTuple):
+    """A key with its value, or an item of a list with the list's key, and where it is."""
+
+    start: int
+    end: int
+    key: str
+    value: Any
+
+
+def parts_of(text: str) -> list[Part]:
+    parts: list[Part] = []
+    _Reader(text, parts).document()
+    return parts
+
+
 def parse(text: str) -> tuple[Any, list[str]]:
     """The value, which is {} for an empty text, and what was tidied.
 
@@ -73,8 +88,9 @@ def parse(text: str) -> tuple[Any, list[str]]:
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, parts: list[Part] | None = None) -> None:
         self.original = self.text = text
+        self.parts = parts  # If it is given, each part is added to it.
         self.at = 0
         self.notes: dict[str, None] = {}
 
@@ -89,7 +105,7 @@ class _Reader:
         if isinstance(value, Object) and self.starts_another_line():
             value = [value]
             while self.starts_another_line():
-                value.append(self.value(2))
+                value.append(self.part(self.at, "", 2))
             self.notes["read as one record a line"] = None
         if self.peek() == ";":
             self.at += 1
@@ -113,13 +129,15 @@ class _Reader:
         if self.text != self.original:
             self.notes["removed a code fence"] = None
 
-    def value(self, level: int) -> Any:
+    def value(self, level: int, key: str = "") -> Any:
         first = self.peek()
         if first and first in "{[(":
             if level > MAX_LEVELS:
                 limit = f"the limit of {MAX_LEVELS} levels"
                 raise self.error(f"this is nested deeper than {limit}.")
-            return self.read_object(level) if first == "{" else self.read_list(level)
+            if first == "{":
+                return self.read_object(level)
+            return self.read_list(level, key)
         if (text := self.string()) is not None:
             return text
         start = self.at
@@ -151,17 +169,24 @@ class _Reader:
             if self.peek() != ":":
                 raise self.error(f"a colon is missing after “{key}”.", end)
             self.at += 1
-            result[key] = self.value(level + 1)
+            result[key] = self.part(start, key, level + 1)
         return result
 
-    def read_list(self, level: int) -> list[Any]:
-        if plain := self.take(_PLAIN_LIST):  # It may have millions of items.
+    def read_list(self, level: int, key: str) -> list[Any]:
+        # It may have millions of items.
+        if self.parts is None and (plain := self.take(_PLAIN_LIST)):
             return list(json.loads(plain))
         result: list[Any] = []
         start, self.at = self.at, self.at + 1
         while self.more("]" if self.text[start] == "[" else ")", start, bool(result)):
-            result.append(self.value(level + 1))
+            result.append(self.part(self.at, key, level + 1))
         return result
+
+    def part(self, start: int, key: str, level: int) -> Any:
+        value = self.value(level, key)
+        if self.parts is not None:
+            self.parts.append(Part(start, self.at, key, value))
+        return value
 
     def more(self, closer: str, opened_at: int, after_item: bool) -> bool:
         """Step over a comma or the closing bracket, and say if another item follows."""

@@ -8,7 +8,8 @@ LISTS = ("results", "memories", "entities", "relations")
 OWN = (*LISTS, "count", "next", "previous")
 _FROM, _TO = ("from", "source"), ("to", "target", "destination")  # The ends of a link.
 _SPEAKERS = ("user", "assistant", "human", "gpt", "model")
-_OF_CHATS = ("llm_config", "current_node", "speaker_a")  # Letta, ChatGPT and LoCoMo.
+# Letta, ChatGPT, LoCoMo and DeepSeek.
+_OF_CHATS = ("llm_config", "current_node", "speaker_a", "fragments")
 
 
 def listed(fields: Record) -> list[Any] | None:
@@ -28,7 +29,7 @@ def holds_a_chat(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
     is_said = any(value.get(name) in _SPEAKERS for name in ("role", "from", "sender"))
-    if is_said and value.keys() & {"content", "parts", "text", "value"}:
+    if is_said and value.keys() & {"content", "parts", "blocks", "text", "value"}:
         return True
     return bool(value.keys() & _OF_CHATS) or holds_a_chat([*value.values()])
 

@@ -16,7 +16,7 @@ def to_profile(facts: Facts) -> dict[str, Any]:
     for fact in facts:
         group = preferences if is_preference(fact) else top
         group.setdefault(fact.key, []).append(fact.value)
-    return {"name": None} | _folded(top) | {"preferences": _folded(preferences)}
+    return _folded(top) | ({"preferences": _folded(preferences)} if preferences else {})
 
 
 def from_profile(profile: Mapping[str, Any], path: str = "") -> Iterator[Fact]:

@@ -23,6 +23,7 @@ class Reading:
     facts: Facts
     tidied: tuple[str, ...] = ()
     is_profile: bool = False
+    doubt: str = ""  # Why its letters may be misread.
 
 
 def read_facts(data: bytes) -> Reading:
@@ -32,7 +33,7 @@ def read_facts(data: bytes) -> Reading:
     """
     if not (data.startswith(PACKED.encode()) and len(data) <= MAX_PACKED_BYTES):
         check_limits(size=len(data))
-    text, notes = decode(data)
+    text, _, doubt = decode(data)
     document, tidied = parse(text)
     if not isinstance(document, dict | list):
         raise JsonError(NOT_JSON, text, len(text) - len(text.lstrip()))
@@ -42,7 +43,7 @@ def read_facts(data: bytes) -> Reading:
     if any(map(others.is_foreign, records or ())):
         tidied.append("read as another product's memories, without their metadata")
     is_profile = records is None
-    return Reading(_with_distinct_ids(facts), (*notes, *tidied), is_profile)
+    return Reading(_with_distinct_ids(facts), tuple(tidied), is_profile, doubt)
 
 
 def check_limits(size: int = 0, count: int = 0) -> None:

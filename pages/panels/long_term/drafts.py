@@ -25,7 +25,7 @@ def open_draft(drafts: Drafts, store: FactFile, view: View) -> Draft:
         data, text = b"", ""
         with suppress(LabError):
             data = store.raw()
-            text = decode(data)[0] if len(data) <= MAX_BYTES else ""
+            text = decode(data).text if len(data) <= MAX_BYTES else ""
         draft = drafts.open(view, data, text)
         draft.error = draft.error or error
         return draft

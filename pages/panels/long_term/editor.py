@@ -45,6 +45,7 @@ def editor(workspace: Workspace) -> None:
     with toolbar("views"):
         show(heading("Mem0" if isinstance(store.place, InMem0) else "Saved facts"))
         widgets.segments("View", get_args(View), **binding)
+    _check_encoding(workspace)
     is_text, facts = isinstance(draft.content, str), drafts.facts_of(draft)
     edits = reports.last_turn(workspace.chat.history, facts)
     with st.container(key="fill_editor"), st.container(key=f"fill_{view}_{is_text}"):
@@ -71,6 +72,17 @@ def editor(workspace: Workspace) -> None:
         st.button("Redo", type="tertiary", on_click=redo, disabled=not store.can_redo)
         with widgets.menu("File", 460):
             _file_menu(workspace, last)
+
+
+def _check_encoding(workspace: Workspace) -> None:
+    doubt = ""
+    with suppress(LabError):  # The editor says why.
+        doubt = workspace.store.read().doubt
+    if slot := optional(doubt):
+        with slot:
+            show(caution(f"{doubt} Nothing is saved to this file until you agree."))
+            convert = attempt(workspace.store.convert)
+            st.button("That is right: save it as UTF-8", on_click=convert)
 
 
 def _save(workspace: Workspace, last: LastAction, view: View) -> None:
@@ -153,6 +165,6 @@ def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
             typed.error = LabError(f"The uploaded file was refused. {error}")
             return
         if isinstance(error, JsonError) and "exported session" not in str(error):
-            fresh.content = decode(data)[0]  # In the editor, it can be put right.
+            fresh.content = decode(data).text  # In the editor, it can be put right.
         fresh.error, last.refused = error, fresh.content
         state.drafts().replace(view, fresh)

@@ -11,7 +11,7 @@ from memory.activities.replay.recording import SIDES, Side
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.in_flight import working
-from pages.panels.markup import alert, hint, show
+from pages.panels.markup import alert, caution, hint, show
 from pages.panels.sessions.listing import upload_limit_mb
 from pages.shell import state
 from pages.shell.frame import Page, attempt
@@ -111,7 +111,7 @@ def question_box(player: Player) -> None:
 
 
 def progress(page: Page, player: Player) -> None:
-    show(alert(player.worker.error))
+    show(alert(player.worker.error), caution(player.worker.notice))
     if slot := optional(player.worker.busy):
         with slot, toolbar("progress"):
             page.live(lambda: working(player.worker))

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from memory.activities.insight.tracer import PLACES, locate
-from memory.activities.replay import sweep
+from memory.activities.replay import keeping, sweep
 from memory.activities.replay.player import Player
 from memory.context import Context
 from memory.short_term.limits import max_request_tokens
@@ -18,7 +18,7 @@ from pages.panels.replay import replaying
 from pages.panels.request import answered, blocks, hits, meter, size_of
 from pages.panels.turns import fate_of
 from pages.shell import state
-from pages.shell.frame import Page
+from pages.shell.frame import Page, attempt
 from pages.shell.layout import labelled, optional, scrolling, toolbar
 
 TURNS_SHOWN, MAX_TURNS_DRAWN = 30, 500
@@ -65,6 +65,7 @@ def transcript(player: Player, context: Context | None) -> None:
     left_out = "; ".join(recording.remarks) or "nothing"
     report = f"Read: {recording.contents}. Left out: {left_out}."
     show(caution(report) if recording.remarks else hint(report))
+    show(caution(recording.doubt))
 
 
 def request(page: Page, player: Player, context: Context | None) -> None:
@@ -73,6 +74,10 @@ def request(page: Page, player: Player, context: Context | None) -> None:
         blocked = player.worker.busy or not (context and context.question)
         ask = partial(player.ask, context) if context else None
         st.button("Answer it", type="primary", disabled=blocked, on_click=ask)
+        if question := player.question:
+            work = state.own_workspace().work
+            remove = attempt(keeping.remove_question, player, work, question)
+            st.button("Remove", type="tertiary", on_click=remove, help="This question.")
     replaying.progress(page, player)
     if context is None:
         return

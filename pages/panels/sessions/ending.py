@@ -19,6 +19,8 @@ from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import scrolling, toolbar
 
+MAX_LISTED = 100
+
 
 def ending(workspace: Workspace) -> None:
     worker, history = workspace.chat, workspace.chat.history
@@ -44,9 +46,11 @@ def ending(workspace: Workspace) -> None:
             show(f"<b>Close</b> offers what is worth keeping. {safe}")
             facts.learn_when(worker)
     with toolbar("ending"):
-        button = partial(st.button, disabled=worker.busy or not history.transcript)
-        button("Close…", type="primary", on_click=start, args=(handoff.offer,))
-        button("Escalate", on_click=start, args=(handoff.escalate,))
+        has_nothing = not (history.transcript or workspace.store.ledger.changes)
+        close, is_off = partial(start, handoff.offer), worker.busy or has_nothing
+        st.button("Close…", type="primary", on_click=close, disabled=is_off)
+        is_off = worker.busy or not history.transcript
+        st.button("Escalate", on_click=start, args=(handoff.escalate,), disabled=is_off)
         if history.escalation:
             widgets.download("Download", history.escalation, "handover.txt")
 
@@ -61,7 +65,11 @@ def _offer(workspace: Workspace, offered: tuple[Candidate, ...]) -> None:
     with scrolling("offer"):
         rest = "The rest is erased, with the transcript, its lanes and its checkpoints."
         show(hint(f"Tick what to keep. {rest} {handoff.UNKEPT}"))
+        if (unlisted := last - MAX_LISTED) > 0:
+            show(caution(f"{unlisted:,} more are not listed, and will be kept."))
         for i, candidate in enumerate(offered):
+            if MAX_LISTED <= i < last:
+                continue
             with st.container(horizontal=True, gap="xsmall", key=f"candidate_{i}"):
                 on_tick = partial(amend, i, "ticked")
                 tick = state.bind(f"keep_{i}", candidate.ticked, on_tick)
