@@ -33,8 +33,8 @@ MAX_OUTCOME_CHARACTERS = 200
 MAX_NAMED = 40
 UNKEPT = (
     "A fact that is not kept is erased from the outcome too. If it replaced a value "
-    "from before this session, that comes back. If you keep nothing, the store is as the session found it, "
-    "less what you asked to forget."
+    "from before this session, that comes back. If you keep nothing, the store is as "
+    "the session found it, less what you asked to forget."
 )
 _NO_TURNS = "This chat has no turns yet, so there is nothing to hand over."
 
