@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from memory.long_term.facts import Fact, Facts, as_text
+from memory.long_term.facts import Fact, Facts, as_text, name_facts
 from memory.long_term.keys import kind_of
 from memory.text.values import exact_values
 from memory.text.words import STOPWORDS, mentions, words
@@ -28,6 +28,17 @@ def names_for(facts: Facts) -> str:
 def not_held(phrases: Iterable[str], facts: Facts) -> tuple[str, ...]:
     """To erase a phrase that another fact still has would damage that fact."""
     return tuple(x for x in phrases if not any(mentions(f.line, x) for f in facts))
+
+
+def still_held(phrases: Iterable[str], facts: Facts) -> str:
+    """A forgotten value is still sent if another fact has it. This says where."""
+    phrases = list(phrases)
+    holders = [f for f in facts if any(mentions(f.line, each) for each in phrases)]
+    if not holders:
+        return ""
+    return (
+        f"Its words are also in another saved fact, which stays: {name_facts(holders)}."
+    )
 
 
 def phrases_of(facts: Iterable[Fact]) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ from memory.long_term.facts import (
     remember,
     retract,
 )
-from memory.long_term.forgetting import forget, phrases_of
+from memory.long_term.forgetting import forget, phrases_of, still_held
 from memory.long_term.store import Store
 from memory.models.responder import Call
 from memory.settings import Settings
@@ -133,6 +133,8 @@ def learn(
         if learned != Learned():
             learned = replace(learned, id=token_hex(4))
         learned.commit(store, now)
+        if learned.forgotten and not learned.warning:
+            learned = replace(learned, warning=still_held(learned.erased, store.load()))
     except LabError as error:
         learned = Learned(warning=f"{NOT_LEARNED} {error}")
     return replace(learned, calls=tuple(asking.calls), in_copies=())

@@ -10,7 +10,7 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.long_term.extraction.forms import EVERYTHING
 from memory.long_term.facts import utc_now
-from memory.long_term.forgetting import names_for, not_held
+from memory.long_term.forgetting import names_for, not_held, still_held
 from memory.long_term.learning import forgetting_by_name
 from memory.long_term.store import Snapshot, Store
 from memory.models.responder import OnText, ignore
@@ -86,9 +86,11 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             example = "/forget diet, /audit vegetarian or /erase vegetarian"
             raise LabError(f"Say what to {command.name}, as in {example}.")
         case Command("forget", key):
-            values = not_held(forget_now(chat.store, key), chat.store.load())
-            found = copies_in(chat, Eraser(values))
-            return f"Forgotten: {key}. {survivors(found)}"
+            values, left = forget_now(chat.store, key), chat.store.load()
+            found = copies_in(chat, Eraser(not_held(values, left)))
+            held = still_held(values, left)
+            copied = survivors(found) if found or not held else ""
+            return " ".join(filter(None, (f"Forgotten: {key}.", held, copied)))
         case Command("audit"):
             return audited(command, partial(copies_in, chat))
         case Command("erase"):

@@ -13,7 +13,7 @@ from memory.conversation import Conversation
 from memory.errors import LabError, prefixed
 from memory.history import History
 from memory.long_term.file.fact_file import FactFile
-from memory.long_term.forgetting import phrases_of
+from memory.long_term.forgetting import phrases_of, still_held
 from memory.long_term.learning import Learned
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
@@ -102,7 +102,8 @@ class Workspace:
         def forget(lane: Conversation, live: Live) -> str:
             erased = commands.forget_now(self.store, command.argument)
             self.fact_review.note(Learned(erased=erased))
-            return f"Forgotten: {command.argument}."
+            held = still_held(erased, self.store.load())
+            return f"Forgotten: {command.argument}. {held}".strip()
 
         is_valid = 0 < len(command.argument) <= commands.MAX_ARGUMENT_CHARACTERS
         match command.name:

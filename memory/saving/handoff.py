@@ -17,7 +17,7 @@ from memory.history import Candidate, History
 from memory.long_term.extraction import policy
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Fact, Facts, as_text, name_facts, new_fact
-from memory.long_term.forgetting import phrases_of
+from memory.long_term.forgetting import not_held, phrases_of
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.ledger import Change, reverted
 from memory.long_term.store import Scratch, Snapshot, Store
@@ -190,6 +190,7 @@ def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
     # Closing must not depend on the model. The user can write the line.
     except LabError as error:
         line, doubt = "", f"It could not be written. {error}"
+    line = Eraser(_taken_out(chat)).clean(line)
     proposal = Proposal(OUTCOME_KEY, line, line, another=True)
     doubt = doubt or policy.objection(proposal, chat.settings)
     fact = new_fact(OUTCOME_KEY, line, "handoff", chat.clock())
@@ -197,6 +198,15 @@ def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
     turns = name_turns(1, count) if count else "no turns"
     source = f"{chat.responder.name}, from {turns}"
     return Candidate(Edit(proposal, fact), source, doubt=doubt, ticked=not doubt)
+
+
+def _taken_out(chat: Conversation) -> tuple[str, ...]:
+    """What the user has removed from the store must not return in the outcome."""
+    learned = [exchange.learned for exchange in chat.history.exchanges]
+    stored = [edit.fact for each in learned for edit in each.edits]
+    said = (*phrases_of(stored), *(value for each in learned for value in each.erased))
+    kept = phrases_of(facts := chat.store.load())
+    return not_held((phrase for phrase in said if phrase not in kept), facts)
 
 
 def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:

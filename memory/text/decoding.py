@@ -7,12 +7,18 @@ from typing import NamedTuple
 
 from memory.errors import LabError
 
-# Unicode, and what Windows saves in Western and Central Europe, Russia, Japan, China and
-# Korea. With more to choose from, a short text is misread more often.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
-)
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# What Windows saves. With more to choose from, a short text is misread more often.
+CODE_PAGES = {
+    "ascii": "English",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese",
+    "cp949": "Korean",
+}
+ENCODINGS = (*UNICODE, *CODE_PAGES)
 UNREADABLE = "\ufffd"
 
 
@@ -30,15 +36,17 @@ def decode(data: bytes) -> Decoded:
     r"""The text has plain line ends.
 
     >>> decode("Hello,\r\nZoë Müller".encode("cp1252")).doubt
-    'It is not Unicode, so it was read as cp1252. Line 2 then says: “Zoë Müller”'
+    'It is not Unicode, so it was read as cp1252 (Western European). Line 2 then says: “Zoë Müller”'
     """
     encoding = "utf-8" if _is_meant_as_utf8(data) else _likeliest(data)
     text = data.decode(encoding, "replace")
     if "\0" in text:
         raise LabError("It has bytes that are not text. Save the file as UTF-8.")
     text = re.sub(r"(?<!\r)\r+\n|\r", "\n", text).lstrip("\ufeff")
-    if not encoding.startswith("utf"):
-        why = f"It is not Unicode, so it was read as {encoding}."
+    if encoding in CODE_PAGES:
+        why = (
+            f"It is not Unicode, so it was read as {encoding} ({CODE_PAGES[encoding]})."
+        )
         return Decoded(text, encoding, why + _line_with(r"[^\x00-\x7f]", text))
     if text.count(UNREADABLE) > data.count(UNREADABLE.encode()):
         why = f"It has a damaged byte, which was read as {UNREADABLE}."

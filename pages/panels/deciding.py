@@ -127,6 +127,7 @@ def _audit(
         """Only what the button was drawn for, and is still forgotten."""
         if phrases := tuple(x for x in workspace.fact_review.forgotten if x in shown):
             workspace.chat.notice = workspace.erase(Eraser(phrases))
+            workspace.fact_review.close_audit()  # They chose to leave the rest.
 
     places = copies.places(copy for copy in found if copy.erase)
     blocked = not places

@@ -75,3 +75,9 @@ def test_the_words_of_one_fact_never_hold_the_value_of_another(sentence):
     name, city = copied([("lives_in", "Quito"), ("name", "Ana")], sentence)
     assert "quito" not in name.words.lower()
     assert "ana" not in city.words.lower()
+
+
+def test_a_long_phrase_is_not_an_age():
+    sentence = "I am 31 years old, a first year nursing student in Graz"
+    pairs = [("age", "31 years old"), ("age", "first year nursing student in Graz")]
+    assert [each.value for each in copied(pairs, sentence)] == ["31 years old"]

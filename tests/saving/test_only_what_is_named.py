@@ -120,3 +120,18 @@ def test_an_audit_lists_a_longer_word_and_an_erase_leaves_it(workspace):
     notice = workspace.chat.notice
     assert notice.startswith("It stands nowhere alone. It is part of “kiwi42”")
     assert said(workspace) == ["The word is kiwi42, not [erased]."]
+
+
+@pytest.mark.parametrize("line", ["/forget job", "Forget my job."])
+def test_forgetting_says_when_another_fact_still_has_the_words(line):
+    workspace = open_workspace(load_config())
+    tell(workspace, "I work as a baker.", "/close", "/keep all", line)
+    warnings = [each.learned.warning for each in workspace.chat.history.exchanges]
+    assert "stays: session outcome" in " ".join([workspace.chat.notice, *warnings])
+
+
+def test_a_note_that_was_removed_does_not_return_in_the_outcome():
+    workspace = tell(open_workspace(load_config()), "Remember that I take insulin.")
+    workspace.store.update(lambda facts: ())
+    tell(workspace, "/close", "/keep all")
+    assert "insulin" not in str(workspace.store.load())

@@ -12,6 +12,7 @@ from memory.text.words import place_of
 
 MAX_KEY_CHARACTERS = 30
 MAX_NAME_WORDS = 3
+MAX_AGE_WORDS = 4
 MAX_WHOLE_WORDS, MAX_WHOLE_CHARACTERS = 7, 50
 _CLAUSE_END = re.compile(r"[,;:] |[，、；：]")
 Place = tuple[int, int]  # Where some words start and end in the sentence.
@@ -61,10 +62,12 @@ def _as_key(given: str) -> str:
 
 
 def _is_usable(key: str, value: str) -> bool:
+    parts = value.split()
+    if key == "age":
+        return len(parts) <= MAX_AGE_WORDS
     if key != "name":
         return bool(key)
     # A long name has the form of one: "Juan de la Cruz".
-    parts = value.split()
     return len(parts) <= MAX_NAME_WORDS or (parts[0].istitle() and parts[-1].istitle())
 
 

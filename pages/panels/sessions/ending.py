@@ -78,14 +78,14 @@ def _offer(workspace: Workspace, offered: tuple[Candidate, ...]) -> None:
                 stored = chip("already stored", "facts") if candidate.stored else ""
                 source = tag("hint", stored, text(f" From {candidate.source}"))
                 show(said(title), source, caution(candidate.doubt))
-        outcome = str(offered[last].edit.fact.value)
-        st.text_area(
-            "The outcome, in one line",
-            height=90,
-            max_chars=handoff.MAX_OUTCOME_CHARACTERS,
-            label_visibility="collapsed",
-            **state.bind("outcome", outcome, partial(amend, last, "line")),
-        )
+    # It stays in view, so that nobody keeps a line which they have not seen.
+    outcome = str(offered[last].edit.fact.value)
+    st.text_area(
+        "The outcome, in one line",
+        height=90,
+        max_chars=handoff.MAX_OUTCOME_CHARACTERS,
+        **state.bind("outcome", outcome, partial(amend, last, "line")),
+    )
     # Cancel is where Close was, so a double click discards nothing.
     with toolbar("offer_buttons"):
         cancel = Job(lambda chat, _: chat.restore(replace(chat.history, handoff=())))
