@@ -35,8 +35,8 @@ class Decoded(NamedTuple):
 def decode(data: bytes) -> Decoded:
     r"""The text has plain line ends.
 
-    >>> decode("Hello,\r\nZoë Müller".encode("cp1252")).doubt
-    'It is not Unicode, so it was read as cp1252 (Western European). Line 2 then says: “Zoë Müller”'
+    >>> decode("Hello,\r\nПривет".encode("cp1251")).doubt
+    'It is not Unicode, so it was read as cp1251 (Cyrillic). Line 2 then says: “Привет”'
     """
     encoding = "utf-8" if _is_meant_as_utf8(data) else _likeliest(data)
     text = data.decode(encoding, "replace")

@@ -24,7 +24,8 @@ TEXTS = {
 def test_a_code_page_is_read_named_and_shown(encoding, text):
     file = decode(f'{{\n"note": "{text}"}}'.encode(encoding))
     assert text in file.text
-    assert f"read as {encoding}. Line 2 then says" in file.doubt
+    assert f"read as {encoding} (" in file.doubt
+    assert "Line 2 then says" in file.doubt
     assert text[:15] in file.doubt
 
 
@@ -61,7 +62,7 @@ def test_a_page_saves_nothing_until_the_reading_is_checked(tmp_path):
 def test_replay_a_lesson_and_the_settings_name_the_encoding(tmp_path, caplog):
     text = TEXTS["cp1251"]
     (choice,) = conversations_in(f"User: {text}\nAssistant: Да.".encode("cp1251"))
-    assert f"cp1251. Line 1 then says: “User: {text}”" in choice.read().doubt
+    assert f"cp1251 (Cyrillic). Line 1 then says: “User: {text}”" in choice.read().doubt
 
     (tmp_path / "lessons").mkdir()
     lesson = f'title = "{text}"\n[[cell]]\ntitle = "One"'
