@@ -1,5 +1,12 @@
 """Memory Lab. Start it with `python run.py`, or with `streamlit run app.py`."""
 
-from pages.shell.navigation import navigation
+import streamlit as st
 
-navigation().run()
+from pages.shell import live_socket, navigation
+
+
+def main() -> None:
+    navigation.run_page()
+
+
+app = st.App(main, routes=[live_socket.route()])

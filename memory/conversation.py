@@ -2,7 +2,8 @@
 
 build the context → ask the model → append the turn → learn facts → refresh the summary
 
-The app, the terminal and the lessons all call `send`.
+The terminal and the lessons call `send`. The app takes the same steps in several lanes
+at once, in runtime/chat.py.
 """
 
 from collections.abc import Callable
@@ -51,7 +52,6 @@ class Conversation:
     history: History = field(default_factory=History)  # The turns and the summary.
     clock: Callable[[], datetime] = utc_now
     find_embed: FindEmbed = minilm  # A small model that compares texts by meaning.
-    asking: Context | None = field(default=None, init=False)  # For a page to show.
 
     def __post_init__(self) -> None:
         strategy_of(self.settings)  # This refuses a name that is not a strategy.
@@ -62,19 +62,19 @@ class Conversation:
         on_text: OnText = ignore,
         *,
         on_turn: OnTurn = ignore,
+        on_learned: OnTurn = ignore,
         on_progress: OnText = ignore,
-        learn: Callable[[OnText], Learned] | None = None,
     ) -> Exchange:
         """One turn. If it raises, there is no new turn and no new fact.
 
-        The `on_` functions are told the reply's words, the new turn and later progress.
-        Chats that are side by side pass their own `learn`, to learn only once.
+        The `on_` functions are told the reply's words, the new turn, the same turn
+        with what was learned from it, and later progress.
         """
         limits.check_length(len(self.history.transcript))
         exchange = self.reply(text, on_text)
         on_turn(exchange)
-        learned = learn(on_progress) if learn else self.learn(on_progress)
-        self.history = self.history.with_learned(learned)
+        self.history = self.history.with_learned(self.learn(on_progress))
+        on_learned(self.history.exchanges[-1])
         self.refresh_if_due(on_progress)
         return self.history.exchanges[-1]
 
@@ -126,11 +126,7 @@ class Conversation:
     ) -> Call:
         """Call the model. The call is kept, even if it fails, so it can be inspected."""
         turn_id = len(self.history.transcript) + (1 if is_new_turn else 0)
-        self.asking = context
-        try:
-            call = call_model(self.responder, context, on_text)
-        finally:
-            self.asking = None
+        call = call_model(self.responder, context, on_text)
         self.history = self.history.with_call(turn_id, call)
         if call.error:
             raise LabError(call.error)
@@ -155,8 +151,12 @@ class Conversation:
         return self.build_context(question).turns_from("waiting")
 
     def refresh_if_due(self, on_progress: OnText = ignore) -> None:
-        if self.waiting() and (cause := self.why_refresh(self.build_context())):
-            self.refresh(on_progress=on_progress, cause=cause)
+        """The turn is already in the chat, so a failure here is only a warning."""
+        try:
+            if self.waiting() and (cause := self.why_refresh(self.build_context())):
+                self.refresh(on_progress=on_progress, cause=cause)
+        except LabError as error:
+            self.history = replace(self.history, warning=f"{NOT_REFRESHED} {error}")
 
     def why_refresh(self, coming: Context) -> str:
         """Why it is time for a refresh, given the next request, or "" if it is not."""

@@ -26,6 +26,14 @@ class Replaced:
 
 
 @dataclass(frozen=True)
+class Borrowed:
+    """This lane did not answer a message, so it has the reply of a lane that did."""
+
+    strategy: str = field(metadata={"ours": True})  # That lane's.
+    error: str = ""  # Why this lane failed. With none, it was not asked.
+
+
+@dataclass(frozen=True)
 class Exchange:
     """How one turn came about: enough to explain it, or to ask it again another way."""
 
@@ -37,8 +45,10 @@ class Exchange:
     learned: Learned
     task: Task
     replaced: Replaced | None = None
-    script: str = ""  # The id of the script that said it, if one did.
+    # The id of the script that said it, if one did.
+    script: str = field(default="", metadata={"ours": True})
     script_line: int = 0
+    borrowed: Borrowed | None = None
 
 
 @dataclass(frozen=True)
@@ -84,13 +94,20 @@ class History:
     def last_turn(self) -> Turn | None:
         return self.transcript[-1] if self.transcript else None
 
+    @property
+    def is_unlearned(self) -> bool:
+        """Whether the last message has still to be read for facts."""
+        return any(exchange.learned.is_pending for exchange in self.exchanges[-1:])
+
     def with_turn(
-        self, call: Call, settings: Settings, selection: Selection
+        self, call: Call, settings: Settings, selection: Selection, **more: Any
     ) -> "History":
+        """`more` are further fields of the exchange."""
         reply = call.answer.text.strip()
         turn = turn_of(len(self.transcript) + 1, call.context.question, reply)
-        summary, task = self.summary, self.task
-        exchange = Exchange(turn, call, settings, summary, selection, Learned(), task)
+        exchange = Exchange(
+            turn, call, settings, self.summary, selection, Learned(), self.task, **more
+        )
         return replace(
             self,
             transcript=self.transcript.plus(turn),
@@ -98,6 +115,32 @@ class History:
             handoff=(),
             escalation="",
         )
+
+    def with_borrowed(
+        self, theirs: Exchange, settings: Settings, error: str = ""
+    ) -> "History":
+        """Take another lane's turn as the next. `settings` are this lane's."""
+        return self.with_turn(
+            theirs.call.borrowed(),
+            settings,
+            Selection(theirs.selection.stored),
+            script=theirs.script,
+            script_line=theirs.script_line,
+            borrowed=Borrowed((theirs.borrowed or theirs.settings).strategy, error),
+        )
+
+    def level_with(self, first: "History", settings: Settings) -> "History":
+        """This lane, with the same messages and the same task as the first lane."""
+        history = self
+        if self.exchanges and not _fits(self.exchanges[0], first):
+            history = History()
+        while history.exchanges and not _fits(history.exchanges[-1], first):
+            history = history.without_last_turn()
+        if history.task != first.task:
+            history = replace(history, task=first.task)
+        for exchange in first.exchanges[len(history.exchanges) :]:
+            history = history.with_borrowed(exchange, settings)
+        return history
 
     def with_learned(self, learned: Learned) -> "History":
         """Note what the last message did to the store, and the calls that it took."""
@@ -157,3 +200,13 @@ class History:
 
     def with_call(self, turn_id: int, call: Call) -> "History":
         return replace(self, calls=self.calls.plus(LoggedCall(turn_id, call)))
+
+
+def _fits(exchange: Exchange, first: History) -> bool:
+    """Whether the first lane still has this message, and any reply that it lent."""
+    ours = exchange.turn
+    if ours.id > len(first.transcript):
+        return False
+    theirs = first.transcript[ours.id - 1]
+    is_lent = exchange.borrowed and not exchange.borrowed.error
+    return ours == theirs if is_lent else ours.question == theirs.question

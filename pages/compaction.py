@@ -1,5 +1,8 @@
 """Compaction: an agent reads more than fits in a request, and writes a memo."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from memory.activities.case_review import keeping
@@ -11,14 +14,13 @@ from pages.panels.compaction import memo, reviewing
 from pages.panels.markup import alert, show
 from pages.shell import header, layout, responder, state
 
-VIEWS = {
-    "Compaction: this run": reviewing.compactions,
+page = header.begin("compaction")
+VIEWS: dict[str, Callable[[ReviewRunner], None]] = {
+    "Compaction: this run": partial(reviewing.compactions, page),
     "Memory: the next run": memo.tips,
     "Memo: the record": memo.memo,
     "Workspace": reviewing.case_files,
 }
-
-page = header.begin("compaction")
 cases, mistakes = load_cases(page.workspace.config.home)
 answering = page.workspace.responder
 
@@ -40,7 +42,7 @@ try:
 except LabError as error:
     show(alert(error))
     st.stop()
-page.watch(runner.worker).on_change()
+page.watch(runner.worker).save()
 
 with layout.toolbar("compaction"):
     reviewing.controls(runner)

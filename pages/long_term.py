@@ -2,14 +2,11 @@
 
 import streamlit as st
 
-from memory.long_term.facts import name_facts, utc_now
-from memory.runtime import script_facts
 from pages.panels import chat, controls, facts
-from pages.panels.chosen import chosen
+from pages.panels.chosen import chooser
 from pages.panels.context import context_panel
 from pages.panels.controls import resets
 from pages.panels.long_term.editor import editor
-from pages.panels.markup import hint, show
 from pages.shell import header, layout
 
 SUGGESTIONS = (
@@ -21,26 +18,25 @@ SUGGESTIONS = (
 )
 
 page = header.begin("long_term")
-worker = page.workspace.chat
+page.follow_the_chat()
+page.follow(page.workspace.store.raw)  # A new fact shows at once.
 
 with layout.toolbar("long_term"):
-    st.toggle("Long-term memory", **controls.setting(worker, "long_term"))
+    st.toggle("Long-term memory", **controls.setting(page.lane, "long_term"))
     st.space("stretch")
     with layout.secondary("learning"):
-        facts.learning_options(worker)
-        draft = facts.sending_options(worker)
+        facts.learning_options(page.lane)
+        draft = facts.sending_options(page.lane)
     resets(page.workspace)
 
-shown = chosen(worker, draft)
+chosen = chooser(page, draft)
 left, middle, right = st.columns([10, 10, 12], gap="xsmall")
 with left, layout.panel("tall_chat"):
-    chat.conversation(page, shown, SUGGESTIONS)
+    chat.conversation(page, chosen, SUGGESTIONS)
 with middle, layout.panel("tall_store"):
     editor(page.workspace)
-    theirs = name_facts(script_facts.facts_in(worker.history, utc_now()))
-    show(hint(f"A script in this chat adds its own facts: {theirs}." if theirs else ""))
 with right, layout.panel("tall_context_narrow"):
-    context_panel(shown, lambda: facts.scores(shown))
+    context_panel(page, chosen, lambda: facts.scores(chosen()))
 
 chat.message_box(page, "Tell it something about you, or try: forget diet")
 page.finish()

@@ -24,12 +24,12 @@ NO_ENTRY = {
 }
 
 page = header.begin("room")
-page.idle_pace = 1  # So that a vote shows within two seconds.
 if state.role() != "instructor":
     show(tag("intro", NO_ENTRY[state.role()]))
     page.finish()
     st.stop()
 
+page.listen(state.workspaces().storage.news.of_any_key)
 students = page.follow(Roll(state.workspaces().storage).students) or {}
 poll, _ = page.follow(Board(state.workspaces().storage).news) or (None, None)
 # A question is up, as after a reload in mid-vote.

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from pages.panels import chat, widgets
-from pages.panels.chosen import chosen
+from pages.panels.chosen import chooser
 from pages.panels.context import context_panel
 from pages.panels.sessions import listing
 from pages.panels.sessions.ending import ending
@@ -23,6 +23,7 @@ SUGGESTIONS = (
 # A lesson's copy is not a session, so this page is always about the student's own.
 state.leave()
 page = header.begin("sessions")
+page.follow_the_chat()
 workspace = state.own_workspace()
 saving = workspace.saving
 
@@ -39,10 +40,10 @@ with layout.toolbar("sessions"):
     icon = ":material/fast_forward:"
     st.button("Jump ahead an hour", icon=icon, on_click=jump, disabled=workspace.busy)
 
-shown = chosen(workspace.chat)
+chosen = chooser(page)
 left, middle, right = st.columns([10, 11, 11], gap="xsmall")
 with left, layout.panel("tall_chat"):
-    chat.conversation(page, shown, SUGGESTIONS)
+    chat.conversation(page, chosen, SUGGESTIONS)
 with middle, layout.panel("tall_sessions"):
     is_closing = bool(workspace.chat.history.handoff)
     if is_closing and not state.recall("is_closing", False):
@@ -54,11 +55,11 @@ with middle, layout.panel("tall_sessions"):
         if view == "Saved":
             listing.session_list(workspace)
         elif view == "Task":
-            task_editor(workspace.chat)
+            task_editor(page.lane)
         else:
             ending(workspace)
 with right, layout.panel("tall_context_narrow"):
-    context_panel(shown)
+    context_panel(page, chosen)
 
 chat.message_box(page, "Type a message, or /help")
 page.finish()

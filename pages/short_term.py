@@ -1,67 +1,72 @@
 """Short-term: change the strategy at any moment, and watch the next request change."""
 
+from functools import partial
+
 import streamlit as st
 
+from memory.runtime.jobs import View
 from memory.runtime.script import load_script
 from memory.short_term.strategies import strategy_of
 from pages.panels import chat, code_editor, controls, playing, widgets
-from pages.panels.chosen import chosen
+from pages.panels.chosen import chooser
 from pages.panels.context import context_panel
 from pages.panels.controls import resets
 from pages.panels.markup import tag
 from pages.panels.summary import summary_tools
 from pages.shell import header, layout, state
 
-page = header.begin("short_term")
-worker = page.workspace.chat
-facts_switch = controls.short_term_facts(worker)
-page.sends_facts = facts_switch["value"]
+page = header.begin("short_term", View(lanes=1, has_facts_switch=True))
+page.follow_the_chat()
+lane = page.lane
+is_mine = lane.settings.strategy == "mine"
+chosen = chooser(page, code_editor.trial_question() if is_mine else "")
+
+
+def facts_remark() -> str:
+    is_sent = "facts" in chosen().request.tokens_by_source()
+    is_off = not (is_sent or controls.is_sending_facts(page.chat.first.settings))
+    return tag("hint about", "Saved facts are switched off.") if is_off else ""
 
 
 def panels() -> None:
-    is_mine = worker.settings.strategy == "mine"
-    question = code_editor.trial_question() if is_mine else ""
-    demo = away.demo if (away := state.visiting()) else None
-    shown = chosen(worker, question, facts=page.sends_facts)
+    demo = playing.demo_in_play(page.workspace)
     columns = st.columns([7, 10, 9] if is_mine else [9, 11], gap="xsmall")
 
     # The request is what a class is watching, so it is drawn first.
     with columns[-1], layout.panel("tall_context"):
-        is_off = not (page.sends_facts or "facts" in shown.request.tokens_by_source())
-        remark = tag("hint about", "Saved facts are switched off.") if is_off else ""
-        context_panel(shown, lambda: remark, highlight=demo.trace if demo else "")
+        context_panel(page, chosen, facts_remark, demo.trace if demo else "")
     if is_mine:
         with columns[1], layout.panel("tall_code"):
             code_editor.my_strategy(page.workspace)
     with columns[0], layout.panel("tall_chat"):
         if demo:
-            chat.conversation(page, shown, (), demo.title, demo.trace)
-            playing.demo_player(page.workspace, demo)
+            chat.conversation(page, chosen, (), demo.title, demo.trace)
+            playing.demo_player(page, demo)
         else:
-            chat.conversation(page, shown, load_script("secret_code"))
+            chat.conversation(page, chosen, load_script("secret_code"))
 
 
 def settings() -> None:
-    controls.strategy(controls.setting(worker, "strategy"))
-    controls.window(worker)
-    st.toggle("Use saved facts", **facts_switch)
+    controls.live_strategy(page)
+    controls.window(lane)
+    is_on = controls.is_sending_facts(lane.settings)
+    switch = partial(controls.send_facts, page.workspace.chat)
+    st.toggle("Use saved facts", **state.bind("short_term_facts", is_on, switch))
     st.space("stretch")
     with layout.secondary("short_term"):
-        if not (strategy_of(worker.settings).has_summary or worker.history.summaries):
+        if not (strategy_of(lane.settings).has_summary or lane.history.summaries):
             st.empty()
         elif menu := widgets.open_menu("Summary", 560, "summary"):
             with menu:
-                summary_tools(worker)
+                summary_tools(lane)
         playing.demos_menu(page.workspace)
         if menu := widgets.open_menu("More", 440, "more"):
             with menu:
-                controls.strategy_options(worker)
-                controls.rare(worker)
+                controls.strategy_options(lane)
+                controls.rare(lane)
     resets(page.workspace)
 
 
-# The whole page runs again on each click. With st.fragment around these, Streamlit
-# would miss a tap elsewhere that also ends an edit here.
 toolbar = layout.toolbar("short_term")
 panels()
 with toolbar:

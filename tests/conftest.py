@@ -1,12 +1,10 @@
 import os
 import shutil
-import time
 
 import pytest
 from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
 from streamlit.elements.lib.mutable_popover_container import PopoverContainer
-from streamlit.testing.v1 import AppTest
 
 from memory.config import load_config
 from memory.long_term.file.fact_file import FactFile
@@ -58,23 +56,11 @@ def our_strategies_may_not_hide_a_fault(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def page_timer(monkeypatch):
-    """AppTest has no timer to redraw a busy page, and no way to open a menu."""
+def menus_are_open(monkeypatch):
+    """AppTest has no way to open one."""
     monkeypatch.setattr(
         PopoverContainer, "open", PopoverContainer.open.getter(lambda _: True)
     )
-    run_once = AppTest._run
-
-    def run(app, *args, **options):
-        run_once(app, *args, **options)
-        deadline = time.monotonic() + app.default_timeout
-        while any("busy-page" in html.proto.body for html in app.get("html")):
-            assert time.monotonic() < deadline, "The page stayed busy."
-            time.sleep(0.03)
-            run_once(app)
-        return app
-
-    monkeypatch.setattr(AppTest, "_run", run)
 
 
 @pytest.fixture

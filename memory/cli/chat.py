@@ -10,7 +10,8 @@ from memory.cli.terminal import aside, is_a_strategy_file, lines, read_strategy,
 from memory.config import load_config
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
-from memory.long_term.forgetting import not_held
+from memory.history import Exchange
+from memory.long_term.forgetting import not_held, still_held
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText
@@ -99,7 +100,9 @@ class _Terminal:
                 return ""
             case "forget" if is_valid:
                 values = commands.forget_now(chat.store, argument)
-                return f"Forgotten: {argument}. {self._survivors(values)}"
+                held = still_held(values, chat.store.load())
+                words = (f"Forgotten: {argument}.", held, self._survivors(values))
+                return " ".join(filter(None, words))
             case "audit" if is_valid:
                 return commands.audited(command, self._copies)
             case "erase" if is_valid:
@@ -146,16 +149,20 @@ class _Terminal:
 
         So the line waits for the facts, though not for a summary.
         """
-        chat = self.chat
+        unprinted: list[Exchange] = []
 
-        def learn(on_progress: OnText) -> Learned:
+        def hold(exchange: Exchange) -> None:
+            unprinted.append(exchange)
             self._save()  # Learning takes a while, and a crash must not lose the turn.
-            try:
-                return chat.learn(on_progress)
-            finally:
-                on_turn(chat.history.exchanges[-1])
 
-        return chat.send(line, learn=learn).learned
+        def print_it(_: object = None) -> None:
+            while unprinted:
+                on_turn(unprinted.pop())
+
+        try:
+            return self.chat.send(line, on_turn=hold, on_learned=print_it).learned
+        finally:
+            print_it()  # Learning may have been interrupted.
 
     def _command(self, command: Command) -> None:
         result: Result = {"command": command.name, "message": None, "error": None}

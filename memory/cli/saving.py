@@ -71,6 +71,8 @@ class SavedChat:
         long_term = (self.saved.settings if self.saved else Settings()).long_term
         settings = replace(chat.settings, long_term=long_term)
         state = ChatState(chat.history, settings, chat.store.ledger.changes)
+        if saved := self.saved:  # The app's record and its script go on with it.
+            state = replace(state, actions=saved.actions, play=saved.play)
         self._chats = {**self._chats, "chat": state}
         self._saving.save()
         if self._saving.problem:
@@ -103,6 +105,9 @@ class SavedChat:
 
     def chats(self) -> ChatStates:
         return self._chats
+
+    def settle(self) -> None:
+        """The terminal has finished each line before it reads the next."""
 
     def start_afresh(self) -> None:
         self._chats = {}

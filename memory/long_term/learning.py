@@ -90,6 +90,7 @@ class Learned:
     warning: str = ""
     # The store's ledger has the changes that it made under this name.
     id: str = field(default="", metadata={"ours": True})
+    is_pending: bool = False  # The message has not been read for facts yet.
 
     def apply(self, facts: Facts, now: datetime) -> Facts:
         facts = forget(facts, self.forgotten)
@@ -110,6 +111,9 @@ class Learned:
         if self.edits or self.erased:
             unwanted = (*self.forgotten, *self.in_copies)
             store.update(lambda facts: self.apply(facts, now), self.id, unwanted)
+
+
+NOT_YET = Learned(is_pending=True)
 
 
 def learn(

@@ -1,12 +1,21 @@
 """Call a model, and keep a record of the call, even of one that is stopped half way."""
 
 import time
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from memory.context import Context
 from memory.errors import Billed, LabError
-from memory.models.responder import Answer, Call, OnText, Responder, Usage, ignore
+from memory.models.responder import (
+    Answer,
+    Call,
+    OnText,
+    Responder,
+    Usage,
+    ignore,
+    new_call_id,
+)
 
 STOPPED = "It was stopped. The model had read the request, so it is counted."
 EMPTY = "The model sent an empty answer. Try again, or reword the message."
@@ -21,6 +30,7 @@ class Underway:
     first_text: float | None = None  # Seconds from the start.
     last_text: float = 0
     finished: Call | None = None
+    id: str = field(default_factory=new_call_id)
 
     @property
     def seconds(self) -> float:
@@ -40,18 +50,19 @@ class Underway:
         if error in ("", STOPPED) and not answer.usage:
             usage = Usage(context.tokens, context.counter.text(answer.text))
         name, options = self.responder.name, self.responder.options(context)
+        seconds, first_text = self.seconds, self.first_text
         return Call(
-            context, name, options, answer, error, self.seconds, usage, self.first_text
+            context, name, options, answer, error, seconds, usage, first_text, self.id
         )
 
 
-# A worker sets this to a list, and so sees every call that its job makes.
-watched: ContextVar[list[Underway]] = ContextVar("watched")
+# A worker sets this, and so hears of every call that its job makes.
+watched: ContextVar[Callable[[Underway], None]] = ContextVar("watched", default=ignore)
 
 
 def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Call:
     """A failure comes back as `Call.error`, because it is worth inspecting too."""
-    watched.get([]).append(underway := Underway(responder, context))
+    watched.get()(underway := Underway(responder, context))
 
     def receive(piece: str) -> None:
         underway.receive(piece)

@@ -20,10 +20,12 @@ import platformdirs
 
 from memory.config import load_config
 from memory.errors import LabError
+from memory.news import News
 
 T = TypeVar("T")
 # What is happening, and how far along it is from 0 to 1.
 Report = Callable[[str, float], None]
+DOWNLOADS = News()  # A new version whenever one starts or ends.
 
 
 def cache_folder() -> Path:
@@ -70,6 +72,7 @@ class Download(Generic[T]):
     stage: str = "Starting"
     fraction: float = 0.0
     error: str = ""
+    running: bool = False
     _thread: threading.Thread | None = None
     _starting: threading.Lock = field(default_factory=threading.Lock)
 
@@ -77,16 +80,13 @@ class Download(Generic[T]):
     def folder(self) -> Path:
         return cache_folder() / (self.place or self.name)
 
-    @property
-    def running(self) -> bool:
-        return self._thread is not None and self._thread.is_alive()
-
     def start(self, *, retry: bool = False) -> None:
         with self._starting:
             if self._thread is None or (retry and self.error and not self.running):
-                self.error = ""
-                self._thread = threading.Thread(target=self._prepare, daemon=True)
+                self.error, self.running = "", True
+                self._thread = threading.Thread(target=self._run, daemon=True)
                 self._thread.start()
+                DOWNLOADS.publish()
 
     def join(self, seconds: float | None = None) -> None:
         if self._thread:
@@ -113,6 +113,7 @@ class Download(Generic[T]):
 
     def _report(self, stage: str, fraction: float) -> None:
         self.stage, self.fraction = stage, fraction
+        DOWNLOADS.report_progress()
 
     def pack(self, folder: Path) -> None:
         """Copy it to a folder that MODELS_FOLDER can name."""
@@ -122,6 +123,13 @@ class Download(Generic[T]):
             draft = shutil.copytree(self.folder, f"{target}.draft", dirs_exist_ok=True)
             shutil.rmtree(target, ignore_errors=True)
             Path(draft).rename(target)
+
+    def _run(self) -> None:
+        try:
+            self._prepare()
+        finally:
+            self.running = False
+            DOWNLOADS.publish()
 
     def _prepare(self) -> None:
         for library in self.needs:

@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from secrets import token_hex
 from typing import Any
 
 from memory.context import Context, Purpose
@@ -150,6 +151,10 @@ class Wrapper(Responder):
         return self.real.reading(context)
 
 
+def new_call_id() -> str:
+    return token_hex(6)
+
+
 @dataclass(frozen=True)
 class Call:
     """One call to a model, kept so that it can be inspected as it was sent."""
@@ -162,6 +167,8 @@ class Call:
     seconds: float
     usage: Usage  # What the server reported, or else our own count.
     first_text_seconds: float | None = None
+    # Lanes can share a call. By this it is counted once.
+    id: str = field(default_factory=new_call_id, metadata={"ours": True})
 
     @property
     def model(self) -> str:
@@ -170,6 +177,11 @@ class Call:
     @property
     def accuracy(self) -> str:
         return "reported" if self.answer.usage else self.context.counter.accuracy
+
+    def borrowed(self) -> "Call":
+        """For another lane, which gets the reply but never made the request."""
+        question = Context((), (), self.context.question, self.context.counter)
+        return replace(self, context=question, answer=Answer(self.answer.text))
 
     def taken_back(self) -> "Call":
         """It was paid for, so its numbers stay. Its words go."""

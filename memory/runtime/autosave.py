@@ -9,6 +9,7 @@ from functools import partial
 from typing import Protocol
 
 from memory.errors import LabError, Unavailable
+from memory.news import News
 from memory.saving import copies, files
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
@@ -24,6 +25,9 @@ class Owner(Protocol):
 
     def chats(self) -> ChatStates: ...
 
+    def settle(self) -> None:
+        """Finish what must not be lost when the session is left."""
+
     def start_afresh(self) -> None: ...
 
     def restore(self, chats: ChatStates) -> None: ...
@@ -34,9 +38,16 @@ class Owner(Protocol):
 
 
 class Autosave:
-    def __init__(self, owner: Owner, session_store: SessionStore, id: str = "") -> None:
+    def __init__(
+        self,
+        owner: Owner,
+        session_store: SessionStore,
+        id: str = "",
+        news: News | None = None,
+    ) -> None:
         """With an `id` it keeps to that session. Without, it follows the user's open one."""
         self._owner, self.session_store, self._id = owner, session_store, id
+        self._news = news or News()
         self.problem = ""  # Why the last attempt to save or load failed.
         # The session that timed out, until the student has been told.
         self.ended: SessionInfo | None = None
@@ -60,14 +71,25 @@ class Autosave:
             if not self._owner.busy:
                 self._follow()
 
-    def new_session(self) -> None:
+    def new_session(self, chats: ChatStates | None = None) -> None:
+        """It starts from `chats`, or else with the usual settings."""
+        self._owner.settle()
         with self._lock:
-            self._leave()
+            play = chats["chat"].play if chats else None
+            self._leave(
+                is_coming_back=bool(play and play.back_to == self.session.info.id)
+            )
             self.session_store.check_room()
-            self._start_empty()
+            self._announce("")
+            info = self.session_store.new_info(play.title if play else "")
+            self._start(Session(self.session_store, info) if chats else None, chats)
+            self.save()
 
     def resume(self, id: str) -> None:
+        self._owner.settle()
         with self._lock:
+            if id == self.session.info.id:  # A second click.
+                return
             self._save()
             session, chats = Session.resume(self.session_store, id)
             self._leave()
@@ -76,11 +98,18 @@ class Autosave:
             self._announce(session.info.id)
             self._start(session, chats)
 
+    def dismiss(self) -> None:
+        """The user has been told why this is a new session."""
+        if self.ended or self.gone:
+            self.ended, self.gone = None, ""
+            self._news.publish()
+
     def rename(self, name: str) -> None:
         with self._lock:
             self._save()
             self.session.rename(name, self._owner.chats())
             self._save()
+            self._news.publish()
 
     def checkpoint(self) -> SessionInfo:
         with self._lock:
@@ -185,11 +214,13 @@ class Autosave:
         if info and info.turns and store.has_ended(info) and not store.is_full:
             self._start_empty()
             self.ended = info
+            self._news.publish()
         elif info and info != self.session.info:
             self._take_up(info.id)
         elif info is None and id and not self._id and (why := store.why_gone(id)):
             self._start_empty()
             self.gone = why
+            self._news.publish()
         elif info is None and self.session.info.revision:
             self._start()
 
@@ -206,10 +237,12 @@ class Autosave:
         self._announce("")
         self._start()
 
-    def _leave(self) -> None:
+    def _leave(self, *, is_coming_back: bool = False) -> None:
+        """A session with nothing of the user's in it is not kept."""
         self._save()
-        info = self.session.info
-        if info.revision and not (info.opening or info.name):
+        info, chats = self.session.info, self._owner.chats()
+        is_empty = not (info.opening or info.name or is_coming_back)
+        if info.revision and (is_empty or _is_only_a_script(chats, info.name)):
             self.session_store.delete(info.id)
 
     def _announce(self, id: str) -> None:
@@ -230,13 +263,29 @@ class Autosave:
         self._blank = self._owner.chats()
         self._owner.restore(chats or {})
         self.session: Session = session
-        self._announced = session.info.id if chats else ""
+        self._announced = session.info.id if session.info.revision else ""
         self.ended, self.gone = None, ""
+        self._news.publish()
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
+        problem = ""
         try:
             yield
-            self.problem = ""
         except LabError as error:
-            self.problem = str(error)
+            problem = str(error)
+        if problem != self.problem:
+            self.problem = problem
+            self._news.publish()
+
+
+def _is_only_a_script(chats: ChatStates, name: str) -> bool:
+    """Whether playing it again would bring all of it back."""
+    if not ((chat := chats.get("chat")) and chat.play and chat.play.title == name):
+        return False
+    return not (
+        any(not exchange.script for exchange in chat.history.exchanges)
+        or any(not change.cause for change in chat.changes)
+        or any(x.is_edited for lane in chats.values() for x in lane.history.summaries)
+        or any(lane.typed for lane in chats.values())
+    )

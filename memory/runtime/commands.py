@@ -21,6 +21,7 @@ from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser, InsideWords
 from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES, strategy_of
+from memory.short_term.summarizer import edited
 from memory.short_term.task import Task
 
 MAX_ARGUMENT_CHARACTERS = 5000
@@ -29,6 +30,7 @@ HELP = f"""\
 /strategy NAME   switch to one of: {", ".join(STRATEGIES)}
 /use NAME=VALUE  change a setting, as in /use max_turns=4
 /compact         summarize the waiting turns now
+/summary NOTES   replace the summary with your own notes, one on each line
 /forget KEY      erase a stored fact
 /audit PHRASE    list every place that holds a phrase
 /erase PHRASE    put [erased] in its place, in all of them
@@ -78,6 +80,8 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             return f"{SWITCHES[command.name]} {argument}."
         case Command("compact"):
             return compact(chat, on_progress)
+        case Command("summary", notes):
+            return edit_summary(chat, notes)
         case Command("undo"):
             return redo.describe(redo.take_back(chat, chat.store))
         case Command("again"):
@@ -149,6 +153,14 @@ def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
         raise LabError(chat.history.warning)
     last = chat.build_context().summarized
     return f"The summary now stands in for everything up to turn {last}."
+
+
+def edit_summary(chat: Conversation, notes: str) -> str:
+    if not chat.history.summaries:
+        raise LabError("There is no summary to edit yet.")
+    new = edited(chat.history.summary, notes, chat.settings, chat.responder)
+    chat.restore(chat.history.with_summary(new))
+    return "Your summary is saved."
 
 
 def change_task(command: Command, chat: Conversation, on_progress: OnText) -> str:

@@ -1,53 +1,64 @@
 """A demo is a script of what the user did in a chat. It has the same file format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, replace
-from itertools import pairwise
-from urllib.parse import urlencode
+from dataclasses import asdict, dataclass, field, replace
 from uuid import uuid4
 
 import tomli_w
 
 from memory.errors import LabError
-from memory.history import History
-from memory.runtime import commands, links
+from memory.runtime import commands, recording
 from memory.runtime.script import WINDOW, Script, read_script
+from memory.saving.journal import ChatState
+from memory.saving.record import Action
 from memory.saving.work import Work
 from memory.settings import Settings
 
 MAX_BYTES, MAX_LINES, MAX_DEMOS, MAX_TITLE_CHARACTERS = 1_000_000, 200, 30, 80
 
 
-def record(history: History, settings: Settings, title: str, trace: str) -> Script:
-    """Their messages, each change of settings up to the present, and each Ask again."""
-    if not history.exchanges:
+def record(chat: ChatState, title: str, trace: str) -> Script:
+    """The user's messages and actions, in the order in which they came."""
+    if not (exchanges := chat.history.exchanges):
         raise LabError("There is nothing to save yet. Chat first.")
-    steps: list[tuple[Settings, list[str]]] = []
-    for each in history.exchanges:
-        steps.append(((each.replaced or each).settings, [each.turn.question]))
-        if each.replaced:
-            steps.append((each.settings, ["/again"]))
-    steps.append((settings, []))
+    first = (exchanges[0].replaced or exchanges[0]).settings
+    steps = _Steps(first)
+    for exchange in exchanges:
+        actions = [x for x in chat.actions if x.after_turn == exchange.turn.id]
+        is_recorded = any(action.command == "/again" for action in actions)
+        if not is_recorded:
+            steps.switch_to((exchange.replaced or exchange).settings)
+        steps.lines.append(exchange.turn.question)
+        if exchange.replaced and not is_recorded:
+            steps.switch_to(exchange.settings)
+            steps.lines.append("/again")
+        steps.add(actions)
+    steps.switch_to(chat.settings)
 
-    first, lines = steps[0]
-    for (before, _), (after, said) in pairwise(steps):
-        lines += [*_commands_between(before, after), *said]
-    codes = [used.code for used, _ in steps if used.strategy == "mine"]
+    used = (*(exchange.settings for exchange in exchanges), chat.settings)
+    codes = [each.code for each in (first, *used) if each.strategy == "mine"]
     usual = asdict(Settings()) | dict.fromkeys((*WINDOW, "strategy", "refresh_every"))
     own = asdict(replace(first, code=codes[-1] if codes else ""))
     pinned = {name: value for name, value in own.items() if value != usual[name]}
-    return _checked(Script(title, trace.strip(), tuple(lines), pinned))
+    return _checked(Script(title, trace.strip(), tuple(steps.lines), pinned))
 
 
-def _commands_between(before: Settings, after: Settings) -> Iterator[str]:
-    old, new = asdict(before), asdict(after)
-    changed = {name for name in new if new[name] != old[name]} - set(links.NEVER)
-    if "strategy" in changed:
-        yield f"/strategy {after.strategy}"
-    if names := sorted(changed - {"strategy"}):
-        values = {name: "" if new[name] is None else new[name] for name in names}
-        yield f"/use {urlencode(values)}"
+@dataclass
+class _Steps:
+    settings: Settings  # As the lines so far leave them.
+    lines: list[str] = field(default_factory=list)
+
+    def add(self, actions: Iterable[Action]) -> None:
+        for action in actions:
+            self.lines.append(action.line)
+            command = commands.parse(action.line)
+            if command and command.name in commands.SWITCHES:
+                self.settings = commands.switched(self.settings, command)
+
+    def switch_to(self, settings: Settings) -> None:
+        """The terminal keeps no record, so its switches are found from the turns."""
+        self.add(recording.switches(self.settings, settings, 0))
 
 
 def for_lanes(demo: Script) -> Script:

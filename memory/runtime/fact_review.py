@@ -5,7 +5,7 @@ The facts that wait for approval outlast a new session and a restart.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -26,6 +26,7 @@ from memory.transcript import Transcript
 class FactReview:
     def __init__(self, store: Store, work: Work) -> None:
         self._store, self._work = store, work
+        self.on_change: Callable[[], None] = lambda: None
         self.held: list[Edit] = []  # Facts that wait for approval.
         # Forgotten values, in an audit that is open and in those that were closed.
         self._forgotten: dict[str, None] = {}
@@ -70,6 +71,7 @@ class FactReview:
 
     def close_audit(self) -> None:
         self._closed, self._forgotten = self._closed | self._forgotten, {}
+        self.on_change()
 
     def reopen_audit(self) -> bool:
         self._closed, self._forgotten = {}, self._closed | self._forgotten
@@ -87,6 +89,7 @@ class FactReview:
         if approve and edit in self.held:
             Learned(edits=(edit,), id=edit.fact.id).commit(self._store, utc_now())
         self.held = [other for other in self.held if other is not edit]
+        self.on_change()
 
     def save(self) -> None:
         if (held := list(self.held)) != self._saved:

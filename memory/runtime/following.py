@@ -10,7 +10,6 @@ from typing import Any
 
 from memory.runtime import links
 from memory.runtime.script import WINDOW
-from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings, typed_in
 
@@ -22,18 +21,20 @@ def follow(
 ) -> None:
     if not (invitation or links.has_settings(query)):
         return
-    workers, own = _workers(workspace), _own_settings(workspace)
-    had_own = bool(workspace.saving.session.info.revision)
-    prefixes = ["", *(p for p in links.LANES if f"{p}strategy" in query)]
-    before = [worker.settings for worker in workers]
-    starts = [*before, *before[:1] * len(prefixes)]
+    chat, own = workspace.chat, _own_settings(workspace)
+    had_own, before = bool(workspace.saving.session.info.revision), _now(workspace)
+    prefixes = [prefix for prefix in links.LANES if f"{prefix}strategy" in query]
+    starts = [*before[1:], *before[:1] * len(prefixes)]
     # All are worked out first, so that a mistake in the link changes nothing.
-    wanted = [_merged(query, *pair) for pair in zip(starts, prefixes, strict=False)]
-    for worker, settings in zip(workers, wanted, strict=False):
-        worker.change(settings)
-    for settings in wanted[len(workers) :]:
-        workspace.compare.add(settings)
-    after = [worker.settings for worker in workers]
+    first = _merged(query, before[0], "")
+    lanes = [_merged(query, *pair) for pair in zip(starts, prefixes, strict=False)]
+    chat.change(first)
+    for number, settings in enumerate(lanes):
+        if number < len(chat.lanes):
+            chat.change(settings, number)
+        else:
+            chat.add_lane(settings)
+    after = _now(workspace)[: len(before)]
     if invitation or (had_own and after != before):
         saved = {"settings": list(map(asdict, own)), "theirs": list(map(asdict, after))}
         workspace.work.put(SET_ASIDE, saved | {"invitation": invitation})
@@ -46,16 +47,16 @@ def followed(workspace: Workspace) -> str | None:
 
 
 def go_back(workspace: Workspace) -> None:
-    own = _own_settings(workspace)
-    for worker, settings in zip(_workers(workspace), own, strict=True):
-        worker.change(settings)
+    first, _, *others = _own_settings(workspace)
+    for number, settings in enumerate([first, *others]):
+        workspace.chat.change(settings, number)
     workspace.work.put(SET_ASIDE, None)
 
 
 def _own_settings(workspace: Workspace) -> list[Settings]:
     """Those that were set aside, with whatever the user has changed since."""
     saved: dict[str, Any] = workspace.work.get(SET_ASIDE) or {"settings": []}
-    result = [worker.settings for worker in _workers(workspace)]
+    result = _now(workspace)
     for i, own in enumerate(saved["settings"][: len(result)]):
         now = asdict(result[i])
         theirs = saved["theirs"][i] if "theirs" in saved else now
@@ -66,8 +67,9 @@ def _own_settings(workspace: Workspace) -> list[Settings]:
     return result
 
 
-def _workers(workspace: Workspace) -> list[Worker]:
-    return [workspace.chat, *workspace.compare.workers]
+def _now(workspace: Workspace) -> list[Settings]:
+    """The chat's settings and then each lane's, as a link names them."""
+    return [workspace.chat.settings, *(lane.settings for lane in workspace.chat.lanes)]
 
 
 def _merged(query: Mapping[str, str], own: Settings, prefix: str) -> Settings:

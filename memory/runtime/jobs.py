@@ -1,87 +1,111 @@
 """A piece of work for a `Worker`, and what a page can see of it while it runs."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from secrets import token_hex
+from typing import NamedTuple
 
 from memory.context import Context
 from memory.conversation import Conversation
-from memory.long_term.facts import Facts
-from memory.long_term.learning import Learned
-from memory.models.calling import Underway
-from memory.runtime.commands import Command
+from memory.models.calling import Underway, watched
+from memory.models.download import DOWNLOADS
+from memory.models.fair_queue import is_awaited
+from memory.models.local import slots
+from memory.news import News
+from memory.settings import Settings
 
-T = TypeVar("T")
+MAX_LANES = 4
 
 
 class Discarded(Exception):
     """Raised inside a job whose result is no longer wanted."""
 
 
-class Once(Generic[T]):
-    """Work that several lanes need, and only the first does. A failure is tried again."""
+@dataclass(frozen=True)
+class View:
+    """How much of the chat a page shows. A lane that is not shown calls no model."""
 
-    def __init__(self, *result: T) -> None:
-        self._lock, self._results = threading.Lock(), list(result)
+    lanes: int = 1
+    has_facts_switch: bool = False  # Then saved facts are sent only while that is on.
 
-    def __call__(self, work: Callable[[], T]) -> T:
-        with self._lock:
-            if not self._results:
-                self._results.append(work())
-        return self._results[0]
+    def sends_facts(self, settings: Settings) -> bool:
+        """`settings` are the first lane's, whose switches are for the whole chat."""
+        is_switched_off = self.has_facts_switch and not settings.facts_on_short_term
+        return settings.long_term and not is_switched_off
+
+
+FIRST_LANE, ALL_LANES = View(), View(MAX_LANES)
 
 
 @dataclass(eq=False)
 class Outgoing:
-    """A message on its way to every lane."""
+    """A message on its way to becoming a turn."""
 
     text: str
+    view: View = FIRST_LANE
     script: str = ""  # The id of the script that it comes from, if any.
-    script_line: int = 0
-    commands: tuple[Command, ...] = ()  # Those of the script that come just before it.
-    sees_facts: bool = True
-    is_answered: bool = False
-    # Every lane is sent the same facts with it, and it is learned from only once.
-    facts: Once[Facts] = field(default_factory=Once)
-    learned: Once[Learned] = field(default_factory=Once)
+    script_line: int | None = None
+    id: str = field(default_factory=lambda: token_hex(4))
 
 
 @dataclass
 class Live:
-    """What the worker is doing right now."""
+    """What one lane is doing right now."""
 
-    message: Outgoing | None = None  # Until it has become a turn.
-    takes_back: bool = False  # Until it has removed the last turn.
+    news: News = field(default_factory=News)
+    cache: int = 0  # The local model keeps one for each lane.
+    is_awaited: Callable[[], bool] = lambda: True
+
     question: str = ""
-    request: Context | None = None  # If a fork is asking it.
+    again: bool = False  # The reply is to replace the last one.
+    request: Context | None = None  # The one that is being replied to.
     reply: str = ""
     status: str = ""
-    sees_facts: bool = True  # Or else the lane's store looks empty to it.
-    discarded: bool = False
-    again: bool = False  # The reply is to replace the last one.
-    is_tidying: bool = False  # The reply is shown. Learning and the summary are left.
     calls: list[Underway] = field(default_factory=list)
-    started: float = field(default_factory=time.monotonic)
-    # Held while facts are being learned from the message.
-    learning: threading.Lock = field(default_factory=threading.Lock)
+    discarded: bool = False
+
+    def enter(self) -> None:
+        """From now on, this thread's calls to a model are this lane's."""
+        slots.lane.set(self.cache)
+        is_awaited.set(self.is_awaited)
+        watched.set(self._note_call)
+
+    def begin_reply(self, question: str = "") -> None:
+        """With no question, it is the last one again."""
+        self.question, self.again, self.status = question, not question, ""
+        self.news.publish()
 
     def add_text(self, piece: str) -> None:
         self.check()
         self.reply += piece
+        self.news.report_progress()
 
     def set_status(self, status: str) -> None:
         self.check()
         self.status = status
+        self.news.report_progress()
 
     def end_reply(self, *_: object) -> None:
-        self.message = self.request = None
-        self.question, self.reply, self.again = "", "", False
+        self.question, self.again, self.request, self.reply = "", False, None, ""
+        self.news.publish()
 
     def check(self) -> None:
         if self.discarded:
             raise Discarded
+
+    def _note_call(self, call: Underway) -> None:
+        self.calls.append(call)
+        if call.context.purpose == "reply":
+            self.request = call.context
+            self.news.publish()
+
+
+class InHand(NamedTuple):
+    """A lane, as a job has it."""
+
+    chat: Conversation
+    live: Live
 
 
 Run = Callable[[Conversation, Live], str | None]  # It may return a notice for the user.
@@ -89,14 +113,38 @@ Run = Callable[[Conversation, Live], str | None]  # It may return a notice for t
 
 @dataclass(frozen=True)
 class Job:
+    """Work on one lane."""
+
     run: Run
+    lane: int = 0
+
+    def on_its_lane(self, lanes: list[InHand]) -> str | None:
+        if self.lane >= len(lanes):  # It was removed while this waited.
+            return None
+        chat, live = lanes[self.lane]
+        live.enter()
+        return self.run(chat, live)
+
+
+@dataclass(frozen=True)
+class Round:
+    """Work on all of the lanes."""
+
+    run: Callable[[list[InHand]], str | None]
     message: Outgoing | None = None
-    takes_back: bool = False
+    script_line: int | None = None
+    # It makes sense only if the messages and script lines before it have worked.
+    is_in_sequence: bool = False
 
 
 def until_ready(chat: Conversation, live: Live) -> None:
     """Wait for the model's download. Choosing another responder ends the wait."""
-    while chat.responder.preparing:
-        live.set_status("Waiting for the model to be ready")
-        time.sleep(0.1)
+    if not chat.responder.preparing:
+        return
+    live.set_status("Waiting for the model to be ready")
+    changed = threading.Event()
+    with DOWNLOADS.listening(changed.set), live.news.listening(changed.set):
+        while chat.responder.preparing and not live.discarded:
+            changed.wait()
+            changed.clear()
     live.set_status("")

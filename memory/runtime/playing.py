@@ -1,71 +1,107 @@
-"""Playing a script or a demo into lanes, one click at a time.
+"""Playing a script or a demo, one click at a time.
 
-Nothing remembers how far it has got. Each turn says which line it came from, so the
-place is right after a take-back, a reload or a restart.
+A script gets a new session with a scratch store. So it is the same each time, and its
+character's facts never reach the user's own.
 """
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from memory.runtime import commands
-from memory.runtime.jobs import Outgoing
-from memory.runtime.lanes import Lanes
+from memory.runtime.chat import Chat
+from memory.runtime.jobs import InHand, Outgoing, Round, View
 from memory.runtime.script import Script
+from memory.runtime.workspace import Workspace
+from memory.saving.record import Play
 from memory.settings import Settings
 
-
-def place(lanes: Lanes, script: Script) -> int:
-    """How many of the script's lines have been played into these lanes."""
-    played = [each for each in lanes.expected if each.script == script.id]
-    start = played[-1].script_line + 1 if played else 0
-    if played and isinstance(played[-1], Outgoing):
-        return start
-    was_asked_again = any(getattr(each, "replaced", None) for each in played[-1:])
-    # The commands after that message count as played as far as their effect is seen.
-    done, now = start, asdict(lanes.leader.settings)
-    for n in range(start, len(script.lines)):
-        if not commands.parse(script.lines[n]):
-            break
-        is_set = _switches(script, n + 1).items() <= now.items()
-        asks_again = "/again" in script.lines[start : n + 1]
-        if _is_a_step(script.lines[n]) and is_set and asks_again == was_asked_again:
-            done = n + 1
-    return done
+TOMORROW = "tomorrow"  # In place of a script's id, for the question of the next day.
 
 
-def play_line(lanes: Lanes, script: Script) -> None:
-    """A command whose effect cannot be seen in the chat goes with the next message."""
-    start = place(lanes, script)
-    rest = range(start, len(script.lines))
-    n = next((n for n in rest if _is_a_step(script.lines[n])), None)
-    if n is None or (lanes.busy and commands.parse(script.lines[n])):
-        return
-    line = script.lines[n]
-    for worker in lanes.workers:  # A take-back may have gone back past a switch.
-        worker.change(replace(worker.settings, **_switches(script, n + 1)))
-    facts = lanes.workers[0].settings.facts_on_short_term or bool(lanes.workers[1:])
-    if line == "/again":
-        lanes.ask_again(facts)
-    elif not commands.parse(line):
-        before = tuple(filter(None, map(commands.parse, script.lines[start:n])))
-        lanes.send(Outgoing(line, script.id, n, before, facts))
+def place(chat: Chat, script: Script) -> int:
+    """How many of the script's lines have been played, or are about to be."""
+    return chat.lines_played if chat.play and chat.play.script == script.id else 0
 
 
-def play(lanes: Lanes, script: Script, count: int, *, pin: bool = True) -> None:
-    """Play some more lines. A new script, or a finished one, starts the lanes afresh."""
-    if place(lanes, script) in (0, len(script.lines)):
-        lanes.restart()
-        if pin:
-            for worker in lanes.workers:
-                worker.change(script.pin(worker.settings))
+def start(workspace: Workspace, script: Script, lanes: Sequence[Settings]) -> None:
+    """The script's session, with no line played yet."""
+    playing, own = workspace.chat.play, workspace.saving.session.info.id
+    play = Play(script.id, script.title, back_to=playing.back_to if playing else own)
+    workspace.new_session(lanes, play)
+
+
+def play(
+    workspace: Workspace,
+    script: Script,
+    count: int,
+    view: View,
+    lanes: Sequence[Settings],
+) -> None:
+    """Play some more steps. A new script, or a finished one, starts with these lanes."""
+    if place(workspace.chat, script) in (0, len(script.lines)):
+        start(workspace, script, lanes)
     for _ in range(min(count, len(script.lines))):
-        play_line(lanes, script)
+        play_step(workspace.chat, script, view)
+
+
+def play_step(chat: Chat, script: Script, view: View) -> None:
+    """A command whose effect cannot be seen in the chat goes with the next step."""
+    for number in range(place(chat, script), len(script.lines)):
+        _play_line(chat, script, number, view)
+        if _is_a_step(script.lines[number]):
+            return
+
+
+def come_back_tomorrow(workspace: Workspace, view: View) -> None:
+    """A new session on the same store, so only the saved facts can answer."""
+    chat = workspace.chat
+    chat.finish_learning()
+    facts = workspace.store.load()
+    labels = [fact.label for fact in facts if fact.type in ("profile", "preference")]
+    if any(fact.has_key("name") for fact in facts):
+        labels = ["name"]
+    question = f"What is my {labels[0]}?" if labels else "What do you know about me?"
+    lanes = [sending_facts(lane.settings) for lane in chat.lanes]
+    play = chat.play and replace(
+        chat.play, script=TOMORROW, lines_played=0, facts=facts
+    )
+    workspace.new_session(lanes, play)
+    chat.send(Outgoing(question, view, TOMORROW))
+
+
+def sending_facts(settings: Settings) -> Settings:
+    """With every switch that could keep the saved facts out turned on."""
+    choice = "auto" if settings.send_facts == "none" else settings.send_facts
+    return replace(
+        settings, long_term=True, facts_on_short_term=True, send_facts=choice
+    )
+
+
+def _play_line(chat: Chat, script: Script, number: int, view: View) -> None:
+    line = script.lines[number]
+    command, values = commands.parse(line), _switches(script, number + 1)
+
+    def switch(lanes: list[InHand]) -> None:
+        chat.switch_in_hand(replace(chat.settings, **values), lanes)
+
+    if not line.strip() or (command and command.name in commands.SWITCHES):
+        chat.submit(Round(switch, script_line=number, is_in_sequence=True))
+        return
+    if values:  # A take-back may have gone back past a switch.
+        chat.submit(Round(switch, is_in_sequence=True))
+    if not command:
+        chat.send(Outgoing(line, view, script.id, number))
+    elif command.name == "again":
+        chat.ask_again(view, number)
+    else:
+        chat.run(command, view, number)
 
 
 def _is_a_step(line: str) -> bool:
     """Whether the line gets a click of its own."""
     if command := commands.parse(line):
-        return command.name in (*commands.SWITCHES, "again")
+        return command.name in (*commands.SWITCHES, "again", "summary", "compact")
     return bool(line.strip())
 
 

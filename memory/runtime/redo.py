@@ -1,68 +1,96 @@
 """Two ways to recover in front of a class: take the last turn back, or ask it again."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from memory.context import Context
 from memory.conversation import Conversation, OnTurn
 from memory.errors import LabError
-from memory.history import Exchange, Replaced
+from memory.history import Exchange, History, Replaced
 from memory.long_term.facts import name_facts
 from memory.long_term.ledger import Changes
 from memory.long_term.overruling import unlearn
 from memory.long_term.store import Store
 from memory.models.responder import OnText, ignore
+from memory.runtime.drafts import merge_lines
+from memory.short_term.summary import Summary
 
 
 class TakenBack(NamedTuple):
     exchange: Exchange
     undone: Changes  # In the store.
+    keeps_an_edit: bool  # Of the summary.
 
 
 def take_back(chat: Conversation, store: Store) -> TakenBack:
     """Remove the last turn, what `store` learned from it, and any summary of it."""
     last = _last_exchange(chat, "take back")
-    undone = unlearn(last.learned, store)
-    chat.restore(chat.history.without_last_turn())
-    return TakenBack(last, undone)
+    undone, was_edited = unlearn(last.learned, store), _has_edit_of_last(chat.history)
+    chat.restore(without_last_turn(chat.history))
+    return TakenBack(last, undone, was_edited and chat.history.summary.is_edited)
+
+
+def without_last_turn(history: History) -> History:
+    """The summary before that turn stands again, with any edit that came after it."""
+    before = history.without_last_turn()
+    if not _has_edit_of_last(history):
+        return before
+    edit, earlier = history.summary, before.summary
+    unedited = next((x for x in reversed(history.summaries) if x.call), Summary())
+    lines, _ = merge_lines(unedited.lines, edit.lines, earlier.lines)
+    if not lines or tuple(lines) == earlier.lines:
+        return before
+    watched = tuple(x for x in edit.watched if x.survives_in("\n".join(lines)))
+    return before.with_summary(Summary(earlier.covers, tuple(lines), watched=watched))
 
 
 def ask_again(
     chat: Conversation,
     on_text: OnText = ignore,
     *,
-    on_request: Callable[[Context], None] = ignore,
     on_turn: OnTurn = ignore,
     on_progress: OnText = ignore,
 ) -> Exchange:
-    """Replace the last reply, under today's settings.
-
-    It is made on a fork, so a failure changes nothing but the log of calls.
-    """
-    last = _last_exchange(chat, "ask again")
-    question = last.turn.question
-    before = chat.history.without_last_turn()
-    fork = chat.fork(history=replace(before, calls=chat.history.calls))
-    try:
-        # It had the old reply in it.
-        if fork.history.summary.reaches < chat.history.summary.reaches:
-            fork.refresh(question, lambda _: on_text(""), cause="you asked again")
-        on_request(fork.build_context(question))
-        new = fork.reply(question, on_text)
-    finally:
-        chat.restore(replace(chat.history, calls=fork.history.calls))
-    replaced = Replaced(last.call, last.settings)
-    new = replace(new, learned=last.learned, replaced=replaced)
-    new = replace(new, script=last.script, script_line=last.script_line)
-    chat.restore(replace(fork.history, exchanges=fork.history.exchanges[:-1].plus(new)))
+    new = replace_reply(chat, on_text)
     on_turn(new)
     chat.refresh_if_due(on_progress)
     return new
 
 
+def replace_reply(chat: Conversation, on_text: OnText = ignore) -> Exchange:
+    """Ask the last question again, under today's settings.
+
+    It is asked on a fork, so a failure changes nothing but the log of calls.
+    """
+    last, now = _last_exchange(chat, "ask again"), chat.history
+    question = last.turn.question
+    before = replace(now.without_last_turn(), calls=now.calls)
+    if _has_edit_of_last(now):  # The user wants to see what their summary does.
+        before = replace(now, transcript=before.transcript, exchanges=before.exchanges)
+    fork = chat.fork(history=before)
+    try:
+        if before.summary.reaches < now.summary.reaches:  # It had the old reply in it.
+            fork.refresh(question, lambda _: on_text(""), cause="you asked again")
+        fork.reply(question, on_text)
+    finally:
+        chat.restore(replace(now, calls=fork.history.calls))
+    history = fork.history.with_last(
+        learned=last.learned,
+        replaced=None if last.borrowed else Replaced(last.call, last.settings),
+        script=last.script,
+        script_line=last.script_line,
+    )
+    chat.restore(history)
+    return history.exchanges[-1]
+
+
+def _has_edit_of_last(history: History) -> bool:
+    """Whether the user has edited a summary that stands in for the last turn."""
+    summary = history.summary
+    return summary.is_edited and summary.reaches == len(history.transcript)
+
+
 def describe(taken: TakenBack) -> str:
-    exchange, undone = taken
+    exchange, undone, keeps_an_edit = taken
     words = f"Taken back: “{exchange.turn.question[:200]}”"
     if any(change.after for change in undone):
         words += " What was learned from it is undone."
@@ -70,6 +98,8 @@ def describe(taken: TakenBack) -> str:
         words += f" Stored again: {name_facts(back)}."
     elif exchange.learned.erased:
         words += " What it asked to forget stays forgotten."
+    if keeps_an_edit:
+        words += " Your edit of the summary is kept."
     return words
 
 

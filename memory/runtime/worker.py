@@ -1,44 +1,72 @@
-"""Runs a conversation's commands in order, in a thread of its own.
+"""One queue, which runs a chat's jobs in order and publishes what comes of them.
 
 Streamlit stops a page's script whenever a control is touched. A reply that was being
-produced in that script would be lost, so it is produced here, and the page only
-watches.
+produced in that script would be lost, so it is produced here, in a thread of its own.
 """
 
+import itertools
 import logging
 import threading
-import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.history import Exchange, History
-from memory.models.calling import watched
-from memory.models.fair_queue import is_awaited
-from memory.models.local.slots import lane
-from memory.runtime.jobs import Discarded, Job, Live, Outgoing, until_ready
-from memory.saving.journal import ChatState
+from memory.history import History
+from memory.models.responder import Responder
+from memory.news import News
+from memory.runtime.jobs import MAX_LANES, Discarded, InHand, Job, Live, Round
+from memory.runtime.snapshot import ChatSnapshot, Lane
+from memory.saving.copies import Copy, in_chat
+from memory.saving.erasing import Eraser
 from memory.settings import Settings
-from memory.short_term.strategies import strategy_of
 
-MAX_LEARNING_SECONDS = 60  # The longest that a reset waits.
-Said = Exchange | Outgoing  # A turn, or a message that is to become one.
+_first_caches = itertools.count(MAX_LANES, MAX_LANES)
 
 
-@dataclass
 class Worker:
-    conversation: Conversation
-    # Called when there may be something new to save. In the app, it is Autosave.save.
-    on_change: Callable[[], None] = lambda: None
-    live: Live | None = None
-    notice: str = ""
-    error: str = ""
-    _queue: deque[Job] = field(default_factory=deque)
-    _changed: threading.Condition = field(default_factory=threading.Condition)
+    """A lesson or Replay needs one lane. chat.py has the user's own, with several."""
+
+    def __init__(
+        self,
+        conversation: Conversation,
+        save: Callable[[], None] = lambda: None,
+        news: News | None = None,
+    ) -> None:
+        """`save` is called whenever there may be something new to save."""
+        self.lanes, self.save, self.news = [conversation], save, news or News()
+        self._notice = self._error = ""
+        self._queue: deque[Round] = deque()
+        self._lives: list[Live] = []  # One for each lane, while a job runs.
+        self._running: Round | None = None
+        self._is_tidying = False  # Nobody waits for what is left of the job.
+        self._changed = threading.Condition()
+        self._snapshot: ChatSnapshot | None = None
+        self._version_at_rest = 0
+        self._first_cache = next(_first_caches)
+
+    # What a page can see.
+
+    @property
+    def snapshot(self) -> ChatSnapshot:
+        with self._changed:
+            if not self._snapshot or self._snapshot.version != self.news.version:
+                self._snapshot = self._take_snapshot()
+            return self._snapshot
+
+    @property
+    def version_at_rest(self) -> int:
+        """It stands still while there is work to do, and then it catches up."""
+        with self._changed:
+            if not self.busy:
+                self._version_at_rest = self.news.version
+            return self._version_at_rest
+
+    @property
+    def conversation(self) -> Conversation:
+        """The first lane."""
+        return self.lanes[0]
 
     @property
     def history(self) -> History:
@@ -49,136 +77,103 @@ class Worker:
         return self.conversation.settings
 
     @property
-    def state(self) -> ChatState:
-        return ChatState(self.history, self.settings)
+    def live(self) -> Live | None:
+        return next(iter(self._lives), None)
 
     @property
     def busy(self) -> bool:
-        return self.live is not None
+        return self._running is not None
 
     @property
-    def replying(self) -> bool:
-        """Whether it is busy with a reply, and not with a summary or a command."""
-        live = self.live
-        return bool(live and (live.question or live.again))
+    def notice(self) -> str:
+        return self._notice
+
+    @notice.setter
+    def notice(self, notice: str) -> None:
+        self._notice = notice
+        self.news.publish()
 
     @property
-    def seconds_on_job(self) -> float:
-        return time.monotonic() - live.started if (live := self.live) else 0
+    def error(self) -> str:
+        return self._error
 
-    @property
-    def answering(self) -> Context | None:
-        """The request whose reply is on its way."""
-        context = (self.live and self.live.request) or self.conversation.asking
-        return context if context and context.purpose == "reply" else None
+    @error.setter
+    def error(self, error: str) -> None:
+        self._error = error
+        self.news.publish()
 
-    @property
-    def messages(self) -> list[Outgoing]:
-        """The message that is being answered, and those that wait behind it."""
+    # What can be asked of it.
+
+    def submit(self, job: Job | Round) -> None:
         with self._changed:
-            jobs = (self.live, *self._queue)
-            return [job.message for job in jobs if job and job.message]
-
-    @property
-    def expected(self) -> list[Said]:
-        """The turns that it will have once its work is done, if nothing fails."""
-        with self._changed:
-            turns: list[Said] = list(self.history.exchanges)
-            for job in filter(None, (self.live, *self._queue)):
-                if job.message:
-                    turns.append(job.message)
-                elif job.takes_back:
-                    del turns[-1:]
-            return turns
-
-    def catch_up(self, turns: list[Said], job_for: Callable[[Said], Job]) -> None:
-        """Queue the turns that it lacks, all at once so that no failure comes between."""
-        with self._changed:
-            for turn in turns[len(self.expected) :]:
-                self.submit(job_for(turn))
-
-    def finish_learning(self) -> None:
-        """Clearing the chat just after a reply must not lose what the user told us."""
-        live = self.live
-        if live and live.learning.acquire(timeout=MAX_LEARNING_SECONDS):
-            live.learning.release()
-
-    def change(self, settings: Settings) -> None:
-        """Takes effect at once. A reply that is on its way keeps its own request."""
-        if self.conversation.switch(settings) and not self._is_summarized():
-            self.summarize_waiting()
-
-    def _is_summarized(self) -> bool:
-        """A job with nothing to do would still make the page look busy."""
-        chat = self.conversation
-        with suppress(LabError):
-            return not (self.busy or chat.responder.preparing or chat.waiting())
-        return False
-
-    def summarize_waiting(self) -> None:
-        def refresh(chat: Conversation, live: Live) -> None:
-            if chat.history.transcript:
-                until_ready(chat, live)
-                chat.refresh(on_progress=live.set_status)
-
-        if strategy_of(self.settings).has_summary:
-            self.submit(Job(refresh))
-
-    def submit(self, job: Job) -> None:
-        with self._changed:
-            self._queue.append(job)
-            self.dismiss()
-            if self.live is None:
+            self._queue.append(Round(job.on_its_lane) if isinstance(job, Job) else job)
+            if not self.busy:
                 self._start_next()
+            self.dismiss()
 
     def dismiss(self) -> None:
-        self.error, self.notice = "", ""
+        self._notice = self._error = ""
+        self.news.publish()
 
     def interrupt(self, then: Conversation | None = None) -> None:
         """Discard what is in flight and what is queued. `then` replaces the chat."""
         with self._changed:
-            chat = replace(self.conversation)
-            if self.live:
-                self.live.discarded = True
-                chat.restore(_with_calls_of(self.live, chat.history))
-            # The old thread may be stuck on the network. It keeps the old object, where
-            # it can do no harm.
-            self.conversation, self.live = then or chat, None
+            # The old thread may be stuck on the network. It keeps the old objects,
+            # where it can do no harm.
+            self.lanes = [then] if then else [replace(lane) for lane in self.lanes]
+            for live in self._lives:
+                live.discarded = True
+            for lane, live in zip(
+                [] if then else self.lanes, self._lives, strict=False
+            ):
+                lane.restore(_with_calls_of(live, lane.history))
             self._queue.clear()
+            self._start_next()
             self.dismiss()
-            self._changed.notify_all()
 
-    def reset(self, history: History | None = None) -> None:
-        """Start afresh: empty, or from the given past."""
-        self.finish_learning()
-        self.interrupt()
-        self.conversation.restore(history or History())
+    def use(self, responder: Responder) -> None:
+        if responder is not self.conversation.responder:
+            for lane in self.lanes:
+                lane.use(responder)
+            self.news.publish()
+
+    def copies(self, eraser: Eraser, name: str) -> Iterator[Copy]:
+        for lane in self.lanes:
+            yield from in_chat(eraser, lane, name)
+        if eraser.finds([live.reply for live in self._lives]):
+            yield Copy(f"{name}: the reply that is on its way", self.interrupt)
 
     def wait(self, seconds: float | None = None) -> bool:
         """Wait until nothing is left to do. Returns False if the time ran out first."""
         with self._changed:
-            return self._changed.wait_for(lambda: self.live is None, seconds)
+            return self._changed.wait_for(lambda: not self.busy, seconds)
+
+    # The queue.
 
     def _start_next(self) -> None:
-        if self._queue:
-            job = self._queue.popleft()
-            question = job.message.text if job.message else ""
-            self.live = Live(job.message, job.takes_back, question)
-            work = (job, self.conversation, self.live)
-            threading.Thread(target=self._do, args=work, daemon=True).start()
-        else:
-            self.live = None
+        self._running = self._queue.popleft() if self._queue else None
+        self._lives, self._is_tidying = [], False
+        if not (job := self._running):
             self._changed.notify_all()
+            return
+        for number in range(len(self.lanes)):
+            live = Live(self.news, self._first_cache + number, self._is_awaited)
+            if job.message and number < job.message.view.lanes:
+                live.question = job.message.text
+            self._lives.append(live)
+        lanes = list(map(InHand, self.lanes, self._lives))
+        threading.Thread(target=self._do, args=(job, lanes), daemon=True).start()
 
-    def _do(self, job: Job, chat: Conversation, live: Live) -> None:
-        notice, error = None, ""
-        lane.set(id(self))  # The local model keeps a cache for each chat.
-        is_awaited.set(lambda: not live.is_tidying or bool(self._queue))
-        watched.set(live.calls)
+    def _is_awaited(self) -> bool:
+        return not self._is_tidying or bool(self._queue)
+
+    def _do(self, job: Round, lanes: list[InHand]) -> None:
+        notice, error, live = None, "", lanes[0].live
+        live.enter()
         try:
-            notice = job.run(chat, live)
+            notice = job.run(lanes)
         except Discarded:
-            pass
+            return
         except LabError as failure:
             error = str(failure)
         # Nobody else would see it, and the page would wait for ever.
@@ -186,21 +181,34 @@ class Worker:
             logging.getLogger(__name__).exception("A job failed")
             fault = f"Memory Lab hit a fault of its own ({type(bug).__name__})."
             error = f"{fault} The terminal has the details."
-        self.on_change()
         with self._changed:
-            if live.discarded:
-                return
-            self.notice, self.error = notice or self.notice, error or self.error
-            if error and live.message:  # The later messages must not overtake it.
-                self._queue = deque(job for job in self._queue if not job.message)
-            self._start_next()
+            if not live.discarded:
+                self._finish(job, error)
+        self.save()
+        with self._changed:
+            if not live.discarded:
+                self._notice, self._error = notice or self._notice, error or self._error
+                if error and job.is_in_sequence:  # The rest must not overtake it.
+                    self._queue = deque(x for x in self._queue if not x.is_in_sequence)
+                self._start_next()
+                self.news.publish()
+
+    def _finish(self, job: Round, error: str) -> None:
+        """The last step of a job, before it is saved. One lane needs none."""
+
+    def _take_snapshot(self) -> ChatSnapshot:
+        version, copies = self.news.version, [replace(lane) for lane in self.lanes]
+        lives = itertools.chain(self._lives, itertools.repeat(None))
+        lanes = tuple(map(Lane.of, copies, lives))
+        waiting = tuple(job.message.text for job in self._queue if job.message)
+        return ChatSnapshot(version, lanes, waiting, self._notice, self._error)
 
 
 def _with_calls_of(live: Live, history: History) -> History:
     """A job that is stopped has still made its calls, and they cost the same."""
-    logged = {id(each.call) for each in history.calls[-len(live.calls) :]}
+    logged = {each.call.id for each in history.calls[-len(live.calls) :]}
     turn_id = len(history.transcript) + bool(live.question)
-    for call in [each.so_far() for each in live.calls]:
-        if id(call) not in logged:
-            history = history.with_call(turn_id, call)
+    for call in live.calls:
+        if call.id not in logged:
+            history = history.with_call(turn_id, call.so_far())
     return history

@@ -1,6 +1,7 @@
-"""All that one student has open: a chat, two sets of lanes, and their shared store."""
+"""All that one student has open: their chat, their saved facts and their drafts."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from memory.conversation import Conversation
 from memory.errors import LabError, prefixed
 from memory.history import History
 from memory.long_term.file.fact_file import FactFile
+from memory.long_term.file.places import InMemory
 from memory.long_term.forgetting import phrases_of, still_held
 from memory.long_term.learning import Learned
 from memory.models.providers import responder_for
@@ -20,21 +22,25 @@ from memory.models.relevance import minilm
 from memory.models.responder import Responder
 from memory.runtime import commands, own_code, read_ahead
 from memory.runtime.autosave import Autosave
+from memory.runtime.chat import Chat
 from memory.runtime.commands import Command
 from memory.runtime.drafts import Drafts
 from memory.runtime.fact_review import FactReview
-from memory.runtime.jobs import Job, Live, Outgoing
-from memory.runtime.lanes import Lanes
-from memory.runtime.script import load_script
+from memory.runtime.jobs import FIRST_LANE, Job, Live, Outgoing, View
 from memory.runtime.worker import Worker
 from memory.saving import copies, handoff
 from memory.saving.copies import Copy, Holder
 from memory.saving.erasing import Eraser
-from memory.saving.journal import ChatState, ChatStates
+from memory.saving.journal import ChatState, ChatStates, as_session, lanes_of
+from memory.saving.record import Play
 from memory.saving.session_store import SessionStore, scratch_sessions
 from memory.settings import LearnWhen, Settings
 
-_OUTBOXES = TypeAdapter(dict[str, list[str]])
+NOTHING_TO_KEEP = (
+    "This is a script's session, and its facts are on a scratch store. Nothing of it "
+    "can be kept, so there is no need to close it."
+)
+_UNSENT = TypeAdapter(dict[str, list[str]])
 
 
 class Workspace:
@@ -47,25 +53,26 @@ class Workspace:
     ) -> None:
         """With no `session_store`, its sessions last only as long as it does."""
         session_store = session_store or scratch_sessions()
-        self.store, self.responders = store, responders
+        self.responders, self.work = responders, session_store.work
         self._usual, self.config = config, session_store.chosen_model(config)
         try:
             responder = responders(self.config)
         except LabError:  # Its key or its file has gone.
             responder, self.config = responders(config), config
         read_ahead.fixed_prompts(responder)
+
+        # `store` is the one in use, which in a script's session is a scratch store.
+        self.store = self.own_store = store
+        self._own_review = FactReview(store, self.work)
         find_embed = partial(minilm, wait=False)
         conversation = Conversation(responder, store=store, find_embed=find_embed)
-        self.chat = Worker(conversation, on_change=lambda: self.saving.save())
-        self.work = session_store.work
-        self.fact_review = FactReview(store, self.work)
-        self.single = Lanes(self.chat, store, self.fact_review)
-        self.overview = Lanes(self.chat, store, self.fact_review)
-        self.compare = Lanes(self.chat, store, self.fact_review)
-        self._side_by_side = {"overview": self.overview, "compare": self.compare}
-        self.lanes = {"chat": self.single, **self._side_by_side}
-        self.single.adopt(self.chat)
-        self._saved_outboxes = self._load_outboxes()
+        self.chat = Chat(conversation, self._own_review, lambda: self.saving.save())
+        self.news = self.chat.news
+        self.what_ifs: list[Worker] = []
+
+        # The ids of what a browser has lately asked for, in case it asks again.
+        self.done = deque[str](maxlen=50)
+        self._saved_unsent = self._load_unsent()
         # Someone who put off learning would not expect a timeout to undo that.
         is_put_off = session_store.recall("learn when") == "close"
         self._learn_when: LearnWhen = "close" if is_put_off else "message"
@@ -76,42 +83,58 @@ class Workspace:
         self.has_been_typed_in = False
         # A lesson's copy has a host. An erase starts there, and so reaches both.
         self.host: Workspace | None = None
-        self.saving: Autosave = Autosave(self, session_store)
+        self.saving: Autosave = Autosave(self, session_store, news=self.news)
+        self.chat.learn()  # The app may have stopped just after a reply.
 
-    def say(self, text: str, lanes: Lanes | None = None, *, facts: bool = True) -> None:
-        """A message or a command, for the student's own chat or for a set of lanes.
+    @property
+    def responder(self) -> Responder:
+        return self.chat.conversation.responder
 
-        Without `facts`, its request has no saved facts. It is still learned from.
+    @property
+    def fact_review(self) -> FactReview:
+        return self.chat.review
+
+    @property
+    def workers(self) -> list[Worker]:
+        return [self.chat, *self.what_ifs]
+
+    @property
+    def busy(self) -> bool:
+        return any(worker.busy for worker in self.workers)
+
+    # What the user says.
+
+    def say(self, text: str, view: View = FIRST_LANE, id: str = "") -> None:
+        """A message or a command, from a page with this view of the chat.
+
+        A browser gives an `id`, and sends it again if it did not hear that it arrived.
         """
-        lanes = lanes or self.single
         self.has_been_typed_in = True
-        self.saving.ended, self.saving.gone = None, ""
+        self.saving.dismiss()
         self.saving.catch_up()
+        if id in self.done:
+            return
+        self.done.extend(filter(None, [id]))
         if not (command := commands.parse(text)):
-            lanes.send(Outgoing(text, sees_facts=facts))
-        elif notice := self._carry_out(command, lanes, facts):
-            lanes.workers[0].notice = notice
+            self.chat.send(Outgoing(text, view))
+            return
+        self.saving.save()  # First its id, so that no crash can make it happen twice.
+        if notice := self._carry_out(command, view):
+            self.chat.notice = notice
 
-    def _carry_out(self, command: Command, lanes: Lanes, facts: bool) -> str:
-        """Most commands wait their turn in each lane. These reach beyond one lane."""
-
-        def in_the_lane(lane: Conversation, live: Live) -> str:
-            live.sees_facts = facts or command.name != "state"
-            return commands.run(command, lane, live.set_status)
+    def _carry_out(self, command: Command, view: View) -> str:
+        """Most commands wait their turn in the chat. These reach beyond it."""
 
         def forget(lane: Conversation, live: Live) -> str:
-            erased = commands.forget_now(self.store, command.argument)
+            erased = commands.forget_now(lane.store, command.argument)
             self.fact_review.note(Learned(erased=erased))
-            held = still_held(erased, self.store.load())
+            held = still_held(erased, lane.store.load())
             return f"Forgotten: {command.argument}. {held}".strip()
 
         is_valid = 0 < len(command.argument) <= commands.MAX_ARGUMENT_CHARACTERS
         match command.name:
-            case "strategy" if lanes is not self.single:
-                why = "Each lane has its own strategy."
-                return f"{why} /strategy is for the single chat."
-            case "close" | "keep" if lanes is not self.single:
-                return "A session is closed from its single chat, on the Sessions page."
+            case "close" | "keep" if self.chat.play:
+                return NOTHING_TO_KEEP
             case "exit":
                 return "To leave, close this tab. To end the session, type /close."
             case "erase" if is_valid:
@@ -119,129 +142,51 @@ class Workspace:
             case "audit" if is_valid:
                 return commands.audited(command, (self.host or self).audit)
             case "audit" if self.fact_review.reopen_audit():
-                pass
+                self.news.publish()
             case "forget" if is_valid:
-                lanes.workers[0].submit(Job(forget))
+                self.chat.submit(Job(forget))
             case "keep":
                 self.close(handoff.chosen_by(self.chat.conversation, command.argument))
             case "undo":
-                lanes.take_back()
+                self.drop_what_ifs()
+                self.chat.take_back()
             case "again":
-                lanes.ask_again(facts=facts)
+                self.chat.ask_again(view)
             case "reset":
-                lanes.restart()
+                self.clear_chat()
             case _:
-                for worker in lanes.workers:
-                    worker.submit(Job(in_the_lane))
+                self.chat.run(command, view)
         return ""
 
-    def _load_outboxes(self) -> dict[str, list[str]]:
-        saved: dict[str, list[str]] = {}
-        with suppress(ValueError):
-            saved = _OUTBOXES.validate_python(self.work.get("unsent") or {})
-        for name, lanes in self.lanes.items():
-            lanes.set_outbox(saved.get(name, ()))
-        return saved
+    def stop(self) -> None:
+        self.chat.stop()
+        for worker in (each for each in self.what_ifs if each.busy):
+            worker.interrupt()
+            worker.notice = "Stopped."
 
-    def save_work(self) -> None:
-        """Save what outlasts a session: unanswered messages, and facts under review."""
-        outboxes = {
-            name: [message.text for message in lanes.outbox]
-            for name, lanes in self.lanes.items()
-            if lanes.outbox
-        }
-        if outboxes != self._saved_outboxes:
-            self.work.put("unsent", outboxes)
-            self._saved_outboxes = outboxes
-        self.fact_review.save()
-        if (learn_when := self.chat.settings.learn_when) != self._learn_when:
-            self.saving.session_store.remember("learn when", learn_when)
-            self._learn_when = learn_when
+    def clear_chat(self) -> None:
+        self.drop_what_ifs()
+        self.chat.clear()
 
-    def complain(self, problem: str) -> None:
-        self.chat.error = problem
+    def drop_what_ifs(self) -> None:
+        for worker in self.what_ifs:
+            worker.interrupt()
+        self.what_ifs = []
 
-    def start_afresh(self) -> None:
-        config = self.config
-        usual = Settings(max_turns=config.max_turns, refresh_every=config.refresh_every)
-        trim = replace(usual, code=own_code.latest(self.work))
-        own = replace(trim, learn_when=self._learn_when, facts_on_short_term=False)
-        pair = [trim, replace(trim, strategy="summarize")]
-        script = load_script("secret_code")
-        self.single.become([(History(), own)])
-        self.overview.become((History(), script.pin(each)) for each in pair)
-        self.compare.become((History(), each) for each in pair)
-        self.overview.before, self.compare.before = [], []
-        self.store.ledger.changes = ()
-        self.fresh_starts += 1
+    # Sessions.
 
-    @property
-    def responder(self) -> Responder:
-        return self.chat.conversation.responder
+    def new_session(self, lanes: Sequence[Settings], play: Play | None = None) -> None:
+        first, *others = (ChatState(History(), settings) for settings in lanes)
+        self.saving.new_session(as_session([replace(first, play=play), *others]))
 
-    @property
-    def workers(self) -> list[Worker]:
-        return [*self._named().values(), *self.compare.what_ifs]
-
-    @property
-    def busy(self) -> bool:
-        return any(worker.busy for worker in self.workers)
-
-    def chats(self) -> ChatStates:
-        """The session, as it is saved."""
-        chats = {name: worker.state for name, worker in self._named().items()}
-        chats["chat"] = replace(chats["chat"], changes=self.store.ledger.changes)
-        for page, lanes in self._side_by_side.items():
-            chats |= {f"{page}.earlier.{i}": old for i, old in enumerate(lanes.before)}
-        return chats
-
-    def restore(self, chats: ChatStates) -> None:
-        if chat := chats.get("chat"):
-            self.chat.conversation.restore(chat.history, chat.settings)
-            self.store.ledger.changes = chat.changes
-        for page, lanes in self._side_by_side.items():
-            if len(saved := _lanes_in(chats, page)) > 1:
-                lanes.become((lane.history, lane.settings) for lane in saved)
-            lanes.before = _lanes_in(chats, f"{page}.earlier")
-        for name, worker in self._named().items():
-            worker.notice = chats[name].notice if name in chats else ""
-        if not self.code:  # The session is from before any was written.
-            self._share_code(own_code.latest(self.work))
-
-    @property
-    def code(self) -> str:
-        """The source of the strategy "mine", or "" if none has been written."""
-        return self.chat.settings.code
-
-    def use_code(self, code: str) -> None:
-        own_code.check(code)
-        self._share_code(code)
-        own_code.keep(self.work, code)
-
-    def _share_code(self, code: str) -> None:
-        for worker in self._named().values():
-            worker.change(replace(worker.settings, code=code))
-
-    def use_provider(
-        self, provider: str, local_model: str = "", model: str = ""
-    ) -> None:
-        config = replace(
-            self.config,
-            provider=provider,
-            local_model=local_model or self.config.local_model,
-            model=model or self.config.model,
-        )
-        responder, self.config = self.responders(config), config
-        for worker in self.workers:
-            worker.conversation.use(responder)
-        read_ahead.fixed_prompts(responder)
-        with self.saving.reporting():
-            self.saving.session_store.choose_model(config, instead_of=self._usual)
-
-    def open_copy_of(self, chat: Conversation) -> None:
-        """Replace the chat and its facts with another's, such as a lesson's."""
-        self.store.start_afresh(chat.store.load())
-        self.chat.conversation.restore(chat.history, chat.settings)
+    def leave_script(self) -> None:
+        """Go back to the session that the user had before, if it is still there."""
+        if not (play := self.chat.play):
+            return
+        if self.saving.session_store.info(play.back_to):
+            self.saving.resume(play.back_to)
+        else:
+            self.saving.new_session()
 
     def close(self, chosen: Collection[int] | None = None) -> None:
         """Keep the chosen parts of the handoff, or else the ticked ones. The rest goes."""
@@ -257,9 +202,119 @@ class Workspace:
             self.saving.discard_session()
         self.chat.notice = kept
 
+    def open_copy_of(self, *lanes: Conversation) -> None:
+        """Replace the chat and its facts with others, such as a lesson's."""
+        self.store.start_afresh(lanes[0].store.load())
+        self.restore(as_session([ChatState(x.history, x.settings) for x in lanes]))
+
+    # What `Autosave` asks of its owner.
+
+    def chats(self) -> ChatStates:
+        first, *others = self.chat.states()
+        play = first.play and replace(first.play, facts=self.store.load())
+        first = replace(first, changes=self.store.ledger.changes, play=play)
+        return as_session([first, *others])
+
+    def settle(self) -> None:
+        self.chat.finish_learning()
+
+    def start_afresh(self) -> None:
+        self.restore(as_session([ChatState(History(), self.usual_settings)]))
+        self.fresh_starts += 1
+
+    def restore(self, chats: ChatStates) -> None:
+        if not (lanes := lanes_of(chats)):
+            return
+        first = lanes[0]
+        if not lanes[1:]:
+            other = "trim" if first.settings.strategy == "summarize" else "summarize"
+            lanes.append(ChatState(History(), replace(first.settings, strategy=other)))
+        if not first.settings.code:  # The session is from before any was written.
+            code = own_code.latest(self.work)
+            lanes = [replace(x, settings=replace(x.settings, code=code)) for x in lanes]
+        self.store, review = self.own_store, self._own_review
+        self.own_store.ledger.changes = ()
+        if first.play:
+            self.store = FactFile(InMemory())
+            self.store.start_afresh(first.play.facts)
+            review = FactReview(self.store, scratch_sessions().work)
+        self.store.ledger.changes = first.changes
+        self.store.on_write = review.on_change = self.news.publish
+        self.drop_what_ifs()
+        self.chat.become(lanes, self.store, review)
+        self.chat.notice = " ".join(dict.fromkeys(x.notice for x in lanes)).strip()
+
+    def save_work(self) -> None:
+        """Save what outlasts a session: unanswered messages, and facts under review."""
+        # They are in one write, so that after a crash no message arrives twice.
+        unsent = {"chat": [x.text for x in self.chat.outbox], "done": list(self.done)}
+        unsent = {name: items for name, items in unsent.items() if items}
+        if unsent != self._saved_unsent:
+            self.work.put("unsent", unsent)
+            self._saved_unsent = unsent
+        self._own_review.save()
+        learn_when = self.chat.settings.learn_when
+        if learn_when != self._learn_when and not self.chat.play:
+            self.saving.session_store.remember("learn when", learn_when)
+            self._learn_when = learn_when
+
+    def complain(self, problem: str) -> None:
+        self.chat.error = problem
+
+    def _load_unsent(self) -> dict[str, list[str]]:
+        saved: dict[str, list[str]] = {}
+        with suppress(ValueError):
+            saved = _UNSENT.validate_python(self.work.get("unsent") or {})
+        self.done.extend(saved.get("done", ()))
+        texts = (text for name in saved if name != "done" for text in saved[name])
+        self.chat.outbox = list(map(Outgoing, texts))
+        return saved
+
+    # Settings that are for the whole workspace.
+
+    @property
+    def usual_settings(self) -> Settings:
+        """Those of a new session."""
+        return Settings(
+            max_turns=self.config.max_turns,
+            refresh_every=self.config.refresh_every,
+            learn_when=self._learn_when,
+            facts_on_short_term=False,
+        )
+
+    @property
+    def code(self) -> str:
+        """The source of the strategy "mine", or "" if none has been written."""
+        return self.chat.settings.code
+
+    def use_code(self, code: str) -> None:
+        own_code.check(code)
+        for number, lane in enumerate(self.chat.lanes):
+            self.chat.change(replace(lane.settings, code=code), number)
+        own_code.keep(self.work, code)
+
+    def use_provider(
+        self, provider: str, local_model: str = "", model: str = ""
+    ) -> None:
+        config = replace(
+            self.config,
+            provider=provider,
+            local_model=local_model or self.config.local_model,
+            model=model or self.config.model,
+        )
+        responder, self.config = self.responders(config), config
+        for worker in self.workers:
+            worker.use(responder)
+        read_ahead.fixed_prompts(responder)
+        with self.saving.reporting():
+            self.saving.session_store.choose_model(config, instead_of=self._usual)
+
+    # Erasing.
+
     def erase_store(self) -> None:
         for worker in self.workers:
             worker.interrupt()
+        self.chat.give_up_learning()
         try:
             values = phrases_of(self.store.load())
         except LabError:  # A broken file can be erased too.
@@ -267,6 +322,7 @@ class Workspace:
         self.store.start_afresh((), erase=True)
         self.fact_review.held = []
         self.fact_review.note(Learned(erased=values))
+        self.news.publish()
 
     def audit(self, eraser: Eraser) -> list[Copy]:
         """Every copy of a phrase, in all that this user has."""
@@ -285,26 +341,18 @@ class Workspace:
                 self.erasures += 1
             copies.erase(self._open_copies(eraser))
             found += self.saving.erase(eraser)
+        self.news.publish()
         read_ahead.fixed_prompts(self.responder)  # The model's cache has been emptied.
         if problem := self.saving.problem:
             return f"Erased from what is open, but not yet from the saved copies. {problem}"
         return copies.report(eraser, found)
 
     def _open_copies(self, eraser: Eraser) -> Iterator[Copy]:
-        for name, lanes in self.lanes.items():
-            yield from lanes.copies(eraser, name.capitalize())
-        yield from copies.in_store(eraser, self.store)
-        holders: list[Holder] = [self.fact_review, *self.drafts.values(), *self.holders]
+        for worker in self.workers:
+            yield from worker.copies(eraser, "Chat")
+        for store in dict.fromkeys((self.store, self.own_store)):
+            yield from copies.in_store(eraser, store)
+        reviews = dict.fromkeys((self.fact_review, self._own_review))
+        holders: list[Holder] = [*reviews, *self.drafts.values(), *self.holders]
         for holder in holders:
             yield from holder.copies(eraser)
-
-    def _named(self) -> dict[str, Worker]:
-        """The chat and the lanes, by the names that they are saved under."""
-        named = {"chat": self.chat}
-        for page, lanes in self._side_by_side.items():
-            named |= {f"{page}.{i}": lane for i, lane in enumerate(lanes.workers)}
-        return named
-
-
-def _lanes_in(chats: ChatStates, group: str) -> list[ChatState]:
-    return [chats[name] for name in chats if name.rpartition(".")[0] == group]

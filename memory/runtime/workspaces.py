@@ -34,18 +34,13 @@ class Workspaces:
         with self._lock:
             return self._by_user.setdefault(user, workspace)
 
-    @property
-    def busy_users(self) -> int:
-        with self._lock:
-            return sum(workspace.busy for workspace in self._by_user.values())
-
     def save_again(self) -> None:
         """Try again what could not be saved."""
         with self._lock:
             opened = list(self._by_user.values())
         for workspace in opened:
             if workspace.saving.problem:
-                workspace.saving.save()
+                workspace.saving.catch_up()
         self._unsaved = {workspace for workspace in opened if workspace.saving.problem}
 
     def _open(self, user: str) -> Workspace:
@@ -65,6 +60,7 @@ class Workspaces:
 @lru_cache(maxsize=1)
 def workspaces_for(config: Config) -> Workspaces:
     workspaces = Workspaces(config)
+    workspaces.storage.listen()
 
     def caretaker() -> None:
         swept = -float("inf")

@@ -28,6 +28,7 @@ from memory.transcript import name_runs
 
 CODE = "your code"
 LEDGER = "the record of what this session changed in the store"
+RECORD = "the record of what you did in this session"
 _FOR_CODE = "is not changed, because that could break it. To change it too, type"
 # What `work.py` keeps, by the part of the name that comes before any "/".
 PLACES = {
@@ -102,6 +103,10 @@ def in_past(
         found.append("the instructions or another text in the settings")
     if eraser.finds(past.changes):
         found.append(LEDGER)
+    if eraser.finds(past.actions):
+        found.append(RECORD)
+    if eraser.finds(past.play):
+        found.append("a script's scratch store")
     yield from (Copy(f"{name}: {place}" if name else place, clean) for place in found)
     used = {settings.code, *(each.settings.code for each in history.exchanges)}
     if eraser.finds(list(used)):

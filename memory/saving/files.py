@@ -14,7 +14,10 @@ from memory.text.decoding import decode
 
 FORMAT, VERSION = "memory-lab-session", 1
 MAX_BYTES = 200_000_000
-_CHAT_NAME = re.compile(r"chat|overview(\.earlier)?\.[01]|compare(\.earlier)?\.[0-3]")
+# The last two are as in several_chats.py.
+_CHAT_NAME = re.compile(
+    r"chat|lane\.[1-3]|overview(\.earlier)?\.[01]|compare(\.earlier)?\.[0-3]"
+)
 
 
 class _Export(BaseModel):

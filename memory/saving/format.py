@@ -10,7 +10,7 @@ import zlib
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from memory import context, extras, history, parts, settings, transcript
 from memory.long_term import facts, learning, ledger, selection
@@ -149,6 +149,12 @@ class Call(Saved, stands_for=responder.Call):
     seconds: float
     usage: Usage
     first_text_seconds: float | None = None
+    id: str
+
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """There was no id. No two calls take the very same time, so that can be one."""
+        return {"id": repr(fields.get("seconds"))} | fields
 
 
 class LoggedCall(Saved, stands_for=history.LoggedCall):
@@ -271,6 +277,7 @@ class Learned(Saved, stands_for=learning.Learned):
     calls: Many[Call] = ()
     warning: str
     id: str
+    is_pending: bool = False
 
     @classmethod
     def upgraded(cls, fields: dict[str, Any]) -> dict[str, Any]:
@@ -301,6 +308,11 @@ class Replaced(Saved, stands_for=history.Replaced):
     settings: Settings
 
 
+class Borrowed(Saved, stands_for=history.Borrowed):
+    strategy: str
+    error: str
+
+
 class Exchange(Saved, stands_for=history.Exchange):
     turn: TurnId
     call: Call
@@ -312,6 +324,7 @@ class Exchange(Saved, stands_for=history.Exchange):
     replaced: Replaced | None = None
     script: str = ""
     script_line: int = 0
+    borrowed: Borrowed | None = None
 
 
 class Candidate(Saved, stands_for=history.Candidate):
@@ -333,6 +346,23 @@ class State(Saved, stands_for=dict):
     escalation: str
     settings: Settings
     has_a_ledger: bool = False  # If not, one is worked out from the turns.
+
+
+# Beside the lanes. These are saved whole, so an old value is never left behind.
+
+
+class Action(BaseModel, extra="forbid"):
+    after_turn: int
+    command: str
+    text: str
+
+
+class Play(BaseModel, extra="forbid"):
+    script: str
+    title: str
+    lines_played: int
+    back_to: str
+    facts: list[dict[str, Any]]  # As in a memory file.
 
 
 # The history's lists, each with the name that it is stored under and its kind of item.

@@ -5,16 +5,19 @@ Saving writes only what is new, so turn 5,000 costs what turn 5 did.
 chat/state            the settings, and the parts of the history that are not lists
 chat/transcript/0     one field for each item of each list
 chat/changes/0        one field for each change that the session made to the store
+chat/actions          what the user did, other than messages
+chat/play             in a script's session, its place and its scratch store
 chat/shared/1f3a…     see codec.py
+lane.1/state …        the second lane, and so on. The first is "chat".
 
 format.py says what is in each.
 """
 
 import json
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -23,10 +26,13 @@ from pydantic import ValidationError
 from memory.errors import LabError, first_mistake
 from memory.history import Exchange, History
 from memory.log import Log
-from memory.long_term.learning import Learned
+from memory.long_term.file.records import from_record, to_record
+from memory.long_term.learning import NOT_YET, Learned
 from memory.long_term.ledger import Change, Changes
+from memory.saving import format
 from memory.saving.codec import MODELS, Decoder, Encoder, compact
 from memory.saving.format import LISTS, State
+from memory.saving.record import Action, Actions, Play
 from memory.settings import Settings, typed_in
 from memory.short_term.limits import MAX_TRANSCRIPT_TURNS
 from memory.short_term.strategies import STRATEGIES
@@ -41,6 +47,8 @@ class ChatState:
     settings: Settings
     changes: Changes = ()  # What the session has done to the store.
     notice: str = field(default="", compare=False)  # About how it was loaded.
+    actions: Actions = ()
+    play: Play | None = None
 
     @property
     def typed(self) -> list[str]:
@@ -50,6 +58,15 @@ class ChatState:
 
 
 ChatStates = Mapping[str, ChatState]
+
+
+def as_session(lanes: Sequence[ChatState]) -> dict[str, ChatState]:
+    """The lanes, by the names that they are saved under."""
+    return {f"lane.{n}" if n else "chat": lane for n, lane in enumerate(lanes)}
+
+
+def lanes_of(chats: ChatStates) -> list[ChatState]:
+    return [chats[name] for name in sorted(chats)]
 
 
 @dataclass
@@ -86,7 +103,18 @@ class Journal:
                     self._append(name, old, chat)
             else:
                 self._written[name] = _Written(chat)
-                self._append(name, ChatState(History(), chat.settings), chat)
+                self._append(name, old := ChatState(History(), chat.settings), chat)
+            self._replace_record(name, old, chat)
+
+    def _replace_record(self, name: str, saved: ChatState, chat: ChatState) -> None:
+        new: dict[str, str | None] = {}
+        if chat.actions != saved.actions:
+            new[f"{name}/actions"] = compact(list(map(asdict, chat.actions)))
+        if chat.play and chat.play != saved.play:
+            facts = list(map(to_record, chat.play.facts))
+            new[f"{name}/play"] = compact(vars(chat.play) | {"facts": facts})
+        self._written[name].fields.update(new)
+        self.unsaved |= new
 
     def _append(self, name: str, saved: ChatState, chat: ChatState) -> None:
         written, before = self._written[name], saved.history
@@ -162,7 +190,16 @@ def _chat_state(name: str, fields: Mapping[str, str]) -> ChatState:
     if not all(0 <= summary.covers <= len(transcript) for summary in history.summaries):
         raise ValueError("a summary covers turns that are not there")
     changes = changes if has_a_ledger else _changes_in(history)
-    return ChatState(history, settings, changes, notice)
+    listed = json.loads(fields.get(f"{name}/actions", "[]"))
+    actions = tuple(Action(**dict(format.Action.model_validate(x))) for x in listed)
+    play = _play(read("play")) if f"{name}/play" in fields else None
+    return ChatState(history, settings, changes, notice, actions, play)
+
+
+def _play(data: Any) -> Play:
+    saved = format.Play.model_validate(data)
+    facts = tuple(map(from_record, saved.facts))
+    return Play(saved.script, saved.title, saved.lines_played, saved.back_to, facts)
 
 
 def _changes_in(history: History) -> Changes:
@@ -203,5 +240,7 @@ def _has_learned(old: Log[Exchange], new: Log[Exchange]) -> bool:
     if new.grew_from(old) or len(new) < len(old):
         return False
     *earlier, last = old
-    unlearned = replace(new[len(earlier)], learned=Learned())
-    return last == unlearned and all(map(operator.is_, earlier, new))
+    now = new[len(earlier)]
+    if last.learned in (Learned(), NOT_YET):
+        now = replace(now, learned=last.learned)
+    return last == now and all(map(operator.is_, earlier, new))

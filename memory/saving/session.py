@@ -1,12 +1,16 @@
 """The open session. It saves each change, and notices another process's writes."""
 
 import secrets
+import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 
-from memory.saving.journal import ChatStates, Journal
+from memory.saving.journal import ChatStates, Journal, to_fields
 from memory.saving.session_store import SessionInfo, SessionStore, tidy_name
+from memory.saving.several_chats import separated
 from memory.saving.storage.storage import Conflict
+
+MOVED = "This session had other chats. They are now on the Sessions page:"
 
 
 class Session:
@@ -28,12 +32,13 @@ class Session:
         cls, session_store: SessionStore, id: str
     ) -> tuple["Session", ChatStates]:
         """Rebuild it from storage. No model is called."""
-        info, chats, fields = session_store.load(id)
+        info, saved, fields = session_store.load(id)
+        chats = _with_one_chat(session_store, info, saved)
         if info.checkpoint_of:
             session_store.check_room()
             fresh = session_store.new_info(f"From {info.name}")
             return cls(session_store, fresh), chats
-        return cls(session_store, info, chats, fields), chats
+        return cls(session_store, info, saved, fields), chats
 
     def save(self, chats: ChatStates, *, touch: bool = False) -> None:
         """If this raises, nothing is lost: the changes go with the next ones."""
@@ -76,6 +81,23 @@ class Session:
             name = f"{name or 'Session'} (copy)"
         self.info, self._journal = self.session_store.new_info(name), Journal()
         self.save(chats)
+
+
+def _with_one_chat(
+    store: SessionStore, info: SessionInfo, saved: ChatStates
+) -> ChatStates:
+    """Any other chat that it has becomes a session of its own, and only once."""
+    chats, others = separated(saved)
+    for page, other in others.items():
+        name = f"{info.name} ({page})" if info.name else page
+        id = f"{info.id}{zlib.crc32(page.encode()):x}"
+        if not store.info(id):
+            new = replace(store.new_info(name), id=id)
+            store.write(new, new.describing(other), to_fields(other))
+    if not others:
+        return chats
+    notice = f"{MOVED} {'; '.join(others)}."
+    return {**chats, "chat": replace(chats["chat"], notice=notice)}
 
 
 def _texts(chats: ChatStates) -> set[str]:

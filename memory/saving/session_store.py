@@ -284,10 +284,10 @@ def sweep(
 
 
 def _count_turns(chats: ChatStates) -> int:
-    """The chat's turns, and those of each set of lanes once."""
+    """Lanes have the same turns. several_chats.py says why there may be other chats."""
     longest: dict[str, int] = {}
     for name, chat_state in chats.items():
-        page = name.split(".")[0]
+        page = name.split(".")[0].replace("lane", "chat")
         longest[page] = max(longest.get(page, 0), len(chat_state.history.transcript))
     return sum(longest.values())
 

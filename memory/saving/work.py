@@ -54,16 +54,21 @@ class Work:
     def put(self, name: str, value: Any) -> None:
         if value or self.get(name) is not None:
             text = json.dumps(value) if value else None
-            fields = {name: text, "used": str(self.now())}
-            self.storage.write({self._key_of(name): fields})
-            self.renew()
+            key, fields = self._key_of(name), {name: text, "used": str(self.now())}
+            if name in _IN_HAND:
+                self.storage.write({key: fields | {"until": self._renewed()}})
+            else:
+                self.storage.write({key: fields})
+                self.renew()
 
     def renew(self) -> None:
         """Keep the work in hand for the whole retention, from now. It never shortens."""
         if self.storage.get(key := f"work:{self.user}", "used"):
-            until = float(self.storage.get(key, "until") or 0)
-            until = max(until, self.now() + self.kept_seconds)
-            self.storage.write({key: {"until": str(until)}})
+            self.storage.write({key: {"until": self._renewed()}})
+
+    def _renewed(self) -> str:
+        until = float(self.storage.get(f"work:{self.user}", "until") or 0)
+        return str(max(until, self.now() + self.kept_seconds))
 
     @property
     def revision(self) -> list[str | None]:

@@ -35,6 +35,10 @@ class Summary:
         return max(self.covers, self.sealed.covers if self.sealed else 0)
 
     @property
+    def is_edited(self) -> bool:
+        return bool(self.notes) and not self.call
+
+    @property
     def lines(self) -> tuple[str, ...]:
         return (*self.notes, *(statement.quoted for statement in self.carried))
 
@@ -43,6 +47,6 @@ class Summary:
         return as_data(prompts.SUMMARY_HEADING, self.lines)
 
     def as_note(self) -> Note:
-        turns = name_turns(1, self.covers)
+        turns = name_turns(1, self.covers) if self.covers else "no turn"
         label, why = f"summary of {turns}", f"Stands in for {turns}."
         return Note("summary", label, why, self.text, self.covers)

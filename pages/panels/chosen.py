@@ -3,17 +3,18 @@
 A reply selects what the model saw. A change that you make selects what it will see next.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError, StrategyFailed, Unavailable
 from memory.history import History, LoggedCall
 from memory.long_term.store import Snapshot
-from memory.runtime.worker import Worker
-from pages.shell import state
+from memory.runtime.snapshot import ChatSnapshot
+from pages.shell.page import Page
+from pages.shell.state import TabMemory
 
 LAST, NEXT = -2, -1  # Any other choice is a place in the list of calls.
 
@@ -32,19 +33,17 @@ class Chosen:
     def is_on_its_way(self) -> bool:
         return self.which == LAST and not self.logged
 
-    def binding(self, name: str, value: int | None) -> dict[str, Any]:
-        choose = partial(state.remember, self.key)
-        return state.bind(f"{self.key}_{name}", value, choose)
+
+def chooser(page: Page, draft: str = "") -> Callable[[], Chosen]:
+    """For the regions of a page with one lane. `draft` is a question that is not sent."""
+    return partial(page.once, lambda: chosen(page.chat, page.memory, draft))
 
 
 def chosen(
-    worker: Worker, draft: str = "", *, facts: bool = True, key: str = "context"
+    now: ChatSnapshot, memory: TabMemory, draft: str = "", key: str = "context"
 ) -> Chosen:
-    """`draft` is a question that is not sent. Without `facts`, the store is left out."""
-    chat, answering = replace(worker.conversation), worker.answering
-    if not facts:
-        chat.use(store=Snapshot())
-    which, calls = _follow_changes(worker, chat, draft, key), chat.history.calls
+    chat, answering = now.first.conversation, now.first.answering
+    which, calls = _follow_changes(now, memory, draft, key), chat.history.calls
     if which == LAST and answering:
         return Chosen(chat, key, LAST, answering)
     place = last_reply(chat.history) if which == LAST else which
@@ -69,31 +68,34 @@ def preview(chat: Conversation, question: str = "") -> tuple[Context, str]:
 
 def last_reply(history: History) -> int:
     for i in reversed(range(len(history.calls) if history.exchanges else 0)):
-        if history.calls[i].call == history.exchanges[-1].call:
+        if history.calls[i].call.id == history.exchanges[-1].call.id:
             return i
     return NEXT
 
 
-def _follow_changes(worker: Worker, chat: Conversation, draft: str, key: str) -> int:
-    history, settings = chat.history, chat.settings
+def _follow_changes(now: ChatSnapshot, memory: TabMemory, draft: str, key: str) -> int:
+    lane = now.first
+    history, settings = lane.history, lane.settings
     last = history.exchanges[-1] if history.exchanges else None
-    reply = (len(history.exchanges), last and last.call.seconds, worker.replying)
+    reply = (len(history.exchanges), last and last.call.id, lane.is_replying)
     own = hash((settings, history.task, draft))
     try:
-        stored = hash(tuple(fact.line for fact in worker.conversation.stored_facts()))
+        stored = hash(tuple(fact.line for fact in lane.conversation.stored_facts()))
     except LabError:
         stored = 0
     # A turn changes these two by itself, and that is not a change of yours.
-    others = None if worker.busy else (stored, len(history.summaries))
-    before = state.recall(f"{key} before", None)
-    state.remember(f"{key} before", (reply, own, others))
+    others = None if now.busy else (stored, len(history.summaries))
+    before = memory.recall(f"{key} before", None)
+    memory.remember(f"{key} before", (reply, own, others))
     # Another tab's reply may be seen only now, after an edit that came later.
     summary = history.summary
-    is_edited = not summary.call and 0 < summary.after_turn == len(history.exchanges)
+    is_edited = summary.is_edited and summary.after_turn == len(history.exchanges)
     if before is None:
-        state.remember(key, LAST if last is None or last.settings == settings else NEXT)
+        memory.remember(
+            key, LAST if last is None or last.settings == settings else NEXT
+        )
     elif reply != before[0]:
-        state.remember(key, NEXT if is_edited and not worker.replying else LAST)
+        memory.remember(key, NEXT if is_edited and not lane.is_replying else LAST)
     elif own != before[1] or (others and before[2] not in (None, others)):
-        state.remember(key, NEXT)
-    return NEXT if worker.error else state.recall(key, LAST)
+        memory.remember(key, NEXT)
+    return NEXT if now.error else memory.recall(key, LAST)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -19,10 +20,22 @@ from memory.short_term.limits import max_request_tokens
 from memory.short_term.strategies import strategy_of
 from pages.panels import widgets
 from pages.panels.chosen import LAST, NEXT, Chosen, preview
-from pages.panels.markup import alert, bold, caution, chip, hint, raw, show, tag, text
+from pages.panels.markup import (
+    alert,
+    bold,
+    caution,
+    chip,
+    hint,
+    raw,
+    segments,
+    tag,
+    text,
+)
 from pages.panels.request import answered, blocks, hits, meter, size_of, tokens
 from pages.shell import state
 from pages.shell.layout import scrolling, secondary, toolbar
+from pages.shell.page import Page
+from pages.shell.state import TabMemory
 
 NEARLY_FULL = 0.7
 _PURPOSES = {
@@ -35,40 +48,63 @@ _PURPOSES = {
 
 
 def context_panel(
-    shown: Chosen, preface: Callable[[], str] = str, highlight: str = ""
+    page: Page,
+    chosen: Callable[[], Chosen],
+    preface: Callable[[], str] = str,
+    highlight: str = "",
 ) -> None:
-    chat, request, history = shown.chat, shown.request, shown.chat.history
-    if state.get("presenter") and history.exchanges:
-        highlight = highlight or asked_for(history, len(history.exchanges))
-    saw = "What the model sees" if shown.is_on_its_way else "What the model saw"
-    with toolbar("which_request"):
+    key, is_presenting = chosen().key, state.get("presenter")
+    is_raw, raw_binding = state.remembered("context_raw", False)
+    has_tokens, tokens_binding = state.remembered("context_tokens", False)
+
+    def which() -> str:
+        shown = chosen()
+        saw = "What the model sees" if shown.is_on_its_way else "What the model saw"
         names = {LAST: saw, NEXT: "What it will see next"}
-        is_empty = not (history.exchanges or shown.is_on_its_way)
-        binding = shown.binding(saw, shown.which if shown.which < 0 else None)
-        widgets.segments("Which request", names, disabled=is_empty, **binding)
-    limit, repeated = _limit_and_repeat(shown)
-    changed = _last_change(chat, shown.draft, f"{shown.key} switch")
-    show(meter(request, limit, repeated), changed if shown.which == NEXT else "")
-    with scrolling("context"):
-        about = _about(shown, limit)
+        is_empty = not (shown.chat.history.exchanges or shown.is_on_its_way)
+        choices = segments("Which request", key, names, shown.which, disabled=is_empty)
+        changed = _last_change(shown.chat, shown.draft, page.memory, f"{key} switch")
+        size = meter(shown.request, *_limit_and_repeat(shown))
+        return choices + size + (changed if shown.which == NEXT else "")
+
+    def whole() -> str:
+        shown, marked = chosen(), highlight
+        chat, request, history = shown.chat, shown.request, shown.chat.history
+        if is_presenting and history.exchanges:
+            marked = highlight or asked_for(history, len(history.exchanges))
         call = shown.logged and shown.logged.call
-        options = call.options if call else chat.responder.options(request)
-        body = blocks(request, highlight)
-        if state.recall("context_raw", False):
+        if is_raw:
+            options = call.options if call else chat.responder.options(request)
             body = raw(dump(raw_request(request, options)))
-        elif state.recall("context_tokens", False) and request.counter.pieces:
+        elif has_tokens and request.counter.pieces:
             body = tokens(request)
-        reply = answered(call, highlight) if call else ""
-        show(about, preface(), hits(request), body, reply)
+        else:
+            body = blocks(request, marked)
+        about = _about(shown, _limit_and_repeat(shown)[0])
+        reply = answered(call, marked) if call else ""
+        return about + preface() + hits(request) + body + reply
+
+    def total() -> str:
+        shown = chosen()
+        return tag("total", text(size_of(shown.request, _limit_and_repeat(shown)[0])))
+
+    page.on(key, lambda which: page.memory.remember(key, int(which)))
+    page.live(which, kind="which")
+    with scrolling("context"):
+        page.live(whole)
     with toolbar("context"):
-        show(tag("total", text(size_of(request, limit))))
-        if chat.responder.counter.pieces:
-            st.toggle("Show tokens", **state.remembered("context_tokens", False)[1])
+        page.live(total)
+        if chosen().chat.responder.counter.pieces:
+            st.toggle("Show tokens", **tokens_binding)
         with secondary("details"), widgets.menu("Details", 360, type="tertiary"):
-            binding = shown.binding("call", shown.which if shown.which >= 0 else None)
-            words = "Any call to the model in this chat"
-            widgets.select(words, call_names(history), show_label=True, **binding)
-            st.toggle("Raw JSON", **state.remembered("context_raw", False)[1])
+            call = page.follow(lambda: chosen().which if chosen().which >= 0 else None)
+            binding = state.bind(f"{key}_call", call, partial(state.remember, key))
+            words, names = (
+                "Any call to the model in this chat",
+                call_names(chosen().chat.history),
+            )
+            widgets.select(words, names, show_label=True, **binding)
+            st.toggle("Raw JSON", **raw_binding)
             widgets.figures_switch()
 
 
@@ -97,7 +133,7 @@ def _limit_and_repeat(shown: Chosen) -> tuple[int, int]:
     limit = max_request_tokens(chat.settings, chat.responder)
     if logged := shown.logged:
         own = earlier[logged.turn_id - 1 : logged.turn_id]
-        if not (own and own[0].call == logged.call):
+        if not (own and own[0].call.id == logged.call.id):
             return chat.responder.room, 0
         earlier = earlier[: logged.turn_id - 1]
         limit = max_request_tokens(own[0].settings, chat.responder)
@@ -117,18 +153,18 @@ def call_names(history: History) -> dict[int, str]:
     return dict(reversed(names.items()))
 
 
-def _last_change(chat: Conversation, question: str, key: str) -> str:
+def _last_change(chat: Conversation, question: str, memory: TabMemory, key: str) -> str:
     """What the last change of settings did to the next request.
 
     The notice stays until the next turn. `key` says whose chat this is.
     """
     turns, settings = len(chat.history.exchanges), chat.settings
-    turns_then, before, last_seen = state.recall(key, (turns, settings, settings))
+    turns_then, before, last_seen = memory.recall(key, (turns, settings, settings))
     if turns != turns_then:
         before = settings
     elif settings != last_seen:
         before = last_seen
-    state.remember(key, (turns, before, settings))
+    memory.remember(key, (turns, before, settings))
     # Short-term's switch is plain to see, and is not the engine's to preview.
     before = replace(before, facts_on_short_term=settings.facts_on_short_term)
     if before == settings or not turns:

@@ -7,15 +7,20 @@ from typing import Any
 
 import streamlit as st
 
-from memory.runtime.worker import Worker
+from memory.runtime.chat import Chat
+from memory.runtime.lane_handle import LaneHandle
+from memory.runtime.overrides import override
+from memory.runtime.playing import sending_facts
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
 from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_of
 from memory.text.words import counted
 from pages.panels import widgets
+from pages.panels.markup import segments
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import labelled, toolbar
+from pages.shell.page import Page
 
 UNITS = {"turns": "max_turns", "messages": "max_messages", "tokens": "max_tokens"}
 TRIGGERS = {
@@ -37,14 +42,10 @@ _SIZES = {
 }
 
 
-def setting(worker: Worker, name: str, prefix: str = "chat") -> dict[str, Any]:
+def setting(lane: LaneHandle, name: str, prefix: str = "chat") -> dict[str, Any]:
     """Arguments that tie a widget to one setting."""
-    key, value = f"{prefix}_{name}", getattr(worker.settings, name)
-    return state.bind(key, value, lambda new: change(worker, **{name: new}))
-
-
-def change(worker: Worker, **values: Any) -> None:
-    worker.change(replace(worker.settings, **values))
+    key, value = f"{prefix}_{name}", getattr(lane.settings, name)
+    return state.bind(key, value, lambda new: lane.change(**{name: new}))
 
 
 def offered(chosen: str = "") -> dict[str, str]:
@@ -57,40 +58,54 @@ def strategy(binding: dict[str, Any]) -> None:
     widgets.segments("Strategy", offered(binding["value"]), **binding)
 
 
-def window(worker: Worker, prefix: str = "chat") -> None:
-    unit = unit_of(worker.settings)
+def live_strategy(page: Page) -> None:
+    """The same for the chat, as a region, so that a click needs no script run."""
+
+    def draw() -> str:
+        chosen = page.chat.first.settings.strategy
+        return segments("Strategy", "strategy", offered(chosen), chosen)
+
+    def choose(name: str) -> None:
+        page.workspace.chat.change(override(page.lane.settings, {"strategy": name}))
+
+    page.on("strategy", choose)
+    page.live(draw, width="content")
+
+
+def window(lane: LaneHandle, prefix: str = "chat") -> None:
+    unit = unit_of(lane.settings)
     least, step = (1, 50) if unit == "tokens" else (0, 1)
-    unused = {"disabled": not strategy_of(worker.settings).has_window}
+    unused = {"disabled": not strategy_of(lane.settings).has_window}
     with labelled("Keep"):
-        binding = setting(worker, UNITS[unit], prefix) | unused
+        binding = setting(lane, UNITS[unit], prefix) | unused
         widgets.number("Window size", least, step, 121, **binding)
         st.markdown(unit, width="content")
 
 
-def _window_unit(worker: Worker, prefix: str) -> None:
-    settings, unit = worker.settings, unit_of(worker.settings)
+def _window_unit(lane: LaneHandle, prefix: str) -> None:
+    settings, unit = lane.settings, unit_of(lane.settings)
 
     def change_unit(new: str) -> None:
         size = getattr(settings, UNITS[unit])
         turns = {"turns": size, "messages": size // 2}.get(unit, 2)
         tokens = settings.max_tokens or 200
         sizes = {"turns": turns, "messages": 2 * turns, "tokens": tokens}
-        change(worker, **{UNITS[unit]: None, UNITS[new]: sizes[new]})
+        lane.change(**{UNITS[unit]: None, UNITS[new]: sizes[new]})
 
     binding = state.bind(f"{prefix}_unit", unit, change_unit)
     widgets.select("Measure the window in", list(UNITS), show_label=True, **binding)
 
 
-def strategy_options(worker: Worker, prefix: str = "chat") -> None:
+def strategy_options(lane: LaneHandle, prefix: str = "chat") -> None:
     """What only this strategy has: the summary's trigger, or retrieval's budget."""
-    settings = worker.settings
+    settings = lane.settings
     with toolbar(f"{prefix}_{settings.strategy}", width="content"):
         if strategy_of(settings).has_summary:
             st.markdown(_BEFORE_SIZE[settings.trigger], width="content")
-            trigger_size(settings.trigger, lambda name: setting(worker, name, prefix))
+            trigger_size(settings.trigger, lambda name: setting(lane, name, prefix))
         elif settings.strategy == "retrieve" and unit_of(settings) != "tokens":
             st.markdown("Budget", width="content")
-            binding = _budget(worker, f"{prefix}_retrieve_budget", RETRIEVE_TOKENS)
+            binding = _budget(lane, f"{prefix}_retrieve_budget", RETRIEVE_TOKENS)
             widgets.number("Token budget", 1, 100, 140, **binding)
 
 
@@ -103,44 +118,42 @@ def trigger_size(kind: str, binding: Callable[[str], dict[str, Any]]) -> None:
         st.empty()
 
 
-def rare(worker: Worker, prefix: str = "chat") -> None:
-    own = partial(setting, worker, prefix=prefix)
+def rare(lane: LaneHandle, prefix: str = "chat") -> None:
+    own = partial(setting, lane, prefix=prefix)
     words = "Instructions, sent with every request"
     st.text_area(words, height=120, **own("instructions"))
-    _window_unit(worker, prefix)
+    _window_unit(lane, prefix)
     when = "When to refresh the summary"
     widgets.select(when, TRIGGERS, show_label=True, **own("trigger"))
     st.text_input("Welcome notice, shown to the user and not sent", **own("welcome"))
     words = "Token budget for the whole request (0 for none)"
-    budget = _budget(worker, f"{prefix}_budget", 0)
-    sizes_the_window = unit_of(worker.settings) == "tokens"
+    budget = _budget(lane, f"{prefix}_budget", 0)
+    sizes_the_window = unit_of(lane.settings) == "tokens"
     st.number_input(words, 0, step=50, disabled=sizes_the_window, **budget)
 
 
-def sends_facts(worker: Worker, prefix: str) -> dict[str, Any]:
+def sends_facts(lane: LaneHandle, prefix: str) -> dict[str, Any]:
     def send(is_on: bool) -> None:
-        change(worker, send_facts="auto" if is_on else "none")
+        lane.change(send_facts="auto" if is_on else "none")
 
-    return state.bind(f"{prefix}_facts", worker.settings.send_facts != "none", send)
+    return state.bind(f"{prefix}_facts", lane.settings.send_facts != "none", send)
 
 
-def short_term_facts(worker: Worker) -> dict[str, Any]:
-    """Off, it leaves Long-term's switch alone. On, it needs that one on too."""
-    settings = worker.settings
+def is_sending_facts(settings: Settings) -> bool:
+    """Whether the switch that Overview and Short-term share is on."""
     can_send = settings.long_term and settings.send_facts != "none"
-
-    def send(is_on: bool) -> None:
-        if is_on and not can_send:
-            change(worker, long_term=True, send_facts="auto")
-        change(worker, facts_on_short_term=is_on)
-
-    is_sending = settings.facts_on_short_term and can_send
-    return state.bind("short_term_facts", is_sending, send)
+    return settings.facts_on_short_term and can_send
 
 
-def _budget(worker: Worker, name: str, unset: int) -> dict[str, Any]:
-    tokens = worker.settings.max_tokens or unset
-    return state.bind(name, tokens, lambda new: change(worker, max_tokens=new or None))
+def send_facts(chat: Chat, is_on: bool) -> None:
+    """Off, it leaves Long-term's switch alone. On, it needs that one on too."""
+    is_off = replace(chat.settings, facts_on_short_term=False)
+    chat.change(sending_facts(chat.settings) if is_on else is_off)
+
+
+def _budget(lane: LaneHandle, name: str, unset: int) -> dict[str, Any]:
+    tokens = lane.settings.max_tokens or unset
+    return state.bind(name, tokens, lambda new: lane.change(max_tokens=new or None))
 
 
 def unit_of(settings: Settings) -> str:
@@ -155,12 +168,12 @@ def describe_window(settings: Settings) -> str:
 def resets(workspace: Workspace) -> None:
     choices = {
         "Clear the chat": (
-            workspace.single.restart,
+            workspace.clear_chat,
             "The turns and the summary go. Your settings and stored facts stay.",
         ),
         "Start a new session": (
             workspace.saving.new_session,
-            "Chat, lanes and settings start afresh. Stored facts stay, and Sessions "
+            "The chat and its settings start afresh. Stored facts stay, and Sessions "
             "keeps the old one.",
         ),
         "Erase long-term memory": (

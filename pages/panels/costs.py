@@ -12,6 +12,7 @@ from memory.activities.insight.caching import Cache
 from memory.activities.insight.gauges import GAUGES, Gauge, readings
 from memory.drawing import COLOURS
 from memory.history import History
+from memory.runtime.snapshot import Lane
 from memory.runtime.worker import Worker
 from memory.short_term.limits import max_request_tokens
 from pages.panels import widgets
@@ -23,8 +24,8 @@ from pages.shell.layout import toolbar
 LANE_COLOURS = ["#d55e00", "#7b5cd6", "#6b8e23", "#8c6d4f"]
 
 
-def cost_panel(lanes: Mapping[str, Worker], what_ifs: list[Worker]) -> None:
-    histories = {name: worker.history for name, worker in lanes.items()}
+def cost_panel(lanes: Mapping[str, Lane], what_ifs: list[Worker]) -> None:
+    histories = {name: lane.history for name, lane in lanes.items()}
     if not any(history.exchanges for history in histories.values()):
         when = "Costs appear after the first reply."
         show(hint(f"{when} Add some small talk to see how the lanes differ."))
@@ -109,11 +110,11 @@ def _with_the_cache(lanes: list[str], calls: pd.DataFrame, cache: Cache) -> str:
     return table(header, rows) + hint(note)
 
 
-def _gauges(lanes: Mapping[str, Worker], thresholds: list[float]) -> str:
+def _gauges(lanes: Mapping[str, Lane], thresholds: list[float]) -> str:
     rows = []
-    for name, worker in lanes.items():
-        limit = max_request_tokens(worker.settings, worker.conversation.responder)
-        values = readings(worker.history, limit)
+    for name, lane in lanes.items():
+        limit = max_request_tokens(lane.settings, lane.conversation.responder)
+        values = readings(lane.history, limit)
         rows.append([bold(name), *map(_reading, GAUGES, values, thresholds)])
     pairs = zip(GAUGES, thresholds, strict=True)
     titles = [f"{gauge.name} (under {most:g} {gauge.unit})" for gauge, most in pairs]

@@ -20,6 +20,7 @@ from pages.panels.markup import bold, bullets, chip, hint, label, show, tag, tex
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
+from pages.shell.page import Page
 
 MOST_BUTTONS = 3
 
@@ -89,20 +90,19 @@ def _remember(workspace: Workspace, declined: Declined, cause: str) -> None:
     workspace.chat.notice = notice
 
 
-def prompts(workspace: Workspace, page_name: str = "") -> None:
-    """With a `page_name`, the audit shows only if that page holds a copy."""
-    if slot := optional(workspace.fact_review.held):
+def prompts(page: Page) -> None:
+    workspace, review = page.workspace, page.workspace.fact_review
+    if slot := optional(page.follow(lambda: list(review.held))):
         with slot:
             _review(workspace)
-    forgotten = workspace.fact_review.forgotten
-    turns = workspace.chat.history.transcript
-    suggested = list(workspace.fact_review.suggested(turns))
+    if not (slot := optional(forgotten := page.follow(lambda: review.forgotten))):
+        return
+    page.follow_the_chat()
+    suggested = list(review.suggested(workspace.chat.history.transcript))
     chosen, binding = state.remembered("audited", suggested, about=forgotten)
     found = workspace.audit(Eraser(chosen)) if chosen else []
-    is_here = any(copy.place.startswith(page_name) for copy in found)
-    if slot := optional(is_here if page_name else forgotten):
-        with slot:
-            _audit(workspace, chosen, found, binding)
+    with slot:
+        _audit(workspace, chosen, found, binding)
 
 
 def _review(workspace: Workspace) -> None:

@@ -19,7 +19,7 @@ from memory.errors import LabError
 from memory.models.responder import ignore
 from memory.runtime.drafts import Content, Draft
 from memory.runtime.jobs import Job, Live
-from memory.runtime.worker import Worker
+from memory.runtime.lane_handle import LaneHandle
 from pages.panels.markup import alert, caution, show, text
 from pages.shell import state
 
@@ -85,7 +85,7 @@ def latest(name: str) -> Draft | None:
 
 
 def save_draft(
-    worker: Worker, name: str, use: Callable[[Draft, Conversation, Live], str]
+    lane: LaneHandle, name: str, use: Callable[[Draft, Conversation, Live], str]
 ) -> None:
     """For a callback. `use` returns a notice. If it refuses, the draft stays."""
     drafts = state.drafts()
@@ -100,7 +100,7 @@ def save_draft(
         return notice
 
     if (draft := latest(name)) and draft.changed:
-        worker.submit(Job(partial(save, draft)))
+        lane.submit(Job(partial(save, draft)))
 
 
 def _key(name: str) -> str:

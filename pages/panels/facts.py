@@ -6,7 +6,7 @@ import streamlit as st
 
 from memory.errors import LabError
 from memory.long_term.selection import MAX_FACT_TOKENS
-from memory.runtime.worker import Worker
+from memory.runtime.lane_handle import LaneHandle
 from pages.panels import controls, widgets
 from pages.panels.chosen import LAST, NEXT, Chosen
 from pages.panels.markup import chip, hint, table, tag, text
@@ -40,11 +40,11 @@ EXTRACTORS = {
 }
 
 
-def sending_options(worker: Worker) -> str:
+def sending_options(lane: LaneHandle) -> str:
     """Returns a question to preview, if one is typed."""
     with widgets.menu("Which facts are sent", 440, type="tertiary"):
-        binding = controls.setting(worker, "send_facts")
-        is_off = not worker.settings.long_term
+        binding = controls.setting(lane, "send_facts")
+        is_off = not lane.settings.long_term
         widgets.segments("Which facts to send", CHOICES, disabled=is_off, **binding)
         fit = f"while they fit in {MAX_FACT_TOKENS} tokens"
         st.caption(f"Auto sends every fact {fit}, and then only the relevant ones.")
@@ -53,20 +53,20 @@ def sending_options(worker: Worker) -> str:
     return draft
 
 
-def learning_options(worker: Worker) -> None:
-    setting = partial(controls.setting, worker)
+def learning_options(lane: LaneHandle) -> None:
+    setting = partial(controls.setting, lane)
     with widgets.menu("How facts are saved", 440, type="tertiary"):
         how = "How facts are found in your messages"
         widgets.radio(how, EXTRACTORS, **setting("extractor"))
-        learn_when(worker)
+        learn_when(lane)
         st.toggle("Hold new facts for my approval", **setting("review"))
         st.toggle("Store secrets too (to see why not)", **setting("keep_secrets"))
         words = "Save a fact only if the model is this sure"
         st.slider(words, 0.0, 1.0, step=0.05, **setting("min_confidence"))
 
 
-def learn_when(worker: Worker) -> None:
-    binding = controls.setting(worker, "learn_when")
+def learn_when(lane: LaneHandle) -> None:
+    binding = controls.setting(lane, "learn_when")
     widgets.segments("When facts are learned", WHEN, show_label=True, **binding)
 
 

@@ -5,8 +5,9 @@ image that a message named.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -28,6 +29,38 @@ def tag(classes: str, *inner: str, name: str = "div", **attributes: object) -> s
     for key, value in attributes.items():
         more += f' {key.replace("_", "-")}="{escape(str(value))}"'
     return f'<{name} class="{classes}"{more}>{"".join(inner)}</{name}>'
+
+
+def button(
+    words: str,
+    action: str,
+    value: object = "",
+    *,
+    kind: str = "",
+    disabled: bool = False,
+    **more: object,
+) -> str:
+    """For a region. Its page says with `on` what the action does."""
+    more |= {"data_do": action, "data_value": value}
+    more |= {"disabled": ""} if disabled else {}
+    return tag(f"button {kind}", text(words), name="button", **more)
+
+
+def segments(
+    about: str,
+    action: str,
+    names: Mapping[Any, str],
+    chosen: object,
+    *,
+    disabled: bool = False,
+) -> str:
+    """For a region: a row of choices, of which one is on."""
+    buttons = []
+    for value, name in names.items():
+        is_on = str(value == chosen).lower()
+        more = {"role": "radio", "aria_checked": is_on}
+        buttons.append(button(name, action, value, kind="", disabled=disabled, **more))
+    return tag("segments", *buttons, role="radiogroup", aria_label=about)
 
 
 def chip(words: str, kind: str = "plain") -> str:

@@ -8,8 +8,8 @@ import streamlit as st
 from memory.activities.insight.asked_for import asked_for
 from memory.errors import LabError
 from memory.runtime import demos, playing
-from memory.runtime.lanes import Lanes
 from memory.runtime.script import Script
+from memory.runtime.snapshot import ChatSnapshot
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
 from memory.short_term.guard.statements import most_code_like
@@ -17,47 +17,63 @@ from pages.panels import widgets
 from pages.panels.markup import alert, heading, hint, message, said, show
 from pages.shell import state
 from pages.shell.frame import attempt
-from pages.shell.layout import toolbar
+from pages.shell.layout import optional, toolbar
+from pages.shell.page import Page
+
+LINES_SEARCHED = 200
 
 
 def script_buttons(
-    lanes: Lanes, script: Script, play: Callable[[int], None], label: str
+    page: Page, script: Script, play: Callable[[int], None], label: str
 ) -> None:
     """`play` takes a number of lines."""
-    whole = partial(play, demos.MAX_LINES)
-    st.button(label, type="primary", icon=":material/play_arrow:", on_click=whole)
-    is_over = playing.place(lanes, script) == len(script.lines)
-    step = partial(play, 1)
-    st.button("Next line", key="forward_line", on_click=step, disabled=is_over)
-    if lanes.before:
-        words = "Bring back my lines"
-        st.button(words, icon=":material/undo:", on_click=lanes.bring_back)
+    chat, icon = page.workspace.chat, ":material/play_arrow:"
+    st.button(label, type="primary", icon=icon, on_click=attempt(play, demos.MAX_LINES))
+    is_over = page.follow(lambda: playing.place(chat, script) == len(script.lines))
+    step = attempt(play, 1)
+    st.button("Next line", key="forward_line", on_click=step, disabled=bool(is_over))
+    if slot := optional(chat.play, width="content"):
+        with slot:
+            back_button(page.workspace)
 
 
-def phrase_to_trace(lanes: Lanes, script: Script) -> str:
+def back_button(workspace: Workspace) -> None:
+    leave, icon = attempt(workspace.leave_script), ":material/undo:"
+    tip = "This script has a session and a scratch store of its own."
+    st.button("Back to my chat", icon=icon, on_click=leave, help=tip)
+
+
+def phrase_to_trace(now: ChatSnapshot, script: Script) -> str:
     """What the last question asks for, or else the newest value that was said."""
-    history = lanes.workers[0].history
-    wanted = asked_for(history, len(history.transcript)) if history.transcript else ""
-    if wanted and history.transcript[-1].question == "".join(lanes.said[-1:]):
+    history, said = now.first.history, now.said
+    is_answered = 0 < len(history.transcript) == len(said)
+    if is_answered and (wanted := asked_for(history, len(said))):
         return wanted
-    for line in reversed(lanes.said):
+    for line in reversed(said[-LINES_SEARCHED:]):
         if line == script.lines[0]:
             return script.trace
         if line not in script.lines and (value := most_code_like(line)):
             return value
-    return "" if lanes.said else script.trace
+    return "" if said else script.trace
 
 
-def demo_player(workspace: Workspace, demo: Script) -> None:
-    lanes, lines = workspace.single, demo.lines
-    done = playing.place(lanes, demo)
+def demo_in_play(workspace: Workspace) -> Script | None:
+    if not (play := workspace.chat.play):
+        return None
+    saved = demos.saved(state.own_workspace().work).values()
+    return next((demo for demo in saved if demo.id == play.script), None)
+
+
+def demo_player(page: Page, demo: Script) -> None:
+    chat, lines = page.workspace.chat, demo.lines
+    done = playing.place(chat, demo)
     coming = f"Next: {lines[done][:120]}" if lines[done:] else "The end."
     show(hint(f"{done} of {len(lines)} lines. {coming}"))
     with toolbar("demo"):
-        step = attempt(playing.play_line, lanes, demo)
+        step = attempt(playing.play_step, chat, demo, page.view)
         button = partial(st.button, type="primary", disabled=done == len(lines))
         button("Next line", key="forward_demo", on_click=step)
-        st.button("Start again", on_click=_play, args=(demo,))
+        st.button("Start again", on_click=attempt(_start, page.workspace, demo))
 
 
 def demos_menu(workspace: Workspace) -> None:
@@ -65,7 +81,7 @@ def demos_menu(workspace: Workspace) -> None:
 
     def record() -> Script:
         title, trace = state.recall("demo_title", ""), state.recall("demo_trace", "")
-        return demos.record(chat.history, chat.settings, title, trace)
+        return demos.record(chat.states()[0], title, trace)
 
     def save(make: Callable[..., Script], *data: bytes) -> None:
         try:
@@ -88,7 +104,9 @@ def demos_menu(workspace: Workspace) -> None:
         for id, demo in demos.saved(work).items():
             with toolbar(f"judge_demo_{id}"):
                 show(said(demo.title))
-                st.button("Play", key=f"play_{id}", on_click=_play, args=(demo,))
+                st.button(
+                    "Play", key=f"play_{id}", on_click=attempt(_start, workspace, demo)
+                )
                 file = demos.to_file(demo)
                 widgets.download("Download", file, "demo.toml", key=f"download_{id}")
                 delete = attempt(work.put, f"demo/{id}", None)
@@ -97,9 +115,6 @@ def demos_menu(workspace: Workspace) -> None:
         widgets.upload("Load a demo from a file", "demo_upload", 1, load)
 
 
-def _play(demo: Script) -> None:
-    """It gets a chat and a store of its own, so it is the same each time."""
-    visit = state.visit(demo.title, "short_term", back_to="")
-    visit.demo = demo
-    visit.guest.chat.change(demo.pin(Settings()))
+def _start(workspace: Workspace, demo: Script) -> None:
+    playing.start(workspace, demo, [demo.pin(Settings())])
     state.put("demos", False)

@@ -7,12 +7,13 @@ import streamlit as st
 from memory import prompts
 from memory.activities.insight.what_if import changes
 from memory.conversation import Conversation
-from memory.runtime import commands
+from memory.runtime import commands, recording
 from memory.runtime.drafts import Draft, merge_lines
 from memory.runtime.jobs import Job, Live
-from memory.runtime.worker import Worker
+from memory.runtime.lane_handle import LaneHandle
+from memory.saving.record import Action
 from memory.short_term.strategies import strategy_of
-from memory.short_term.summarizer import edited, read_notes
+from memory.short_term.summarizer import read_notes
 from memory.short_term.summary import Summary
 from memory.transcript import name_turns
 from pages.panels import controls, widgets
@@ -28,21 +29,21 @@ GUARDING = (
 )
 
 
-def summary_tools(worker: Worker, prefix: str = "chat") -> None:
+def summary_tools(lane: LaneHandle, prefix: str = "chat") -> None:
     names = ["Versions", "Edit", "Prompt and guard"]
     last, binding = state.remembered(f"{prefix}_summary_tabs", names[0])
     del binding["value"]
     versions, edit, settings = st.tabs(names, default=last, **binding)
     with versions:
-        _versions(worker, prefix)
+        _versions(lane, prefix)
     with edit:
-        _editor(worker, prefix)
+        _editor(lane, prefix)
     with settings:
-        _settings(worker, prefix)
+        _settings(lane, prefix)
 
 
-def _versions(worker: Worker, prefix: str) -> None:
-    history, summaries = worker.history, worker.history.summaries
+def _versions(lane: LaneHandle, prefix: str) -> None:
+    history, summaries = lane.history, lane.history.summaries
     if slot := optional(summaries):
         with slot:
             names = {i: _name(i, each) for i, each in enumerate(summaries)}
@@ -54,9 +55,14 @@ def _versions(worker: Worker, prefix: str) -> None:
         show(hint(f"{when}, because {last.cause}: {last.sizes}."))
     none_yet = "There is no summary yet. One is made when a turn leaves the window."
     show(hint("" if summaries else none_yet))
-    blocked = not (history.transcript and strategy_of(worker.settings).has_summary)
-    job = Job(lambda chat, live: commands.compact(chat, live.set_status))
-    refresh, key = partial(worker.submit, job), f"{prefix}_refresh"
+    blocked = not (history.transcript and strategy_of(lane.settings).has_summary)
+
+    def compact(chat: Conversation, live: Live) -> str:
+        notice = commands.compact(chat, live.set_status)
+        lane.record(Action(len(chat.history.transcript), "/compact"))
+        return notice
+
+    refresh, key = partial(lane.submit, Job(compact)), f"{prefix}_refresh"
     st.button("Refresh now", key=key, disabled=blocked, on_click=refresh)
 
 
@@ -75,35 +81,35 @@ def _version(summary: Summary, before: Summary) -> str:
     return "".join(pieces)
 
 
-def _editor(worker: Worker, prefix: str) -> None:
+def _editor(lane: LaneHandle, prefix: str) -> None:
     name = state.in_this_session(f"{prefix}_summary")
-    lines_box(name, worker.history.summary.lines, "One note a line", height=170)
+    lines_box(name, lane.history.summary.lines, "One note a line", height=170)
 
     def save(typed: Draft, chat: Conversation, live: Live) -> str:
         summary = chat.history.summary  # A refresh may have replaced the draft's.
         notes = read_notes(str(typed.content))
         merged, conflicts = merge_lines(typed.base, notes, summary.lines)
-        new = edited(summary, "\n".join(merged), chat.settings, chat.responder)
-        chat.restore(chat.history.with_summary(new))
-        return " ".join(["Your summary is saved.", *conflicts])
+        notice = commands.edit_summary(chat, "\n".join(merged))
+        lane.record(recording.summary_edit(chat.history))
+        return " ".join([notice, *conflicts])
 
-    submit = partial(save_draft, worker, name, save)
+    submit = partial(save_draft, lane, name, save)
     with toolbar(f"{prefix}_summary_buttons"):
-        blocked, key = not worker.history.summaries, f"{prefix}_save_summary"
+        blocked, key = not lane.history.summaries, f"{prefix}_save_summary"
         st.button("Save summary", key=key, disabled=blocked, on_click=submit)
         revert = partial(state.drafts().replace, name)
         st.button("Revert", key=f"{prefix}_summary_revert", on_click=revert)
 
 
-def _settings(worker: Worker, prefix: str) -> None:
-    setting = partial(controls.setting, worker, prefix=prefix)
+def _settings(lane: LaneHandle, prefix: str) -> None:
+    setting = partial(controls.setting, lane, prefix=prefix)
     names = {prompt: name for name, prompt in prompts.SUMMARY_STYLES.items()}
 
     def choose(new: str) -> None:
-        controls.change(worker, summary_prompt=prompts.SUMMARY_STYLES[new])
+        lane.change(summary_prompt=prompts.SUMMARY_STYLES[new])
 
     with toolbar(f"{prefix}_style"):
-        style = names.get(worker.settings.summary_prompt)
+        style = names.get(lane.settings.summary_prompt)
         binding = state.bind(f"{prefix}_style", style, choose)
         widgets.segments("Style", STYLES, show_label=True, **binding)
         cap = setting("max_summary_tokens")

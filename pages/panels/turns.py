@@ -14,8 +14,16 @@ from memory.long_term.learning import Edit, Learned
 from memory.long_term.overruling import restorable
 from memory.models.responder import Call
 from memory.parts import Source
-from memory.runtime import script_facts
-from pages.panels.markup import caution, chip, difference, remark, tag, text, turn_box
+from pages.panels.markup import (
+    alert,
+    caution,
+    chip,
+    difference,
+    remark,
+    tag,
+    text,
+    turn_box,
+)
 from pages.panels.request import receipt
 from pages.panels.tracer import verdict_line
 
@@ -43,6 +51,7 @@ def turns(
         words = text(turn.question, highlight)
         body = [tag("said", tag("fate", fate, name="span"), words)]
         body += replies(exchange, highlight)
+        body.append(borrowed(exchange))
         is_judged = turn.id == asked and exchange.call.context == request
         if is_judged and (phrase := asked_for(history, turn.id)):
             body.append(verdict_line(verdict(history, turn.id, phrase), phrase))
@@ -68,6 +77,16 @@ def replies(exchange: Exchange, highlight: str = "") -> list[str]:
     ]
 
 
+def borrowed(exchange: Exchange) -> str:
+    """For a turn that this lane did not answer itself."""
+    if not (lent := exchange.borrowed):
+        return ""
+    mark = chip(f"Answered under {lent.strategy.capitalize()}")
+    return tag("borrowed", mark) + alert(
+        lent.error and f"This lane failed. {lent.error}"
+    )
+
+
 def compacted(history: History, turn_id: int) -> list[str]:
     after = [each for each in history.compactions[-40:] if each.after_turn == turn_id]
     mark = chip("Summarized", "summary")
@@ -90,8 +109,7 @@ def _learned(learned: Learned) -> Iterator[str]:
     # An old session may have a confidence that no model gave.
     has_odds = any(call.answer.odds for call in learned.calls)
     for edit in learned.edits:
-        whose = " for this script" if edit.fact.source == script_facts.SOURCE else ""
-        saved = chip(f"{edit.verb}{whose} · {edit.fact.line}", "facts")
+        saved = chip(f"{edit.verb} · {edit.fact.line}", "facts")
         yield remark(saved, _about(edit, has_odds))
     for edit in learned.held:
         yield remark(chip(f"Sent for your review · {edit.fact.line}", "waiting"))
@@ -142,6 +160,8 @@ def before_and_after(edits: Iterable[Edit], describe: Callable[[Fact], str]) -> 
 
 
 def _remarks(exchange: Exchange, latest: Exchange) -> Iterator[str]:
+    if exchange.borrowed:
+        return
     call = exchange.call
     for fact in from_the_store(exchange):
         yield remark(chip(f"From a saved fact · {fact.line}", "facts"))

@@ -123,7 +123,7 @@ def open_menu(label: str, pixels: int, key: str) -> DeltaGenerator | None:
 
 def figures_switch() -> None:
     """The header tells the style sheet, which hides them unless this is on."""
-    st.toggle("Cache and timing figures", **state.remembered("figures", False)[1])
+    st.toggle("Cache and timing figures", key="figures", persist_state="session")
 
 
 def _usual(

@@ -7,14 +7,15 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from memory.conversation import Conversation
-from memory.runtime.jobs import Job, Live
+from memory.runtime.jobs import FIRST_LANE, Job, Live, View
 from pages.panels import widgets
 from pages.panels.in_flight import progress
 from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
+from pages.panels.playing import back_button
 from pages.shell import frame, in_class, linking, responder, saving, state
-from pages.shell.frame import Page
 from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
+from pages.shell.page import Page
 
 LARGE_TYPE = (Path(__file__).parent / "presenter.css").read_text("utf-8")
 # The style sheets look for these marks.
@@ -43,9 +44,9 @@ WORDS = {
 GLOSSARY = table(("Word", "Meaning"), ([bold(x), text(WORDS[x])] for x in WORDS))
 
 
-def begin(name: str) -> Page:
+def begin(name: str, view: View = FIRST_LANE) -> Page:
     """A page calls this first. Lessons chooses its lesson between the two steps."""
-    page = frame.begin()
+    page = frame.begin(view)
     draw(page, name)
     return page
 
@@ -64,7 +65,7 @@ def draw(page: Page, name: str) -> None:
             del st.query_params[key]
     show(tag(f"purpose of-{name}", text(PAGES[name])))
     show(alert(state.recall("link_error", "")))
-    if page.workspace.busy:
+    if page.workspace.busy or page.workspace.chat.history.transcript:
         state.forget("link_error")
     with toolbar("room"):
         in_class.bring_everyone(page, name)
@@ -74,12 +75,13 @@ def draw(page: Page, name: str) -> None:
         if menu := widgets.open_menu("Class", 520, "class"):
             with menu:
                 _class_menu(page, name)
-        figures = FIGURES if state.recall("figures", False) else "<i></i>"
+        figures = FIGURES if state.get("figures") else "<i></i>"
         st.html(PRESENTING + figures if presenting else figures)
-    saving.banner(state.own_workspace())
+    saving.banner(page, state.own_workspace())
     linking.banner(page.workspace)
     in_class.banners(page)
     _copies_left(name)
+    _script_banner(page, name)
     if (slot := optional(away)) and away:
         with slot, toolbar("visit"):
             copy = f"This is a copy of “{away.title}”."
@@ -89,6 +91,20 @@ def draw(page: Page, name: str) -> None:
                 st.button(words, on_click=state.leave, args=(back_to,))
             st.button("Back to my own", on_click=state.leave)
     responder.download_banner(page)
+
+
+def _script_banner(page: Page, name: str) -> None:
+    """Overview and Compare have this button beside Play, and no room for a banner."""
+    play = page.workspace.chat.play
+    if (
+        slot := optional(play and name in ("short_term", "long_term", "sessions"))
+    ) and play:
+        with slot, toolbar("visit_script"):
+            scratch = (
+                "It has a scratch store, and your own chat and facts are set aside."
+            )
+            show(text(f"This is the session of “{play.title}”. {scratch}"))
+            back_button(page.workspace)
 
 
 def _copies_left(page: str) -> None:
@@ -107,6 +123,7 @@ def _copies_left(page: str) -> None:
 
 def _class_menu(page: Page, name: str) -> None:
     query = {"presenter": "1"} if state.get("presenter") else {}
+    page.follow_the_chat()
     query |= linking.query_of(page.workspace, name)
     show("A link to this page as it is set. It carries no chat, fact, identity or key.")
     link = f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
@@ -132,4 +149,8 @@ def _readiness(page: Page) -> None:
     start = partial(worker.submit, Job(run))
     st.button("Check that I am ready for class", on_click=start, disabled=worker.busy)
     show(hint("It fetches any missing model, then plays the Secret Code."))
-    page.live(lambda: "".join(report) + progress(worker) + alert(worker.error))
+
+    def checked() -> str:
+        return "".join(report) + progress(worker.live) + alert(worker.error)
+
+    page.live(checked, streams=True)

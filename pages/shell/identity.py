@@ -1,8 +1,6 @@
 """Whose browser this is. Its pass is kept in a cookie."""
 
 from contextlib import suppress
-from string import Template
-from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -12,7 +10,7 @@ from memory.runtime.classroom.identity import Passes, admit, join_code
 from memory.runtime.classroom.roll import MAX_NICKNAME, Roll
 from memory.runtime.workspaces import Workspaces
 from pages.panels.markup import alert, heading, show, tag
-from pages.shell import state
+from pages.shell import admission, state
 
 SHARED = (
     "Your instructor sees your nickname, the steps that you finish, your challenge "
@@ -24,14 +22,6 @@ _READ_PASS = """export default function ({ data, setStateValue }) {
   try { held = localStorage.getItem(data) ?? ""; } catch {}
   setStateValue("held", held);
 }"""
-# Once a tab is enough. In another site's iframe, only a partitioned cookie is kept.
-_KEEP_PASS = Template("""if (window.labPass !== "$held") {
-  window.labPass = "$held";
-  const framed = window.top === window ? "Lax; Secure" : "None; Secure; Partitioned";
-  const site = location.protocol === "https:" ? framed : "Lax";
-  document.cookie = "$name=$held; Max-Age=31536000; Path=/; SameSite=" + site;
-  try { if ($hosted) localStorage.setItem("$name", "$held"); } catch {}
-}""")
 
 
 def identify(workspaces: Workspaces) -> str:
@@ -49,7 +39,7 @@ def identify(workspaces: Workspaces) -> str:
         roll.admit_instructor(user := held.split(".")[0], key, address())
     if code and not passes.has_joined(held, code):
         _join_form(passes, code, user or "", is_removed=False)
-    if code and user and _is_removed(roll, user):
+    if code and user and admission.is_removed(roll, user):
         _join_form(passes, code, user, is_removed=True)
     if user is None:
         return identify_as(workspaces, "")
@@ -57,12 +47,6 @@ def identify(workspaces: Workspaces) -> str:
     if code:
         _take_role(roll, user)
     return user
-
-
-def _is_removed(roll: Roll, user: str) -> bool:
-    with suppress(Unavailable):
-        return not roll.is_instructor(user) and roll.enrol(user).removed
-    return False
 
 
 def _take_role(roll: Roll, user: str) -> None:
@@ -73,15 +57,8 @@ def _take_role(roll: Roll, user: str) -> None:
 
 
 def _check_host(config: Config) -> None:
-    """A website can point its own name at this computer, and so reach the app from the
-    user's browser. So only the names that we expect are served.
-    """
     host = st.context.headers.get("Host")
-    # In a class the join code is the guard. Streamlit checks a list that it is given.
-    if config.class_mode or st.get_option("server.allowedHosts"):
-        return
-    ours = ("127.0.0.1", "localhost", "::1", urlsplit(config.public_url).hostname)
-    if isinstance(host, str) and (urlsplit(f"//{host}").hostname or "") not in ours:
+    if isinstance(host, str) and not admission.is_our_host(config, host):
         words = "Memory Lab is not open at this address. Its host can set PUBLIC_URL."
         show(alert(words))
         st.stop()
@@ -105,16 +82,6 @@ def identify_as(workspaces: Workspaces, user: str) -> str:
     issued = Passes.of(workspaces.storage).issue(user, code)
     state.put("pass", issued)
     return issued.split(".")[0]
-
-
-def keep_cookie(workspaces: Workspaces) -> None:
-    """Streamlit can read cookies but not set them, so the browser is asked to."""
-    script = _KEEP_PASS.substitute(
-        name=Passes.of(workspaces.storage).cookie_name,
-        held=state.get("pass", ""),
-        hosted=int(bool(workspaces.config.public_url)),
-    )
-    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def address() -> str:

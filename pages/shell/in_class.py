@@ -6,28 +6,32 @@ from functools import partial
 import streamlit as st
 
 from memory.activities.course import ticking
-from memory.activities.room.board import Board, Invitation, Poll
+from memory.activities.room.board import BOARD, Board, Invitation, Poll
 from memory.activities.room.standings import OFFERED
 from memory.errors import LabError
 from memory.runtime import following, links
 from memory.runtime.classroom.allowance import Allowance
-from memory.runtime.classroom.roll import MAX_NICKNAME, Roll
+from memory.runtime.classroom.roll import CLASSES, MAX_NICKNAME, STUDENTS, Roll
 from pages.panels.lessons import ticks
 from pages.panels.markup import chip, hint, said, show, tag, text
 from pages.shell import linking, state
-from pages.shell.frame import Page, attempt
+from pages.shell.frame import attempt
 from pages.shell.identity import SHARED
 from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import TITLES
+from pages.shell.page import Page
 
 
 def bring_everyone(page: Page, name: str) -> None:
     def invite() -> None:
+        query = linking.query_of(page.workspace, name)  # It may have changed since.
         _board().invite(Invitation(page=name, query=query))
         st.toast("Everyone has been invited.")
 
     if not (slot := optional(state.role() == "instructor")):
         return
+    page.follow_the_chat()
+    page.listen(_board().storage.news.of(BOARD))
     query = linking.query_of(page.workspace, name)
     _, up = page.follow(_board().news) or (None, None)
     with slot:  # The header has room for one button.
@@ -43,6 +47,8 @@ def banners(page: Page) -> None:
     poll = invitation = None
     if state.role() == "student":
         roll = Roll(state.workspaces().storage)
+        for key in (BOARD, STUDENTS, CLASSES):
+            page.listen(roll.storage.news.of(key))
         page.follow(partial(_attend, roll, state.user()))
         poll, invitation = page.follow(_board().news) or (None, None)
     # These are the student's, and not one tab's.

@@ -21,7 +21,7 @@ window.presenterKeys ??= (event) => {
   const isTyping = event.target.matches("textarea, input:not([type=checkbox], [type=radio])") && event.target.value;
   if (event.repeat || event.altKey || event.ctrlKey || event.metaKey || (isTyping && !isPageKey)) return;
   const steps = ['[class*="st-key-cell_"]:not(:has(.reveal)) [class*="st-key-run_"]', '[class*="st-key-forward_"]', ".st-key-suggestion"];
-  const wanted = (forward ? steps : [".st-key-command_undo"]).map((each) => `${each} button`);
+  const wanted = forward ? steps.map((each) => `${each} button`) : ["button.take-back"];
   const [run, ...others] = wanted.map((each) => [...document.querySelectorAll(each)]);
   const button = run[0] ?? others.flat().find((each) => !each.disabled);
   if (!button) return;
@@ -38,27 +38,3 @@ window.bringIntoView ??= (selector, moment) => {
   window.shownMoments.add(moment);
   setTimeout(() => document.querySelector(selector)?.scrollIntoView({ block: "nearest" }), 200);
 };
-
-// What is half typed in the message box outlasts a change of page, where Streamlit makes a new box,
-// and "Edit it", which writes over it.
-window.halfTyped ??= { words: {}, box: null, beforeEdit: "" };
-window.halfTyped.keep ??= ({ target }) => {
-  const isEdit = target.closest('[class*="st-key-bar_failed_"] [class*="st-key-edit_"]');
-  if (isEdit) window.halfTyped.beforeEdit = window.halfTyped.box?.value;
-};
-window.addEventListener("click", window.halfTyped.keep, true);
-window.halfTyped.timer ??= setInterval(() => {
-  const { words, box: old, beforeEdit } = window.halfTyped;
-  const box = (window.halfTyped.box = document.querySelector('[data-testid="stChatInputTextArea"]'));
-  const fill = (text) => {
-    Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(box, text);
-    box.dispatchEvent(new Event("input", { bubbles: true })); // So that React hears of it.
-  };
-  if (box !== old) {
-    if (old) words[old.placeholder] = old.value;
-    if (box && !box.value && words[box.placeholder]) fill(words[box.placeholder]);
-  } else if (box && beforeEdit && box.value !== beforeEdit) {
-    if (box.value && !box.value.includes(beforeEdit)) fill(`${box.value}\n${beforeEdit}`);
-    window.halfTyped.beforeEdit = "";
-  }
-}, 200);

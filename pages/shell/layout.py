@@ -1,5 +1,6 @@
 """The boxes and rows that pages are made of. style.css knows them by their keys."""
 
+import json
 from typing import Any
 
 import streamlit as st
@@ -23,9 +24,10 @@ def start_at_top(content: int) -> None:
     _run_script("scroll", f"/* {content} */ {script}")
 
 
-def bring_into_view(key: str, moment: int | None) -> None:
+def bring_into_view(key: str, moment: object) -> None:
     """Scroll just far enough to show the container `key`, once for each `moment`."""
-    _run_script(key, f"bringIntoView('.st-key-{key}', {moment})" if moment else "")
+    script = f"bringIntoView('.st-key-{key}', {json.dumps(f'{key} {moment}')})"
+    _run_script(key, script if moment else "")
 
 
 def _run_script(key: str, script: str) -> None:
@@ -55,13 +57,13 @@ def _row(**more: Any) -> DeltaGenerator:
     )
 
 
-def optional(shown: object) -> DeltaGenerator | None:
+def optional(shown: object, **more: Any) -> DeltaGenerator | None:
     """A place for something that comes and goes.
 
     Without it the widgets below would move, and the browser would lose what is half
     typed in them.
     """
     if shown:
-        return st.container(gap="xsmall")
+        return st.container(gap="xsmall", **more)
     st.empty()
     return None

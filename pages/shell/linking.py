@@ -15,18 +15,18 @@ from pages.shell.layout import optional, toolbar
 
 def query_of(workspace: Workspace, page: str) -> dict[str, str]:
     if page == "overview":
-        return overview.to_query(workspace.overview)
+        return overview.to_query(workspace.chat.settings)
     if page == "lessons":
         return {"lesson": state.get("lesson", "")}
     if page in ("short_term", "long_term", "sessions"):
         return links.to_query(workspace.chat.settings)
     if page != "compare":
         return {}
-    script = state.recall("script", "secret_code")
+    script = state.get("script", "secret_code")
     query = {"script": script} if script in experiments() else {}
     query |= {"trace": phrase} if (phrase := state.recall("traced", "")) else {}
-    for prefix, worker in zip(links.LANES, workspace.compare.workers, strict=False):
-        query |= links.to_query(worker.settings, prefix)
+    for prefix, lane in zip(links.LANES, workspace.chat.lanes, strict=False):
+        query |= links.to_query(lane.settings, prefix)
     return query
 
 
@@ -47,12 +47,11 @@ def follow_link(workspace: Workspace) -> None:
 def take_up(workspace: Workspace, query: dict[str, str], invitation: str = "") -> None:
     """A link and an invitation carry the same things."""
     following.follow(workspace, query, invitation)
-    overview.follow(workspace.overview, query)
+    overview.follow(workspace.chat, query)
     if query.get("script") in experiments():
-        state.remember("script", query["script"])
+        state.put("script", query["script"])
     if phrase := query.get("trace", "")[:200]:
-        state.remember("traced", phrase)
-        state.remember("traced for a link", True)
+        state.put("traced by a link", phrase)
 
 
 def banner(workspace: Workspace) -> None:

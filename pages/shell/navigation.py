@@ -25,23 +25,14 @@ ON_TOP = 5  # The rest are in one menu.
 FOLDER = Path(__file__).parent.parent
 
 
-def navigation() -> st.Page:
+def run_page() -> None:
     st.set_page_config(page_title="Memory Lab", page_icon="🧠", layout="wide")
-    st.session_state["navigated"] = True
-    pages = [st.Page(FOLDER / f"{name}.py", title=TITLES[name]) for name in PAGES]
-    menus = {"": pages[:ON_TOP], "Explore": pages[ON_TOP:]}
-    return st.navigation(menus, position="top")
-
-
-def arrive() -> None:
-    """Make sure that this page was reached through `navigation`.
-
-    When a fresh server's first request is a link to a page, Streamlit sees the `pages`
-    folder and runs that file without app.py. One call of st.navigation turns that habit
-    off for good.
-    """
-    if not st.session_state.pop("navigated", False):
-        navigation()
-        st.rerun()
-    if name := st.session_state.pop("going_to", None):
-        st.switch_page(FOLDER / f"{name}.py")
+    pages = {name: st.Page(FOLDER / f"{name}.py", title=TITLES[name]) for name in PAGES}
+    listed = list(pages.values())
+    chosen = st.navigation(
+        {"": listed[:ON_TOP], "Explore": listed[ON_TOP:]}, position="top"
+    )
+    if name := st.session_state.pop("going_to", None):  # A callback cannot change page.
+        st.switch_page(pages[name])
+    st.session_state["page"] = chosen.url_path or next(iter(PAGES))
+    chosen.run()

@@ -7,13 +7,15 @@ import streamlit as st
 
 from memory.errors import LabError
 from memory.history import History
+from memory.models.download import DOWNLOADS
 from memory.models.local import LocalResponder, catalog, local_of
 from memory.runtime.workspace import Workspace
 from pages.panels import widgets
 from pages.panels.markup import alert, label, message, show, tag, text
 from pages.shell import state
-from pages.shell.frame import Page, attempt
+from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
+from pages.shell.page import Page
 
 LARGE = "A small real model on this computer. It needs no key, and a 2 GB download."
 MEDIUM = "Quicker, and it makes more mistakes. A 1 GB download."
@@ -63,14 +65,19 @@ def picker(page: Page) -> None:
 
 def download_banner(page: Page) -> None:
     """The model is on its way, or has failed, or is worth a word."""
-    workspace, local = page.workspace, local_of(page.workspace.responder)
+    workspace = page.workspace
+    page.listen(DOWNLOADS)
+    page.follow(lambda: (workspace.responder.name, workspace.responder.preparing))
+    local = local_of(workspace.responder)
     waiting = local and (local.download.running or local.download.error)
-    advice = _advice(workspace, local) if local else ""
+    advice = ""
+    if local and not (workspace.config.class_mode or state.get("this_model")):
+        advice = page.follow(partial(_advice, workspace, local)) or ""
     if not ((slot := optional(waiting or advice)) and local):
         return
     with slot, toolbar("download"):
         if waiting:
-            _waiting(workspace, local)
+            _waiting(page, local)
             return
         show(message(advice))
         if smaller := catalog.next_smaller(local.model):
@@ -79,34 +86,31 @@ def download_banner(page: Page) -> None:
         st.button("Keep this one", on_click=state.put, args=("this_model", True))
 
 
-def _waiting(workspace: Workspace, local: LocalResponder) -> None:
+def _waiting(page: Page, local: LocalResponder) -> None:
     if local.download.error:
         show(alert(local.download.error))
         retry = partial(local.download.start, retry=True)
         st.button("Try again", key="download_again", on_click=retry)
     else:
-        _watch_download(local)
-    st.button("Use Quote meanwhile", on_click=workspace.use_provider, args=("quote",))
+        page.live(partial(_download_bar, local), streams=True)
+    st.button(
+        "Use Quote meanwhile", on_click=partial(page.workspace.use_provider, "quote")
+    )
 
 
-@st.fragment(run_every=1)
-def _watch_download(local: LocalResponder) -> None:
+def _download_bar(local: LocalResponder) -> str:
     download = local.download
-    if not download.running:
-        st.rerun()
     doing = f"Fetching {download.name}, once only. {download.stage}…"
     if download.folder.exists():
         doing = f"Loading {download.name}…"
     bar = f'<progress value="{download.fraction:.2f}" aria-label="Download"></progress>'
-    show(tag("download", text(doing), bar))
+    return tag("download", text(doing), bar)
 
 
 def _advice(workspace: Workspace, local: LocalResponder) -> str:
-    if workspace.config.class_mode or state.get("this_model"):
-        return ""
     if not workspace.config.local_model and catalog.memory_is_short():
         return catalog.SHORT_OF_MEMORY
-    is_slow = any(_is_slow(worker.history, local) for worker in workspace.workers)
+    is_slow = _is_slow(workspace.chat.history, local)
     if catalog.next_smaller(local.model) and is_slow:
         slow = f"Replies are taking over {catalog.SLOW_SECONDS} s here."
         return f"{slow} A smaller model is quicker, and less able."

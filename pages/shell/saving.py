@@ -11,10 +11,12 @@ from pages.panels.markup import alert, show, tag, text
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
+from pages.shell.page import Page
 
 
-def banner(workspace: Workspace) -> None:
+def banner(page: Page, workspace: Workspace) -> None:
     saving = workspace.saving
+    page.follow(lambda: (saving.problem, saving.ended, saving.gone))
     if not (slot := optional(saving.problem or saving.ended or saving.gone)):
         return
     with slot, toolbar("saving"):
@@ -22,22 +24,14 @@ def banner(workspace: Workspace) -> None:
             safe = "What was saved before is safe."
             show(alert(f"Not being saved. {saving.problem} {safe}"))
             export_button(workspace, saving.session.info.id, "Export this chat")
-            _until_it_is_back(workspace)
         elif ended := saving.ended:
             idle = f"after {span(saving.session_store.lifetime.idle)} with no change"
             show(text(f"Your last session ended, {idle}. This is a new one."))
             st.button("Resume it", on_click=attempt(saving.resume, ended.id))
-            st.button("Dismiss", on_click=setattr, args=(saving, "ended", None))
+            st.button("Dismiss", on_click=saving.dismiss)
         else:
             show(text(f"{saving.gone} This is a new one."))
-            st.button("Dismiss", on_click=setattr, args=(saving, "gone", ""))
-
-
-@st.fragment(run_every=2)
-def _until_it_is_back(workspace: Workspace) -> None:
-    workspace.saving.catch_up()
-    if not workspace.saving.problem:
-        st.rerun()
+            st.button("Dismiss", on_click=saving.dismiss)
 
 
 def export_button(workspace: Workspace, id: str, label: str) -> None:

@@ -25,7 +25,6 @@ from memory.config import load_config
 from memory.conversation import Conversation
 from memory.long_term.file.fact_file import FactFile
 from memory.runtime.drafts import Drafts
-from memory.runtime.script import Script
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from memory.runtime.workspaces import Workspaces, workspaces_for
@@ -48,7 +47,6 @@ class Visit:
     guest: Workspace
     back_to: str
     folder: TemporaryDirectory[str]  # It is deleted when this is dropped.
-    demo: Script | None = None
 
     def copies(self, eraser: Eraser) -> Iterator[Copy]:
         clean = partial(self.guest.erase, eraser)
@@ -63,13 +61,19 @@ class _Widget:
 
 
 @dataclass(eq=False)
-class _Values:
+class TabMemory:
     """What one tab remembers. An erase reaches it."""
 
     version: int
     by_key: dict[str, Any] = field(default_factory=dict)
     typed: set[str] = field(default_factory=set)  # The keys of boxes for free text.
     showing: dict[str, _Widget] = field(default_factory=dict)
+
+    def recall(self, key: str, default: T) -> T:
+        return cast(T, self.by_key.get(key, default))
+
+    def remember(self, key: str, value: Any) -> None:
+        self.by_key[key] = value
 
     def copies(self, eraser: Eraser) -> Iterator[Copy]:
         for key, value in list(self.by_key.items()):
@@ -151,7 +155,7 @@ def _visits() -> dict[str, Visit]:
 
 
 def go_to(page: str) -> None:
-    put("going_to", page)  # A callback cannot change page, so `arrive` does.
+    put("going_to", page)  # See navigation.py.
 
 
 def new_helper(workspace: Workspace) -> Worker:
@@ -202,11 +206,11 @@ def per_user(name: str, make: Callable[[], T]) -> T:
     return cast(T, things[name][1])
 
 
-def _values() -> _Values:
+def memory() -> TabMemory:
     owner = workspace()
-    kept: WeakKeyDictionary[Workspace, _Values] = _kept("values", WeakKeyDictionary)
+    kept: WeakKeyDictionary[Workspace, TabMemory] = _kept("values", WeakKeyDictionary)
     if owner not in kept or kept[owner].version != owner.fresh_starts:
-        kept[owner] = _Values(owner.fresh_starts)
+        kept[owner] = TabMemory(owner.fresh_starts)
         owner.holders.add(kept[owner])
     return kept[owner]
 
@@ -220,7 +224,7 @@ def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     a widget in a closed popover never hears of that, and later reports its default as
     if the user had chosen it.
     """
-    showing = _values().showing
+    showing = memory().showing
     if name not in showing or showing[name].value != value:
         showing[name] = _Widget(f"{name}__{next(_serials)}", value)
     shown = showing[name]
@@ -242,10 +246,10 @@ def remembered(
         forget(key)
     if recall(f"{key} about", about) != about:  # What it was chosen for has gone.
         forget(key)
-        _values().showing.pop(key, None)  # New options need a new widget.
+        memory().showing.pop(key, None)  # New options need a new widget.
     remember(f"{key} about", about)
     if default == "":
-        _values().typed.add(key)
+        memory().typed.add(key)
     value = recall(key, default)
     return value, bind(key, value, lambda new: remember(key, new))
 
@@ -257,15 +261,15 @@ def choice(key: str, default: T) -> tuple[T, dict[str, Any]]:
 
 
 def recall(key: str, default: T) -> T:
-    return cast(T, _values().by_key.get(key, default))
+    return memory().recall(key, default)
 
 
 def remember(key: str, value: Any) -> None:
-    _values().by_key[key] = value
+    memory().remember(key, value)
 
 
 def forget(key: str) -> None:
-    _values().by_key.pop(key, None)
+    memory().by_key.pop(key, None)
 
 
 def get(key: str, default: Any = None) -> Any:

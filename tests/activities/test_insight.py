@@ -10,15 +10,13 @@ import pytest
 from memory.activities.insight import cost, what_if
 from memory.activities.insight.gauges import readings, repeats
 from memory.activities.insight.tracer import asks_about, from_the_store, trace, verdict
-from memory.history import History
+from memory.config import load_config
 from memory.models.quote import QuoteResponder
-from memory.runtime.fact_review import FactReview
-from memory.runtime.lanes import Lanes
+from memory.runtime.jobs import ALL_LANES
 from memory.runtime.script import fillers
-from memory.runtime.worker import Worker
-from memory.saving.session_store import scratch_sessions
 from memory.settings import Settings
 from tests.support.fakes import chat_with, facts_of, say, tagged, text_of
+from tests.support.workspaces import open_workspace, tell
 
 TELL, ASK = "Booking is KV-2291", "What is the booking?"
 
@@ -164,18 +162,11 @@ def test_what_if_removes_one_block_and_the_server_still_takes_the_request(server
     assert sorted(removed[1]) == ["assistant: Noted.", "user: Here is T2X."]
 
 
-def test_totals_equal_the_sum_of_the_calls_that_the_server_received(server, store):
-    home = Worker(chat_with(server.responder(), store, extractor="model"))
-    lanes = Lanes(home, store, FactReview(store, scratch_sessions().work))
-    lanes.become(
-        (History(), Settings(strategy=name)) for name in ("full", "trim", "summarize")
-    )
-    for line in tagged(6):
-        lanes.send(line)
-    assert all(worker.wait(20) for worker in lanes.workers)
-    histories = {
-        w.conversation.settings.strategy: w.conversation.history for w in lanes.workers
-    }
+def test_totals_equal_the_sum_of_the_calls_that_the_server_received(server):
+    workspace = tell(open_workspace(load_config(server.env)), "/use extractor=model")
+    workspace.chat.add_lane(Settings(strategy="full"))
+    lanes = tell(workspace, *tagged(6), view=ALL_LANES).chat.lanes
+    histories = {lane.settings.strategy: lane.history for lane in lanes}
     calls = cost.calls_table(
         histories, {"talker": cost.Price(1e6, 1e6), "summarizer": cost.Price(1e6, 1e6)}
     )

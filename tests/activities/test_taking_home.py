@@ -120,7 +120,7 @@ def test_a_context_draws_itself_with_its_text_as_text():
 
 def test_saving_a_demo_replaces_no_other():
     workspace = tell(open_workspace(load_config()), "Hi.", "/strategy full", "Seat?")
-    demo = demos.record(workspace.chat.history, workspace.chat.settings, "", "12C")
+    demo = demos.record(workspace.chat.states()[0], "", "12C")
     for each in (demo, demo, replace(demo, trace="Zoë")):
         demos.save(workspace.work, each)
     titles = sorted(each.title for each in demos.saved(workspace.work).values())

@@ -14,6 +14,7 @@ from memory.long_term.selection import select
 from memory.models.estimate import ESTIMATE
 from memory.models.quote import QuoteResponder
 from memory.runtime import commands
+from memory.runtime.jobs import ALL_LANES
 from memory.runtime.workspace import Workspace
 from memory.saving.copies import erase, places_in
 from memory.saving.erasing import Eraser
@@ -240,14 +241,12 @@ def test_the_audit_covers_the_lanes(workspace):
         workspace,
         "I live in Ghent.",
         "My aunt loves Ghent",
-        lanes=workspace.compare,
+        view=ALL_LANES,
     )
     tell(workspace, "/forget city")
-    assert "Compare: your message at turns 1–2" in survivors(workspace)
+    assert "Chat: your message at turns 1–2" in survivors(workspace)
     workspace.erase(Eraser(workspace.fact_review.forgotten))
-    assert "Ghent" not in repr([w.conversation for w in workspace.workers]) + on_disk(
-        workspace.store
-    ) + repr(workspace.compare.said)
+    assert "Ghent" not in repr(workspace.chat.lanes) + on_disk(workspace.store)
 
 
 def test_review_holds_a_fact_until_it_is_approved(workspace):
@@ -262,7 +261,7 @@ def test_review_holds_a_fact_until_it_is_approved(workspace):
 @pytest.mark.parametrize(
     ("reset", "survives"),
     [
-        (lambda workspace: workspace.single.restart(), (0, "full", 1)),
+        (lambda workspace: workspace.clear_chat(), (0, "full", 1)),
         (lambda workspace: workspace.saving.new_session(), (0, "trim", 1)),
         (Workspace.erase_store, (1, "full", 0)),
     ],

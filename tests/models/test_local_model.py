@@ -90,7 +90,7 @@ def test_each_lane_reads_only_what_is_new_to_it_until_an_erase(local):
 def test_a_reply_can_be_stopped_while_the_model_reads(local):
     worker, long = Worker(chat_with(local)), "Count these: " + "one two three " * 400
     worker.submit(Job(lambda chat, live: chat.send(long, live.add_text)))
-    while not (worker.answering and (reading := local.reading(worker.answering))):
+    while not (worker.live.request and (reading := local.reading(worker.live.request))):
         time.sleep(0.01)
     worker.interrupt()
     assert reading.total > 1200

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from memory.runtime import links
 from memory.settings import Settings
@@ -20,6 +19,7 @@ from tests.support.pages import (
     shown,
     start,
     type_over,
+    unopened,
     visit,
 )
 from tests.support.server import KEY, http_error
@@ -37,11 +37,7 @@ def with_server(server, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_each_page_works_as_the_first_one_opened(page):
-    app = (
-        AppTest.from_file(ROOT / "app.py", default_timeout=30)
-        .switch_page(f"pages/{page}.py")
-        .run()
-    )
+    app = start(page)
     assert re.search("Your next message goes here|Send this line", shown(app))
     assert "Hello there" in say(app, "Hello there")
 
@@ -110,7 +106,7 @@ def test_settings_and_context_survive_a_change_of_page():
         before,
         3,
     )
-    assert control(app.segmented_control, "chat_strategy").value == "summarize"
+    assert 'aria-checked="true" data-do="strategy" data-value="summarize"' in shown(app)
 
 
 def test_looking_is_free(with_server):
@@ -123,9 +119,9 @@ def test_looking_is_free(with_server):
     control(app.toggle, "context_raw").set_value(True).run()
     for page in [*PAGES, "short_term"]:
         assert KEY not in shown(visit(app, page))
-    control(app.segmented_control, "chat_strategy").set_value("trim").run()
+    press(app, "Trim")
     assert len(with_server.bodies) == calls
-    control(app.segmented_control, "chat_strategy").set_value("summarize").run()
+    press(app, "Summarize")
     assert len(with_server.bodies) == calls + 1
 
 
@@ -239,14 +235,11 @@ def test_compare_explains_four_lanes_that_start_from_the_chat(tab, words):
     app = start("short_term")
     say(app, "Booking is KV-2291", *tagged(2))
     control(visit(app, "compare").segmented_control, "lane_count").set_value(4).run()
-    press(app, "Start from my chat")
     press(app, "Add small talk")
     app.session_state["insight"] = tab
     assert words in shown(app.run())
-    assert [
-        len(w.conversation.history.transcript)
-        for w in app.session_state["workspace"].compare.workers
-    ] == [7] * 4
+    lanes = app.session_state["workspace"].chat.lanes
+    assert [len(lane.history.transcript) for lane in lanes] == [7] * 4
 
 
 def test_compare_blames_nobody_on_a_turn_that_is_not_about_the_phrase():
@@ -262,9 +255,7 @@ def test_a_bad_setting_is_explained_on_the_page(monkeypatch):
 
 
 def open_lesson(name, **query):
-    app = AppTest.from_file(ROOT / "app.py", default_timeout=30).switch_page(
-        "pages/lessons.py"
-    )
+    app = unopened("lessons")
     app.query_params.update({"lesson": name, **query})
     return app.run()
 
@@ -324,8 +315,8 @@ def test_a_broken_strategy_takes_no_page_down(page):
     say(app, "Hello.")
     workspace = app.session_state["workspace"]
     workspace.use_code("def choose(turns, question):\n    return oops")
-    for worker in workspace.workers:
-        worker.change(replace(worker.conversation.settings, strategy="mine"))
+    for number, lane in enumerate(workspace.chat.lanes):
+        workspace.chat.change(replace(lane.settings, strategy="mine"), number)
     visit(app, page)
     if page == "replay":
         control(app.segmented_control, "replay_strategy").set_value("mine").run()
@@ -440,7 +431,7 @@ def test_tomorrow_only_the_saved_facts_are_left():
     press(app, "Play the Secret Code")
     page = press(app, "Come back tomorrow")
     assert (page.count("“Alex” was in the saved facts"), "Spain" in page) == (2, False)
-    assert app.session_state["workspace"].store.load() == ()
+    assert app.session_state["workspace"].own_store.load() == ()
     assert "too old to send" in press(app, "Play the Secret Code")
 
 
@@ -538,4 +529,5 @@ def test_a_confidence_that_no_model_gave_is_not_shown():
     (edit,) = learned.edits
     old = replace(edit, proposal=replace(edit.proposal, confidence=0.85))
     chat.restore(chat.history.with_last(learned=replace(learned, edits=(old,))))
+    app.session_state["workspace"].news.publish()
     assert "% sure" not in shown(app.run())

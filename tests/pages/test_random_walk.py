@@ -16,8 +16,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from memory.errors import LabError
+from memory.runtime.jobs import ALL_LANES, FIRST_LANE
 from pages.shell.navigation import PAGES
-from tests.support.pages import start, visit
+from tests.support.pages import act, live_buttons, markup, settle, start, visit
 from tests.support.server import http_error
 
 STEPS, SEED = (
@@ -69,6 +70,10 @@ TABS = ["Fact tracer", "What if", "Two requests", "Summaries", "Cost"]
 
 def touch(app, chance):
     """Use one control, chosen by kind first so that the rarer kinds get their turn."""
+    if (pushed := live_buttons(app)) and chance.random() < 0.2:
+        label, action, value = chance.choice(pushed)
+        act(app, action, value)
+        return "pushed", action, label
     usable = {kind: [w for w in getattr(app, kind) if not w.disabled] for kind in KINDS}
     # It would download models, and a walk must not touch the network.
     usable["button"] = [
@@ -116,9 +121,9 @@ def meddle(app, chance, server):
                     more = [row] if isinstance(draft.content, list) else " "
                     tab.receive(name, draft.serial, draft.content + more)
         case "tab":
-            lanes = chance.choice([None, workspace.compare, workspace.overview])
+            view = chance.choice([FIRST_LANE, ALL_LANES])
             with suppress(LabError):
-                workspace.say(chance.choice([*TYPED, "/undo", "/again"]), lanes)
+                workspace.say(chance.choice([*TYPED, "/undo", "/again"]), view)
             assert all(worker.wait(20) for worker in workspace.workers)
         case "fail":
             server.script.append(http_error(400, "It broke."))
@@ -136,7 +141,7 @@ def meddle(app, chance, server):
         case "upload":
             for uploader in app.file_uploader:
                 uploader.upload("a.json", b'{"name": "Bo"}')
-    assert not app.run().exception
+    settle(app.run())
 
 
 OFFERED = []  # The options of the choices that were drawn, the newest last.
@@ -169,7 +174,7 @@ def pick(widget, label):
 
 
 def next_request_on_screen(app):
-    page = "".join(html.proto.body for html in app.get("html"))
+    page = "".join(markup(app))
     if (
         "Your next message goes here" not in page
         or 'class="request"' not in page
@@ -207,7 +212,7 @@ def test_no_exception_and_shown_is_sent(server, monkeypatch):
             and settings.send_facts != "relevant"
         ):
             before = workspace.chat.conversation.history
-            app.chat_input[0].set_value("?").run()
+            settle(app.chat_input[0].set_value("?").run())
             for exchange in workspace.chat.conversation.history.exchanges[
                 len(before.exchanges) :
             ]:
@@ -229,12 +234,11 @@ def test_no_exception_and_shown_is_sent(server, monkeypatch):
         typed = unsaved(app)
         done = touch(app, chance)
         assert not app.run().exception, f"step {step}: {done}"
+        settle(app)
         if (
             not re.search("Save|Revert|lesson|lab|my own", done[2])
             and workspace is app.session_state["workspace"]
         ):
             assert unsaved(app).keys() >= typed.keys(), f"step {step}: {done}"
-        assert "a fault of its own" not in "".join(
-            html.proto.body for html in app.get("html")
-        ), f"step {step}: {done}"
+        assert "a fault of its own" not in "".join(markup(app)), f"step {step}: {done}"
     assert compared

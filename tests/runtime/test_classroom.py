@@ -21,6 +21,7 @@ from memory.runtime.classroom.identity import (
     Passes,
     admit,
 )
+from memory.runtime.jobs import ALL_LANES
 from memory.saving.storage.choice import storage_for
 from memory.saving.storage.in_sqlite import SqliteStorage
 from tests.support.fakes import Fake, chat_with
@@ -118,7 +119,7 @@ def test_an_allowance_counts_every_call_that_the_server_billed(
         "Three.",
         "/strategy summarize",
     )
-    tell(workspace, "Four.", lanes=workspace.compare)
+    tell(workspace, "Four.", view=ALL_LANES)
     server.script.append(http_error(400))
     tell(workspace, "This one fails, and is free.")
     assert Allowance(config, storage, "wren").used == sum(server.billed) > 0
@@ -129,7 +130,7 @@ def test_a_spent_allowance_stops_one_student_and_keeps_their_message(backend, se
     workspace = tell(open_workspace(config), "One.", "Two.")
     assert (
         "Your allowance has" in workspace.chat.error,
-        workspace.single.unsent[0].text,
+        workspace.chat.unsent[0].text,
     ) == (True, "Two.")
     assert (
         said(tell(open_workspace(config, "ash"), "Hello.")),

@@ -19,6 +19,7 @@ from memory.long_term.facts import utc_now
 from memory.models import fair_queue, reuse
 from memory.models.responder import Answer
 from memory.runtime import commands, following, links, playing
+from memory.runtime.jobs import ALL_LANES, FIRST_LANE
 from memory.runtime.script import load_script
 from memory.runtime.workspace import Workspace
 from memory.saving import handoff, session_store
@@ -27,7 +28,7 @@ from memory.saving.storage.choice import storage_for
 from memory.settings import Settings
 from pages.panels import in_flight
 from tests.support.fakes import Fake, lines
-from tests.support.workspaces import everything_in, open_workspace, said, tell
+from tests.support.workspaces import everything_in, open_workspace, said, settled, tell
 
 
 def sweep_after(days):
@@ -154,14 +155,14 @@ def test_a_link_keeps_lanes_and_typed_text_and_can_be_undone():
     workspace = tell(open_workspace(load_config()), "/use instructions=Be+a+pirate.")
     own = workspace.chat.settings
     for strategy in ("full", "none"):
-        workspace.compare.add(Settings(strategy=strategy))
-    tell(workspace, "Hi, lanes.", lanes=workspace.compare)
+        workspace.chat.add_lane(Settings(strategy=strategy))
+    tell(workspace, "Hi, lanes.", view=ALL_LANES)
     theirs = Settings(strategy="retrieve", facts_on_short_term=False)
     query = {
         k: v for p in ("", "a.", "b.") for k, v in links.to_query(theirs, p).items()
     }
     following.follow(workspace, query)
-    lanes = workspace.compare.workers
+    lanes = workspace.chat.lanes
     assert [x.settings.strategy for x in lanes] == [*["retrieve"] * 2, "full", "none"]
     assert all(lane.history.transcript for lane in lanes)
     assert workspace.chat.settings == replace(own, strategy="retrieve")
@@ -173,7 +174,7 @@ def test_a_link_keeps_lanes_and_typed_text_and_can_be_undone():
     assert following.followed(again) == "second"
     following.go_back(again)
     assert again.chat.settings == replace(own, max_turns=None, max_messages=6)
-    assert again.compare.workers[1].settings.strategy == "summarize"
+    assert again.chat.lanes[1].settings.strategy == "summarize"
 
 
 @pytest.mark.parametrize("as_profile", [False, True])
@@ -217,9 +218,9 @@ def test_a_stalled_call_has_a_timer_and_every_call_is_counted(
     workspace.say("And now?")
     assert model.has_stalled.wait(10)
     monkeypatch.setattr(in_flight, "PATIENCE_SECONDS", 0)
-    drawn = in_flight.in_flight(workspace.chat, workspace.chat.history)
+    drawn = in_flight.in_flight(workspace.chat.snapshot.first)
     assert "Waiting for the next word: 0 s" in drawn
-    workspace.single.stop()
+    workspace.chat.stop()
     model.carry_on.set()
     table = cost.calls_table({"chat": workspace.chat.history}, {})
     assert list(table["input_tokens"]) == [context.tokens for context in model.seen]
@@ -237,15 +238,12 @@ def test_only_our_own_lines_are_shared_between_students(store):
 
     def reused_for(user):
         (model := Shared()).user = user
-        lanes = Workspace(load_config(), store, lambda _: model).single
+        workspace = Workspace(load_config(), store, lambda _: model)
         for script in (ours := load_script("secret_code"), ours.with_phrase("Kumquat")):
-            playing.play(lanes, script, 1)
-            assert lanes.home.wait(10)
-            yield lanes.home.history.exchanges[-1].call.answer.reused
-        lanes.restart()
-        lanes.send("Am I the only one?")
-        assert lanes.home.wait(10)
-        yield lanes.home.history.exchanges[-1].call.answer.reused
+            playing.play(workspace, script, 1, FIRST_LANE, [Settings()])
+            yield settled(workspace).chat.history.exchanges[-1].call.answer.reused
+        tell(workspace, "/reset", "Am I the only one?")
+        yield workspace.chat.history.exchanges[-1].call.answer.reused
 
     assert list(reused_for("ana")) == [False, False, False]
     assert list(reused_for("bo")) == [True, False, False]

@@ -33,7 +33,7 @@ from memory.settings import Settings
 from memory.short_term.strategies import STRATEGIES
 from memory.short_term.summarizer import edited
 from tests.support.fakes import FAIL, Fake, chat_with, facts_of, say, tagged, text_of
-from tests.support.workspaces import everything_in, open_workspace, tell, unsent
+from tests.support.workspaces import everything_in, open_workspace, tell, unsent, use
 
 lines = st.lists(st.sampled_from("abcdefg"), unique=True)
 
@@ -71,10 +71,7 @@ def test_a_value_added_to_the_summary_by_hand_is_guarded():
 
 
 def failing_workspace():
-    workspace = open_workspace(load_config())
-    for worker in workspace.workers:
-        worker.conversation.use(Fake())
-    return workspace
+    return use(open_workspace(load_config()), Fake())
 
 
 def test_a_failed_message_outlasts_another_a_new_session_and_a_restart():
@@ -82,24 +79,17 @@ def test_a_failed_message_outlasts_another_a_new_session_and_a_restart():
     for text in ("First try.", "Second try."):
         workspace.chat.conversation.responder.next["reply"].append(FAIL)
         tell(workspace, text)
-    assert unsent(open_workspace(load_config()).single) == [
+    assert unsent(open_workspace(load_config())) == [
         "First try.",
         "Second try.",
     ]
     workspace.saving.new_session()
     tell(workspace, "Hello.", "/erase Second")
-    assert unsent(open_workspace(load_config()).single) == [
+    assert unsent(open_workspace(load_config())) == [
         "First try.",
         "[erased] try.",
     ]
     assert "Second" not in everything_in(load_config())
-
-
-def questions(lanes):
-    return [
-        [turn.question for turn in w.conversation.history.transcript]
-        for w in lanes.workers
-    ]
 
 
 def test_held_facts_the_case_run_and_the_replay_file_come_back(backend):
@@ -269,15 +259,3 @@ def test_notes_have_a_limit_and_errors_pass_on_no_escape_code(capsys):
     assert text_of(chat.build_context()).count("x" * 4500) == 4
     assert main(["facts", "\x1b[2J.json"]) == 1
     assert "\x1b" not in capsys.readouterr().err
-
-
-def test_playing_a_script_keeps_own_lines_and_a_failed_one_over_a_restart():
-    workspace = failing_workspace()
-    tell(workspace, "Mine.", "x" * 100_001, lanes=workspace.compare)
-    workspace.compare.restart()
-    tell(workspace)
-    again = open_workspace(load_config())
-    again.saving.import_file(again.saving.export(again.saving.session.info.id))
-    assert unsent(again.compare) == ["x" * 100_001]
-    again.compare.bring_back()
-    assert questions(again.compare) == [["Mine."]] * 2

@@ -8,6 +8,7 @@ from memory.config import load_config
 from memory.errors import LabError
 from memory.long_term.overruling import remember_anyway
 from memory.runtime import redo
+from memory.runtime.jobs import ALL_LANES
 from memory.runtime.workspace import Workspace
 from memory.saving.journal import ChatState, from_fields, to_fields
 from tests.support.fakes import (
@@ -117,14 +118,14 @@ def test_both_work_in_lanes(workspace):
         "I live in Porto.",
         "/undo",
         "/again",
-        lanes=workspace.compare,
+        view=ALL_LANES,
     )
-    assert (lines(workspace.store), workspace.compare.said) == (
+    assert (lines(workspace.store), workspace.chat.snapshot.said) == (
         ["city: Ghent"],
         ["I live in Ghent."],
     )
-    for worker in workspace.compare.workers:
-        (exchange,) = worker.conversation.history.exchanges
+    for lane in workspace.chat.lanes:
+        (exchange,) = lane.history.exchanges
         assert exchange.replaced
 
 

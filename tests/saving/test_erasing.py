@@ -22,13 +22,17 @@ from memory.activities.replay.player import Player
 from memory.config import load_config
 from memory.conversation import Conversation
 from memory.models.quote import QuoteResponder
-from memory.runtime import demos, following, own_code
+from memory.runtime import demos, following, own_code, playing
 from memory.runtime.drafts import Drafts
+from memory.runtime.jobs import ALL_LANES, Outgoing
+from memory.runtime.script import Script
 from memory.runtime.worker import Worker
 from memory.saving.storage.choice import storage_for
+from memory.settings import Settings
 from tests.support.workspaces import (
     everything_in,
     open_workspace,
+    settled,
     survivors,
     tell,
 )
@@ -71,12 +75,13 @@ def full_workspace(config, words):
     tell(workspace, f"Ask {word()}.", "Fine.", f"/note Call {word()}")
     change(workspace, review=True, welcome=f"Welcome, {word()}!")
     tell(workspace, f"My name is {word()}.")
-    tell(
-        workspace, f"Tell {word()}.", "/reset", f"Or {word()}.", lanes=workspace.compare
-    )
-    workspace.overview.set_outbox([f"Unsent for {word()}"])
+    tell(workspace, f"Tell {word()}.", f"Or {word()}.", view=ALL_LANES)
+    script = Script("A script", "", (f"I live in {word()}.",), {})
+    playing.play(workspace, script, 1, ALL_LANES, [Settings()])
+    tell(settled(workspace), f"I work as a {word()}.").leave_script()
+    workspace.chat.outbox = [Outgoing(f"Unsent for {word()}")]
     work, chat = workspace.work, workspace.chat
-    demos.save(work, demos.record(chat.history, chat.settings, f"Demo {word()}", ""))
+    demos.save(work, demos.record(chat.states()[0], f"Demo {word()}", ""))
     following.follow(workspace, {"max_turns": "3"})
     work.put("code word", word())
     Workbook(find_lesson(load_lessons(config.home)[0], "1"), work).answer(
@@ -188,7 +193,7 @@ def test_the_file_in_replay_is_erased_and_stays_open(data):
 def test_the_audit_sees_drafts_and_unsent_messages_and_can_be_opened_again():
     workspace = tell(open_workspace(load_config()), "I live in Ghent.", "/forget city")
     workspace.saving.delete(workspace.saving.session.info.id)
-    workspace.single.set_outbox(["Is Ghent far?"])
+    workspace.chat.set_outbox(["Is Ghent far?"])
     drafts = workspace.drafts["tab"] = Drafts()
     drafts.receive("box", drafts.open("box", (), "").serial, "Ghent")
     expected = ["a message that was not sent", "a draft that is open in an editor"]

@@ -19,7 +19,7 @@ from memory.config import load_config
 from memory.runtime import demos, own_code
 from memory.runtime.classroom.roll import Roll
 from memory.runtime.worker import Worker
-from memory.saving import files
+from memory.saving import files, several_chats
 from memory.saving.storage.choice import storage_for
 from tests.support import FORMATS
 from tests.support.fakes import chat_with, lines
@@ -62,8 +62,14 @@ def turns_in(chats):
 def test_the_session_its_checkpoint_and_its_export(config, workspace):
     sessions = workspace.saving.session_store
     names = sorted(info.name for info in sessions.infos())
-    assert names == ["Monday", "Monday at turn 15"]
-    assert turns_in(workspace.chats()) == TURNS
+    assert names == [
+        "Monday",
+        "Monday (Compare)",
+        "Monday (Overview)",
+        "Monday (Overview, set aside)",
+        "Monday at turn 15",
+    ]
+    assert turns_in(workspace.chats()) == {"chat": 7, "lane.1": 7, "lane.2": 7}
     name, chats = files.read_export((config.home / "session.json").read_bytes())
     assert (name, turns_in(chats)) == ("Monday", TURNS)
     history = workspace.chat.history
@@ -75,6 +81,21 @@ def test_the_session_its_checkpoint_and_its_export(config, workspace):
     assert len(said(tell(workspace, "More."))) == 8
 
 
+def test_each_other_chat_opens_whole_as_a_session_of_its_own(config, workspace):
+    _, old = files.read_export((config.home / "session.json").read_bytes())
+    assert "now on the Sessions page" in workspace.chat.notice
+    infos = open_workspace(config, USER).saving.session_store.infos()
+    ids = {info.name: info.id for info in infos}
+    assert len(infos) == 5  # Opening it a second time adds no more.
+    for group, page in several_chats.TITLES.items():
+        if lanes := [old[name] for name in old if name.rpartition(".")[0] == group]:
+            workspace.saving.resume(ids[f"Monday ({page})"])
+            opened = [lane.history for lane in workspace.chat.lanes]
+            assert opened == [lane.history for lane in lanes]
+    workspace.saving.resume(ids["Monday (Overview)"])
+    assert lines(workspace.store) == ["name: Alex"]
+
+
 def test_the_facts_and_the_work_in_hand(workspace):
     assert lines(workspace.store) == [
         "locker: 14",
@@ -84,7 +105,7 @@ def test_the_facts_and_the_work_in_hand(workspace):
         "job: nurse",
     ]
     assert [edit.fact.line for edit in workspace.fact_review.held] == ["diet: vegan"]
-    assert unsent(workspace.single) == ["Not sent yet."]
+    assert unsent(workspace) == ["Not sent yet."]
     assert workspace.work.get("code word") == "green-kite"
     assert own_code.latest(workspace.work).endswith("turns[-3:]")
 

@@ -44,8 +44,9 @@ def test_the_session_and_the_work_in_hand(config):
         ("vegan",),
     )
     assert [fact.key for fact in workspace.store.load()] == ["city", "locker", "seat"]
-    assert workspace.compare.said == ["My seat is 12C."]
-    assert unsent(workspace.single) + unsent(workspace.compare) == [
+    sessions = workspace.saving.session_store.infos()
+    assert "My seat is 12C." in [info.opening for info in sessions]
+    assert unsent(workspace) == [
         "Not sent yet.",
         "Nor this.",
     ]

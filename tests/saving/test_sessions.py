@@ -19,6 +19,7 @@ from memory.history import History
 from memory.long_term.facts import utc_now
 from memory.long_term.store import Scratch
 from memory.runtime import commands
+from memory.runtime.jobs import ALL_LANES
 from memory.saving import files
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, Journal, from_fields, to_fields
@@ -52,8 +53,8 @@ def thread_of(chat):
 def test_a_restart_resumes_everything_exactly_and_calls_no_model(backend, server):
     config = load_config(server.env)
     workspace = tell(open_workspace(config), *STORY)
-    tell(workspace, "Only for the lanes.", lanes=workspace.compare)
-    workspace.compare.add(Settings(strategy="none"))
+    tell(workspace, "Only for the lanes.", view=ALL_LANES)
+    workspace.chat.add_lane(Settings(strategy="none"))
     workspace.saving.catch_up()
     calls, again = len(server.bodies), open_workspace(config)
     assert again.chats() == workspace.chats()
@@ -61,7 +62,7 @@ def test_a_restart_resumes_everything_exactly_and_calls_no_model(backend, server
         again.chat.conversation.build_context()
         == workspace.chat.conversation.build_context()
     )
-    assert (again.compare.said, len(server.bodies)) == (["Only for the lanes."], calls)
+    assert (said(again)[-1], len(server.bodies)) == ("Only for the lanes.", calls)
     assert verdict(again.chat.conversation.history, 5, "Noted").sent
 
 
@@ -387,7 +388,7 @@ def test_the_terminal_resumes_a_session_with_its_settings(backend, monkeypatch):
 
 def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend):
     workspace = tell(open_workspace(backend), "My cat is Brindle.")
-    tell(workspace, "Brindle again.", lanes=workspace.compare).saving.checkpoint()
+    tell(workspace, "Brindle again.", view=ALL_LANES).saving.checkpoint()
     terminal(
         ["From the terminal.", "/erase Brindle"],
         "--session-id",

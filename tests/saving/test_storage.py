@@ -144,7 +144,7 @@ def test_with_redis_down_the_chat_stays_and_a_message_is_kept_for_later(redis_se
     redis_server.kill()
     tell(workspace, "I live in Porto.")
     assert "Redis cannot be reached" in workspace.saving.problem
-    assert (said(workspace), workspace.single.unsent[0].text) == (
+    assert (said(workspace), workspace.chat.unsent[0].text) == (
         ["My name is Wren."],
         "I live in Porto.",
     )
@@ -152,7 +152,7 @@ def test_with_redis_down_the_chat_stays_and_a_message_is_kept_for_later(redis_se
         workspace.saving.session.info.id
     )
     redis_server.start()
-    workspace.single.send_again(workspace.single.unsent)
+    workspace.chat.send_again(workspace.chat.unsent)
     assert workspace.chat.wait(20)
     assert lines((again := open_workspace(config)).store) == [
         "name: Wren",

@@ -123,15 +123,15 @@ def test_a_session_resumes_after_its_strategy_is_removed_and_says_so(
     monkeypatch, capsys
 ):
     before = tell(open_workspace(load_config()), "/strategy alternate")
-    before.compare.workers[1].change(Settings(strategy="alternate"))
+    before.chat.change(Settings(strategy="alternate"), lane=1)
     tell(before, *tagged(2))
     monkeypatch.delitem(STRATEGIES, "alternate")
     workspace = open_workspace(load_config())
     chat = workspace.chat.conversation
     assert (chat.settings.strategy, len(chat.history.transcript)) == ("trim", 2)
     gone = "The strategy “alternate” has gone, so trim takes over."
-    workers = (workspace.chat, *workspace.compare.workers)
-    assert [worker.notice for worker in workers] == [gone, "", gone]
+    assert workspace.chat.notice == gone
+    assert [lane.settings.strategy for lane in workspace.chat.lanes] == ["trim"] * 2
 
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))
     assert main(["chat", "--session-id", before.saving.session.info.id]) == 0

@@ -1,48 +1,98 @@
-"""Shorthand for using the pages without a browser."""
+"""Shorthand for using the pages without a browser.
 
-import json
+These functions stand in for the socket: they take the tab's updates, and run the
+script again when it asks for that.
+"""
+
+import re
+from html import unescape
+from pathlib import Path
+from secrets import token_hex
 
 from streamlit.testing.v1 import AppTest
 
 from pages.shell import state
-from tests.support import ROOT
+
+SCRIPT = Path(__file__).with_name("app_script.py")
+
+
+def unopened(page):
+    return AppTest.from_file(SCRIPT, default_timeout=30).switch_page(file_of(page))
+
+
+def file_of(page):
+    return f"../../pages/{page}.py"
 
 
 def start(page="overview"):
-    app = AppTest.from_file(ROOT / "app.py", default_timeout=30).run()
-    return visit(app, page)
+    return settle(unopened(page).run())
 
 
 def visit(app, page):
-    assert not app.switch_page(f"pages/{page}.py").run().exception
-    return app
+    return settle(app.switch_page(file_of(page)).run())
+
+
+def tab_of(app):
+    return app.session_state.get("tab")
+
+
+def settle(app):
+    for _ in range(10):
+        assert not app.exception
+        if not ((tab := tab_of(app)) and tab.page):
+            return app
+        for worker in (*tab.page.workspace.workers, *tab.page.helpers):
+            assert worker.wait(app.default_timeout), "The page stayed busy."
+        if not tab.updates().get("wake"):
+            return app
+        app.run()
+    raise AssertionError("The page keeps asking to be run again.")
+
+
+def regions(app):
+    tab = tab_of(settle(app))
+    return [each.html for each in tab.page.regions.values()] if tab and tab.page else []
+
+
+def markup(app):
+    live = regions(app)
+    bodies = (html.proto.body for html in app.get("html"))
+    return [*(body for body in bodies if not body.startswith("<script>")), *live]
 
 
 def shown(app):
-    assert not app.exception
-    bodies = (html.proto.body for html in app.get("html"))
-    drawn = (body for body in bodies if not body.startswith("<script>"))
-    return "\n".join(
-        [
-            *drawn,
-            *pictures(app),
-            *(toast.value.replace("\\", "") for toast in app.toast),
-        ]
-    )
+    toasts = [toast.value.replace("\\", "") for toast in app.toast]
+    return "\n".join([*markup(app), *toasts])
 
 
-def pictures(app):
-    drawn = (each.proto for each in app.get("bidi_component"))
-    return [json.loads(x.json) for x in drawn if x.component_name == "picture"]
+def act(app, name, value=""):
+    tab_of(settle(app)).act(name, str(value), token_hex(4))
+    return shown(app)
 
 
 def say(app, *lines):
     for line in lines:
-        app.chat_input[0].set_value(line).run()
+        settle(app.chat_input[0].set_value(line).run())
     return shown(app)
 
 
+def live_buttons(app):
+    """The label, action and value of each control in a region that can be pressed."""
+    found = re.findall(
+        r"<button ([^>]*data-do[^>]*)>(.*?)</button>", "".join(regions(app))
+    )
+    pairs = ((label, dict(re.findall(r'(\S+)="(.*?)"', more))) for more, label in found)
+    return [
+        (unescape(label), more["data-do"], unescape(more["data-value"]))
+        for label, more in pairs
+        if "disabled" not in more
+    ]
+
+
 def press(app, label):
+    for name, action, value in live_buttons(app):
+        if name == label:
+            return act(app, action, value)
     next(button for button in app.button if button.label == label).click().run()
     return shown(app)
 
@@ -54,15 +104,11 @@ def control(widgets, name):
 
 
 def request(app):
-    return next(
-        html.proto.body
-        for html in app.get("html")
-        if 'class="request"' in html.proto.body
-    )
+    return next(html for html in markup(app) if 'class="request"' in html)
 
 
 def drafts_of(app):
-    workspace = app.session_state["workspace"]
+    workspace = settle(app).session_state["workspace"]
     if visit := app.session_state["visit"]:
         workspace = state._per_user[workspace]["visits"][visit].guest
     (drafts,) = workspace.drafts.values()

@@ -3,6 +3,7 @@
 Each `open_workspace` is like a new server process on the same storage.
 """
 
+from memory.runtime.jobs import FIRST_LANE
 from memory.runtime.workspaces import Workspaces
 from memory.saving.copies import places
 from memory.saving.erasing import Eraser
@@ -13,9 +14,9 @@ def open_workspace(config, user="wren"):
     return Workspaces(config).workspace(user)
 
 
-def tell(workspace, *lines, lanes=None):
+def tell(workspace, *lines, view=FIRST_LANE):
     for line in lines:
-        workspace.say(line, lanes)
+        workspace.say(line, view)
         settled(workspace)
     return settled(workspace)
 
@@ -30,8 +31,19 @@ def survivors(workspace):
     return places(workspace.audit(Eraser(workspace.fact_review.forgotten)))
 
 
-def unsent(lanes):
-    return [message.text for message in lanes.unsent]
+def unsent(workspace):
+    return [message.text for message in workspace.chat.unsent]
+
+
+def questions(workspace):
+    """Each lane's."""
+    lanes = workspace.chat.lanes
+    return [[turn.question for turn in lane.history.transcript] for lane in lanes]
+
+
+def use(workspace, responder):
+    workspace.chat.use(responder)
+    return workspace
 
 
 def said(workspace):

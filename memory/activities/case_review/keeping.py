@@ -42,7 +42,7 @@ def keep_each_change(runner: ReviewRunner) -> None:
                 keep(runner)
                 kept = progress
 
-    runner.worker.on_change = keep_if_new
+    runner.worker.save = keep_if_new
 
 
 def keep(runner: ReviewRunner) -> None:

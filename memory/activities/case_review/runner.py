@@ -103,11 +103,10 @@ class ReviewRunner:
         def work(chat: Conversation, live: Live) -> None:
             until_ready(chat, live)
             while not review.ending:
-                live.reply = ""
                 review.step(live.add_text, live.set_status)
+                live.end_reply()
                 if one_step and not review.ending:
                     return
-            live.reply = ""
             live.set_status("Looking back on the run")
             learned = tips.reflect(review, self.instruction)
             live.check()

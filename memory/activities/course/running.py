@@ -80,7 +80,7 @@ def say(line: str, chat: Conversation, live: Live) -> str:
     """A message or a command. Returns the reply or the notice."""
     if command := commands.parse(line):
         return commands.run(command, chat, live.set_status)
-    live.question, live.status = line, ""
+    live.begin_reply(line)
     try:
         return chat.send(
             line, live.add_text, on_turn=live.end_reply, on_progress=live.set_status

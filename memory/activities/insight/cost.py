@@ -47,9 +47,9 @@ def calls_table(
         hits = cached_tokens(history, cache)
         for logged, cached in zip(history.calls, hits, strict=True):
             call = logged.call
-            row = {"lane": lane, "turn": logged.turn_id, "shared": id(call) in seen}
+            row = {"lane": lane, "turn": logged.turn_id, "shared": call.id in seen}
             rows.append(row | _row(call, prices.get(call.model), cache, cached))
-            seen.add(id(call))
+            seen.add(call.id)
     kinds = {"dollars": float, "shared": bool, "first_text_seconds": float}
     return pd.DataFrame(rows, columns=CALL_COLUMNS).astype(kinds)
 
@@ -93,6 +93,7 @@ def sources_table(lanes: Lanes) -> pd.DataFrame:
         (lane, exchange.turn.id, source, tokens)
         for lane, history in lanes.items()
         for exchange in history.exchanges
+        if not exchange.borrowed
         for source, tokens in exchange.call.context.tokens_by_source().items()
     ]
     return pd.DataFrame(rows, columns=["lane", "turn", "source", "tokens"])
@@ -111,7 +112,8 @@ def savings(history: History) -> list[int]:
     saved, past, result = 0, 0, []
     for exchange in history.exchanges:
         context = exchange.call.context
-        in_full = context.without_past().tokens + past
+        # A lane that borrowed a reply sent nothing, and so saved nothing.
+        in_full = context.without_past().tokens + (0 if exchange.borrowed else past)
         saved += in_full - context.tokens - summarizing[exchange.turn.id]
         past += context.counter.turn(exchange.turn)
         result.append(saved)

@@ -29,13 +29,14 @@ GAUGES = (
 
 def readings(history: History, max_request_tokens: int) -> tuple[float | None, ...]:
     """One for each of GAUGES, or None where there is nothing to measure yet."""
-    if not history.exchanges:
+    calls = [exchange.call for exchange in history.exchanges if not exchange.borrowed]
+    if not calls:
         return (None,) * len(GAUGES)
-    sizes = [exchange.call.context.tokens for exchange in history.exchanges[-2:]]
+    sizes = [call.context.tokens for call in calls[-2:]]
     return (
         100 * (sizes[1] / sizes[0] - 1) if len(sizes) == 2 else None,
         100 * sizes[-1] / max_request_tokens,
-        history.exchanges[-1].call.seconds,
+        calls[-1].seconds,
         100 * len(repeats(history)) / len(history.transcript),
     )
 

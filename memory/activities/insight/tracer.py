@@ -20,7 +20,7 @@ from memory.text.values import exact_values
 from memory.text.words import keywords, mentions, phrase_pattern, sentences
 from memory.transcript import Transcript
 
-Place = Source | Literal["reply", "sealed", "gone", "unsaid"]
+Place = Source | Literal["reply", "sealed", "gone", "unsaid", "unasked"]
 Finder = Callable[[str], object]
 # A phrase that is in several places is reported in the first of these.
 PLACES: dict[Place, str] = {
@@ -40,6 +40,7 @@ PLACES: dict[Place, str] = {
     "sealed": "cannot be seen",
     "gone": "gone",
     "unsaid": "not said yet",
+    "unasked": "no request",
 }
 
 
@@ -108,6 +109,7 @@ def trace(history: History, phrase: str, last: int) -> dict[int, Place]:
     places: dict[int, Place] = {}
     for exchange in history.exchanges[-last:]:
         place = place_in(exchange.call.context, phrase, has_it)
+        place = "unasked" if exchange.borrowed else place
         was_known = (said and said[0] < exchange.turn.id) or _stored(exchange, phrase)
         places[exchange.turn.id] = place or ("gone" if was_known else "unsaid")
     return places
@@ -241,6 +243,8 @@ def _how_it_was_lost(
     has_it = finder(history, phrase)
     since = exchange.turn.id
     for earlier in reversed(history.exchanges[last_said : since - 1]):
+        if earlier.borrowed:  # It has no request, so we cannot say when.
+            return "too old to send"
         if place_in(earlier.call.context, phrase, has_it):
             break
         since -= 1

@@ -173,8 +173,10 @@ def _read(title: str, fields: Fields, place: str) -> Recording:
 def _exported(title: str, document: Fields) -> list[Choice]:
     choices, remarks = [], ("its saved requests, summaries and settings",)
     for name, chat in files.from_document(document)[1].items():
-        if turns := chat.history.transcript:
-            name = title if name == "chat" else f"{title}: lane {name}"
+        has_own_reply = any(not each.borrowed for each in chat.history.exchanges)
+        if (turns := chat.history.transcript) and (name == "chat" or has_own_reply):
+            lane = name.removeprefix("lane.")
+            name = title if name == "chat" else f"{title}: lane {lane}"
             choices.append(Choice(name, partial(Recording, name, turns, (), remarks)))
     if not choices:
         raise LabError("It has no messages to replay.")

@@ -184,7 +184,8 @@ class Player:
 
     def _load(self, choices: list[Choice], number: int) -> None:
         recording = choices[number].read()
-        self.worker.reset(History(recording.transcript))
+        self.worker.interrupt()
+        self.worker.conversation.restore(History(recording.transcript))
         self.choices, self.chosen, self.recording = choices, number, recording
         # With no question of its own, it opens one turn short, to have a next message.
         self.position = len(recording.transcript) - (0 if recording.questions else 1)

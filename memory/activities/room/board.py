@@ -47,7 +47,6 @@ class Board:
     storage: Storage
 
     def news(self) -> tuple[Poll | None, Invitation | None]:
-        """One small read, because every student's page keeps asking."""
         fields = self.storage.read(BOARD)
         poll, invitation = fields.get("poll"), fields.get("invitation")
         return (

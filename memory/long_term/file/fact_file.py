@@ -29,7 +29,7 @@ class FactFile:
         self._seen, self._reading = b"", Reading(())
         self._undo: deque[Facts] = deque(maxlen=20)
         self._redo: deque[Facts] = deque()
-        self.revision = 0  # Counts our own writes, so that another tab can notice them.
+        self.on_write: Callable[[], None] = lambda: None
 
     def read(self) -> Reading:
         with self._threads:
@@ -202,8 +202,8 @@ class FactFile:
         with prefixed("Not saved, because the file could not be read back."):
             reading = read_facts(data)
         self.place.write(data)
-        self.revision += 1
         self._seen, self._reading = data, reading
+        self.on_write()
 
     def _drop_copies(self) -> None:
         self._undo.clear()

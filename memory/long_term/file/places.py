@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -33,6 +33,31 @@ class Place(Protocol):
 
     def locked(self) -> AbstractContextManager[None]:
         """One writer at a time, across processes."""
+
+
+class InMemory:
+    """For a script's scratch store, which is saved with its session."""
+
+    where = "a scratch store, which goes with this script's session"
+    keeps_a_log = False
+
+    def __init__(self) -> None:
+        self._files: dict[str, bytes] = {}
+
+    def read(self, copy: str = "") -> bytes:
+        return self._files.get(copy, b"")
+
+    def write(self, data: bytes) -> None:
+        self._files[""] = data
+
+    def keep_original(self, data: bytes = b"") -> None:
+        self._files["original"] = data or self.read()
+
+    def drop_copies(self) -> None:
+        self._files.pop("original", None)
+
+    def locked(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
 
 class OnDisk:

@@ -1,6 +1,7 @@
 """Storage in Redis, one hash a key, so that several servers can serve one class."""
 
 import re
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,10 +13,12 @@ from redis.retry import Retry
 
 from memory.errors import LabError, Unavailable
 from memory.saving.storage import storage
+from memory.saving.storage.announcing import KeyNews
 from memory.saving.storage.storage import VERSION, Changes, Conflict, Expected
 
 PREFIX = "memory-lab:"
-TIMEOUT_SECONDS, REWRITE_SECONDS = 2, 5
+CHANNEL = f"{PREFIX}news"
+TIMEOUT_SECONDS, REWRITE_SECONDS, RECONNECT_SECONDS = 2, 5, 2
 _BUSY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 _DOWN = "Redis cannot be reached. Whoever runs this app should check it, and REDIS_URL."
 
@@ -37,6 +40,27 @@ class RedisStorage:
             raise LabError(f"REDIS_URL must look like {example}") from None
         self._checked = self._must_scrub = False
         self._silent_until = 0.0
+        self.news = KeyNews()
+
+    def listen(self) -> None:
+        threading.Thread(target=self._hear_others, daemon=True).start()
+
+    def _hear_others(self) -> None:
+        while True:
+            with suppress(redis.RedisError), self._client.pubsub() as channel:
+                channel.subscribe(CHANNEL)
+                while True:
+                    message = channel.get_message(timeout=60) or {}
+                    if message.get("type") == "message":
+                        self.news.heard(message["data"])
+                    elif message:  # We have just subscribed, and may have missed some.
+                        self.news.changed_elsewhere()
+            time.sleep(RECONNECT_SECONDS)
+
+    def _announce(self, keys: list[str]) -> None:
+        message = self.news.written(keys)
+        with suppress(redis.RedisError):  # The write itself has gone through.
+            self._client.publish(CHANNEL, message)
 
     def get(self, key: str, field: str) -> str | None:
         with self._open() as client:
@@ -50,13 +74,14 @@ class RedisStorage:
     def write(
         self, changes: Changes, *, drop: Iterable[str] = (), expect: Expected = None
     ) -> None:
+        dropped = list(drop)
         with self._open() as client, client.pipeline() as batch:
             if expect:
                 batch.watch(PREFIX + expect[0])
                 if batch.hget(PREFIX + expect[0], expect[1]) != expect[2]:
                     raise Conflict
             batch.multi()
-            for key in drop:
+            for key in dropped:
                 batch.delete(PREFIX + key)
             for key, fields in changes.items():
                 kept = {name: text for name, text in fields.items() if text is not None}
@@ -65,12 +90,15 @@ class RedisStorage:
                 if kept:
                     batch.hset(PREFIX + key, mapping=kept)
             batch.execute()
+        self._announce([*changes, *dropped])
         if self._must_scrub:
             self.scrub()
 
     def add(self, key: str, field: str, amount: int) -> int:
         with self._open() as client:
-            return int(client.hincrby(PREFIX + key, field, amount))
+            total = int(client.hincrby(PREFIX + key, field, amount))
+        self._announce([key])
+        return total
 
     def keys_like(self, prefix: str) -> list[str]:
         pattern = PREFIX + re.sub(r"[*?\[\]\\]", r"\\\g<0>", prefix) + "*"

@@ -8,10 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memory.errors import Unavailable
-from memory.saving.storage import storage
+from memory.saving.storage import neighbours, storage
+from memory.saving.storage.announcing import KeyNews
 from memory.saving.storage.storage import VERSION, Changes, Conflict, Expected
 
-FILE_NAME = "memory-lab.sqlite3"
+FILE_NAME, LISTENERS = "memory-lab.sqlite3", "listeners"
 WAIT_SECONDS = 10
 _SET_UP = f"""
 PRAGMA journal_mode = WAL;
@@ -26,10 +27,15 @@ class SqliteStorage:
 
     def __init__(self, path: Path | None) -> None:
         """With no path, it lives in memory and is gone when this object is."""
-        self.path = path
+        self.path, self.news = path, KeyNews()
         self._must_scrub = False
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+
+    def listen(self) -> None:
+        if self.path:
+            with suppress(OSError):  # Then it is found out at the user's next action.
+                neighbours.listen(self.path.with_name(LISTENERS), self.news.heard)
 
     def get(self, key: str, field: str) -> str | None:
         query = "SELECT value FROM fields WHERE key = ? AND field = ?"
@@ -46,13 +52,17 @@ class SqliteStorage:
         self, changes: Changes, *, drop: Iterable[str] = (), expect: Expected = None
     ) -> None:
         rows = [(key, *change) for key in changes for change in changes[key].items()]
+        dropped = list(drop)
         with self._transaction() as db:
             if expect and self.get(*expect[:2]) != expect[2]:
                 raise Conflict
-            db.executemany("DELETE FROM fields WHERE key = ?", [(key,) for key in drop])
+            db.executemany(
+                "DELETE FROM fields WHERE key = ?", [(key,) for key in dropped]
+            )
             deleted = [(key, field) for key, field, value in rows if value is None]
             db.executemany("DELETE FROM fields WHERE key = ? AND field = ?", deleted)
             db.executemany(_PUT, [row for row in rows if row[2] is not None])
+        self._announce([*changes, *dropped])
         if self._must_scrub:
             self.scrub()
 
@@ -60,7 +70,8 @@ class SqliteStorage:
         with self._transaction() as db:
             total = int(self.get(key, field) or 0) + amount
             db.execute(_PUT, (key, field, str(total)))
-            return total
+        self._announce([key])
+        return total
 
     def keys_like(self, prefix: str) -> list[str]:
         query = "SELECT DISTINCT key FROM fields WHERE key >= ? AND key < ?"
@@ -95,6 +106,11 @@ class SqliteStorage:
             self._connection = None
 
     __del__ = close
+
+    def _announce(self, keys: list[str]) -> None:
+        message = self.news.written(keys)
+        if self.path:
+            neighbours.tell(self.path.with_name(LISTENERS), message)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from memory.errors import LabError, Unavailable
+from memory.saving.storage.announcing import KeyNews
 
 VERSION = 1
 # By key, then by field. None deletes the field.
@@ -20,6 +21,10 @@ class Conflict(LabError):
 
 class Storage(Protocol):
     where: str  # As a student may see it: no path, address or password.
+    news: KeyNews
+
+    def listen(self) -> None:
+        """From now on, what other processes write is in `news` too. Call it once."""
 
     def get(self, key: str, field: str) -> str | None: ...
 

@@ -14,7 +14,7 @@ from memory.activities.case_review.review import Compacted, Review
 from memory.activities.case_review.runner import ReviewRunner
 from memory.activities.case_review.state import KINDS
 from pages.panels import context, widgets
-from pages.panels.chosen import chosen
+from pages.panels.chosen import Chosen, chosen
 from pages.panels.controls import TRIGGERS, trigger_size
 from pages.panels.in_flight import working
 from pages.panels.markup import (
@@ -34,8 +34,9 @@ from pages.panels.markup import (
     turn_box,
 )
 from pages.shell import state
-from pages.shell.frame import Page, attempt
+from pages.shell.frame import attempt
 from pages.shell.layout import labelled, optional, scrolling, secondary, toolbar
+from pages.shell.page import Page
 
 THE_TASK = "An agent reads more than fits in a request, to answer these questions:"
 THE_CHOICE = "Older readings are <b>compacted</b> into a summary. Choose when, above."
@@ -125,7 +126,7 @@ def run_log(page: Page, runner: ReviewRunner) -> None:
         else:
             questions = (said(f"{q.id}. {q.ask}") for q in review.case.questions)
             show(tag("intro", THE_TASK), *questions, tag("intro", THE_CHOICE))
-        page.live(lambda: working(runner.worker))
+        page.live(lambda: working(runner.worker.live), streams=True)
     show(caution(review.history.warning), alert(runner.worker.error))
 
 
@@ -162,10 +163,14 @@ def checklist(review: Review) -> str:
     return tag("grid checklist", table(("Tokens", *KINDS), rows)) if rows else ""
 
 
-def compactions(runner: ReviewRunner) -> None:
+def compactions(page: Page, runner: ReviewRunner) -> None:
     not_yet = hint("After each compaction, a checklist here shows what survived it.")
     show(checklist(runner.review.snapshot()) or not_yet)
-    context.context_panel(chosen(runner.worker, key="review request"))
+
+    def request() -> Chosen:
+        return chosen(runner.worker.snapshot, page.memory, key="review request")
+
+    context.context_panel(page, partial(page.once, request))
 
 
 def case_files(runner: ReviewRunner) -> None:

@@ -1,16 +1,17 @@
 """The Compare page's controls: its script, its lanes, and what to trace."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from memory.activities.insight.tracer import asks_about
-from memory.history import History
 from memory.runtime import demos
-from memory.runtime.lanes import Lanes
+from memory.runtime.chat import Chat
+from memory.runtime.lane_handle import LaneHandle
 from memory.runtime.playing import play
 from memory.runtime.script import Script, experiments, fillers
-from memory.runtime.worker import Worker
+from memory.runtime.snapshot import ChatSnapshot, Lane
 from memory.runtime.workspace import Workspace
 from memory.short_term.guard.statements import statements
 from memory.short_term.strategies import STRATEGIES, strategy_of
@@ -18,96 +19,102 @@ from pages.panels import controls, playing, widgets
 from pages.panels.markup import heading, hint, show
 from pages.panels.summary import summary_tools
 from pages.shell import state
+from pages.shell.frame import attempt
 from pages.shell.layout import labelled, toolbar
+from pages.shell.page import Page
 
 LETTERS = "ABCD"
 LAST = ("mine", "hosted")  # A new lane does not start with these, which need more.
 
 
-def named(lanes: Lanes) -> dict[str, Worker]:
-    pairs = zip(LETTERS, lanes.workers, strict=False)
-    return {f"{letter} · {w.settings.strategy.capitalize()}": w for letter, w in pairs}
+def named(now: ChatSnapshot) -> dict[str, Lane]:
+    pairs = zip(LETTERS, now.lanes, strict=False)
+    return {f"{letter} · {x.settings.strategy.capitalize()}": x for letter, x in pairs}
 
 
-def script_controls(lanes: Lanes) -> Script:
-    scripts = dict(experiments())
+def script_controls(page: Page) -> Script:
+    """These choices outlast a session, because Play starts a new one."""
+    workspace, scripts = page.workspace, dict(experiments())
     for id, demo in demos.saved(state.own_workspace().work).items():
         scripts[f"demo {id}"] = demos.for_lanes(demo)
-    name, binding = state.remembered("script", "secret_code", among=scripts)
-    count = state.recall("fillers", 4)
+    name = state.get("script") if state.get("script") in scripts else "secret_code"
+    binding = state.bind("script", name, partial(state.put, "script"))
 
     def play_lines(count: int) -> None:
         """The script may have been chosen just before the click."""
         script = scripts[state.get(binding["key"]) or name]
-        play(lanes, script, count, pin=state.recall("pin", True))
+        lanes = [lane.settings for lane in workspace.chat.lanes]
+        lanes = [script.pin(each) if state.get("pin", True) else each for each in lanes]
+        play(workspace, script, count, page.view, lanes)
 
     def add_fillers() -> None:
-        for line in fillers(count, lanes.said):
-            lanes.send(line)
+        for line in fillers(state.get("fillers", 4), workspace.chat.snapshot.said):
+            page.say(line)
 
     titles = {key: script.title for key, script in scripts.items()}
     widgets.select("Script", titles, width=185, **binding)
-    playing.script_buttons(lanes, scripts[name], play_lines, "Play")
+    playing.script_buttons(page, scripts[name], play_lines, "Play")
     st.button("Add small talk", key="add_fillers", on_click=add_fillers)
     return scripts[name]
 
 
 def lane_options(workspace: Workspace) -> None:
-    lanes, own = workspace.compare, workspace.chat
+    chat = workspace.chat
 
     def resize(count: int) -> None:
-        while len(lanes.workers) > count:
-            lanes.remove_last()
-        while len(lanes.workers) < count:
-            taken = [*LAST, *(worker.settings.strategy for worker in lanes.workers)]
+        while len(chat.lanes) > count:
+            chat.remove_last_lane()
+        while len(chat.lanes) < count:
+            taken = [*LAST, *(lane.settings.strategy for lane in chat.lanes)]
             strategy = next(name for name in reversed(STRATEGIES) if name not in taken)
-            lanes.add(replace(lanes.workers[0].settings, strategy=strategy))
+            chat.add_lane(replace(chat.settings, strategy=strategy))
 
-    def restart(from_chat: bool) -> None:
-        lanes.restart(own.history if from_chat else None)
+    def start_over() -> None:
+        """The chat that was here stays on the Sessions page."""
+        play = chat.play and replace(chat.play, lines_played=0, facts=())
+        workspace.new_session([lane.settings for lane in chat.lanes], play)
         state.put("lane_options", False)
 
+    def kept(name: str, usual: object) -> dict[str, Any]:
+        return state.bind(name, state.get(name, usual), partial(state.put, name))
+
     with widgets.menu("Lanes", 360, key="lane_options", on_change="rerun"):
-        binding = state.bind("lane_count", len(lanes.workers), resize)
+        binding = state.bind("lane_count", len(chat.lanes), resize)
         widgets.segments("How many", [2, 3, 4], show_label=True, **binding)
-        with toolbar("restart"):
-            st.button("Start over", on_click=restart, args=(False,))
-            no_chat = not own.history.transcript
-            words = "Start from my chat"
-            st.button(words, on_click=restart, args=(True,), disabled=no_chat)
-        binding = state.remembered("fillers", 4)[1]
-        st.number_input("Turns of small talk for each click", 1, 200, **binding)
-        binding = state.remembered("pin", True)[1]
-        st.toggle("A script sets the window and the facts", **binding)
+        st.button("Start over", on_click=attempt(start_over))
+        words = "Turns of small talk for each click"
+        st.number_input(words, 1, 200, **kept("fillers", 4))
+        st.toggle("A script sets the window and the facts", **kept("pin", True))
         widgets.figures_switch()
 
 
-def lane_controls(worker: Worker, letter: str) -> None:
+def lane_controls(lane: LaneHandle, letter: str) -> None:
     with st.container(width="content"):
         show(heading(letter))
     names = {name: name.capitalize() for name in STRATEGIES}
-    binding = controls.setting(worker, "strategy", letter)
+    binding = controls.setting(lane, "strategy", letter)
     widgets.select(f"Strategy of lane {letter}", names, width=150, **binding)
-    has_window = strategy_of(worker.settings).has_window
-    words = controls.describe_window(worker.settings) if has_window else "More"
+    has_window = strategy_of(lane.settings).has_window
+    words = controls.describe_window(lane.settings) if has_window else "More"
     with widgets.menu(words, 440, key=f"settings_{letter}"):
         with toolbar(f"window_{letter}"):
-            controls.window(worker, letter)
-        controls.strategy_options(worker, letter)
-        controls.rare(worker, letter)
-        st.toggle("Use saved facts", **controls.sends_facts(worker, letter))
-        if worker.settings.strategy == "mine":
+            controls.window(lane, letter)
+        controls.strategy_options(lane, letter)
+        controls.rare(lane, letter)
+        st.toggle("Use saved facts", **controls.sends_facts(lane, letter))
+        if lane.settings.strategy == "mine":
             show(hint("To change the code, choose Mine on Short-term."))
 
 
-def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
+def trace_controls(page: Page, script: Script) -> tuple[str, int]:
     """The phrase to follow, and the turn to show."""
-    if state.recall("traced for a link", False):  # It lasts into the first run.
-        state.forget("traced about")
-        state.remember("traced for a link", not lanes.said)
-    usual = playing.phrase_to_trace(lanes, script) or None
-    phrase, binding = state.remembered("traced", usual, about=lanes.run)
-    told = [each for line in lanes.said[:200] for each in statements(line, 0)]
+    said, turns = page.chat.said, page.chat.first.history.transcript
+    if linked := state.get("traced by a link"):  # It lasts into the first script.
+        state.remember("traced", linked)
+        state.put("traced by a link", "" if said else linked)
+    usual = playing.phrase_to_trace(page.chat, script) or None
+    phrase, binding = state.remembered("traced", usual)
+    told = [each for line in said[:200] for each in statements(line, 0)]
     values = [value for statement in told for value in statement.values]
     with labelled("Follow"):
         widgets.select(
@@ -119,28 +126,18 @@ def trace_controls(lanes: Lanes, script: Script) -> tuple[str, int]:
             **binding,
         )
 
-    longest = max((worker.history.transcript for worker in lanes.workers), key=len)
-    turns = {t.id: f"Turn {t.id}: {t.question[:60]}" for t in reversed(longest)}
-    moment = (lanes.run, len(turns))  # A new turn brings the choice to the latest.
-    turn_id, binding = state.remembered("turn", len(turns) or None, about=moment)
+    names = {t.id: f"Turn {t.id}: {t.question[:60]}" for t in reversed(turns)}
+    # A new turn brings the choice to the latest.
+    turn_id, binding = state.remembered("turn", len(turns) or None, about=len(turns))
     none_yet = "No turns yet"
-    widgets.select("Turn to show", turns, placeholder=none_yet, width=200, **binding)
+    widgets.select("Turn to show", names, placeholder=none_yet, width=200, **binding)
     return (phrase or "").strip(), turn_id or 0
 
 
-def is_the_question(
-    history: History, turn_id: int, phrase: str, script: Script
-) -> bool:
-    """A script ends on its question. Any other turn must be seen to ask for it."""
-    ends_script = history.transcript[turn_id - 1].question == script.lines[-1]
-    is_scripted = ends_script and phrase == script.trace
-    return is_scripted or asks_about(history, turn_id, phrase)
-
-
-def summaries(lanes: dict[str, Worker]) -> None:
+def summaries(chat: Chat, lanes: dict[str, Lane]) -> None:
     names = [name for name in lanes if strategy_of(lanes[name].settings).has_summary]
     show("" if names else "Set a lane to Summarize to see its summary here.")
     for column, name in zip(st.columns(len(names) or 1), names, strict=False):
         with column:
             show(heading(name))
-            summary_tools(lanes[name], name[0])
+            summary_tools(LaneHandle(chat, LETTERS.index(name[0])), name[0])

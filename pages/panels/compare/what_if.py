@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from secrets import token_hex
 
 import streamlit as st
 
@@ -11,19 +12,25 @@ from memory.conversation import Conversation
 from memory.history import Exchange
 from memory.parts import Block
 from memory.runtime.jobs import Job, Live
+from memory.runtime.snapshot import Lane
 from memory.runtime.worker import Worker
 from pages.panels import context, controls, widgets
-from pages.panels.markup import alert, difference, heading, hint, show, tag, text
+from pages.panels.in_flight import working
+from pages.panels.markup import alert, difference, heading, hint, message, show, tag
 from pages.panels.request import answered
 from pages.shell import state
-from pages.shell.frame import Page
 from pages.shell.layout import bring_into_view, toolbar
+from pages.shell.page import Page
 
 
 def what_if_panel(
-    page: Page, lanes: Mapping[str, Worker], turn_id: int, phrase: str
+    page: Page, lanes: Mapping[str, Lane], turn_id: int, phrase: str
 ) -> None:
-    names = [x for x in lanes if 0 < turn_id <= len(lanes[x].history.exchanges)]
+    names = [
+        name
+        for name, lane in lanes.items()
+        if turn_id and not lane.history.exchanges[turn_id - 1].borrowed
+    ]
     if not names:
         later = "you can ask it again here with a different context"
         show(hint(f"Once a question has been answered, {later}."))
@@ -38,20 +45,20 @@ def what_if_panel(
         ask = partial(_ask, page, chat, exchange, choice, options[choice])
         st.button("Ask again", type="primary", on_click=ask)
     asked = state.recall("what_if", None)
-    if asked and asked[0] in page.workspace.compare.what_ifs:
-        worker, exchange, choice = asked
+    if asked and asked[0] in page.workspace.what_ifs:
+        worker, exchange, choice, number = asked
         with st.container(key="what_if_answer"):
-            page.live(lambda: _result(worker, exchange, choice, phrase))
-        bring_into_view("what_if_answer", id(worker) + worker.busy)
+            page.live(lambda: _result(worker, exchange, choice, phrase), streams=True)
+        bring_into_view("what_if_answer", f"{number} {worker.busy}")
     else:
         fork = "It runs on a fork, so the lanes are not touched."
         show(hint(f"{fork} Choose the turn above the lanes."))
 
 
-def two_requests(lanes: Mapping[str, Worker]) -> None:
+def two_requests(lanes: Mapping[str, Lane]) -> None:
     requests: dict[str, Context] = {}
-    for lane, worker in lanes.items():
-        history = worker.history
+    for lane in lanes:
+        history = lanes[lane].history
         for i, name in context.call_names(history).items():
             requests[f"{lane}: {name}"] = history.calls[i].call.context
     names = list(requests)
@@ -89,19 +96,20 @@ def _ask(
             question, code = exchange.turn.question, page.workspace.code
             what_if.under_strategy(fork, question, change, live.add_text, code)
 
-    worker = Worker(what_if.rewind(chat, exchange.turn.id))
-    page.workspace.compare.what_ifs.append(worker)
-    state.remember("what_if", (worker, exchange, choice))
+    # Its news is the chat's, so that every tab has a Stop button for it.
+    worker = Worker(what_if.rewind(chat, exchange.turn.id), news=page.workspace.news)
+    page.workspace.what_ifs.append(worker)
+    state.remember("what_if", (worker, exchange, choice, token_hex(4)))
     worker.submit(Job(run))
 
 
 def _result(worker: Worker, exchange: Exchange, choice: str, phrase: str) -> str:
     was = exchange.call
     below = ""
-    if live := worker.live:
-        answer = tag("reply working", text(live.reply))
-    elif worker.error:
-        answer = alert(worker.error)
+    if worker.busy:
+        answer = working(worker.live)
+    elif worker.error or worker.notice:
+        answer = alert(worker.error) + message(worker.notice)
     elif worker.history.calls:
         call = worker.history.calls[-1].call
         answer = answered(call, phrase)

@@ -17,8 +17,8 @@ from pages.panels.lessons.program import awkward_cell, program_cell
 from pages.panels.lessons.steps import diagnosis_cell, step_cell
 from pages.panels.markup import chip, heading, hint, label, said, show, text
 from pages.shell import state
-from pages.shell.frame import Page
 from pages.shell.layout import optional, toolbar
+from pages.shell.page import Page
 
 
 def draw_cell(page: Page, book: Workbook, i: int, done: bool) -> None:

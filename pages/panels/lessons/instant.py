@@ -64,7 +64,7 @@ def _to_lab(book: Workbook, i: int) -> None:
         state.go_to("compaction")
     elif isinstance(chats := book.evidence(i), Mapping):
         guest = state.visit(f"{book.lesson.title}: {cell.title}", "compare").guest
-        guest.compare.become((chat.history, chat.settings) for chat in chats.values())
+        guest.open_copy_of(*chats.values())
         state.put("insight", "Cost")
 
 

@@ -119,7 +119,8 @@ def reveal(book: Workbook, i: int, cell: Experiment) -> None:
                 edited = "What did your change do?" if book.cells[i].edits else ""
                 cause = edited or "Read the request to see why."
                 st.markdown(f"This step usually goes the other way. {cause}")
-        bring_into_view(f"reveal_{i}", id(outcome) if is_last else None)
+        moment = f"{book.lesson.name} {book.worker.version_at_rest}"
+        bring_into_view(f"reveal_{i}", is_last and moment)
         if outcome.holds:
             mark_yourself(book, i)
 

@@ -17,8 +17,8 @@ from pages.panels.lessons import predicting
 from pages.panels.markup import caution, hint, raw, said, show, table, tag, text
 from pages.panels.request import blocks
 from pages.shell import state
-from pages.shell.frame import Page
 from pages.shell.layout import toolbar
+from pages.shell.page import Page
 
 NO_MODEL = (
     "This responder cannot judge, so the last column shows the app's own few rules. "
@@ -60,7 +60,7 @@ def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
         if isinstance(evidence := book.evidence(i), own_store.Tomorrow):
             _tomorrow(cell, evidence)
         else:
-            page.live(lambda: _working(book, i))
+            page.live(lambda: _working(book, i), streams=True)
     predicting.reveal(book, i, cell)
 
 
@@ -93,7 +93,7 @@ def awkward_cell(page: Page, book: Workbook, i: int, cell: Awkward) -> None:
     show(caution("" if responder.can_judge else NO_MODEL))
     run = partial(book.run, i, responder, _code("forgets"))
     predicting.run_button(i, "Compare", run, disabled=book.is_running(i))
-    page.live(lambda: _working(book, i))
+    page.live(lambda: _working(book, i), streams=True)
     show(caution(book.worker.error if book.last_run == i else ""))
     st.markdown(cell.explain if i in book.outcomes and responder.can_judge else "")
 
@@ -117,4 +117,4 @@ def _row(judged: own_store.Judged) -> list[str]:
 
 
 def _working(book: Workbook, i: int) -> str:
-    return working(book.worker) if book.last_run == i else ""
+    return working(book.worker.live) if book.last_run == i else ""

@@ -24,15 +24,15 @@ from pages.panels import markup
 from pages.panels.chosen import preview
 from pages.panels.code_editor import CodeEditor
 from pages.panels.controls import describe_window, unit_of
-from pages.panels.in_flight import in_flight
+from pages.panels.in_flight import in_flight_after
 from pages.panels.lessons import predicting
 from pages.panels.lessons.step_editor import step_editor
 from pages.panels.markup import alert, chip, heading, hint, said, show, tag, text
 from pages.panels.request import answered, blocks, hits, meter, size_of
 from pages.panels.turns import turns
 from pages.shell import state
-from pages.shell.frame import Page
 from pages.shell.layout import optional, scrolling
+from pages.shell.page import Page
 
 _COMMANDS = {
     "/fillers": "that many turns of small talk",
@@ -130,7 +130,7 @@ def _chat(
         drawn = turns(history, request, asked, 1 if is_ticking else 12, step.trace)
         show(*(() if is_ticking and not outcome else drawn))
         if book.is_running(i):
-            page.live(lambda: in_flight(book.worker, history))
+            page.live(lambda: in_flight_after(book.worker, history), streams=True)
         elif is_ticking and not outcome:
             question = map(said, book.messages(i)[-1:])
             show(tag("to-say", hint(ticking.question_heading(step.say)), *question))

@@ -12,13 +12,20 @@ from memory.long_term.file.profile import to_profile
 from memory.long_term.file.reader import Reading, read_facts
 from memory.long_term.file.records import MAX_BYTES, dump, file_text
 from memory.runtime.drafts import Content, Draft, Drafts
+from memory.runtime.workspace import Workspace
 from memory.text.decoding import decode
 
 View = Literal["Profile", "Records", "Table"]
 
 
-def open_draft(drafts: Drafts, store: FactFile, view: View) -> Draft:
+def name_of(workspace: Workspace, view: View) -> str:
+    """A draft of the user's own facts must not be saved to a script's store."""
+    return f"{view}_{workspace.saving.session.info.id}" if workspace.chat.play else view
+
+
+def open_draft(drafts: Drafts, workspace: Workspace, view: View) -> Draft:
     """Its base is the facts, or the bytes of a file that cannot be read."""
+    store, name = workspace.store, name_of(workspace, view)
     try:
         facts = store.read().facts
     except LabError as error:
@@ -26,10 +33,10 @@ def open_draft(drafts: Drafts, store: FactFile, view: View) -> Draft:
         with suppress(LabError):
             data = store.raw()
             text = decode(data).text if len(data) <= MAX_BYTES else ""
-        draft = drafts.open(view, data, text)
+        draft = drafts.open(name, data, text)
         draft.error = draft.error or error
         return draft
-    return drafts.open(view, facts, _content(facts, view))
+    return drafts.open(name, facts, _content(facts, view))
 
 
 def facts_of(draft: Draft) -> Facts:

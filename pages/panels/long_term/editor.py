@@ -41,7 +41,8 @@ def editor(workspace: Workspace) -> None:
             return
     view: View
     view, binding = state.choice("editor_view", "Profile")
-    draft = drafts.open_draft(state.drafts(), store, view)
+    draft = drafts.open_draft(state.drafts(), workspace, view)
+    name = drafts.name_of(workspace, view)
     with toolbar("views"):
         show(heading("Mem0" if isinstance(store.place, InMem0) else "Saved facts"))
         widgets.segments("View", get_args(View), **binding)
@@ -50,7 +51,7 @@ def editor(workspace: Workspace) -> None:
     edits = reports.last_turn(workspace.chat.history, facts)
     with st.container(key="fill_editor"), st.container(key=f"fill_{view}_{is_text}"):
         draft_box(
-            view,
+            name,
             draft,
             "Stored facts, as JSON" if is_text else "Stored facts",
             language="json",
@@ -67,7 +68,7 @@ def editor(workspace: Workspace) -> None:
             slot.button("Undo it anyway", on_click=undo, args=(True,))
     with toolbar("editor"):
         st.button("Save", type="primary", on_click=_save, args=(workspace, last, view))
-        st.button("Revert", on_click=state.drafts().replace, args=(view,))
+        st.button("Revert", on_click=state.drafts().replace, args=(name,))
         st.button("Undo", type="tertiary", on_click=undo, disabled=not store.can_undo)
         st.button("Redo", type="tertiary", on_click=redo, disabled=not store.can_redo)
         with widgets.menu("File", 460):
@@ -86,7 +87,9 @@ def _check_encoding(workspace: Workspace) -> None:
 
 
 def _save(workspace: Workspace, last: LastAction, view: View) -> None:
-    if not (draft := latest(view)):  # The second half of a double click.
+    if not (
+        draft := latest(name := drafts.name_of(workspace, view))
+    ):  # The second half of a double click.
         return
     if not draft.changed and last.is_news(workspace) and not draft.error:
         return
@@ -96,7 +99,7 @@ def _save(workspace: Workspace, last: LastAction, view: View) -> None:
         draft.error = error
         return
     last.saved(workspace, changes, tidied, draft.remark)
-    state.drafts().replace(view)
+    state.drafts().replace(name)
 
 
 def _undo(workspace: Workspace, last: LastAction, sure: bool = False) -> None:
@@ -131,7 +134,7 @@ def _file_menu(workspace: Workspace, last: LastAction) -> None:
 
 def _store_choice(workspace: Workspace, last: LastAction) -> None:
     config, sessions = workspace.config, workspace.saving.session_store
-    if config.class_mode or state.visiting():
+    if config.class_mode or state.visiting() or workspace.chat.play:
         return
 
     def move(to: str) -> None:
@@ -149,22 +152,22 @@ def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
     in_records = state.get("editor_view") == "Records"
     view: View = "Records" if in_records else "Profile"
     state.put("editor_view", view)
-    fresh = drafts.open_draft(Drafts(), workspace.store, view)
+    fresh = drafts.open_draft(Drafts(), workspace, view)
     try:
         reading = read_facts(data)
         changes = drafts.save_reading(fresh, workspace.store, reading)
         last.saved(workspace, changes, reading.tidied, note="")
-        for name in get_args(View):
+        for name in (drafts.name_of(workspace, each) for each in get_args(View)):
             if (draft := state.drafts().get(name)) and draft.content == last.refused:
                 state.drafts().replace(name)
             elif draft:
                 draft.error = None
     except LabError as error:
-        typed = state.drafts().get(view)
+        typed = state.drafts().get(name := drafts.name_of(workspace, view))
         if typed and typed.changed and typed.content != last.refused:
             typed.error = LabError(f"The uploaded file was refused. {error}")
             return
         if isinstance(error, JsonError) and "exported session" not in str(error):
             fresh.content = decode(data).text  # In the editor, it can be put right.
         fresh.error, last.refused = error, fresh.content
-        state.drafts().replace(view, fresh)
+        state.drafts().replace(name, fresh)

@@ -6,100 +6,90 @@ from dataclasses import dataclass, replace
 from memory.context import Context
 from memory.errors import LabError
 from memory.history import Exchange
-from memory.long_term.facts import Facts, current, utc_now
-from memory.runtime import script_facts
-from memory.runtime.jobs import Once, Outgoing
-from memory.runtime.lanes import Lanes
+from memory.runtime import playing
+from memory.runtime.chat import Chat
+from memory.runtime.jobs import View
+from memory.runtime.lane_handle import LaneHandle
 from memory.runtime.script import Script, load_script
-from memory.runtime.worker import Worker
+from memory.runtime.snapshot import Lane
+from memory.runtime.workspace import Workspace
+from memory.settings import Settings
+from pages.panels import controls
 from pages.panels.chosen import preview
-from pages.panels.controls import change
 from pages.shell import state
 from pages.shell.frame import attempt
 
+VIEW = View(lanes=2, has_facts_switch=True)
 MAX_WINDOW = 50
-TOMORROW = "tomorrow"  # In place of a script's id, for the question of the next day.
 MAX_CODE_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
 class Shown:
-    worker: Worker
+    lane: Lane
     request: Context
     turn_id: int  # Of the request's question.
     answered: Exchange | None = None  # That turn, once it has a reply.
     is_sent: bool = False  # Or else the request is the one that would be sent.
 
     @classmethod
-    def of(cls, worker: Worker, first_line: str) -> "Shown":
+    def of(cls, lane: Lane, first_line: str) -> "Shown":
         """The last request. If a setting has changed, it is what Ask again would send."""
-        chat, live, request = worker.conversation, worker.live, worker.answering
-        history = chat.history
-        if request and live:
-            turn_id = len(history.transcript) + (not live.again)
-            return cls(worker, request, turn_id, is_sent=True)
-        if not history.exchanges:
-            question = live.question if live else first_line
-            return cls(worker, preview(chat, question)[0], 1)
+        chat, history = lane.conversation, lane.history
+        if lane.answering:
+            return cls(lane, lane.answering, lane.turn_in_hand, is_sent=True)
+        if lane.question or not history.exchanges:
+            request, _ = preview(chat, lane.question or first_line)
+            return cls(lane, request, lane.turn_in_hand)
         last = history.exchanges[-1]
-        if last.settings == chat.settings:
-            return cls(worker, last.call.context, last.turn.id, last, is_sent=True)
+        if last.settings == chat.settings and not last.borrowed:
+            return cls(lane, last.call.context, last.turn.id, last, is_sent=True)
         before = replace(chat, history=history.without_last_turn())
-        return cls(worker, preview(before, last.turn.question)[0], last.turn.id, last)
+        return cls(lane, preview(before, last.turn.question)[0], last.turn.id, last)
 
 
-def saved_facts(lanes: Lanes) -> Facts:
-    """The user's own, and those that the script has told these lanes."""
-    worker, now = lanes.leader, utc_now()
-    if worker.busy and not worker.history.exchanges:  # It may be the next day.
-        return current(worker.conversation.store.load(), now)
-    return script_facts.beside(current(lanes.store.load(), now), worker.history, now)
+def pair(workspace: Workspace, script: Script) -> list[Settings]:
+    """Trim and Summarize, as the script wants them.
+
+    A window or saved facts that the user has chosen for an empty chat stay.
+    """
+    now, usual = workspace.chat.settings, workspace.usual_settings
+    trim = script.pin(replace(usual, learn_when="message"))
+    if not workspace.chat.history.transcript:
+        if now.max_turns not in (None, usual.max_turns):
+            trim = replace(trim, max_turns=now.max_turns)
+        if controls.is_sending_facts(now):
+            trim = playing.sending_facts(trim)
+    return [trim, replace(trim, strategy="summarize")]
 
 
-def set_window(lanes: Lanes, turns: int) -> None:
-    for worker in lanes.workers:
-        change(worker, max_turns=max(0, min(turns, MAX_WINDOW)), max_messages=None)
+def set_window(chat: Chat, turns: int) -> None:
+    size = max(0, min(turns, MAX_WINDOW))
+    for lane in (LaneHandle(chat), LaneHandle(chat, 1)):
+        lane.change(max_turns=size, max_messages=None)
 
 
-def send_facts(lanes: Lanes, is_on: bool) -> None:
-    for worker in lanes.workers:
-        change(worker, send_facts="auto" if is_on else "none")
+def start_over(workspace: Workspace, script: Script) -> None:
+    """The chat that was here stays on the Sessions page."""
+    if workspace.chat.play:
+        trim = script.pin(workspace.usual_settings)
+        playing.start(workspace, script, [trim, replace(trim, strategy="summarize")])
+    else:
+        workspace.saving.new_session()
 
 
-def start_over(lanes: Lanes, script: Script) -> None:
-    lanes.restart()
-    for worker in lanes.workers:
-        worker.change(script.pin(worker.settings))
-
-
-def come_back_tomorrow(lanes: Lanes) -> None:
-    """The chat goes and the saved facts stay, so only they can answer."""
-    for worker in lanes.workers:
-        worker.finish_learning()
-    facts = saved_facts(lanes)
-    keyed = [fact for fact in facts if fact.type in ("profile", "preference")]
-    labels = [fact.label for fact in keyed]
-    if any(fact.has_key("name") for fact in facts):
-        labels = ["name"]
-    question = f"What is my {labels[0]}?" if labels else "What do you know about me?"
-    lanes.restart()
-    send_facts(lanes, True)
-    lanes.send(Outgoing(question, script=TOMORROW, facts=Once(facts)))
-
-
-def to_query(lanes: Lanes) -> dict[str, str]:
-    settings = lanes.workers[0].settings
-    facts = "0" if settings.send_facts == "none" else "1"
+def to_query(settings: Settings) -> dict[str, str]:
+    facts = "1" if controls.is_sending_facts(settings) else "0"
     return {"code": code_word(), "window": str(settings.max_turns or 0), "facts": facts}
 
 
-def follow(lanes: Lanes, query: Mapping[str, str]) -> None:
+def follow(chat: Chat, query: Mapping[str, str]) -> None:
     if window := query.get("window"):
         if not (window.isdecimal() and len(window) < 9):
             raise LabError("“window” must be a number of turns.")
-        set_window(lanes, int(window))
+        set_window(chat, int(window))
     if "facts" in query:
-        send_facts(lanes, query["facts"] == "1")
+        controls.send_facts(chat, query["facts"] == "1")
     if code := query.get("code"):
         choose_code_word(code)
 

@@ -4,21 +4,18 @@ It is a grid with a row for each turn. Every word in a request's box comes from 
 `Context`. picture.js moves the boxes, and tells us what was dragged or pressed.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
-
-import streamlit as st
 
 from memory.context import Context
 from memory.parts import Block
+from memory.short_term.strategies import STRATEGIES, strategy_of
 from memory.text.words import counted, mentions
 from memory.transcript import Turn, name_turns
-from pages.panels.markup import heading, hint, tag, text
+from pages.panels.controls import is_sending_facts
+from pages.panels.markup import button, heading, hint, tag, text
 from pages.panels.overview.lanes import MAX_WINDOW, Shown
-from pages.shell import state
 
-SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 ABOUT = {
     "trim": "Sends only the last turns",
     "summarize": "Sends the last turns, and notes on the rest",
@@ -26,26 +23,14 @@ ABOUT = {
 RECENT_ROWS = 4  # Older turns share rows.
 
 
-def draw(markup: str, act: Callable[[str, int], object]) -> None:
-    def acted() -> None:
-        if action := state.get("picture").get("action"):
-            act(str(action["name"]), int(action["number"]))
-
-    picture = st.components.v2.component("picture", js=SCRIPT, isolate_styles=False)
-    picture(key="picture", data=markup, height="stretch", on_action_change=acted)
-
-
-def button(words: str, action: str, number: int = 0, label: str = "") -> str:
-    more = {"aria_label": label} if label else {}
-    return tag("", text(words), name="button", data_do=action, data_n=number, **more)
-
-
 def grid(lanes: Sequence[Shown], store: str, remark: str, phrase: str) -> str:
     """`store` is the markup of the saved facts. `remark` goes above the first turn."""
-    leader = max(lanes, key=lambda lane: lane.turn_id)
-    past = leader.worker.history.transcript[: leader.turn_id - 1]
-    size = leader.worker.settings.max_turns or 0
-    if leader.is_sent:  # It may have been changed since.
+    with_a_window = (x for x in lanes if strategy_of(x.lane.settings).has_window)
+    leader = next(with_a_window, lanes[0])
+    past = leader.lane.history.transcript[: leader.turn_id - 1]
+    size = leader.lane.settings.max_turns or 0
+    # It may have been changed since, or not be measured in turns.
+    if leader.is_sent or leader.lane.settings.max_turns is None:
         window = leader.request.turns_from("window")
         size = len(window) if len(window) < len(past) else max(size, len(window))
     groups = _groups(lanes, past, len(past) - size, phrase)
@@ -61,14 +46,17 @@ def grid(lanes: Sequence[Shown], store: str, remark: str, phrase: str) -> str:
     cells.append(_kept_question(leader, last_row, phrase))
     by_row = dict(zip(rows, groups, strict=True))
     heads = [heading("What the app keeps") + hint("Saved facts, and the whole chat")]
-    for column, lane in enumerate(lanes, 2):
-        name, tokens = lane.worker.settings.strategy, lane.request.tokens
-        inside = _request(lane, column, by_row, last_row, phrase)
+    for column, shown in enumerate(lanes, 2):
+        name, tokens = shown.lane.settings.strategy, shown.request.tokens
+        inside = _request(shown, column, by_row, last_row, phrase)
         box = tag("box", style=f"grid-area: 1 / {column} / {last_row + 1}")
         cells.append(tag(f"request {name}", box, *inside))
-        about = "" if lane.request.counter.accuracy == "exact" else "about "
+        about = "" if shown.request.counter.accuracy == "exact" else "about "
         total = about + counted(tokens, "token")
-        heads.append(heading(name.capitalize(), total) + hint(ABOUT.get(name, "")))
+        heads.append(
+            heading(name.capitalize(), total)
+            + hint(ABOUT.get(name) or STRATEGIES[name].about)
+        )
     body = tag("three" if past else "three empty", *cells)
     return tag("three heads", *(tag("", head) for head in heads)) + tag("rows", body)
 
@@ -79,22 +67,22 @@ def _groups(
     """Turns that are next to each other and have the same fate can share a row."""
     telling = (turn.id for turn in past if phrase and mentions(turn.question, phrase))
     told = next(telling, 0)
-    sources = [lane.request.source_by_turn() for lane in lanes]
+    sources = [shown.request.source_by_turn() for shown in lanes]
 
     def row_of(turn: Turn) -> object:
         if turn.id in (told, edge) or turn.id > max(edge, len(past) - RECENT_ROWS):
             return turn.id
-        summarized = [turn.id <= lane.request.summarized for lane in lanes]
+        summarized = [turn.id <= shown.request.summarized for shown in lanes]
         return turn.id < edge, summarized, [each.get(turn.id) for each in sources]
 
     return [list(group) for _, group in groupby(past, row_of)]
 
 
 def _request(
-    lane: Shown, column: int, rows: dict[int, list[Turn]], last_row: int, phrase: str
+    shown: Shown, column: int, rows: dict[int, list[Turn]], last_row: int, phrase: str
 ) -> Iterator[str]:
     """Its parts, in the order in which they are sent."""
-    context, by_part = lane.request, _by_part(lane.request)
+    context, by_part = shown.request, _by_part(shown.request)
 
     def sent(key: str, row: object, blocks: list[Block], title: str = "") -> str:
         size = tag("size", f"{sum(x.tokens for x in blocks):,}", title="Tokens")
@@ -112,7 +100,7 @@ def _request(
     yield sent("instructions", 1, by_part["instructions"], "Instructions")
     if "facts" in by_part:
         yield sent("facts", 2, by_part["facts"])
-    elif lane.worker.settings.send_facts == "none":
+    elif not is_sending_facts(shown.lane.settings):
         yield gap("facts", 2, "Saved facts are switched off")
     else:
         yield gap("facts", 2, "No saved facts")
@@ -128,11 +116,13 @@ def _request(
             if blocks[0].source == "waiting":
                 title = f"{name}: still sent, until the next summary"
             yield sent(f"turn {first.id}", row, blocks, title)
-        elif row not in folded and first.id < lane.turn_id:
+        elif row not in folded and first.id < shown.turn_id:
             said = tag("on-a-phone", text(first.question[:200], phrase))
             verb = "are" if group[1:] else "is"
-            yield gap(f"turn {first.id}", row, f"✕ {name} {verb} too old to send", said)
-    yield sent(f"turn {lane.turn_id}", last_row, by_part["question"])
+            is_by_age = shown.lane.settings.strategy in ABOUT
+            why = "too old to send" if is_by_age else "not sent"
+            yield gap(f"turn {first.id}", row, f"✕ {name} {verb} {why}", said)
+    yield sent(f"turn {shown.turn_id}", last_row, by_part["question"])
 
 
 def _by_part(context: Context) -> dict[object, list[Block]]:
@@ -146,6 +136,8 @@ def _by_part(context: Context) -> dict[object, list[Block]]:
 
 
 def _summary_title(context: Context) -> str:
+    if not context.summarized:
+        return "Your own notes"
     title = f"Summary of {name_turns(1, context.summarized)}"
     if any(turn.id <= context.summarized for turn in context.turns_from("window")):
         return f"{title}, written when the window was smaller"
@@ -163,12 +155,12 @@ def _kept_turns(group: list[Turn], row: int, turns: int, size: int, phrase: str)
     return _cell(f"turn {first}", classes, 1, row, title, *lines, **more)
 
 
-def _kept_question(lane: Shown, row: int, phrase: str) -> str:
-    is_ready = not (lane.answered or lane.worker.busy)
-    send = button("Send this line", "next line") if is_ready else ""
-    line = _line(lane.turn_id, lane.request.question, phrase)
+def _kept_question(shown: Shown, row: int, phrase: str) -> str:
+    is_ready = not (shown.answered or shown.lane.live)
+    send = tag("next-line", "Send this line", name="button") if is_ready else ""
+    line = _line(shown.turn_id, shown.request.question, phrase)
     inner = (tag("title", "New message, always sent"), line, send)
-    return _cell(f"turn {lane.turn_id}", "kept question", 1, row, *inner, tabindex="0")
+    return _cell(f"turn {shown.turn_id}", "kept question", 1, row, *inner, tabindex="0")
 
 
 def _line(number: int, words: str, phrase: str) -> str:
@@ -189,8 +181,8 @@ def _edge(size: int, row: int) -> str:
         aria_valuenow=str(size),
         title="Drag this up or down, or use the arrow keys",
     )
-    steps = button("−", "window", size - 1, "A smaller window")
-    steps += button("+", "window", size + 1, "A larger window")
+    steps = button("−", "window", size - 1, aria_label="A smaller window")
+    steps += button("+", "window", size + 1, aria_label="A larger window")
     return tag("window-edge", handle, steps, data_key="edge", style=f"grid-row: {row}")
 
 

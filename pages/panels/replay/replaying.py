@@ -14,8 +14,9 @@ from pages.panels.in_flight import working
 from pages.panels.markup import alert, caution, hint, show
 from pages.panels.sessions.listing import upload_limit_mb
 from pages.shell import state
-from pages.shell.frame import Page, attempt
+from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
+from pages.shell.page import Page
 
 FORMATS = (
     "An export or a log from ChatGPT, Claude, Gemini, an API or another chat app. It "
@@ -100,19 +101,19 @@ def question_box(player: Player) -> None:
     def add() -> None:
         state.forget("replay_refusal")
         try:
-            keeping.add_question(player, work, line := state.get("message"))
+            keeping.add_question(player, work, line := state.get("question"))
         except LabError as error:
             state.remember("replay_refusal", str(error))
             # Streamlit refills the box only with text that differs from the last.
-            state.put("message", f"{line} ")
+            state.put("question", f"{line} ")
 
     how = "Add a question, then => and a phrase that must reach the model"
-    st.chat_input(how, key="message", on_submit=add)
+    st.chat_input(how, key="question", on_submit=add)
 
 
 def progress(page: Page, player: Player) -> None:
     show(alert(player.worker.error), caution(player.worker.notice))
     if slot := optional(player.worker.busy):
         with slot, toolbar("progress"):
-            page.live(lambda: working(player.worker))
+            page.live(lambda: working(player.worker.live), streams=True)
             st.button("Cancel", on_click=player.cancel)

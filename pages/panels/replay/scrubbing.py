@@ -18,8 +18,9 @@ from pages.panels.replay import replaying
 from pages.panels.request import answered, blocks, hits, meter, size_of
 from pages.panels.turns import fate_of
 from pages.shell import state
-from pages.shell.frame import Page, attempt
+from pages.shell.frame import attempt
 from pages.shell.layout import labelled, optional, scrolling, toolbar
+from pages.shell.page import Page
 
 TURNS_SHOWN, MAX_TURNS_DRAWN = 30, 500
 

@@ -17,8 +17,8 @@ from pages.panels.controls import offered
 from pages.panels.markup import caution, heading, hint, message, said, show, tag, text
 from pages.panels.replay import replaying
 from pages.shell import state
-from pages.shell.frame import Page
 from pages.shell.layout import optional, scrolling, toolbar
+from pages.shell.page import Page
 
 MISSES_SHOWN = 40
 BUDGETS = (125, *sweep.BUDGETS)

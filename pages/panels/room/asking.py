@@ -18,8 +18,9 @@ from pages.panels.in_flight import in_flight
 from pages.panels.markup import alert, heading, said, show, tag, text
 from pages.panels.request import blocks, saved_blocks
 from pages.shell import in_class, state
-from pages.shell.frame import Page, attempt
+from pages.shell.frame import attempt
 from pages.shell.layout import panel, scrolling, toolbar
+from pages.shell.page import Page
 
 
 def view(page: Page, students: dict[str, Student], lessons: dict[str, Lesson]) -> None:
@@ -57,7 +58,7 @@ def _buttons(
     """The clicker presses whichever button's key starts with "forward"."""
 
     def ask(poll: Poll | None) -> None:
-        worker.reset()
+        worker.interrupt(Conversation(worker.conversation.responder))
         board.ask(poll)
 
     def run() -> None:
@@ -133,8 +134,9 @@ def _experiment(
     if worker.busy:
         show(heading("Running"))
         with scrolling("request_room"):
-            show(blocks(request, phrase) if (request := worker.answering) else "")
-        page.live(lambda: in_flight(worker, worker.history))
+            request = worker.snapshot.first.answering
+            show(blocks(request, phrase) if request else "")
+        page.live(lambda: in_flight(worker.snapshot.first), streams=True)
     elif result and result.request:
         tokens = sum(block.tokens for block in result.request)
         show(heading("The request", f"{tokens:,} tokens"))

@@ -11,8 +11,9 @@ from memory.runtime.classroom.roll import MAX_NICKNAME, Roll, Student
 from pages.panels import widgets
 from pages.panels.markup import chip, heading, hint, show, tag, text
 from pages.shell import state
-from pages.shell.frame import Page, attempt
+from pages.shell.frame import attempt
 from pages.shell.layout import panel, scrolling, toolbar
+from pages.shell.page import Page
 
 
 def view(page: Page, students: dict[str, Student], _: dict[str, Lesson]) -> None:

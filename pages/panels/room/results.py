@@ -16,8 +16,9 @@ from pages.panels import widgets
 from pages.panels.lessons.contest import score_line
 from pages.panels.markup import alert, heading, hint, said, show, table, tag, text
 from pages.shell import state
-from pages.shell.frame import Page, attempt
+from pages.shell.frame import attempt
 from pages.shell.layout import panel, scrolling, toolbar
+from pages.shell.page import Page
 
 Students = dict[str, Student]
 

@@ -11,7 +11,8 @@ from memory.conversation import Conversation
 from memory.history import Candidate
 from memory.models.responder import OnText
 from memory.runtime.jobs import Job, Live, until_ready
-from memory.runtime.workspace import Workspace
+from memory.runtime.lane_handle import LaneHandle
+from memory.runtime.workspace import NOTHING_TO_KEEP, Workspace
 from memory.saving import handoff
 from pages.panels import facts, widgets
 from pages.panels.markup import caution, chip, hint, said, show, tag, text
@@ -33,6 +34,7 @@ def ending(workspace: Workspace) -> None:
             until_ready(chat, live)
             write(chat, live.set_status)
 
+        worker.learn()
         worker.submit(Job(job))
 
     with scrolling("ending"):
@@ -44,10 +46,12 @@ def ending(workspace: Workspace) -> None:
             show(f"<b>Escalate</b> writes a summary for {person}.")
             safe = "Nothing is discarded until you have chosen."
             show(f"<b>Close</b> offers what is worth keeping. {safe}")
-            facts.learn_when(worker)
+            show(hint(NOTHING_TO_KEEP if worker.play else ""))
+            facts.learn_when(LaneHandle(worker))
     with toolbar("ending"):
         has_nothing = not (history.transcript or workspace.store.ledger.changes)
-        close, is_off = partial(start, handoff.offer), worker.busy or has_nothing
+        close = partial(start, handoff.offer)
+        is_off = worker.busy or has_nothing or bool(worker.play)
         st.button("Close…", type="primary", on_click=close, disabled=is_off)
         is_off = worker.busy or not history.transcript
         st.button("Escalate", on_click=start, args=(handoff.escalate,), disabled=is_off)

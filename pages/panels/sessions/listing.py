@@ -113,7 +113,7 @@ def _entry(workspace: Workspace, info: SessionInfo, is_open: bool) -> None:
     age = saving.span(store.unused_for(info))
     until = min(store.end_of(info.used, info.until), LAST_DAY)
     end = datetime.fromtimestamp(until, UTC).astimezone()
-    details = f"{counted(info.turns, 'turn')}, with its lanes · {age} ago · id {id}"
+    details = f"{counted(info.turns, 'turn')} · {age} ago · id {id}"
     details += f" · kept until {end.day} {end:%B %Y}"
     with st.container(key=f"session_{id}", gap="xxsmall"):
         title = tag("said", tag("fate", status, name="span"), text(info.title))

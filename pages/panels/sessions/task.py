@@ -10,7 +10,7 @@ from memory.conversation import Conversation
 from memory.runtime.commands import set_task
 from memory.runtime.drafts import Draft, merge_lines
 from memory.runtime.jobs import Job, Live
-from memory.runtime.worker import Worker
+from memory.runtime.lane_handle import LaneHandle
 from pages.panels.draft_box import lines_box, save_draft
 from pages.panels.markup import hint, show
 from pages.shell import state
@@ -22,8 +22,8 @@ LISTS = {
 }
 
 
-def task_editor(worker: Worker) -> None:
-    task = worker.history.task
+def task_editor(lane: LaneHandle) -> None:
+    task = lane.history.task
 
     def submit(name: str, typed: str) -> None:
         def change(chat: Conversation, live: Live) -> None:
@@ -31,8 +31,8 @@ def task_editor(worker: Worker) -> None:
             task = old.switched_to(new[name]) if name == "name" else replace(old, **new)
             set_task(chat, task, live.set_status)
 
-        worker.submit(Job(change))
-        worker.wait(0.5)  # Unless a reply is ahead of it, the page then has it.
+        lane.submit(Job(change))
+        lane.chat.wait(0.5)  # Unless a reply is ahead of it, the page then has it.
 
     def field(name: str) -> dict[str, Any]:
         binding = state.bind(f"task_{name}", getattr(task, name), partial(submit, name))
@@ -49,10 +49,10 @@ def task_editor(worker: Worker) -> None:
         for name, label in LISTS.items():
             lines_box(state.in_this_session(name), getattr(task, name), label, 80)
     with toolbar("task"):
-        st.button("Save these lists", on_click=_save_lists, args=(worker,))
+        st.button("Save these lists", on_click=_save_lists, args=(lane,))
 
 
-def _save_lists(worker: Worker) -> None:
+def _save_lists(lane: LaneHandle) -> None:
     def save(name: str, draft: Draft, chat: Conversation, live: Live) -> str:
         task = chat.history.task
         typed = list(filter(None, map(str.strip, str(draft.content).split("\n"))))
@@ -62,4 +62,4 @@ def _save_lists(worker: Worker) -> None:
         return " ".join(conflicts)
 
     for name in LISTS:
-        save_draft(worker, state.in_this_session(name), partial(save, name))
+        save_draft(lane, state.in_this_session(name), partial(save, name))

@@ -1,0 +1,87 @@
+// The browser's half of live_socket.py: one socket for the tab, whichever page it shows.
+const REFUSED = 4403, UNKNOWN_TAB = 4404;
+const FIRST_RETRY_MS = 200, LAST_RETRY_MS = 3000, PATIENCE_MS = 3000;
+
+export default function ({ data, setTriggerValue }) {
+  const link = (window.liveLink ??= start());
+  link.wake = () => setTriggerValue("wake", Date.now());
+  const before = link.data;
+  link.data = data;
+  if (data.pass !== before?.pass) keepPass(data);
+  if (data.tab !== before?.tab || data.pass !== before.pass) link.connect();
+}
+
+// In another site's iframe, only a partitioned cookie is kept.
+function keepPass({ cookie, pass, isHosted }) {
+  const framed = window.top === window ? "Lax; Secure" : "None; Secure; Partitioned";
+  const site = location.protocol === "https:" ? framed : "Lax";
+  document.cookie = `${cookie}=${pass}; Max-Age=31536000; Path=/; SameSite=${site}`;
+  try { if (isHosted) localStorage.setItem(cookie, pass); } catch {}
+}
+
+function start() {
+  const link = {};
+  let socket, isReady, retry, worry, retryMs = FIRST_RETRY_MS;
+  // An action waits here until the server says that it is done. A message outlasts a reload too.
+  let waiting = [];
+  try { waiting = JSON.parse(sessionStorage.waitingMessages ?? "[]"); } catch {}
+
+  const keepWaiting = (actions) => {
+    waiting = actions;
+    document.documentElement.classList.toggle("acting", actions.length > 0);
+    try { sessionStorage.waitingMessages = JSON.stringify(actions.filter((each) => each.do === "say")); } catch {}
+  };
+  const cookiePass = () => document.cookie.match(`(?:^|; )${link.data.cookie}=([^;]*)`)?.[1];
+
+  link.act = (name, value = "") => {
+    const action = { id: crypto.getRandomValues(new Uint32Array(2)).join("x"), do: name, value: String(value).toWellFormed() };
+    keepWaiting([...waiting, action]);
+    if (isReady) socket.send(JSON.stringify(action));
+  };
+
+  link.connect = () => {
+    clearTimeout(retry);
+    if (socket) Object.assign(socket, { onmessage: null, onclose: null }).close();
+    isReady = false;
+    worry ??= setTimeout(() => document.documentElement.classList.add("offline"), PATIENCE_MS);
+    const base = location.pathname.replace(new RegExp(`/(${link.data.page})?/?$`), "");
+    socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${base}/live`);
+    socket.onopen = ({ target }) => target.send(JSON.stringify({ tab: link.data.tab, pass: cookiePass() ? "" : link.data.pass }));
+    socket.onmessage = (event) => receive(JSON.parse(event.data));
+    socket.onclose = ({ code }) => {
+      isReady = false;
+      // Another tab has made this browser a different user.
+      if (code === REFUSED && cookiePass() && cookiePass() !== link.data.pass) return location.reload();
+      // A script run gives this tab a new id, or says why it is refused.
+      if (code === REFUSED || code === UNKNOWN_TAB) link.wake();
+      if (code === REFUSED) return;
+      retry = setTimeout(link.connect, retryMs);
+      retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
+    };
+  };
+
+  function receive({ ready, done, run, regions, wake }) {
+    if (ready) {
+      [isReady, retryMs, worry] = [true, FIRST_RETRY_MS, clearTimeout(worry)];
+      document.documentElement.classList.remove("offline");
+      for (const action of waiting) socket.send(JSON.stringify(action));
+    }
+    if (done) keepWaiting(waiting.filter((action) => action.id !== done));
+    for (const [name, html] of Object.entries(regions ?? {})) {
+      window.pushedRegions.set(name, { run, html });
+      document.querySelector(`[data-region="${name}"]`)?.repaint();
+    }
+    if (wake) link.wake();
+  }
+
+  window.pushedRegions = new Map();
+  document.addEventListener("click", ({ target }) => {
+    const control = target.closest?.("[data-region] [data-do]");
+    if (control) link.act(control.dataset.do, control.dataset.value);
+  });
+  // While Streamlit's own socket is down, it cannot be woken. It may come back to a new server.
+  const app = document.querySelector('[data-testid="stApp"]');
+  new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && link.wake())
+    .observe(app, { attributeFilter: ["data-test-connection-state"] });
+  return link;
+}

@@ -1,0 +1,182 @@
+"""Each tab's WebSocket. Changed regions go down it, and actions come up.
+
+browser → {"tab": ID, "pass": …}             first, and once
+server  → {"ready": true}
+server  → {"run": …, "regions": {NAME: HTML}, "wake": true}
+browser → {"id": …, "do": NAME, "value": TEXT}
+server  → {"done": ID}
+
+live.js is the browser's half.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import TypeVar
+
+import streamlit as st
+from pydantic import BaseModel, Field, ValidationError
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from memory.config import load_config
+from memory.errors import LabError
+from pages.shell import admission
+from pages.shell.tab import OPEN_TABS, Tab
+
+T = TypeVar("T")
+Model = TypeVar("Model", bound=BaseModel)
+MAX_CHARACTERS = 1_000_000
+ACTIONS_A_SECOND, ACTIONS_AT_ONCE = 30, 100
+GREETING_SECONDS = 10
+# The words of a reply are sent at most this often. Other news is sent at once.
+STREAMING_SECONDS = 0.06
+# Why a socket was closed. The first two are WebSocket's own codes.
+BAD_MESSAGE, TOO_LARGE, REFUSED, UNKNOWN_TAB = 1008, 1009, 4403, 4404
+
+# Drawing and acting can wait for a lock or the disk. No tab may hold up another.
+_threads = ThreadPoolExecutor(max_workers=500, thread_name_prefix="tab")
+
+
+class _Greeting(BaseModel):
+    tab: str
+    held: str = Field("", alias="pass")  # Only from a browser that keeps no cookies.
+
+
+class _Action(BaseModel):
+    id: str = Field(min_length=1, max_length=40)
+    do: str
+    value: str = ""
+
+
+class _Closing(Exception):
+    def __init__(self, code: int) -> None:
+        self.code = code
+
+
+def route() -> WebSocketRoute:
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return WebSocketRoute(f"/{base}/live" if base else "/live", _serve)
+
+
+async def _serve(socket: WebSocket) -> None:
+    if not _is_from_our_page(socket):
+        await socket.close()  # Before it is accepted, this is an HTTP 403.
+        return
+    await socket.accept()
+    with suppress(WebSocketDisconnect, RuntimeError):  # The browser has gone.
+        try:
+            await _talk(socket)
+        except _Closing as closing:
+            await socket.close(closing.code)
+
+
+def _is_from_our_page(socket: WebSocket) -> bool:
+    with suppress(LabError):
+        config, headers = load_config(), socket.headers
+        host, origin = headers.get("host", ""), headers.get("origin", "")
+        is_our_host = admission.is_our_host(config, host)
+        return is_our_host and admission.is_our_origin(config, origin, host)
+    return False
+
+
+async def _talk(socket: WebSocket) -> None:
+    try:
+        greeting = await asyncio.wait_for(_receive(socket, _Greeting), GREETING_SECONDS)
+    except TimeoutError:
+        raise _Closing(BAD_MESSAGE) from None
+    if not (tab := OPEN_TABS.get(greeting.tab)):
+        raise _Closing(UNKNOWN_TAB)
+
+    def check_pass() -> None:
+        """Before every action too, since a student can be removed or a class wiped."""
+        if admission.user_of(tab.workspaces, socket.cookies, greeting.held) != tab.user:
+            raise _Closing(REFUSED)
+
+    await _in_a_thread(check_pass)
+    tab.reconnect()
+    is_drawn = asyncio.Event()
+    tasks = [
+        asyncio.create_task(_push(socket, tab, is_drawn)),
+        asyncio.create_task(_take_actions(socket, tab, is_drawn, check_pass)),
+    ]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+async def _push(socket: WebSocket, tab: Tab, is_drawn: asyncio.Event) -> None:
+    """A slow browser only makes this wait. It then gets the newest state, and no queue."""
+    loop, changed = asyncio.get_running_loop(), asyncio.Event()
+    is_timer = False
+
+    def hear() -> None:
+        if not changed.is_set():
+            with suppress(RuntimeError):  # The server is closing down.
+                loop.call_soon_threadsafe(changed.set)
+
+    while True:
+        changed.clear()
+        with ExitStack() as listening:
+            sources = tab.sources
+            versions = [news.version for news in sources]
+            for news in sources:
+                listening.enter_context(news.listening(hear))
+            if sources != tab.sources:  # A run has just finished.
+                continue
+            if tab.page and not is_drawn.is_set():
+                is_drawn.set()
+                await socket.send_json({"ready": True})
+            if message := await _in_a_thread(partial(tab.updates, is_timer=is_timer)):
+                await socket.send_json(message)
+            sent = time.monotonic()
+            is_timer = not await _is_set_within(changed, tab.patience)
+            is_progress = versions == [news.version for news in sources]
+            if message and is_progress and tab.page and tab.page.busy:
+                await asyncio.sleep(sent + STREAMING_SECONDS - time.monotonic())
+
+
+async def _take_actions(
+    socket: WebSocket, tab: Tab, is_drawn: asyncio.Event, check_pass: Callable[[], None]
+) -> None:
+    def carry_out(action: _Action) -> None:
+        check_pass()
+        tab.act(action.do, action.value, action.id)
+
+    allowance, last = float(ACTIONS_AT_ONCE), time.monotonic()
+    while True:
+        action, now = await _receive(socket, _Action), time.monotonic()
+        allowance = min(allowance + (now - last) * ACTIONS_A_SECOND, ACTIONS_AT_ONCE)
+        allowance, last = allowance - 1, now
+        if allowance < 0 or not is_drawn.is_set():
+            raise _Closing(BAD_MESSAGE)
+        await _in_a_thread(partial(carry_out, action))
+        await socket.send_json({"done": action.id})
+
+
+async def _receive(socket: WebSocket, model: type[Model]) -> Model:
+    message = await socket.receive()
+    if message["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect
+    if len(text := message.get("text") or "") > MAX_CHARACTERS:
+        raise _Closing(TOO_LARGE)
+    try:
+        return model.model_validate_json(text)
+    except ValidationError:
+        raise _Closing(BAD_MESSAGE) from None
+
+
+async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()
+
+
+async def _in_a_thread(work: Callable[[], T]) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_threads, work)

@@ -1,0 +1,5 @@
+"""What app.py runs. AppTest needs a script, and cannot run an `st.App`."""
+
+from pages.shell.navigation import run_page
+
+run_page()
