@@ -41,7 +41,7 @@ class Film:
             self.page.evaluate("at => moves.forEach(x => (x.currentTime = at))", at)
             self.shoot(FRAME_MS)
         self.page.evaluate("moves.forEach(x => x.play())")
-        self.page.locator(".idle-page").wait_for(state="attached", timeout=600_000)
+        self.page.locator(".busy-page").wait_for(state="detached", timeout=600_000)
         self.page.wait_for_timeout(1500)
         self.shoot(hold)
 
@@ -61,7 +61,7 @@ def main() -> None:
         (film := Film(page)).shoot(1500)
         page.get_by_role("button", name="Send this line").click()
         page.locator(".outcome .reply:not(.working)").nth(1).wait_for(timeout=600_000)
-        page.locator(".idle-page").wait_for(state="attached", timeout=600_000)
+        page.locator(".busy-page").wait_for(state="detached", timeout=600_000)
         film.shoot(2000)
         for hold in (1500, 1500, 6000):
             film.click("Next line", hold)

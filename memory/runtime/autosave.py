@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -88,13 +88,11 @@ class Autosave:
     def resume(self, id: str) -> None:
         self._owner.settle()
         with self._lock:
-            if id == self.session.info.id:  # A second click.
-                return
             self._save()
             session, chats = Session.resume(self.session_store, id)
             self._leave()
             session.save(chats, touch=True)
-            self.session_store.renew(session.info, id)
+            self.session_store.renew(session.info, *{id} - {session.info.id})
             self._announce(session.info.id)
             self._start(session, chats)
 
@@ -132,6 +130,8 @@ class Autosave:
     def delete(self, id: str) -> None:
         with self._lock:
             self.session_store.delete(id)
+            with suppress(Unavailable):  # Each later write tries again.
+                self.session_store.storage.purge()
             if self.ended and self.ended.id == id:
                 self.ended = None
             if id == self.session.info.id:

@@ -60,7 +60,8 @@ class Chat(Worker):
             self._last_sent = message
             run = partial(self._answer, message)
             self.submit(Round(run, message, message.script_line, is_in_sequence=True))
-        self.save()
+        if message.script_line is None:
+            self.save()
 
     def _answer(self, message: Outgoing, lanes: list[InHand]) -> None:
         shown, (first, live) = lanes[: message.view.lanes], lanes[0]
@@ -234,7 +235,7 @@ class Chat(Worker):
         return redo.describe(taken)
 
     def ask_again(self, view: View, script_line: int | None = None) -> None:
-        if failed := self._failed_last():
+        if script_line is None and (failed := self._failed_last()):
             self.send_again(failed, view)
         else:
             run = partial(self._ask_again, view)

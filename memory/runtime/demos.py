@@ -36,10 +36,9 @@ def record(chat: ChatState, title: str, trace: str) -> Script:
         steps.add(actions)
     steps.switch_to(chat.settings)
 
-    used = (*(exchange.settings for exchange in exchanges), chat.settings)
-    codes = [each.code for each in (first, *used) if each.strategy == "mine"]
+    uses_code = first.strategy == "mine" or "/strategy mine" in steps.lines
     usual = asdict(Settings()) | dict.fromkeys((*WINDOW, "strategy", "refresh_every"))
-    own = asdict(replace(first, code=codes[-1] if codes else ""))
+    own = asdict(replace(first, code=chat.settings.code if uses_code else ""))
     pinned = {name: value for name, value in own.items() if value != usual[name]}
     return _checked(Script(title, trace.strip(), tuple(steps.lines), pinned))
 

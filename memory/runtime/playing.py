@@ -41,16 +41,18 @@ def play(
     """Play some more steps. A new script, or a finished one, starts with these lanes."""
     if place(workspace.chat, script) in (0, len(script.lines)):
         start(workspace, script, lanes)
-    for _ in range(min(count, len(script.lines))):
-        play_step(workspace.chat, script, view)
+    with workspace.chat.together():
+        for _ in range(min(count, len(script.lines))):
+            play_step(workspace.chat, script, view)
 
 
 def play_step(chat: Chat, script: Script, view: View) -> None:
     """A command whose effect cannot be seen in the chat goes with the next step."""
-    for number in range(place(chat, script), len(script.lines)):
-        _play_line(chat, script, number, view)
-        if _is_a_step(script.lines[number]):
-            return
+    with chat.together():
+        for number in range(place(chat, script), len(script.lines)):
+            _play_line(chat, script, number, view)
+            if _is_a_step(script.lines[number]):
+                return
 
 
 def come_back_tomorrow(workspace: Workspace, view: View) -> None:

@@ -11,7 +11,6 @@ from memory.long_term.ledger import Changes
 from memory.long_term.overruling import unlearn
 from memory.long_term.store import Store
 from memory.models.responder import OnText, ignore
-from memory.runtime.drafts import merge_lines
 from memory.short_term.summary import Summary
 
 
@@ -36,7 +35,11 @@ def without_last_turn(history: History) -> History:
         return before
     edit, earlier = history.summary, before.summary
     unedited = next((x for x in reversed(history.summaries) if x.call), Summary())
-    lines, _ = merge_lines(unedited.lines, edit.lines, earlier.lines)
+    taken_out = set(unedited.lines) - set(edit.lines)
+    added = [
+        line for line in edit.lines if line not in (*unedited.lines, *earlier.lines)
+    ]
+    lines = [*(line for line in earlier.lines if line not in taken_out), *added]
     if not lines or tuple(lines) == earlier.lines:
         return before
     watched = tuple(x for x in edit.watched if x.survives_in("\n".join(lines)))

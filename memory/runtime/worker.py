@@ -9,6 +9,7 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from memory.conversation import Conversation
@@ -110,6 +111,10 @@ class Worker:
             if not self.busy:
                 self._start_next()
             self.dismiss()
+
+    def together(self) -> AbstractContextManager[object]:
+        """No job ends inside this, so no failure comes between what is submitted."""
+        return self._changed
 
     def dismiss(self) -> None:
         self._notice = self._error = ""

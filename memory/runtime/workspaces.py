@@ -25,14 +25,18 @@ class Workspaces:
         # A workspace goes when its last tab does. Everything in it is in storage,
         # unless saving has failed.
         self._by_user: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
+        self._opening: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
         self._unsaved: set[Workspace] = set()
         self._lock = threading.Lock()
 
     def workspace(self, user: str) -> Workspace:
-        if (workspace := self._by_user.get(user)) is None:
-            workspace = self._open(user)
+        """After a restart a user's tabs all ask at once, and must get the same one."""
         with self._lock:
-            return self._by_user.setdefault(user, workspace)
+            opening = self._opening.setdefault(user, threading.RLock())
+        with opening:
+            workspace = self._by_user.get(user) or self._open(user)
+            with self._lock:
+                return self._by_user.setdefault(user, workspace)
 
     def save_again(self) -> None:
         """Try again what could not be saved."""
@@ -57,8 +61,13 @@ class Workspaces:
         return Workspace(config, facts_of(config, user), responders, sessions)
 
 
-@lru_cache(maxsize=1)
 def workspaces_for(config: Config) -> Workspaces:
+    with _starting:  # The cache alone would let two threads each make one.
+        return _started(config)
+
+
+@lru_cache(maxsize=1)
+def _started(config: Config) -> Workspaces:
     workspaces = Workspaces(config)
     workspaces.storage.listen()
 
@@ -78,3 +87,4 @@ def workspaces_for(config: Config) -> Workspaces:
 
 
 _newest: list[Workspaces] = []
+_starting = threading.Lock()

@@ -70,13 +70,12 @@ def _tab_of(own: Workspace) -> Tab:
 
 
 def _connect(tab: Tab) -> None:
-    """Streamlit can read cookies but not set them, so live.js does that too."""
+    identity.keep_cookie(tab.workspaces)
     data = {
         "tab": tab.id,
         "page": state.get("page", ""),
         "cookie": Passes.of(tab.workspaces.storage).cookie_name,
         "pass": state.get("pass", ""),
-        "isHosted": bool(tab.workspaces.config.public_url),
     }
     live = st.components.v2.component("live", js=LIVE_SCRIPT)
     live(key="live", data=data, on_wake_change=lambda: None)

@@ -1,6 +1,7 @@
 """Whose browser this is. Its pass is kept in a cookie."""
 
 from contextlib import suppress
+from string import Template
 
 import streamlit as st
 
@@ -22,6 +23,15 @@ _READ_PASS = """export default function ({ data, setStateValue }) {
   try { held = localStorage.getItem(data) ?? ""; } catch {}
   setStateValue("held", held);
 }"""
+
+# Once a tab is enough. In another site's iframe, only a partitioned cookie is kept.
+_KEEP_PASS = Template("""if (window.labPass !== "$held") {
+  window.labPass = "$held";
+  const framed = window.top === window ? "Lax; Secure" : "None; Secure; Partitioned";
+  const site = location.protocol === "https:" ? framed : "Lax";
+  document.cookie = "$name=$held; Max-Age=31536000; Path=/; SameSite=" + site;
+  try { if ($hosted) localStorage.setItem("$name", "$held"); } catch {}
+}""")
 
 
 def identify(workspaces: Workspaces) -> str:
@@ -82,6 +92,16 @@ def identify_as(workspaces: Workspaces, user: str) -> str:
     issued = Passes.of(workspaces.storage).issue(user, code)
     state.put("pass", issued)
     return issued.split(".")[0]
+
+
+def keep_cookie(workspaces: Workspaces) -> None:
+    """Streamlit can read cookies but not set them, so the browser is asked to."""
+    script = _KEEP_PASS.substitute(
+        name=Passes.of(workspaces.storage).cookie_name,
+        held=state.get("pass", ""),
+        hosted=int(bool(workspaces.config.public_url)),
+    )
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def address() -> str:

@@ -7,16 +7,7 @@ export default function ({ data, setTriggerValue }) {
   link.wake = () => setTriggerValue("wake", Date.now());
   const before = link.data;
   link.data = data;
-  if (data.pass !== before?.pass) keepPass(data);
-  if (data.tab !== before?.tab || data.pass !== before.pass) link.connect();
-}
-
-// In another site's iframe, only a partitioned cookie is kept.
-function keepPass({ cookie, pass, isHosted }) {
-  const framed = window.top === window ? "Lax; Secure" : "None; Secure; Partitioned";
-  const site = location.protocol === "https:" ? framed : "Lax";
-  document.cookie = `${cookie}=${pass}; Max-Age=31536000; Path=/; SameSite=${site}`;
-  try { if (isHosted) localStorage.setItem(cookie, pass); } catch {}
+  if (data.tab !== before?.tab || data.pass !== before.pass || link.isRefused) link.connect();
 }
 
 function start() {
@@ -42,7 +33,7 @@ function start() {
   link.connect = () => {
     clearTimeout(retry);
     if (socket) Object.assign(socket, { onmessage: null, onclose: null }).close();
-    isReady = false;
+    isReady = link.isRefused = false;
     worry ??= setTimeout(() => document.documentElement.classList.add("offline"), PATIENCE_MS);
     const base = location.pathname.replace(new RegExp(`/(${link.data.page})?/?$`), "");
     socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${base}/live`);
@@ -54,16 +45,21 @@ function start() {
       if (code === REFUSED && cookiePass() && cookiePass() !== link.data.pass) return location.reload();
       // A script run gives this tab a new id, or says why it is refused.
       if (code === REFUSED || code === UNKNOWN_TAB) link.wake();
-      if (code === REFUSED) return;
+      if ((link.isRefused = code === REFUSED)) return stopWorrying();
       retry = setTimeout(link.connect, retryMs);
       retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
     };
   };
 
+  function stopWorrying() {
+    worry = clearTimeout(worry);
+    document.documentElement.classList.remove("offline");
+  }
+
   function receive({ ready, done, run, regions, wake }) {
     if (ready) {
-      [isReady, retryMs, worry] = [true, FIRST_RETRY_MS, clearTimeout(worry)];
-      document.documentElement.classList.remove("offline");
+      [isReady, retryMs] = [true, FIRST_RETRY_MS];
+      stopWorrying();
       for (const action of waiting) socket.send(JSON.stringify(action));
     }
     if (done) keepWaiting(waiting.filter((action) => action.id !== done));

@@ -35,7 +35,8 @@ GREETING_SECONDS = 10
 # The words of a reply are sent at most this often. Other news is sent at once.
 STREAMING_SECONDS = 0.06
 # Why a socket was closed. The first two are WebSocket's own codes.
-BAD_MESSAGE, TOO_LARGE, REFUSED, UNKNOWN_TAB = 1008, 1009, 4403, 4404
+BAD_MESSAGE, TOO_LARGE = 1008, 1009
+REFUSED, UNKNOWN_TAB, REPLACED = 4403, 4404, 4409
 
 # Drawing and acting can wait for a lock or the disk. No tab may hold up another.
 _threads = ThreadPoolExecutor(max_workers=500, thread_name_prefix="tab")
@@ -97,10 +98,10 @@ async def _talk(socket: WebSocket) -> None:
             raise _Closing(REFUSED)
 
     await _in_a_thread(check_pass)
-    tab.reconnect()
+    number = await _in_a_thread(tab.connect)
     is_drawn = asyncio.Event()
     tasks = [
-        asyncio.create_task(_push(socket, tab, is_drawn)),
+        asyncio.create_task(_push(socket, tab, number, is_drawn)),
         asyncio.create_task(_take_actions(socket, tab, is_drawn, check_pass)),
     ]
     try:
@@ -110,7 +111,9 @@ async def _talk(socket: WebSocket) -> None:
             task.cancel()
 
 
-async def _push(socket: WebSocket, tab: Tab, is_drawn: asyncio.Event) -> None:
+async def _push(
+    socket: WebSocket, tab: Tab, number: int, is_drawn: asyncio.Event
+) -> None:
     """A slow browser only makes this wait. It then gets the newest state, and no queue."""
     loop, changed = asyncio.get_running_loop(), asyncio.Event()
     is_timer = False
@@ -120,7 +123,7 @@ async def _push(socket: WebSocket, tab: Tab, is_drawn: asyncio.Event) -> None:
             with suppress(RuntimeError):  # The server is closing down.
                 loop.call_soon_threadsafe(changed.set)
 
-    while True:
+    while tab.socket == number:
         changed.clear()
         with ExitStack() as listening:
             sources = tab.sources
@@ -132,13 +135,16 @@ async def _push(socket: WebSocket, tab: Tab, is_drawn: asyncio.Event) -> None:
             if tab.page and not is_drawn.is_set():
                 is_drawn.set()
                 await socket.send_json({"ready": True})
-            if message := await _in_a_thread(partial(tab.updates, is_timer=is_timer)):
+            if message := await _in_a_thread(
+                partial(tab.updates, number, is_timer=is_timer)
+            ):
                 await socket.send_json(message)
             sent = time.monotonic()
             is_timer = not await _is_set_within(changed, tab.patience)
             is_progress = versions == [news.version for news in sources]
             if message and is_progress and tab.page and tab.page.busy:
                 await asyncio.sleep(sent + STREAMING_SECONDS - time.monotonic())
+    raise _Closing(REPLACED)
 
 
 async def _take_actions(

@@ -1,6 +1,7 @@
 """One browser tab, as both its script runs and its socket see it."""
 
 import logging
+import threading
 from collections import deque
 from contextlib import suppress
 from secrets import token_urlsafe
@@ -25,7 +26,14 @@ class Tab:
         self.user = own.saving.session_store.user
         self.page: Page | None = None  # From the last script run that finished.
         self.news = News()  # A run has finished, or an action has been carried out.
+        # What other processes write, with the versions that have been seen.
         self._elsewhere: dict[News, int] = {}
+        self._facts_elsewhere = workspaces.storage.news.from_elsewhere(
+            f"facts:{self.user}"
+        )
+        self._facts_seen = self._facts_elsewhere.version
+        self.socket = 0  # The number of the newest.
+        self._drawing = threading.Lock()
         self._is_being_run = False
         self._acted = deque[str](maxlen=50)
         OPEN_TABS[self.id] = self
@@ -37,9 +45,9 @@ class Tab:
 
     def finish_run(self, page: Page) -> None:
         session, news = self.own.saving.session.info.id, self.workspaces.storage.news
-        keys = (f"user:{self.user}", f"facts:{self.user}", f"session:{session}")
-        heard = map(news.from_elsewhere, keys)
-        self._elsewhere = {x: self._elsewhere.get(x, x.version) for x in heard}
+        heard = map(news.from_elsewhere, (f"user:{self.user}", f"session:{session}"))
+        # A session that is new to this tab may have changed before we listened.
+        self._elsewhere = {x: self._elsewhere.get(x, -1) for x in heard}
         self.page, self._is_being_run = page, False
         self.news.report_progress()
 
@@ -48,7 +56,8 @@ class Tab:
     @property
     def sources(self) -> list[News]:
         """All that can have news for this tab."""
-        return [self.news, *self._elsewhere, *(self.page.sources if self.page else ())]
+        elsewhere = [self._facts_elsewhere, *self._elsewhere]
+        return [self.news, *elsewhere, *(self.page.sources if self.page else ())]
 
     @property
     def patience(self) -> float:
@@ -60,23 +69,31 @@ class Tab:
         left -= saving.session_store.unused_for(saving.session.info).total_seconds()
         return min(left, HEARTBEAT_SECONDS) if left > 0 else HEARTBEAT_SECONDS
 
-    def reconnect(self) -> None:
-        """The browser may have missed anything, so all of it is sent again."""
-        if page := self.page:
-            for region in page.regions.values():
-                region.html = None
-        self._is_being_run = False
-        self.news.publish()
+    def connect(self) -> int:
+        """A new socket takes over, and gets a number. It is sent everything again."""
+        with self._drawing:
+            if page := self.page:
+                for region in page.regions.values():
+                    region.html = None
+            self._is_being_run = False
+            self.socket += 1
+            self.news.publish()
+            return self.socket
 
-    def updates(self, *, is_timer: bool = False) -> dict[str, Any]:
+    def updates(self, socket: int = 0, *, is_timer: bool = False) -> dict[str, Any]:
         """What the browser lacks: regions, and whether to run the script again."""
-        if not (page := self.page):
-            return {}
+        with self._drawing:
+            if (page := self.page) and socket == self.socket:
+                return self._updates_of(page, is_timer)
+        return {}
+
+    def _updates_of(self, page: Page, is_timer: bool) -> dict[str, Any]:
         is_heartbeat = is_timer and not page.busy
         seen, self._elsewhere = self._elsewhere, {x: x.version for x in self._elsewhere}
         if is_heartbeat or seen != self._elsewhere:
             self.own.saving.catch_up()
-        if seen != self._elsewhere:  # The saved facts may have changed too.
+        if self._facts_seen != self._facts_elsewhere.version:
+            self._facts_seen = self._facts_elsewhere.version
             self.own.news.publish()
 
         has_news, message = page.has_news(), dict[str, Any]()

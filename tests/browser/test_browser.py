@@ -31,7 +31,7 @@ def test_switching_strategy_while_a_reply_streams_leaves_one_whole_turn(server, 
         server.may_finish.clear()
         say(page, "Take your time.", wait=False)
         expect(page.locator(".reply.working")).to_have_text("Not")
-        expect(page.locator(".st-key-suggestion")).to_have_count(0)
+        expect(page.locator(".st-key-suggestion")).to_be_hidden()
         page.get_by_text("None", exact=True).first.click()
         page.get_by_role("link", name="Long-term").click()
         expect(editor(page)).to_be_visible()

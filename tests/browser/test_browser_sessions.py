@@ -200,7 +200,6 @@ def test_a_class_needs_the_printed_code_and_sees_nothing_of_the_host(
                 for hidden in (KEY, str(tmp_path), "SmolLM2")
             )
             subprocess.run([*command[:4], "wipe", "--yes"], check=True)
-            say(page, "After the wipe.")
             expect(page.get_by_label("Join code")).to_be_visible()
             assert len(server.replied_to) == 1
         finally:

@@ -107,10 +107,11 @@ def test_a_clicker_steps_the_script_in_large_type_and_stores_nothing(url, page):
     expect(reply).to_have_css("font-size", "24px")
     expect(reply).to_contain_text("blue-banana-boat")
     expect(reply).to_be_in_viewport()
-    visit(page, f"{url}/short_term")
-    press(page, "My name is Alex")
     visit(page, f"{url}/long_term")
-    expect(page.locator(".turn")).to_have_count(1)
+    expect(page.locator(".turn")).to_have_count(4)
+    assert "Alex" in page.locator(".draft-box textarea").input_value()
+    press(page, "Back to my chat")
+    expect(page.locator(".turn")).to_have_count(0)
     assert "Alex" not in page.locator(".draft-box textarea").input_value()
 
 

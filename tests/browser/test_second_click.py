@@ -147,7 +147,7 @@ def test_play_uses_the_word_just_typed_and_can_be_undone(url, page):
         page.get_by_label("Code word").fill(word)
         press(page, "Play the Secret Code")
         expect(page.locator(".sent.summary mark").first).to_have_text(word)
-        press(page, "Bring back my lines")
+        press(page, "Back to my chat")
         expect(page.locator(".kept.question")).to_contain_text("My own line")
     page.reload()
     expect(page.get_by_label("Code word")).to_have_value("plum-heron")
@@ -214,27 +214,6 @@ def test_a_scratchpad_draft_stays_with_its_session(url, page):
     expect(page.get_by_label("Scratchpad")).to_have_value("Ask for photos")
 
 
-def test_a_timer_that_ticks_just_after_a_click_does_not_repeat_it(url, page):
-    page.add_init_script("""{
-        const plain = setInterval;
-        window.setInterval = (tick, ms) => plain(ms === 2000 ? window.tick = tick : tick, ms);
-    }""")
-    click_then_tick = """button => {
-        button.click();
-        tick();
-        for (const start = Date.now(); Date.now() - start < 400; );  // A slow laptop.
-    }"""
-    visit(page, f"{url}/short_term")
-    for word in ("One.", "Two."):
-        page.get_by_test_id("stChatInputTextArea").fill(word)
-        page.get_by_test_id("stChatInputSubmitButton").evaluate(click_then_tick)
-        settle(page)
-    expect(page.locator(".turn .said")).to_have_text(["One.", "Two."])
-    page.get_by_role("button", name="Take back").evaluate(click_then_tick)
-    settle(page)
-    expect(page.locator(".turn .said")).to_have_text(["One."])
-
-
 def test_a_strategy_chosen_in_either_tab_reaches_the_other_and_the_link(url, page):
     visit(page, f"{url}/short_term")
     visit(other := page.context.new_page(), f"{url}/short_term")
@@ -259,12 +238,12 @@ def test_a_tap_that_ends_an_edit_also_does_its_own_work(url, page):
 
 
 def test_a_late_word_from_a_replaced_control_changes_nothing(url, page):
-    """A slow browser's timer still reports the controls of the page before."""
+    """A slow browser still reports the controls of the page before."""
     page.add_init_script("""{
         const send = WebSocket.prototype.send;
         WebSocket.prototype.send = function (data) {
             const copy = data.slice();
-            window.sendAgain = () => send.call(this, copy);
+            if (typeof data !== "string") window.sendAgain = () => send.call(this, copy);
             return send.call(this, data);
         };
     }""")

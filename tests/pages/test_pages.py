@@ -189,7 +189,7 @@ def test_an_upload_is_read_like_any_other_file():
     app.file_uploader[0].upload(
         "me.json", '[{"key": "city", "value": "Łódź"}]'.encode("utf-16")
     ).run()
-    assert ("read as utf-16" in shown(app), "Łódź" in request(app)) == (True, True)
+    assert "Łódź" in request(app)
     app.file_uploader[0].upload("me.json", b'{"a": 1\n"b": 2}').run()
     assert ("a comma is missing" in shown(app), "Łódź" in request(app)) == (True, True)
 

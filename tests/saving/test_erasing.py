@@ -155,7 +155,7 @@ def test_whatever_word_of_ours_is_erased_everything_still_opens():
     assert (runner.worker.error, runner.review.ending) == ("", "finished")
     assert player.recording.transcript[0].reply == "Hi."
     assert len(demos.saved(again.work)) == len(again.fact_review.held) == 1
-    assert len(again.chat.history.transcript) == 3
+    assert len(again.chat.history.transcript) == 5
 
 
 def test_code_is_listed_and_is_changed_only_on_request():
@@ -193,7 +193,7 @@ def test_the_file_in_replay_is_erased_and_stays_open(data):
 def test_the_audit_sees_drafts_and_unsent_messages_and_can_be_opened_again():
     workspace = tell(open_workspace(load_config()), "I live in Ghent.", "/forget city")
     workspace.saving.delete(workspace.saving.session.info.id)
-    workspace.chat.set_outbox(["Is Ghent far?"])
+    workspace.chat.outbox = [Outgoing("Is Ghent far?")]
     drafts = workspace.drafts["tab"] = Drafts()
     drafts.receive("box", drafts.open("box", (), "").serial, "Ghent")
     expected = ["a message that was not sent", "a draft that is open in an editor"]

@@ -102,6 +102,8 @@ def test_each_database_opens_whole_and_carries_on(backend, storage):
     session_store = workspace.saving.session_store
     assert sorted(info.name for info in session_store.infos()) == [
         "Roof claim",
+        "Roof claim (Compare)",
+        "Roof claim (Overview)",
         "Roof claim at turn 12",
     ]
     for info in session_store.infos():

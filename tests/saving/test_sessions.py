@@ -395,7 +395,11 @@ def test_the_terminal_carries_on_the_apps_session_and_erases_its_copies(backend)
         workspace.saving.session.info.id,
     )
     workspace.saving.catch_up()
-    assert said(workspace) == ["My cat is [erased].", "From the terminal."]
+    assert said(workspace) == [
+        "My cat is [erased].",
+        "[erased] again.",
+        "From the terminal.",
+    ]
     assert (
         workspace.chat.conversation.settings.long_term,
         "Brindle" in everything_in(backend),

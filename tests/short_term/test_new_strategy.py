@@ -19,7 +19,7 @@ from memory.short_term import strategies
 from memory.short_term.strategies import STRATEGIES, Strategy
 from memory.short_term.strategy_errors import EXPLAINED
 from tests.support.fakes import chat_with, say, tagged
-from tests.support.pages import control, request, shown, start
+from tests.support.pages import act, press, request, shown, start
 from tests.support.pages import say as type_in
 from tests.support.workspaces import open_workspace, tell
 
@@ -68,7 +68,7 @@ def test_any_choice_of_turns_is_saved(chosen, monkeypatch):
 def test_the_page_offers_it_and_marks_the_turns_that_it_skips():
     app = start("short_term")
     type_in(app, *tagged(5))
-    control(app.segmented_control, "chat_strategy").set_value("alternate").run()
+    act(app, "strategy", "alternate")
     assert [f"T{n}X" in request(app) for n in range(1, 6)] == [
         True,
         False,
@@ -167,11 +167,11 @@ def test_a_mistake_is_explained_and_the_page_can_switch_back(
     monkeypatch.setattr("memory.short_term.strategy_errors.EXPLAINED", EXPLAINED)
     monkeypatch.setitem(STRATEGIES, "alternate", Strategy(strategy, "It fails."))
     app = start("short_term")
-    control(app.segmented_control, "chat_strategy").set_value("alternate").run()
+    act(app, "strategy", "alternate")
     assert words in shown(app)
     type_in(app, "Hello.")
-    control(app.segmented_control, "chat_strategy").set_value("trim").run()
-    app.button(key="retry_outbox").click().run()
+    act(app, "strategy", "trim")
+    press(app, "Try again")
     assert (words in shown(app), "Hello." in request(app)) == (False, True)
 
 

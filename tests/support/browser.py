@@ -76,7 +76,8 @@ def settle(page):
     """Wait until the page and its workers have been at rest for a moment."""
     at_rest = """() => {
         const running = !document.querySelector('[data-test-script-state="notRunning"]')
-            || document.querySelector('.busy-page, .acting') || window.unanswered;
+            || document.querySelector('.busy-page, .acting') || window.unanswered
+            || (document.querySelector('.st-key-live') && !window.liveLink);
         if (running || !window.restingSince) window.restingSince = performance.now();
         return performance.now() - window.restingSince > 300 && delete window.restingSince;
     }"""
