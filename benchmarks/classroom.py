@@ -2,7 +2,7 @@
 
 Everything is on loopback.
 
-python -m benchmarks.classroom [crowd] [replicas] [script]
+python -m benchmarks.classroom [crowd] [release] [replicas] [script]
 """
 
 import asyncio
@@ -12,7 +12,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -65,9 +65,11 @@ class Room:
             storage_for(self.config), user, lifetime_of(self.config)
         )
         chats = session_store.load(session_store.recall("open"))[1]
+        # The last release kept Overview's lanes apart from the chat.
+        lanes = [chats[name] for name in chats if name.startswith("overview")]
         return [
-            [turn.question for turn in chats[f"overview.{i}"].history.transcript]
-            for i in (0, 1)
+            [turn.question for turn in lane.history.transcript]
+            for lane in lanes or chats.values()
         ]
 
     async def projector(self) -> Student:
@@ -103,7 +105,7 @@ def room(replicas: int = 1, app: Path = APP, **env: str) -> Iterator[Room]:
             yield Room(load_config(env), port, psutil.Process(pid))
 
 
-async def crowd(app: Path, replicas: int = 1) -> None:
+async def crowd(app: Path, sizes: Sequence[int], replicas: int = 1) -> None:
     """Each student types the Secret Code's lines, with their own code word, into
     Overview's two lanes.
     """
@@ -159,11 +161,10 @@ async def crowd(app: Path, replicas: int = 1) -> None:
         await round_of(2 * replicas, 0)  # The first visit pays for the imports.
         alone, _ = await round_of(1, 0)
         print(f"    1 student: p95 {alone:.2f} s")
-        for count, spread in ((30, GAP_SECONDS), (30, 0), (100, GAP_SECONDS)):
-            p95, cost = await round_of(count, spread)
-            how = f"spread over {spread} s" if spread else "all in the same instant"
+        for count in sizes:
+            p95, cost = await round_of(count, GAP_SECONDS)
             print(
-                f"  {count:3} students, {how}: p95 {p95:.2f} s, {p95 / alone:.1f} "
+                f"  {count:3} students, over {GAP_SECONDS} s: p95 {p95:.2f} s, {p95 / alone:.1f} "
                 f"times; {1000 * cost:.0f} ms of CPU a message"
             )
         await idle_and_voting(at, projector)
@@ -186,9 +187,7 @@ async def idle_and_voting(at: Room, projector: Student) -> None:
 
 
 def lanes_showing(student: Student, reply: str) -> int:
-    """The release drew the latest turn of each lane, and now there is one row."""
-    rows = ('class="three replies"', 'class="turn question"')
-    shown = (html for html in student.screen.values() if any(x in html for x in rows))
+    shown = (html for html in student.screen.values() if "three replies" in html)
     return sum(html.count(reply) for html in shown)
 
 
@@ -213,10 +212,11 @@ async def secret_code(app: Path, count: int = 1) -> float:
 
 async def main(parts: list[str], release: Path) -> None:
     if "crowd" in parts:
-        await crowd(APP)
-        await crowd(release)
+        await crowd(APP, [100])
+    if "release" in parts:
+        await crowd(release, [100])
     if "replicas" in parts:
-        await crowd(APP, replicas=2)
+        await crowd(APP, [300], replicas=2)
     if "script" in parts:
         fetch = "from benchmarks.local_model import loaded; loaded()"
         for app in (APP, release):
@@ -229,4 +229,6 @@ async def main(parts: list[str], release: Path) -> None:
 
 if __name__ == "__main__":
     with released_app() as release:
-        asyncio.run(main(sys.argv[1:] or ["crowd", "replicas", "script"], release))
+        asyncio.run(
+            main(sys.argv[1:] or ["crowd", "release", "replicas", "script"], release)
+        )

@@ -17,19 +17,21 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from io import BytesIO
 from pathlib import Path
+from secrets import token_hex
 from socketserver import ThreadingTCPServer
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
-from websockets.asyncio.client import connect
+from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 from websockets.typing import Subprotocol
 
 APP = Path(__file__).parent.parent / "app.py"
-RELEASE = "43fe3db"  # The commit that some figures are set against.
+RELEASE = "0ec22ae"  # The commit that some figures are set against.
 _computers = itertools.count()
 
 
@@ -123,15 +125,20 @@ def model_server(answer: Callable[[list[str]], str], seconds: float) -> Iterator
 
 
 class Student:
-    """Speaks the browser's side of Streamlit's websocket, so the server does all its
-    usual work.
+    """Speaks the browser's side of Streamlit's socket and of the live one, so that the
+    server does all its usual work. The last release has timers, and no live socket.
     """
 
     def __init__(self, port: int, cookie: str, page: str = "") -> None:
         self._page, self._page_hash = page, ""
-        self._address, self._cookie = f"ws://127.0.0.1:{port}/_stcore/stream", cookie
-        # The markup at each place on the page.
-        self.screen: dict[tuple[int, ...], str] = {}
+        self._host, self._cookie = f"127.0.0.1:{port}", cookie
+        # The balancer keeps a computer on one replica, so each has its own address.
+        self._computer = f"127.0.0.{next(_computers) % 250 + 1}"
+        # The markup at each place on the page, and in each region.
+        self.screen: dict[object, str] = {}
+        self._tab, self._run_of = "", dict[str, str]()
+        self._pushed: dict[str, tuple[str, str]] = {}
+        self._live: ClientConnection | None = None
         self.all_seen: set[str] = set()
         self._widgets: dict[str, str] = {}
         self._at_rest = False
@@ -139,22 +146,34 @@ class Student:
         self._timers: list[asyncio.Task[None]] = []
 
     async def arrive(self) -> None:
-        self._socket = await connect(
-            self._address,
-            subprotocols=[Subprotocol("streamlit")],
-            additional_headers={"Cookie": self._cookie},
-            proxy=None,
-            # The balancer keeps a computer on one replica, so each has its own address.
-            local_addr=(f"127.0.0.{next(_computers) % 250 + 1}", 0),
-            open_timeout=120,
-            ping_interval=None,
-        )
+        protocols = [Subprotocol("streamlit")]
+        self._socket = await self._connect("_stcore/stream", subprotocols=protocols)
         self._listening = asyncio.create_task(self._listen())
         self._listening.add_done_callback(lambda _: self._changed.set())
         await self._run()
         await self.at_rest()
+        if self._tab:
+            self._live = await self._connect("live", origin=f"http://{self._host}")
+            await self._live.send(json.dumps({"tab": self._tab}))
+            await self._live.recv()
+            self._hearing = asyncio.create_task(self._read_pushes(self._live))
+
+    async def _connect(self, path: str, **more: Any) -> ClientConnection:
+        return await connect(
+            f"ws://{self._host}/{path}",
+            additional_headers={"Cookie": self._cookie},
+            proxy=None,
+            local_addr=(self._computer, 0),
+            open_timeout=120,
+            ping_interval=None,
+            **more,
+        )
 
     async def say(self, text: str) -> None:
+        if self._live:
+            action = {"id": token_hex(4), "do": "say", "value": text}
+            await self._live.send(json.dumps(action))
+            return
         state = WidgetState(id=self._widgets["chat_input"])
         state.chat_input_value.data = text
         await self._run(state)
@@ -168,7 +187,8 @@ class Student:
         await self._run(state)
 
     async def leave(self) -> None:
-        await self._socket.close()
+        for each in filter(None, (self._socket, self._live)):
+            await each.close()
 
     async def until(self, holds: Callable[[], object]) -> None:
         async with asyncio.timeout(300):
@@ -208,6 +228,30 @@ class Student:
         with suppress(ConnectionClosed):  # The server is killed at the end.
             await self._read()
 
+    async def _read_pushes(self, live: ClientConnection) -> None:
+        with suppress(ConnectionClosed):
+            async for data in live:
+                message = json.loads(data)
+                for name, html in message.get("regions", {}).items():
+                    self._pushed[name] = (message["run"], html)
+                    if self._run_of.get(name) == message["run"]:
+                        self._show(name, html)
+                if message.get("wake"):
+                    await self._run()
+                self._changed.set()
+
+    def _mount(self, component: str, data: Any) -> None:
+        if component == "live":
+            self._tab = data["tab"]
+        elif component == "region":
+            self._run_of[name := data["name"]] = data["run"]
+            run, html = self._pushed.get(name, ("", ""))
+            self._show(name, html if run == data["run"] else data["html"])
+
+    def _show(self, place: object, html: str) -> None:
+        self.screen[place] = html
+        self.all_seen.add(html)
+
     async def _read(self) -> None:
         async for data in self._socket:
             message = ForwardMsg.FromString(
@@ -216,8 +260,10 @@ class Student:
             element = message.delta.new_element
             match element.WhichOneof("type"):
                 case "html":
-                    self.screen[tuple(message.metadata.delta_path)] = element.html.body
-                    self.all_seen.add(element.html.body)
+                    self._show(tuple(message.metadata.delta_path), element.html.body)
+                case "bidi_component":
+                    component = element.bidi_component
+                    self._mount(component.component_name, json.loads(component.json))
                 case "button":
                     self._widgets[element.button.label] = element.button.id
                 case "button_group":

@@ -3,7 +3,7 @@
 build the context → ask the model → append the turn → learn facts → refresh the summary
 
 The terminal and the lessons call `send`. The app takes the same steps in several lanes
-at once, in runtime/chat.py.
+at once, in runtime/turns.py.
 """
 
 from collections.abc import Callable

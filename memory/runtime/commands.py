@@ -45,6 +45,7 @@ HELP = f"""\
 /keep WHICH      keep all, outcome, none or some numbers of that offer, and close
 /help            show this list
 /exit            end the chat"""
+ASKED_FOR = "you asked"  # Why a summary was made.
 SWITCHES = {"strategy": "The strategy is now", "use": "The chat now has"}
 
 
@@ -148,7 +149,7 @@ def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
         raise LabError(f"Only the summarize strategy has a summary. {way_out}")
     if not chat.waiting():
         return "No turn is waiting for the summary."
-    chat.refresh(on_progress=on_progress, cause="you asked")
+    chat.refresh(on_progress=on_progress, cause=ASKED_FOR)
     if chat.history.warning:
         raise LabError(chat.history.warning)
     last = chat.build_context().summarized

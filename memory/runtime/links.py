@@ -21,8 +21,9 @@ def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
     """
     usual, values = asdict(Settings()), asdict(settings)
     # A link that names no switch means this one to be off, unless it chooses facts.
+    # A lane of Compare has no such switch, so its link leaves it alone.
     unusual = {name: str(x) for name, x in values.items() if x != usual[name]}
-    usual[_SWITCH] = bool(prefix) or _asks_for_facts(unusual)
+    usual[_SWITCH] = values[_SWITCH] if prefix else _asks_for_facts(unusual)
     said = [name for name in _CARRIED if name in _ALWAYS or values[name] != usual[name]]
     texts = {name: "" if x is None else str(x) for name, x in values.items()}
     return {prefix + name: texts[name] for name in said}
@@ -41,7 +42,7 @@ def from_query(
     # What a link leaves out is at its default, and not as its reader last had it.
     own = {name: getattr(settings, name) for name in (*_ALWAYS, *NEVER)}
     own = {name: value for name, value in own.items() if value is not None}
-    own[_SWITCH] = bool(prefix) or _asks_for_facts(given)
+    own[_SWITCH] = settings.facts_on_short_term if prefix else _asks_for_facts(given)
     return override(Settings(**own), given)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from memory.runtime import commands
+from memory.runtime import chat_commands, commands, turns
 from memory.runtime.chat import Chat
 from memory.runtime.jobs import InHand, Outgoing, Round, View
 from memory.runtime.script import Script
@@ -58,7 +58,7 @@ def play_step(chat: Chat, script: Script, view: View) -> None:
 def come_back_tomorrow(workspace: Workspace, view: View) -> None:
     """A new session on the same store, so only the saved facts can answer."""
     chat = workspace.chat
-    chat.finish_learning()
+    workspace.settle()
     facts = workspace.store.load()
     labels = [fact.label for fact in facts if fact.type in ("profile", "preference")]
     if any(fact.has_key("name") for fact in facts):
@@ -69,7 +69,7 @@ def come_back_tomorrow(workspace: Workspace, view: View) -> None:
         chat.play, script=TOMORROW, lines_played=0, facts=facts
     )
     workspace.new_session(lanes, play)
-    chat.send(Outgoing(question, view, TOMORROW))
+    turns.send(chat, Outgoing(question, view, TOMORROW))
 
 
 def sending_facts(settings: Settings) -> Settings:
@@ -85,7 +85,7 @@ def _play_line(chat: Chat, script: Script, number: int, view: View) -> None:
     command, values = commands.parse(line), _switches(script, number + 1)
 
     def switch(lanes: list[InHand]) -> None:
-        chat.switch_in_hand(replace(chat.settings, **values), lanes)
+        chat.change_in_a_job(replace(chat.settings, **values), lanes)
 
     if not line.strip() or (command and command.name in commands.SWITCHES):
         chat.submit(Round(switch, script_line=number, is_in_sequence=True))
@@ -93,11 +93,11 @@ def _play_line(chat: Chat, script: Script, number: int, view: View) -> None:
     if values:  # A take-back may have gone back past a switch.
         chat.submit(Round(switch, is_in_sequence=True))
     if not command:
-        chat.send(Outgoing(line, view, script.id, number))
+        turns.send(chat, Outgoing(line, view, script.id, number))
     elif command.name == "again":
-        chat.ask_again(view, number)
+        turns.ask_again(chat, view, number)
     else:
-        chat.run(command, view, number)
+        chat_commands.submit(chat, command, view, number)
 
 
 def _is_a_step(line: str) -> bool:

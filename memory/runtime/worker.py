@@ -41,7 +41,7 @@ class Worker:
         self._queue: deque[Round] = deque()
         self._lives: list[Live] = []  # One for each lane, while a job runs.
         self._running: Round | None = None
-        self._is_tidying = False  # Nobody waits for what is left of the job.
+        self.is_tidying = False  # Nobody waits for what is left of the job.
         self._changed = threading.Condition()
         self._snapshot: ChatSnapshot | None = None
         self._version_at_rest = 0
@@ -148,16 +148,22 @@ class Worker:
         if eraser.finds([live.reply for live in self._lives]):
             yield Copy(f"{name}: the reply that is on its way", self.interrupt)
 
-    def wait(self, seconds: float | None = None) -> bool:
+    def wait(
+        self, seconds: float | None = None, until: Callable[[], bool] = lambda: False
+    ) -> bool:
         """Wait until nothing is left to do. Returns False if the time ran out first."""
         with self._changed:
-            return self._changed.wait_for(lambda: not self.busy, seconds)
+            return self._changed.wait_for(lambda: not self.busy or until(), seconds)
 
     # The queue.
 
+    @property
+    def _jobs(self) -> list[Round]:
+        return [job for job in (self._running, *self._queue) if job]
+
     def _start_next(self) -> None:
         self._running = self._queue.popleft() if self._queue else None
-        self._lives, self._is_tidying = [], False
+        self._lives, self.is_tidying = [], False
         if not (job := self._running):
             self._changed.notify_all()
             return
@@ -170,7 +176,7 @@ class Worker:
         threading.Thread(target=self._do, args=(job, lanes), daemon=True).start()
 
     def _is_awaited(self) -> bool:
-        return not self._is_tidying or bool(self._queue)
+        return not self.is_tidying or bool(self._queue)
 
     def _do(self, job: Round, lanes: list[InHand]) -> None:
         notice, error, live = None, "", lanes[0].live

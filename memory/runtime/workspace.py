@@ -20,7 +20,7 @@ from memory.long_term.learning import Learned
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
 from memory.models.responder import Responder
-from memory.runtime import commands, own_code, read_ahead
+from memory.runtime import chat_commands, commands, own_code, read_ahead, turns
 from memory.runtime.autosave import Autosave
 from memory.runtime.chat import Chat
 from memory.runtime.commands import Command
@@ -84,7 +84,7 @@ class Workspace:
         # A lesson's copy has a host. An erase starts there, and so reaches both.
         self.host: Workspace | None = None
         self.saving: Autosave = Autosave(self, session_store, news=self.news)
-        self.chat.learn()  # The app may have stopped just after a reply.
+        turns.resume_learning(self.chat)  # The app may have stopped just after a reply.
 
     @property
     def responder(self) -> Responder:
@@ -116,7 +116,7 @@ class Workspace:
             return
         self.done.extend(filter(None, [id]))
         if not (command := commands.parse(text)):
-            self.chat.send(Outgoing(text, view))
+            turns.send(self.chat, Outgoing(text, view))
             return
         self.saving.save()  # First its id, so that no crash can make it happen twice.
         if notice := self._carry_out(command, view):
@@ -149,13 +149,13 @@ class Workspace:
                 self.close(handoff.chosen_by(self.chat.conversation, command.argument))
             case "undo":
                 self.drop_what_ifs()
-                self.chat.take_back()
+                turns.take_back(self.chat)
             case "again":
-                self.chat.ask_again(view)
+                turns.ask_again(self.chat, view)
             case "reset":
                 self.clear_chat()
             case _:
-                self.chat.run(command, view)
+                chat_commands.submit(self.chat, command, view)
         return ""
 
     def stop(self) -> None:
@@ -166,6 +166,7 @@ class Workspace:
 
     def clear_chat(self) -> None:
         self.drop_what_ifs()
+        self.settle()
         self.chat.clear()
 
     def drop_what_ifs(self) -> None:
@@ -216,7 +217,7 @@ class Workspace:
         return as_session([first, *others])
 
     def settle(self) -> None:
-        self.chat.finish_learning()
+        turns.finish_learning(self.chat)
 
     def start_afresh(self) -> None:
         self.restore(as_session([ChatState(History(), self.usual_settings)]))
@@ -314,7 +315,7 @@ class Workspace:
     def erase_store(self) -> None:
         for worker in self.workers:
             worker.interrupt()
-        self.chat.give_up_learning()
+        turns.give_up_learning(self.chat)
         try:
             values = phrases_of(self.store.load())
         except LabError:  # A broken file can be erased too.

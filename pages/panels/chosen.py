@@ -4,6 +4,7 @@ A reply selects what the model saw. A change that you make selects what it will 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,7 +12,9 @@ from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError, StrategyFailed, Unavailable
 from memory.history import History, LoggedCall
+from memory.long_term.facts import current
 from memory.long_term.store import Snapshot
+from memory.runtime.commands import ASKED_FOR
 from memory.runtime.snapshot import ChatSnapshot
 from pages.shell.page import Page
 from pages.shell.state import TabMemory
@@ -78,24 +81,36 @@ def _follow_changes(now: ChatSnapshot, memory: TabMemory, draft: str, key: str) 
     history, settings = lane.history, lane.settings
     last = history.exchanges[-1] if history.exchanges else None
     reply = (len(history.exchanges), last and last.call.id, lane.is_replying)
-    own = hash((settings, history.task, draft))
-    try:
-        stored = hash(tuple(fact.line for fact in lane.conversation.stored_facts()))
-    except LabError:
-        stored = 0
-    # A turn changes these two by itself, and that is not a change of yours.
-    others = None if now.busy else (stored, len(history.summaries))
+    own, edits = hash((settings, history.task, draft)), _edits_since_the_reply(now)
     before = memory.recall(f"{key} before", None)
-    memory.remember(f"{key} before", (reply, own, others))
-    # Another tab's reply may be seen only now, after an edit that came later.
-    summary = history.summary
-    is_edited = summary.is_edited and summary.after_turn == len(history.exchanges)
+    memory.remember(f"{key} before", (reply, own, edits))
     if before is None:
-        memory.remember(
-            key, LAST if last is None or last.settings == settings else NEXT
-        )
-    elif reply != before[0]:
-        memory.remember(key, NEXT if is_edited and not lane.is_replying else LAST)
-    elif own != before[1] or (others and before[2] not in (None, others)):
+        is_as_sent = last is None or last.settings == settings
+        memory.remember(key, LAST if is_as_sent else NEXT)
+    elif reply != before[0]:  # It may be seen only now, after an edit that came later.
+        memory.remember(key, NEXT if edits else LAST)
+    elif own != before[1] or (edits and edits != before[2]):
         memory.remember(key, NEXT)
     return NEXT if now.error else memory.recall(key, LAST)
+
+
+def _edits_since_the_reply(now: ChatSnapshot) -> int:
+    """A number for what the user has done to the summary and the facts. Zero if nothing.
+
+    A turn changes both by itself, and that does not count.
+    """
+    chat, history = now.first.conversation, now.first.history
+    if now.first.is_replying or not history.exchanges:
+        return 0
+    last, edits = history.exchanges[-1], set[object]()
+    was_asked_for = any(x.cause == ASKED_FOR for x in history.compactions[-1:])
+    summary = history.summary
+    if summary.after_turn == last.turn.id and (summary.is_edited or was_asked_for):
+        edits.add(summary.lines)
+    if now.sends_facts and not history.is_unlearned:
+        with suppress(LabError):
+            expected = last.learned.apply(last.selection.stored, chat.clock())
+            both = (current(x, chat.clock()) for x in (expected, chat.stored_facts()))
+            was, is_now = ({fact.line for fact in facts} for facts in both)
+            edits |= was ^ is_now
+    return hash(frozenset(edits)) if edits else 0

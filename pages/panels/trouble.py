@@ -1,5 +1,6 @@
 """What went wrong in the chat, and the ways to carry on. Nothing typed is lost."""
 
+from memory.runtime import turns
 from memory.runtime.jobs import Outgoing
 from memory.short_term.strategies import strategy_of
 from pages.panels.markup import alert, button, caution, hint, tag, text
@@ -32,8 +33,8 @@ def trouble(page: Page) -> None:
             ]
         )
 
-    page.on("learn", lambda _: chat.learn())
-    page.on("send again", lambda ids: chat.send_again(named(ids), page.view))
+    page.on("learn", lambda _: turns.resume_learning(chat))
+    page.on("send again", lambda ids: turns.send_again(chat, named(ids), page.view))
     page.on("discard", lambda ids: chat.discard(named(ids)))
     page.live(draw)
 

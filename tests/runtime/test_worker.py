@@ -6,6 +6,7 @@ import time
 import pytest
 
 from memory.config import load_config
+from memory.runtime import turns
 from memory.runtime.jobs import FIRST_LANE
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
@@ -67,7 +68,7 @@ def test_a_failure_keeps_the_text_and_those_behind_it(workspace):
     fake.may_finish.set()
     assert settled(workspace).chat.error == "It timed out."
     assert unsent(workspace) == ["My name is Bo.", "Second."]
-    workspace.chat.send_again(workspace.chat.unsent, FIRST_LANE)
+    turns.send_again(workspace.chat, workspace.chat.unsent, FIRST_LANE)
     assert said(settled(workspace)) == ["My name is Bo.", "Second."]
     assert (workspace.chat.error, workspace.chat.unsent) == ("", [])
 

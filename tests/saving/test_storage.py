@@ -10,6 +10,7 @@ import pytest
 from memory.config import load_config
 from memory.errors import LabError, Unavailable
 from memory.long_term.file.fact_file import FactFile
+from memory.runtime import turns
 from memory.runtime.jobs import FIRST_LANE
 from memory.saving.storage.choice import storage_for
 from memory.saving.storage.facts_in_storage import InStorage
@@ -153,7 +154,7 @@ def test_with_redis_down_the_chat_stays_and_a_message_is_kept_for_later(redis_se
         workspace.saving.session.info.id
     )
     redis_server.start()
-    workspace.chat.send_again(workspace.chat.unsent, FIRST_LANE)
+    turns.send_again(workspace.chat, workspace.chat.unsent, FIRST_LANE)
     assert workspace.chat.wait(20)
     assert lines((again := open_workspace(config)).store) == [
         "name: Wren",

@@ -10,6 +10,7 @@ import streamlit as st
 from memory.conversation import Conversation
 from memory.history import Candidate
 from memory.models.responder import OnText
+from memory.runtime import turns
 from memory.runtime.jobs import Job, Live, until_ready
 from memory.runtime.lane_handle import LaneHandle
 from memory.runtime.workspace import NOTHING_TO_KEEP, Workspace
@@ -34,7 +35,7 @@ def ending(workspace: Workspace) -> None:
             until_ready(chat, live)
             write(chat, live.set_status)
 
-        worker.learn()
+        turns.resume_learning(worker)
         worker.submit(Job(job))
 
     with scrolling("ending"):
