@@ -195,6 +195,9 @@ class Chat(Worker):
         if eraser.finds(self.actions):
             clean = partial(setattr, self, "actions", eraser.clean(self.actions))
             yield Copy(RECORD, clean)
+        if eraser.finds(self.play):  # A demo's title is the user's own.
+            clean = partial(setattr, self, "play", eraser.clean(self.play))
+            yield Copy("this session's name", clean)
         for message in self.outbox:
             if eraser.finds(message.text):
                 clean = partial(setattr, message, "text", eraser.clean(message.text))

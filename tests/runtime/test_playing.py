@@ -10,7 +10,15 @@ from memory.runtime.jobs import ALL_LANES, FIRST_LANE
 from memory.runtime.script import Script, load_script
 from memory.settings import Settings
 from tests.support.fakes import FAIL, Fake, lines, sent, tagged
-from tests.support.workspaces import open_workspace, said, settled, tell, unsent, use
+from tests.support.workspaces import (
+    everything_in,
+    open_workspace,
+    said,
+    settled,
+    tell,
+    unsent,
+    use,
+)
 
 SECRET_CODE = load_script("secret_code")
 
@@ -163,3 +171,11 @@ def test_tomorrow_keeps_the_users_own_chat_as_a_session(workspace):
     playing.come_back_tomorrow(tell(workspace, "My name is Bo."), ALL_LANES)
     assert "Bo" in sent(settled(workspace).chat.history.exchanges[0])
     assert titles(workspace) == ["My name is Bo.", "What is my name?"]
+
+
+def test_an_erase_reaches_a_scripts_session_and_the_users_own_store(workspace):
+    tell(workspace, "I live in Brindle.")
+    demo = Script("About Brindle", "", ("My name is Brindle.",), {})
+    tell(clicks(workspace, demo, 1), "/use instructions=Say+Brindle", "/erase Brindle")
+    assert "Brindle" not in everything_in(workspace.config)
+    assert lines(workspace.own_store) == ["city: [erased]"]
