@@ -87,3 +87,15 @@ def test_a_failure_to_learn_keeps_the_turn_and_says_so(server, store, answer):
     exchange = say(chat_with(server.responder(), store), "I keep bees.")
     assert (exchange.turn.reply, lines(store)) == ("Hello.", [])
     assert exchange.learned.warning.startswith("No facts were learned")
+
+
+def test_a_key_that_says_illness_or_repeats_an_answer_is_not_stored(server, store):
+    learned = judged(
+        server,
+        store,
+        "I use an inhaler. Big news!",
+        ["owns", "event"],
+        [{"illness": "use an inhaler"}, {"update": "Big news"}],
+    )
+    assert lines(store) == []
+    assert ["private" in each.reason for each in learned.declined] == [True]

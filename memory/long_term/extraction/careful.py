@@ -83,6 +83,11 @@ def _last_words(text: str) -> str:
     return kept
 
 
+def _held_if_private(proposal: Proposal) -> Proposal:
+    is_private = proposal.key == questions.ILLNESS
+    return replace(proposal, objection=policy.PRIVATE) if is_private else proposal
+
+
 @dataclass
 class _Reader:
     """Turns the second round's verdicts into findings."""
@@ -123,6 +128,8 @@ class _Reader:
             objection = BORROWED if sentence.is_borrowed else ""
             confidence = None if sentence.kind == "health" else sentence.confidence
             new = [replace(p, confidence=confidence, objection=objection) for p in new]
+        # The label may have missed what the second question then saw.
+        new = [_held_if_private(each) for each in new]
         new = changes.placed(new, sentence.text, chances, self.facts, self.is_trusted)
         if sentence.kind in ("fact", "health"):
             return new

@@ -171,7 +171,8 @@ def label(sentence: str, earlier: str = "") -> Question:
 
 NOT_A_FACT = "skip"
 # A small model sometimes takes one of the task's own words for that key.
-SET_ASIDE = (NOT_A_FACT, "question", "task", "request")
+SET_ASIDE = (NOT_A_FACT, "question", "task", "request", "update")
+ILLNESS = "illness"  # The key that an example teaches. Such a fact is private.
 # Asked for a "city", it gives any city in the sentence. So it is asked for "lives_in".
 STORED_AS = {"lives_in": "city", "city": "place"}
 _FACTS_EXAMPLES = {
@@ -214,7 +215,7 @@ _FACTS_EXAMPLES = {
         "feet": "flat feet",
         NOT_A_FACT: "which boots",
     },
-    "I have eczema.": {"illness": "eczema"},
+    "I have eczema.": {ILLNESS: "eczema"},
     "我每天晚上弹吉他。": {"hobby": "每天晚上弹吉他"},
     "I don't smoke.": {"habit": "don't smoke"},
     "i do not have a garden .": {"garden": "do not have a garden"},
