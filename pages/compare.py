@@ -25,9 +25,10 @@ with layout.toolbar("compare"):
         comparing.lane_options(page.workspace)
     st.space("stretch")
     phrase, turn_id = comparing.trace_controls(page, script)
-page.live(lambda: message(page.chat.notice))
-trouble(page)
-deciding.prompts(page)
+with st.container(key="above_lanes", gap="xsmall"):
+    page.live(lambda: message(page.chat.notice))
+    trouble(page)
+    deciding.prompts(page)
 
 with st.container(key=f"lanes_{len(lanes)}"):
     columns = st.columns(len(lanes), gap="xsmall")

@@ -9,7 +9,7 @@ from memory.long_term.facts import current, utc_now
 from memory.long_term.file.profile import is_blank, to_profile
 from memory.runtime import playing
 from pages.panels import chat, controls, deciding, widgets
-from pages.panels.markup import alert, button, message, tag, text
+from pages.panels.markup import alert, button, hint, message, tag, text
 from pages.panels.overview import lanes as both
 from pages.panels.overview import picture
 from pages.panels.overview.replies import Replies
@@ -72,6 +72,9 @@ def store() -> str:
     checked = 'data-value="" checked' if is_on else 'data-value="on"'
     box = f'<input type="checkbox" data-do="facts" {checked}>'
     parts = [tag("title", "Saved facts (long-term memory, as JSON)"), facts]
+    sent = (each.request for each in page.once(shown) if each.is_sent)
+    if not is_on and any("facts" in request.tokens_by_source() for request in sent):
+        parts.append(hint("The last message was sent with them, from another page."))
     for offer in offers()[:1]:
         accept = button(offer.label, "overrule", offer.about)
         parts.append(tag("hint", accept, " ", text(offer.about)))

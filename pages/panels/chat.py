@@ -88,16 +88,19 @@ def _suggest(page: Page, offered: Script | Sequence[str]) -> None:
 
 
 def message_box(page: Page, placeholder: str) -> None:
+    # The box measures its line once, so Presenter's larger type needs a new box.
+    key = "message_large" if state.get("presenter") else "message_usual"
+
     def submit() -> None:
         """message_box.js sends most messages, and leaves a very long one to this."""
         if identity.is_current(state.workspaces()):  # The class may have been wiped.
-            page.say(state.get("message"))
+            page.say(state.get(key))
 
     page.on("stop", lambda _: page.workspace.stop())
     # Inside a container the box stays where it is put, and the page does not jump to
     # its end.
     with toolbar("message"):
-        st.chat_input(placeholder, key="message", on_submit=attempt(submit))
+        st.chat_input(placeholder, key=key, on_submit=attempt(submit))
         page.live(partial(_recovery, page), width="content")
         responder.picker(page)
 

@@ -76,7 +76,9 @@ def _totals(histories: Mapping[str, History], calls: pd.DataFrame) -> str:
 
 
 def _against_full(history: History) -> str:
-    saved = (cost.savings(history) or [0])[-1]
+    if all(exchange.borrowed for exchange in history.exchanges):
+        return "no request yet"
+    saved = cost.savings(history)[-1]
     if turn := cost.break_even(history):
         return f"{saved:,} fewer; cheaper since turn {turn}"
     return f"{-saved:,} more" if saved else "the same"

@@ -90,7 +90,10 @@ def demos_menu(workspace: Workspace) -> None:
             report = alert(error)
         state.remember("demo_report", report)
 
-    if not (inside := widgets.open_menu("Demos", 560, "demos")):
+    # Play starts a new session, and the menu is then a new one, which is closed.
+    if not (
+        inside := widgets.open_menu("Demos", 560, f"demos_{workspace.fresh_starts}")
+    ):
         state.forget("demo_report")
         return
     with inside, st.container(gap="xsmall"):
@@ -117,4 +120,3 @@ def demos_menu(workspace: Workspace) -> None:
 
 def _start(workspace: Workspace, demo: Script) -> None:
     playing.start(workspace, demo, [demo.pin(Settings())])
-    state.put("demos", False)

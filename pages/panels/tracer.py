@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from memory.activities.insight.tracer import PLACES, Verdict, trace
-from memory.history import History
+from memory.history import Exchange, History
 from pages.panels.markup import bold, chip, good_or_bad, hint, table, tag, text
 
 TURNS_SHOWN = 60
@@ -19,11 +19,18 @@ def grid(lanes: Mapping[str, History], phrase: str, last: int = TURNS_SHOWN) -> 
     for name, places in traces.items():
         chips = {
             turn: chip(re.sub("^in (the|a|your) ", "", PLACES[place]), place)
+            + _under(lanes[name].exchanges[turn - 1], name)
             for turn, place in places.items()
         }
         rows.append([bold(name), *(chips.get(turn, "") for turn in turns)])
     header = ["", *(f"Turn {turn}" for turn in turns)]
     return tag("grid", table(header, rows))
+
+
+def _under(exchange: Exchange, lane_name: str) -> str:
+    """A lane is named for its present strategy, and may have had another."""
+    strategy = exchange.settings.strategy.capitalize()
+    return "" if exchange.borrowed or strategy in lane_name else hint(strategy)
 
 
 def verdict_line(verdict: Verdict, phrase: str) -> str:

@@ -15,7 +15,6 @@ from memory.long_term.overruling import restorable
 from memory.models.responder import Call
 from memory.parts import Source
 from pages.panels.markup import (
-    alert,
     caution,
     chip,
     difference,
@@ -81,10 +80,11 @@ def borrowed(exchange: Exchange) -> str:
     """For a turn that this lane did not answer itself."""
     if not (lent := exchange.borrowed):
         return ""
-    mark = chip(f"Answered under {lent.strategy.capitalize()}")
-    return tag("borrowed", mark) + alert(
-        lent.error and f"This lane failed. {lent.error}"
+    mark = chip(
+        f"Answered under {lent.strategy.capitalize()}", "bad" if lent.error else "plain"
     )
+    why = f" This lane failed. {lent.error}" if lent.error else ""
+    return tag("borrowed", mark, text(why))
 
 
 def compacted(history: History, turn_id: int) -> list[str]:

@@ -62,11 +62,11 @@ function start() {
       stopWorrying();
       for (const action of waiting) socket.send(JSON.stringify(action));
     }
-    if (done) keepWaiting(waiting.filter((action) => action.id !== done));
     for (const [name, html] of Object.entries(regions ?? {})) {
       window.pushedRegions.set(name, { run, html });
       document.querySelector(`[data-region="${name}"]`)?.repaint();
     }
+    if (done) keepWaiting(waiting.filter((action) => !done.includes(action.id)));
     if (wake) link.wake();
   }
 

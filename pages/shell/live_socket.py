@@ -4,7 +4,7 @@ browser → {"tab": ID, "pass": …}             first, and once
 server  → {"ready": true}
 server  → {"run": …, "regions": {NAME: HTML}, "wake": true}
 browser → {"id": …, "do": NAME, "value": TEXT}
-server  → {"done": ID}
+server  → {"done": [ID], …}
 
 live.js is the browser's half.
 """
@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
@@ -98,12 +99,8 @@ async def _talk(socket: WebSocket) -> None:
             raise _Closing(REFUSED)
 
     await _in_a_thread(check_pass)
-    number = await _in_a_thread(tab.connect)
-    is_drawn = asyncio.Event()
-    tasks = [
-        asyncio.create_task(_push(socket, tab, number, is_drawn)),
-        asyncio.create_task(_take_actions(socket, tab, is_drawn, check_pass)),
-    ]
+    link = _Link(socket, tab, await _in_a_thread(tab.connect), check_pass)
+    tasks = [asyncio.create_task(each) for each in (link.push(), link.take_actions())]
     try:
         await asyncio.gather(*tasks)
     finally:
@@ -111,58 +108,68 @@ async def _talk(socket: WebSocket) -> None:
             task.cancel()
 
 
-async def _push(
-    socket: WebSocket, tab: Tab, number: int, is_drawn: asyncio.Event
-) -> None:
-    """A slow browser only makes this wait. It then gets the newest state, and no queue."""
-    loop, changed = asyncio.get_running_loop(), asyncio.Event()
-    is_timer = False
+@dataclass
+class _Link:
+    socket: WebSocket
+    tab: Tab
+    number: int  # Among this tab's sockets.
+    check_pass: Callable[[], None]
+    is_ready: bool = False
+    done: list[str] = field(default_factory=list)  # Actions that are not confirmed yet.
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
 
-    def hear() -> None:
-        if not changed.is_set():
-            with suppress(RuntimeError):  # The server is closing down.
-                loop.call_soon_threadsafe(changed.set)
+    async def push(self) -> None:
+        """A slow browser only makes this wait. It then gets the newest state, and no queue."""
+        loop, tab, is_timer = asyncio.get_running_loop(), self.tab, False
 
-    while tab.socket == number:
-        changed.clear()
-        with ExitStack() as listening:
-            sources = tab.sources
-            versions = [news.version for news in sources]
-            for news in sources:
-                listening.enter_context(news.listening(hear))
-            if sources != tab.sources:  # A run has just finished.
-                continue
-            if tab.page and not is_drawn.is_set():
-                is_drawn.set()
-                await socket.send_json({"ready": True})
-            if message := await _in_a_thread(
-                partial(tab.updates, number, is_timer=is_timer)
-            ):
-                await socket.send_json(message)
-            sent = time.monotonic()
-            is_timer = not await _is_set_within(changed, tab.patience)
-            is_progress = versions == [news.version for news in sources]
-            if message and is_progress and tab.page and tab.page.busy:
-                await asyncio.sleep(sent + STREAMING_SECONDS - time.monotonic())
-    raise _Closing(REPLACED)
+        def hear() -> None:
+            if not self.changed.is_set():
+                with suppress(RuntimeError):  # The server is closing down.
+                    loop.call_soon_threadsafe(self.changed.set)
 
+        while tab.socket == self.number:
+            self.changed.clear()
+            with ExitStack() as listening:
+                sources = tab.sources
+                versions = [news.version for news in sources]
+                for news in sources:
+                    listening.enter_context(news.listening(hear))
+                if sources != tab.sources:  # A run has just finished.
+                    continue
+                has_sent, at = await self._send_updates(is_timer), time.monotonic()
+                is_timer = not await _is_set_within(self.changed, tab.patience)
+                is_only_progress = versions == [news.version for news in sources]
+                if has_sent and is_only_progress and tab.page and tab.page.busy:
+                    await asyncio.sleep(at + STREAMING_SECONDS - time.monotonic())
+        raise _Closing(REPLACED)
 
-async def _take_actions(
-    socket: WebSocket, tab: Tab, is_drawn: asyncio.Event, check_pass: Callable[[], None]
-) -> None:
-    def carry_out(action: _Action) -> None:
-        check_pass()
-        tab.act(action.do, action.value, action.id)
+    async def _send_updates(self, is_timer: bool) -> bool:
+        """An action is confirmed together with what it has changed."""
+        if self.tab.page and not self.is_ready:
+            self.is_ready = True
+            await self.socket.send_json({"ready": True})
+        done, self.done = self.done, []
+        updates = partial(self.tab.updates, self.number, is_timer=is_timer)
+        message = await _in_a_thread(updates) | ({"done": done} if done else {})
+        if message:
+            await self.socket.send_json(message)
+        return "regions" in message
 
-    allowance, last = float(ACTIONS_AT_ONCE), time.monotonic()
-    while True:
-        action, now = await _receive(socket, _Action), time.monotonic()
-        allowance = min(allowance + (now - last) * ACTIONS_A_SECOND, ACTIONS_AT_ONCE)
-        allowance, last = allowance - 1, now
-        if allowance < 0 or not is_drawn.is_set():
-            raise _Closing(BAD_MESSAGE)
-        await _in_a_thread(partial(carry_out, action))
-        await socket.send_json({"done": action.id})
+    async def take_actions(self) -> None:
+        allowance, last = float(ACTIONS_AT_ONCE), time.monotonic()
+        while True:
+            action, now = await _receive(self.socket, _Action), time.monotonic()
+            earned = (now - last) * ACTIONS_A_SECOND
+            allowance, last = min(allowance + earned, ACTIONS_AT_ONCE) - 1, now
+            if allowance < 0 or not self.is_ready:
+                raise _Closing(BAD_MESSAGE)
+            await _in_a_thread(partial(self._carry_out, action))
+            self.done.append(action.id)
+            self.changed.set()
+
+    def _carry_out(self, action: _Action) -> None:
+        self.check_pass()
+        self.tab.act(action.do, action.value, action.id)
 
 
 async def _receive(socket: WebSocket, model: type[Model]) -> Model:

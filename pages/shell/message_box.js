@@ -1,7 +1,7 @@
 // A message goes to the server on the live socket, so that it needs no script run.
 // What is half typed stays in this tab, over a change of page and over a reload.
 window.messageBox ??= (() => {
-  const BOX = '.st-key-message [data-testid="stChatInputTextArea"]';
+  const BOX = '[class*="st-key-message_"] [data-testid="stChatInputTextArea"]';
   const MAX_CHARACTERS = 150000; // Streamlit carries a longer one, which is then refused.
   let box;
 
@@ -38,7 +38,7 @@ window.messageBox ??= (() => {
     if (event.target === box && event.key === "Enter" && isPlain) send(event);
   }, true);
   window.addEventListener("click", (event) => {
-    if (event.target.closest?.('.st-key-message [data-testid="stChatInputSubmitButton"]')) send(event);
+    if (event.target.closest?.('[class*="st-key-message_"] [data-testid="stChatInputSubmitButton"]')) send(event);
     // "Edit it" puts a message back, above whatever has been typed since.
     const unsent = event.target.closest?.("[data-put-back]")?.dataset.putBack;
     if (unsent && box) fill([unsent, box.value].filter(Boolean).join("\n")), box.focus();

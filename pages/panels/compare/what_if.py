@@ -66,10 +66,14 @@ def two_requests(lanes: Mapping[str, Lane]) -> None:
         later = "you can see here what changed between them"
         show(hint(f"Once there are two requests, {later}."))
         return
-    other_lane = next((i for i, name in enumerate(names) if name[0] != names[0][0]), 1)
+    # It opens on the last request of two lanes, or else on one lane's last two.
+    replies = [i for i, name in enumerate(names) if requests[name].purpose == "reply"]
+    first, *others = replies or [0]
+    elsewhere = [i for i in others if names[i][0] != names[first][0]]
+    second = next(iter(elsewhere or others), int(first == 0))
     left, right = st.columns(2)
-    before = requests[left.selectbox("From", names)]
-    after = requests[right.selectbox("To", names, index=other_lane)]
+    before = requests[left.selectbox("From", names, index=first)]
+    after = requests[right.selectbox("To", names, index=second)]
     sizes = hint(f"{before.tokens:,} tokens → {after.tokens:,} tokens")
     show(sizes, difference(what_if.request_changes(before, after)))
 

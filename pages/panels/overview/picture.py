@@ -17,6 +17,7 @@ from pages.panels.markup import button, heading, hint, tag, text
 from pages.panels.overview.lanes import MAX_WINDOW, Shown
 
 ABOUT = {
+    "retrieve": "Sends the last turns, and older ones that match",
     "trim": "Sends only the last turns",
     "summarize": "Sends the last turns, and notes on the rest",
 }
@@ -83,6 +84,7 @@ def _request(
 ) -> Iterator[str]:
     """Its parts, in the order in which they are sent."""
     context, by_part = shown.request, _by_part(shown.request)
+    sources = context.source_by_turn()
 
     def sent(key: str, row: object, blocks: list[Block], title: str = "") -> str:
         size = tag("size", f"{sum(x.tokens for x in blocks):,}", title="Tokens")
@@ -116,10 +118,13 @@ def _request(
             if blocks[0].source == "waiting":
                 title = f"{name}: still sent, until the next summary"
             yield sent(f"turn {first.id}", row, blocks, title)
+        elif sources.get(first.id) == "retrieved":
+            words = text(f"↑ {name}: retrieved, and sent in the system message")
+            yield _cell(f"{column} found {first.id}", "retrieved", column, row, words)
         elif row not in folded and first.id < shown.turn_id:
             said = tag("on-a-phone", text(first.question[:200], phrase))
             verb = "are" if group[1:] else "is"
-            is_by_age = shown.lane.settings.strategy in ABOUT
+            is_by_age = shown.lane.settings.strategy in ("trim", "summarize")
             why = "too old to send" if is_by_age else "not sent"
             yield gap(f"turn {first.id}", row, f"✕ {name} {verb} {why}", said)
     yield sent(f"turn {shown.turn_id}", last_row, by_part["question"])
@@ -140,7 +145,7 @@ def _summary_title(context: Context) -> str:
         return "Your own notes"
     title = f"Summary of {name_turns(1, context.summarized)}"
     if any(turn.id <= context.summarized for turn in context.turns_from("window")):
-        return f"{title}, written when the window was smaller"
+        return f"{title}, which overlaps the window"
     return title
 
 

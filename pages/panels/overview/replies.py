@@ -45,6 +45,8 @@ class Replies:
         if not (last := shown.answered):
             return "plain", hint("Its reply will appear here.")
         again = f"Press {bold('Ask again')} to send it."
+        if last.borrowed and last.borrowed.error:
+            return "bad", borrowed(last)
         if last.borrowed:
             lead = "This request has not been answered."
             return "question", f"{lead} {again}{borrowed(last)}{hint(last.turn.reply)}"
