@@ -76,5 +76,5 @@ def test_a_chat_becomes_a_demo_that_another_browser_plays(url, page, new_student
         expect(other.locator(".turn")).to_have_count(2)
         expect(other.locator(".turn mark").first).to_have_text("12C")
         press(other, "Start again")
-    press(other, "Back to my own")
+    press(other, "Back to my chat")
     expect(other.locator(".turn")).to_have_count(0)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.long_term.extraction.copying import copied
+from memory.long_term.extraction.copying import copied, whole
 
 texts = st.text("ab 猫,.'-", max_size=30)
 
@@ -81,3 +81,25 @@ def test_a_long_phrase_is_not_an_age():
     sentence = "I am 31 years old, a first year nursing student in Graz"
     pairs = [("age", "31 years old"), ("age", "first year nursing student in Graz")]
     assert [each.value for each in copied(pairs, sentence)] == ["31 years old"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "value"),
+    [("¿Dónde vivo?", "Dónde vivo"), ("Sag mal, wie heiße ich?", "wie heiße ich")],
+)
+def test_a_question_is_not_its_own_answer(sentence, value):
+    assert copied([("name", value)], sentence) == []
+    assert whole([("pet", "unknown")], sentence) == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_kept"),
+    [
+        ("where do i live", False),
+        ("Who am I", False),
+        ("New York", True),
+        ("ulm", True),
+    ],
+)
+def test_a_whole_sentence_is_a_city_only_if_it_looks_like_an_answer(sentence, is_kept):
+    assert bool(copied([("lives_in", sentence)], sentence)) == is_kept

@@ -102,7 +102,8 @@ class _Reader:
         if new := self._facts_in(inquiry):
             self.found.proposals += new
         elif sentence.kind in ("private", "health"):
-            self.found.decline(sentence.text, policy.PRIVATE)
+            if not is_question(sentence.text):  # That may only ask for a secret.
+                self.found.decline(sentence.text, policy.PRIVATE)
         elif sentence.is_dictated:
             self.found.proposals.append(Proposal("note", sentence.text, sentence.text))
         elif sentence.kind == "remember":

@@ -8,7 +8,7 @@ from memory.long_term.extraction.judge import Pairs
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.extraction.questions import SET_ASIDE, STORED_AS
 from memory.long_term.keys import canonical, kind_of
-from memory.text.words import place_of
+from memory.text.words import is_question, place_of
 
 MAX_KEY_CHARACTERS = 30
 MAX_NAME_WORDS = 3
@@ -29,7 +29,9 @@ def copied(pairs: Pairs, sentence: str) -> list[Proposal]:
     keys: dict[Place, str] = {}
     for key, value in pairs:
         place = place_of(value, sentence)
-        if place and _is_usable(_as_key(key), sentence[slice(*place)]):
+        if not place or _is_the_question(_as_key(key), place, sentence):
+            continue
+        if _is_usable(_as_key(key), sentence[slice(*place)]):
             _add(keys, place, _as_key(key), sentence)
     # In "visit my aunt in York", "York" is a detail and not a fact of its own.
     places = sorted(place for place in keys if not _is_inside_another(place, keys))
@@ -52,6 +54,8 @@ def whole(pairs: Pairs, sentence: str) -> list[Proposal]:
     is_short = is_short and len(sentence) <= MAX_WHOLE_CHARACTERS
     if len(keys) != 1 or kind_of(keys[0]).unique or not is_short:
         return []
+    if is_question(sentence):
+        return []
     return [Proposal(keys[0], sentence.rstrip(".!。！ "), sentence)]
 
 
@@ -59,6 +63,20 @@ def _as_key(given: str) -> str:
     """Or "" for what is not a fact."""
     key = canonical(given)[:MAX_KEY_CHARACTERS]
     return "" if key in SET_ASIDE else STORED_AS.get(key, key)
+
+
+def _is_the_question(key: str, place: Place, sentence: str) -> bool:
+    """Asked "where do i live", a model may give those very words as the city.
+
+    So a whole clause is never a value if it asks something. People leave out the question
+    mark, so for a key such as `city` it must also look like a short answer.
+    """
+    before, after = sentence[: place[0]], sentence[place[1] :]
+    if re.search(r"\w", _CLAUSE_END.split(before)[-1] + after):
+        return False
+    value = sentence[slice(*place)]
+    is_an_answer = " " not in value or value.istitle() or re.search(r"\d", value)
+    return is_question(sentence) or (kind_of(key).unique and not is_an_answer)
 
 
 def _is_usable(key: str, value: str) -> bool:
