@@ -199,7 +199,7 @@ class Student:
                 self._changed.clear()
 
     async def at_rest(self) -> None:
-        await self.until(lambda: self._at_rest and not self.count("busy-page"))
+        await self.until(lambda: self._at_rest and not self.count("class='busy-page"))
 
     def count(self, markup: str) -> int:
         return sum(html.count(markup) for html in self.screen.values())
