@@ -30,6 +30,7 @@ if state.role() != "instructor":
     st.stop()
 
 page.listen(state.workspaces().storage.news.of_any_key)
+page.pause_seconds = 0.5
 students = page.follow(Roll(state.workspaces().storage).students) or {}
 poll, _ = page.follow(Board(state.workspaces().storage).news) or (None, None)
 # A question is up, as after a reload in mid-vote.

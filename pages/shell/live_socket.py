@@ -139,8 +139,10 @@ class _Link:
                 has_sent, at = await self._send_updates(is_timer), time.monotonic()
                 is_timer = not await _is_set_within(self.changed, tab.patience)
                 is_only_progress = versions == [news.version for news in sources]
+                pause = tab.page.pause_seconds if tab.page else 0
                 if has_sent and is_only_progress and tab.page and tab.page.busy:
-                    await asyncio.sleep(at + STREAMING_SECONDS - time.monotonic())
+                    pause = max(pause, STREAMING_SECONDS)
+                await asyncio.sleep(at + pause - time.monotonic())
         raise _Closing(REPLACED)
 
     async def _send_updates(self, is_timer: bool) -> bool:

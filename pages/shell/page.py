@@ -49,6 +49,8 @@ class Page:
     on_finish: Callable[["Page"], None] = lambda page: None
     run: str = field(default_factory=lambda: str(next(_runs)))
 
+    # For a page that hears very many changes: the least time between two looks at it.
+    pause_seconds: float = 0
     regions: dict[str, Region] = field(default_factory=dict)
     actions: dict[str, Callable[[str], object]] = field(default_factory=dict)
     followed: list[tuple[Callable[[], object], object]] = field(default_factory=list)
