@@ -235,7 +235,7 @@ def stream(browser: Browser) -> None:
             name: stack.enter_context(opened(browser, name, paths[name], 0, **env)).page
             for name in paths
         }
-        for n in range(22):
+        for n in range(12):
             for name, page in pages.items():
                 page.get_by_test_id("stChatInputTextArea").fill(f"{n}x")
                 enter = partial(page.keyboard.press, "Enter")
