@@ -189,10 +189,12 @@ def forgetting_by_name(names: Iterable[str], store: Store) -> Learned:
 
 
 def _in_copies(name: str, store: Store, stored: Facts) -> Facts:
-    """A fact that was deleted in the editor lives on in undo, and in Mem0's history."""
+    """A fact that was deleted in the editor lives on in undo, the ledger and Mem0's log."""
     ids = {fact.id for fact in stored}
-    removed = (each.before for each in store.ledger.changes if each.before)
-    copies = tuple(f for f in chain(*store.copies(), removed) if f.id not in ids)
+    changed = (
+        fact for x in store.ledger.changes for fact in (x.before, x.after) if fact
+    )
+    copies = tuple(f for f in chain(*store.copies(), changed) if f.id not in ids)
     memories = (fact for fact in copies if fact.key == "memory")
     about_it = tuple(fact for fact in memories if mentions(fact.value_text, name))
     return forms.facts_named(name, copies) or about_it

@@ -184,7 +184,8 @@ class Worker:
         try:
             notice = job.run(lanes)
         except Discarded:
-            return
+            if live.discarded:  # Or else the job has given up by itself.
+                return
         except LabError as failure:
             error = str(failure)
         # Nobody else would see it, and the page would wait for ever.

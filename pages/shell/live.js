@@ -1,6 +1,6 @@
 // The browser's half of live_socket.py: one socket for the tab, whichever page it shows.
 const REFUSED = 4403, UNKNOWN_TAB = 4404;
-const FIRST_RETRY_MS = 200, LAST_RETRY_MS = 3000, PATIENCE_MS = 3000;
+const FIRST_RETRY_MS = 200, LAST_RETRY_MS = 3000, PATIENCE_MS = 3000, SETTLING_MS = 30;
 
 export default function ({ data, setTriggerValue }) {
   const link = (window.liveLink ??= start());
@@ -67,7 +67,17 @@ function start() {
       document.querySelector(`[data-region="${name}"]`)?.repaint();
     }
     if (done) keepWaiting(waiting.filter((action) => !done.includes(action.id)));
-    if (wake) link.wake();
+    if (wake) wakeAtRest(wake);
+  }
+
+  // A widget's callback makes news too. A run that cut in on it would bring the widgets' old values back.
+  function wakeAtRest(outdatedRun) {
+    const check = () => {
+      if (app.dataset.testScriptState === "running") return void setTimeout(check, SETTLING_MS);
+      const runs = [...document.querySelectorAll("[data-region]")].map((region) => region.run);
+      if (!runs.some((run) => BigInt(run) > BigInt(outdatedRun))) link.wake();
+    };
+    setTimeout(check, SETTLING_MS);
   }
 
   window.pushedRegions = new Map();

@@ -2,7 +2,7 @@
 
 browser → {"tab": ID, "pass": …}             first, and once
 server  → {"ready": true}
-server  → {"run": …, "regions": {NAME: HTML}, "wake": true}
+server  → {"run": …, "regions": {NAME: HTML}, "wake": RUN}
 browser → {"id": …, "do": NAME, "value": TEXT}
 server  → {"done": [ID], …}
 

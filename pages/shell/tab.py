@@ -105,7 +105,7 @@ class Tab:
             logging.getLogger(__name__).exception("A page could not be pushed")
             is_outdated = True
         if is_outdated and not self._is_being_run and page is self.page:
-            self._is_being_run = message["wake"] = True
+            self._is_being_run, message["wake"] = True, page.run
         return message
 
     def act(self, name: str, value: str, id: str) -> None:

@@ -80,8 +80,9 @@ def test_one_button_shows_the_secret_code_on_the_real_model(local, page):
         visit(page, f"{url}/short_term")
         page.get_by_text("Show tokens").click()
         expect(page.locator(".token").first).to_have_text("You")
-        sizes = page.locator(".block .size").first.inner_text()
-        assert sizes.startswith(f"{page.locator('.token').count()} +")
+        first = page.locator(".block").first
+        sizes = first.locator(".size").inner_text()
+        assert sizes.startswith(f"{first.locator('.token').count()} +")
 
 
 @pytest.mark.parametrize(

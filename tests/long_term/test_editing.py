@@ -20,7 +20,7 @@ def chat(store):
 
 
 def open_draft(store, view, tab=None):
-    return drafts.open_draft(tab or Drafts(), store, view)
+    return drafts.open_draft(tab or Drafts(), store, view, name=view)
 
 
 def retype(draft, old, new):

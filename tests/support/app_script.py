@@ -2,4 +2,5 @@
 
 from pages.shell.navigation import run_page
 
-run_page()
+if __name__ == "__main__":
+    run_page()

@@ -23,9 +23,8 @@ def name_of(workspace: Workspace, view: View) -> str:
     return f"{view}_{workspace.saving.session.info.id}" if workspace.chat.play else view
 
 
-def open_draft(drafts: Drafts, workspace: Workspace, view: View) -> Draft:
+def open_draft(drafts: Drafts, store: FactFile, view: View, name: str) -> Draft:
     """Its base is the facts, or the bytes of a file that cannot be read."""
-    store, name = workspace.store, name_of(workspace, view)
     try:
         facts = store.read().facts
     except LabError as error:

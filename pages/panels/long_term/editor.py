@@ -41,8 +41,8 @@ def editor(workspace: Workspace) -> None:
             return
     view: View
     view, binding = state.choice("editor_view", "Profile")
-    draft = drafts.open_draft(state.drafts(), workspace, view)
     name = drafts.name_of(workspace, view)
+    draft = drafts.open_draft(state.drafts(), store, view, name)
     with toolbar("views"):
         show(heading("Mem0" if isinstance(store.place, InMem0) else "Saved facts"))
         widgets.segments("View", get_args(View), **binding)
@@ -152,7 +152,7 @@ def _upload(workspace: Workspace, last: LastAction, data: bytes) -> None:
     in_records = state.get("editor_view") == "Records"
     view: View = "Records" if in_records else "Profile"
     state.put("editor_view", view)
-    fresh = drafts.open_draft(Drafts(), workspace, view)
+    fresh = drafts.open_draft(Drafts(), workspace.store, view, view)
     try:
         reading = read_facts(data)
         changes = drafts.save_reading(fresh, workspace.store, reading)
