@@ -14,7 +14,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from memory.activities.insight import gauges
-from memory.activities.insight.asked_for import asked_for
 from memory.activities.insight.tracer import verdict
 from memory.activities.replay.loading import conversations_in
 from memory.conversation import Conversation
@@ -58,7 +57,7 @@ def seconds_for(text: str) -> float:
     for line in (decode(text.encode())[0], "What is my locker?"):
         chat.send(line)
         turn_id = len(chat.history.transcript)
-        verdict(chat.history, turn_id, asked_for(chat.history, turn_id) or "locker")
+        verdict(chat.history, turn_id, "locker")
     most_code_like(text)
     gauges.repeats(chat.history)
     return time.process_time() - started

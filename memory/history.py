@@ -25,6 +25,9 @@ class Replaced:
     settings: Settings
 
 
+EXAMPLE = "example"  # In place of a lane, for a turn that came with the app.
+
+
 @dataclass(frozen=True)
 class Borrowed:
     """This lane did not answer a message, so it has the reply of a lane that did."""
@@ -49,6 +52,10 @@ class Exchange:
     script: str = field(default="", metadata={"ours": True})
     script_line: int = 0
     borrowed: Borrowed | None = None
+
+    @property
+    def is_example(self) -> bool:
+        return self.borrowed is not None and self.borrowed.strategy == EXAMPLE
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,11 @@
 import streamlit as st
 
 from memory.runtime.jobs import ALL_LANES
-from memory.runtime.lane_handle import LaneHandle
-from pages.panels import chat, deciding, tracer
+from pages.panels import chat, tracer
 from pages.panels.compare import comparing, what_if
-from pages.panels.compare.lane import LanePanel
-from pages.panels.markup import hint, message
-from pages.panels.trouble import trouble
+from pages.panels.markup import hint
+from pages.panels.picturing import phrase
+from pages.panels.picturing.live import LivePicture
 from pages.shell import header, layout
 
 EXACT_WORDS = (
@@ -22,34 +21,20 @@ lanes = comparing.named(page.chat)
 with layout.toolbar("compare"):
     script = comparing.script_controls(page)
     with layout.secondary("lanes"):
-        comparing.lane_options(page.workspace)
+        comparing.lane_options(page.workspace, lanes)
     st.space("stretch")
-    phrase, turn_id = comparing.trace_controls(page, script)
-with st.container(key="above_lanes", gap="xsmall"):
-    page.live(lambda: message(page.chat.notice))
-    trouble(page)
-    deciding.prompts(page)
+    turn_id = comparing.turn_choice(page)
 
-with st.container(key=f"lanes_{len(lanes)}"):
-    columns = st.columns(len(lanes), gap="xsmall")
-for number, (column, name) in enumerate(zip(columns, lanes, strict=True)):
-    letter, panel = name[0], LanePanel(page, number, turn_id, phrase, script)
-    with column, layout.panel(f"lane_{letter}"):
-        with layout.toolbar(f"lane_{letter}"):
-            comparing.lane_controls(LaneHandle(page.workspace.chat, number), letter)
-            page.live(panel.status)
-        with layout.scrolling(f"request_{letter}"):
-            page.live(panel.request)
-        with layout.scrolling(f"reply_{letter}"):
-            page.live(panel.reply, streams=True)
-        page.live(panel.verdict)
+comparing.follow_the_link(page)
+LivePicture(page, script, turn_id=turn_id).draw("picture_compare")
+followed = page.follow(lambda: phrase.followed(page, script).phrase) or ""
 
 chat.message_box(page, "One message, for every lane")
 
 
 def traced() -> str:
     pasts = {name: lane.history for name, lane in comparing.named(page.chat).items()}
-    return tracer.grid(pasts, phrase) + hint(EXACT_WORDS)
+    return tracer.grid(pasts, followed) + hint(EXACT_WORDS)
 
 
 # Only the open tab is worked out, so the charts cost nothing until they are looked at.
@@ -61,7 +46,7 @@ with tabs[chosen]:
         case "Fact tracer":
             page.live(traced)
         case "What if":
-            what_if.what_if_panel(page, lanes, turn_id, phrase)
+            what_if.what_if_panel(page, lanes, turn_id, followed)
         case "Two requests":
             what_if.two_requests(lanes)
         case "Summaries":

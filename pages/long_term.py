@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pages.panels import chat, controls, facts
-from pages.panels.chosen import chooser
-from pages.panels.context import context_panel
 from pages.panels.controls import resets
 from pages.panels.long_term.editor import editor
+from pages.panels.picturing.live import LivePicture
+from pages.panels.playing import tomorrow_button
 from pages.shell import header, layout
 
 SUGGESTIONS = (
@@ -23,20 +23,25 @@ page.follow(page.workspace.store.raw)  # A new fact shows at once.
 
 with layout.toolbar("long_term"):
     st.toggle("Long-term memory", **controls.setting(page.lane, "long_term"))
+    tomorrow_button(page)
     st.space("stretch")
     with layout.secondary("learning"):
         facts.learning_options(page.lane)
         draft = facts.sending_options(page.lane)
     resets(page.workspace)
 
-chosen = chooser(page, draft)
-left, middle, right = st.columns([10, 10, 12], gap="xsmall")
-with left, layout.panel("tall_chat"):
-    chat.conversation(page, chosen, SUGGESTIONS)
-with middle, layout.panel("tall_store"):
+left, right = st.columns([9, 20], gap="small")
+with left, layout.panel("tall_store"):
     editor(page.workspace)
-with right, layout.panel("tall_context_narrow"):
-    context_panel(page, chosen, lambda: facts.scores(chosen()))
+with right:
+    LivePicture(
+        page,
+        suggestions=SUGGESTIONS,
+        beside=facts.scores,
+        question=draft,
+        has_facts=False,
+        offers_next=True,
+    ).draw("picture_one")
 
 chat.message_box(page, "Tell it something about you, or try: forget diet")
 page.finish()

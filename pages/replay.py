@@ -44,19 +44,18 @@ with layout.toolbar("replay"):
         else:
             sweeping.controls()
 
-left, right = st.columns([9, 11], gap="xsmall")
-with left, layout.panel(f"tall_left_{view}"):
-    show(alert(state.recall("replay_refusal", "")))
-    replaying.speakers(player)
-    if view == "Step through":
-        scrubbing.transcript(player, context)
-    else:
+if view == "Step through":
+    with layout.panel("picture_replay"):
+        show(alert(state.recall("replay_refusal", "")), alert(failure))
+        replaying.speakers(player)
+        scrubbing.step_through(page, player, context)
+else:
+    left, right = st.columns([9, 11], gap="xsmall")
+    with left, layout.panel("tall_chart"):
+        show(alert(state.recall("replay_refusal", "")))
+        replaying.speakers(player)
         sweeping.chart(page, player)
-with right, layout.panel(f"tall_right_{view}"):
-    if view == "Step through":
-        scrubbing.request(page, player, context)
-        show(alert(failure))
-    else:
+    with right, layout.panel("tall_misses"):
         sweeping.misses(player)
 
 with layout.toolbar("message"):

@@ -6,8 +6,7 @@ from functools import partial
 import streamlit as st
 
 from pages.panels import chat, widgets
-from pages.panels.chosen import chooser
-from pages.panels.context import context_panel
+from pages.panels.picturing.live import LivePicture
 from pages.panels.sessions import listing
 from pages.panels.sessions.ending import ending
 from pages.panels.sessions.task import task_editor
@@ -40,11 +39,10 @@ with layout.toolbar("sessions"):
     icon = ":material/fast_forward:"
     st.button("Jump ahead an hour", icon=icon, on_click=jump, disabled=workspace.busy)
 
-chosen = chooser(page)
-left, middle, right = st.columns([10, 11, 11], gap="xsmall")
-with left, layout.panel("tall_chat"):
-    chat.conversation(page, chosen, SUGGESTIONS)
-with middle, layout.panel("tall_sessions"):
+left, right = st.columns([20, 11], gap="small")
+with left:
+    LivePicture(page, suggestions=SUGGESTIONS, offers_next=True).draw("picture_one")
+with right, layout.panel("tall_sessions"):
     is_closing = bool(workspace.chat.history.handoff)
     if is_closing and not state.recall("is_closing", False):
         state.put("sessions_view", "Ending")
@@ -58,8 +56,6 @@ with middle, layout.panel("tall_sessions"):
             task_editor(page.lane)
         else:
             ending(workspace)
-with right, layout.panel("tall_context_narrow"):
-    context_panel(page, chosen)
 
 chat.message_box(page, "Type a message, or /help")
 page.finish()

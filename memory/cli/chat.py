@@ -15,7 +15,7 @@ from memory.long_term.forgetting import not_held, still_held
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText
-from memory.runtime import commands, read_ahead, redo
+from memory.runtime import commands, read_ahead, redo, why
 from memory.runtime.commands import Command
 from memory.saving import copies
 from memory.saving.copies import Copy
@@ -167,12 +167,23 @@ class _Terminal:
     def _command(self, command: Command) -> None:
         result: Result = {"command": command.name, "message": None, "error": None}
         try:
-            message = self._carry_out(command)
+            if command.name == "why":
+                message, more = self._why(command.argument)
+                result |= more
+            else:
+                message = self._carry_out(command)
         except LabError as error:
             self._report(result | {"error": str(error)})
             return
         if message:
             self._report(result | {"message": message}, command)
+
+    def _why(self, word: str) -> tuple[str, Result]:
+        found = why.explain_last(self.chat.responder, self.chat.history, word)
+        return str(found), {
+            "word": found.word,
+            "source": found.source and found.source.key,
+        }
 
     def _report(self, result: Result, done: Command | None = None) -> None:
         if problem := self._save(done):

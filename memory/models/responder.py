@@ -2,17 +2,22 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from secrets import token_hex
 from typing import Any
 
 from memory.context import Context, Purpose
+from memory.errors import LabError
 from memory.extras import Extras
 from memory.parts import Note, TokenCounter
 
 OnText = Callable[[str], None]
 TAKEN_BACK = "It was taken back, so its words are gone. It is still counted."
+NO_ODDS = (
+    "This responder does not say how likely its words were. The local model does. "
+    "With any responder, “What if” on Compare asks again with a part left out."
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,14 @@ class Reading:
 
     done: int
     total: int
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """How likely a model finds one word of a reply, from 0 to 1."""
+
+    chance: float
+    instead: str = ""  # How it would have gone on, if not with that word.
 
 
 class Responder(ABC):
@@ -87,6 +100,12 @@ class Responder(ABC):
         notes = (Note.instructing(task, why="Sets the model's task."),)
         extras = Extras(opening=opening if self.takes_opening else "")
         return Context(notes, (), question, self.counter, purpose, extras)
+
+    def weigh(
+        self, context: Context, reply: str, places: Sequence[range], on_text: OnText
+    ) -> list[Likelihood]:
+        """For each word of `reply`, as the answer to this request. It needs `gives_odds`."""
+        raise LabError(NO_ODDS)
 
     def read_ahead(self, requests: Callable[[], list[Context]]) -> None:  # noqa: B027
         """Requests like these are coming. A model with a cache can read them now."""
@@ -140,6 +159,11 @@ class Wrapper(Responder):
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         return self.real.answer(context, on_text)
+
+    def weigh(
+        self, context: Context, reply: str, places: Sequence[range], on_text: OnText
+    ) -> list[Likelihood]:
+        return self.real.weigh(context, reply, places, on_text)
 
     def options(self, context: Context) -> dict[str, Any]:
         return self.real.options(context)

@@ -14,7 +14,7 @@ from memory.long_term.forgetting import names_for, not_held, still_held
 from memory.long_term.learning import forgetting_by_name
 from memory.long_term.store import Snapshot, Store
 from memory.models.responder import OnText, ignore
-from memory.runtime import links, redo
+from memory.runtime import links, redo, why
 from memory.runtime.overrides import override
 from memory.saving import copies, handoff
 from memory.saving.copies import Copy
@@ -36,6 +36,7 @@ HELP = f"""\
 /erase PHRASE    put [erased] in its place, in all of them
 /undo            take back the last turn, and what was learned from it
 /again           replace the last reply, under the settings as they are now
+/why WORD        find which part of the request a word of the last reply came from
 /reset           clear the chat and keep the stored facts
 /task NAME       start a task, with a clean state and scratchpad
 /set KEY VALUE   set who, phase or a parameter in the structured state
@@ -87,6 +88,8 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             return redo.describe(redo.take_back(chat, chat.store))
         case Command("again"):
             return redo.ask_again(chat, on_progress=on_progress).turn.reply
+        case Command("why", word):
+            return str(why.explain_last(chat.responder, chat.history, word))
         case Command("forget" | "erase" | "audit", ""):
             example = "/forget diet, /audit vegetarian or /erase vegetarian"
             raise LabError(f"Say what to {command.name}, as in {example}.")

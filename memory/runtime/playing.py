@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from memory.runtime import chat_commands, commands, turns
+from memory.long_term.facts import Facts
+from memory.runtime import chat_commands, commands, following, turns
 from memory.runtime.chat import Chat
 from memory.runtime.jobs import InHand, Outgoing, Round, View
 from memory.runtime.script import Script
@@ -26,9 +27,31 @@ def place(chat: Chat, script: Script) -> int:
 
 def start(workspace: Workspace, script: Script, lanes: Sequence[Settings]) -> None:
     """The script's session, with no line played yet."""
+    messages = [
+        line for line in script.lines if line.strip() and not commands.parse(line)
+    ]
+    question = "".join(messages[-1:])  # A script ends by asking for its phrase.
+    play = Play(script.id, script.title, trace=script.trace, question=question)
+    begin(workspace, play, lanes)
+
+
+def begin(workspace: Workspace, play: Play, lanes: Sequence[Settings]) -> None:
     playing, own = workspace.chat.play, workspace.saving.session.info.id
-    play = Play(script.id, script.title, back_to=playing.back_to if playing else own)
-    workspace.new_session(lanes, play)
+    back_to = playing.back_to if playing else own
+    workspace.new_session(lanes, replace(play, back_to=back_to))
+
+
+def pinned(workspace: Workspace, script: Script, lane: Settings) -> Settings:
+    """A lane as the script wants it. A window that was chosen for this run stays.
+
+    That is one from a link, or one that was set before the chat began.
+    """
+    chat, usual = workspace.chat, workspace.usual_settings
+    is_linked = following.followed(workspace) is not None and not chat.play
+    is_chosen = lane.max_turns not in (None, usual.max_turns)
+    if is_chosen and (is_linked or not chat.history.transcript):
+        return replace(script.pin(lane), max_turns=lane.max_turns, max_messages=None)
+    return script.pin(lane)
 
 
 def play(
@@ -56,20 +79,29 @@ def play_step(chat: Chat, script: Script, view: View) -> None:
 
 
 def come_back_tomorrow(workspace: Workspace, view: View) -> None:
+    play = workspace.chat.play
+    next_day(workspace, play and replace(play, script=TOMORROW, lines_played=0))
+    question, _ = question_about(workspace.store.load())
+    turns.send(workspace.chat, Outgoing(question, view, TOMORROW))
+
+
+def next_day(workspace: Workspace, play: Play | None) -> None:
     """A new session on the same store, so only the saved facts can answer."""
-    chat = workspace.chat
     workspace.settle()
     facts = workspace.store.load()
-    labels = [fact.label for fact in facts if fact.type in ("profile", "preference")]
-    if any(fact.has_key("name") for fact in facts):
-        labels = ["name"]
-    question = f"What is my {labels[0]}?" if labels else "What do you know about me?"
-    lanes = [sending_facts(lane.settings) for lane in chat.lanes]
-    play = chat.play and replace(
-        chat.play, script=TOMORROW, lines_played=0, facts=facts
-    )
-    workspace.new_session(lanes, play)
-    turns.send(chat, Outgoing(question, view, TOMORROW))
+    lanes = [sending_facts(lane.settings) for lane in workspace.chat.lanes]
+    workspace.new_session(lanes, play and replace(play, facts=facts))
+
+
+def question_about(facts: Facts) -> tuple[str, str]:
+    """A question that only a saved fact can answer, and its answer."""
+    names = [fact for fact in facts if fact.has_key("name")]
+    others = [fact for fact in facts if fact.type in ("profile", "preference")]
+    for fact in names[:1]:
+        return "What is my name?", fact.value_text
+    for fact in others[:1]:
+        return f"What is my {fact.label}?", fact.value_text
+    return "What do you know about me?", ""
 
 
 def sending_facts(settings: Settings) -> Settings:

@@ -66,12 +66,10 @@ def replace_reply(chat: Conversation, on_text: OnText = ignore) -> Exchange:
     """
     last, now = _last_exchange(chat, "ask again"), chat.history
     question = last.turn.question
-    before = replace(now.without_last_turn(), calls=now.calls)
-    if _has_edit_of_last(now):  # The user wants to see what their summary does.
-        before = replace(now, transcript=before.transcript, exchanges=before.exchanges)
+    before, needs_summary = before_asking_again(now)
     fork = chat.fork(history=before)
     try:
-        if before.summary.reaches < now.summary.reaches:  # It had the old reply in it.
+        if needs_summary:
             fork.refresh(question, lambda _: on_text(""), cause="you asked again")
         fork.reply(question, on_text)
     finally:
@@ -84,6 +82,16 @@ def replace_reply(chat: Conversation, on_text: OnText = ignore) -> Exchange:
     )
     chat.restore(history)
     return history.exchanges[-1]
+
+
+def before_asking_again(now: History) -> tuple[History, bool]:
+    """The past of the last question, and whether its summary must be refreshed first."""
+    before = replace(now.without_last_turn(), calls=now.calls)
+    if _has_edit_of_last(now):  # The user wants to see what their summary does.
+        before = replace(now, transcript=before.transcript, exchanges=before.exchanges)
+    had_the_old_reply = before.summary.reaches < now.summary.reaches
+    has_only_borrowed = all(exchange.borrowed for exchange in now.exchanges[-2:])
+    return before, had_the_old_reply or has_only_borrowed
 
 
 def _has_edit_of_last(history: History) -> bool:

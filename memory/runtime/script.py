@@ -15,6 +15,7 @@ from memory.settings import Settings
 from memory.text.toml_files import read_toml
 
 FOLDER = Path(__file__).parent / "scripts"
+STORY = "story"  # The id of story.toml, which is played like a script.
 WINDOW = ("max_turns", "max_messages", "max_tokens")
 
 
@@ -73,7 +74,7 @@ def experiments() -> dict[str, Script]:
 @cache
 def is_ours(id: str) -> bool:
     """Whether a script with this id comes with the app, unchanged."""
-    return any(load_script(path.stem).id == id for path in FOLDER.glob("*.toml"))
+    return id in (STORY, *(load_script(path.stem).id for path in FOLDER.glob("*.toml")))
 
 
 def fillers(count: int, said: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from memory.conversation import Conversation
+from memory.errors import LabError
 from memory.long_term.learning import NOT_YET, Learned
 from memory.long_term.store import Snapshot
 from memory.models.reuse import is_public
@@ -229,9 +230,18 @@ def _ask_again(chat: Chat, view: View, lanes: list[InHand]) -> None:
     if not outcomes[0].error:
         chat.record(Action(len(first.chat.history.transcript), "/again"))
     _show_replies(chat, shown)
-    if error := next((each.error for each in outcomes if each.error), None):
-        raise error
+    _raise_failure(shown, outcomes)
     _refresh(chat, shown, view)
+
+
+def _raise_failure(shown: list[InHand], outcomes: list[Outcome]) -> None:
+    """If only some lanes have failed, it says which. One that is too large shows that."""
+    errors = [outcome.error for outcome in outcomes]
+    if errors[0] and all(errors):
+        raise errors[0]
+    for (lane, _), error in zip(shown, errors, strict=True):
+        if error and not isinstance(error, limits.TooLarge):
+            raise LabError(f"{lane.settings.strategy.capitalize()} failed. {error}")
 
 
 def _failed_last(chat: Chat) -> list[Outgoing]:

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from memory.config import Config
 from memory.conversation import Conversation
 from memory.errors import LabError, prefixed
-from memory.history import History
+from memory.history import Exchange, History
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.file.places import InMemory
 from memory.long_term.forgetting import phrases_of, still_held
@@ -20,13 +20,14 @@ from memory.long_term.learning import Learned
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
 from memory.models.responder import Responder
-from memory.runtime import chat_commands, commands, own_code, read_ahead, turns
+from memory.runtime import chat_commands, commands, own_code, read_ahead, turns, why
 from memory.runtime.autosave import Autosave
 from memory.runtime.chat import Chat
 from memory.runtime.commands import Command
 from memory.runtime.drafts import Drafts
 from memory.runtime.fact_review import FactReview
-from memory.runtime.jobs import FIRST_LANE, Job, Live, Outgoing, View
+from memory.runtime.inquiry import Inquiry
+from memory.runtime.jobs import FIRST_LANE, InHand, Job, Live, Outgoing, Round, View
 from memory.runtime.worker import Worker
 from memory.saving import copies, handoff
 from memory.saving.copies import Copy, Holder
@@ -69,6 +70,7 @@ class Workspace:
         self.chat = Chat(conversation, self._own_review, lambda: self.saving.save())
         self.news = self.chat.news
         self.what_ifs: list[Worker] = []
+        self.inquiry: Inquiry | None = None  # “Why did it say that?”
 
         # The ids of what a browser has lately asked for, in case it asks again.
         self.done = deque[str](maxlen=50)
@@ -96,7 +98,7 @@ class Workspace:
 
     @property
     def workers(self) -> list[Worker]:
-        return [self.chat, *self.what_ifs]
+        return [self.chat, *self.what_ifs, *filter(None, [self.inquiry])]
 
     @property
     def busy(self) -> bool:
@@ -152,6 +154,8 @@ class Workspace:
                 turns.take_back(self.chat)
             case "again":
                 turns.ask_again(self.chat, view)
+            case "why":
+                self.chat.submit(Round(partial(self._why, command.argument, view)))
             case "reset":
                 self.clear_chat()
             case _:
@@ -160,7 +164,7 @@ class Workspace:
 
     def stop(self) -> None:
         self.chat.stop()
-        for worker in (each for each in self.what_ifs if each.busy):
+        for worker in (each for each in self.workers[1:] if each.busy):
             worker.interrupt()
             worker.notice = "Stopped."
 
@@ -173,6 +177,24 @@ class Workspace:
         for worker in self.what_ifs:
             worker.interrupt()
         self.what_ifs = []
+        self.close_why()
+
+    def ask_why(self, exchange: Exchange, place: range | None) -> None:
+        self.close_why()
+        self.inquiry = Inquiry(self.responder, exchange, place, self.news)
+        self.news.publish()
+
+    def close_why(self) -> None:
+        if inquiry := self.inquiry:
+            self.inquiry = None
+            inquiry.interrupt()
+
+    def _why(self, word: str, view: View, lanes: list[InHand]) -> None:
+        """/why is about the first lane that wrote a reply of its own."""
+        replies = [why.last_answered(lane.history) for lane, _ in lanes[: view.lanes]]
+        exchange = next((each for each in replies if not each.borrowed), replies[0])
+        why.check_possible(self.responder, exchange)
+        self.ask_why(exchange, why.find_word(exchange.turn.reply, word))
 
     # Sessions.
 
@@ -337,6 +359,7 @@ class Workspace:
                 # A reply that is on its way may repeat it. Its message stays, as unsent.
                 for worker in self.workers:
                     worker.interrupt()
+                self.close_why()
                 for drafts in self.drafts.values():
                     drafts.erase(eraser)
                 self.erasures += 1

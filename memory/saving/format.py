@@ -363,6 +363,8 @@ class Play(BaseModel, extra="forbid"):
     lines_played: int
     back_to: str
     facts: list[dict[str, Any]]  # As in a memory file.
+    trace: str = ""
+    question: str = ""
 
 
 # The history's lists, each with the name that it is stored under and its kind of item.

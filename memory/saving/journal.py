@@ -199,7 +199,7 @@ def _chat_state(name: str, fields: Mapping[str, str]) -> ChatState:
 def _play(data: Any) -> Play:
     saved = format.Play.model_validate(data)
     facts = tuple(map(from_record, saved.facts))
-    return Play(saved.script, saved.title, saved.lines_played, saved.back_to, facts)
+    return Play(**saved.model_dump(exclude={"facts"}), facts=facts)
 
 
 def _changes_in(history: History) -> Changes:

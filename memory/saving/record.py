@@ -40,3 +40,5 @@ class Play:
     lines_played: int = 0
     back_to: str = field(default="", metadata=OURS)  # The id of the user's own session.
     facts: Facts = ()  # The scratch store.
+    trace: str = ""  # The script's phrase,
+    question: str = ""  # and the line that asks for it.

@@ -54,6 +54,18 @@ def words(text: str) -> list[str]:
     return re.findall(rf"{_LETTER}+|[{_UNSPACED}]", text.casefold())
 
 
+def places_of_words(text: str) -> list[range]:
+    """
+    >>> text = "**Seat 47**, at 4,000-odd feet. 你好"
+    >>> [text[place.start : place.stop] for place in places_of_words(text)]
+    ['Seat', '47', 'at', '4,000-odd', 'feet', '你', '好']
+    """
+    plain = re.sub(
+        r"[*`#|<>~=—–]|(?<!\w)[-_]+|[-_]+(?!\w)", lambda x: " " * len(x[0]), text
+    )
+    return [range(*piece.span()) for piece in _PIECE.finditer(plain)]
+
+
 def stem(word: str) -> str:
     """Rough, but the same for most forms of a word.
 

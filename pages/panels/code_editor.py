@@ -13,7 +13,7 @@ from memory.runtime.drafts import CODE, Draft
 from memory.runtime.workspace import Workspace
 from memory.short_term.own.strategy import EXAMPLES, STARTER
 from pages.panels import widgets
-from pages.panels.draft_box import draft_box, latest
+from pages.panels.draft_box import Box, draft_box, latest
 from pages.panels.markup import alert, heading, hint, label, show, tag, text
 from pages.shell import state
 from pages.shell.in_class import offer_button
@@ -44,10 +44,8 @@ class CodeEditor:
         draft, line = state.drafts().open(self._box, self.code, self.code), 0
         if isinstance(failure, StrategyFailed) and not draft.changed:
             line = failure.line
-        name = "Your code, in Python"
-        draft_box(
-            self._box, draft, name, language="python", height=height, faulty_line=line
-        )
+        box = Box("Your code, in Python", "python", faulty_line=line)
+        draft_box(self._box, draft, box, height)
 
     def output(self, failure: LabError | None, printed: str) -> str:
         draft = state.drafts().get(self._box)

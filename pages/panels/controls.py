@@ -48,9 +48,9 @@ def setting(lane: LaneHandle, name: str, prefix: str = "chat") -> dict[str, Any]
     return state.bind(key, value, lambda new: lane.change(**{name: new}))
 
 
-def offered(chosen: str = "") -> dict[str, str]:
+def offered(*in_use: str) -> dict[str, str]:
     """Hosted is for a lane of Compare, so elsewhere it is listed only while in use."""
-    names = (name for name in STRATEGIES if name != "hosted" or name == chosen)
+    names = (name for name in STRATEGIES if name != "hosted" or name in in_use)
     return {name: name.capitalize() for name in names}
 
 

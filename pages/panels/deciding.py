@@ -16,7 +16,7 @@ from memory.saving import copies
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
 from pages.panels import widgets
-from pages.panels.markup import bold, bullets, chip, hint, label, show, tag, text
+from pages.panels.markup import bold, bullets, chip, label, show, tag, text
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
@@ -36,15 +36,6 @@ def offers(workspace: Workspace, learned: Sequence[Learned]) -> list[Offer]:
         return [offer for each in learned for offer in _offers(workspace, each)]
     except LabError:  # The store's own panel says what is wrong with it.
         return []
-
-
-def overrule_buttons(workspace: Workspace, learned: Sequence[Learned]) -> None:
-    """One for each guess about the last message."""
-    if slot := optional(found := offers(workspace, learned)):
-        for i, offer in enumerate(found[:MOST_BUTTONS]):
-            with slot, toolbar(key := f"remember_{i}"):
-                st.button(offer.label, key=key, on_click=attempt(offer.accept))
-                show(hint(offer.about))
 
 
 def _offers(workspace: Workspace, learned: Learned) -> Iterator[Offer]:

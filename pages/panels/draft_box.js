@@ -24,7 +24,7 @@ function coloured(line, language) {
 
 // Ctrl+Enter presses the nearest main button, which is Run or Save.
 function submit(root) {
-  const main = '[data-testid="stBaseButton-primary"]';
+  const main = '[data-testid="stBaseButton-primary"], .button.primary';
   root.own.flush();
   setTimeout(() => root.closest(`:has(${main})`)?.querySelector(main).click());
 }
@@ -132,7 +132,7 @@ function mount(parent, data) {
     if (!own.timer) return;
     clearTimeout(own.timer);
     own.timer = 0;
-    own.send("typed", { serial: own.serial, content: own.view.read(), version: ++own.version, erases: own.erases });
+    own.send({ serial: own.serial, content: own.view.read(), version: ++own.version, erases: own.erases });
   };
   const onInput = (wait = PAUSE_MS) => {
     clearTimeout(own.timer);
@@ -143,9 +143,10 @@ function mount(parent, data) {
   return root;
 }
 
-export default function ({ parentElement, data, setStateValue }) {
+// Draw the box in `parentElement`, or bring it up to date. `send` tells the server what was typed.
+function draftBox(parentElement, data, send) {
   const { own } = parentElement.querySelector(".draft-box") ?? mount(parentElement, data);
-  own.send = setStateValue;
+  own.send = send;
   const isUntouched = JSON.stringify(own.view.read()) === own.clean;
   if (own.server && own.server !== data.server && !isUntouched) {
     // The server has restarted, so only this box has what was typed. Tell it again.

@@ -8,8 +8,8 @@ from memory.errors import LabError
 from memory.long_term.selection import MAX_FACT_TOKENS
 from memory.runtime.lane_handle import LaneHandle
 from pages.panels import controls, widgets
-from pages.panels.chosen import LAST, NEXT, Chosen
 from pages.panels.markup import chip, hint, table, tag, text
+from pages.picture.shown import Shown
 from pages.shell import state
 
 SCORES_SHOWN = 200
@@ -70,18 +70,16 @@ def learn_when(lane: LaneHandle) -> None:
     widgets.segments("When facts are learned", WHEN, show_label=True, **binding)
 
 
-def scores(shown: Chosen) -> str:
+def scores(shown: Shown) -> str:
     """For the facts of that request. Empty while nothing had to be chosen."""
     chat, question = shown.chat, shown.request.question
-    if shown.which == LAST and shown.logged:
-        selection = chat.history.exchanges[-1].selection
-    elif shown.which == NEXT:
+    if shown.moment == "sent" and shown.answered:
+        selection = shown.answered.selection
+    else:
         try:
             selection = chat.select_facts(question)
         except LabError:  # The page says why.
             return ""
-    else:
-        return ""
     if selection.scores is None:
         leaves_some = len(selection.sent) < len(selection.stored)
         if chat.settings.send_facts != "none" and leaves_some:

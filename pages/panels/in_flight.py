@@ -1,36 +1,9 @@
-"""A reply that is on its way, as markup: what it waits for, and its words so far."""
+"""Work that is going on, as markup: what it waits for, and its words so far."""
 
-from collections.abc import Sequence
-
-from memory.history import History
 from memory.runtime.jobs import Live
-from memory.runtime.snapshot import Lane
-from memory.runtime.worker import Worker
-from pages.panels.markup import chip, hint, remark, said, tag, text, turn_box
+from pages.panels.markup import tag, text
 
 PATIENCE_SECONDS = 5
-
-
-def in_flight(lane: Lane, waiting: Sequence[str] = ()) -> str:
-    """`waiting` are the messages that are queued behind it."""
-    if not (live := lane.live):
-        return ""
-    status = progress(live)
-    more = f" (+{len(waiting) - 1})" if waiting[1:] else ""
-    following = hint(f"Next: {waiting[0][:80]}{more}") if waiting else ""
-    if not lane.is_replying:
-        return status + following
-    again = remark(chip("Asking again", "question"))
-    asked = said(lane.question) if lane.question else again
-    reply = tag("reply working", text(live.reply)) if live.reply or not status else ""
-    return turn_box("question", lane.turn_in_hand, asked, reply, status) + following
-
-
-def in_flight_after(worker: Worker, drawn: History) -> str:
-    """For a page that has drawn these turns, and will be run again for the next."""
-    lane = worker.snapshot.first
-    is_next = len(lane.history.transcript) == len(drawn.transcript)
-    return in_flight(lane) if is_next else ""
 
 
 def working(live: Live | None) -> str:

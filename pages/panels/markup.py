@@ -28,7 +28,8 @@ def tag(classes: str, *inner: str, name: str = "div", **attributes: object) -> s
     more = ""
     for key, value in attributes.items():
         more += f' {key.replace("_", "-")}="{escape(str(value))}"'
-    return f'<{name} class="{classes}"{more}>{"".join(inner)}</{name}>'
+    end = "" if name == "input" else f"</{name}>"
+    return f'<{name} class="{classes}"{more}>{"".join(inner)}{end}'
 
 
 def button(
@@ -61,6 +62,22 @@ def segments(
         more = {"role": "radio", "aria_checked": is_on}
         buttons.append(button(name, action, value, kind="", disabled=disabled, **more))
     return tag("segments", *buttons, role="radiogroup", aria_label=about)
+
+
+def menu(about: str, action: str, names: Mapping[str, str], chosen: str) -> str:
+    """For a region: a list that drops down."""
+    options = []
+    for value, name in names.items():
+        more = {"value": value} | ({"selected": ""} if value == chosen else {})
+        options.append(tag("", text(name), name="option", **more))
+    return tag("menu", *options, name="select", aria_label=about, data_do=action)
+
+
+def checkbox(words: str, action: str, is_on: bool) -> str:
+    """For a region. Its action gets "on" or ""."""
+    more = {"data_value": "", "checked": ""} if is_on else {"data_value": "on"}
+    box = tag("", name="input", type="checkbox", data_do=action, **more)
+    return tag("", box, text(words), name="label")
 
 
 def chip(words: str, kind: str = "plain") -> str:

@@ -5,22 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from memory.activities.insight.asked_for import asked_for
 from memory.errors import LabError
 from memory.runtime import demos, playing
 from memory.runtime.script import Script
-from memory.runtime.snapshot import ChatSnapshot
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
-from memory.short_term.guard.statements import most_code_like
 from pages.panels import widgets
 from pages.panels.markup import alert, heading, hint, message, said, show
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
 from pages.shell.page import Page
-
-LINES_SEARCHED = 200
 
 
 def script_buttons(
@@ -43,18 +38,11 @@ def back_button(workspace: Workspace) -> None:
     st.button("Back to my chat", icon=icon, on_click=leave, help=tip)
 
 
-def phrase_to_trace(now: ChatSnapshot, script: Script) -> str:
-    """What the last question asks for, or else the newest value that was said."""
-    history, said = now.first.history, now.said
-    is_answered = 0 < len(history.transcript) == len(said)
-    if is_answered and (wanted := asked_for(history, len(said))):
-        return wanted
-    for line in reversed(said[-LINES_SEARCHED:]):
-        if line == script.lines[0]:
-            return script.trace
-        if line not in script.lines and (value := most_code_like(line)):
-            return value
-    return "" if said else script.trace
+def tomorrow_button(page: Page) -> None:
+    sleep = attempt(playing.come_back_tomorrow, page.workspace, page.view)
+    is_empty = bool(page.follow(lambda: not page.chat.said))
+    icon = ":material/bedtime:"
+    st.button("Come back tomorrow", icon=icon, on_click=sleep, disabled=is_empty)
 
 
 def demo_in_play(workspace: Workspace) -> Script | None:
@@ -68,12 +56,13 @@ def demo_player(page: Page, demo: Script) -> None:
     chat, lines = page.workspace.chat, demo.lines
     done = playing.place(chat, demo)
     coming = f"Next: {lines[done][:120]}" if lines[done:] else "The end."
-    show(hint(f"{done} of {len(lines)} lines. {coming}"))
     with toolbar("demo"):
         step = attempt(playing.play_step, chat, demo, page.view)
         button = partial(st.button, type="primary", disabled=done == len(lines))
         button("Next line", key="forward_demo", on_click=step)
         st.button("Start again", on_click=attempt(_start, page.workspace, demo))
+        show(hint(f"{done} of {len(lines)} lines. {coming}"))
+        back_button(page.workspace)
 
 
 def demos_menu(workspace: Workspace) -> None:

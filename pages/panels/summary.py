@@ -52,7 +52,7 @@ def _versions(lane: LaneHandle, prefix: str) -> None:
             show(_version(summaries[i], summaries[i - 1] if i else Summary()))
     for last in history.compactions[-1:]:
         when = f"The last refresh ran after turn {last.after_turn}"
-        show(hint(f"{when}, because {last.cause}: {last.sizes}."))
+        show(hint(f"{when}, because {last.cause}."))
     none_yet = "There is no summary yet. One is made when a turn leaves the window."
     show(hint("" if summaries else none_yet))
     blocked = not (history.transcript and strategy_of(lane.settings).has_summary)

@@ -33,7 +33,8 @@ def _under(exchange: Exchange, lane_name: str) -> str:
     return "" if exchange.borrowed or strategy in lane_name else hint(strategy)
 
 
-def verdict_line(verdict: Verdict, phrase: str) -> str:
+def verdict_line(verdict: Verdict, phrase: str, *, is_asked_for: bool) -> str:
+    """Unless the question is known to ask for the phrase, the reply need not have it."""
     if verdict.place == "sealed":
         reply = f"The reply {'has' if verdict.used else 'does not have'} “{phrase}”."
         why = f" Only the server can read its compacted item. {reply}"
@@ -41,9 +42,11 @@ def verdict_line(verdict: Verdict, phrase: str) -> str:
     if verdict.sent:
         missed = "✗ Sent, and the model missed it"
         mark = good_or_bad(verdict.used, "✓ Sent and used", missed)
+        if not (verdict.used or is_asked_for):
+            mark = chip("Sent, and not in the reply")
         return tag("verdict", mark, text(f" “{phrase}” was {PLACES[verdict.place]}."))
-    guessed = "is in the reply all the same, so that was a guess."
+    guessed = "is in the reply all the same, so the model knew it or guessed it."
     why = guessed if verdict.used else f"was {verdict.reason}."
-    if verdict.invented:
+    if verdict.invented and is_asked_for:
         why += f" The model made up “{verdict.invented[0]}”."
     return tag("verdict", chip("✗ Not sent", "bad"), text(f" “{phrase}” {why}"))

@@ -17,7 +17,7 @@ from pages.shell.page import Page
 from pages.shell.tab import Tab
 
 HERE = Path(__file__).parent
-PICTURE = HERE.parent / "panels" / "overview" / "picture"
+PICTURE = HERE.parent / "picture" / "picture"
 
 
 def _joined(*paths: Path) -> str:

@@ -5,13 +5,14 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from memory.conversation import Conversation
 from memory.runtime.jobs import FIRST_LANE, Job, Live, View
 from pages.panels import widgets
 from pages.panels.in_flight import progress
 from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
-from pages.panels.playing import back_button
+from pages.panels.playing import back_button, demo_in_play
 from pages.shell import frame, in_class, linking, responder, saving, state
 from pages.shell.layout import optional, toolbar
 from pages.shell.navigation import PAGES
@@ -51,7 +52,8 @@ def begin(name: str, view: View = FIRST_LANE) -> Page:
     return page
 
 
-def draw(page: Page, name: str) -> None:
+def draw(page: Page, name: str, *, has_own_headline: bool = False) -> DeltaGenerator:
+    """Returns the place of the page's first sentence."""
     if not state.get("has_followed_link"):
         state.put("has_followed_link", True)
         linking.follow_link(page.workspace)
@@ -63,7 +65,10 @@ def draw(page: Page, name: str) -> None:
             st.query_params[key] = value
         elif key in st.query_params:
             del st.query_params[key]
-    show(tag(f"purpose of-{name}", text(PAGES[name])))
+    headline = st.container(key="headline")
+    if not has_own_headline:
+        with headline:
+            show(tag("purpose", text(PAGES[name])))
     show(alert(state.recall("link_error", "")))
     if page.workspace.busy or page.workspace.chat.history.transcript:
         state.forget("link_error")
@@ -91,14 +96,15 @@ def draw(page: Page, name: str) -> None:
                 st.button(words, on_click=state.leave, args=(back_to,))
             st.button("Back to my own", on_click=state.leave)
     responder.download_banner(page)
+    return headline
 
 
 def _script_banner(page: Page, name: str) -> None:
     """Overview and Compare have this button beside Play, and no room for a banner."""
     play = page.workspace.chat.play
-    if (
-        slot := optional(play and name in ("short_term", "long_term", "sessions"))
-    ) and play:
+    has_a_player = name == "short_term" and demo_in_play(page.workspace)
+    has_room = name in ("short_term", "long_term", "sessions") and not has_a_player
+    if (slot := optional(play and has_room)) and play:
         with slot, toolbar("visit_script"):
             scratch = (
                 "It has a scratch store, and your own chat and facts are set aside."

@@ -20,8 +20,8 @@ window.presenterKeys ??= (event) => {
   if (!document.querySelector(".presenting") || !(forward || ["ArrowLeft", "PageUp"].includes(event.key))) return;
   const isTyping = event.target.matches("textarea, input:not([type=checkbox], [type=radio])") && event.target.value;
   if (event.repeat || event.altKey || event.ctrlKey || event.metaKey || (isTyping && !isPageKey)) return;
-  const steps = ['[class*="st-key-cell_"]:not(:has(.reveal)) [class*="st-key-run_"]', '[class*="st-key-forward_"]', ".st-key-suggestion"];
-  const wanted = forward ? steps.map((each) => `${each} button`) : ["button.take-back"];
+  const steps = ['[class*="st-key-cell_"]:not(:has(.reveal)) [class*="st-key-run_"]', '[class*="st-key-forward_"]'];
+  const wanted = forward ? [...steps.map((each) => `${each} button`), "button.suggestion"] : ["button.take-back"];
   const [run, ...others] = wanted.map((each) => [...document.querySelectorAll(each)]);
   const button = run[0] ?? others.flat().find((each) => !each.disabled);
   if (!button) return;

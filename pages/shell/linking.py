@@ -7,7 +7,7 @@ from memory.runtime import following, links
 from memory.runtime.script import experiments
 from memory.runtime.workspace import Workspace
 from pages.panels.markup import show
-from pages.panels.overview import lanes as overview
+from pages.panels.overview import secret_code
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
@@ -15,7 +15,7 @@ from pages.shell.layout import optional, toolbar
 
 def query_of(workspace: Workspace, page: str) -> dict[str, str]:
     if page == "overview":
-        return overview.to_query(workspace.chat.settings)
+        return secret_code.to_query(workspace.chat)
     if page == "lessons":
         return {"lesson": state.get("lesson", "")}
     if page in ("short_term", "long_term", "sessions"):
@@ -47,7 +47,7 @@ def follow_link(workspace: Workspace) -> None:
 def take_up(workspace: Workspace, query: dict[str, str], invitation: str = "") -> None:
     """A link and an invitation carry the same things."""
     following.follow(workspace, query, invitation)
-    overview.follow(workspace.chat, query)
+    secret_code.follow(workspace.chat, query)
     if query.get("script") in experiments():
         state.put("script", query["script"])
     if phrase := query.get("trace", "")[:200]:

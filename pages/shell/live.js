@@ -1,5 +1,6 @@
 // The browser's half of live_socket.py: one socket for the tab, whichever page it shows.
 const REFUSED = 4403, UNKNOWN_TAB = 4404;
+const WITH_A_VALUE = "select, input[type=text]"; // These act when they change, and not on a click.
 const FIRST_RETRY_MS = 200, LAST_RETRY_MS = 3000, PATIENCE_MS = 3000, SETTLING_MS = 30;
 
 export default function ({ data, setTriggerValue }) {
@@ -83,7 +84,10 @@ function start() {
   window.pushedRegions = new Map();
   document.addEventListener("click", ({ target }) => {
     const control = target.closest?.("[data-region] [data-do]");
-    if (control) link.act(control.dataset.do, control.dataset.value);
+    if (control && !control.matches(WITH_A_VALUE)) link.act(control.dataset.do, control.dataset.value);
+  });
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches(WITH_A_VALUE) && target.matches("[data-region] [data-do]")) link.act(target.dataset.do, target.value);
   });
   // While Streamlit's own socket is down, it cannot be woken. It may come back to a new server.
   const app = document.querySelector('[data-testid="stApp"]');

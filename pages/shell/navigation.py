@@ -8,7 +8,7 @@ PAGES = {  # Each page's file, and the sentence that it opens with.
     "overview": "A model remembers nothing. The app chooses what to send.",
     "lessons": "Predict what will be sent, run it, and read the code that decided.",
     "short_term": "Chat, and change the strategy at any moment. "
-    "The panel shows what the model is sent.",
+    "The box holds all that the model is sent.",
     "long_term": "Saved facts last longer than a chat. "
     "Edit them, and watch them go into the request.",
     "compare": "Send the same messages under different strategies, "

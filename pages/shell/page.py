@@ -29,7 +29,10 @@ from pages.shell.state import TabMemory
 
 T = TypeVar("T")
 Size = Literal["stretch", "content"]
-REGION_SCRIPT = Path(__file__).with_name("region.js").read_text("utf-8")
+HERE = Path(__file__).parent
+REGION_SCRIPT = "".join(
+    (HERE / x).read_text("utf-8") for x in ("morph.js", "region.js")
+)
 # From the clock, so that no number means another run after a restart.
 _runs = itertools.count(time.time_ns())
 
@@ -96,13 +99,20 @@ class Page:
         kind: str = "",
         width: Size = "stretch",
         height: Size = "content",
+        script: str = "",
     ) -> None:
-        """Place a region here. `kind` is a class for the style sheets."""
-        name = f"live_{kind}{len(self.regions)}"
+        """Place a region here.
+
+        `kind` is a class for the style sheets. A region with a draft box in it needs
+        that box's `script`.
+        """
+        name = f"live_{kind.replace(' ', '_')}{len(self.regions)}"
         region = self.regions[name] = Region(draw, streams, draw())
         data = {"name": name, "kind": kind, "run": self.run, "html": region.html}
         place = st.components.v2.component(
-            "region", js=REGION_SCRIPT, isolate_styles=False
+            "editing_region" if script else "region",
+            js=script + REGION_SCRIPT,
+            isolate_styles=False,
         )
         place(key=name, data=data, width=width, height=height)
 

@@ -11,14 +11,12 @@ export default function ({ parentElement, data }) {
     const html = pushed?.run === data.run ? pushed.html : root.run === data.run ? root.html : data.html;
     root.run = data.run;
     if (html === root.html) return;
-    const focused = root.contains(document.activeElement) && nameOf(document.activeElement);
     root.dispatchEvent(new Event("repainting", { bubbles: true }));
-    root.innerHTML = root.html = html;
-    const controls = focused ? [...root.querySelectorAll("[tabindex], button, input")] : [];
-    controls.find((each) => nameOf(each) === focused)?.focus({ preventScroll: true });
+    morph(root, Object.assign(document.createElement("template"), { innerHTML: (root.html = html) }).content);
+    for (const place of root.querySelectorAll("[data-draft]")) {
+      draftBox(place, JSON.parse(place.dataset.draft), (typed) => window.liveLink.act("typed", JSON.stringify(typed)));
+    }
     root.dispatchEvent(new Event("repainted", { bubbles: true }));
   };
   root.repaint();
 }
-
-const nameOf = (control) => control.ariaLabel ?? control.dataset.key ?? `${control.dataset.do} ${control.textContent}`;

@@ -42,11 +42,11 @@ def export_button(workspace: Workspace, id: str, label: str) -> None:
 def status() -> str:
     workspace = state.own_workspace()
     if workspace.saving.problem or state.visiting():
-        return tag("", "· not saved", name="span")
+        return tag("", " · not saved", name="span")
     if workspace.chat.play:
-        return tag("", "· a script's session", name="span")
+        return tag("", " · a script's session", name="span")
     kept = span(workspace.saving.session_store.lifetime.retention)
-    return tag("", f"· saved for {kept}", name="span", title=promise(workspace))
+    return tag("", f" · saved for {kept}", name="span", title=promise(workspace))
 
 
 def promise(workspace: Workspace) -> str:

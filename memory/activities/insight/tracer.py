@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from memory.activities.insight.asked_for import asked_for
 from memory.context import Context
 from memory.history import Exchange, History
 from memory.long_term.facts import Fact, as_text
@@ -20,12 +19,13 @@ from memory.text.values import exact_values
 from memory.text.words import keywords, mentions, phrase_pattern, sentences
 from memory.transcript import Transcript
 
-Place = Source | Literal["reply", "sealed", "gone", "unsaid", "unasked"]
+Place = Source | Literal["turn", "reply", "sealed", "gone", "unsaid", "unasked"]
 Finder = Callable[[str], object]
 # A phrase that is in several places is reported in the first of these.
 PLACES: dict[Place, str] = {
     "question": "in the message",
     "window": "in the window",
+    "turn": "in a past turn",  # Under a strategy that has no window.
     "chosen": "in a chosen turn",
     "notes": "in your notes",
     "waiting": "waiting",
@@ -143,11 +143,6 @@ def verdict(history: History, turn_id: int, phrase: str) -> Verdict:
         return Verdict(place, used, "never said", "", invented)
     why = _how_it_was_lost(history, exchange, phrase, said[-1])
     return Verdict(place, used, why, "session memory", invented)
-
-
-def asks_about(history: History, turn_id: int, phrase: str) -> bool:
-    wanted = asked_for(history, turn_id)
-    return mentions(wanted, phrase) or mentions(phrase, wanted)
 
 
 def from_the_store(exchange: Exchange) -> list[Fact]:

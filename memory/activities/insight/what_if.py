@@ -10,7 +10,7 @@ from memory.history import History
 from memory.log import Log
 from memory.long_term.store import Snapshot
 from memory.models.responder import Call, OnText, ignore
-from memory.parts import Block
+from memory.runtime.leaving_out import Part, without
 from memory.short_term import limits
 from memory.transcript import name_runs
 
@@ -39,19 +39,10 @@ def under_strategy(
     return fork.reply(question, on_text).call
 
 
-def without_block(
-    fork: Conversation, context: Context, block: Block, on_text: OnText = ignore
+def without_part(
+    fork: Conversation, context: Context, part: Part, on_text: OnText = ignore
 ) -> Call:
-    """A message goes with its whole turn, as user and assistant must alternate."""
-    notes = tuple(note for note in context.notes if note.source != block.source)
-    smaller = replace(context, notes=notes, spans=(), counter=fork.responder.counter)
-    smaller = smaller.with_extras(
-        hits=() if block.source == "retrieved" else context.extras.hits,
-        sealed=None if block.source == "compacted" else context.extras.sealed,
-    )
-    for span in context.spans:
-        others = (turn for turn in span.turns if turn.id != block.turn_id)
-        smaller = smaller.with_turns(span.source, others, span.why)
+    smaller = without(replace(context, counter=fork.responder.counter), [part])
     limits.check_size(smaller, fork.settings, fork.responder)
     return fork.ask(smaller, on_text, is_new_turn=True)
 

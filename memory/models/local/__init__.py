@@ -1,8 +1,8 @@
 """The responder that needs no key: a GGUF model on llama.cpp, in this process."""
 
 import json
-from collections.abc import Callable, Generator
-from dataclasses import replace
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from memory.context import Context
@@ -10,7 +10,15 @@ from memory.models.caches import cleared_on_erase
 from memory.models.download import Download
 from memory.models.estimate import ESTIMATE
 from memory.models.local import catalog, slots
-from memory.models.responder import Answer, OnText, Reading, Responder, Wrapper
+from memory.models.local.weighing import Weighing
+from memory.models.responder import (
+    Answer,
+    Likelihood,
+    OnText,
+    Reading,
+    Responder,
+    Wrapper,
+)
 from memory.models.reuse import SharedAnswers
 from memory.parts import TokenCounter
 
@@ -110,6 +118,23 @@ class LocalResponder(Responder):
             answer = replace(answer, warning=warning, is_cut_off=True)
         text = context.extras.opening + written if written.strip() else ""
         return replace(answer, text=text)
+
+    def weigh(
+        self, context: Context, reply: str, places: Sequence[range], on_text: OnText
+    ) -> list[Likelihood]:
+        model = self.download.wait()
+        prompt = model.prompt(context)
+
+        def compute() -> Generator[str, None, None]:
+            weighing = Weighing(model, prompt, reply)
+            for place in places:
+                found = yield from weighing.of(place, with_instead=len(places) == 1)
+                yield json.dumps(asdict(found))
+
+        key = (self.model, prompt, reply, tuple(places))
+        share = (len(prompt) + self.reply_tokens) / model.room
+        pieces, _ = _answers.read(key, compute, on_text, share)
+        return [Likelihood(**json.loads(piece)) for piece in pieces if piece]
 
     def _key(self, context: Context) -> object:
         """Everything that an answer depends on."""

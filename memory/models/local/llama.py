@@ -17,12 +17,13 @@ from memory.models.local.saved_prompts import SavedPrompts
 from memory.models.local.server import Server
 from memory.models.local.slots import COUNT, Owner, Slots
 from memory.models.local.template import Template, Tokens, gaps
-from memory.models.responder import Reading
+from memory.models.responder import Reading, ignore
 from memory.parts import TokenCounter
 
 # Room in the cache, beside one request of the largest size.
 FOR_OTHER_CHATS, FOR_THE_JUDGE = 2048, 3072
 STEP_TOKENS = 32  # A reply may have to wait for this many to be read ahead.
+LISTED_TOKENS = 200
 OnRead = Callable[[Reading], None]
 
 
@@ -33,24 +34,24 @@ class Llama:
         self._slots = Slots()
         self._saved = SavedPrompts(self._server, path)
         self._turn_at = [threading.Lock() for _ in range(COUNT)]
-        self._split = cached(self._tokenize)
+        self.split = cached(self._tokenize)
         first, *others = gaps(self._render)
         start = self._tokenize(first, parse_special=True, add_special=True)
         between = [self._tokenize(gap, parse_special=True) for gap in others]
         self._template = Template(start, *between)
         self.counter = TokenCounter(
-            text=lambda text: len(self._split(text)),
+            text=lambda text: len(self.split(text)),
             framing=self._template.framing,
             reply_start=len(self._template.end),
             accuracy="exact",
             model=name,
-            pieces=self._pieces,
+            pieces=self.pieces,
         )
         cleared_on_erase(self._empty_slots)
 
     def prompt(self, context: Context) -> Tokens:
-        request = self._template.lay_out(context.request(), self._split)
-        return request + self._split(context.extras.opening)
+        request = self._template.lay_out(context.request(), self.split)
+        return request + self.split(context.extras.opening)
 
     def generate(
         self, prompt: Tokens, limit: int, schema: str, owner: Owner, on_read: OnRead
@@ -79,13 +80,27 @@ class Llama:
             raise LabError("it gave none of the allowed answers")
         return {choice: round(share / total, 4) for choice, share in found.items()}
 
+    def next_token(
+        self, prompt: Tokens, owner: Owner
+    ) -> Generator[str, None, dict[int, float]]:
+        """The odds of the likeliest next tokens. It yields while it reads the prompt."""
+        odds = {}
+        events = self._run(prompt, owner, ignore, n_predict=1, n_probs=LISTED_TOKENS)
+        with closing(events):
+            for event in events:
+                for predicted in event.get("completion_probabilities", ()):
+                    listed = predicted["top_logprobs"]
+                    odds = {each["id"]: math.exp(each["logprob"]) for each in listed}
+                yield ""
+        return odds
+
     def steps_to_read(self, context: Context, owner: Owner) -> Iterator[Work]:
         """Small pieces of work that put a request in a slot, as far as its question.
 
         A fixed prompt is then saved, and needs no work on a later start.
         """
         fixed = self._fixed_start(owner)
-        request = self._template.lay_out(context.request(), self._split)
+        request = self._template.lay_out(context.request(), self.split)
         prompt = fixed or request[: -len(self._template.end)]
 
         def read(start: Tokens) -> None:
@@ -131,7 +146,7 @@ class Llama:
         if not owner.fixed_prompt:
             return ()
         template = self._template
-        return template.start + self._split(owner.fixed_prompt) + template.after_system
+        return template.start + self.split(owner.fixed_prompt) + template.after_system
 
     def _turn(self, slot: int, owner: Owner) -> AbstractContextManager[object]:
         """Nobody's words may get into a slot between reading a prompt and saving it."""
@@ -142,7 +157,7 @@ class Llama:
         options = {"parse_special": False, "add_special": False} | options
         return tuple(self._server.post("/tokenize", content=text, **options)["tokens"])
 
-    def _pieces(self, text: str) -> list[bytes]:
+    def pieces(self, text: str) -> list[bytes]:
         """A token that is only a part of a character comes as a list of bytes."""
         pieces = (token["piece"] for token in self._tokenize(text, with_pieces=True))
         return [x.encode() if isinstance(x, str) else bytes(x) for x in pieces]

@@ -1,5 +1,6 @@
 """A token allowance for each student, and one for the class. It records no words."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from memory.context import Context
 from memory.errors import Billed, LabError
 from memory.models import fair_queue
 from memory.models.local import place_in_queue
-from memory.models.responder import Answer, OnText, Responder, Wrapper
+from memory.models.responder import Answer, Likelihood, OnText, Responder, Wrapper
 from memory.runtime.classroom.roll import Roll
 from memory.saving.storage.storage import Storage
 
@@ -55,6 +56,17 @@ class Metered(Wrapper):
     @property
     def place_in_queue(self) -> int:
         return place_in_queue(self._allowance.user)
+
+    def weigh(
+        self, context: Context, reply: str, places: Sequence[range], on_text: OnText
+    ) -> list[Likelihood]:
+        if not Roll(self._allowance.storage).is_instructor(self._allowance.user):
+            self._allowance.reserve(context.tokens + context.counter.text(reply))
+        asking = fair_queue.asker.set(self._allowance.user)
+        try:
+            return self.real.weigh(context, reply, places, on_text)
+        finally:
+            fair_queue.asker.reset(asking)
 
     def answer(self, context: Context, on_text: OnText) -> Answer:
         if Roll(self._allowance.storage).is_instructor(self._allowance.user):

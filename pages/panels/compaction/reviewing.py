@@ -13,8 +13,7 @@ from memory.activities.case_review.reading import Read
 from memory.activities.case_review.review import Compacted, Review
 from memory.activities.case_review.runner import ReviewRunner
 from memory.activities.case_review.state import KINDS
-from pages.panels import context, widgets
-from pages.panels.chosen import Chosen, chosen
+from pages.panels import widgets
 from pages.panels.controls import TRIGGERS, trigger_size
 from pages.panels.in_flight import working
 from pages.panels.markup import (
@@ -33,6 +32,7 @@ from pages.panels.markup import (
     text,
     turn_box,
 )
+from pages.panels.picturing.inspecting import Inspector
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import labelled, optional, scrolling, secondary, toolbar
@@ -166,11 +166,9 @@ def checklist(review: Review) -> str:
 def compactions(page: Page, runner: ReviewRunner) -> None:
     not_yet = hint("After each compaction, a checklist here shows what survived it.")
     show(checklist(runner.review.snapshot()) or not_yet)
-
-    def request() -> Chosen:
-        return chosen(runner.worker.snapshot, page.memory, key="review request")
-
-    context.context_panel(page, partial(page.once, request))
+    inspector = Inspector(page, lambda: runner.worker.snapshot.lanes)
+    with st.container(key="fill_call"):
+        page.live(inspector.latest_call, kind="picture body", height="stretch")
 
 
 def case_files(runner: ReviewRunner) -> None:

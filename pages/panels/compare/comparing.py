@@ -9,18 +9,18 @@ import streamlit as st
 from memory.runtime import demos
 from memory.runtime.chat import Chat
 from memory.runtime.lane_handle import LaneHandle
-from memory.runtime.playing import play
+from memory.runtime.playing import pinned, play
 from memory.runtime.script import Script, experiments, fillers
 from memory.runtime.snapshot import ChatSnapshot, Lane
 from memory.runtime.workspace import Workspace
-from memory.short_term.guard.statements import statements
 from memory.short_term.strategies import STRATEGIES, strategy_of
 from pages.panels import controls, playing, widgets
 from pages.panels.markup import heading, hint, show
+from pages.panels.picturing import phrase
 from pages.panels.summary import summary_tools
 from pages.shell import state
 from pages.shell.frame import attempt
-from pages.shell.layout import labelled, toolbar
+from pages.shell.layout import toolbar
 from pages.shell.page import Page
 
 LETTERS = "ABCD"
@@ -44,7 +44,8 @@ def script_controls(page: Page) -> Script:
         """The script may have been chosen just before the click."""
         script = scripts[state.get(binding["key"]) or name]
         lanes = [lane.settings for lane in workspace.chat.lanes]
-        lanes = [script.pin(each) if state.get("pin", True) else each for each in lanes]
+        if state.get("pin", True):
+            lanes = [pinned(workspace, script, each) for each in lanes]
         play(workspace, script, count, page.view, lanes)
 
     def add_fillers() -> None:
@@ -58,7 +59,7 @@ def script_controls(page: Page) -> Script:
     return scripts[name]
 
 
-def lane_options(workspace: Workspace) -> None:
+def lane_options(workspace: Workspace, lanes: dict[str, Lane]) -> None:
     chat = workspace.chat
 
     def resize(count: int) -> None:
@@ -86,52 +87,39 @@ def lane_options(workspace: Workspace) -> None:
         st.number_input(words, 1, 200, **kept("fillers", 4))
         st.toggle("A script sets the window and the facts", **kept("pin", True))
         widgets.figures_switch()
+    if menu := widgets.open_menu("A lane's settings", 460, "lane_settings"):
+        with menu:
+            names = {name[0]: name for name in lanes}
+            letter, binding = state.remembered("settings of", "A", among=names)
+            widgets.segments("Lane", names, **binding)
+            _lane_settings(LaneHandle(chat, LETTERS.index(letter)), letter)
 
 
-def lane_controls(lane: LaneHandle, letter: str) -> None:
-    with st.container(width="content"):
-        show(heading(letter))
-    names = {name: name.capitalize() for name in STRATEGIES}
-    binding = controls.setting(lane, "strategy", letter)
-    widgets.select(f"Strategy of lane {letter}", names, width=150, **binding)
-    has_window = strategy_of(lane.settings).has_window
-    words = controls.describe_window(lane.settings) if has_window else "More"
-    with widgets.menu(words, 440, key=f"settings_{letter}"):
-        with toolbar(f"window_{letter}"):
-            controls.window(lane, letter)
-        controls.strategy_options(lane, letter)
-        controls.rare(lane, letter)
-        st.toggle("Use saved facts", **controls.sends_facts(lane, letter))
-        if lane.settings.strategy == "mine":
-            show(hint("To change the code, choose Mine on Short-term."))
+def _lane_settings(lane: LaneHandle, letter: str) -> None:
+    with toolbar(f"window_{letter}"):
+        controls.window(lane, letter)
+    controls.strategy_options(lane, letter)
+    controls.rare(lane, letter)
+    st.toggle("Use saved facts", **controls.sends_facts(lane, letter))
+    if lane.settings.strategy == "mine":
+        show(hint("To change the code, choose Mine on Short-term."))
 
 
-def trace_controls(page: Page, script: Script) -> tuple[str, int]:
-    """The phrase to follow, and the turn to show."""
-    said, turns = page.chat.said, page.chat.first.history.transcript
-    if linked := state.get("traced by a link"):  # It lasts into the first script.
-        state.remember("traced", linked)
-        state.put("traced by a link", "" if said else linked)
-    usual = playing.phrase_to_trace(page.chat, script) or None
-    phrase, binding = state.remembered("traced", usual)
-    told = [each for line in said[:200] for each in statements(line, 0)]
-    values = [value for statement in told for value in statement.values]
-    with labelled("Follow"):
-        widgets.select(
-            "Phrase to trace",
-            list(dict.fromkeys(filter(None, [phrase, *values]))),
-            accept_new_options=True,
-            placeholder="Type a phrase",
-            width=215,
-            **binding,
-        )
+def follow_the_link(page: Page) -> None:
+    """A link's phrase lasts into the first script."""
+    if linked := state.get("traced by a link"):
+        phrase.pick(page, linked)
+        state.put("traced by a link", "" if page.chat.said else linked)
 
+
+def turn_choice(page: Page) -> int:
+    turns = page.chat.first.history.transcript
     names = {t.id: f"Turn {t.id}: {t.question[:60]}" for t in reversed(turns)}
     # A new turn brings the choice to the latest.
     turn_id, binding = state.remembered("turn", len(turns) or None, about=len(turns))
     none_yet = "No turns yet"
     widgets.select("Turn to show", names, placeholder=none_yet, width=200, **binding)
-    return (phrase or "").strip(), turn_id or 0
+    return turn_id or 0
 
 
 def summaries(chat: Chat, lanes: dict[str, Lane]) -> None:

@@ -10,14 +10,15 @@ from memory.activities.insight import what_if
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.history import Exchange
-from memory.parts import Block
 from memory.runtime.jobs import Job, Live
+from memory.runtime.leaving_out import Part, parts_of
 from memory.runtime.snapshot import Lane
 from memory.runtime.worker import Worker
-from pages.panels import context, controls, widgets
+from pages.panels import controls, widgets
 from pages.panels.in_flight import working
 from pages.panels.markup import alert, difference, heading, hint, message, show, tag
-from pages.panels.request import answered
+from pages.picture import calls
+from pages.picture.calls import answered
 from pages.shell import state
 from pages.shell.layout import bring_into_view, toolbar
 from pages.shell.page import Page
@@ -58,9 +59,8 @@ def what_if_panel(
 def two_requests(lanes: Mapping[str, Lane]) -> None:
     requests: dict[str, Context] = {}
     for lane in lanes:
-        history = lanes[lane].history
-        for i, name in context.call_names(history).items():
-            requests[f"{lane}: {name}"] = history.calls[i].call.context
+        for name, call in calls.named(lanes[lane].history).items():
+            requests[f"{lane}: {name}"] = call.context
     names = list(requests)
     if len(names) < 2:
         later = "you can see here what changed between them"
@@ -78,24 +78,23 @@ def two_requests(lanes: Mapping[str, Lane]) -> None:
     show(sizes, difference(what_if.request_changes(before, after)))
 
 
-def _options(exchange: Exchange) -> dict[str, str | Block]:
+def _options(exchange: Exchange) -> dict[str, str | Part]:
     first, *others = controls.offered()
-    options: dict[str, str | Block] = {}
+    options: dict[str, str | Part] = {}
     for name in (*others, first):
         if name != exchange.settings.strategy or name == "mine":  # Its code can change.
             options[f"under {name}"] = name
-    for block in exchange.call.context.blocks()[:-1]:
-        part = block.label if block.turn_id else f"the {block.source}"
-        options.setdefault(f"without {part}", block)
+    for part in (Part("instructions", ""), *parts_of(exchange.call.context)):
+        options[f"without {part.name}"] = part
     return options
 
 
 def _ask(
-    page: Page, chat: Conversation, exchange: Exchange, choice: str, change: str | Block
+    page: Page, chat: Conversation, exchange: Exchange, choice: str, change: str | Part
 ) -> None:
     def run(fork: Conversation, live: Live) -> None:
-        if isinstance(change, Block):
-            what_if.without_block(fork, exchange.call.context, change, live.add_text)
+        if isinstance(change, Part):
+            what_if.without_part(fork, exchange.call.context, change, live.add_text)
         else:
             question, code = exchange.turn.question, page.workspace.code
             what_if.under_strategy(fork, question, change, live.add_text, code)

@@ -1,6 +1,5 @@
 """A challenge: the student's code, its score among ours, and each miss."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -11,16 +10,23 @@ from memory.activities.course.challenges import scoring
 from memory.activities.course.challenges.scoring import Attempt, Trial
 from memory.activities.course.workbook import Workbook
 from memory.activities.room.standings import Standings
+from memory.conversation import Conversation
 from memory.drawing import COLOURS
 from memory.errors import LabError
+from memory.history import History
+from memory.log import Log
+from memory.models.quote import QuoteResponder
 from memory.runtime import own_code
+from memory.settings import Settings
 from memory.short_term.own.strategy import STARTER
 from memory.short_term.strategies import STRATEGIES
 from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
 from pages.panels.lessons.predicting import lab_button, run_button
-from pages.panels.markup import good_or_bad, heading, reveal, said, show, tag, text
-from pages.panels.request import blocks, size_of
+from pages.panels.markup import good_or_bad, reveal, said, show, tag, text
+from pages.picture.following import Followed
+from pages.picture.shown import Shown
+from pages.picture.whole import Picture
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.in_class import offer_button
@@ -110,24 +116,18 @@ def _practice(i: int, result: Attempt, editor: CodeEditor) -> None:
         names = {n: f"Chat {n + 1}: {trials[n].miss or 'right'}" for n in order}
         widgets.select("Practice chat", names, **binding)
         request, phrase = trials[chosen].context, trials[chosen].chat.needs[-1]
-        left, right = st.columns(2, gap="small")
-        with left, st.container(key=f"scroll_request_step_chat_{i}"):
-            show(heading("The chat"), *_turns(trials[chosen], phrase))
-        with right, st.container(key=f"scroll_request_step_{i}"):
-            title = heading("Your request", size_of(request))
-            printed = request.extras.printed
-            output = tag("raw printed", text(printed), name="pre") if printed else ""
-            show(title, blocks(request, phrase), output)
+        printed = request.extras.printed
+        output = tag("raw printed", text(printed), name="pre") if printed else ""
+        show(_picture(trials[chosen], phrase), output)
 
 
-def _turns(trial: Trial, phrase: str) -> Iterator[str]:
-    def row(source: str, number: str, words: str) -> str:
-        return tag(f"turn {source}", tag("number", number), said(words, phrase))
-
-    sent = trial.context.source_by_turn()
-    for turn in trial.chat.turns:
-        yield row(sent.get(turn.id, "dropped"), str(turn.id), turn.question)
-    yield row("question", "?", trial.chat.question)
+def _picture(trial: Trial, phrase: str) -> str:
+    turns = Log(trial.chat.turns)
+    chat = Conversation(
+        QuoteResponder(), Settings(strategy="mine"), history=History(turns)
+    )
+    lane = Shown(chat, trial.context, len(turns) + 1, "never")
+    return Picture([lane], Followed(phrase)).at_rest(has_reply=False)
 
 
 def score_line(result: Attempt) -> str:

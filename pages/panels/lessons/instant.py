@@ -19,7 +19,8 @@ from pages.panels.controls import TRIGGERS
 from pages.panels.lessons import predicting
 from pages.panels.lessons.predicting import field
 from pages.panels.markup import bold, chip, heading, hint, remark, show, table, text
-from pages.panels.request import blocks, size_of
+from pages.picture.exact import blocks
+from pages.picture.head import size_of
 from pages.shell import state
 from pages.shell.layout import scrolling
 

@@ -15,7 +15,7 @@ from pages.panels.code_editor import CodeEditor
 from pages.panels.in_flight import working
 from pages.panels.lessons import predicting
 from pages.panels.markup import caution, hint, raw, said, show, table, tag, text
-from pages.panels.request import blocks
+from pages.picture.exact import blocks
 from pages.shell import state
 from pages.shell.layout import toolbar
 from pages.shell.page import Page

@@ -1,37 +1,36 @@
 """A lesson's step: predict, run, see the request, and read the reveal."""
 
 import zlib
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-
-import streamlit as st
 
 from memory.activities.course import ticking
 from memory.activities.course.cells import Step
 from memory.activities.course.results import chat_of, run
 from memory.activities.course.running import StepRun, prepare
 from memory.activities.course.workbook import Workbook
-from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.long_term.facts import Earlier, as_text, current
 from memory.long_term.file.profile import to_profile
 from memory.long_term.file.records import dump
+from memory.long_term.learning import Learned
 from memory.runtime.overrides import override
-from memory.short_term.limits import max_request_tokens
 from memory.short_term.own.strategy import STARTER
 from memory.short_term.strategies import strategy_of
 from pages.panels import markup
-from pages.panels.chosen import preview
 from pages.panels.code_editor import CodeEditor
 from pages.panels.controls import describe_window, unit_of
-from pages.panels.in_flight import in_flight_after
 from pages.panels.lessons import predicting
 from pages.panels.lessons.step_editor import step_editor
-from pages.panels.markup import alert, chip, heading, hint, said, show, tag, text
-from pages.panels.request import answered, blocks, hits, meter, size_of
-from pages.panels.turns import turns
+from pages.panels.markup import alert, chip, hint, said, show, tag, text
+from pages.picture import learned
+from pages.picture.following import Followed
+from pages.picture.shown import Shown
+from pages.picture.whole import Picture
 from pages.shell import state
-from pages.shell.layout import optional, scrolling
+from pages.shell.layout import optional
 from pages.shell.page import Page
 
 _COMMANDS = {
@@ -45,7 +44,6 @@ def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
     start, problem = _starting_point(page, book, i, step)
     shown = outcome.chat if outcome else start
     shown = book.worker.conversation if running else shown
-    title, request = _request(shown, outcome, running)
     editor = _code_editor(book, i, start)
 
     def start_it(code: str = "") -> None:
@@ -53,32 +51,29 @@ def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
             book.edit_setting(i, "code", code)
         predicting.start(book, i)
 
-    left, right = st.columns(2, gap="small")
-    with left:
-        if (slot := optional(editor)) and editor:
-            with slot:
-                failure = book.failure if book.last_run == i else None
-                editor.box(failure, height=min(260, 45 + 21 * editor.code.count("\n")))
-                show(editor.output(failure, request.extras.printed if outcome else ""))
-        _chat(page, book, i, step, shown, request)
-        predicting.controls(
-            book,
-            i,
-            editor=partial(step_editor, book, i, step, start),
-            to_lab=partial(_to_lab, book, i),
-            run=partial(editor.run, start_it) if editor else start_it,
-            why_not="fix the error below" if problem else "",
+    if (slot := optional(editor)) and editor:
+        with slot:
+            failure = book.failure if book.last_run == i else None
+            editor.box(failure, height=min(260, 45 + 21 * editor.code.count("\n")))
+            printed = _lane(shown, outcome).request.extras.printed if outcome else ""
+            show(editor.output(failure, printed))
+    show(hint(_describe(shown)), markup.message(shown.settings.welcome))
+    if running:
+        page.live(
+            lambda: _picture(Shown.of(book.worker.snapshot.first), step), streams=True
         )
-    with right:
-        limit = max_request_tokens(shown.settings, shown.responder)
-        is_empty = not (shown.history.exchanges or outcome or running)
-        top = heading(title, size_of(request)) + meter(request, limit)
-        show(hint("The request will appear here.") if is_empty else top)
-        with st.container(key=f"scroll_request_step_{i}"):
-            body = blocks(request, step.trace) + hits(request, step.trace)
-            show("" if is_empty else body)
-        show(_store(shown, step.trace))
-
+    elif outcome:
+        show(_picture(_lane(shown, outcome), step), *_notices(step, outcome))
+    else:
+        show(_before_the_run(book, i, step, shown))
+    predicting.controls(
+        book,
+        i,
+        editor=partial(step_editor, book, i, step, start),
+        to_lab=partial(_to_lab, book, i),
+        run=partial(editor.run, start_it) if editor else start_it,
+        why_not="fix the error below" if problem else "",
+    )
     show(alert(problem))
     predicting.reveal(book, i, step)
 
@@ -89,13 +84,9 @@ def diagnosis_cell(book: Workbook, i: int, step: Step) -> None:
     if not (isinstance(ran, StepRun) and ran.chat.history.exchanges):
         show(alert("This step sent no request."))
         return
-    call = ran.chat.history.exchanges[-1].call
-    left, right = st.columns(2, gap="small")
-    with left:
-        show(to_be_said(step.model_copy(update={"trace": ""})), _store(ran.chat, ""))
-        predicting.controls(book, i)
-    with right:
-        show(heading("The last request"), blocks(call.context), answered(call))
+    unmarked = step.model_copy(update={"trace": ""})
+    show(to_be_said(unmarked), _picture(_lane(ran.chat, ran), unmarked))
+    predicting.controls(book, i)
     predicting.reveal(book, i, step)
 
 
@@ -104,42 +95,39 @@ def _run_of(book: Workbook, i: int) -> StepRun | None:
     return evidence if isinstance(evidence, StepRun) else None
 
 
-def _request(
-    chat: Conversation, outcome: StepRun | None, running: bool
-) -> tuple[str, Context]:
-    """Before the run it is the step above's, as the next would give the answer away."""
+def _lane(chat: Conversation, outcome: StepRun | None) -> Shown:
     if outcome and outcome.refused:
-        return "The request that was refused", outcome.refused
-    has_run = outcome or running
+        return replace(Shown.coming(chat), request=outcome.refused)
     if exchanges := chat.history.exchanges:
-        title = "The last request" if has_run else "The request before this step"
-        return title, exchanges[-1].call.context
-    title = "The next request, not yet sent" if has_run else "The request so far"
-    return title, preview(chat)[0]
+        return Shown.sent(replace(chat, settings=exchanges[-1].settings), exchanges[-1])
+    return Shown.coming(chat)
 
 
-def _chat(
-    page: Page, book: Workbook, i: int, step: Step, chat: Conversation, request: Context
-) -> None:
-    outcome, history = _run_of(book, i), chat.history
-    show(hint(_describe(chat)), markup.message(chat.settings.welcome))
-    with scrolling(f"step_{i}", from_end=True):
-        asked = 0 if outcome and outcome.refused else len(history.transcript)
-        # The ticks list the messages, and the marks of the step before would mislead.
-        is_ticking = step.predict == "messages" and not book.is_running(i)
-        drawn = turns(history, request, asked, 1 if is_ticking else 12, step.trace)
-        show(*(() if is_ticking and not outcome else drawn))
-        if book.is_running(i):
-            page.live(lambda: in_flight_after(book.worker, history), streams=True)
-        elif is_ticking and not outcome:
-            question = map(said, book.messages(i)[-1:])
-            show(tag("to-say", hint(ticking.question_heading(step.say)), *question))
-        else:
-            show(markup.caution(history.warning) if outcome else to_be_said(step))
-    notices = outcome.notices if outcome else ()
-    show(*(tag("message notice", text(each, step.trace)) for each in notices))
-    has_commands = outcome and any(line.startswith("/") for line in step.say)
-    show(hint("This step said: " + "  →  ".join(step.say) if has_commands else ""))
+def _picture(lane: Shown, step: Step) -> str:
+    last = lane.answered.learned if lane.answered else Learned()
+    picture = Picture([lane], Followed(step.trace))
+    return picture.at_rest(
+        _store(lane.chat, step.trace), "".join(learned.remarks(last))
+    )
+
+
+def _before_the_run(book: Workbook, i: int, step: Step, chat: Conversation) -> str:
+    """The step's own request would give the answer away, so it is the step above's."""
+    if step.predict == "messages":  # The ticks list the messages.
+        question = map(said, book.messages(i)[-1:])
+        return tag("to-say", hint(ticking.question_heading(step.say)), *question)
+    if not chat.history.exchanges:
+        return _store(chat, step.trace) + to_be_said(step)
+    before = hint("The request before this step:") + _picture(_lane(chat, None), step)
+    return before + to_be_said(step)
+
+
+def _notices(step: Step, outcome: StepRun) -> Iterator[str]:
+    yield markup.caution(outcome.chat.history.warning)
+    for notice in outcome.notices:
+        yield tag("message notice", text(notice, step.trace))
+    if any(line.startswith("/") for line in step.say):
+        yield hint("This step said: " + "  →  ".join(step.say))
 
 
 def _code_editor(book: Workbook, i: int, start: Conversation) -> CodeEditor | None:
@@ -194,11 +182,10 @@ def _store(chat: Conversation, phrase: str) -> str:
         return ""
     facts = chat.store.load()
     profile = " ".join(dump(to_profile(current(facts, chat.clock()))).split())
-    now = tag("raw", text(profile, phrase), name="span")
-    lines = [markup.remark(f"{chip('Saved facts', 'facts')} {now}")]
+    lines = [markup.bold("Saved facts"), tag("raw", text(profile, phrase))]
     for fact in [fact for fact in facts if fact.history][-5:]:
         values = [*fact.history, Earlier(fact.value, fact.timestamp)]
         story = " → ".join(f"{as_text(x.value)} ({x.timestamp})" for x in values)
         story = f" {fact.key}: {story}. Source: {fact.source}."
         lines.append(markup.remark(chip("History") + text(story, phrase)))
-    return "".join(lines)
+    return tag("store facts", *lines)

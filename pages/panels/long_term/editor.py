@@ -17,7 +17,7 @@ from memory.runtime.drafts import Drafts
 from memory.runtime.workspace import Workspace
 from memory.text.decoding import decode
 from pages.panels import widgets
-from pages.panels.draft_box import draft_box, latest
+from pages.panels.draft_box import Box, draft_box, latest
 from pages.panels.long_term import drafts, reports
 from pages.panels.long_term.drafts import View
 from pages.panels.long_term.reports import LastAction
@@ -30,8 +30,7 @@ STORES = {"json": "a JSON file", "mem0": "Mem0 on Qdrant"}
 
 
 def editor(workspace: Workspace) -> None:
-    store, last = workspace.store, state.recall("editor", LastAction())
-    state.remember("editor", last)
+    store, last = workspace.store, reports.last_action()
     with suppress(LabError):
         try:
             store.raw()
@@ -50,15 +49,14 @@ def editor(workspace: Workspace) -> None:
     is_text, facts = isinstance(draft.content, str), drafts.facts_of(draft)
     edits = reports.last_turn(workspace.chat.history, facts)
     with st.container(key="fill_editor"), st.container(key=f"fill_{view}_{is_text}"):
-        draft_box(
-            name,
-            draft,
+        box = Box(
             "Stored facts, as JSON" if is_text else "Stored facts",
-            language="json",
+            "json",
             columns=() if is_text else table.EDITABLE,
             faulty_line=draft.error.line if isinstance(draft.error, JsonError) else 0,
             new_lines=reports.lines_of(edits, draft),
         )
+        draft_box(name, draft, box)
     undo, redo = attempt(_undo, workspace, last), attempt(_redo, workspace, last)
     with scrolling("report"):
         is_news = last.is_news(workspace)
@@ -87,19 +85,8 @@ def _check_encoding(workspace: Workspace) -> None:
 
 
 def _save(workspace: Workspace, last: LastAction, view: View) -> None:
-    if not (
-        draft := latest(name := drafts.name_of(workspace, view))
-    ):  # The second half of a double click.
-        return
-    if not draft.changed and last.is_news(workspace) and not draft.error:
-        return
-    try:
-        changes, tidied = drafts.save(draft, workspace.store)
-    except LabError as error:
-        draft.error = error
-        return
-    last.saved(workspace, changes, tidied, draft.remark)
-    state.drafts().replace(name)
+    latest(drafts.name_of(workspace, view))
+    reports.save(state.drafts(), workspace, last, view)
 
 
 def _undo(workspace: Workspace, last: LastAction, sure: bool = False) -> None:

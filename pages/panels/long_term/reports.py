@@ -10,10 +10,13 @@ from memory.long_term.facts import Facts, as_text, stamp, utc_now
 from memory.long_term.file.editing import Changes
 from memory.long_term.file.loose_json import JsonError
 from memory.long_term.learning import Edit
-from memory.runtime.drafts import Draft
+from memory.runtime.drafts import Draft, Drafts
 from memory.runtime.workspace import Workspace
+from pages.panels.long_term import drafts
+from pages.panels.long_term.drafts import View
 from pages.panels.markup import alert, caution, difference, hint, message, tag, text
-from pages.panels.turns import before_and_after
+from pages.picture.learned import before_and_after
+from pages.shell import state
 
 CHANGES_SHOWN = 5
 
@@ -26,6 +29,7 @@ class LastAction:
     # The facts and the turn that the report is about. It goes when either changes.
     about: tuple[Facts, int] = ((), 0)
     made: list[Facts] = field(default_factory=list)  # The states that it may undo.
+    has_warnings: bool = False  # The last save had a conflict.
     warned_of: Facts | None = None
     refused: object = None  # An uploaded file, as it was put in the editor.
 
@@ -46,10 +50,32 @@ class LastAction:
         words += f" Tidied: {', '.join(tidied)}." if tidied else ""
         conflicts = [note, *(line for kind, line in changes if kind == "conflict")]
         warnings = "".join(map(caution, conflicts[: CHANGES_SHOWN + 1]))
+        self.has_warnings = bool(warnings)
         others = [change for change in changes if change[0] != "conflict"]
         self.tell(workspace, warnings + message(words), others)
         if any(kind != "kept" for kind, _ in changes):
             self.made = [*self.made[-20:], workspace.store.load()]
+
+
+def last_action() -> LastAction:
+    state.remember("editor", last := state.recall("editor", LastAction()))
+    return last
+
+
+def save(typed: Drafts, workspace: Workspace, last: LastAction, view: View) -> None:
+    """If it is refused, the draft stays and has the error."""
+    name = drafts.name_of(workspace, view)
+    if not (draft := typed.get(name)):  # The second half of a double click.
+        return
+    if not draft.changed and last.is_news(workspace) and not draft.error:
+        return
+    try:
+        changes, tidied = drafts.save(draft, workspace.store)
+    except LabError as error:
+        draft.error = error
+        return
+    last.saved(workspace, changes, tidied, draft.remark)
+    typed.replace(name)
 
 
 def _moment(workspace: Workspace) -> tuple[Facts, int]:

@@ -9,20 +9,22 @@ from memory.activities.insight.tracer import PLACES, locate
 from memory.activities.replay import keeping, sweep
 from memory.activities.replay.player import Player
 from memory.context import Context
-from memory.short_term.limits import max_request_tokens
+from memory.runtime.snapshot import Lane
 from memory.text.words import counted
 from pages.panels import markup, widgets
 from pages.panels.controls import strategy as strategy_picker
-from pages.panels.markup import caution, heading, hint, show, tag, text
+from pages.panels.markup import caution, hint, show, tag, text
+from pages.panels.picturing.inspecting import Inspector
 from pages.panels.replay import replaying
-from pages.panels.request import answered, blocks, hits, meter, size_of
-from pages.panels.turns import fate_of
+from pages.picture.calls import answered
+from pages.picture.following import Followed
+from pages.picture.outcome import Outcome
+from pages.picture.shown import Shown
+from pages.picture.whole import Picture
 from pages.shell import state
 from pages.shell.frame import attempt
-from pages.shell.layout import labelled, optional, scrolling, toolbar
+from pages.shell.layout import labelled, toolbar
 from pages.shell.page import Page
-
-TURNS_SHOWN, MAX_TURNS_DRAWN = 30, 500
 
 
 def controls(player: Player) -> None:
@@ -44,58 +46,72 @@ def controls(player: Player) -> None:
         widgets.number("Token budget", 100, 250, 140, disabled=unused, **binding)
 
 
-def transcript(player: Player, context: Context | None) -> None:
-    sources = context.source_by_turn() if context else {}
-    recording, phrase = player.recording, next(iter(player.asked.evidence), "")
-    length = len(recording.transcript)
-    show(heading(recording.title, f"turn {player.position:,} of {length:,}"))
-    move = partial(setattr, player, "position")
-    binding = state.bind(f"replay_position_{length}", player.position, move)
-    st.slider("Turns said so far", 0, length, label_visibility="collapsed", **binding)
-    with scrolling("recording", from_end=True):
-        has_more = player.position > TURNS_SHOWN
-        drawn = [hint("Drag the slider to see earlier turns." if has_more else "")]
-        for turn in recording.transcript[: player.position][-TURNS_SHOWN:]:
-            source, fate = "dropped", ""
-            if context:
-                source, fate = fate_of(turn.id, context, sources)
-            asked, reply = (text(each.text, phrase) for each in turn.sent)
-            asked = tag("said", tag("fate", fate, name="span"), asked)
-            drawn.append(markup.turn_box(source, turn.id, asked, tag("reply", reply)))
-        show(*drawn)
+def step_through(page: Page, player: Player, context: Context | None) -> None:
+    with toolbar("replay_question"):
+        _position(player)
+        _question(player)
+        _buttons(player, context)
+    replaying.progress(page, player)
+    with st.container(key="fill_picture"):
+        if context:
+            _picture(page, player, context)
+    recording = player.recording
     left_out = "; ".join(recording.remarks) or "nothing"
     report = f"Read: {recording.contents}. Left out: {left_out}."
     show(caution(report) if recording.remarks else hint(report))
     show(caution(recording.doubt))
 
 
-def request(page: Page, player: Player, context: Context | None) -> None:
-    with toolbar("replay_question"):
-        _question(player)
-        blocked = player.worker.busy or not (context and context.question)
-        ask = partial(player.ask, context) if context else None
-        st.button("Answer it", type="primary", disabled=blocked, on_click=ask)
-        if question := player.question:
-            work = state.own_workspace().work
-            remove = attempt(keeping.remove_question, player, work, question)
-            st.button("Remove", type="tertiary", on_click=remove, help="This question.")
-    replaying.progress(page, player)
-    if context is None:
-        return
-    limit = max_request_tokens(player.settings, player.worker.conversation.responder)
-    top = heading("What the model would see", size_of(context, limit))
-    warning = _over_the_limit(context) if context.tokens > limit else ""
-    show(top, meter(context, limit), _verdicts(player, context), warning)
-    calls = player.calls_to_catch_up() if context.turns_from("waiting") else 0
-    if slot := optional(calls):
+def _position(player: Player) -> None:
+    length, move = (
+        len(player.recording.transcript),
+        partial(setattr, player, "position"),
+    )
+    binding = state.bind(f"replay_position_{length}", player.position, move)
+    st.slider("Turns said so far", 0, length, label_visibility="collapsed", **binding)
+
+
+def _buttons(player: Player, context: Context | None) -> None:
+    busy = player.worker.busy
+    ask = partial(player.ask, context) if context else None
+    blocked = busy or not (context and context.question)
+    st.button("Answer it", type="primary", disabled=blocked, on_click=ask)
+    if question := player.question:
+        work = state.own_workspace().work
+        remove = attempt(keeping.remove_question, player, work, question)
+        st.button("Remove", type="tertiary", on_click=remove, help="This question.")
+    if (
+        context
+        and context.turns_from("waiting")
+        and (calls := player.calls_to_catch_up())
+    ):
         words = f"Summarize the waiting turns: {counted(calls, 'model call')}"
-        busy = player.worker.busy
-        slot.button(words, key="catch_up", disabled=busy, on_click=player.catch_up)
-    unsent = sweep.unsent(context, *player.asked.evidence)
-    phrase, answer = next(iter(unsent or player.asked.evidence), ""), player.answer
-    with scrolling("replay_request"):
-        reply = answered(answer, phrase) if answer and answer.context == context else ""
-        show(reply, _at_most_so_many(context, phrase))
+        st.button(words, key="catch_up", disabled=busy, on_click=player.catch_up)
+
+
+def _picture(page: Page, player: Player, context: Context) -> None:
+    lane = Shown(player.fork(), context, player.position + 1, "next")
+    evidence = sweep.unsent(context, *player.asked.evidence) or player.asked.evidence
+    phrase, recording = next(iter(evidence), ""), player.recording
+    status = text(
+        f"{recording.title}, turn {player.position:,} of {len(recording.transcript):,}"
+    )
+    inspector = Inspector(page, lambda: [Lane(lane.chat)])
+
+    outcome = Outcome.of(lane, Followed(phrase))
+    if (answer := player.answer) and answer.context == context:
+        sent = replace(lane, moment="sent")
+        outcome = Outcome(sent, "plain", tag("scrolls", answered(answer, phrase)))
+    verdicts = _verdicts(player, context)
+    if lane.excess and context.turns_from("waiting"):
+        verdicts += caution("Waiting turns are sent whole until they are summarized.")
+
+    def draw() -> str:
+        picture = Picture([lane], Followed(phrase), form=inspector.form)
+        aside = tag("tools", inspector.switch()) + tag("scrolls", verdicts)
+        return picture.body(tag("hint", status)) + picture.foot(aside, [outcome])
+
+    page.live(draw, kind="picture body", height="stretch")
 
 
 def _question(player: Player) -> None:
@@ -109,22 +125,6 @@ def _question(player: Player) -> None:
     chosen = questions.index(player.question) if player.question in questions else -1
     binding = state.bind(f"replay_asked_{hash(questions)}", chosen, choose)
     widgets.select("Question", names, **binding)
-
-
-def _at_most_so_many(context: Context, phrase: str) -> str:
-    spans = tuple(replace(s, turns=s.turns[-MAX_TURNS_DRAWN:]) for s in context.spans)
-    hidden = sum(len(span.turns[:-MAX_TURNS_DRAWN]) for span in context.spans)
-    note = caution(f"{hidden:,} more turns are in this request, and are not drawn.")
-    drawn = hits(context, phrase)
-    drawn += blocks(replace(context, spans=spans), phrase)
-    return note + drawn if hidden else drawn
-
-
-def _over_the_limit(context: Context) -> str:
-    words = "This is over the limit, so it could not be sent."
-    if context.turns_from("waiting"):
-        words += " Waiting turns are sent whole until they are summarized."
-    return caution(words)
 
 
 def _verdicts(player: Player, context: Context) -> str:

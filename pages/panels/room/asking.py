@@ -14,9 +14,9 @@ from memory.runtime.classroom.roll import Roll, Student
 from memory.runtime.worker import Worker
 from memory.text.words import counted
 from pages.panels import widgets
-from pages.panels.in_flight import in_flight
+from pages.panels.in_flight import working
 from pages.panels.markup import alert, heading, said, show, tag, text
-from pages.panels.request import blocks, saved_blocks
+from pages.picture.exact import blocks, saved_blocks
 from pages.shell import in_class, state
 from pages.shell.frame import attempt
 from pages.shell.layout import panel, scrolling, toolbar
@@ -136,7 +136,7 @@ def _experiment(
         with scrolling("request_room"):
             request = worker.snapshot.first.answering
             show(blocks(request, phrase) if request else "")
-        page.live(lambda: in_flight(worker.snapshot.first), streams=True)
+        page.live(lambda: working(worker.live), streams=True)
     elif result and result.request:
         tokens = sum(block.tokens for block in result.request)
         show(heading("The request", f"{tokens:,} tokens"))

@@ -55,7 +55,7 @@ def progress(page: Page, students: Students, lessons: dict[str, Lesson]) -> None
         with scrolling("mistakes"):
             lines = [
                 said(f"{each.students} of {each.of} answered {each.guess}")
-                + tag("hint about", text(f"{lessons[each.lesson].title}: {each.cell}"))
+                + hint(f"{lessons[each.lesson].title}: {each.cell}")
                 for each in page.follow(standings.mistakes) or ()
                 if each.lesson in lessons
             ]

@@ -1,53 +1,44 @@
-"""One request as markup: its size, every character of it, and what came back."""
+"""Exact text: every character of a request, with its roles and its tokens."""
 
 import re
 from codecs import getincrementaldecoder
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
+from typing import Any, Literal
 
 from memory.context import Context
+from memory.long_term.file.records import dump
 from memory.models.relevance import NO_ROOM
-from memory.models.responder import Call
+from memory.models.responder import raw_request
 from memory.parts import Block, Span
 from memory.transcript import Turn, name_runs
-from pages.panels.markup import alert, caution, chip, hint, table, tag, text
+from pages.panels.markup import caution, chip, hint, raw, table, tag, text
 
+Form = Literal["Messages", "Tokens", "JSON"]
 _MARKED_LINE = re.compile(r"^[^<\n]*(<mark>[^<]*</mark>[^<\n]*)+", re.MULTILINE)
 SEPARATE_TURNS, TURNS_A_BOX = 20, 100
-MAX_TOKENS_DRAWN = 10_000
+MAX_TURNS_DRAWN, MAX_TOKENS_DRAWN = 2_000, 10_000
 SHOWN_CHARACTERS = 110
 
 
-def size_of(context: Context, limit: int = 0) -> str:
-    of = f" of {limit:,}" if limit else ""
-    return f"{context.tokens:,}{of} tokens ({context.counter.accuracy})"
-
-
-def meter(context: Context, limit: int, repeated: int = 0) -> str:
-    """The request's parts against its limit, over the start that repeats the last."""
-    parts = context.tokens_by_source()
-    scale = max(limit, sum(parts.values()))
-    bar, legend = [], []
-    for source, tokens in parts.items():
-        bar.append(tag(source, name="i", style=f"width:{100 * tokens / scale:.2f}%"))
-        label = "tips" if source == "lessons" else source  # As saved files call them.
-        legend.append(tag(source, text(f"{label} {tokens:,}"), name="span"))
-    same = f'<i style="width:{100 * repeated / scale:.2f}%"></i>' if repeated else ""
-    if repeated:
-        words = f"first {repeated:,} repeat the last request"
-        tip = "A cache can skip them"
-        legend.append(tag("repeated figure", words, name="span", title=tip))
-    rows = (tag("parts", *bar), tag("same figure", same), tag("legend", *legend))
-    return tag("meter", *rows)
+def in_form(form: Form, request: Context, options: dict[str, Any], phrase: str) -> str:
+    """`options` are what goes with the messages, such as the model's name."""
+    if form == "JSON":
+        return raw(dump(raw_request(request, options)))
+    if form == "Tokens" and request.counter.pieces:
+        return tokens(request)
+    return hits(request, phrase) + blocks(request, phrase)
 
 
 def blocks(context: Context, highlight: str = "") -> str:
-    """Every character is drawn. Boxes are slow, so the older turns share them."""
+    """Boxes are slow, so the older turns share them."""
     recent = [replace(s, turns=s.turns[-SEPARATE_TURNS:]) for s in context.spans]
     pairs = zip(recent, context.spans, strict=True)
     older = {end.turns[0].id: _shared_boxes(span, context) for end, span in pairs}
-    drawn = []
+    hidden = sum(len(span.turns[:-MAX_TURNS_DRAWN]) for span in context.spans)
+    too_many = f"{hidden:,} more turns are in this request, and are not drawn."
+    drawn = [caution(too_many)] if hidden else []
     for block in replace(context, spans=tuple(recent)).blocks():
         for box in older.pop(block.turn_id or 0, ()):
             drawn.append(tag("merged", _block(box, highlight, context.summarized)))
@@ -78,46 +69,13 @@ def saved_blocks(request: Iterable[Block], highlight: str) -> str:
     return tag("request", *(_block(block, highlight) for block in request))
 
 
-def answered(call: Call, highlight: str = "") -> str:
-    reply = alert(call.error) or tag("reply", text(call.answer.text, highlight))
-    odds = (f"{word} {share:.0%}" for word, share in call.answer.odds.items())
-    reply += hint(" · ".join(odds))
-    reasoning = ""
-    if call.answer.reasoning:
-        title = "<summary>Its reasoning, which is not sent again</summary>"
-        words = tag("reply", text(call.answer.reasoning))
-        reasoning = tag("hint", title, words, name="details")
-    return tag("answer", reasoning, hint("It answered:"), reply, receipt(call))
-
-
-def receipt(call: Call) -> str:
-    """Who answered, and what it took."""
-    answer, usage, context = call.answer, call.answer.usage, call.context
-    parts = [f"{context.tokens:,} tokens sent ({context.counter.accuracy})"]
-    if usage:
-        read, written = usage.input_tokens, usage.output_tokens
-        parts += [f"{read:,} in and {written:,} out (reported)"]
-    if usage and usage.cached_tokens:
-        parts += [f"{usage.cached_tokens:,} cached"]
-    if answer.fresh_tokens:
-        parts += [f"{answer.fresh_tokens:,} read afresh"]
-    if answer.fresh_tokens and call.first_text_seconds:
-        parts[-1] += f", first word in {call.first_text_seconds:.1f} s"
-    if answer.reused:
-        who = f"{call.responder} · reused from an identical request"
-    else:
-        who, parts = call.responder, [*parts, f"{call.seconds:.1f} s"]
-    figures = tag("figure", text(" · " + " · ".join(parts)), name="span")
-    return tag("receipt", text(who), figures)
-
-
 def _shared_boxes(span: Span, context: Context) -> Iterator[Block]:
     summarized = context.summarized
 
     def box_of(turn: Turn) -> tuple[bool, int]:
         return turn.id <= summarized, (turn.id - 1) // TURNS_A_BOX
 
-    for _, group in groupby(span.turns[:-SEPARATE_TURNS], box_of):
+    for _, group in groupby(span.turns[-MAX_TURNS_DRAWN:-SEPARATE_TURNS], box_of):
         turns = list(group)
         words = "\n".join([f"{m.role}: {m.text}" for turn in turns for m in turn.sent])
         label = name_runs(turn.id for turn in turns)

@@ -1,0 +1,1 @@
+"""The picture on a page: its regions, and what its controls do."""
