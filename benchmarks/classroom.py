@@ -187,7 +187,7 @@ async def idle_and_voting(at: Room, projector: Student) -> None:
 
 
 def lanes_showing(student: Student, reply: str) -> int:
-    shown = (html for html in student.screen.values() if "three replies" in html)
+    shown = (html for html in student.screen.values() if " replies" in html)
     return sum(html.count(reply) for html in shown)
 
 

@@ -36,7 +36,7 @@ BARE = Path(__file__).parent / "bare" / "app.py"
 # .streamlit/config.toml.
 BASELINES = ("stock", "tuned")
 AT_REST = '[data-test-script-state="notRunning"]'
-PANEL = [".st-key-panel_tall_context .total", ".st-key-panel_tall_context .request"]
+PANEL = [".picture .head .total", ".picture .request"]
 # Timed inside the page, from the input event: to the frame in which every selector has
 # changed and has the text, and then to the frame in which the script has finished.
 TIMER = """([event, selectors, text, atRest]) => {

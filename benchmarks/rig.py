@@ -243,7 +243,7 @@ class Student:
     def _mount(self, component: str, data: Any) -> None:
         if component == "live":
             self._tab = data["tab"]
-        elif component == "region":
+        elif component.endswith("region"):
             self._run_of[name := data["name"]] = data["run"]
             run, html = self._pushed.get(name, ("", ""))
             self._show(name, html if run == data["run"] else data["html"])

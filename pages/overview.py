@@ -14,7 +14,7 @@ TWO_LANES = View(lanes=2, has_facts_switch=True)
 FIRST_LINE = (
     "Press Play. The model is told a code, and is asked for it three turns later."
 )
-EXAMPLE = "An example chat, which no model wrote."
+EXAMPLE = "This chat is an example. The limit is tiny, so that it fills soon."
 NEXT_DAY = "Yesterday's chat is gone. The saved facts are left, and are switched on."
 
 page = frame.begin(TWO_LANES)

@@ -83,6 +83,10 @@ class Why:
             return f"{word} did not need the past, so it is the model's own."
         if not (trial and trial.tests):
             return f"{word} needed the past, and no single part of it decided."
+        if not mentions(trial.tests.text, self.word):
+            return (
+                f"{word} depends on {trial.tests.name}, which does not have that word."
+            )
         if self.is_lost_in(trial):
             return f"{word} came from {trial.tests.name}."
         return f"{word} is in several parts. The first is {trial.tests.name}."
@@ -91,7 +95,7 @@ class Why:
         lines = [self.conclusion]
         for trial in self.trials:
             if found := trial.likelihood:
-                instead = f", and it would say “{found.instead}…”" * bool(found.instead)
+                instead = f". It would say “{found.instead}…”" if found.instead else ""
                 lines.append(f"{trial.name}: {as_percent(found.chance)}{instead}")
         return "\n".join(lines)
 

@@ -60,15 +60,13 @@ class Box:
             return ""
         rows = [row.number for row in self.grid.rows if self._is_covered(row)]
         span = f"{min(rows)} / {max(rows) + 1}" if rows else TOP_ROW
-        notes = (
-            self._retrieved(block)
-            if block.source == "retrieved"
-            else self._summary(block)
-            for block in blocks
-        )
+        room = max(NOTE_LINES, 2 * len(rows) - 1)  # A row has two lines.
+        notes = (self._note(block, *self._caption(block), room) for block in blocks)
         return self._cell("summary", "stack", span, *notes, self._still_to_come())
 
-    def _note(self, block: Block, title: str = "", aside: str = "") -> str:
+    def _note(
+        self, block: Block, title: str = "", aside: str = "", room: int = NOTE_LINES
+    ) -> str:
         title = title or _TITLES.get(block.source, block.label.capitalize())
         heading, *lines = block.text.split("\n")
         if block.source == "instructions":
@@ -76,24 +74,25 @@ class Box:
         drawn = [tag("line note", text(line, self.phrase), " ") for line in lines]
         # The phrase takes the place of other lines, so that it is not pushed out of view.
         by_rank = sorted(range(len(drawn)), key=lambda n: "<mark>" not in drawn[n])
-        kept = by_rank[: NOTE_LINES + (len(drawn) == NOTE_LINES + 1)]
+        kept = by_rank[: room + (len(drawn) == room + 1)]
         drawn = [x if n in kept else tag("whole", x) for n, x in enumerate(drawn)]
         hidden = len(drawn) - len(kept)
-        return tag(
-            f"sent {block.source}",
+        inner = tag(
+            "in-view",
             tag("caption", aside or _size(block.tokens), tag("title", text(title))),
             tag("whole words", text(heading, self.phrase)),
             tag("lines", *drawn),
             tag("brief hint", f"and {hidden:,} more") if hidden else "",
-            title=block.why,
-            **folding.OPENS,
         )
+        return tag(f"sent {block.source}", inner, title=block.why, **folding.OPENS)
 
-    def _summary(self, block: Block) -> str:
-        """It says what it saved, and opens on the call that made it."""
+    def _caption(self, block: Block) -> tuple[str, str]:
+        """A summary says what it saved, and opens on the call that made it."""
         request = self.shown.request
+        if block.source == "retrieved":
+            return self._retrieved_from(), ""
         if not request.summarized:
-            return self._note(block, "Your own notes")
+            return "Your own notes", ""
         replaced = self.shown.chat.history.transcript[: request.summarized]
         before = sum(map(request.counter.turn, replaced))
         saving = text(f"{before:,} → {block.tokens:,} tokens")
@@ -107,14 +106,14 @@ class Box:
                 "see the call", "inspect", own.call.id, kind="link"
             )
         title = f"Summary of {name_turns(1, request.summarized)}"
-        return self._note(block, title, tag("size saving", saving))
+        return title, tag("size saving", saving)
 
-    def _retrieved(self, block: Block) -> str:
+    def _retrieved_from(self) -> str:
         found = sorted(
             {hit.turn_id for hit in self.shown.request.extras.hits if hit.sent}
         )
         named = name_runs(found) if len(found) <= TURNS_NAMED else f"{len(found)} turns"
-        return self._note(block, f"Retrieved from {named}" if found else "Retrieved")
+        return f"Retrieved from {named}" if found else "Retrieved"
 
     def _still_to_come(self) -> str:
         if not self.shown.summarizes_first:

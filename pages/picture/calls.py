@@ -4,7 +4,9 @@ from collections import Counter
 
 from memory.history import History
 from memory.models.responder import Call
-from pages.panels.markup import alert, hint, menu, tag, text
+from memory.short_term.summary import Summary
+from memory.text.words import counted
+from pages.panels.markup import alert, bold, hint, menu, tag, text
 from pages.picture import exact, markdown
 from pages.picture.exact import Form
 from pages.picture.head import plain_head
@@ -36,10 +38,17 @@ def picker(calls: dict[str, Call], chosen: str = "") -> str:
     return menu("Any call to the model in this chat", "inspect", first | names, chosen)
 
 
-def whole_call(call: Call, limit: int, form: Form, phrase: str = "") -> str:
+def whole_call(
+    call: Call, limit: int, form: Form, phrase: str, made: Summary | None
+) -> str:
+    """`made` is the summary that came of it, if one did."""
     sent = exact.in_form(form, call.context, call.options, phrase)
     request = plain_head("The request", call.context, limit) + tag("box", sent)
-    return tag("call", tag("", request), tag("scrolls", answered(call, phrase)))
+    return tag(
+        "call",
+        tag("", request),
+        tag("scrolls", _kept_of(made, phrase), answered(call, phrase)),
+    )
 
 
 def answered(call: Call, highlight: str = "") -> str:
@@ -55,6 +64,18 @@ def answered(call: Call, highlight: str = "") -> str:
         words = tag("reply", text(call.answer.reasoning))
         reasoning = tag("hint", title, words, name="details")
     return tag("answer", reasoning, hint("It answered:"), reply, receipt(call))
+
+
+def _kept_of(summary: Summary | None, phrase: str) -> str:
+    """The app does not keep all that the model writes: a summary has a cap and a guard."""
+    if not (summary and (summary.dropped or summary.carried)):
+        return ""
+    lines = (tag("words", text(f"- {line}", phrase)) for line in summary.lines)
+    reasons = Counter(dropped.reason for dropped in summary.dropped)
+    left_out = (f"{counted(n, 'note')} left out. {why}" for why, n in reasons.items())
+    return tag(
+        "sent summary", bold("The app kept this of it:"), *lines, *map(hint, left_out)
+    )
 
 
 def receipt(call: Call) -> str:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from memory.activities.insight.tracer import from_the_store, verdict
 from memory.activities.insight.what_if import only_in
 from memory.history import Exchange
+from memory.long_term.facts import name_facts
+from memory.models.relevance import NO_ROOM
 from memory.short_term.strategies import strategy_of
 from pages.panels.in_flight import progress
 from pages.panels.markup import alert, bold, caution, chip, hint, remark, tag, text
@@ -98,9 +100,13 @@ def _judged(shown: Shown, exchange: Exchange, followed: Followed) -> tuple[str, 
 
 
 def _about_the_reply(exchange: Exchange, phrase: str) -> str:
+    hits = exchange.call.context.extras.hits
     parts = [caution(exchange.call.answer.warning)]
-    for fact in from_the_store(exchange):
-        parts.append(remark(chip(f"From a saved fact · {fact.line}", "facts")))
+    parts.append(caution(NO_ROOM) if hits and not any(x.sent for x in hits) else "")
+    if used := from_the_store(exchange):
+        parts.append(
+            remark(chip(f"From the saved facts · {name_facts(used)}", "facts"))
+        )
     if old := exchange.replaced:
         parts.append(_before(old.settings.strategy, old.call.answer.text, phrase))
     return "".join(parts) + receipt(exchange.call)

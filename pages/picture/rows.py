@@ -82,16 +82,16 @@ def _has_window(shown: Shown) -> bool:
 def _groups(
     lanes: Sequence[Shown], past: Sequence[Turn], outside: int, phrase: str
 ) -> list[list[Turn]]:
-    """The turn that told the phrase is alone, and so is the last to leave the window."""
-    alone = (_first_telling(past, phrase), outside)
-    older = len(past) - RECENT_TURNS if len(past) > SHORT_CHAT else 0
+    """The turn that told the phrase is alone, or else the last to leave the window."""
+    alone = _first_telling(past, phrase) or outside
+    older = max(outside, len(past) - RECENT_TURNS) if len(past) > SHORT_CHAT else 0
     fates = [(_sent_whole(x.request), x.request.summarized) for x in lanes]
 
     def row_of(turn: Turn) -> object:
-        if turn.id in alone or turn.id > older:
+        if turn.id == alone or turn.id > older:
             return turn.id
         in_lanes = [(sent.get(turn.id), turn.id <= last) for sent, last in fates]
-        return turn.id < outside, in_lanes
+        return turn.id <= outside, in_lanes
 
     return [list(group) for _, group in groupby(past, row_of)]
 

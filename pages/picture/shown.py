@@ -85,11 +85,11 @@ class Shown:
 
         before, needs_summary = redo.before_asking_again(chat.history)
         again = cls.coming(replace(chat, history=before), last.turn.question)
-        is_the_same = again.request.request() == last.call.context.request()
-        if is_the_same and not (last.borrowed or again.error or again.excess):
-            return replace(cls.sent(chat, last), request=again.request)
         is_waiting = bool(again.request.turns_from("waiting"))
         first = again.summarizes_first or (needs_summary and is_waiting)
+        is_the_same = again.request.request() == last.call.context.request()
+        if is_the_same and not (first or last.borrowed or again.error or again.excess):
+            return replace(cls.sent(chat, last), request=again.request)
         return replace(
             again, chat=chat, moment="again", answered=last, summarizes_first=first
         )

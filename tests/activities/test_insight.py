@@ -9,10 +9,11 @@ import pytest
 
 from memory.activities.insight import cost, what_if
 from memory.activities.insight.gauges import readings, repeats
-from memory.activities.insight.tracer import asks_about, from_the_store, trace, verdict
+from memory.activities.insight.tracer import from_the_store, trace, verdict
 from memory.config import load_config
 from memory.models.quote import QuoteResponder
 from memory.runtime.jobs import ALL_LANES
+from memory.runtime.leaving_out import Part, parts_of
 from memory.runtime.script import fillers
 from memory.settings import Settings
 from tests.support.fakes import chat_with, facts_of, say, tagged, text_of
@@ -121,11 +122,6 @@ def test_an_answer_from_the_store_is_pointed_out(store):
     chat.settings = replace(chat.settings, max_turns=1)
     # This time the window had it too.
     assert from_the_store(say(chat, "My name, again?")) == []
-    assert [asks_about(chat.history, turn, "Bo") for turn in (1, 2, 3)] == [
-        False,
-        False,
-        True,
-    ]
 
 
 def test_what_if_asks_again_without_touching_the_conversation():
@@ -149,8 +145,8 @@ def test_what_if_removes_one_block_and_the_server_still_takes_the_request(server
     chat = chat_with(server.responder(), strategy="full")
     context = say(chat, *tagged(4)).call.context
     removed = []
-    for block in (context.blocks()[0], context.blocks()[4]):
-        call = what_if.without_block(what_if.rewind(chat, 4), context, block)
+    for part in (Part("instructions", ""), parts_of(context)[1]):
+        call = what_if.without_part(what_if.rewind(chat, 4), context, part)
         removed.append(
             [
                 line

@@ -5,7 +5,15 @@ shows.
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import press, running_app, say, settle, visit
+from tests.support.browser import (
+    messages,
+    newest,
+    press,
+    running_app,
+    say,
+    settle,
+    visit,
+)
 
 PAGES = ["overview", "short_term", "long_term", "sessions", "compare"]
 
@@ -31,13 +39,13 @@ def test_switching_strategy_while_a_reply_streams_leaves_one_whole_turn(server, 
         server.may_finish.clear()
         say(page, "Take your time.", wait=False)
         expect(page.locator(".reply.working")).to_have_text("Not")
-        expect(page.locator(".st-key-suggestion")).to_be_hidden()
+        expect(page.locator(".suggestion")).to_be_hidden()
         page.get_by_text("None", exact=True).first.click()
         page.get_by_role("link", name="Long-term").click()
         expect(editor(page)).to_be_visible()
         server.may_finish.set()
-        expect(page.locator(".turn .reply")).to_have_text(["Noted."])
-        expect(page.locator(".turn")).to_have_count(1)
+        expect(page.locator(".outcome")).to_contain_text("Noted.")
+        expect(messages(page)).to_have_count(1)
         assert len(server.replied_to) == 1
 
 
@@ -50,8 +58,9 @@ def test_text_stays_text(server, page):
     with running_app(**server.env) as url:
         visit(page, f"{url}/long_term")
         say(page, typed)
-        for place in (".said", ".reply", ".block.question .words"):
-            assert page.locator(place).first.inner_text() == typed
+        for place in (".kept.question .whole", ".sent.question .whole"):
+            assert page.locator(place).first.text_content() == typed
+        assert page.locator(".reply").inner_text() == typed.replace("__", "")
         say(page, f"Remember that {typed}")
         say(page, "forget everything")
         for name in ("Compare", "Overview"):
@@ -87,10 +96,8 @@ def test_three_table_edits_in_a_row_all_stay(url, page):
     for row, value in enumerate(("Anika", "Porto", "nurse"), 1):
         page.get_by_label(f"value of row {row}").fill(value)
     press(page, "Save")
-    assert all(
-        value in page.locator(".block.facts").first.inner_text()
-        for value in ("Anika", "Porto", "nurse")
-    )
+    for value in ("Anika", "Porto", "nurse"):
+        expect(page.locator(".sent.facts")).to_contain_text(value)
 
 
 @pytest.mark.parametrize("name", PAGES[1:])
@@ -149,13 +156,14 @@ def test_a_lesson_opens_by_link_and_progress_survives_a_reload(url, page):
     expect(page.get_by_role("heading", name="Three statements")).to_be_in_viewport()
 
 
-def test_a_long_chat_shows_its_latest_turn_and_scrolls_back_to_its_first(url, page):
+def test_a_long_message_is_folded_and_a_click_opens_it(url, page):
     visit(page, f"{url}/short_term")
     for n in range(4):
         say(page, f"Message {n}. " * 60)
-    expect(page.locator(".turn .receipt").last).to_be_in_viewport(ratio=1)
-    page.locator(".number").first.scroll_into_view_if_needed()
-    expect(page.locator(".number").first).to_be_in_viewport()
+    expect(newest(page)).to_be_in_viewport(ratio=0.9)
+    (first := page.locator(".kept[data-row='1']")).click()
+    assert first.inner_text().count("Message 0.") == 60
+    assert "Message 0." in page.locator(".picture .request").text_content()
 
 
 def test_escape_keeps_what_was_typed_in_a_popover(url, page):
@@ -163,7 +171,7 @@ def test_escape_keeps_what_was_typed_in_a_popover(url, page):
     press(page, "More")
     page.get_by_label("Instructions, sent with every request").fill("Answer in French.")
     page.keyboard.press("Escape")
-    expect(page.locator(".block.instructions .words")).to_have_text("Answer in French.")
+    expect(page.locator(".sent.instructions .words")).to_have_text("Answer in French.")
 
 
 def test_a_point_of_the_sweep_opens_its_misses_and_a_miss_opens_the_tracer(url, page):
@@ -193,6 +201,7 @@ def test_a_reply_on_its_way_is_shown_with_its_own_request(server, page):
     with running_app(**server.env) as url:
         visit(page, f"{url}/short_term")
         say(page, "First.")
+        press(page, "Exact text")
         server.may_finish.clear()
         say(page, "Second.", wait=False)
         words = page.locator(".block .words")
@@ -214,7 +223,7 @@ def test_the_latest_reply_is_above_the_input_on_a_small_screen(
     for n in range(3):
         say(page, f"Message {n}? " * 30)
     reply, box = (
-        page.locator(".turn .receipt").last.bounding_box(),
+        page.locator(".outcome").bounding_box(),
         page.get_by_test_id("stChatInput").bounding_box(),
     )
     assert 0 < reply["y"] + reply["height"] <= box["y"] < height

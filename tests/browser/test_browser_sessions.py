@@ -10,6 +10,7 @@ from tests.support import ROOT
 from tests.support.browser import (
     app_process,
     free_port,
+    messages,
     press,
     running_app,
     say,
@@ -18,10 +19,6 @@ from tests.support.browser import (
     when_ready,
 )
 from tests.support.server import KEY
-
-
-def turns(page):
-    return page.locator(".turn .said")
 
 
 def join(page, code):
@@ -50,7 +47,7 @@ def test_one_browser_never_sees_anothers_memory_whatever_its_cookie_says(
             )
             visit(other, f"{url}/long_term")
             say(other, "Who am I?")
-            expect(turns(other)).to_have_count(1)
+            expect(messages(other)).to_have_count(1)
             expect(other.locator("body")).not_to_contain_text("Wren")
             assert "Wren" not in str(server.bodies[-1])
 
@@ -62,7 +59,7 @@ def test_a_reload_has_the_same_store_chat_and_settings(server, page):
             say(page, line)
         request, calls = page.locator(".request").inner_text(), len(server.bodies)
         page.reload()
-        expect(turns(page)).to_have_count(3)
+        expect(messages(page)).to_have_count(3)
         expect(page.get_by_label("Stored facts, as JSON")).to_have_value(
             re.compile("Wren")
         )
@@ -88,7 +85,7 @@ def test_kill_9_in_the_middle_of_a_reply_loses_no_finished_turn(server, page):
         expect(page.locator(".reply.working")).to_have_count(0, timeout=60_000)
         settle(page)
         say(page, "Three.")
-        expect(turns(page)).to_have_text([re.compile("One"), "Two.", "Three."])
+        expect(messages(page)).to_have_text([re.compile("One"), "Two.", "Three."])
 
 
 def test_a_student_moves_between_replicas_and_rides_out_an_outage(
@@ -116,9 +113,9 @@ def test_a_student_moves_between_replicas_and_rides_out_an_outage(
                 page.get_by_text("Not being saved. Redis cannot be reached")
             ).to_be_in_viewport()
             expect(page.get_by_test_id("stException")).to_have_count(0)
-        expect(turns(page)).to_have_count(3)
+        expect(messages(page)).to_have_count(3)
         redis_server.start()
-        expect(page.locator(".block.facts").first).to_contain_text(
+        expect(page.locator(".sent.facts").first).to_contain_text(
             re.compile("Wren.*Porto", re.DOTALL)
         )
         expect(page.get_by_label("Stored facts, as JSON")).to_have_value(
@@ -139,7 +136,7 @@ def test_a_code_continues_as_the_same_user_on_another_device(url, new_student):
     phone.get_by_label("Or type the code").fill(laptop.locator(".code").inner_text())
     press(phone, "Continue as that user")
     phone.reload()
-    expect(turns(phone)).to_have_text(["My name is Wren"])
+    expect(messages(phone)).to_have_text(["My name is Wren"])
 
 
 def test_a_session_is_exported_times_out_is_resumed_closed_and_imported(page, tmp_path):
@@ -150,7 +147,7 @@ def test_a_session_is_exported_times_out_is_resumed_closed_and_imported(page, tm
             press(page, "Export")
         download.value.save_as(tmp_path / "session.json")
         press(page, "Jump ahead an hour")
-        expect(turns(page)).to_have_count(0)
+        expect(messages(page)).to_have_count(0)
         press(page, "Resume it")
         press(page, "Ending", "radio")
         press(page, "Close…")
@@ -158,12 +155,12 @@ def test_a_session_is_exported_times_out_is_resumed_closed_and_imported(page, tm
         settle(page)
         visit(page, f"{url}/sessions")
         press(page, "Keep these and close")
-        expect(turns(page)).to_have_count(0)
-        expect(page.locator(".block.facts").first).to_contain_text("name is Dana")
-        expect(page.locator(".block.facts").first).not_to_contain_text("Leeds")
+        expect(messages(page)).to_have_count(0)
+        expect(page.locator(".sent.facts").first).to_contain_text("name is Dana")
+        expect(page.locator(".sent.facts").first).not_to_contain_text("Leeds")
         press(page, "Import")
         page.locator("input[type=file]").set_input_files(tmp_path / "session.json")
-        expect(turns(page)).to_have_count(1)
+        expect(messages(page)).to_have_count(1)
 
 
 def test_a_class_needs_the_printed_code_and_sees_nothing_of_the_host(
@@ -185,7 +182,7 @@ def test_a_class_needs_the_printed_code_and_sees_nothing_of_the_host(
             join(page, code)
             say(page, "My name is Wren")
             page.reload()
-            expect(turns(page)).to_have_count(1)
+            expect(messages(page)).to_have_count(1)
             seen = ""
             for menu in ("File", "Answered by", "Class"):
                 press(page, menu)

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.conftest import unavailable
 from tests.support import ROOT
-from tests.support.browser import free_port, press, say, when_ready
+from tests.support.browser import free_port, messages, press, say, when_ready
 from tests.support.nginx import nginx
 
 
@@ -54,19 +54,19 @@ def test_public_url_is_enough_and_a_student_outlasts_their_replica(
             "buffer": b'{"pet": "Moss"}',
         }
         lab.locator("input[type=file]").set_input_files(file)
-        expect(lab.locator(".block.facts")).to_contain_text("Moss")
+        expect(lab.locator(".sent.facts")).to_contain_text("Moss")
 
         page.reload()
         lab = page.main_frame.child_frames[0]
-        expect(lab.locator(".turn")).to_have_count(1)
+        expect(messages(lab)).to_have_count(1)
         server.may_finish.clear()
         say(lab, "Half way.", wait=False)
         expect(lab.locator(".reply.working")).to_contain_text("Not")
         processes[0].kill()
         server.may_finish.set()
         press(lab, "Try again")
-        expect(lab.locator(".turn")).to_have_count(2)
-        expect(lab.locator(".block.facts")).to_contain_text("Moss")
+        expect(messages(lab)).to_have_count(2)
+        expect(lab.locator(".sent.facts")).to_contain_text("Moss")
 
 
 def test_without_it_another_name_is_not_served(url, page):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pages.shell.navigation import PAGES
-from tests.support.browser import press, running_app, say, settle, visit
+from tests.support.browser import messages, press, running_app, say, settle, visit
 
 
 def record_frames(page):
@@ -44,13 +44,13 @@ def test_overview_needs_no_script_run_and_a_page_of_widgets_needs_one(url, page)
     press(page, "A smaller window")
     press(page, "Ask again")
     assert frames == []
-    expect(other.locator(".turn .said")).to_have_text(["Two."] * 2)
+    expect(messages(other)).to_have_text(["One.", "Two."])
 
     visit(page, f"{url}/short_term")
     frames.clear()
     say(page, "Three.")
     assert len(frames) == 1
-    expect(page.locator(".turn")).to_have_count(3)
+    expect(messages(page)).to_have_count(3)
 
 
 def test_a_half_typed_message_outlasts_a_reload_and_a_sent_one_does_not(url, page):
@@ -86,7 +86,7 @@ def test_an_action_happens_once_if_the_connection_drops_before_it_is_confirmed(
         say(page, line)
     drops.append(1001)
     press(page, "Take back")
-    expect(page.locator(".turn .said")).to_have_text(["One."])
+    expect(messages(page)).to_have_text(["One."])
     assert drops == []
 
 
@@ -128,6 +128,6 @@ def test_a_replica_hears_of_anothers_turn(shared, request, page):
         visit(page, f"{here}/long_term")
         visit(other := page.context.new_page(), f"{there}/long_term")
         say(page, "I live in Ghent.")
-        expect(other.locator(".turn")).to_contain_text("city: Ghent", timeout=10_000)
+        expect(other.locator(".beside")).to_contain_text("city: Ghent", timeout=10_000)
         say(other, "Two.")
-        expect(page.locator(".turn")).to_have_count(2, timeout=10_000)
+        expect(messages(page)).to_have_count(2, timeout=10_000)

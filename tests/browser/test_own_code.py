@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browser import press, say, settle, visit
+from tests.support.browser import messages, press, say, settle, visit
 
 
 def run(page, body):
@@ -30,7 +30,7 @@ def test_a_strategy_is_written_mended_and_seen_in_a_second_tab(url, page):
         run(page, f"print('<b>hi'); return {body}")
         expect(page.locator(".printed")).to_have_text("<b>hi")
         for tab in (page, other):
-            expect(tab.locator(".block.chosen").first).to_contain_text(sent)
+            expect(tab.locator(".sent.chosen").first).to_contain_text(sent)
 
 
 def test_a_challenge_is_passed_and_is_in_the_report(url, page):
@@ -73,8 +73,8 @@ def test_a_chat_becomes_a_demo_that_another_browser_plays(url, page, new_student
         expect(other.get_by_text("3 of 3 lines")).to_be_visible()
         press(other, "Take back")
         press(other, "Next line")
-        expect(other.locator(".turn")).to_have_count(2)
-        expect(other.locator(".turn mark").first).to_have_text("12C")
+        expect(messages(other)).to_have_count(2)
+        expect(other.locator(".kept mark").first).to_have_text("12C")
         press(other, "Start again")
     press(other, "Back to my chat")
-    expect(other.locator(".turn")).to_have_count(0)
+    expect(messages(other)).to_have_count(0)

@@ -7,7 +7,15 @@ from playwright.sync_api import expect
 from memory.config import load_config
 from memory.runtime.classroom.identity import Passes
 from memory.saving.storage.choice import storage_for
-from tests.support.browser import choose, press, running_app, say, settle, visit
+from tests.support.browser import (
+    choose,
+    messages,
+    press,
+    running_app,
+    say,
+    settle,
+    visit,
+)
 
 
 def join(page, url, nickname):
@@ -70,7 +78,7 @@ def test_a_class_votes_follows_and_offers_code_across_replicas(
         expect(ann.get_by_test_id("stChatInputTextArea")).to_have_value("Half a tho")
         press(bo, "Go there")
         expect(bo.get_by_text("You voted Yes")).to_have_count(0)
-        expect(bo.locator(".turn")).to_contain_text("Quito")
+        expect(bo.locator(".picture")).to_contain_text("Quito")
         press(bo, "Run")
         press(bo, "Offer to the room")
         room.goto(f"{here}/room")
@@ -104,25 +112,25 @@ def test_a_clicker_steps_the_script_in_large_type_and_stores_nothing(url, page):
         page.keyboard.press(key)
         settle(page)
     reply = page.locator(".outcome .reply").last
-    expect(reply).to_have_css("font-size", "24px")
+    expect(reply).to_have_css("font-size", "26px")
     expect(reply).to_contain_text("blue-banana-boat")
     expect(reply).to_be_in_viewport()
     visit(page, f"{url}/long_term")
-    expect(page.locator(".turn")).to_have_count(4)
+    expect(messages(page)).to_have_count(4)
     assert "Alex" in page.locator(".draft-box textarea").input_value()
     press(page, "Back to my chat")
-    expect(page.locator(".turn")).to_have_count(0)
+    expect(messages(page)).to_have_count(0)
     assert "Alex" not in page.locator(".draft-box textarea").input_value()
 
 
 def test_a_switch_and_a_new_fact_are_marked_and_the_box_stays_on_screen(url, page):
     visit(page, f"{url}/short_term")
-    for line in ("One.", "Two.", "I live in Ghent."):
+    for line in ("Zero.", "One.", "Two.", "I live in Ghent."):
         say(page, line)
     for strategy, change in (
-        ("Full", "+ turn 1: now sent"),
-        ("Summarize", "− turn 1: no longer"),
-        ("None", "− turns 2–3: no longer"),
+        ("Full", "+ turn 1"),
+        ("Summarize", "+ summary of turns 1–2"),
+        ("None", "− turns 2–3"),
     ):
         press(page, strategy, "radio")
         expect(page.locator(".switch")).to_contain_text(change)

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.support.browser import (
     choose,
     free_port,
+    messages,
+    newest,
     press,
     running_app,
     say,
@@ -22,7 +24,7 @@ def editor(page):
 
 
 def facts(page):
-    return page.locator(".block.facts").first
+    return page.locator(".sent.facts").first
 
 
 def report(page):
@@ -48,7 +50,7 @@ def test_the_table_keeps_a_cell_through_a_quick_save_another_tab_and_an_erase(ta
 
         cell.fill(city)
         say(other, f"I work as a {job}.")
-        expect(page.locator(".turn").last).to_contain_text(job)  # It follows by itself.
+        expect(newest(page)).to_contain_text(job)  # It follows by itself.
         press(page, "Save")
         expect(facts(page)).to_contain_text(f"city is {city}.")
         expect(facts(page)).to_contain_text(job)
@@ -105,7 +107,7 @@ def test_typing_outlasts_a_reply_and_a_failed_message_outlasts_the_next(server, 
             say(page, "Another.")
             expect(page.locator(".unsent")).to_have_text([f"Lost {name}?"])
             press(page, "Try again")
-            expect(page.locator(".turn").last).to_contain_text(f"Lost {name}?")
+            expect(newest(page)).to_contain_text(f"Lost {name}?")
 
             server.script.append(http_error(400, "It broke."))
             say(page, f"Again, {name}?")
@@ -136,8 +138,8 @@ def test_a_summary_edit_outlasts_a_refresh_from_another_tab(url, page):
         say(other, f"Pier {n} is long.")
         say(other, f"Dock {n} is short.")
         press(page, "Save summary")
-        expect(page.locator(".block.summary")).to_contain_text(f"K{n}9")
-        expect(page.locator(".block.summary")).to_contain_text("bus is 12")
+        expect(page.locator(".sent.summary")).to_contain_text(f"K{n}9")
+        expect(page.locator(".sent.summary")).to_contain_text("bus is 12")
 
 
 def test_play_uses_the_word_just_typed_and_can_be_undone(url, page):
@@ -193,9 +195,9 @@ def test_a_draft_and_a_quick_message_in_an_open_tab_outlast_a_restart(page, how)
         expect(report(page)).to_contain_text("Not saved yet")
     send_on_reconnecting(page, how)
     with running_app(port):
-        expect(page.locator(".st-key-tail_chat")).to_contain_text("Are you back?")
+        expect(newest(page)).to_contain_text("Are you back?")
         settle(page)
-        expect(page.locator(".turn")).to_have_count(1)
+        expect(messages(page)).to_have_count(1)
         expect(box).to_have_value("")
         editor(page).press("Control+Enter")
         expect(facts(page)).to_contain_text("Lima")
@@ -255,7 +257,7 @@ def test_a_late_word_from_a_replaced_control_changes_nothing(url, page):
         say(page, "More.")
         page.evaluate("late()")
         settle(page)
-        expect(page.locator(".turn .said").first).to_have_text("More.")
+        expect(newest(page)).to_contain_text("More.")
 
 
 def test_an_erase_in_another_tab_loses_no_keystroke(url, tabs):
@@ -273,7 +275,7 @@ def test_an_erase_in_another_tab_loses_no_keystroke(url, tabs):
     editor(page).press_sequentially(".")
     press(page, "Save")
     expect(facts(page)).to_contain_text(f"plan is {plan}.")
-    expect(task.locator(".turn").first).to_contain_text("[erased]")
+    expect(messages(task).first).to_contain_text("[erased]")
     expect(task.get_by_label("Phase")).to_have_value("half typed")
 
 

@@ -11,13 +11,20 @@ from contextlib import ExitStack
 from playwright.sync_api import expect
 
 from memory.config import load_config
-from tests.support.browser import free_port, press, running_app, say, settle, visit
+from tests.support.browser import (
+    free_port,
+    messages,
+    press,
+    running_app,
+    say,
+    settle,
+    visit,
+)
 from tests.support.server import http_error
 from tests.support.workspaces import open_workspace, said, unsent
 
 STEPS = int(os.environ.get("WALK_STEPS", 24))
 SEED = int(os.environ.get("WALK_SEED", 1))
-CHAT = ".st-key-panel_tall_chat, .picture, [class*=panel_lane]"
 PAGES = ("Overview", "Short-term", "Long-term", "Compare")
 BUTTONS = ("Take back", "Ask again", "Try again", "Send all", "A smaller window")
 CITIES = ("Ghent", "Porto", "Lima")
@@ -38,9 +45,7 @@ def step(page, chance, server, number):
         case "stop":
             server.may_finish.clear()
             say(page, f"Stopped {number}.", wait=False)
-            for reply in page.locator(
-                ".outcome, .st-key-tail_chat, [class*=scroll_reply]"
-            ).all():
+            for reply in page.locator(".outcome").all():
                 expect(reply.locator(".reply.working")).to_have_text("Not")
             press(page, "Stop")
             server.may_finish.set()
@@ -74,12 +79,14 @@ def test_the_screens_the_saved_record_and_the_server_agree(server, page):
         user = page.evaluate("liveLink.data.pass")[:32]
         saved = open_workspace(load_config(server.env), user)
         # This tab has done nothing but listen.
-        turns = watcher.locator(".turn .said")
+        turns = messages(watcher)
         expect(turns).to_contain_text(said(saved), timeout=60_000)
-        expect(turns).to_have_count(len(said(saved)))
+        expect(watcher.locator(".corner")).to_contain_text(
+            f"keeps{len(said(saved))} turns"
+        )
         for tab in (page, other, watcher):
             expect(tab.locator(".unsent")).to_have_text(unsent(saved))
-            expect(tab.locator(CHAT).first).to_contain_text(said(saved)[-1])
+            expect(tab.locator(".picture.body")).to_contain_text(said(saved)[-1])
 
     calls = {x.call.id: x.call for lane in saved.chat.lanes for x in lane.history.calls}
     assert len(calls) == len(server.bodies)

@@ -11,8 +11,10 @@ from memory.settings import Settings
 from tests.support import ROOT
 from tests.support.fakes import tagged
 from tests.support.pages import (
+    act,
     control,
     draft,
+    next_request,
     press,
     request,
     say,
@@ -28,17 +30,12 @@ from tests.support.workspaces import tell
 PAGES = ["overview", "short_term", "long_term", "sessions", "compare"]
 
 
-@pytest.fixture
-def with_server(server, monkeypatch):
-    for name, value in server.env.items():
-        monkeypatch.setenv(name, value)
-    return server
-
-
 @pytest.mark.parametrize("page", PAGES)
 def test_each_page_works_as_the_first_one_opened(page):
     app = start(page)
-    assert re.search("Your next message goes here|Send this line", shown(app))
+    assert re.search(
+        "Your next message goes here|Its reply will appear here", shown(app)
+    )
     assert "Hello there" in say(app, "Hello there")
 
 
@@ -52,23 +49,23 @@ def test_the_secret_code_script_pins_its_own_settings(monkeypatch):
     assert "Stored facts about" not in page
 
 
-def test_a_secret_typed_by_hand_is_traced_too():
-    page = say(
-        start(),
-        "The door word is zq-77.",
-        "Nice day?",
-        "Lunch?",
-        "What is the door word?",
-    )
+def test_a_phrase_is_followed_once_the_user_picks_it():
+    app = start()
+    page = say(app, "The door word is zq-77.", "Nice day?", "Lunch?", "The door word?")
+    assert ("<mark>" in page, 'class="verdict"' in page) == (False, False)
+    page = act(app, "follow", "zq-77")
     assert "<mark>zq-77</mark>" in page
     assert "“zq-77” was too old to send. It left the window at turn 4" in page
 
 
-def test_the_verdict_follows_the_students_own_question():
+def test_a_picked_phrase_replaces_the_scripts_and_blames_nobody():
     app = start()
     press(app, "Play the Secret Code")
     assert 'class="verdict"' not in say(app, "My bike lock password is lemon77.")
-    assert "“lemon77” was in the window" in say(app, "whats my bike lock password")
+    act(app, "follow", "lemon77")
+    assert "“lemon77” was in the window" in say(app, "¿Cuál es mi bike lock password?")
+    page = say(app, "Nice day?")
+    assert ("Sent, and not in the reply" in page, "missed" in page) == (True, False)
 
 
 def test_a_reply_that_is_asked_for_again_shows_beside_the_old_one():
@@ -81,11 +78,11 @@ def test_a_reply_that_is_asked_for_again_shows_beside_the_old_one():
         "What is my pin?",
         "/strategy full",
     )
+    act(app, "follow", "4471")
     page = press(app, "Ask again")
-    assert all(
-        words in page for words in ("Before · trim", "Now · full", "Sent and used")
-    )
-    assert "Now · full" not in press(app, "Take back")
+    assert all(words in page for words in ("Before, under Trim", "Sent and used"))
+    assert "“4471” was in a past turn" in page
+    assert "Before, under Trim" not in press(app, "Take back")
 
 
 def test_remember_this_stores_what_was_declined():
@@ -116,7 +113,8 @@ def test_looking_is_free(with_server):
     control(app.number_input, "chat_max_turns").set_value(0).run()
     control(app.selectbox, "chat_unit").set_value("messages").run()
     control(app.number_input, "chat_refresh_every").set_value(1).run()
-    control(app.toggle, "context_raw").set_value(True).run()
+    act(app, "form", "JSON")
+    act(app, "limit", "0 5000")
     for page in [*PAGES, "short_term"]:
         assert KEY not in shown(visit(app, page))
     press(app, "Trim")
@@ -128,12 +126,14 @@ def test_looking_is_free(with_server):
 def test_any_past_call_can_be_inspected():
     app = start("short_term")
     say(app, "/strategy summarize", *tagged(3))
-    assert control(app.selectbox, "context_call").options[:2] == [
+    calls = re.findall(
+        '<option class="" value="(\\w+)">(.*?)<', press(app, "Exact text")
+    )
+    assert [name for _, name in calls[:2]] == [
         "Summarizer call after turn 3",
         "Sent for turn 3",
     ]
-    control(app.selectbox, "context_call").set_value(3).run()
-    assert "User: Here is T1X." in request(app)
+    assert "User: Here is T1X." in act(app, "inspect", calls[0][0])
     assert "Your next message" in say(app, "/reset")
 
 
@@ -213,7 +213,7 @@ def test_a_draft_can_be_previewed_with_its_scores(embed):
     say(app, "I'm vegan and I work as a pilot.", "/reset")
     control(app.segmented_control, "chat_send_facts").set_value("relevant").run()
     control(app.text_input, "draft").set_value("What could I cook?").run()
-    scores, blocks = request(app).split('class="request"')
+    scores, blocks = shown(app).split('class="scores"')[1], request(app)
     assert ("vegan" in blocks, "pilot" in blocks, "pilot" in scores) == (
         True,
         False,
@@ -300,8 +300,8 @@ def test_a_step_that_sent_no_request_does_not_call_the_next_one_its_last():
     app = open_lesson(name)
     for i in (1, 2, 3, 4):
         predict_and_run(app, name, i, "Yes")
-    assert "not yet sent" not in shown(app)
-    assert "The next request, not yet sent" in predict_and_run(app, name, 7, "No")
+    assert "will see only this box" not in shown(app)
+    assert "will see only this box" in predict_and_run(app, name, 7, "No")
 
 
 def test_lesson_5_shows_a_facts_history():
@@ -370,18 +370,18 @@ def test_a_reply_that_fails_the_citation_check_is_not_called_a_mistake(with_serv
 
 def test_the_marks_the_panel_and_the_verdict_are_about_one_request():
     app = start("short_term")
-    page = say(app, "My code is ZX-81.", "Nice day?", "What is my code?")
-    assert ("Sent and used" in page, "not sent" in page) == (True, False)
-    assert "ZX-81" in request(app).split("It answered")[0]
+    say(app, "My code is ZX-81.", "Nice day?", "What is my code?")
+    page = act(app, "follow", "ZX-81")
+    assert ("Sent and used" in page, "too old" in page) == (True, False)
+    assert "ZX-81" in request(app)
 
     control(app.number_input, "chat_max_turns").set_value(1).run()
     page = shown(app)
-    assert ("Sent and used" in page, page.count("will not be sent")) == (False, 2)
-    assert "Your next message goes here" in request(app)
+    assert ("Sent and used" in page, "Turn 1 is too old" in page) == (False, True)
+    assert ("ZX-81" in request(app), "− turn 1" in page) == (False, True)
 
-    control(app.selectbox, "context_call").set_value(0).run()
-    assert "Sent for turn 1:" in request(app)
-    assert "It answered" in say(app, "Another.")
+    assert "Your next message goes here" in next_request(app)
+    assert "The model saw only this box" in say(app, "Another.")
 
 
 def test_short_term_forgets_until_its_own_switch_is_on():
@@ -389,13 +389,13 @@ def test_short_term_forgets_until_its_own_switch_is_on():
     say(app, "/strategy none", "My name is Wren.", "What is my name?")
     assert "Wren" not in request(app)
     press(app, "Ask again")
-    assert "Saved facts are switched off" in request(app)
+    assert "Send these (off)" in shown(app)
     assert "Stored facts about" not in say(app, "/state")
     say(visit(app, "long_term"), "What is my name?")
     assert "Wren" in request(app)
     say(visit(app, "short_term"), "What is my name?")
     assert "Wren" not in request(app)
-    control(app.toggle, "short_term_facts").set_value(True).run()
+    act(app, "facts", "on")
     assert "Wren" in request(app)
 
 
@@ -419,11 +419,10 @@ def test_a_switch_to_retrieve_is_reported_on_the_last_question(monkeypatch):
     app = start("short_term")
     say(app, "/strategy full", "My code is ZX-81.", "Hello.", "Nice day?", "My code?")
     page = say(app, "/strategy retrieve")
-    assert ("For your last question" in page, "turn 1: no longer" in page) == (
-        True,
-        False,
-    )
-    assert re.search("turns? 1[–2]*: no longer sent", say(app, "/strategy trim"))
+    assert "Retrieved from turn 1" in page
+    assert ("− turn 1" in page, "not sent" in page) == (False, False)
+    page = say(app, "/strategy trim")
+    assert ("− turn 1" in page, "Turn 1 is too old" in page) == (True, True)
 
 
 def test_tomorrow_only_the_saved_facts_are_left():
@@ -453,8 +452,8 @@ def test_an_old_request_is_measured_against_its_own_budget():
     control(app.number_input, "chat_budget").set_value(300).run()
     say(app, "One.")
     control(app.number_input, "chat_budget").set_value(900).run()
-    control(app.selectbox, "context_call").set_value(0).run()
-    assert "of 300 tokens" in shown(app)
+    call = app.session_state["workspace"].chat.history.exchanges[0].call
+    assert "of 300 tokens" in act(app, "inspect", call.id)
 
 
 def test_retrieve_says_when_the_window_leaves_it_no_room(monkeypatch):

@@ -18,7 +18,15 @@ from streamlit.delta_generator import DeltaGenerator
 from memory.errors import LabError
 from memory.runtime.jobs import ALL_LANES, FIRST_LANE
 from pages.shell.navigation import PAGES
-from tests.support.pages import act, live_buttons, markup, settle, start, visit
+from tests.support.pages import (
+    act,
+    live_buttons,
+    markup,
+    next_request,
+    settle,
+    start,
+    visit,
+)
 from tests.support.server import http_error
 
 STEPS, SEED = (
@@ -64,14 +72,21 @@ KINDS = (
     "slider",
 )
 KINDS += ("number_input", "text_input", "text_area")
+OF_THE_PICTURE = [
+    ("A menu", "lane strategy", "0 full"),
+    ("A menu", "lane strategy", "1 retrieve"),
+    ("A limit", "limit", "0 90"),
+    ("A limit", "limit", "0 0"),
+    ("A phrase", "follow", "ZX-81"),
+]
 EDITORS = ("Profile", "Records", "Table", "chat_summary", "scratchpad")
 TABS = ["Fact tracer", "What if", "Two requests", "Summaries", "Cost"]
 
 
 def touch(app, chance):
     """Use one control, chosen by kind first so that the rarer kinds get their turn."""
-    if (pushed := live_buttons(app)) and chance.random() < 0.2:
-        label, action, value = chance.choice(pushed)
+    if (pushed := live_buttons(app)) and chance.random() < 0.3:
+        label, action, value = chance.choice([*pushed, *OF_THE_PICTURE])
         act(app, action, value)
         return "pushed", action, label
     usable = {kind: [w for w in getattr(app, kind) if not w.disabled] for kind in KINDS}
@@ -174,13 +189,10 @@ def pick(widget, label):
 
 
 def next_request_on_screen(app):
-    page = "".join(markup(app))
-    if (
-        "Your next message goes here" not in page
-        or 'class="request"' not in page
-        or "The run" in page
-        or "Conversation</h2>" not in page
-    ):
+    if app.session_state["page"] not in ("short_term", "long_term", "sessions"):
+        return None
+    act(app, "inspect")
+    if "Your next message goes here" not in (page := next_request(app)):
         return None
     return [
         unescape(re.sub("<.*?>", "", words))
@@ -203,13 +215,13 @@ def test_no_exception_and_shown_is_sent(server, monkeypatch):
             app.session_state["lesson"] = str(chance.randint(1, 12))
             visit(app, chance.choice(list(PAGES)))
             continue
-        shown = not app.session_state["visit"] and next_request_on_screen(app)
         settings = workspace.chat.conversation.settings
         if (
-            shown
-            and (chance.random() < 0.2 or not (compared or settings.max_tokens))
+            (chance.random() < 0.2 or not (compared or settings.max_tokens))
             and settings.strategy != "retrieve"
             and settings.send_facts != "relevant"
+            and not app.session_state["visit"]
+            and (shown := next_request_on_screen(app))
         ):
             before = workspace.chat.conversation.history
             settle(app.chat_input[0].set_value("?").run())

@@ -7,7 +7,7 @@ import pytest
 from memory.conversation import Conversation
 from memory.models.quote import QuoteResponder
 from memory.settings import Settings
-from pages.panels.request import blocks
+from pages.picture.exact import blocks
 
 
 def drawn(context, part):

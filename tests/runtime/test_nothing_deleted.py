@@ -218,7 +218,7 @@ def test_a_stalled_call_has_a_timer_and_every_call_is_counted(
     workspace.say("And now?")
     assert model.has_stalled.wait(10)
     monkeypatch.setattr(in_flight, "PATIENCE_SECONDS", 0)
-    drawn = in_flight.in_flight(workspace.chat.snapshot.first)
+    drawn = in_flight.progress(workspace.chat.live)
     assert "Waiting for the next word: 0 s" in drawn
     workspace.chat.stop()
     model.carry_on.set()

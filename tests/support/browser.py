@@ -105,6 +105,15 @@ def press(page, name, role="button"):
     settle(page)
 
 
+def messages(page):
+    """The user's messages in the picture's left column, with the one in hand."""
+    return page.locator(".kept .line.user .whole")
+
+
+def newest(page):
+    return page.locator(".kept.question")
+
+
 def choose(page, label, option):
     menu = page.get_by_role("combobox", name=label)
     menu.scroll_into_view_if_needed()

@@ -104,7 +104,20 @@ def control(widgets, name):
 
 
 def request(app):
-    return next(html for html in markup(app) if 'class="request"' in html)
+    """The exact text of the first lane's request."""
+    was = tab_of(settle(app)).page.memory.recall("form", None)
+    act(app, "form", "Messages")
+    page = "".join(regions(app))
+    act(app, "form", was or "")
+    return re.search(
+        r'(?s)<div class="box \w+" tabindex="0">(.*?)(<div class="box |<div class="columns)',
+        page,
+    )[1]
+
+
+def next_request(app):
+    act(app, "next", "on")
+    return request(app)
 
 
 def drafts_of(app):

@@ -49,6 +49,8 @@ class Server(ThreadingTCPServer):
 
     daemon_threads = True
 
+    usual_reply = "Noted."
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.server_port = self.server_address[1]
@@ -98,7 +100,9 @@ class Server(ThreadingTCPServer):
     def usual(self, body):
         if "text" in body:
             return judged(body["input"][-1]["content"])
-        return "- The user asked." if body["model"] == "summarizer" else "Noted."
+        return (
+            "- The user asked." if body["model"] == "summarizer" else self.usual_reply
+        )
 
 
 def judged(items):

@@ -45,7 +45,7 @@ class Weighing:
         for piece in self.model.generate(before, TOKENS_INSTEAD, "", OWNER, ignore):
             pieces.append(piece)
             yield ""
-        return Likelihood(chance, " ".join("".join(pieces).split()))
+        return Likelihood(chance, " ".join("".join(pieces).split()).rstrip("."))
 
     def _tokens_at(self, place: range) -> Iterator[int]:
         """Tokens are cut by bytes, and may hold only a part of a character."""

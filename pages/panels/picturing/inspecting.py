@@ -44,15 +44,19 @@ class Inspector:
         if not (call := self._chosen()):
             return ""
         close = button("Back to the picture", "inspect", kind="primary")
-        return self._whole(call, self._limit_of(call), phrase, close)
+        return self._whole(call, phrase, close)
 
     def latest_call(self) -> str:
         """For a page that has calls and no chat to draw."""
         call = self._chosen() or next(iter(self._calls().values()), None)
-        return self._whole(call, self._limit_of(call), "") if call else ""
+        return self._whole(call, "") if call else ""
 
-    def _whole(self, call: Call, limit: int, phrase: str, *more: str) -> str:
-        whole = calls.whole_call(call, limit, self.form or "Messages", phrase)
+    def _whole(self, call: Call, phrase: str, *more: str) -> str:
+        summaries = (each for lane in self.lanes() for each in lane.history.summaries)
+        made = next((x for x in summaries if x.call and x.call.id == call.id), None)
+        whole = calls.whole_call(
+            call, self._limit_of(call), self.form or "Messages", phrase, made
+        )
         return self.tools(call.id, *more) + whole
 
     def _limit_of(self, call: Call) -> int:
