@@ -59,13 +59,18 @@ def main() -> None:
         page.locator(".picture").wait_for()
         page.locator(".download").wait_for(state="detached", timeout=3_600_000)
         (film := Film(page)).shoot(1500)
-        page.get_by_role("button", name="Send this line").click()
+        page.get_by_role("button", name="Next line").click()
         page.locator(".outcome .reply:not(.working)").nth(1).wait_for(timeout=600_000)
         page.locator(".busy-page").wait_for(state="detached", timeout=600_000)
         film.shoot(2000)
         for hold in (1500, 1500, 6000):
             film.click("Next line", hold)
-        film.click("Come back tomorrow", 5000)
+        page.locator(".outcome mark .word").last.click()
+        page.locator(".conclusion").wait_for(timeout=600_000)
+        film.shoot(5000)
+        film.click("Why not send everything?", 2500)
+        for hold in (4000, 4000, 5000):
+            film.click("Next:", hold)
     first, *rest = (x.quantize(128, Image.Quantize.FASTOCTREE) for x in film.frames)
     target = APP.parent / "docs" / "overview.gif"
     first.save(target, save_all=True, append_images=rest, duration=film.times, loop=0)

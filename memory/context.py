@@ -1,6 +1,6 @@
 """Everything a model is told in one request.
 
-The panel draws a `Context`, and the model gets that same object and nothing else.
+The picture draws a `Context`, and the model gets that same object and nothing else.
 It is frozen: `replace(context, question="Hi.")` makes a copy with that one change.
 """
 

@@ -21,7 +21,7 @@ class Extras:
     tools: str = ""  # As JSON, the functions that the model may call.
     sealed: Sealed | None = None  # It goes between the system message and the turns.
 
-    # These are for the panel: what retrieval found, and what a student's code printed.
+    # These are for the picture: what retrieval found, and what a student's code printed.
     hits: tuple[Hit, ...] = ()
     printed: str = field(default="", compare=False)
 

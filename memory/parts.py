@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from memory.errors import LabError
 from memory.transcript import Message, Role, Transcript, Turn
 
-# Where a part came from. The panel labels and colours it by this.
+# Where a part came from. The picture labels and colours it by this.
 Source = Literal[
     "instructions",
     "facts",  # From the long-term store.
@@ -52,7 +52,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Block:
-    """One piece of a request, as the panel shows it."""
+    """One piece of a request, as the picture shows it."""
 
     source: Source
     role: Role

@@ -41,6 +41,6 @@ def _excerpt(words: str, phrase: str) -> str:
     if found and found.start() > LEAD_CHARACTERS:
         earliest = found.start() - LEAD_CHARACTERS // 2
         start = words.find(" ", earliest, found.start()) + 1 or earliest
-    end = start + BRIEF_CHARACTERS + len(phrase)
+    end = found.end() + LEAD_CHARACTERS if found else BRIEF_CHARACTERS
     lead, tail = "…" if start else "", "…" if words[end : end + 1] else ""
     return lead + " ".join(words[start:end].split()) + tail

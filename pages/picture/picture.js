@@ -1,7 +1,7 @@
 // The browser's half of the picture: what folds, what is dragged, and what moves.
 window.picture ??= (() => {
   const MOTION = { duration: 600, easing: "ease-in-out" };
-  const LIMIT_STEP = 10, PHONE_PIXELS = 700;
+  const LIMIT_STEP = 10, PHONE_PIXELS = 700, SPARE_PIXELS = 4;
   let before = new Map(), places, size;
 
   const act = (name, value) => window.liveLink.act(name, value);
@@ -32,6 +32,16 @@ window.picture ??= (() => {
     event.preventDefault();
     toggle(cell);
   });
+
+  // If the rows do not fit, they fold further, so that the followed phrase stays in view.
+  const resizes = new ResizeObserver((changed) => changed.forEach(({ target }) => fit(target)));
+
+  function fit(root) {
+    const rows = root.querySelector(".rows");
+    if (!rows || rows.querySelector("[data-open]")) return;
+    root.removeAttribute("data-tight");
+    root.toggleAttribute("data-tight", rows.scrollHeight > rows.clientHeight + SPARE_PIXELS);
+  }
 
   // A word of a reply.
 
@@ -117,6 +127,7 @@ window.picture ??= (() => {
 
   on("repainted", ".picture", (_, root) => {
     const after = cells(root);
+    if (root.matches(".body")) fit(root), resizes.observe(root);
     keepRepliesInView(root);
     if (!before.size || !after.size || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     for (const [key, cell] of after) arrive(cell, places.get(key));

@@ -162,7 +162,7 @@ def test_a_long_message_is_folded_and_a_click_opens_it(url, page):
         say(page, f"Message {n}. " * 60)
     expect(newest(page)).to_be_in_viewport(ratio=0.9)
     (first := page.locator(".kept[data-row='1']")).click()
-    assert first.inner_text().count("Message 0.") == 60
+    assert first.locator(".line.user").inner_text().count("Message 0.") == 60
     assert "Message 0." in page.locator(".picture .request").text_content()
 
 

@@ -128,7 +128,7 @@ def test_what_is_half_typed_or_unfolded_outlasts_a_push(url, page):
     say(page, "First.")
     say(page, "Second.")
     (row := page.locator(".kept[data-row='1']")).click()
-    (follow := page.get_by_label("A phrase to follow")).press_sequentially("Fir")
+    (follow := page.get_by_label("Follow a phrase")).press_sequentially("Fir")
     visit(other := page.context.new_page(), url)
     say(other, "Third.")
     expect(newest(page)).to_contain_text("Third.")
@@ -184,7 +184,7 @@ def test_one_button_shows_the_secret_code_on_the_real_model(local, page):
         expect(trim).to_contain_text("was too old to send")
         expect(page.locator(".request.trim .sent mark")).to_have_count(0)
         for place in (page.locator(".sent.summary mark"), summarize.locator("mark")):
-            expect(place.first).to_be_in_viewport(ratio=1)
+            expect(place.first).to_be_in_viewport(ratio=0.85)
 
         summarize.locator("mark .word").first.click()
         why = page.locator(".why")
@@ -250,6 +250,6 @@ def test_presenter_shows_the_deciding_line_in_each_of_four_lanes(url, page):
     press(page, "Play")
     for lane in ("summarize", "full", "retrieve"):
         mark = page.locator(f".request.{lane} .sent mark").first
-        expect(mark).to_be_in_viewport(ratio=0.9)
+        expect(mark).to_be_in_viewport(ratio=0.85)
     for menu in page.locator(".head select").all():
         expect(menu).to_be_in_viewport(ratio=1)

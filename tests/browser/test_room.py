@@ -10,6 +10,7 @@ from memory.saving.storage.choice import storage_for
 from tests.support.browser import (
     choose,
     messages,
+    newest,
     press,
     running_app,
     say,
@@ -78,7 +79,7 @@ def test_a_class_votes_follows_and_offers_code_across_replicas(
         expect(ann.get_by_test_id("stChatInputTextArea")).to_have_value("Half a tho")
         press(bo, "Go there")
         expect(bo.get_by_text("You voted Yes")).to_have_count(0)
-        expect(bo.locator(".picture")).to_contain_text("Quito")
+        expect(newest(bo)).to_contain_text("Quito")
         press(bo, "Run")
         press(bo, "Offer to the room")
         room.goto(f"{here}/room")
@@ -112,7 +113,7 @@ def test_a_clicker_steps_the_script_in_large_type_and_stores_nothing(url, page):
         page.keyboard.press(key)
         settle(page)
     reply = page.locator(".outcome .reply").last
-    expect(reply).to_have_css("font-size", "26px")
+    expect(reply).to_have_css("font-size", "24px")
     expect(reply).to_contain_text("blue-banana-boat")
     expect(reply).to_be_in_viewport()
     visit(page, f"{url}/long_term")
@@ -145,5 +146,6 @@ def test_overview_leads_to_lesson_1_and_a_reveal_comes_into_view(url, page):
     press(page, "Run")
     expect(page.locator(".reveal")).to_be_in_viewport(ratio=1)
     press(page, "Overview", "link")
+    press(page, "More")
     press(page, "Lesson 1", "link")
     expect(page.locator(".st-key-lesson_0")).to_be_visible()

@@ -76,7 +76,7 @@ def test_revert_is_one_action_and_undo_warns_of_another_tabs_save(tabs):
         press(page, "Undo")
         expect(facts(page)).to_contain_text(city)
         press(page, "Undo it anyway")
-        expect(facts(page)).not_to_contain_text(city)
+        expect(page.locator(".box.top")).not_to_contain_text(city)
         press(page, "Redo")
         expect(facts(page)).to_contain_text(city)
     editor(page).fill('{"half": ')

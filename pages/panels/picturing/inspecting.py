@@ -48,7 +48,8 @@ class Inspector:
 
     def latest_call(self) -> str:
         """For a page that has calls and no chat to draw."""
-        call = self._chosen() or next(iter(self._calls().values()), None)
+        replies = (x for x in self._calls().values() if x.context.purpose == "reply")
+        call = self._chosen() or next(replies, None)
         return self._whole(call, "") if call else ""
 
     def _whole(self, call: Call, phrase: str, *more: str) -> str:

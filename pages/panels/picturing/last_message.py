@@ -40,7 +40,7 @@ def notes(page: Page, offered: Suggestions) -> str:
     for offer in _offers(page)[: deciding.MOST_BUTTONS]:
         accept = button(offer.label, "overrule", offer.about)
         parts.append(tag("buttons", accept, hint(offer.about)))
-    return "".join(parts) + _suggestion(page, offered)
+    return _suggestion(page, offered) + "".join(parts)
 
 
 def _learned(page: Page) -> list[Learned]:
@@ -61,6 +61,5 @@ def _suggestion(page: Page, offered: Suggestions) -> str:
     is_following = not said or said[-1] in lines
     if not (following and is_following) or page.chat.error or page.chat.busy:
         return ""
-    words = "Try this next:" if said else "Type a message below, or try this:"
     send = button(following, "suggested", following, kind="suggestion")
-    return hint(words) + tag("buttons", send)
+    return tag("buttons", tag("hint lead", "Try next:" if said else "Try this:"), send)

@@ -35,7 +35,7 @@ def box(now: Followed) -> str:
         value=now.phrase,
         maxlength=MAX_CHARACTERS,
         placeholder="a phrase",
-        aria_label="A phrase to follow",
+        aria_label="Follow a phrase",
         title="Type a phrase and press Enter, to see where it is in each request.",
         data_do="follow",
     )
