@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from pages.shell import live_socket, navigation
+from pages.shell import live_socket, navigation, v1
 
 
 def main() -> None:
     navigation.run_page()
 
 
-app = st.App(main, routes=[live_socket.route()])
+app = st.App(main, routes=[live_socket.route(), v1.route()])

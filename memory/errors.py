@@ -17,6 +17,10 @@ class Unavailable(LabError):
     """The database cannot be reached, or has no room. What it held is untouched."""
 
 
+class OutOfTokens(LabError):
+    """A student's allowance, or the class's, has too little left."""
+
+
 class Billed(LabError):
     """There is no answer, and the server charged for these tokens all the same."""
 

@@ -5,16 +5,18 @@ from datetime import timedelta
 from memory.activities.course import cells, checks, own_store, results, running
 from memory.activities.course.cells import Check, Goal
 from memory.activities.course.challenges import scoring
-from memory.activities.course.own_store import Tomorrow
+from memory.activities.course.marking import Tomorrow
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.long_term import store
 from memory.models.responder import Responder
 from memory.runtime.jobs import Live
 from memory.short_term.limits import TooLarge
+from memory.short_term.own import unboxed
 
 # A notebook takes these from here too.
 Scratch, SummarizerOutage = store.Scratch, running.SummarizerOutage
+my_code = unboxed.stand_in_for
 billed_tokens, write_store = results.billed_tokens, running.write_store
 
 

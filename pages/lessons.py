@@ -4,12 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from memory.activities.course.loading import PARTS, find_lesson, part_of
+from memory.activities.course.loading import PARTS, PROGRAM, find_lesson, part_of
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.lessons import course
 from pages.panels.lessons.cells import draw_cell
-from pages.panels.markup import alert, label, show
+from pages.panels.markup import alert, heading, label, show, tag, text
+from pages.panels.my_program import whole as my_program
 from pages.shell import frame, header, layout, responder, state
 
 page = frame.begin()
@@ -18,12 +19,21 @@ lessons, mistakes = course.lessons_for_this_user()
 names = list(lessons)
 
 wanted = st.query_params.get("lesson", "")
-if wanted in ("", *names):  # A name is ours, and may be out of date.
+if wanted in ("", PROGRAM, *names):  # A name is ours, and may be out of date.
     wanted = state.get("lesson") or wanted
+if wanted == PROGRAM and PROGRAM not in lessons:
+    state.put("lesson", PROGRAM)
+    st.query_params["lesson"] = PROGRAM
+    header.draw(page, "lessons")
+    my_program.draw(page, back_to=state.get("last lesson", names[0]))
+    page.finish()
+    st.stop()
+
 lesson = find_lesson(lessons, wanted) or lessons[names[0]]
 if wanted and not find_lesson(lessons, wanted):
     mistakes.append(f"There is no lesson “{wanted}”, so this is the first.")
 state.put("lesson", lesson.name)
+state.put("last lesson", lesson.name)
 st.query_params["lesson"] = lesson.name
 header.draw(page, "lessons")
 
@@ -43,11 +53,12 @@ with left, st.container(key="course", gap=None):
     course.contents(lessons, done)
 with right:
     with layout.toolbar("lessons"):
-        course.downloads(own, lessons, lesson.name)
+        show(tag("lesson-title", heading(lesson.title), text(lesson.goal)))
+        with layout.secondary("lesson_files"):
+            course.downloads(own, lessons, lesson.name)
         if slot := layout.optional(part_of(lesson.name) in PARTS[2:]):
             with slot:
                 widgets.figures_switch()
-        st.space("stretch")
         responder.picker(page)
     show(*map(alert, mistakes))
     layout.start_at_top(place)

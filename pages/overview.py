@@ -14,7 +14,7 @@ TWO_LANES = View(lanes=2, has_facts_switch=True)
 FIRST_LINE = (
     "Press Play. The model is told a code, and is asked for it three turns later."
 )
-EXAMPLE = "This chat is an example. The limit is tiny, so that it fills soon."
+EXAMPLE = "An example chat. A turn is a message and its reply. A token is about a word."
 NEXT_DAY = "Yesterday's chat is gone. The saved facts are left, and are switched on."
 
 page = frame.begin(TWO_LANES)

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     if args.action == "usage":
         print(host.usage(config, storage))
     elif args.action == "renew":
-        storage.write({}, drop=[allowance.KEY])
+        allowance.renew(storage)
         print("Every allowance is whole again.")
     else:
         where = "Redis" if config.redis_url else config.home

@@ -61,7 +61,7 @@ def _lines(context: Context) -> list[str]:
     for line in "\n".join(notes).split("\n"):
         if line.startswith(("- ", "  ")) and not _is_ours(line[2:]):
             lines.append(line[2:])
-    for message in context.request()[1:-1]:
+    for message in context.request()[bool(context.notes) : -1]:
         if not _is_ours(message.text):
             lines += message.text.split("\n")
     return lines

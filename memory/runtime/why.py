@@ -193,13 +193,12 @@ def _most_dependent(
 
     found = responder.weigh(without(request, parts), reply, tried, on_text)
     chances = {place: each.chance for place, each in zip(tried, found, strict=True)}
-    needing = [
-        place
+    doubts = {
+        place: chances[place] * (DEPENDS_FROM if place in quoted else UNQUOTED_FROM)
         for place in tried
-        if chances[place] * (DEPENDS_FROM if place in quoted else UNQUOTED_FROM) < 1
-    ]
-    if needing:
-        return min(needing, key=lambda place: (place not in quoted, chances[place]))
+    }
+    if doubts[least := min(tried, key=doubts.__getitem__)] < 1:
+        return least
     return max(tried, key=lambda place: (chances[place] > 0.5, len(place)))
 
 

@@ -42,6 +42,8 @@ PLACES = {
     "replay sides": "the speakers in Replay",
     "replay questions": "your questions in Replay",
     "lesson": "your work in a lesson",
+    "program requests": "a request from your own program",
+    "program file": "memory.json in My program",
     "demo": "a saved demo",
     "name": "the name on your report",
 }

@@ -2,7 +2,7 @@
 
 work:USER      work in hand, such as unsent messages. It is deleted at "until".
 course:USER    their code, answers, results and demos. It stays.
-progress:USER  the cells that they have finished, one field each.
+progress:USER  the cells that they have finished, one field each, with the time.
 """
 
 import json
@@ -18,6 +18,7 @@ from memory.saving.storage.storage import Storage
 _IN_HAND = (
     *("unsent", "held", "code word", "own settings", "review"),
     *("replay", "replay choice", "replay sides", "replay questions"),
+    "program requests",
 )
 
 
@@ -85,15 +86,17 @@ class Work:
     def note_erasure(self, name: str) -> None:
         self.storage.add(f"erasures:{self.user}", name.split()[0], 1)
 
-    def done(self) -> set[tuple[str, str]]:
-        """Pairs of a lesson's name and a cell's title."""
+    def done(self, since: float = 0) -> set[tuple[str, str]]:
+        """Pairs of a lesson's name and a cell's title, for those last done `since`."""
         with suppress(LabError):
             fields = self.storage.read(f"progress:{self.user}")
-            return {(lesson, cell) for lesson, cell in map(json.loads, fields)}
+            recent = (name for name, at in fields.items() if float(at or 0) >= since)
+            return {(lesson, cell) for lesson, cell in map(json.loads, recent)}
         return set()
 
     def mark_done(self, lesson: str, cell: str) -> None:
-        self.storage.write({f"progress:{self.user}": {json.dumps([lesson, cell]): ""}})
+        field = {json.dumps([lesson, cell]): str(self.now())}
+        self.storage.write({f"progress:{self.user}": field})
 
     def _key_of(self, name: str) -> str:
         if name == "lessons":  # What the case review has learned for its next run.

@@ -30,18 +30,35 @@ def read_toml(data: bytes, build: Callable[[dict[str, Any]], T]) -> T:
         with inside():
             return build(fields)
     except Mistake as mistake:
-        line = _line_of(_existing(mistake.place, fields), text.split("\n"))
-        raise LabError(f"Line {line}: {mistake}") from None
+        where = _where(mistake.place, fields, text.split("\n"))
+        raise LabError(f"{where}: {mistake}") from None
+
+
+def _where(place: Place, fields: dict[str, Any], lines: list[str]) -> str:
+    """What is missing from a section is on no line, so it gets the section's two ends."""
+    found = _existing(place, fields)
+    line = _line_of(found, lines)
+    if not (found and lines[line - 1].lstrip().startswith("[[")):
+        return f"Line {line}"
+    later = (n for n, x in enumerate(lines[line:], line) if x.lstrip().startswith("[["))
+    last = len("\n".join(lines[: next(later, len(lines))]).rstrip().split("\n"))
+    return f"Lines {line} to {last}" if last > line else f"Line {line}"
 
 
 def _explain_syntax(text: str, error: str) -> str:
-    at = re.search(r"\(at line (\d+)", error)
+    at = re.search(r"\(at line (\d+), column (\d+)", error)
     line = int(at[1]) if at else text.rstrip().count("\n") + 1
     if 0 < (opened := _unclosed_quotes(text)) <= line:
         return f'Line {opened}: this is not valid TOML. The """ here is never closed.'
     written, cause = text.split("\n")[line - 1], error.split(" (at ")[0]
     hints = [hint for form, hint in _HINTS.items() if re.search(form, written)]
-    return " ".join([f"Line {line}: this is not valid TOML. {cause}.", *hints])
+    where = f"Line {line}"
+    # A comma or a bracket that is missing at a line's end is noticed only on the next.
+    if cause.startswith("Unclosed") and at and not written[: int(at[2]) - 1].strip():
+        before = len("\n".join(text.split("\n")[: line - 1]).rstrip().split("\n"))
+        where = f"Between lines {before} and {line}"
+        hints.append("A comma or a closing bracket is missing.")
+    return " ".join([f"{where}: this is not valid TOML. {cause}.", *hints])
 
 
 def _unclosed_quotes(text: str) -> int:

@@ -14,7 +14,6 @@ from memory.runtime.playing import sending_facts
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
 from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_of
-from memory.text.words import counted
 from pages.panels import widgets
 from pages.panels.markup import segments
 from pages.shell import state
@@ -158,11 +157,6 @@ def _budget(lane: LaneHandle, name: str, unset: int) -> dict[str, Any]:
 
 def unit_of(settings: Settings) -> str:
     return next(unit for unit in UNITS if getattr(settings, UNITS[unit]) is not None)
-
-
-def describe_window(settings: Settings) -> str:
-    unit = unit_of(settings)
-    return counted(getattr(settings, UNITS[unit]), unit.removesuffix("s"))
 
 
 def resets(workspace: Workspace) -> None:

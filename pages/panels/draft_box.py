@@ -66,14 +66,18 @@ class Box:
 
 
 def draft_box(
-    name: str, draft: Draft, box: Box, height: int | Literal["stretch"] = "stretch"
+    name: str,
+    draft: Draft,
+    box: Box,
+    height: int | Literal["stretch"] = "stretch",
+    on_typed: Callable[[], None] | None = None,
 ) -> None:
     place = st.components.v2.component("draft_box", js=COMPONENT, isolate_styles=False)
     place(
         key=_key(name),
         data=box.data(state.drafts(), name, draft),
         height=height,
-        on_typed_change=lambda: ignore(latest(name)),
+        on_typed_change=on_typed or (lambda: ignore(latest(name))),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from memory.activities.insight.tracer import PLACES, Verdict, trace
+from memory.activities.insight.tracer import PLACES, Place, Verdict, trace
 from memory.history import Exchange, History
 from pages.panels.markup import bold, chip, good_or_bad, hint, table, tag, text
 
@@ -18,13 +18,19 @@ def grid(lanes: Mapping[str, History], phrase: str, last: int = TURNS_SHOWN) -> 
     rows = []
     for name, places in traces.items():
         chips = {
-            turn: chip(re.sub("^in (the|a|your) ", "", PLACES[place]), place)
+            turn: chip(_short(place), place)
             + _under(lanes[name].exchanges[turn - 1], name)
             for turn, place in places.items()
         }
         rows.append([bold(name), *(chips.get(turn, "") for turn in turns)])
     header = ["", *(f"Turn {turn}" for turn in turns)]
     return tag("grid", table(header, rows))
+
+
+def _short(place: Place) -> str:
+    return (
+        place if place == "waiting" else re.sub("^in (the|a|your) ", "", PLACES[place])
+    )
 
 
 def _under(exchange: Exchange, lane_name: str) -> str:
@@ -48,5 +54,5 @@ def verdict_line(verdict: Verdict, phrase: str, *, is_asked_for: bool) -> str:
     guessed = "is in the reply all the same, so the model knew it or guessed it."
     why = guessed if verdict.used else f"was {verdict.reason}."
     if verdict.invented and is_asked_for:
-        why += f" The model made up “{verdict.invented[0]}”."
+        why += f" Nothing in the request supports “{verdict.invented[0]}”."
     return tag("verdict", chip("✗ Not sent", "bad"), text(f" “{phrase}” {why}"))

@@ -10,6 +10,7 @@ from functools import cached_property
 from memory.parts import Block, Source
 from memory.short_term.strategies import strategy_of
 from memory.short_term.summary import Summary
+from memory.text.words import counted
 from memory.transcript import Turn, name_runs, name_turns
 from pages.panels.markup import button, chip, hint, tag, text
 from pages.picture import folding
@@ -217,4 +218,4 @@ class Box:
 
 
 def _size(tokens: int, *marks: str) -> str:
-    return tag("size", *marks, f" {tokens:,}", title="Tokens")
+    return tag("size", *marks, f" {tokens:,}", title=counted(tokens, "token"))

@@ -56,8 +56,7 @@ class Outcome:
         if not (exchange := shown.answered):
             return cls(shown, "plain", hint("Its reply will appear here."))
         if shown.moment != "sent":
-            has_failed = exchange.borrowed and exchange.borrowed.error
-            kind = "bad" if has_failed else "question"
+            kind = "bad" if _has_failed(shown, exchange) else "question"
             return cls(shown, kind, _not_answered(shown, exchange))
 
         kind, judged = _judged(shown, exchange, followed)
@@ -123,11 +122,17 @@ def _not_answered(shown: Shown, exchange: Exchange) -> str:
 
     name = shown.settings.strategy.capitalize()
     lead = f"This lane has not answered.{again}"
-    if lent.error and exchange.settings == shown.chat.settings:
+    if _has_failed(shown, exchange):
         lead = f"{bold(f'{name} failed.')} {text(lent.error)}{again}"
     mark = chip(f"Answered under {lent.strategy.capitalize()}")
     theirs = tag("before", mark, " ", text(markdown.plain(exchange.turn.reply)))
     return _scrolling("borrowed", tag("", lead) + theirs)
+
+
+def _has_failed(shown: Shown, exchange: Exchange) -> bool:
+    """After a change of settings, its failure is no longer about the request in the box."""
+    lent = exchange.borrowed
+    return bool(lent and lent.error) and exchange.settings == shown.chat.settings
 
 
 def _change(shown: Shown, exchange: Exchange) -> str:

@@ -129,6 +129,7 @@ window.picture ??= (() => {
     const after = cells(root);
     if (root.matches(".body")) fit(root), resizes.observe(root);
     keepRepliesInView(root);
+    showTheEnds(root);
     if (!before.size || !after.size || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     for (const [key, cell] of after) arrive(cell, places.get(key));
     for (const [key, cell] of before) if (!after.has(key)) leave(root, cell, places.get(key), after.get(cell.dataset.into));
@@ -150,6 +151,17 @@ window.picture ??= (() => {
     root.append(cell);
     const end = summary ? { ...at(summary.getBoundingClientRect()), scale: 0.4 } : { ...at(was), translate: "0 -40px" };
     cell.animate([{ ...at(was), opacity: 1 }, { ...end, opacity: 0 }], { ...MOTION, duration: 900 }).onfinish = () => cell.remove();
+  }
+
+  // A long reply opens at the followed phrase. Exact text opens there too, or else at its question.
+  function showTheEnds(root) {
+    for (const box of root.querySelectorAll(".outcome > .scrolls, .exact > .box")) {
+      const target = box.querySelector(".reply mark, .block mark") ?? box.querySelector(".block.question");
+      const moment = `${box.dataset.key} ${target?.textContent}`;
+      if (!target || box.moment === moment) continue;
+      box.moment = moment;
+      box.scrollTop += Math.max(0, target.getBoundingClientRect().bottom - box.getBoundingClientRect().bottom + SPARE_PIXELS);
+    }
   }
 
   // On a small screen the page scrolls, and a reply that begins or ends must be seen.

@@ -39,8 +39,10 @@ WORDS = {
     "still sent.",
     "retrieval": "Searching older messages, and sending those that match the question.",
     "saved fact": "Something about you that outlasts the session, such as your name.",
-    "store": "The JSON file that holds the saved facts. It is the long-term memory.",
+    "store": "The file or database that holds the saved facts.",
     "lane": "A copy of a chat, with its own strategy and its own replies.",
+    "Quote": "A stand-in for a model, which needs no download. It only quotes the line "
+    "of the request that best matches the question.",
 }
 GLOSSARY = table(("Word", "Meaning"), ([bold(x), text(WORDS[x])] for x in WORDS))
 

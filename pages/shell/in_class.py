@@ -13,7 +13,7 @@ from memory.runtime import following, links
 from memory.runtime.classroom.allowance import Allowance
 from memory.runtime.classroom.roll import CLASSES, MAX_NICKNAME, STUDENTS, Roll
 from pages.panels.lessons import ticks
-from pages.panels.markup import chip, hint, said, show, tag, text
+from pages.panels.markup import bold, chip, hint, raw, said, show, tag, text
 from pages.shell import linking, state
 from pages.shell.frame import attempt
 from pages.shell.identity import SHARED
@@ -144,7 +144,10 @@ def _poll_panel(board: Board, poll: Poll, put_away: set[str]) -> None:
     with suppress(LabError):
         mine = board.vote_of(state.user()) or ""
     if poll.is_open and (not mine or state.recall("changing vote", "") == poll.id):
-        _ballot(board, poll, mine)
+        with st.container(key="ballot", gap="xsmall"):
+            _ballot(board, poll, mine)
+            later = partial(put_away.add, poll.id)
+            st.button("I will not vote", type="tertiary", on_click=later)
         return
     with toolbar("class_poll"):
         yours = f"You voted {mine}." if mine else "You did not vote."
@@ -162,6 +165,12 @@ def _poll_panel(board: Board, poll: Poll, put_away: set[str]) -> None:
 def scenario(poll: Poll) -> None:
     """For a question with ticks, the messages are beside their boxes."""
     st.markdown(poll.scenario)
+    facts = (
+        tag("scenario-facts", bold("Saved facts"), raw(poll.facts))
+        if poll.facts
+        else ""
+    )
+    show(hint(poll.setting), facts)
     intro, lines = "The user says:", poll.lines
     if poll.is_ticked:
         intro, lines = ticking.question_heading(lines), lines[-1:]
@@ -176,7 +185,7 @@ def _ballot(board: Board, poll: Poll, mine: str) -> None:
         state.forget("changing vote")
 
     scenario(poll)
-    show(said(poll.question))
+    show(tag("large", text(poll.question)))
     if poll.is_ticked:
         ticked = state.recall(key := f"vote {poll.id}", mine)
         ticks.boxes(key, poll.choices, ticked, partial(state.remember, key))

@@ -14,7 +14,9 @@ export default function ({ parentElement, data }) {
     root.dispatchEvent(new Event("repainting", { bubbles: true }));
     morph(root, Object.assign(document.createElement("template"), { innerHTML: (root.html = html) }).content);
     for (const place of root.querySelectorAll("[data-draft]")) {
+      const isNew = !place.firstChild;
       draftBox(place, JSON.parse(place.dataset.draft), (typed) => window.liveLink.act("typed", JSON.stringify(typed)));
+      if (isNew && document.activeElement === document.body) place.querySelector("textarea").focus();
     }
     root.dispatchEvent(new Event("repainted", { bubbles: true }));
   };

@@ -69,19 +69,19 @@ def test_the_window_is_checked_on_every_request(returned, holds):
         (
             "04-lasting",
             WORKING.split("    return")[0] + "    return ['vegetarian']",
-            "even when",
+            "Read the value from memory",
         ),
         (
             "04-lasting",
             WORKING.replace('"vegetarian" in message', "True"),
-            "whatever the user",
+            "should not have “vegetarian”",
         ),
         ("04-lasting", WORKING, "your own code sent the fact"),
         ("05-forget", WORKING, "still in the JSON"),
         (
             "05-forget",
             FORGETTING.replace('del memory["diet"]', "memory.clear()"),
-            "only the one",
+            "should have “Omar” under “name”",
         ),
         ("05-forget", FORGETTING, "the others are still saved"),
     ],

@@ -171,9 +171,12 @@ GOOD = (
             "Line 14: “say” is wrong",
         ),
         ('[[cell]]\ntitle = "Two"', "Line 11: another cell has this title"),
-        ('[[cell]]\ntitle = "Three"\nsay = "Hi"', "Line 10: this step needs a phrase"),
-        ('[[cell]]\nread = "x"', "Line 10: “title” is wrong"),
-        ('[[cells]]\ntitle = "x"', "Line 10: “cells” does not belong"),
+        (
+            '[[cell]]\ntitle = "Three"\nsay = "Hi"',
+            "Lines 10 to 12: this step needs a phrase",
+        ),
+        ('[[cell]]\nread = "x"', "Lines 10 to 11: “title” is wrong"),
+        ('[[cells]]\ntitle = "x"', "Lines 10 to 11: “cells” does not belong"),
     ],
 )
 def test_a_mistake_in_a_lesson_is_reported_by_line(extra, problem):

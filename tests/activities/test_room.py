@@ -101,7 +101,8 @@ def test_only_a_first_prediction_on_an_unedited_step_is_tallied(storage, lessons
     for user, guess in (("a", "Yes"), ("a", "No"), ("b", "Yes"), ("c", "No")):
         for work in book.cells[:2]:
             work.result = Result(guess=guess, answer="No", because="")
-        standings.note_predictions(user, book)
+        standings.note_prediction(user, book, 0)
+        standings.note_prediction(user, book, 1)
     assert standings.mistakes() == [(lesson.name, "Trim", "Yes", 2, 3)]
 
 
@@ -150,7 +151,7 @@ def test_votes_are_predictions_and_a_new_class_keeps_them(storage, lessons):
     assert standings.mistakes() == [(lesson.name, "Trim", "1, 2, 3", 1, 2)]
     assert standings.done() == {user: {(lesson.name, "Trim")} for user in "ab"}
 
-    board.start_class()
+    board.start_class(lessons)
     assert (board.news(), roll.students(), standings.mistakes()) == (
         (None, None),
         {},
@@ -159,7 +160,11 @@ def test_votes_are_predictions_and_a_new_class_keeps_them(storage, lessons):
     roll.see("b")
     assert ([x.name for x in roll.students().values()], roll.here()) == (["B"], 1)
     assert Roll(storage, lambda: roll.clock() + 200).here() == 0
-    assert 'Trim,"1, 2, 3",1,2,1' in standings.mistakes_csv().decode()
+    assert "Trim" not in standings.mistakes_csv().decode()
+    assert 'Trim,"1, 2, 3",1,2,1' in standings.mistakes_csv(1).decode()
+    assert standings.done() == {"b": set()}
+    assert len(standings.students_csv(lessons).splitlines()) == 2
+    assert len(standings.earlier_csv(1).splitlines()) == 3
     assert "My vote:</b> 1, 2, 3" in printouts.report([], Work(storage, "a"))
     roll.remove("b")
     assert roll.students() == {}

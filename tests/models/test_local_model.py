@@ -157,7 +157,7 @@ def test_a_fixed_prompt_is_read_once_and_saved_without_the_users_words(
     again = judge(local, "A quokka hops.")
     assert again.fresh_tokens < first.fresh_tokens / 2
     assert again.odds == pytest.approx(first.odds, abs=0.05)
-    tokens = local.download.wait()._split(" quokka")
+    tokens = local.download.wait().split(" quokka")
     assert array("i", tokens).tobytes() not in file.read_bytes()
 
 

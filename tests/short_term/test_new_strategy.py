@@ -76,7 +76,7 @@ def test_the_page_offers_it_and_marks_the_turns_that_it_skips():
         False,
         True,
     ]
-    assert shown(app).count("not be sent") == 2
+    assert shown(app).count("is not sent") == 2
     assert "Sends every other turn." in shown(app)
 
 

@@ -50,6 +50,7 @@ class Server(ThreadingTCPServer):
     daemon_threads = True
 
     usual_reply = "Noted."
+    wants_turns = True  # The app's own requests alternate. A student's need not.
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -84,7 +85,7 @@ class Server(ThreadingTCPServer):
         return responder_for(load_config(self.env | flags))
 
     def plan(self, body):
-        if problem := malformed(body):
+        if problem := malformed(body) or (self.wants_turns and out_of_turn(body)):
             return http_error(400, problem)
         self.bodies.append(body)
         step = self.script.popleft() if self.script else self.usual(body)
@@ -149,6 +150,10 @@ def malformed(body):
         for m in body["input"]
     ):
         return "a message has the wrong shape"
+    return ""
+
+
+def out_of_turn(body):
     roles = " ".join(m["role"] for m in body["input"]).removeprefix("system ")
     return (
         ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from memory.activities.course.challenges.scoring import CHALLENGES
 from memory.settings import Trigger
@@ -24,6 +24,9 @@ def _one_of(table: Collection[str], name: str) -> str:
     return name
 
 
+OneOrMore = Annotated[
+    tuple[str, ...], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)
+]
 StrategyName = Annotated[str, AfterValidator(partial(_one_of, STRATEGIES))]
 
 
@@ -32,7 +35,7 @@ class Cell(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
     title: str = Field(min_length=1)
-    was: str = ""  # An earlier title, under which students may have saved work.
+    was: OneOrMore = ()  # Earlier titles, under which students may have saved work.
     optional: bool = False  # It is folded away, at the end of the lesson.
     read: str = ""
     code: str = ""
@@ -127,6 +130,15 @@ class Files(Cell):
     files: tuple[str, ...]
 
 
+class Case(BaseModel):
+    """More messages for `remember`. The student sees them only if their code fails."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    say: tuple[str, ...] = Field(min_length=1, max_length=20)
+    has: dict[str, str] = {}  # Afterwards, each of these keys holds that word,
+    lacks: tuple[str, ...] = ()  # and none of these words is anywhere in the JSON.
+
+
 class Program(Cell):
     """The student's `remember` reads today's lines, and `recall` answers tomorrow."""
 
@@ -134,6 +146,7 @@ class Program(Cell):
     say: tuple[str, ...] = Field(min_length=1, max_length=20)
     ask: str = Field(min_length=1)
     trace: str = Field(min_length=1)
+    case: tuple[Case, ...] = Field((), max_length=20)
     hint: str = ""
     expect: bool = True
     explain: str = ""
@@ -169,6 +182,7 @@ class Lesson:
     name: str  # Its file's name, which is also its link.
     title: str
     cells: tuple[Cell, ...]
+    goal: str = ""
 
     def builds_on(self, i: int) -> int | None:
         """The step whose conversation this one carries on, if any."""
@@ -191,7 +205,7 @@ class Lesson:
     def finished(self, done: Collection[tuple[str, str]]) -> set[str]:
         """`done` has pairs of a lesson's name and a cell's title, now or earlier."""
         titles = {title for name, title in done if name == self.name}
-        return {cell.title for cell in self.cells if titles & {cell.title, cell.was}}
+        return {cell.title for cell in self.cells if titles & {cell.title, *cell.was}}
 
     def steps_to(self, i: int | None) -> list[int]:
         """A cell, after the steps that it carries on from."""

@@ -5,28 +5,32 @@ from dataclasses import dataclass
 from memory.activities.course.cells import Cell, Check, Question, Step
 from memory.activities.course.running import StepRun
 from memory.activities.insight.tracer import PLACES, Verdict, verdict
+from memory.errors import StrategyFailed
+from memory.history import History
+from memory.log import Log
 from memory.long_term.facts import as_text, current
+from memory.runtime.script import fillers
 from memory.saving.copies import places_in
 from memory.saving.erasing import Eraser
 from memory.settings import Settings
-from memory.text.words import mentions
-from memory.transcript import name_runs
+from memory.text.words import counted, mentions
+from memory.transcript import name_runs, turn_of
 
 QUESTIONS: dict[Check, str] = {
     "sent": "Will “{}” be anywhere in the last request?",
-    "verbatim": "Will the message that said “{}” still be in the last request?",
+    "verbatim": "Will the turn that said “{}” still be in the last request?",
     "used": "Will “{}” be in the last reply?",
-    "stored": "Will “{}” be a current fact in the store?",
-    "on_record": "Will “{}” be anywhere in the store, its history included?",
+    "stored": "Will “{}” be in the saved facts?",
+    "on_record": "Will “{}” be anywhere in the saved facts, or in their history?",
     "survives": "Will “{}” survive anywhere in the conversation?",
     "refused": "Will a request be refused as too large?",
     "handed_over": "Will “{}” be in the note for the person?",
 }
+LONGER_CHATS = (5, 6, 13, 60)  # In turns. They are for marking a window.
 CAUSES = ("Never stored", "Stored and not sent", "Sent and ignored")
 _WHERE = {
     "facts": "as a saved fact",
     "retrieved": "in a retrieved message",
-    "waiting": "in a turn that waits for the summary",
 }
 
 
@@ -106,12 +110,12 @@ def _where(found: Verdict, settings: Settings, phrase: str) -> str:
         return f"{phrase} cannot be seen: only the server can read its compacted item."
     if found.place == "reply":
         repeated = "But a reply that repeated it was."
-        return f"The message with {phrase} was not sent. {repeated}"
+        return f"The turn with {phrase} was not sent. {repeated}"
     if found.sent:
         return f"{phrase} was sent, {_WHERE.get(found.place, PLACES[found.place])}."
     not_sent = f"{phrase} was not sent."
     if found.reason == "never said" and settings.long_term:
-        return f"{not_sent} It is not in this session, and not in the store."
+        return f"{not_sent} It is not in this session, and not in the saved facts."
     if found.reason == "never said":
         return f"{not_sent} Nobody has said it in this session."
     if settings.strategy == "none" and found.failed == "session memory":
@@ -123,13 +127,13 @@ def _in_the_store(ran: StepRun) -> Finding:
     facts, phrase = ran.chat.store.load(), ran.step.trace
     for fact in current(facts, ran.chat.clock()):
         if mentions(fact.line, phrase):
-            return Finding(True, f"The store has “{fact.line}”.")
+            return Finding(True, f"The saved facts have “{fact.line}”.")
     for fact in facts:
         values = (fact.value, *(old.value for old in fact.history))
         if any(mentions(as_text(value), phrase) for value in values):
             kept = f"It is kept as an earlier value of “{fact.key}”."
             return Finding(ran.step.check == "on_record", kept)
-    return Finding(False, "It is nowhere in the store.")
+    return Finding(False, "It is nowhere in the saved facts.")
 
 
 def _goal(ran: StepRun) -> Finding:
@@ -161,12 +165,27 @@ def _goal(ran: StepRun) -> Finding:
 
 
 def _last_two_turns(ran: StepRun) -> Finding:
-    """Every request of the chat is checked, so that fixed places do not pass."""
-    for exchange in reversed(ran.chat.history.exchanges):
-        id, sent = exchange.turn.id, sorted(exchange.call.context.source_by_turn())
-        if sent != (wanted := list(range(1, id))[-2:]):
-            found = f"With message {id}, your code sent {name_runs(sent) or 'no turn'}."
-            return Finding(False, f"{found} It should send {name_runs(wanted)}.")
+    """The same code also gets longer chats, so that fixed places and lengths do not pass."""
+    exchanges = reversed(ran.chat.history.exchanges)
+    cases = [(each.turn.id - 1, each.call.context) for each in exchanges]
+    for length in LONGER_CHATS:
+        past = (
+            turn_of(id, line, "Yes.") for id, line in enumerate(fillers(length, []), 1)
+        )
+        longer = ran.chat.fork(history=History(Log(past)))
+        try:
+            cases.append((length, longer.build_context("What did I say first?")))
+        except StrategyFailed as failure:
+            return Finding(False, f"In a chat of {length} turns: {failure}")
+
+    for length, request in cases:
+        sent, wanted = sorted(request.source_by_turn()), list(range(1, length + 1))[-2:]
+        case = f"After {counted(length, 'turn')}, your code sent"
+        if sent != wanted:
+            should = f"It should send {name_runs(wanted)}."
+            return Finding(False, f"{case} {name_runs(sent) or 'no turn'}. {should}")
+        if any(note.source == "notes" for note in request.notes):
+            return Finding(False, f"{case} notes too. Return only the last two turns.")
     return Finding(True, "Every request had only the last two turns.")
 
 
@@ -181,5 +200,5 @@ def cause(ran: StepRun) -> tuple[str, str]:
     if found.sent:
         return CAUSES[2], f"“{phrase}” is in the request, and not in the reply."
     if _in_the_store(ran).holds:
-        return CAUSES[1], f"“{phrase}” is in the store, and not in the request."
-    return CAUSES[0], f"“{phrase}” is not in the store, so it could not be sent."
+        return CAUSES[1], f"“{phrase}” is in the saved facts, and not in the request."
+    return CAUSES[0], f"“{phrase}” is not in the saved facts, so it could not be sent."

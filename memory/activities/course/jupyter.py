@@ -11,9 +11,9 @@ from nbformat import v4
 
 from memory.activities.course import cells, own_store, sources
 from memory.activities.course.cells import Cell, Lesson
-from memory.activities.course.challenges.scoring import goal
+from memory.activities.course.challenges.scoring import goal as goal_of
 from memory.activities.course.results import question_of
-from memory.runtime.overrides import override
+from memory.activities.course.setting import settings_at
 from memory.settings import Settings
 from memory.short_term.own.strategy import STARTER
 
@@ -29,24 +29,30 @@ from memory import notebook as lab
 
 responder = load_responder()  # load_responder("quote") is instant, with no download.
 quote = load_responder("quote")
-code = ""  # Your own code, in the lessons that have some."""
+code = ""  # It stands for your own functions, in the lessons that have some."""
 _RACE = """\
 for strategy in {strategies!r}:
     chat = Conversation(quote, Settings(strategy=strategy, long_term=False))
     lab.say(chat, {fillers}, quiet=True)
     print(strategy, lab.billed_tokens(chat, discount={discount}))"""
+FUNCTIONS = ("choose", "remember", "recall")  # What the app may call.
 _Part = tuple[str, str]  # "markdown" or "code", and its text.
 
 
 def notebook_of(lesson: Lesson) -> str:
-    title = _as_text(lesson.title)
-    parts = [("markdown", f"# {title}\n\n{_INSTALL}"), ("code", _SETUP)]
+    title = as_text(lesson.title)
+    goal = as_text(f"{lesson.goal}\n\n") if lesson.goal else ""
+    parts = [("markdown", f"# {title}\n\n{goal}{_INSTALL}"), ("code", _SETUP)]
     for i, cell in enumerate(lesson.cells):
         words = [f"## {cell.title}", cell.read.strip()]
         if asked := question_of(cell):
             words.append(f"**Predict:** {asked}")
-        parts.append(("markdown", _as_text("\n\n".join(filter(None, words)))))
+        parts.append(("markdown", as_text("\n\n".join(filter(None, words)))))
         parts += [*_parts(lesson, i), *_afterwards(cell)]
+    return as_notebook(parts)
+
+
+def as_notebook(parts: list[_Part]) -> str:
     make: Any = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
     made = [make[kind](text, id=f"cell-{n}") for n, (kind, text) in enumerate(parts)]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -64,9 +70,10 @@ def _parts(lesson: Lesson, i: int) -> Iterator[_Part]:
         case cells.Program():
             is_first = cell.program == "remembers"
             start = _code(own_store.STARTER if is_first else own_store.WORKING)
-            fields = {"program", "say", "ask", "trace"}
+            fields = {"program", "say", "ask", "trace", "case"}
             given = _keywords(cell.model_dump(include=fields))
-            yield "code", f"{start}\nlab.come_back_tomorrow(code, responder, {given})"
+            yield "code", start
+            yield "code", f"lab.come_back_tomorrow(code, responder, {given})"
         case cells.Awkward():
             yield "code", f"lab.rules_against_model(code, responder, *{cell.awkward!r})"
         case cells.Race():
@@ -83,7 +90,7 @@ def _parts(lesson: Lesson, i: int) -> Iterator[_Part]:
         case cells.Sort():
             yield "code", "\n".join(f"lab.pile_for({each!r})" for each in cell.sort)
         case cells.Contest():
-            yield "markdown", f"**Goal:** {goal(cell.challenge)}"
+            yield "markdown", f"**Goal:** {goal_of(cell.challenge)}"
             yield "code", f"{_code(STARTER)}\nlab.challenge({cell.challenge!r}, code)"
         case cells.Question():
             yield "markdown", "*Write your answer here.*"
@@ -96,7 +103,7 @@ def _step(lesson: Lesson, i: int, step: cells.Step) -> Iterator[str]:
     """Each step works on a fork of the one before, so it can be run again."""
     who = "quote" if step.quote else "responder"
     who = f"lab.SummarizerOutage({who})" if step.outage else who
-    before, after = _settings(lesson, lesson.builds_on(i)), _settings(lesson, i)
+    before, after = settings_at(lesson, lesson.builds_on(i)), settings_at(lesson, i)
     if after.code != before.code:
         yield _code(after.code)
     if (earlier := lesson.builds_on(i)) is None:
@@ -118,12 +125,6 @@ def _step(lesson: Lesson, i: int, step: cells.Step) -> Iterator[str]:
     yield from ("lab.say(", "    chat,", *(f"    {line!r}," for line in step.say), ")")
 
 
-def _settings(lesson: Lesson, i: int | None) -> Settings:
-    if i is None or not isinstance(step := lesson.cells[i], cells.Step):
-        return Settings(long_term=False)
-    return override(_settings(lesson, lesson.builds_on(i)), step.settings)
-
-
 def _changes(before: Settings, after: Settings) -> str:
     old = asdict(before)
     new = {name: value for name, value in asdict(after).items() if value != old[name]}
@@ -133,12 +134,12 @@ def _changes(before: Settings, after: Settings) -> str:
 
 def _afterwards(cell: Cell) -> Iterator[_Part]:
     if explain := getattr(cell, "explain", ""):
-        yield "markdown", _folded("If it came out as usual", _as_text(explain))
+        yield "markdown", _folded("If it came out as usual", as_text(explain))
     if isinstance(cell, cells.Question):
         checklist = "".join(f"\n- {item}" for item in cell.checklist)
-        yield "markdown", _folded("Our answer", _as_text(f"{cell.answer}\n{checklist}"))
+        yield "markdown", _folded("Our answer", as_text(f"{cell.answer}\n{checklist}"))
     if isinstance(cell, cells.Contest | cells.Program) and cell.hint:
-        yield "markdown", _folded("A hint", _as_text(cell.hint))
+        yield "markdown", _folded("A hint", as_text(cell.hint))
     if cell.code:
         source = _fenced(sources.source_of(cell.code))
         yield "markdown", _folded("The code that did it", source)
@@ -149,14 +150,15 @@ def _keywords(values: dict[str, Any]) -> str:
 
 
 def _code(code: str) -> str:
-    is_plain = "'''" not in code and "\r" not in code and code.endswith("\n")
-    return f"code = r'''{code}'''" if is_plain else f"code = {code!r}"
+    """The student's functions, as real code, and then a line that hands them over."""
+    names = [x for x in FUNCTIONS if re.search(rf"(?m)^def {x}\b", code)]
+    return f"{code.strip()}\n\n\ncode = lab.my_code({', '.join(names)})"
 
 
-def _as_text(markdown: str) -> str:
+def as_text(markdown: str) -> str:
     """Jupyter draws HTML in Markdown, and the app does not. So no "<" is left as it is.
 
-    >>> _as_text("<b>Run</b> `a < b`, `c`.")
+    >>> as_text("<b>Run</b> `a < b`, `c`.")
     '&lt;b>Run&lt;/b> <code>a &lt; b</code>, `c`.'
     """
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from memory.activities.case_review.case import SAMPLES
 from memory.activities.course.cells import KINDS, CaseRun, Cell, Lesson, Step
 from memory.activities.course.running import FILLERS
-from memory.activities.course.sources import source_of, takeaway
+from memory.activities.course.sources import missing_code, source_of, takeaway
 from memory.errors import LabError, Mistake, first_mistake, inside
 from memory.long_term.file.reader import read_facts
 from memory.runtime import commands
@@ -23,6 +23,7 @@ from memory.text.toml_files import read_toml
 
 COURSE = Path(__file__).parent / "lessons"
 PARTS = ("The class", "Exercises and homework", "Go further", "From your instructor")
+PROGRAM = "program"  # My program is listed with the lessons, under this name.
 _DOCUMENTS = (".txt", ".rtf", ".docx")
 _WINDOW = {"max_turns", "max_messages"}
 
@@ -39,6 +40,8 @@ def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
             lessons[path.stem] = read_lesson(path.stem, data := path.read_bytes())
             if doubt := decode(data).doubt:
                 mistakes.append(f"{path.name}: {doubt}")
+            if path in own:  # It still opens, since a lesson may outlive our code.
+                read_toml(data, _check_code)
         except (LabError, OSError) as error:
             mistakes.append(f"{path.name}: {error}")
     for path in files:
@@ -79,13 +82,21 @@ def _lesson(name: str, fields: dict[str, Any]) -> Lesson:
             if isinstance(cell, Step) and cell.after not in ("", *earlier):
                 raise Mistake(f"no earlier step has the title “{cell.after}”.", "after")
             cells.append(cell)
-    return Lesson(name, fields["title"], tuple(cells))
+    return Lesson(name, fields["title"], tuple(cells), fields.get("goal", ""))
+
+
+def _check_code(fields: dict[str, Any]) -> None:
+    for i, cell in enumerate(fields["cell"]):
+        for reference in missing_code(cell.get("code", "")):
+            raise Mistake(f"there is no code at “{reference}”.", "cell", i, "code")
 
 
 def _check_outline(fields: dict[str, Any]) -> None:
-    for key in fields.keys() - {"title", "cell"}:
-        outline = "A lesson has a title, then [[cell]] sections."
+    for key in fields.keys() - {"title", "goal", "cell"}:
+        outline = "A lesson has a title and a goal, then [[cell]] sections."
         raise Mistake(f"“{key}” does not belong here. {outline}", key)
+    if not isinstance(fields.get("goal", ""), str):
+        raise Mistake('write the goal as text, as in goal = "…".', "goal")
     cells = fields.get("cell", [])
     if not (isinstance(cells, list) and all(isinstance(x, dict) for x in cells)):
         problem = "write each cell as [[cell]], with two pairs of brackets."

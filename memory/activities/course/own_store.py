@@ -1,25 +1,20 @@
 """A long-term memory that the student writes: `remember` and `recall`, on a dict."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from memory import prompts
-from memory.activities.course.cells import Awkward, Program
-from memory.context import Context, as_data
+from memory.activities.course.cells import Awkward
 from memory.conversation import Conversation
 from memory.errors import StrategyFailed
 from memory.history import History
 from memory.long_term.facts import current
 from memory.long_term.store import Scratch
 from memory.models.caches import cleared_on_erase
-from memory.parts import Note
 from memory.runtime.jobs import Live
 from memory.settings import Settings
 from memory.short_term.own.strategy import NO_SANDBOX
-from memory.text.words import mentions
 from memory.transcript import turn_of
 
 if TYPE_CHECKING:
@@ -82,13 +77,6 @@ class Today:
 
 
 @dataclass(frozen=True)
-class Tomorrow:
-    request: Context
-    reply: str
-    miss: str  # Empty if the goal is met.
-
-
-@dataclass(frozen=True)
 class Judged:
     sentence: str
     by_rules: str
@@ -136,46 +124,6 @@ def recalled(code: str, saved: str, question: str) -> list[str]:
     kind = str(result[0]) if isinstance(result, tuple) and result else "object"
     line = sandbox.line_of_return("recall", "_recalled()")
     raise sandbox.failure(mistakes.wrong_result("recall", kind, sandbox.code, line))
-
-
-def tomorrow(cell: Program, code: str, chat: Conversation, live: Live) -> Tomorrow:
-    """A new session. Its request has only what `recall` returns."""
-    code = code or STARTER
-    day = today(code, cell.say)
-    lines = recalled(code, day.saved, cell.ask)
-    chat.restore(History(), Settings(long_term=False))
-    request = chat.build_context(cell.ask)
-    if lines:
-        facts = as_data(prompts.FACTS_HEADING, lines)
-        note = Note("facts", "your recall", "It returned this.", facts)
-        request = request.with_note(note)
-    reply = chat.reply(cell.ask, live.add_text, request).turn.reply
-    return Tomorrow(request, reply, _miss(cell, code, day, lines))
-
-
-def _miss(cell: Program, code: str, day: Today, lines: list[str]) -> str:
-    word = f"“{cell.trace}”"
-    is_saved, is_sent = (mentions(x, cell.trace) for x in (day.saved, "\n".join(lines)))
-    was_saved = any(mentions(file, cell.trace) for file in day.files)
-    if cell.program == "remembers" and not is_saved:
-        return f"{word} is not in the JSON. Save it in remember."
-    if not was_saved:
-        return f"{word} was never in the JSON. Save it, and remove it only when the user asks."
-    if mentions(today(code, ("Hello.",)).saved, cell.trace):
-        advice = "Look at the message first."
-        return f"remember saves {word} whatever the user says. {advice}"
-    if cell.program == "forgets":
-        if is_saved or is_sent:
-            return f"{word} is still {'in the JSON' if is_saved else 'sent by recall'}."
-        is_empty = day.saved == "{}"
-        return "The JSON is empty now. Forget only the one fact." if is_empty else ""
-    if not is_sent:
-        return f"{word} is saved, but it was not sent. Return it from recall."
-    with suppress(StrategyFailed):  # Then it does read the memory.
-        if mentions("\n".join(recalled(code, "{}", cell.ask)), cell.trace):
-            advice = "Read it from memory."
-            return f"recall sends {word} even when nothing is saved. {advice}"
-    return ""
 
 
 def compared(cell: Awkward, code: str, chat: Conversation, live: Live) -> list[Judged]:

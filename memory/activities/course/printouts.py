@@ -1,5 +1,6 @@
 """A report, a handout, and the class on one page. Each is self-contained HTML."""
 
+import json
 from collections.abc import Iterable, Iterator
 from html import escape
 
@@ -9,14 +10,17 @@ from memory.activities.course.challenges import scoring
 from memory.activities.course.checks import QUESTIONS
 from memory.activities.course.loading import COURSE, read_lesson
 from memory.activities.course.own_store import STARTER
-from memory.activities.course.results import choices_of, question_of
+from memory.activities.course.results import chat_of, choices_of, question_of, run
 from memory.activities.course.running import PILES, pile_for
+from memory.activities.course.setting import describe, settings_at
 from memory.activities.course.workbook import Workbook
 from memory.activities.replay.sweep import unsent
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.drawing import COLOURS, request_html
 from memory.errors import LabError
+from memory.long_term.facts import current
+from memory.long_term.file.profile import to_profile
 from memory.models.quote import QuoteResponder
 from memory.runtime import own_code
 from memory.runtime.script import Script, load_script
@@ -76,7 +80,8 @@ def handout(lesson: Lesson) -> str:
         _section(cell.title, _markdown(cell.read) + "".join(_blanks(lesson, i)))
         for i, cell in enumerate(lesson.cells)
     ]
-    return _page(lesson.title, "\n".join(sections))
+    goal = _line("Goal", lesson.goal) if lesson.goal else ""
+    return _page(lesson.title, "\n".join([goal, *sections]))
 
 
 def one_page() -> str:
@@ -100,7 +105,7 @@ def _work(book: Workbook, i: int) -> Iterator[str]:
         else:
             yield _line("Asked", asked)
             if cell.is_ticked:
-                yield _line("The messages", ticking.numbered(book.messages(i)[:-1]))
+                yield _line("The turns", ticking.numbered(book.messages(i)[:-1]))
         yield _line("My prediction", result.guess if result else f"{guess} (not run)")
     if isinstance(cell, cells.Question) and guess:
         yield _line("My answer", guess)
@@ -153,7 +158,11 @@ def _blanks(lesson: Lesson, i: int) -> Iterator[str]:
     cell = lesson.cells[i]
     if isinstance(cell, cells.Step):
         yield _code(cell.settings["code"]) if "code" in cell.settings else ""
+        yield _line("The app", describe(settings_at(lesson, i)))
+        yield _line("Saved facts at the start", cell.memory) if cell.memory else ""
         yield _line("This step says", "\n" + "\n".join(cell.say))
+        if cell.is_diagnosis:
+            yield from _failed_request(cell)
     if asked := question_of(cell):
         boxes = _boxes(choices_of(cell))
         if cell.is_ticked:
@@ -171,6 +180,16 @@ def _blanks(lesson: Lesson, i: int) -> Iterator[str]:
         yield from (_line(each, "") + _RULES for each in cell.awkward)
     elif isinstance(cell, cells.Question | cells.Step):
         yield _RULES
+
+
+def _failed_request(step: cells.Step) -> Iterator[str]:
+    """All that is needed to find the cause. It runs on Quote, so it calls no model."""
+    outcome = run(step)
+    if chat := chat_of(outcome):
+        facts = to_profile(current(chat.store.load(), chat.clock()))
+        yield _line("Saved facts at the end", json.dumps(facts, ensure_ascii=False))
+    yield _line("The last request", "") + request_html(outcome.result.request)
+    yield _line("The reply", outcome.result.reply)
 
 
 def _picture() -> str:

@@ -6,10 +6,19 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from memory.activities.case_review.runner import ReviewRunner
-from memory.activities.course import cells, checks, own_store, reviews, running, ticking
+from memory.activities.course import (
+    cells,
+    checks,
+    marking,
+    own_store,
+    reviews,
+    running,
+    ticking,
+)
 from memory.activities.course.cells import Cell, Experiment
 from memory.activities.course.checks import Finding
-from memory.activities.course.own_store import Judged, Tomorrow
+from memory.activities.course.marking import Tomorrow
+from memory.activities.course.own_store import Judged
 from memory.activities.course.running import StepRun
 from memory.activities.insight.caching import Cache, cached_tokens
 from memory.activities.replay.sweep import unsent
@@ -38,12 +47,15 @@ class Result(BaseModel):
     request: tuple[Block, ...] = ()
     reply: str = ""
     fates: tuple[str, ...] = ()  # Of each message that could be ticked.
+    is_marked: bool = True  # Not if the step needs a model, and had none.
 
     def agrees_with(self, guess: str | None) -> bool:
         tied = self.answer.split(" and ")  # A race can be a tie.
         return guess in (self.answer, *tied)
 
     def __str__(self) -> str:
+        if not self.is_marked:
+            return "This step needs a model, so it is not marked."
         guess = f"You predicted {self.guess}. " if self.guess else ""
         return f"{guess}Result: {self.answer}. {self.because}"
 
@@ -61,7 +73,7 @@ def question_of(cell: Cell) -> str:
     match cell:
         case cells.Step(goal=None, predict="messages"):
             how = "word for word, with the last question"
-            return f"Which of these earlier lines will be sent, {how}?"
+            return f"Which of these earlier turns will be sent, {how}?"
         case cells.Step(goal=None, predict="cause"):
             return f"The reply does not have “{cell.trace}”. Why?"
         case cells.Step(goal=None):
@@ -106,7 +118,7 @@ def run(
             said = (before.said if before else 0) + len(ticking.messages_in([cell]))
             return of_step(running.run_step(cell, chat, live), said)
         case cells.Program():
-            return _of_program(cell, own_store.tomorrow(cell, code, chat, live))
+            return _of_program(cell, marking.tomorrow(cell, code, chat, live))
         case cells.Awkward():
             rows = own_store.compared(cell, code, chat, live)
             result = Result(answer="Done", because=" ".join(map(str, rows)))
@@ -144,6 +156,7 @@ def of_step(ran: StepRun, said: int = 0) -> Outcome:
         result.fates = tuple(ticking.fates(said - 1, ran.chat.history))
         sent = [n for n, fate in enumerate(result.fates, 1) if fate == "sent"]
         result.answer = ticking.as_answer(sent)
+    result.is_marked = ran.chat.responder.can_extract or not ran.step.needs_a_model
     return Outcome(result, ran, finding.holds, said)
 
 

@@ -15,7 +15,7 @@ from memory.long_term.file import editing
 from memory.long_term.file.reader import read_facts
 from memory.long_term.store import Scratch
 from memory.models.quote import QuoteResponder
-from memory.models.responder import Answer, OnText, Responder, Wrapper
+from memory.models.responder import TAKEN_BACK, Answer, OnText, Responder, Wrapper
 from memory.runtime import commands
 from memory.runtime.jobs import Live, until_ready
 from memory.runtime.overrides import override
@@ -61,7 +61,7 @@ def write_store(chat: Conversation, text: str) -> None:
 
 def run_step(step: Step, chat: Conversation, live: Live) -> StepRun:
     until_ready(chat, live)
-    notices = []
+    notices, earlier = [], {logged.call.id for logged in chat.history.calls}
     if step.away_minutes:
         notices.append(come_back(chat, timedelta(minutes=step.away_minutes)))
     if chat.switch(override(chat.settings, step.settings)):
@@ -73,7 +73,18 @@ def run_step(step: Step, chat: Conversation, live: Live) -> StepRun:
             return StepRun(step, replace(chat), str(refusal), chat.build_context(line))
         if line.startswith(("/escalate", "/close", "/keep")):
             notices.append(answer)
+        _check_calls(step, chat.history, earlier)
     return StepRun(step, replace(chat), notices=tuple(notices))
+
+
+def _check_calls(step: Step, history: History, earlier: set[str]) -> None:
+    """A turn outlives a failed summary or a failure to learn. A step's result must not."""
+    for call in (logged.call for logged in history.calls):
+        is_meant = step.outage and call.context.purpose == "summary"
+        if call.error not in ("", TAKEN_BACK) and not (is_meant or call.id in earlier):
+            raise LabError(
+                f"This step is not marked, because a call failed. {call.error}"
+            )
 
 
 def say(line: str, chat: Conversation, live: Live) -> str:

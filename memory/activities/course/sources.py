@@ -11,6 +11,7 @@ from memory.errors import LabError
 ENGINE = Path(__file__).parents[2]
 TAKEAWAY = Path(__file__).parent / "takeaway"
 SOLUTION = "homework_solution.py"
+_GONE = "# This version of Memory Lab has no code at"
 
 
 def source_of(references: str) -> str:
@@ -28,6 +29,11 @@ def source_of(references: str) -> str:
         source = _function(f"{file}:{name}".removesuffix(":"))
         shown.append(_lines_with(source, words.split("|")) if words else source)
     return "\n\n".join(shown)
+
+
+def missing_code(references: str) -> list[str]:
+    lines = filter(None, references.strip().split("\n"))
+    return [line for line in lines if source_of(line).startswith(_GONE)]
 
 
 def _lines_with(source: str, words: list[str]) -> str:
@@ -49,7 +55,7 @@ def _function(reference: str) -> str:
     opening = re.compile(rf"( *)(?:def|class) {name}[(:]")
     found = [(m[1], n) for n, x in enumerate(lines) if (m := opening.match(x))]
     if not found:  # A lesson outlives the code that it points at.
-        return f"# This version of Memory Lab has no code at {reference}."
+        return f"{_GONE} {reference}."
     block = inspect.getblock(lines[min(found)[1] :])  # The outermost.
     return textwrap.dedent("".join(block)).rstrip()
 

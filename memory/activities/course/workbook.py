@@ -43,13 +43,15 @@ class Workbook:
     worker: Worker = field(
         default_factory=lambda: Worker(Conversation(QuoteResponder()))
     )
-    on_saved: Callable[["Workbook"], None] = lambda _: None
+    on_result: Callable[["Workbook", int], None] = lambda book, i: None
 
     def __post_init__(self) -> None:
         self._name = f"lesson/{self.lesson.name}"
         saved = self.work.get(self._name) or {}
         self.cells = [
-            _read(cell, saved.get(cell.title) or saved.get(cell.was))
+            _read(
+                cell, next(filter(None, map(saved.get, (cell.title, *cell.was))), None)
+            )
             for cell in self.lesson.cells
         ]
         self.outcomes: dict[int, Outcome] = {}
@@ -57,6 +59,7 @@ class Workbook:
         self.failure: StrategyFailed | None = None  # Of the student's code.
         self.problem = ""  # Why the last save failed.
         self._unsaved: dict[int, bool] = {}  # For each cell, whether it is now done.
+        self._to_report: set[int] = set()  # Cells whose result the room has not had.
 
     def cell(self, i: int) -> Cell:
         """The lesson's cell, with the student's edits."""
@@ -101,9 +104,12 @@ class Workbook:
             outcome.result.guess = self.cells[i].guess
             if isinstance(cell, Program) and outcome.holds:
                 own_code.keep(self.work, code, f"{cell.program} passed")
-            self.outcomes[i], self.cells[i].result = outcome, outcome.result
-            is_done = outcome.result.answer != "Not yet" and not self_marking(cell)
-            self.changed(i, is_done=is_done)
+            self.outcomes[i] = outcome
+            if outcome.result.is_marked:
+                self.cells[i].result = outcome.result
+                is_done = outcome.result.answer != "Not yet" and not self_marking(cell)
+                self._to_report.add(i)
+                self.changed(i, is_done=is_done)
 
         self.worker.submit(Job(job))
 
@@ -150,11 +156,13 @@ class Workbook:
                 cell, work = self.cell(i), self.cells[i]
                 saved = self.work.get(self._name) or {}
                 saved[cell.title] = work.model_dump(mode="json", exclude_defaults=True)
-                saved.pop(cell.was, None)
-                self.work.put(self._name, {k: v for k, v in saved.items() if v})
+                kept = {k: v for k, v in saved.items() if v and k not in cell.was}
+                self.work.put(self._name, kept)
                 if is_done:
                     self.work.mark_done(self.lesson.name, cell.title)
-                self.on_saved(self)
+                if i in self._to_report:
+                    self.on_result(self, i)
+                    self._to_report.discard(i)
                 self._unsaved.pop(i, None)
             self.problem = ""
         except LabError as error:

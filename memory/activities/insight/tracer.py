@@ -28,7 +28,7 @@ PLACES: dict[Place, str] = {
     "turn": "in a past turn",  # Under a strategy that has no window.
     "chosen": "in a chosen turn",
     "notes": "in your notes",
-    "waiting": "waiting",
+    "waiting": "in a turn that waits for the summary",
     "summary": "in the summary",
     "retrieved": "retrieved",
     "state": "in the structured state",
@@ -200,8 +200,8 @@ def _not_retrieved(context: Context, phrase: str) -> str:
 
 
 def _unsupported(reply: str, request: str) -> tuple[str, ...]:
-    # The numbers of a list claim nothing.
-    reply = re.sub(r"(?m)^\s*\d+[.)] ", "", reply)
+    # Code, and the numbers of a list, claim nothing.
+    reply = re.sub(r"(?m)`+[^`]*`+|^\s*\d+[.)] ", " ", reply)
     values = [value for value in exact_values(reply) if not mentions(request, value)]
     # A quotation that is pieced together from the request is not made up.
     known = set(keywords(request))

@@ -1,15 +1,18 @@
 """What the instructor has put up for everyone: a question, and an invitation."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
 from memory.activities.course import ticking
+from memory.activities.course.cells import Lesson
 from memory.activities.course.results import Result
 from memory.activities.room.standings import Standings
 from memory.errors import LabError
+from memory.runtime.classroom import allowance
 from memory.runtime.classroom.roll import Roll
 from memory.saving.storage.storage import Conflict, Storage
 from memory.saving.work import Work
@@ -26,6 +29,8 @@ class Poll(BaseModel):
     # If so, the choices are messages, and a vote is as in ticking.py.
     is_ticked: bool = False
     scenario: str = ""
+    setting: str = ""  # The strategy and its window, in words.
+    facts: str = ""  # The saved facts that the step starts with, as JSON.
     lines: tuple[str, ...] = ()
     is_open: bool = True
     answer: str = ""  # Once the experiment has run.
@@ -66,8 +71,10 @@ class Board:
     def release_solution(self, is_out: bool) -> None:
         self.storage.write({BOARD: {"solution": "1" if is_out else None}})
 
-    def start_class(self) -> None:
-        """A clean board and roll. Everyone's work and the earlier results stay."""
+    def start_class(self, lessons: Mapping[str, Lesson]) -> None:
+        """A clean board, roll and counts. Everyone's work and the earlier results stay."""
+        Standings(self.storage).keep_for_later(lessons)
+        allowance.renew(self.storage)
         self.ask(None)
         self.invite(None)
         Roll(self.storage).start_class()

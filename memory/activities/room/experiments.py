@@ -3,8 +3,10 @@
 from memory.activities.course import results, ticking
 from memory.activities.course.cells import CaseRun, Experiment, Lesson, Step
 from memory.activities.course.results import Result
+from memory.activities.course.setting import describe, settings_at
 from memory.activities.room.board import Board, Poll
 from memory.conversation import Conversation
+from memory.errors import LabError
 from memory.models.responder import Responder
 from memory.models.reuse import is_public
 from memory.runtime.jobs import Job, Live
@@ -36,6 +38,10 @@ def poll_for(lesson: Lesson, i: int) -> Poll:
         choices=messages[:-1] if cell.is_ticked else results.choices_of(cell),
         is_ticked=cell.is_ticked,
         scenario=read,
+        setting=describe(settings_at(lesson, i)) if isinstance(cell, Step) else "",
+        facts=next(
+            (x.memory for x in reversed(steps) if isinstance(x, Step) and x.memory), ""
+        ),
         lines=tuple(lines),
     )
 
@@ -47,7 +53,11 @@ def settle(board: Board, poll: Poll, lesson: Lesson, responder: Responder) -> Jo
 
     def job(chat: Conversation, live: Live) -> None:
         is_public.set(True)
-        board.reveal(closed, run(lesson, i, chat, live, responder))
+        if not (result := run(lesson, i, chat, live, responder)).is_marked:
+            raise LabError(
+                f"{result} Choose one under “Answered by”, and run it again."
+            )
+        board.reveal(closed, result)
 
     return Job(job)
 

@@ -16,6 +16,7 @@ from memory.saving.work import Work
 from memory.text.spreadsheet import as_csv
 
 PREDICTIONS, SCORES = "room:predictions", "room:scores:"
+EARLIER = "room:earlier"  # The progress of each earlier class, as CSV.
 # It is kept with the student's own work, so their erase reaches it.
 OFFERED = "offered"
 
@@ -43,19 +44,20 @@ class Mistake(NamedTuple):
 class Standings:
     storage: Storage
 
-    def note_predictions(self, user: str, book: Workbook) -> None:
-        """Only the first counts, and only on a cell as the lesson has it."""
-        for cell, work in zip(book.lesson.cells, book.cells, strict=True):
-            if (result := work.result) and result.guess and not work.edits:
-                wrong = "" if result.agrees_with(result.guess) else result.guess
-                self.note(user, book.lesson.name, cell.title, wrong)
+    def note_prediction(self, user: str, book: Workbook, i: int) -> None:
+        """It counts only on a cell as the lesson has it."""
+        cell, work = book.lesson.cells[i], book.cells[i]
+        if (result := work.result) and result.guess and not work.edits:
+            wrong = "" if result.agrees_with(result.guess) else result.guess
+            self.note(user, book.lesson.name, cell.title, wrong)
 
     def note(self, user: str, lesson: str, cell: str, wrong: str) -> None:
-        """`wrong` is their prediction, or "" if it was right. A vote is one too."""
-        field, this = json.dumps([user, lesson, cell]), Roll(self.storage).class_number
-        earlier = (_of_class(PREDICTIONS, n) for n in range(1, this))
-        if all(self.storage.get(key, field) is None for key in earlier):
-            made_once(self.storage, _of_class(PREDICTIONS, this), field, wrong)
+        """`wrong` is their prediction or vote, or "" if it was right.
+
+        Only the first in this class counts.
+        """
+        field = json.dumps([user, lesson, cell])
+        made_once(self.storage, self._of_this_class(PREDICTIONS), field, wrong)
 
     def mistakes(self, class_number: int = 0) -> list[Mistake]:
         """Of this class, unless one is named. The commonest come first, with no names."""
@@ -73,10 +75,11 @@ class Standings:
         score, old = attempt.score, self.leaders(challenge).get(user)
         new = Best(attempt.passed, score.right, score.asked, score.mean_tokens)
         if old is None or new.rank < old.rank:
-            self.storage.write({SCORES + challenge: {user: json.dumps(new)}})
+            key = self._of_this_class(SCORES + challenge)
+            self.storage.write({key: {user: json.dumps(new)}})
 
     def leaders(self, challenge: str) -> dict[str, Best]:
-        rows = self.storage.read(SCORES + challenge).items()
+        rows = self.storage.read(self._of_this_class(SCORES + challenge)).items()
         scores = {user: Best(*json.loads(row)) for user, row in rows}
         return dict(sorted(scores.items(), key=lambda pair: pair[1].rank))
 
@@ -91,13 +94,18 @@ class Standings:
         return Counter({user: int(used) for user, used in rows})
 
     def done(self) -> dict[str, set[tuple[str, str]]]:
-        students = Roll(self.storage).students()
-        return {user: Work(self.storage, user).done() for user in students}
+        """What each student has done in this class."""
+        roll = Roll(self.storage)
+        began = roll.class_began()
+        return {user: Work(self.storage, user).done(began) for user in roll.students()}
 
-    def mistakes_csv(self) -> bytes:
+    def out_of_tokens(self) -> set[str]:
+        return set(self.storage.read(allowance.OUT))
+
+    def mistakes_csv(self, class_number: int = 0) -> bytes:
         top = ("lesson", "step", "wrong prediction", "students", "of", "class")
-        classes = range(1, Roll(self.storage).class_number + 1)
-        return as_csv([top, *((*x, n) for n in classes for x in self.mistakes(n))])
+        number = class_number or Roll(self.storage).class_number
+        return as_csv([top, *((*each, number) for each in self.mistakes(number))])
 
     def students_csv(self, lessons: Mapping[str, Lesson]) -> bytes:
         steps = [(name, title) for name in lessons for title in lessons[name].tasks]
@@ -105,15 +113,26 @@ class Standings:
         parts = [f"{name} {part}" for name in CHALLENGES for part in Best._fields]
         top = ["nickname", "tokens", "steps done", *parts, *map(": ".join, steps)]
         rows = []
-        tokens, everyone = self.tokens(), Roll(self.storage).everyone()
-        for user, student in (pair for pair in everyone.items() if not pair[1].removed):
-            done = Work(self.storage, user).done()
+        tokens, done_by = self.tokens(), self.done()
+        for user, student in Roll(self.storage).students().items():
+            done = done_by.get(user, set())
             finished = {name: lessons[name].finished(done) for name in lessons}
             ticks = [int(title in finished[name]) for name, title in steps]
             blank = [""] * len(Best._fields)
             scores = [part for board in boards for part in board.get(user, blank)]
             rows.append([student.name, tokens[user], sum(ticks), *scores, *ticks])
         return as_csv([top, *rows])
+
+    def keep_for_later(self, lessons: Mapping[str, Lesson]) -> None:
+        """Before a new class begins, so that this one's progress can still be had."""
+        number = str(Roll(self.storage).class_number)
+        self.storage.write({EARLIER: {number: self.students_csv(lessons).decode()}})
+
+    def earlier_csv(self, class_number: int) -> bytes:
+        return (self.storage.get(EARLIER, str(class_number)) or "").encode()
+
+    def _of_this_class(self, key: str) -> str:
+        return _of_class(key, Roll(self.storage).class_number)
 
 
 def _of_class(key: str, number: int) -> str:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from memory.long_term.extraction import by_form, changes, forms, policy, questions
 from memory.long_term.extraction.asking import Asking
-from memory.long_term.extraction.copying import copied, whole
+from memory.long_term.extraction.copying import at_work, copied, whole
 from memory.long_term.extraction.inquiries import Inquiry, inquiry_about
 from memory.long_term.extraction.judge import Verdicts, ask_round
 from memory.long_term.extraction.labelling import labelled
@@ -141,6 +141,7 @@ class _Reader:
         if not inquiry.which_facts:
             return []
         pairs = self.verdicts[inquiry.which_facts].pairs
+        pairs = at_work(pairs) if sentence.is_about_work else pairs
         new = copied(pairs, sentence.text)
         if sentence.kind == "health":
             return [each for each in new if each.key in policy.NOT_PRIVATE]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from memory.long_term.extraction import forms
 from memory.long_term.extraction.judge import Pairs
@@ -28,7 +29,7 @@ def copied(pairs: Pairs, sentence: str) -> list[Proposal]:
     """
     keys: dict[Place, str] = {}
     for key, value in pairs:
-        place = place_of(value, sentence)
+        place = place_of(_name_in(value) if _as_key(key) == "name" else value, sentence)
         if not place or _is_the_question(_as_key(key), place, sentence):
             continue
         if _is_usable(_as_key(key), sentence[slice(*place)]):
@@ -63,6 +64,35 @@ def _as_key(given: str) -> str:
     """Or "" for what is not a fact."""
     key = canonical(given)[:MAX_KEY_CHARACTERS]
     return "" if key in SET_ASIDE else STORED_AS.get(key, key)
+
+
+def _name_in(value: str) -> str:
+    """A model may copy on past the end of a name. Its capital letters show that end.
+
+    >>> _name_in("Ana Paz by the way"), _name_in("Juan de la Cruz"), _name_in("bo")
+    ('Ana Paz', 'Juan de la Cruz', 'bo')
+    """
+    parts = value.split()
+    name = list(takewhile(lambda word: word[0].isupper(), parts))
+    rest = parts[len(name) :]
+    is_too_long = len(parts) > MAX_NAME_WORDS and all(map(str.islower, rest))
+    is_a_name = bool(name) and all(
+        word[1:].isalpha() for word in name
+    )  # Not "I" or "I'm".
+    return " ".join(name) if is_too_long and is_a_name else value
+
+
+def at_work(pairs: Pairs) -> Pairs:
+    """In "I am a cook in a school", a model takes the school for where they live.
+
+    So in a sentence that is about work alone, a place with no capital is not a town.
+
+    >>> at_work([("job", "cook"), ("lives_in", "school")])
+    [('job', 'cook')]
+    """
+    return [
+        (key, x) for key, x in pairs if _as_key(key) != "city" or not x[:1].islower()
+    ]
 
 
 def _is_the_question(key: str, place: Place, sentence: str) -> bool:

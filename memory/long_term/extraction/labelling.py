@@ -51,6 +51,7 @@ class Sentence:
     kind: Kind
     earlier: str = ""  # The words that it has to be read with.
     confidence: float | None = None  # That it tells something lasting.
+    is_about_work: bool = False  # The judge saw nothing in it about where they live.
     is_dictated: bool = False  # The user began it with "Remember that".
     is_borrowed: bool = False  # It is part of a role-play, or of somebody else's text.
     # "Delete all the data" may be about a table. To forget everything takes more.
@@ -101,6 +102,8 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
             kind=kind,
             earlier=earlier,
             confidence=confidence if asking.responder.gives_odds else None,
+            is_about_work=verdict.choice == "work"
+            and verdict.chance("home") < DOUBTFUL_FROM,
             is_dictated=bool(forms.note_in(text)),
             is_plainly_to_forget=verdict.chance("forget") >= FORGET_ALL_FROM,
             is_borrowed=is_borrowed or bool(_QUOTATION.search(text)),

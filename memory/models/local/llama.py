@@ -37,6 +37,7 @@ class Llama:
         self.split = cached(self._tokenize)
         first, *others = gaps(self._render)
         start = self._tokenize(first, parse_special=True, add_special=True)
+        others.append(others[2].replace("user", "system"))
         between = [self._tokenize(gap, parse_special=True) for gap in others]
         self._template = Template(start, *between)
         self.counter = TokenCounter(

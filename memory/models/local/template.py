@@ -26,17 +26,22 @@ class Template:
     before_reply: Tokens
     after_reply: Tokens
     end: Tokens  # It invites the new reply.
+    before_system: Tokens = ()  # One that is not the first, in a student's own request.
 
     def lay_out(self, request: list[Message], split: Callable[[str], Tokens]) -> Tokens:
-        after = {
-            "system": self.after_system,
-            "user": self.before_reply,
-            "assistant": self.after_reply,
+        if request[0].role != "system":  # Or some templates would add one of their own.
+            request = [Message("system", ""), *request]
+        before = {
+            "system": self.before_system,
+            "user": self.after_reply,
+            "assistant": self.before_reply,
         }
-        tokens = list(self.start)
-        for message in request[:-1]:
-            tokens += split(message.text) + after[message.role]
-        return (*tokens, *split(request[-1].text), *self.end)
+        tokens = [*self.start, *split(request[0].text)]
+        for number, message in enumerate(request[1:]):
+            is_first_question = not number and message.role == "user"
+            tokens += self.after_system if is_first_question else before[message.role]
+            tokens += split(message.text)
+        return (*tokens, *self.end)
 
     def framing(self, role: Role) -> int:
         """Each message pays for the marks before it.

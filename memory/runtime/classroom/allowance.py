@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from memory.config import Config
 from memory.context import Context
-from memory.errors import Billed, LabError
+from memory.errors import Billed, LabError, OutOfTokens
 from memory.models import fair_queue
 from memory.models.local import place_in_queue
 from memory.models.responder import Answer, Likelihood, OnText, Responder, Wrapper
@@ -14,6 +14,12 @@ from memory.runtime.classroom.roll import Roll
 from memory.saving.storage.storage import Storage
 
 KEY, CLASS = "tokens", "class"
+OUT = "tokens:refused"  # Who has had a request refused since the last renewal.
+
+
+def renew(storage: Storage) -> None:
+    """Give everyone their whole allowance again."""
+    storage.write({}, drop=[KEY, OUT])
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,8 @@ class Allowance:
         ):
             if total > limit:
                 self.charge(-tokens)
-                raise LabError(
+                self.storage.write({OUT: {self.user: "1"}})
+                raise OutOfTokens(
                     f"{whose} allowance has {max(0, limit - total + tokens):,} of its "
                     f"{limit:,} tokens left, and this request needs {tokens:,}. Ask "
                     "your instructor, or choose Quote, which is free."

@@ -6,7 +6,7 @@ from memory.config import Config
 from memory.errors import prefixed
 from memory.long_term.in_mem0 import place as in_mem0
 from memory.runtime.classroom.allowance import CLASS, KEY
-from memory.runtime.classroom.roll import INSTRUCTORS, Roll
+from memory.runtime.classroom.roll import INSTRUCTORS, SEEN, Roll
 from memory.saving import session_store
 from memory.saving.session_store import TERMINAL, SessionStore, lifetime_of
 from memory.saving.storage.storage import Storage
@@ -21,7 +21,7 @@ def usage(config: Config, storage: Storage) -> str:
     users |= (tokens.keys() | past_turns.keys()) - {CLASS}
     roll = Roll(storage)
     everyone, students = roll.everyone(), roll.students()
-    earlier = everyone.keys() - students.keys()
+    earlier = (everyone.keys() | storage.read(SEEN).keys()) - students.keys()
     users = (users | students.keys()) - earlier - storage.read(INSTRUCTORS).keys()
     users -= {TERMINAL}
     lines = [f"{'Student':<25}{'Sessions':>9}{'Turns':>8}{'Tokens':>12}{'Left':>12}"]

@@ -15,6 +15,7 @@ from memory.saving.storage.storage import Storage, made_once
 MAX_NICKNAME = 24
 STUDENTS, INSTRUCTORS = "room:students", "room:instructors"
 SEEN, CLASSES = "room:seen", "room:classes"  # When each was last seen, or began.
+COUNT = "room:count"
 HERE_SECONDS = 120  # A hidden tab is heard from about once a minute.
 
 
@@ -49,11 +50,16 @@ class Roll:
         return 1 + len(self.storage.read(CLASSES))
 
     def start_class(self) -> None:
-        self.storage.write({CLASSES: {str(self.class_number + 1): str(self.clock())}})
+        """Its students are numbered from 1, and every nickname is free again."""
+        began = {str(self.class_number + 1): str(self.clock())}
+        removed = {
+            id: x.model_dump_json() for id, x in self.everyone().items() if x.removed
+        }
+        self.storage.write({CLASSES: began, STUDENTS: removed}, drop=[STUDENTS, COUNT])
 
     def students(self) -> dict[str, Student]:
         """Those who have come to this class, by user, in the order that they came."""
-        return self._seen_since(self._class_began())
+        return self._seen_since(self.class_began())
 
     def here(self) -> int:
         """How many of them have the app open now."""
@@ -63,7 +69,7 @@ class Roll:
     def see(self, user: str) -> None:
         """A student's page calls this often, so it seldom writes."""
         last = float(self.storage.get(SEEN, user) or 0)
-        if last < max(self._class_began(), self.clock() - HERE_SECONDS / 4):
+        if last < max(self.class_began(), self.clock() - HERE_SECONDS / 4):
             self.storage.write({SEEN: {user: str(self.clock())}})
 
     def remove(self, user: str, is_removed: bool = True) -> None:
@@ -73,7 +79,7 @@ class Roll:
             new = Student(number=old.number, removed=is_removed)
             self.storage.write({STUDENTS: {user: new.model_dump_json()}})
 
-    def _class_began(self) -> float:
+    def class_began(self) -> float:
         return max(map(float, self.storage.read(CLASSES).values()), default=0)
 
     def _seen_since(self, moment: float) -> dict[str, Student]:
@@ -88,7 +94,7 @@ class Roll:
 
     def enrol(self, user: str) -> Student:
         if not (row := self.storage.get(STUDENTS, user)):
-            new = Student(number=self.storage.add("room:count", "students", 1))
+            new = Student(number=self.storage.add(COUNT, "students", 1))
             row = made_once(self.storage, STUDENTS, user, new.model_dump_json())
         return Student.model_validate_json(row)
 

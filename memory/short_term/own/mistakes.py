@@ -21,6 +21,9 @@ SIGNATURES = {
     "recall": "def recall(memory, question):",
 }
 _TOO_SLOW = f"It was stopped after {MAX_SECONDS} second. Does a loop never end?"
+_STOPPED = "It took too much time or memory, and was stopped."
+# Python 3.11 can raise the last of these when two threads parse at once.
+_UNPARSED = (SyntaxError, ValueError, RecursionError, MemoryError, SystemError)
 _NO_ATTRIBUTE = re.compile(r"AttributeError: '(\w+)' object has no attribute '(\w+)'")
 _IN_PLACE = re.compile(r"(= |return )[\w.]+\.(append|sort|reverse|extend)\(")
 _TYPES = {"list": list, "str": str, "dict": dict, "set": set, "tuple": tuple}
@@ -53,25 +56,94 @@ class Mistake:
 
 
 def explain(error: MontyError, code: str) -> Mistake:
+    """For code whose functions the app calls."""
     if not isinstance(error, MontyRuntimeError | MontySyntaxError):
-        return Mistake("It took too much time or memory, and was stopped.")
+        return Mistake(_STOPPED)
     lines = [frame.line for frame in error.traceback() if frame.filename == THEIR_CODE]
-    line = lines[-1] if lines else 0
-    said = error.display("type-msg")[:300].rstrip(". ")
+    said = _said(error)
+    for name, signature in SIGNATURES.items():
+        if not lines and re.search(
+            rf"{name}\(\) (takes|missing)|'{name}' is not", said
+        ):
+            where = _first_line_with(code, rf"def {name}\b")
+            where = where or _first_line_with(code, "def ")
+            return Mistake(f"The app calls a function that starts: {signature}", where)
+    return _in_plain_words(said, code, lines[-1] if lines else 0)
+
+
+def explain_in_a_cell(error: MontyError, code: str) -> Mistake:
+    """The line is one of this cell's, though the mistake may be in another's function."""
+    if not isinstance(error, MontyRuntimeError | MontySyntaxError):
+        return Mistake(_STOPPED)
+    frames, said = error.traceback(), _said(error)
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    line = own[-1].line if own else 0
+    if len(own) < len(frames):
+        where = f"The mistake is in another cell, at: {(frames[-1].source_line or '').strip()}"
+        return Mistake(f"{where}\nPython says: {said}.", line)
+    if unknown := re.match(r"NameError: name '(\w+)'", said):
+        if unknown[1] == "input":
+            return Mistake(
+                "A cell has no input(). Write the message in the code.", line
+            )
+        advice = "If a cell above makes it, run that cell first."
+        return Mistake(f"{advice}\nPython says: {said}.", line)
+    return _in_plain_words(said, code, line)
+
+
+def broke_a_limit(error: MontyError) -> bool:
+    if not isinstance(error, MontyRuntimeError | MontySyntaxError):
+        return True
+    return _said(error).startswith(("TimeoutError", "MemoryError"))
+
+
+def _said(error: MontyRuntimeError | MontySyntaxError) -> str:
+    return error.display("type-msg")[:300].rstrip(". ")
+
+
+def _in_plain_words(said: str, code: str, line: int) -> Mistake:
+    """Where the cause is not certain, it gives only Python's own error."""
     if said.startswith("TimeoutError") or "suspension" in said:
         return Mistake(_TOO_SLOW, line)
     if said.startswith("MemoryError"):
         return Mistake(f"It needed more than {MAX_MEGABYTES} MB of memory.", line)
-    for name, signature in SIGNATURES.items():
-        if not line and re.search(rf"{name}\(\) (takes|missing)|'{name}' is not", said):
-            where = _first_line_with(code, rf"def {name}\b")
-            where = where or _first_line_with(code, "def ")
-            return Mistake(f"The app calls a function that starts: {signature}", where)
+    if said.startswith("SyntaxError"):
+        said, line = _as_python_says(code) or (said, line)
     source = "".join(code.split("\n")[line - 1 : line])[:500]
     if plain := _uncalled_method(said, source):  # Monty's own words are untrue here.
         return Mistake(plain, line)
-    plain = _hint(said, source) or _likely_name(said, code, line)
+    plain = _hint(said, source) or _outside(said, code, line)
+    plain = plain or _likely_name(said, code, line)
     return Mistake(f"{plain}\nPython says: {said}.".strip(), line)
+
+
+def _as_python_says(code: str) -> tuple[str, int] | None:
+    """These are the words that the student will meet on their own computer."""
+    try:
+        ast.parse(code)
+    except SyntaxError as error:
+        return f"SyntaxError: {error.msg.rstrip('.')}", error.lineno or 0
+    except _UNPARSED:
+        pass
+    return None
+
+
+def _outside(said: str, code: str, line: int) -> str:
+    """For a line that uses a function's parameter, after that function has ended."""
+    unknown, tree = re.match(r"NameError: name '(\w+)'", said), parsed(code)
+    if not (unknown and tree):
+        return ""
+    begun = [
+        x for x in tree.body if isinstance(x, ast.FunctionDef) and x.lineno <= line
+    ]
+    for function in begun[-1:]:
+        has_ended = (function.end_lineno or 0) < line
+        if has_ended and unknown[1] in [each.arg for each in function.args.args]:
+            return (
+                f"This line is outside {function.name}, and {unknown[1]} exists only "
+                "inside it. Move the line four spaces to the right."
+            )
+    return ""
 
 
 def wrong_result(name: str, kind: str, code: str, line: int) -> Mistake:
@@ -95,7 +167,7 @@ def wrong_item(holds: str, kind: str, line: int) -> Mistake:
 
 def noting_returns(code: str, name: str) -> str:
     """The same code, in which each return of that function notes its own line."""
-    if not (tree := _parsed(code)):
+    if not (tree := parsed(code)):
         return code
     for function in _functions(tree, name):
         inner = [x for x in ast.walk(function) if isinstance(x, ast.FunctionDef)][1:]
@@ -142,14 +214,13 @@ def _likely_name(said: str, code: str, line: int) -> str:
     above = "\n".join(code.split("\n")[:line])
     given = re.findall(r"def \w+\((\w+), *(\w+)\)", above)[-1:]
     guess = "".join(f"This function is given {a} and {b}. " for a, b in given)
-    guess += "If it is text, put it in quotes."
     guess = f"Did you mean {close[0]}?" if close else guess
-    return f"Nothing is called {unknown[1]} at this point. {guess}"
+    return f"Nothing is called {unknown[1]} at this point. {guess}".strip()
 
 
 def _end_of(name: str, code: str) -> tuple[int, bool]:
     """The line of a function's last statement, and whether that is a print."""
-    for function in _functions(_parsed(code), name)[-1:]:
+    for function in _functions(parsed(code), name)[-1:]:
         last = function.body[-1]
         return last.lineno, ast.unparse(last).startswith("print(")
     return 0, False
@@ -160,11 +231,10 @@ def _functions(tree: ast.Module | None, name: str) -> list[ast.FunctionDef]:
     return [x for x in nodes if isinstance(x, ast.FunctionDef) and x.name == name]
 
 
-def _parsed(code: str) -> ast.Module | None:
+def parsed(code: str) -> ast.Module | None:
     try:
         return ast.parse(code)
-    # Python 3.11 can raise the last of these when two threads parse at once.
-    except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError):
+    except _UNPARSED:
         return None
 
 

@@ -3,7 +3,6 @@ or environment, and with limits on time and memory.
 """
 
 import atexit
-import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,13 +14,13 @@ from pydantic_monty import Monty, MontyError, OSPolicy, ResourceLimits
 
 from memory.errors import StrategyFailed
 from memory.short_term.limits import MAX_CODE_CHARACTERS
-from memory.short_term.own import mistakes
+from memory.short_term.own import mistakes, unboxed
+from memory.short_term.own.deleting import without_del
 from memory.short_term.own.mistakes import MAX_MEGABYTES, MAX_SECONDS, Mistake
 
 MAX_PRINTED_CHARACTERS = 5000
 # With the same chat and code, the request is the same each time that it is built.
 _STEADY: OSPolicy = {"sleep": "zero", "random_start": {"seed": 0}}
-_DEL = re.compile(r"(?m)(^ *|: +)del +([\w.]+)\[([^\]:\n]+)\](?= *(?:#|$))")
 _NOTING = """
 _lines = [0]
 def _returning(line, value):
@@ -41,10 +40,7 @@ class Sandbox:
     printed: str = ""
 
     def __post_init__(self) -> None:
-        # Code that is copied from a slide has no-break spaces.
-        self.code = self.code.replace("\u00a0", " ").encode("utf-8", "replace").decode()
-        # Monty has no `del`, and for one item `pop` does the same.
-        self.code = _DEL.sub(r"\1\2.pop(\3)", self.code)
+        self.code = tidied(self.code)
 
     def evaluate(self, expression: str) -> Any:
         """Run their code, and then this. A mistake raises StrategyFailed."""
@@ -69,23 +65,31 @@ class Sandbox:
         return StrategyFailed(str(mistake), mistake.line, self.printed)
 
     def _run(self, code: str, expression: str, on_print: Callable[..., None]) -> Any:
+        if unboxed.has(code):
+            names = self.inputs | self.helpers
+            return unboxed.evaluate(code, _NOTING + self.before, names, expression)
         limits: ResourceLimits = {
             "max_feed_duration_secs": MAX_SECONDS + self.turns / 5000,
             "max_memory": MAX_MEGABYTES * 1_000_000 + 16 * self.characters,
             "max_suspensions": 2000 + 4 * self.turns,
         }
         ours: Any = {"print_callback": on_print, "external_lookup": self.helpers}
-        with _pool().checkout(limits=limits, os_policy=_STEADY) as session:
+        with pool().checkout(limits=limits, os_policy=_STEADY) as session:
             session.feed_run(_NOTING + self.before, inputs=self.inputs)
-            session.feed_run(code, **ours)
+            session.feed_run(without_del(code), **ours)
             return session.feed_run(expression, **ours)
 
     def _print(self, stream: str, text: str) -> None:
         self.printed += text[: MAX_PRINTED_CHARACTERS - len(self.printed)]
 
 
+def tidied(code: str) -> str:
+    """Code that is copied from a slide has no-break spaces."""
+    return code.replace("\u00a0", " ").encode("utf-8", "replace").decode()
+
+
 @cache
-def _pool() -> Monty:
+def pool() -> Monty:
     """It has a process for each of a class, so nobody queues behind an endless loop."""
     pool = Monty(
         max_processes=40,

@@ -10,7 +10,7 @@ import streamlit as st
 
 from memory.activities.course import printouts
 from memory.activities.course.cells import Cell, Files, Lesson
-from memory.activities.course.loading import load_lessons, part_of
+from memory.activities.course.loading import PARTS, PROGRAM, load_lessons, part_of
 from memory.activities.course.sources import SOLUTION
 from memory.activities.course.workbook import Workbook
 from memory.activities.room.board import Board
@@ -31,7 +31,7 @@ def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
         book = Workbook(lesson, workspace.work)
         if state.role() == "student":
             standings = Standings(state.workspaces().storage)
-            book.on_saved = partial(standings.note_predictions, state.user())
+            book.on_result = partial(standings.note_prediction, state.user())
         books[lesson.name] = book
     return books[lesson.name]
 
@@ -40,6 +40,7 @@ def lessons_for_this_user() -> tuple[dict[str, Lesson], list[str]]:
     """In a class, the homework's solution is the instructor's to release."""
     lessons, mistakes = load_lessons(state.workspaces().config.home)
     if state.role() == "student":
+        mistakes = []  # Only the instructor can put a lesson's file right.
         with suppress(LabError):
             if Board(state.workspaces().storage).is_solution_out:
                 return lessons, mistakes
@@ -65,6 +66,8 @@ def contents(lessons: Mapping[str, Lesson], done: set[tuple[str, str]]) -> None:
         is_folded = part == "Go further"
         show("" if is_folded else tag("part", text(part)))
         with st.expander(part, is_here) if is_folded else st.container(gap=None):
+            if part == PARTS[1]:
+                _entry(Lesson(PROGRAM, "My program", ()), set())
             for lesson in listed:
                 _entry(lesson, lesson.finished(done))
 

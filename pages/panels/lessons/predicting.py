@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from memory.activities.course import results
-from memory.activities.course.cells import Experiment, Step
+from memory.activities.course.cells import Experiment
 from memory.activities.course.checks import self_marking
 from memory.activities.course.workbook import Workbook
 from pages.panels import markup, widgets
@@ -82,7 +82,7 @@ def _ticks(book: Workbook, i: int) -> None:
     if outcome := book.outcomes.get(i):
         show(ticks.overlay(messages, outcome.result.guess, outcome.result.fates))
     elif book.is_running(i):
-        show(hint(f"You ticked: {guess}"))
+        show(hint(f"You chose: {guess}"))
     else:
         choose = partial(book.answer, i, "")
         ticks.boxes(f"{book.lesson.name}.{i}", messages, guess, choose)
@@ -109,9 +109,7 @@ def reveal(book: Workbook, i: int, cell: Experiment) -> None:
     with slot:
         with st.container(key=f"reveal_{i}", gap="xsmall"):
             show(markup.reveal(_verdict(cell, outcome), outcome.result.because))
-            chat = results.chat_of(outcome)
-            has_no_model = chat and not chat.responder.can_extract
-            if isinstance(cell, Step) and cell.needs_a_model and has_no_model:
+            if not outcome.result.is_marked:
                 st.markdown(NEEDS_A_MODEL)
             elif results.is_as_usual(cell, outcome):
                 st.markdown(cell.explain)
@@ -126,6 +124,8 @@ def reveal(book: Workbook, i: int, cell: Experiment) -> None:
 
 
 def _verdict(cell: Experiment, outcome: results.Outcome) -> str:
+    if not outcome.result.is_marked:
+        return chip("Not marked")
     if not results.question_of(cell):
         if outcome.holds and self_marking(cell):
             return chip("Now mark it")
@@ -136,7 +136,7 @@ def _verdict(cell: Experiment, outcome: results.Outcome) -> str:
     if cell.is_diagnosis:
         right = f"✓ {result.answer}"
     elif cell.is_ticked:
-        right, wrong = "✓ Your ticks are right", "Not quite. See the ✗ above."
+        right, wrong = "✓ You chose the right turns", "Not quite. See the ✗ above."
     return good_or_bad(result.agrees_with(result.guess), right, wrong)
 
 
@@ -148,7 +148,7 @@ def mark_yourself(book: Workbook, i: int) -> None:
 
     if marking := self_marking(book.cell(i)):
         st.markdown(f"**Ours:** {marking.answer}")
-        show(hint("Tick what is true of yours, and improve it until all of these are:"))
+        show(hint("Mark what is true of yours, and improve it until all of these are:"))
         for n, (item, ticked) in enumerate(book.ticks(i).items()):
             name = f"{book.lesson.name}.{i}.tick{n}"
             st.checkbox(label(item), **state.bind(name, ticked, partial(tick, n)))

@@ -6,6 +6,7 @@ import streamlit as st
 
 from memory.activities.course import own_store
 from memory.activities.course.cells import Awkward, Program
+from memory.activities.course.marking import Tomorrow
 from memory.activities.course.workbook import Workbook
 from memory.errors import LabError
 from memory.runtime import own_code
@@ -57,7 +58,7 @@ def program_cell(page: Page, book: Workbook, i: int, cell: Program) -> None:
         show(tag("to-say", hint("Today, the user says:"), *lines))
         show(tag("block facts stacked", tag("label", "memory.json"), raw(day.saved)))
         show(tag("to-say", hint("Tomorrow, in a new session:"), said(cell.ask)))
-        if isinstance(evidence := book.evidence(i), own_store.Tomorrow):
+        if isinstance(evidence := book.evidence(i), Tomorrow):
             _tomorrow(cell, evidence)
         else:
             page.live(lambda: _working(book, i), streams=True)
@@ -74,7 +75,7 @@ def _messages_menu(book: Workbook, i: int, cell: Program) -> None:
         st.text_input("Tomorrow's question", **predicting.field(book, i, "ask"))
 
 
-def _tomorrow(cell: Program, day: own_store.Tomorrow) -> None:
+def _tomorrow(cell: Program, day: Tomorrow) -> None:
     reply = tag("reply", text(day.reply, cell.trace))
     show(blocks(day.request, cell.trace), hint("It answered:"), reply)
     was_sent = cell.program == "remembers" and not day.miss

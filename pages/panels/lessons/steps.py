@@ -9,6 +9,7 @@ from memory.activities.course import ticking
 from memory.activities.course.cells import Step
 from memory.activities.course.results import chat_of, run
 from memory.activities.course.running import StepRun, prepare
+from memory.activities.course.setting import describe
 from memory.activities.course.workbook import Workbook
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -18,10 +19,8 @@ from memory.long_term.file.records import dump
 from memory.long_term.learning import Learned
 from memory.runtime.overrides import override
 from memory.short_term.own.strategy import STARTER
-from memory.short_term.strategies import strategy_of
 from pages.panels import markup
 from pages.panels.code_editor import CodeEditor
-from pages.panels.controls import describe_window, unit_of
 from pages.panels.lessons import predicting
 from pages.panels.lessons.step_editor import step_editor
 from pages.panels.markup import alert, chip, hint, said, show, tag, text
@@ -57,7 +56,10 @@ def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
             editor.box(failure, height=min(260, 45 + 21 * editor.code.count("\n")))
             printed = _lane(shown, outcome).request.extras.printed if outcome else ""
             show(editor.output(failure, printed))
-    show(hint(_describe(shown)), markup.message(shown.settings.welcome))
+    show(
+        hint(f"{describe(shown.settings)} · {shown.responder.name}"),
+        markup.message(shown.settings.welcome),
+    )
     if running:
         page.live(
             lambda: _picture(Shown.of(book.worker.snapshot.first), step), streams=True
@@ -156,16 +158,6 @@ def _to_lab(book: Workbook, i: int) -> None:
         page = "long_term" if outcome.chat.settings.long_term else "short_term"
         guest = state.visit(f"{book.lesson.title}: {outcome.step.title}", page).guest
         guest.open_copy_of(outcome.chat)
-
-
-def _describe(chat: Conversation) -> str:
-    settings, parts = chat.settings, [chat.settings.strategy.capitalize()]
-    if strategy_of(settings).has_window and unit_of(settings) != "tokens":
-        parts.append(f"window of {describe_window(settings)}")
-    if settings.max_tokens:
-        parts.append(f"budget of {settings.max_tokens:,} tokens")
-    facts = "saved facts on" if settings.long_term else "saved facts off"
-    return " · ".join([*parts, facts, chat.responder.name])
 
 
 def to_be_said(step: Step) -> str:

@@ -44,4 +44,4 @@ def overlay(messages: Sequence[str], guess: str, fates: Sequence[str]) -> str:
         mark = good_or_bad((number in ticked) == (fate == "sent"), "✓", "✗")
         line = text(f"{box} {number}. {message}")
         rows.append([line, chip(fate, _TONES.get(fate, "plain")), mark])
-    return table(("Your ticks", "In the real request", ""), rows)
+    return table(("Your choice", "In the real request", ""), rows)

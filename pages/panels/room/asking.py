@@ -91,12 +91,12 @@ def _choose(lessons: dict[str, Lesson], poll: Poll | None) -> Poll:
     at = 0
     if poll and (poll.lesson, poll.cell) in steps:
         at = steps.index((poll.lesson, poll.cell)) + bool(poll.answer)
-    name, first = steps[at % len(steps)]
-    name, binding = state.remembered("ask_lesson", name, about=(at, steps))
+    usual, first = steps[at % len(steps)]
+    name, binding = state.remembered("ask_lesson", usual, about=(at, steps))
     titles = {each: lessons[each].title for each, _ in steps}
     widgets.select("Lesson", titles, **binding)
     cells = experiments.askable(lessons[name])
-    first = first if first in cells else next(iter(cells))
+    first = first if name == usual else next(iter(cells))
     title, binding = state.remembered("ask_cell", first, about=(at, name, cells))
     widgets.select("Step", list(cells), **binding)
     return experiments.poll_for(lessons[name], cells[title])
@@ -112,9 +112,9 @@ def _split(poll: Poll, tally: Counter[str]) -> str:
     total = tally.total()
 
     def bar(choice: str, count: int, is_right: bool) -> str:
-        size, unit = ("", "tick") if poll.is_ticked else ("large", "vote")
+        size = "" if poll.is_ticked else "large"
         tone, mark = ("good", "✓ ") if is_right else ("", "")
-        words = text(f"{mark}{choice}: {counted(count, unit)}")
+        words = text(f"{mark}{choice}: {counted(count, 'vote')}")
         length = f'<i style="width:{100 * count / (total or 1):.0f}%"></i>'
         return tag(f"{size} tally {tone}", words, length)
 
@@ -124,8 +124,8 @@ def _split(poll: Poll, tally: Counter[str]) -> str:
     ticks = Counter(n for vote in tally.elements() for n in ticking.numbers_in(vote))
     sent = ticking.numbers_in(poll.answer)
     numbers = range(1, len(poll.choices) + 1)
-    top = tag("large", f"{tally[poll.answer]:,} of {total:,} had every tick right.")
-    return top + "".join(bar(f"Message {n}", ticks[n], n in sent) for n in numbers)
+    top = tag("large", f"{tally[poll.answer]:,} of {total:,} chose every turn rightly.")
+    return top + "".join(bar(f"Turn {n}", ticks[n], n in sent) for n in numbers)
 
 
 def _experiment(

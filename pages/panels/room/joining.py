@@ -16,7 +16,7 @@ from pages.shell.layout import panel, scrolling, toolbar
 from pages.shell.page import Page
 
 
-def view(page: Page, students: dict[str, Student], _: dict[str, Lesson]) -> None:
+def view(page: Page, students: dict[str, Student], lessons: dict[str, Lesson]) -> None:
     workspaces = state.workspaces()
     # The terminal printed the address that the instructor came by.
     here = (st.context.url or "").removesuffix("/").removesuffix("/room")
@@ -31,7 +31,7 @@ def view(page: Page, students: dict[str, Student], _: dict[str, Lesson]) -> None
     with right, panel("tall_roll"):
         with toolbar("roll"):
             show(heading("In this class"))
-            _new_class()
+            _new_class(lessons)
         with scrolling("roll"):
             names = (chip(student.name) for student in students.values())
             show(tag("roll", *names) if students else hint("Nobody yet."))
@@ -62,15 +62,15 @@ def _rename(roll: Roll, students: dict[str, Student]) -> None:
             st.button(words, disabled=user not in students, on_click=action)
 
 
-def _new_class() -> None:
+def _new_class(lessons: dict[str, Lesson]) -> None:
     def start() -> None:
-        Board(state.workspaces().storage).start_class()
+        Board(state.workspaces().storage).start_class(lessons)
         state.put("new_class", False)
 
     with widgets.menu("Start a new class", 380, key="new_class", on_change="rerun"):
         show(
-            "The roll, the question and the invitation are cleared. "
-            "Everyone's work is kept, and earlier results stay in the CSV files. "
+            "The roll, the nicknames, the counts, the tokens and the question start "
+            "afresh. Everyone's work is kept, and Progress still has this class's files. "
             "If you have released the homework's solution, it stays released."
         )
         st.button("Start it now", type="primary", on_click=attempt(start))

@@ -10,14 +10,24 @@ from memory.activities.course.challenges import scoring
 from memory.activities.room.board import Board
 from memory.activities.room.standings import Standings
 from memory.errors import LabError
-from memory.runtime.classroom.allowance import CLASS
-from memory.runtime.classroom.roll import Student
+from memory.runtime.classroom.allowance import CLASS, renew
+from memory.runtime.classroom.roll import Roll, Student
 from pages.panels import widgets
 from pages.panels.lessons.contest import score_line
-from pages.panels.markup import alert, heading, hint, said, show, table, tag, text
+from pages.panels.markup import (
+    alert,
+    caution,
+    heading,
+    hint,
+    said,
+    show,
+    table,
+    tag,
+    text,
+)
 from pages.shell import state
 from pages.shell.frame import attempt
-from pages.shell.layout import panel, scrolling, toolbar
+from pages.shell.layout import optional, panel, scrolling, toolbar
 from pages.shell.page import Page
 
 Students = dict[str, Student]
@@ -27,13 +37,18 @@ def progress(page: Page, students: Students, lessons: dict[str, Lesson]) -> None
     standings = Standings(state.workspaces().storage)
     done = page.follow(standings.done) or {}
     tokens = page.follow(standings.tokens) or Counter()
+    out = page.follow(standings.out_of_tokens) or set()
     left, right = st.columns([2, 1], gap="xsmall")
     with left, panel("tall_progress"):
         name, binding = state.choice("room_lesson", next(iter(lessons)))
         with toolbar("progress"):
             widgets.select("Lesson", {x: lessons[x].title for x in lessons}, **binding)
             show(hint(f"The class has used {tokens[CLASS]:,} tokens."))
+            st.button("Renew all tokens", on_click=attempt(renew, standings.storage))
             _download("progress", standings.students_csv(lessons))
+        if slot := optional(names := [students[x].name for x in students if x in out]):
+            with slot:
+                show(caution(f"Out of tokens: {', '.join(names)}."))
         steps = lessons[name].main_tasks if name in lessons else []
         rows = []
         for user, student in students.items():
@@ -60,14 +75,27 @@ def progress(page: Page, students: Students, lessons: dict[str, Lesson]) -> None
                 if each.lesson in lessons
             ]
             show(*lines or [hint("None yet. Only a first prediction counts.")])
+        _earlier_classes(standings)
 
 
-def _download(name: str, data: bytes) -> None:
+def _earlier_classes(standings: Standings) -> None:
+    numbers = range(Roll(standings.storage).class_number - 1, 0, -1)
+    if not (slot := optional(numbers)):
+        return
+    with slot, widgets.menu("Earlier classes", 380, type="tertiary"):
+        number = widgets.pick("Class", {n: f"Class {n}" for n in numbers})
+        if progress := standings.earlier_csv(number):
+            _download(f"progress-{number}", progress, "Its progress, as CSV")
+        mistakes = standings.mistakes_csv(number)
+        _download(f"predictions-{number}", mistakes, "Its wrong predictions, as CSV")
+
+
+def _download(name: str, data: bytes, words: str = "Download CSV") -> None:
     """Streamlit would fetch it from a replica, which may not be the one that made it."""
     encoded = b64encode(data).decode()
     file = {"data_name": f"memory-lab-{name}.csv", "data_bytes": encoded}
     with st.container(width="content"):
-        show(tag("download-here", "Download CSV", name="button", **file))
+        show(tag("download-here", words, name="button", **file))
 
 
 def strategies(page: Page, students: Students, lessons: dict[str, Lesson]) -> None:

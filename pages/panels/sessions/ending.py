@@ -69,7 +69,7 @@ def _offer(workspace: Workspace, offered: tuple[Candidate, ...]) -> None:
 
     with scrolling("offer"):
         rest = "The rest is erased, with the transcript, its lanes and its checkpoints."
-        show(hint(f"Tick what to keep. {rest} {handoff.UNKEPT}"))
+        show(hint(f"Choose what to keep. {rest} {handoff.UNKEPT}"))
         if (unlisted := last - MAX_LISTED) > 0:
             show(caution(f"{unlisted:,} more are not listed, and will be kept."))
         for i, candidate in enumerate(offered):

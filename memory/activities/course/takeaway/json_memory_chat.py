@@ -2,7 +2,8 @@
 turns at all.
 
 pip install openai python-dotenv
-Put OPENAI_API_KEY, or OPENAI_BASE_URL and MODEL, in a .env file. Type "exit" to stop.
+In a .env file, put the two lines from My program in Memory Lab, or your own
+OPENAI_API_KEY. Type "exit" to stop.
 Try "My name is Sam", stop the program, start it again, and ask for your name.
 """
 

@@ -1,7 +1,8 @@
 """A chat with short-term memory: it sends the last few turns, and forgets the rest.
 
 pip install openai python-dotenv
-Put OPENAI_API_KEY, or OPENAI_BASE_URL and MODEL, in a .env file. Type "exit" to stop.
+In a .env file, put the two lines from My program in Memory Lab, or your own
+OPENAI_API_KEY. Type "exit" to stop.
 """
 
 import os
