@@ -9,7 +9,7 @@ from pages.picture import exact, markdown
 from pages.picture.head import plain_head
 
 CHANGES_SHOWN, SHOWN_CHARACTERS = 12, 160
-_SIGNS = {"removed": "− left", "added": "+ came"}
+_SIGNS = {"removed": "− gone", "added": "+ new"}
 
 
 def picture(

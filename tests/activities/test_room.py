@@ -158,7 +158,9 @@ def test_votes_are_predictions_and_a_new_class_keeps_them(storage, lessons):
         [],
     )
     roll.see("b")
-    assert ([x.name for x in roll.students().values()], roll.here()) == (["B"], 1)
+    assert roll.enrol("b").name == "Student 1"
+    roll.rename("b", "A")  # The nickname is free again.
+    assert ([x.name for x in roll.students().values()], roll.here()) == (["A"], 1)
     assert Roll(storage, lambda: roll.clock() + 200).here() == 0
     assert "Trim" not in standings.mistakes_csv().decode()
     assert 'Trim,"1, 2, 3",1,2,1' in standings.mistakes_csv(1).decode()

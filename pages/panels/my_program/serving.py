@@ -53,7 +53,7 @@ def env_lines() -> None:
     lines = f"OPENAI_BASE_URL={address}/v1\nOPENAI_API_KEY={keys.of(state.user())}"
     # On a projector, the whole room could read the key.
     with st.expander("Show them") if state.get("presenter") else st.container():
-        st.code(lines, language=None, wrap_lines=True)
+        st.code(lines, language=None)
     tip = "The old key stops working. Do this if somebody else has seen it."
     renew = attempt(keys.renew, state.user())
     st.button("Get a new key", type="tertiary", on_click=renew, help=tip)
