@@ -24,7 +24,7 @@ if wanted in ("", PROGRAM, *names):  # A name is ours, and may be out of date.
 if wanted == PROGRAM and PROGRAM not in lessons:
     state.put("lesson", PROGRAM)
     st.query_params["lesson"] = PROGRAM
-    header.draw(page, "lessons")
+    header.draw(page, "lessons", has_own_headline=True)
     my_program.draw(page, back_to=state.get("last lesson", names[0]))
     page.finish()
     st.stop()

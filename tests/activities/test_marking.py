@@ -59,6 +59,38 @@ def marked(task, body, recall=RECALL):
         ("forget", 'if message.startswith("forget "):\n    del memory[message[7:]]'),
         ("forget", 'if message == "forget diet":\n    del(memory["diet"])'),
         ("forget", 'if message == "forget diet": memory.pop("diet", None)'),
+        (
+            "window",
+            "recent = []\nfor turn in turns:\n    recent.append(turn)\n    if len(recent) > 2:\n        recent.pop(0)\nreturn recent",
+        ),
+        ("window", "return [t for t in turns if t.number > len(turns) - 2]"),
+        ("window", "return list(reversed(list(reversed(turns))[:2]))"),
+        (
+            "window",
+            "if len(turns) <= 2:\n    return turns\nelse:\n    return [turns[-2], turns[-1]]",
+        ),
+        (
+            "remember",
+            'if message.endswith("vegetarian") or "vegetarian " in message:\n    memory.update({"diet": "vegetarian"})',
+        ),
+        (
+            "remember",
+            'elif "vegetarian" in message.split():\n    memory["diet"] = "vegetarian"',
+            'lines = []\nfor key, value in memory.items():\n    lines.append(key + " is " + value)\nreturn lines',
+        ),
+        ("remember", DIET, "return [str(memory)]"),
+        (
+            "forget",
+            'words = message.split()\nif len(words) == 2 and words[0] == "forget" and words[1] in memory:\n    del memory[words[1]]',
+        ),
+        (
+            "forget",
+            'if message.lower().strip() == "forget diet" and "diet" in memory:\n    memory.pop("diet")',
+        ),
+        (
+            "forget",
+            'if "forget diet" in message:\n    try:\n        del memory["diet"]\n    except KeyError:\n        pass',
+        ),
     ],
 )
 def test_right_code_is_done(solution):
@@ -89,6 +121,37 @@ def test_right_code_is_done(solution):
 def test_wrong_code_is_shown_its_case(solution, words):
     said = marked(*solution)
     assert ("Not yet" in said, words in said) == (True, True), said
+
+
+@pytest.mark.parametrize(
+    "solution",
+    [
+        ("window", "return turns[-3:]"),
+        ("window", "return turns[:2]"),
+        ("window", "return [t for t in turns if t.number in (3, 4)]"),
+        (
+            "window",
+            "return [t for t in turns if 'Priya' not in t.user and 'Python' not in t.user]",
+        ),
+        ("remember", 'if "veg" in message:\n    memory["diet"] = "vegetarian"'),
+        (
+            "remember",
+            'if "vegetarian" in message:\n    memory = {"diet": "vegetarian"}',
+        ),
+        (
+            "remember",
+            'memory["diet"] = "vegetarian" if "vegetarian" in message else "unknown"',
+        ),
+        ("forget", 'if "forget" in message:\n    memory.pop("diet", None)'),
+        (
+            "forget",
+            'if message == "forget diet":\n    memory["old diet"] = memory.pop("diet")',
+        ),
+        ("forget", 'if message == "forget diet":\n    memory.popitem()'),
+    ],
+)
+def test_code_that_is_nearly_right_is_not_done(solution):
+    assert "Result: Not yet" in marked(*solution)
 
 
 @pytest.mark.parametrize(

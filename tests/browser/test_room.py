@@ -107,6 +107,37 @@ def test_a_class_votes_follows_and_offers_code_across_replicas(
         expect(ann.get_by_text("This page is for your instructor")).to_be_visible()
 
 
+def test_the_room_renews_tokens_and_a_new_class_starts_afresh(
+    server, new_student, tmp_path
+):
+    env = {"CLASS_MODE": "1", "JOIN_CODE": "OPEN-1234", "STUDENT_TOKENS": "1"}
+    env |= server.env | {"MEMORY_HOME": str(tmp_path)}
+    key = Passes.of(storage_for(load_config(env))).instructor_key
+    (tmp_path / "lessons").mkdir(exist_ok=True)
+    (tmp_path / "lessons" / "broken.toml").write_text("title = ")
+    with running_app(**env) as url:
+        room = new_student()
+        room.goto(f"{url}/room?key={key}")
+        press(room, "Progress", "radio")
+        ann = join(new_student(), url, "Ann")
+        ann.goto(f"{url}/lessons?lesson=1")
+        press(ann, "No", "radio")
+        press(ann, "Run")
+        expect(ann.get_by_role("alert")).to_contain_text("allowance")
+        expect(ann.get_by_text("broken.toml")).to_have_count(0)
+        expect(ann.locator(".st-key-course")).to_contain_text("0/2")
+        expect(room.get_by_text("Out of tokens: Ann.")).to_be_visible()
+
+        press(room, "Renew all tokens")
+        expect(room.get_by_text("Out of tokens")).to_have_count(0)
+        press(room, "Join", "radio")
+        press(room, "Start a new class")
+        press(room, "Start it now")
+        expect(room.locator(".roll .chip")).to_have_text(["Student 1"])
+        room.goto(f"{url}/lessons")
+        expect(room.get_by_role("alert")).to_contain_text("broken.toml")
+
+
 def test_a_clicker_steps_the_script_in_large_type_and_stores_nothing(url, page):
     visit(page, f"{url}/?presenter=1")
     for key in ("ArrowRight", "PageDown", "PageDown", "ArrowLeft", *["ArrowRight"] * 2):

@@ -124,7 +124,7 @@ def _split(poll: Poll, tally: Counter[str]) -> str:
     ticks = Counter(n for vote in tally.elements() for n in ticking.numbers_in(vote))
     sent = ticking.numbers_in(poll.answer)
     numbers = range(1, len(poll.choices) + 1)
-    top = tag("large", f"{tally[poll.answer]:,} of {total:,} chose every turn rightly.")
+    top = tag("large", f"{tally[poll.answer]:,} of {total:,} chose the right turns.")
     return top + "".join(bar(f"Turn {n}", ticks[n], n in sent) for n in numbers)
 
 
