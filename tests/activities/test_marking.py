@@ -61,7 +61,8 @@ def marked(task, body, recall=RECALL):
         ("forget", 'if message == "forget diet": memory.pop("diet", None)'),
         (
             "window",
-            "recent = []\nfor turn in turns:\n    recent.append(turn)\n    if len(recent) > 2:\n        recent.pop(0)\nreturn recent",
+            "recent = []\nfor turn in turns:\n    recent.append(turn)\n"
+            "    if len(recent) > 2:\n        recent.pop(0)\nreturn recent",
         ),
         ("window", "return [t for t in turns if t.number > len(turns) - 2]"),
         ("window", "return list(reversed(list(reversed(turns))[:2]))"),
@@ -81,7 +82,8 @@ def marked(task, body, recall=RECALL):
         ("remember", DIET, "return [str(memory)]"),
         (
             "forget",
-            'words = message.split()\nif len(words) == 2 and words[0] == "forget" and words[1] in memory:\n    del memory[words[1]]',
+            "words = message.split()\n"
+            'if len(words) == 2 and words[0] == "forget" and words[1] in memory:\n    del memory[words[1]]',
         ),
         (
             "forget",
