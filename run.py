@@ -8,6 +8,7 @@ python run.py test    run the tests; further options go to pytest
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -43,6 +44,7 @@ def main(args: list[str]) -> int:
     os.chdir(ROOT)
     if os.name != "nt":  # Become the program, so that stopping this process stops it.
         os.execv(PYTHON, [str(PYTHON), "-m", *command])
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C reaches the program too.
     return subprocess.call([PYTHON, "-m", *command])
 
 
@@ -62,11 +64,9 @@ def prepare(testing: bool) -> None:
                 f"Could not create {VENV}: {error}\nOn Debian or Ubuntu, install "
                 "python3-venv first."
             )
-    needed, optional = (
-        (ROOT / "requirements.txt").read_text("utf-8").split("# Optional")
-    )
-    install("memory-lab", packages_in(needed))
-    for package in packages_in(optional):  # One by one, as any may have no build.
+    needed, optional = requirements()
+    install("memory-lab", needed)
+    for package in optional:  # One by one, as any may have no build.
         install(package.partition(">")[0], [package], is_optional=True)
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     extras = project["project"]["optional-dependencies"]
@@ -76,8 +76,10 @@ def prepare(testing: bool) -> None:
         install("test", project["dependency-groups"]["test"])
 
 
-def packages_in(requirements: str) -> list[str]:
-    return [line for line in requirements.splitlines() if line[:1].isalpha()]
+def requirements() -> list[list[str]]:
+    """The libraries that are needed, and then those that are optional."""
+    parts = (ROOT / "requirements.txt").read_text("utf-8").split("# Optional")
+    return [[x for x in part.splitlines() if x[:1].isalpha()] for part in parts]
 
 
 def extras_in_use() -> list[str]:

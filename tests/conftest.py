@@ -9,7 +9,7 @@ from streamlit.elements.lib.mutable_popover_container import PopoverContainer
 from memory.config import load_config
 from memory.long_term.file.fact_file import FactFile
 from memory.models.embeddings import MINILM
-from memory.models.local import LocalResponder, catalog
+from memory.models.local import LocalResponder, catalog, kept_answers, sizes
 from memory.saving.storage.choice import storage_for
 from tests.support.browser import WATCH_THE_SOCKET, running_app
 from tests.support.redis_server import RedisServer
@@ -44,6 +44,8 @@ def own_world(tmp_path, monkeypatch):
     monkeypatch.setenv("LOCAL_MODEL", "360M")  # No test may download the large one.
     monkeypatch.setenv("MEMORY_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+    # Or an answer that one test has kept would be reused in another.
+    monkeypatch.setattr(kept_answers, "_folders", lambda: [tmp_path / "answers"])
     # Or retrieving would start a download.
     if not MINILM.folder.exists() and os.environ.get("CI") != "true":
         monkeypatch.setattr(MINILM, "start", lambda retry=False: None)
@@ -112,7 +114,7 @@ def downloaded(model):
 
 @pytest.fixture(scope="session")
 def local():
-    downloaded(catalog.download_of(catalog.SMALL))
+    downloaded(catalog.download_of(sizes.SMALL))
     return LocalResponder(model="360M")
 
 

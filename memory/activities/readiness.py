@@ -3,25 +3,26 @@
 import secrets
 import tempfile
 from collections.abc import Callable, Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 from memory import prompts
 from memory.activities.course.loading import load_lessons
+from memory.activities.rehearsal import rehearse
 from memory.config import Config
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.models.download import Download
+from memory.models.download import Download, Report
 from memory.models.embeddings import MINILM
-from memory.models.local import LocalResponder, catalog
+from memory.models.local import LocalResponder, catalog, sizes
 from memory.models.providers import responder_for
-from memory.models.responder import OnText
 from memory.runtime.script import load_script
 from memory.saving.storage.choice import storage_for
 from memory.settings import Settings
 from memory.text.words import mentions
 
 
-def check(config: Config, on_progress: OnText) -> Iterator[tuple[bool, str]]:
+def check(config: Config, on_progress: Report) -> Iterator[tuple[bool, str]]:
     """Each line of the report, and whether it is good news."""
     checks: dict[str, Callable[[], str]] = {
         "Saving": lambda: _saving(config),
@@ -30,12 +31,15 @@ def check(config: Config, on_progress: OnText) -> Iterator[tuple[bool, str]]:
         "Speed": lambda: _speed(_local(config)),
         "Embeddings": lambda: _fetched(MINILM, on_progress),
         "Responder": lambda: _secret_code(config),
+        "Demos": lambda: _demos(config, on_progress),
     }
     # With a server it is still fetched, as the fallback for a dead network.
     if config.provider == "quote":
         del checks["Local model"], checks["Speed"]
+    if config.provider != "local":
+        del checks["Demos"]
     for name, run in checks.items():
-        on_progress(f"Checking: {name.lower()}")
+        on_progress(f"Checking: {name.lower()}", 0)
         try:
             yield True, f"✓ {name}: {run()}"
         except LabError as error:
@@ -62,18 +66,22 @@ def _lessons(config: Config) -> str:
     return f"all {len(lessons)} files load."
 
 
-def _fetched(model: Download[Any], on_progress: OnText) -> str:
+def _fetched(model: Download[Any], on_progress: Report) -> str:
     model.start(retry=True)
     while model.running:
         model.join(2)
-        on_progress(f"{model.name}: {model.stage}")
+        on_progress(f"{model.name}: {model.stage}", model.fraction)
     model.wait()
     return f"{model.name} is on this computer, and needs no network."
 
 
 def _local(config: Config) -> LocalResponder:
-    limit = config.context_limit or catalog.CONTEXT_LIMIT
-    return LocalResponder(limit, config.local_model)
+    return cast(LocalResponder, responder_for(replace(config, provider="local")))
+
+
+def _demos(config: Config, on_progress: Report) -> str:
+    rehearse(config, on_progress)
+    return "the answers of the 45-minute plan are kept, so they will need no wait."
 
 
 def _speed(local: LocalResponder) -> str:
@@ -83,12 +91,12 @@ def _speed(local: LocalResponder) -> str:
     unseen = Settings(instructions=instructions, long_term=False)
     seconds = Conversation(local, unseen).send("Why is the sky blue?").call.seconds
     timed = f"one short reply takes {seconds:.1f} s on {local.download.name}."
-    if local.model not in catalog.SIZES:
+    if local.model not in sizes.SIZES:
         return timed
-    on_smallest = seconds / catalog.SIZES[local.model].slowness
-    sizes = [catalog.SIZES[model] for model in catalog.fitting_memory()]
-    quick = [x for x in sizes if on_smallest * x.slowness <= catalog.SLOW_SECONDS]
-    best = quick[0] if quick else sizes[-1]
+    on_smallest = seconds / sizes.SIZES[local.model].slowness
+    fitting = [sizes.SIZES[model] for model in sizes.fitting_memory()]
+    quick = [x for x in fitting if on_smallest * x.slowness <= catalog.SLOW_SECONDS]
+    best = quick[0] if quick else fitting[-1]
     advice = f"LOCAL_MODEL={best.name}, the best that suits this computer"
     return f"{timed} Recommended: {advice}."
 

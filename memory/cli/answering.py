@@ -12,7 +12,7 @@ from memory.errors import LabError, StrategyFailed
 from memory.history import Exchange
 from memory.long_term.facts import name_facts
 from memory.long_term.learning import Learned
-from memory.models.local import LocalResponder, catalog
+from memory.models.local import LocalResponder, catalog, sizes
 from memory.models.relevance import BY_KEYWORDS, NO_ROOM
 from memory.models.responder import OnText, Responder, ignore
 
@@ -113,7 +113,7 @@ def _remarks(exchange: Exchange) -> Iterator[str]:
 def wait_for_model(responder: Responder) -> None:
     if not isinstance(responder, LocalResponder):
         return
-    if not load_config().local_model and catalog.memory_is_short():
+    if not load_config().local_model and sizes.memory_is_short():
         aside(catalog.SHORT_OF_MEMORY)
     download, shown = responder.download, "Loading"
     while download.running:

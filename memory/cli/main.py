@@ -127,29 +127,36 @@ def _check(args: argparse.Namespace) -> int:
     from memory.activities.readiness import check
 
     problems = 0
-    for good, line in check(load_config({"PROVIDER": args.provider}), aside):
+    config = load_config({"PROVIDER": args.provider})
+    for good, line in check(config, _progress_bar):
         problems += not good
         write(f"{line}\n")
     print("Not ready: see the lines marked ✗." if problems else "Ready for class.")
     return int(problems > 0)
 
 
+def _progress_bar(stage: str, fraction: float) -> None:
+    done = round(20 * fraction)
+    aside(f"[{'#' * done:20}] {stage}" if fraction else stage)
+
+
 def _pack(args: argparse.Namespace) -> int:
     from memory.models.download import Download
     from memory.models.embeddings import MINILM
-    from memory.models.local import catalog
+    from memory.models.local import catalog, kept_answers, sizes
 
     # A computer that is short of memory takes the small one.
     chosen = catalog.full_name(load_config().local_model)
     if Path(chosen).is_absolute():
         raise LabError(f"LOCAL_MODEL is a file already. Copy {chosen} yourself.")
-    packed: list[Download[Any]] = [*map(catalog.download_of, {chosen, catalog.SMALL})]
-    for model in (MINILM, *packed):
-        aside(f"Packing {model.name}")
-        try:
+    packed: list[Download[Any]] = [*map(catalog.download_of, {chosen, sizes.SMALL})]
+    try:
+        for model in (MINILM, *packed):
+            aside(f"Packing {model.name}")
             model.pack(args.folder)
-        except OSError as error:
-            raise LabError(f"{args.folder}: {error.strerror or error}.") from None
+        kept_answers.pack(args.folder)
+    except OSError as error:
+        raise LabError(f"{args.folder}: {error.strerror or error}.") from None
     write(f"On each computer, set MODELS_FOLDER to its copy of {args.folder}\n")
     return 0
 

@@ -44,6 +44,7 @@ def run_app(options: list[str]) -> int:
     command = [*_STREAMLIT, *options]
     if os.name != "nt":  # Become the server, so that stopping this process stops it.
         os.execv(sys.executable, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C reaches the server too.
     return subprocess.call(command)
 
 

@@ -32,6 +32,11 @@ def cache_folder() -> Path:
     with suppress(LabError):  # Whoever needs the other settings explains them.
         if chosen := load_config().models_folder:
             return Path(chosen).expanduser().absolute()
+    return own_cache_folder()
+
+
+def own_cache_folder() -> Path:
+    """It is the user's own, even where the models are in a folder that is shared."""
     return platformdirs.user_cache_path("memory-lab", appauthor=False)
 
 
@@ -66,7 +71,9 @@ class Download(Generic[T]):
     load: Callable[[Path], T]
     place: str = ""  # In the cache folder, if not its name. It may be a whole path.
     needs: tuple[str, ...] = ()  # Libraries.
-    instead: str = ""  # What to use where one of those cannot be imported.
+    # Why it cannot run on this computer, if it cannot. This is asked before a download.
+    trial: Callable[[], str] = lambda: ""
+    instead: str = ""  # What to use where it cannot run.
 
     loaded: T | None = None
     stage: str = "Starting"
@@ -99,6 +106,14 @@ class Download(Generic[T]):
             raise LabError(self.error)
         return self.loaded
 
+    def let_go(self) -> T | None:
+        """Give up what is loaded, for the caller to close. The next use loads it again."""
+        with self._starting:
+            if self.running or not (loaded := self.loaded):
+                return None
+            self.loaded = self._thread = None
+            return loaded
+
     def when_loaded(self, use: Callable[[T], None]) -> None:
         """Call `use` now if it has loaded, or else in the background once it has."""
 
@@ -117,7 +132,8 @@ class Download(Generic[T]):
 
     def pack(self, folder: Path) -> None:
         """Copy it to a folder that MODELS_FOLDER can name."""
-        self.wait()
+        if not self.folder.exists():
+            self.wait()
         target = folder / (self.place or self.name)
         if target.resolve() != self.folder.resolve():
             draft = shutil.copytree(self.folder, f"{target}.draft", dirs_exist_ok=True)
@@ -136,6 +152,10 @@ class Download(Generic[T]):
             if problem := _import_problem(library):
                 self.error = f"{self.name} needs {library}, {problem} {self.instead}"
                 return
+        if problem := self.trial():
+            cannot = f"{self.name} cannot run on this computer."
+            self.error = f"{cannot} {problem} {self.instead}"
+            return
         try:
             if not self.folder.exists():
                 self._install()

@@ -15,8 +15,12 @@ from dataclasses import dataclass, field
 
 Work = Callable[[], None]
 AT_ONCE = 8
+IDLE = "idle"  # The asker of work that is done only when there is no other.
 # Work that nobody waits for lets replies go first, but only for this many seconds.
 PATIENCE = 20
+# A step of idle work cannot be stopped, and one request often follows another at once.
+# So idle work begins only when there has been no request for this many seconds.
+QUIET = 1.0
 # Whose request this thread is making, and whether a person is waiting for it.
 asker: ContextVar[str] = ContextVar("asker", default="")
 is_awaited: ContextVar[Callable[[], bool]] = ContextVar("awaited", default=lambda: True)
@@ -36,8 +40,9 @@ class Request:
 
 
 class FairQueue:
-    def __init__(self, at_once: int = AT_ONCE) -> None:
-        self._at_once = at_once
+    def __init__(self, at_once: int = AT_ONCE, quiet: float = QUIET) -> None:
+        self._at_once, self._quiet = at_once, quiet
+        self._timer: threading.Timer | None = None
         self._waiting: list[Request] = []
         self._running: list[Request] = []
         self._round = 0
@@ -72,17 +77,29 @@ class FairQueue:
         with self._lock:
             return sorted(self._waiting, key=lambda x: (not x.is_urgent(), x.round))
 
-    def _start_more(self) -> None:
+    def _start_more(self, *, was_idle: bool = False) -> None:
         while self._waiting and self._has_room_for(request := self.waiting()[0]):
             self._waiting.remove(request)
             self._round = max(self._round, request.round)
             self._start(request)
-        while self._idle_work and not self._running:
-            name = next(reversed(self._idle_work))
-            if step := next(self._idle_work[name], None):
-                self._start(Request(step, asker="idle", is_awaited=lambda: False))
-            else:
-                del self._idle_work[name]
+
+        if self._timer:
+            self._timer.cancel()
+        if self._idle_work and not self._running:
+            seconds = 0 if was_idle else self._quiet
+            self._timer = threading.Timer(seconds, self._start_idle_work)
+            self._timer.daemon = True
+            with suppress(RuntimeError):  # Python is closing down.
+                self._timer.start()
+
+    def _start_idle_work(self) -> None:
+        with self._lock:
+            while self._idle_work and not self._running:
+                name = next(reversed(self._idle_work))
+                if step := next(self._idle_work[name], None):
+                    self._start(Request(step, asker=IDLE, is_awaited=lambda: False))
+                else:
+                    del self._idle_work[name]
 
     def _has_room_for(self, request: Request) -> bool:
         running = self._running
@@ -98,7 +115,7 @@ class FairQueue:
             finally:
                 with self._lock:
                     self._running.remove(request)
-                    self._start_more()
+                    self._start_more(was_idle=request.asker == IDLE)
 
         self._running.append(request)
         with suppress(RuntimeError):  # Python is closing down.

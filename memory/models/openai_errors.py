@@ -1,6 +1,7 @@
 """What went wrong at the server, in plain words, with what to do about it."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import openai
@@ -13,9 +14,12 @@ NOT_A_STREAM = (
     "the way."
 )
 _NO_MODEL = (
-    r"model_not_found|^40[04] .*models?\b.*(?:not found|not exist|not a valid)|"
+    r"model_not_found|model_decommissioned|"
+    r"^40[04] .*models?\b.*(?:not found|not exist|not a valid|no longer)|"
     r"^404 .*no (?:allowed providers|endpoints)"
 )
+_NOT_IN_THE_PLAN = r"^429 .*\blimit: 0\b"
+MODELS_NAMED = 30
 _FILTERED = "The server's content filter stopped this. Reword the message."
 # By a pattern in "status code message". The first that matches is the advice.
 _ADVICE = {
@@ -25,6 +29,10 @@ _ADVICE = {
     r"^402 .*(?:afford|max_tokens)": (
         "The account has too little credit for the longest answer that is allowed. "
         "Lower MAX_OUTPUT_TOKENS, or add credit."
+    ),
+    _NOT_IN_THE_PLAN: (
+        "Your plan does not include the model “{model}”, so waiting will not help. Set "
+        "MODEL to one that it includes, or change the plan."
     ),
     r"^402 |insufficient[_ ](?:quota|credits)|credit_balance|billing_not_active|"
     r"spend_limit": (
@@ -41,7 +49,8 @@ _ADVICE = {
         "The server's rate limit was reached. Wait, and then try again."
     ),
     r"content_filter|responsibleaipolicy": _FILTERED,
-    r"context[_ ](?:length|size|window)|max_model_len|maximum model length": (
+    r"context[_ ](?:length|size|window)|max_model_len|maximum model length|"
+    r"prompt is too long": (
         "The request is too long for {model}. Shrink the window, and lower "
         "CONTEXT_LIMIT to match."
     ),
@@ -101,6 +110,23 @@ def explain_stop(reason: str) -> str:
         f"The model stopped before it finished ({reason or 'no reason given'}), so "
         "its answer was not kept. Raise MAX_OUTPUT_TOKENS in .env, and try again."
     )
+
+
+def refuses_the_model(error: Exception) -> bool:
+    if not isinstance(error, openai.APIStatusError):
+        return False
+    clues = _clues(error.status_code, *_told(error))
+    return bool(re.search(rf"{_NO_MODEL}|{_NOT_IN_THE_PLAN}", clues))
+
+
+def name_models(models: Sequence[str]) -> str:
+    """
+    >>> name_models(["a", "b"])
+    ' The server lists: a, b.'
+    """
+    more = f", and {len(models) - MODELS_NAMED} more" if models[MODELS_NAMED:] else ""
+    names = ", ".join(name[:80] for name in models[:MODELS_NAMED])
+    return f" The server lists: {names}{more}." if models else ""
 
 
 def lacks_the_route(error: openai.APIStatusError) -> bool:

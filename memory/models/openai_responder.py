@@ -12,12 +12,19 @@ from memory.context import Context
 from memory.errors import Billed, LabError
 from memory.extras import ANY_OBJECT
 from memory.models.estimate import ESTIMATE
-from memory.models.openai_errors import explain_exception, explain_stop, lacks_the_route
+from memory.models.openai_errors import (
+    explain_exception,
+    lacks_the_route,
+    name_models,
+    refuses_the_model,
+)
 from memory.models.responder import Answer, OnText, Responder, Usage, raw_request
 from memory.models.server import streams
 from memory.models.server.probe import About, probe
 
 USUAL_LIMIT = 128_000
+# Free services count the whole cap against their limits, and a judge's answer is short.
+JUDGE_TOKENS = 300
 # The last three are how the SDK meets a body that is not what it expects.
 _FAULTS = (LabError, openai.OpenAIError, ValueError, TypeError, AttributeError)
 
@@ -31,6 +38,7 @@ class OpenAIResponder(Responder):
         self._api = config.api  # "auto" becomes "chat" if the server has only that.
         self._refused_formats: set[str] = set()
         self._takes_temperature = True  # Until it refuses, as reasoning models do.
+        self._judge_needs_room = False  # A model that reasons first uses up its cap.
         self.name = f"{config.model}, at {client.base_url.host}"
 
     @cached_property
@@ -67,12 +75,14 @@ class OpenAIResponder(Responder):
         try:
             if context.purpose == "compaction":
                 return self._compact(context)
-            answer = self._in_any_format(context, on_text)
+            answer = self._with_enough_room(context, on_text)
         except Billed as failure:
             failure.args = (self._without_key(str(failure)),)
             raise
         except _FAULTS as error:
             message = explain_exception(error, self.options(context)["model"])
+            if refuses_the_model(error):
+                message += name_models(self.about.models)
             raise LabError(self._without_key(message)) from None
         if self.about.may_tell_later and not self.about.context_limit:
             self.about = probe(self._client, self._config.model)
@@ -118,7 +128,30 @@ class OpenAIResponder(Responder):
         # Reasoning counts against the cap, so it is all the room that is left. Our
         # count may be a fifth short, and vLLM refuses a cap that does not fit.
         left = max(self.reply_tokens, self.context_limit - context.tokens * 5 // 4)
+        if self._has_small_cap(context):  # It may copy a good part of the message.
+            left = min(left, JUDGE_TOKENS + ESTIMATE.text(context.question))
         return min(self._config.max_output_tokens, left)
+
+    def _has_small_cap(self, context: Context) -> bool:
+        is_judge = context.purpose == "extraction" and bool(context.extras.schema)
+        return is_judge and not self._judge_needs_room
+
+    def _with_enough_room(self, context: Context, on_text: OnText) -> Answer:
+        has_small_cap = self._has_small_cap(context)
+        try:
+            return self._in_any_format(context, on_text)
+        except streams.OutOfRoom as first:
+            if not has_small_cap:
+                raise
+            spent = Usage(first.input_tokens, first.output_tokens)
+
+        self._judge_needs_room = True
+        answer = self._in_any_format(context, on_text)
+        if not (usage := answer.usage):
+            return answer
+        read = usage.input_tokens + spent.input_tokens
+        written = usage.output_tokens + spent.output_tokens
+        return replace(answer, usage=Usage(read, written, usage.cached_tokens))
 
     def _uses_chat(self, context: Context) -> bool:
         if self._api != "auto":
@@ -167,7 +200,7 @@ class OpenAIResponder(Responder):
         # Ollama says that an answer is complete even when it stopped at the cap.
         written = received.usage.output_tokens if received.usage else 0
         if not is_chat and written >= request["max_output_tokens"]:
-            raise received.failure(explain_stop("max_output_tokens"))
+            raise received.stop("max_output_tokens")
         return received.answer(of_tools=bool(context.extras.tools))
 
     def _fall_back(self, context: Context, on_text: OnText) -> Answer:

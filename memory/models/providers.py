@@ -4,6 +4,7 @@ from functools import cache
 
 from memory.config import Config, load_config
 from memory.models.local import LocalResponder
+from memory.models.local.sizes import CONTEXT_LIMIT
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Responder
 
@@ -24,6 +25,9 @@ def responder_for(config: Config) -> Responder:
     if config.provider == "quote":
         return QuoteResponder(**limit)
     if config.provider == "local":
+        # Beside a server, the local model is the fallback, and the limit is not for it.
+        if config.has_server and (config.context_limit or 0) > CONTEXT_LIMIT:
+            limit = {}
         return LocalResponder(model=config.local_model, **limit)
 
     # These take half a second, which a class with no key never has to spend.

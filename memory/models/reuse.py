@@ -18,7 +18,8 @@ from memory.models.responder import OnText
 Produce = Callable[[], Generator[str, None, None]]
 
 # Whether this thread's request has only our own words, as in a script. Any other is
-# reused for its own user alone, or "reused" would tell one student what another typed.
+# never kept on disk. It is reused for its own user alone, or "reused" would tell
+# one student what another typed.
 is_public: ContextVar[bool] = ContextVar("is_public", default=False)
 
 

@@ -46,6 +46,8 @@ class Outgoing:
     view: View = FIRST_LANE
     script: str = ""  # The id of the script that it comes from, if any.
     script_line: int | None = None
+    is_unchanged: bool = True  # Not if the user has changed the script's saved facts.
+    is_judged: bool = True  # Or else only exact forms are learned from it.
     id: str = field(default_factory=lambda: token_hex(4))
 
 

@@ -125,7 +125,9 @@ def _play_line(chat: Chat, script: Script, number: int, view: View) -> None:
     if values:  # A take-back may have gone back past a switch.
         chat.submit(Round(switch, is_in_sequence=True))
     if not command:
-        turns.send(chat, Outgoing(line, view, script.id, number))
+        turns.send(
+            chat, Outgoing(line, view, script.id, number, is_judged=script.judged)
+        )
     elif command.name == "again":
         turns.ask_again(chat, view, number)
     else:

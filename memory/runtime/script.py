@@ -25,6 +25,7 @@ class _File(BaseModel):
     trace: str = ""
     lines: tuple[str, ...]
     settings: dict[str, Any] = {}
+    judged: bool = True
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Script:
     trace: str  # The phrase worth following.
     lines: tuple[str, ...]
     pinned: dict[str, Any]
+    judged: bool = True  # Or else no model reads its lines for facts, only exact forms.
 
     @cached_property
     def id(self) -> str:
@@ -60,7 +62,7 @@ def read_script(data: bytes) -> Script:
         file = _File.model_validate(fields)
         with inside("settings"):
             override(Settings(), file.settings)
-        return Script(file.title, file.trace, file.lines, file.settings)
+        return Script(file.title, file.trace, file.lines, file.settings, file.judged)
 
     return read_toml(data, build)
 

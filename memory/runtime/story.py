@@ -13,6 +13,7 @@ from memory.history import EXAMPLE, Borrowed, History
 from memory.long_term.file.profile import from_profile
 from memory.long_term.selection import Selection
 from memory.models.responder import Answer, Call, Usage
+from memory.models.reuse import is_public
 from memory.runtime import playing, redo, turns
 from memory.runtime.chat import Chat
 from memory.runtime.jobs import InHand, Outgoing, Round, View, until_ready
@@ -85,14 +86,19 @@ def go_on(workspace: Workspace) -> None:
 
 def _take_step(workspace: Workspace, number: int) -> None:
     chat, step = workspace.chat, load().steps[number]
+    is_unchanged = True
     if step.is_tomorrow and chat.play:
+        workspace.settle()  # The new session gets the facts, but not who made them.
+        is_unchanged = turns.has_only_our_words(chat, STORY)
         playing.next_day(workspace, replace(chat.play, lines_played=number))
     with chat.together():
         line = None if step.is_sent else number
         prepare = partial(_prepare, chat, step)
         chat.submit(Round(prepare, script_line=line, is_in_sequence=True))
         if step.is_sent:
-            turns.send(chat, Outgoing(step.question, step.view, STORY, number))
+            turns.send(
+                chat, Outgoing(step.question, step.view, STORY, number, is_unchanged)
+            )
 
 
 def _prepare(chat: Chat, step: Step, lanes: list[InHand]) -> None:
@@ -111,6 +117,7 @@ def _prepare(chat: Chat, step: Step, lanes: list[InHand]) -> None:
             if lane.chat.switch(replace(lane.chat.settings, strategy=name))
         ]
     chat.news.publish()
+    is_public.set(turns.has_only_our_words(chat, STORY))
     for lane, live in switched:
         live.enter()
         until_ready(lane, live)

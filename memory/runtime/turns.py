@@ -12,6 +12,7 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.long_term.learning import NOT_YET, Learned
 from memory.long_term.store import Snapshot
+from memory.models.quote import QuoteResponder
 from memory.models.reuse import is_public
 from memory.runtime import read_ahead, recording, redo
 from memory.runtime.chat import Chat
@@ -48,7 +49,7 @@ def _answer(chat: Chat, message: Outgoing, lanes: list[InHand]) -> None:
     until_ready(*first)
     learn_now(chat, lanes)  # From the last message, if that was stopped.
     limits.check_length(len(first.chat.history.transcript))
-    can_be_shared = _has_only_our_words(chat, message)
+    can_be_shared = message.is_unchanged and has_only_our_words(chat, message.script)
 
     def reply(lane: Conversation, live: Live) -> None:
         is_public.set(can_be_shared)
@@ -58,7 +59,7 @@ def _answer(chat: Chat, message: Outgoing, lanes: list[InHand]) -> None:
     with chat.changing(first.live):
         _append_turn(chat, message, shown, outcomes)
     _show_replies(chat, shown)
-    learn_now(chat, lanes)
+    learn_now(chat, lanes, is_judged=message.is_judged)
     _refresh(chat, shown, message.view, can_be_shared)
     if message is chat.last_sent:
         for lane, live in shown:
@@ -118,12 +119,12 @@ def _commit(chat: Chat, lanes: list[InHand], outcomes: list[Outcome]) -> None:
             lane.chat.restore(outcome.history)
 
 
-def _has_only_our_words(chat: Chat, message: Outgoing) -> bool:
-    """Only then may its answers be shared between students."""
-    if not (message.script and chat.play):
+def has_only_our_words(chat: Chat, script: str) -> bool:
+    """Only then may its answers be shared between students, and kept on disk."""
+    if not (script and chat.play):
         return False
     exchanges, changes = chat.history.exchanges, chat.conversation.store.ledger.changes
-    scripts = {message.script, *(each.script for each in exchanges)}
+    scripts = {script, *(each.script for each in exchanges)}
     causes = {exchange.learned.id for exchange in exchanges} - {""}
     return (
         all(map(is_ours, scripts))
@@ -144,7 +145,7 @@ def _has_typed_text(lane: Conversation) -> bool:
 # Learning. A turn is saved as not yet learned from, so a stop or a crash only delays it.
 
 
-def learn_now(chat: Chat, lanes: list[InHand]) -> None:
+def learn_now(chat: Chat, lanes: list[InHand], *, is_judged: bool = True) -> None:
     """For a job."""
     first, live = lanes[0]
     if not first.history.is_unlearned:
@@ -152,7 +153,8 @@ def learn_now(chat: Chat, lanes: list[InHand]) -> None:
     until_ready(first, live)
     live.enter()
     live.set_status(LEARNING)
-    learned = first.learn(lambda _: live.set_status(LEARNING))
+    reader = first if is_judged else replace(first, responder=QuoteResponder())
+    learned = reader.learn(lambda _: live.set_status(LEARNING))
     chat.review.note(learned)
     with chat.changing(live):
         for lane in chat.lanes:

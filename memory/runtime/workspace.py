@@ -17,6 +17,7 @@ from memory.long_term.file.fact_file import FactFile
 from memory.long_term.file.places import InMemory
 from memory.long_term.forgetting import phrases_of, still_held
 from memory.long_term.learning import Learned
+from memory.models.local import local_of
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
 from memory.models.responder import Responder
@@ -325,7 +326,10 @@ class Workspace:
             local_model=local_model or self.config.local_model,
             model=model or self.config.model,
         )
+        before = local_of(self.responder)
         responder, self.config = self.responders(config), config
+        if before and (after := local_of(responder)) and after.model != before.model:
+            before.unload()  # A laptop has no room for both.
         for worker in self.workers:
             worker.use(responder)
         read_ahead.fixed_prompts(responder)

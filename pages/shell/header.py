@@ -150,13 +150,16 @@ def _readiness(page: Page) -> None:
     def run(_: Conversation, live: Live) -> None:
         from memory.activities.readiness import check
 
+        def on_progress(stage: str, fraction: float) -> None:
+            live.set_status(f"{stage} ({fraction:.0%} done)" if fraction else stage)
+
         report.clear()
-        for good, line in check(page.workspace.config, live.set_status):
+        for good, line in check(page.workspace.config, on_progress):
             report.append(message(line) if good else alert(line))
 
     start = partial(worker.submit, Job(run))
     st.button("Check that I am ready for class", on_click=start, disabled=worker.busy)
-    show(hint("It fetches any missing model, then plays the Secret Code."))
+    show(hint("It fetches any missing model, and computes the demos' answers ahead."))
 
     def checked() -> str:
         return "".join(report) + progress(worker.live) + alert(worker.error)

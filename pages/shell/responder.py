@@ -8,7 +8,7 @@ import streamlit as st
 from memory.errors import LabError
 from memory.history import History
 from memory.models.download import DOWNLOADS
-from memory.models.local import LocalResponder, catalog, local_of
+from memory.models.local import LocalResponder, catalog, local_of, sizes
 from memory.runtime.workspace import Workspace
 from pages.panels import widgets
 from pages.panels.markup import alert, label, message, show, tag, text
@@ -22,9 +22,9 @@ MEDIUM = "Quicker, and it makes more mistakes. A 1 GB download."
 SMALL = "The quickest, and too small to find facts in your messages. A 0.4 GB download."
 QUOTE = "Not a language model. It instantly quotes the best line of its request."
 CHOICES = {
-    catalog.LARGE: ("SmolLM3 3B", LARGE),
-    catalog.MEDIUM: ("SmolLM2 1.7B", MEDIUM),
-    catalog.SMALL: ("SmolLM2 360M", SMALL),
+    sizes.LARGE: ("SmolLM3 3B", LARGE),
+    sizes.MEDIUM: ("SmolLM2 1.7B", MEDIUM),
+    sizes.SMALL: ("SmolLM2 360M", SMALL),
     "quote": ("Quote", QUOTE),
     "openai": ("OpenAI API", "OpenAI, or the server named in your .env file."),
 }
@@ -82,7 +82,7 @@ def download_banner(page: Page) -> None:
         show(message(advice))
         if smaller := catalog.next_smaller(local.model):
             use = attempt(workspace.use_provider, "local", smaller)
-            st.button(f"Use the {catalog.SIZES[smaller].name} model", on_click=use)
+            st.button(f"Use the {sizes.SIZES[smaller].name} model", on_click=use)
         st.button("Keep this one", on_click=state.put, args=("this_model", True))
 
 
@@ -108,7 +108,7 @@ def _download_bar(local: LocalResponder) -> str:
 
 
 def _advice(workspace: Workspace, local: LocalResponder) -> str:
-    if not workspace.config.local_model and catalog.memory_is_short():
+    if not workspace.config.local_model and sizes.memory_is_short():
         return catalog.SHORT_OF_MEMORY
     is_slow = _is_slow(workspace.chat.history, local)
     if catalog.next_smaller(local.model) and is_slow:

@@ -16,8 +16,8 @@ from memory.models.reuse import SharedAnswers, is_public
 class Model:
     """Each piece of work runs until the test ends it."""
 
-    def __init__(self, at_once):
-        self.queue, self._started, self._ends = FairQueue(at_once), Queue(), {}
+    def __init__(self, at_once, quiet=0):
+        self.queue, self._started, self._ends = FairQueue(at_once, quiet), Queue(), {}
 
     def work(self, name):
         self._ends[name] = threading.Event()
@@ -83,14 +83,25 @@ def test_a_busy_class_does_not_put_off_learning_for_ever(monkeypatch):
 def test_reading_ahead_gives_way_to_a_reply_and_can_be_dropped():
     model = Model(at_once=3)
     model.queue.when_idle("chat", map(model.work, ["one", "two", "three"]))
+    model.starts("one")
     model.ask("reply")
-    model.starts("one", "reply")
+    model.starts("reply")
     model.end("one")
     model.starts()
     model.end("reply")
     model.starts("two")
     model.queue.drop_idle_work()
     model.end("two")
+    model.starts()
+
+
+def test_reading_ahead_does_not_slip_in_between_two_requests():
+    model = Model(at_once=3, quiet=60)
+    model.queue.when_idle("chat", map(model.work, ["ahead"]))
+    for name in ("first", "second"):
+        model.ask(name)
+        model.starts(name)
+        model.end(name)
     model.starts()
 
 

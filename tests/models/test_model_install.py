@@ -13,12 +13,12 @@ from safetensors.numpy import save
 from memory.errors import LabError
 from memory.models.download import Download
 from memory.models.hub import PINNED
-from memory.models.local import LocalResponder, catalog, convert
+from memory.models.local import LocalResponder, catalog, computer, convert, sizes
 from memory.models.local.install import install
 from tests.support.fakes import chat_with
 from tests.support.hub import Hub
 
-PUBLISHED = f"{catalog.MEDIUM}-GGUF"
+PUBLISHED = f"{sizes.MEDIUM}-GGUF"
 WEIGHTS = bytes(range(256)) * 40
 TEMPLATE = (
     "{% for m in messages %}<t>{{ m.role }}: {{ m.content }}</t>{% endfor "
@@ -120,15 +120,15 @@ def tiny_model():
 
 
 def test_the_publishers_gguf_is_fetched_at_its_pinned_revision(hub, fetch):
-    hub.repos[catalog.MEDIUM] = tiny_model()
-    assert fetch(catalog.MEDIUM) == WEIGHTS
+    hub.repos[sizes.MEDIUM] = tiny_model()
+    assert fetch(sizes.MEDIUM) == WEIGHTS
     files = {path for _, path, _ in hub.requests if "/resolve/" in path}
     assert files == {f"/{PUBLISHED}/resolve/{PINNED[PUBLISHED]}/smol-q4_k_m.gguf"}
 
 
 def test_a_mirror_with_only_the_newest_revision_will_do(hub, fetch):
     hub.revisions = ()
-    assert fetch(catalog.MEDIUM) == WEIGHTS
+    assert fetch(sizes.MEDIUM) == WEIGHTS
 
 
 @pytest.mark.parametrize("ending", [":F16", "/smol-f16.gguf"])
@@ -139,24 +139,24 @@ def test_a_name_can_choose_the_file(hub, fetch, ending):
 def test_a_download_carries_on_from_where_it_stopped(hub, fetch):
     hub.stops_at = 4096
     with pytest.raises(huggingface_hub.errors.HfHubHTTPError):
-        fetch(catalog.MEDIUM)
+        fetch(sizes.MEDIUM)
     hub.stops_at, hub.requests = None, []
-    assert fetch(catalog.MEDIUM) == WEIGHTS
+    assert fetch(sizes.MEDIUM) == WEIGHTS
     assert hub.requests[-1][2] == "bytes=4096-"
 
 
 def test_a_damaged_download_is_thrown_away(hub, fetch):
     hub.damaged = True
     with pytest.raises(LabError, match="damaged on the way"):
-        fetch(catalog.MEDIUM)
+        fetch(sizes.MEDIUM)
     hub.damaged = False
-    assert fetch(catalog.MEDIUM) == WEIGHTS
+    assert fetch(sizes.MEDIUM) == WEIGHTS
 
 
 def test_a_full_disk_is_found_before_the_download(hub, fetch, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=100))
     with pytest.raises(LabError, match="are free"):
-        fetch(catalog.MEDIUM)
+        fetch(sizes.MEDIUM)
     assert not [
         path
         for method, path, _ in hub.requests
@@ -209,7 +209,7 @@ def test_a_file_that_is_no_model_says_so(hub, tmp_path):
 
 @pytest.mark.parametrize(
     ("gigabytes", "model"),
-    [(4, catalog.SMALL), (6.5, catalog.MEDIUM), (7.6, catalog.LARGE)],
+    [(3.9, sizes.SMALL), (4.9, sizes.MEDIUM), (5.8, sizes.LARGE)],
 )
 def test_the_default_suits_the_computers_memory(monkeypatch, gigabytes, model):
     monkeypatch.setattr(
@@ -217,13 +217,55 @@ def test_the_default_suits_the_computers_memory(monkeypatch, gigabytes, model):
     )
     assert (catalog.full_name(""), catalog.full_name("SmolLM2-1.7B")) == (
         model,
-        catalog.MEDIUM,
+        sizes.MEDIUM,
     )
+
+
+def test_a_packed_folder_gives_the_best_model_that_is_there(monkeypatch, tmp_path):
+    monkeypatch.setenv("MODELS_FOLDER", str(tmp_path))
+    chosen = []
+    for packed, gigabytes in (
+        (sizes.LARGE, 4.9),
+        (sizes.SMALL, 4.9),
+        (sizes.SMALL, 16),
+    ):
+        (tmp_path / "gguf" / packed.replace("/", "--")).mkdir(
+            exist_ok=True, parents=True
+        )
+        monkeypatch.setattr(computer, "memory", lambda size=gigabytes: size * 1e9)
+        chosen.append(catalog.full_name(""))
+    assert chosen == [sizes.LARGE, sizes.SMALL, sizes.LARGE]
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_hub_is_tried_again_and_then_named(hub, fetch, monkeypatch, status):
+    monkeypatch.setattr("memory.models.hub.WAITS", (0, 0))
+    hub.refusals += [status] * 3
+    with pytest.raises(LabError, match=f"The hub is busy .HTTP {status}"):
+        fetch(sizes.MEDIUM)
+    hub.refusals += [status] * 2
+    assert fetch(sizes.MEDIUM) == WEIGHTS
+
+
+@pytest.mark.parametrize("blocked", ["/", "/resolve/"])
+def test_a_filter_is_named(hub, fetch, blocked):
+    hub.blocked = blocked
+    with pytest.raises(LabError, match=r"127\.0\.0\.1 refused it.*web filter"):
+        fetch(sizes.MEDIUM)
+
+
+def test_the_default_model_is_pinned_by_revision_and_checksum(hub, fetch):
+    name = "ggml-org/SmolLM3-3B-GGUF"
+    hub.repos[name] = {"SmolLM3-Q4_K_M.gguf": WEIGHTS}
+    with pytest.raises(LabError, match="than the one that we pin"):
+        fetch(sizes.LARGE)
+    method, path, _ = hub.requests[-1]
+    assert (method, PINNED[name] in path) == ("HEAD", True)
 
 
 def test_an_old_token_does_not_stop_a_public_model(hub, fetch, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_revoked")
-    assert fetch(catalog.MEDIUM) == WEIGHTS
+    assert fetch(sizes.MEDIUM) == WEIGHTS
 
 
 def test_a_gated_model_asks_for_a_token_and_takes_it_from_the_env_file(
@@ -231,11 +273,11 @@ def test_a_gated_model_asks_for_a_token_and_takes_it_from_the_env_file(
 ):
     hub.gated.add(PUBLISHED)
     with pytest.raises(LabError, match=r"is gated.*HF_TOKEN"):
-        fetch(catalog.MEDIUM)
+        fetch(sizes.MEDIUM)
     monkeypatch.delenv("HF_ENDPOINT")
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".env").write_text(f"HF_ENDPOINT={hub.url}/\nHF_TOKEN={hub.token}\n")
-    assert fetch(catalog.MEDIUM) == WEIGHTS
+    assert fetch(sizes.MEDIUM) == WEIGHTS
 
 
 def test_a_library_that_cannot_load_is_reported_before_any_download(

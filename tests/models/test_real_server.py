@@ -8,7 +8,7 @@ import pytest
 
 from memory import Conversation, Settings
 from memory.config import load_config
-from memory.models.local import catalog
+from memory.models.local import catalog, sizes
 from memory.models.providers import responder_for
 from memory.models.responder import raw_request
 from tests.conftest import downloaded
@@ -29,7 +29,7 @@ input()
 
 @pytest.fixture(scope="module")
 def address():
-    downloaded(model := catalog.download_of(catalog.SMALL))
+    downloaded(model := catalog.download_of(sizes.SMALL))
     command = [sys.executable, "-c", SERVE, str(model.folder / "model.gguf")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, text=True, **pipes) as process:

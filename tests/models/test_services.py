@@ -84,6 +84,24 @@ def test_thinking_that_is_only_in_the_total_is_counted(server):
         (from_gemini, 404, "models/x is not found for API version v1", "not know"),
         (
             from_gemini,
+            404,
+            "This model models/x is no longer available to new users",
+            "not know",
+        ),
+        (
+            from_gemini,
+            429,
+            "Quota exceeded for metric: requests, limit: 0",
+            "will not help",
+        ),
+        (
+            http_error,
+            400,
+            "prompt is too long: 210000 tokens > 200000",
+            "Shrink the window",
+        ),
+        (
+            from_gemini,
             400,
             "API key not valid. Please pass a valid one.",
             "the API key",
@@ -103,6 +121,28 @@ def test_the_advice_is_right_and_the_service_is_quoted(
     with pytest.raises(LabError, match=advice) as failure:
         say(chat_with(server.responder()), "Hi")
     assert str(failure.value).endswith(f"It said: {words}")
+
+
+def test_a_refused_model_brings_the_servers_own_list(server):
+    server.tells["/v1/models"] = {"data": [{"id": "new-b"}, {"id": "new-a"}]}
+    server.script.append(from_gemini(404, "This model is no longer available."))
+    with pytest.raises(LabError, match="The server lists: new-a, new-b"):
+        say(chat_with(server.responder()), "Hi")
+
+
+def test_the_judge_reserves_little_unless_the_model_needs_room_to_reason(server, store):
+    chat = chat_with(server.responder(), store)
+    say(chat, "I live in Ulm.")
+    reply, *judging = (body["max_output_tokens"] for body in server.bodies)
+    assert (reply, len(judging), max(judging) < 400) == (2000, 2, True)
+
+    server.bodies.clear()
+    all_spent = completed("", {"input_tokens": 900, "output_tokens": 400})
+    server.script.extend(["Ok", [all_spent]])
+    calls = say(chat, "My name is Oda.").learned.calls
+    assert [fact.value for fact in store.load()] == ["Ulm", "Oda"]
+    assert [body["max_output_tokens"] for body in server.bodies[2:]] == [2000, 2000]
+    assert calls[0].usage.output_tokens > 400
 
 
 def test_an_answer_that_fills_the_cap_is_not_taken_for_whole(server):

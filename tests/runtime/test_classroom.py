@@ -217,3 +217,12 @@ def test_the_room_gets_a_link_for_each_network_and_none_for_loopback(monkeypatch
         lambda: {n: SimpleNamespace(isup=n != "cable") for n in networks},
     )
     assert room_links("0.0.0.0", "8501") == ["http://192.0.2.7:8501"]
+
+
+def test_more_calls_than_connections_wait_for_a_redis_that_is_paused(redis_server):
+    storage = storage_for(load_config({"REDIS_URL": redis_server.url}))
+    storage.add("counts", "calls", 0)
+    with ThreadPoolExecutor(130) as threads:
+        redis_server.client.client_pause(400)
+        counts = threads.map(lambda _: storage.add("counts", "calls", 1), range(130))
+    assert max(counts) == 130

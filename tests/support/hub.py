@@ -15,6 +15,8 @@ class Hub:
         self.revisions = None
         self.requests = []
         self.damaged = False
+        self.refusals = []  # The statuses of its next answers.
+        self.blocked = None  # A filter refuses every path that has this in it.
         self.token, self.gated = "hf_valid", set()
         # It sends this many bytes of a file, and then fails until this is cleared.
         self.stops_at = None
@@ -42,6 +44,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.hub
         hub.requests.append((self.command, self.path, self.headers.get("Range")))
+        if hub.refusals:
+            return self.send(hub.refusals.pop(0))
+        if hub.blocked and hub.blocked in self.path:
+            return self.send(403, b"<h1>This site is blocked.</h1>")
         given = self.headers.get("Authorization", "").removeprefix("Bearer ")
         is_gated = self.path.partition("/resolve/")[0][1:] in hub.gated
         if given != hub.token and (given or is_gated):

@@ -52,7 +52,6 @@ def settle(board: Board, poll: Poll, lesson: Lesson, responder: Responder) -> Jo
     i = askable(lesson)[poll.cell]
 
     def job(chat: Conversation, live: Live) -> None:
-        is_public.set(True)
         if not (result := run(lesson, i, chat, live, responder)).is_marked:
             raise LabError(
                 f"{result} Choose one under “Answered by”, and run it again."
@@ -65,6 +64,7 @@ def settle(board: Board, poll: Poll, lesson: Lesson, responder: Responder) -> Jo
 def run(
     lesson: Lesson, i: int, chat: Conversation, live: Live, responder: Responder
 ) -> Result:
+    is_public.set(True)
     outcome = None
     for cell in (lesson.cells[j] for j in lesson.steps_to(i)):
         if isinstance(cell, Experiment):

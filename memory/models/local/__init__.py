@@ -9,7 +9,7 @@ from memory.context import Context
 from memory.models.caches import cleared_on_erase
 from memory.models.download import Download
 from memory.models.estimate import ESTIMATE
-from memory.models.local import catalog, slots
+from memory.models.local import catalog, sizes, slots
 from memory.models.local.weighing import Weighing
 from memory.models.responder import (
     Answer,
@@ -19,7 +19,7 @@ from memory.models.responder import (
     Responder,
     Wrapper,
 )
-from memory.models.reuse import SharedAnswers
+from memory.models.reuse import SharedAnswers, is_public
 from memory.parts import TokenCounter
 
 if TYPE_CHECKING:
@@ -37,14 +37,16 @@ class LocalResponder(Responder):
     takes_opening = can_extract = gives_odds = True
 
     def __init__(
-        self, context_limit: int = catalog.CONTEXT_LIMIT, model: str = ""
+        self, context_limit: int = sizes.CONTEXT_LIMIT, model: str = ""
     ) -> None:
         """`model` is as for LOCAL_MODEL."""
-        self.context_limit = context_limit
-        self.reply_tokens = min(200, context_limit // 4)
         self.model = catalog.full_name(model)
-        self.can_judge = self.model != catalog.SMALL  # Its answers are near chance.
-        self.judges_changes = self.model == catalog.LARGE
+        self.context_limit = context_limit = sizes.fitted_limit(
+            self.model, context_limit
+        )
+        self.reply_tokens = min(200, context_limit // 4)
+        self.can_judge = self.model != sizes.SMALL  # Its answers are near chance.
+        self.judges_changes = self.model == sizes.LARGE
         title = catalog.title(self.model).removesuffix("-Instruct")
         self.name = f"{title}, on this computer"
         self.download: Download[Llama] = catalog.download_of(self.model, context_limit)
@@ -66,6 +68,12 @@ class LocalResponder(Responder):
         given = {name: value for name, value in optional.items() if value}
         limit = 1 if _choices(context) else self.reply_tokens
         return {"model": self.download.name, "max_output_tokens": limit} | given
+
+    def unload(self) -> None:
+        """Its memory is given back as soon as no request is running."""
+        if model := self.download.let_go():
+            _answers.queue.drop_idle_work()
+            _answers.queue.when_idle(model, iter([model.close]))
 
     def read_ahead(self, requests: Callable[[], list[Context]]) -> None:
         def start(model: "Llama") -> None:
@@ -106,8 +114,15 @@ class LocalResponder(Responder):
             finally:
                 _reading.pop(key, None)
 
-        share = (len(prompt) + limit) / model.room
-        pieces, reused = _answers.read(key, compute, on_text, share)
+        request = (prompt, limit, schema)
+        if is_public.get() and (pieces := model.answers.get(request)):
+            on_text("".join(pieces))
+            reused = True
+        else:
+            share = (len(prompt) + limit) / model.room
+            pieces, reused = _answers.read(key, compute, on_text, share)
+            if is_public.get() and not reused:
+                model.answers.keep(request, [piece for piece in pieces if piece])
         written = "".join(pieces)
         answer = Answer("", reused=reused, fresh_tokens=fresh_tokens)
         if choices:
@@ -168,7 +183,7 @@ def exact_counter(model: str = "") -> TokenCounter:
 
     A request that names no model was counted by SmolLM2, whose sizes all count alike.
     """
-    alike = (catalog.MEDIUM, catalog.SMALL)
+    alike = (sizes.MEDIUM, sizes.SMALL)
     for download in catalog.in_use(alike if model in ("", *alike) else (model,)):
         if download.folder.exists():
             download.join()

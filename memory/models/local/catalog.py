@@ -1,41 +1,25 @@
 """Which model `LOCAL_MODEL` names, and the one `Download` that each model has."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import psutil
-
+from memory.config import load_config
 from memory.errors import LabError
-from memory.models.download import Download, Report
+from memory.models.download import Download, Report, cache_folder
+from memory.models.local import computer, sizes
+from memory.models.local.sizes import CONTEXT_LIMIT, LARGE, MEDIUM, SIZES, SMALL
 
 if TYPE_CHECKING:
     from memory.models.local.llama import Llama
 
-LARGE = "HuggingFaceTB/SmolLM3-3B"
-MEDIUM = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-
-
-class Size(NamedTuple):
-    name: str  # As LOCAL_MODEL has it.
-    needs_bytes: float  # Half for the app, and half for the system and a browser.
-    slowness: float  # How long a reply takes, against the smallest model.
-
-
-# Best first. A computer that is sold as having 8 GB reports a little less.
-SIZES = {
-    LARGE: Size("3B", 7.2e9, 5),
-    MEDIUM: Size("1.7B", 6e9, 2.5),
-    SMALL: Size("360M", 0, 1),
-}
 SHORT_OF_MEMORY = (
-    "This computer has under 8 GB of memory, so it gets a smaller model, which makes "
+    "This computer has under 6 GB of memory, so it gets a smaller model, which makes "
     "more mistakes."
 )
 SLOW_SECONDS = 10  # For one reply. Past this, a smaller model is offered.
-CONTEXT_LIMIT = 2048
 FILE = "model.gguf"
 
 _BY_SIZE = {size.name.lower(): model for model, size in SIZES.items()}
@@ -44,16 +28,6 @@ _REST_OF_A_LINK = (
     r"^(?:https://)?(?:huggingface|hf)\.co/|/(?:blob|resolve|tree)/main|\?.*"
 )
 _downloads: dict[str, "Download[Llama]"] = {}
-
-
-def fitting_memory() -> list[str]:
-    """By what the computer has and not by what is free, so every start chooses alike."""
-    total = psutil.virtual_memory().total
-    return [model for model, size in SIZES.items() if size.needs_bytes <= total]
-
-
-def memory_is_short() -> bool:
-    return LARGE not in fitting_memory()
 
 
 def next_smaller(model: str) -> str:
@@ -69,7 +43,7 @@ def full_name(given: str) -> str:
     """
     given = given.strip().strip("\"'")
     if not given:
-        return fitting_memory()[0]
+        return _default()
     size = re.sub(r"^smollm[23]-|-instruct$", "", given.lower())
     if size in _BY_SIZE:
         return _BY_SIZE[size]
@@ -95,16 +69,28 @@ def title(name: str) -> str:
 
 def download_of(name: str, context_limit: int = CONTEXT_LIMIT) -> "Download[Llama]":
     """The first call for a model sets the longest request that it is loaded for."""
-    place = name if Path(name).is_absolute() else "gguf/" + re.sub("[/:]", "--", name)
     fresh = Download(
         title(name),
         partial(_build, name),
         partial(_load, name, context_limit),
-        place,
-        needs=("xllamacpp",),
+        _place_of(name),
+        trial=computer.why_llama_cannot_run,
         instead="Use Quote, or set OPENAI_BASE_URL to a server such as Ollama.",
     )
     return _downloads.setdefault(name, fresh)
+
+
+def _default() -> str:
+    """The best that fits. In a packed folder, it is the best that is there."""
+    fitting, packed = sizes.fitting_memory(), []
+    with suppress(LabError):  # Whoever needs the other settings explains them.
+        if load_config().models_folder:
+            packed = [x for x in SIZES if (cache_folder() / _place_of(x)).exists()]
+    return [*(x for x in packed if x in fitting), *packed[-1:], *fitting][0]
+
+
+def _place_of(name: str) -> str:
+    return name if Path(name).is_absolute() else "gguf/" + re.sub("[/:]", "--", name)
 
 
 def in_use(names: tuple[str, ...]) -> list["Download[Llama]"]:
@@ -121,4 +107,5 @@ def _build(name: str, downloads: Path, target: Path, report: Report) -> None:
 def _load(name: str, context_limit: int, place: Path) -> "Llama":
     from memory.models.local.llama import Llama
 
-    return Llama(place if place.is_file() else place / FILE, name, context_limit)
+    cache = sizes.cache_for(name, context_limit)
+    return Llama(place if place.is_file() else place / FILE, name, cache)

@@ -12,25 +12,32 @@ from typing import Any
 from memory.context import Context
 from memory.errors import LabError
 from memory.models.caches import cached, cleared_on_erase
+from memory.models.estimate import ESTIMATE
 from memory.models.fair_queue import Work
+from memory.models.local.kept_answers import KeptAnswers
 from memory.models.local.saved_prompts import SavedPrompts
 from memory.models.local.server import Server
+from memory.models.local.sizes import Cache
 from memory.models.local.slots import COUNT, Owner, Slots
 from memory.models.local.template import Template, Tokens, gaps
 from memory.models.responder import Reading, ignore
 from memory.parts import TokenCounter
 
-# Room in the cache, beside one request of the largest size.
-FOR_OTHER_CHATS, FOR_THE_JUDGE = 2048, 3072
 STEP_TOKENS = 32  # A reply may have to wait for this many to be read ahead.
 LISTED_TOKENS = 200
 OnRead = Callable[[Reading], None]
 
 
+class Closed(LabError):
+    pass
+
+
 class Llama:
-    def __init__(self, path: Path, name: str, context_limit: int) -> None:
-        self.room = context_limit + FOR_OTHER_CHATS  # For all that runs at once.
-        self._server = Server(path, COUNT, self.room + FOR_THE_JUDGE)
+    def __init__(self, path: Path, name: str, cache: Cache) -> None:
+        self.room = cache.at_once
+        self.answers = KeptAnswers(path)
+        self._server = Server(path, COUNT, cache.tokens)
+        self.is_closed = threading.Event()
         self._slots = Slots()
         self._saved = SavedPrompts(self._server, path)
         self._turn_at = [threading.Lock() for _ in range(COUNT)]
@@ -41,7 +48,7 @@ class Llama:
         between = [self._tokenize(gap, parse_special=True) for gap in others]
         self._template = Template(start, *between)
         self.counter = TokenCounter(
-            text=lambda text: len(self.split(text)),
+            text=self._count,
             framing=self._template.framing,
             reply_start=len(self._template.end),
             accuracy="exact",
@@ -49,6 +56,10 @@ class Llama:
             pieces=self.pieces,
         )
         cleared_on_erase(self._empty_slots)
+
+    def close(self) -> None:
+        self.is_closed.set()
+        self._server.close()
 
     def prompt(self, context: Context) -> Tokens:
         request = self._template.lay_out(context.request(), self.split)
@@ -153,13 +164,27 @@ class Llama:
         """Nobody's words may get into a slot between reading a prompt and saving it."""
         return self._turn_at[slot] if owner.group == "judge" else nullcontext()
 
+    def _count(self, text: str) -> int:
+        """After a switch of model, the old requests are still drawn.
+
+        Their texts have been counted, and `split` remembers those until an erase.
+        """
+        try:
+            return len(self.split(text))
+        except Closed:
+            return ESTIMATE.text(text)
+
     def _tokenize(self, text: str, **options: bool) -> tuple[Any, ...]:
         """Unless `options` say otherwise, a control token in the text stays text."""
+        if self.is_closed.is_set():
+            raise Closed("Another model has taken its place.")
         options = {"parse_special": False, "add_special": False} | options
         return tuple(self._server.post("/tokenize", content=text, **options)["tokens"])
 
     def pieces(self, text: str) -> list[bytes]:
         """A token that is only a part of a character comes as a list of bytes."""
+        if self.is_closed.is_set():
+            return [text.encode()]
         pieces = (token["piece"] for token in self._tokenize(text, with_pieces=True))
         return [x.encode() if isinstance(x, str) else bytes(x) for x in pieces]
 
@@ -171,7 +196,7 @@ class Llama:
 
     def _empty_slots(self) -> None:
         self._slots = Slots()
-        for id in range(COUNT):
+        for id in () if self.is_closed.is_set() else range(COUNT):
             self._server.post(f"/slots/{id}?action=erase")
 
 

@@ -13,6 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from memory.errors import LabError
+from memory.models.local.kept_answers import fingerprint
 from memory.models.local.server import Server
 from memory.models.local.template import Tokens
 
@@ -23,8 +24,7 @@ UNUSED_SECONDS = 30 * 24 * 60 * 60
 class SavedPrompts:
     def __init__(self, server: Server, model: Path) -> None:
         self._server, self._folder = server, server.slot_folder
-        file = model.stat()
-        self._model = (model.name, file.st_size, file.st_mtime, version("xllamacpp"))
+        self._model = (fingerprint(model), version("xllamacpp"))
         self._checked: set[tuple[Path, int]] = set()
 
     def has(self, prompt: Tokens) -> bool:

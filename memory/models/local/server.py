@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx2
-import platformdirs
-import psutil
 import xllamacpp
 
 from memory.errors import LabError
+from memory.models import download
+from memory.models.local import computer
 
 # It reports its progress, and notices a stop, after reading this many tokens. On a CPU
 # a larger batch is no quicker. A GPU, such as Apple's, needs one to be kept busy.
@@ -42,7 +42,7 @@ class Server:
                 "memory."
             ) from None
         # Its threads must stop while Python is still whole, or they abort the process.
-        atexit.register(delattr, self, "_server")
+        atexit.register(self.close)
         # The server may close a connection that is kept open just as we use it again.
         limits = httpx2.Limits(max_keepalive_connections=0)
         self._client = httpx2.Client(
@@ -52,6 +52,10 @@ class Server:
             timeout=None,
             trust_env=False,  # A school's proxy has no part in this.
         )
+
+    def close(self) -> None:
+        """This gives the model's memory back."""
+        self._server = None
 
     def post(self, route: str, **body: Any) -> Any:
         return _checked(self._client.post(route, json=body).json())
@@ -72,8 +76,7 @@ class Server:
 
 
 def _slot_folder(otherwise: Path) -> Path:
-    """It is the user's own, even where the models are in a folder that is shared."""
-    folder = platformdirs.user_cache_path("memory-lab", appauthor=False) / "prompts"
+    folder = download.own_cache_folder() / "prompts"
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:
@@ -89,7 +92,7 @@ def _params(model: Path, slots: int, cache_tokens: int) -> Any:
     params.cache_ram_mib = 0  # An erase could not reach a second one.
     has_gpu = any("GPU" in each["type"].name for each in xllamacpp.get_device_info())
     params.n_batch = params.n_ubatch = GPU_BATCH if has_gpu else CPU_BATCH
-    threads = psutil.cpu_count(logical=False) or 2
+    threads = computer.cores()
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
     # Loading rearranges the weights, so a mapped file would be in memory twice.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE

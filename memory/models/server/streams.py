@@ -20,6 +20,10 @@ CUT_OFF = (
 _REASONING = ("response.reasoning_text.delta", "response.reasoning_summary_text.delta")
 
 
+class OutOfRoom(Billed):
+    """The answer stopped at its cap."""
+
+
 @dataclass
 class Received:
     """What has come so far. Only the reply itself goes on to `on_text`."""
@@ -45,6 +49,12 @@ class Received:
         if usage := self.usage:
             return Billed(message, usage.input_tokens, usage.output_tokens)
         return LabError(message)
+
+    def stop(self, reason: str) -> LabError:
+        if reason not in ("length", "max_output_tokens"):
+            return self.failure(explain_stop(reason))
+        usage = self.usage or Usage(0, 0)
+        return OutOfRoom(explain_stop(reason), usage.input_tokens, usage.output_tokens)
 
     def answer(self, *, of_tools: bool) -> Answer:
         """With tools on offer, the answer is the calls that were made, as JSON."""
@@ -102,7 +112,7 @@ def read_chat(chunks: Iterable[Any], received: Received) -> None:
     if not reason:
         raise received.failure(CUT_OFF if started else NOT_A_STREAM)
     if reason in ("length", "content_filter", "error"):
-        raise received.failure(explain_stop(reason))
+        raise received.stop(reason)
 
 
 def reported(input_tokens: int, output_tokens: int, details: Any) -> Usage | None:
@@ -133,7 +143,7 @@ def _end(kind: str, response: Any, received: Received) -> None:
         raise received.failure(explain(None, code, message, received.model))
     if kind == "response.incomplete" or response.status == "incomplete":
         reason = getattr(response.incomplete_details, "reason", "")
-        raise received.failure(explain_stop(reason))
+        raise received.stop(reason)
     final = ""
     for item in response.output or []:
         if item.type == "function_call":

@@ -19,6 +19,7 @@ from memory.saving.storage.storage import VERSION, Changes, Conflict, Expected
 PREFIX = "memory-lab:"
 CHANNEL = f"{PREFIX}news"
 TIMEOUT_SECONDS, REWRITE_SECONDS, RECONNECT_SECONDS = 2, 5, 2
+MAX_CONNECTIONS = 100
 _BUSY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 _DOWN = "Redis cannot be reached. Whoever runs this app should check it, and REDIS_URL."
 
@@ -28,8 +29,11 @@ class RedisStorage:
 
     def __init__(self, url: str) -> None:
         try:
-            self._client: Any = redis.Redis.from_url(
+            # When all of its connections are in use, the usual pool refuses at once.
+            pool = redis.BlockingConnectionPool.from_url(
                 url,
+                max_connections=MAX_CONNECTIONS,
+                timeout=TIMEOUT_SECONDS,
                 decode_responses=True,
                 socket_timeout=TIMEOUT_SECONDS,
                 socket_connect_timeout=TIMEOUT_SECONDS,
@@ -38,6 +42,7 @@ class RedisStorage:
         except ValueError:
             example = "redis://127.0.0.1:6379/0"
             raise LabError(f"REDIS_URL must look like {example}") from None
+        self._client: Any = redis.Redis(connection_pool=pool)
         self._checked = self._must_scrub = False
         self._silent_until = 0.0
         self.news = KeyNews()
