@@ -1,6 +1,7 @@
 """What a newcomer waits for, in Chromium on the default model, beside the last release.
 
-The model must be on disk. Each version gets an empty cache folder, on Linux.
+The model must be on disk. Each version gets an empty cache folder, on Linux. The
+last release needs `pip install beautifulsoup4`.
 
 python -m benchmarks.starting [now] [release]
 """

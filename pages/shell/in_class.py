@@ -158,6 +158,7 @@ def _poll_panel(board: Board, poll: Poll, put_away: set[str]) -> None:
             return
         news = f"The answer is {poll.answer}." if poll.answer else "Voting has closed."
         is_right = poll.answer and mine in poll.answer.split(" and ")
+        show(said(poll.question))
         show(chip(f"{news} {yours}", "good" if is_right else "plain"))
         st.button("Close", on_click=put_away.add, args=(poll.id,))
 

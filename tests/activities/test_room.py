@@ -150,6 +150,8 @@ def test_votes_are_predictions_and_a_new_class_keeps_them(storage, lessons):
     board.ask(experiments.poll_for(lesson, 1))
     assert standings.mistakes() == [(lesson.name, "Trim", "1, 2, 3", 1, 2)]
     assert standings.done() == {user: {(lesson.name, "Trim")} for user in "ab"}
+    (book := Workbook(lesson, Work(storage, "b"))).take_votes()
+    assert [work.guess for work in book.cells[:2]] == ["2, 3", ""]
 
     board.start_class(lessons)
     assert (board.news(), roll.students(), standings.mistakes()) == (

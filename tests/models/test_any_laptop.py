@@ -110,14 +110,19 @@ def test_a_limit_that_was_set_for_a_server_is_not_the_local_models(local, server
 
 
 def test_a_switch_unloads_the_old_model_and_its_requests_can_still_be_drawn(
-    local, tiny, nothing_loaded
+    local, tiny, nothing_loaded, monkeypatch
 ):
+    monkeypatch.setattr(LocalResponder, "read_ahead", lambda *_: None)
     workspace = open_workspace(
         load_config({"PROVIDER": "local", "LOCAL_MODEL": tiny.model})
     )
     old = workspace.responder
     old.reply_tokens = 4
-    request = tell(workspace, "Hello.").chat.history.exchanges[0].call.context
+    request = (
+        tell(workspace, "/use long_term=false", "Hello.")
+        .chat.history.exchanges[0]
+        .call.context
+    )
     tokens, llama = request.tokens, old.download.loaded
 
     workspace.use_provider("local", "360M")

@@ -138,7 +138,7 @@ def test_a_name_can_choose_the_file(hub, fetch, ending):
 
 def test_a_download_carries_on_from_where_it_stopped(hub, fetch):
     hub.stops_at = 4096
-    with pytest.raises(huggingface_hub.errors.HfHubHTTPError):
+    with pytest.raises(LabError):
         fetch(sizes.MEDIUM)
     hub.stops_at, hub.requests = None, []
     assert fetch(sizes.MEDIUM) == WEIGHTS

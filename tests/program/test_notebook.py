@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from memory.activities.program import borrowing, exporting
+from memory.activities.program import borrowing, examples, exporting
 from memory.activities.program.kernel import MAX_CALLS, Kernel
-from memory.activities.program.notebook import Cell, Notebook
+from memory.activities.program.notebook import Cell, Notebook, check_json
 from memory.config import load_config
 from memory.errors import LabError
 from memory.runtime import own_code
@@ -164,6 +164,29 @@ def test_code_from_the_lessons_replaces_the_notebooks_own(kernel, notebook):
     assert kernel.worker.wait(20)
     assert len(run(kernel, "chat('Bye')").asked[0].said) == 4
     assert json.loads(notebook.file)["last"] == "Bye"
+
+
+def test_the_download_of_a_chat_skips_the_examples_and_keeps_the_rest():
+    sources = [
+        "def chat(x):\n    return send(x)\ndef send(x):\n    return ask(x)",
+        "turns = []\nturns.append(1)\nfor x in 'ab':\n    reply = chat(x)\nprint(reply)",
+        "limit = 2; print(chat('c'))\nturns.append(2)\nsize = 3",
+    ]
+    for is_on, calls in ((False, ["c"]), (True, ["a", "b", "c"])):
+        asked = []
+        names = {"ask": asked.append, "RUN_THE_EXAMPLES": is_on}
+        exec("\n".join(examples.switched_off(sources)), names)
+        assert (asked, names["turns"][0], names["limit"], names["size"]) == (
+            calls,
+            1,
+            2,
+            3,
+        )
+
+
+def test_a_file_that_json_could_not_load_is_refused_by_line():
+    with pytest.raises(LabError, match=r"Line 2 is not valid JSON.*double quotes"):
+        check_json("{\n'name': 1}")
 
 
 def test_a_text_cell_cannot_become_code_in_the_download():

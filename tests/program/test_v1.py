@@ -252,4 +252,6 @@ def test_what_students_take_home_runs_with_only_the_two_lines(
         [sys.executable, "chat.py"], input=typed, capture_output=True, text=True
     )
     assert (done.stderr, "Noted." in done.stdout) == ("", True)
+    if "Type a message" in done.stdout:
+        assert len(student.requests) == 2
     assert remembered in "".join(text for _, text in student.requests[-1].said)

@@ -44,7 +44,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.hub
         hub.requests.append((self.command, self.path, self.headers.get("Range")))
-        if hub.refusals:
+        if hub.refusals and not self.path.startswith("/unused"):
             return self.send(hub.refusals.pop(0))
         if hub.blocked and hub.blocked in self.path:
             return self.send(403, b"<h1>This site is blocked.</h1>")

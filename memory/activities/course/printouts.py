@@ -160,14 +160,15 @@ def _blanks(lesson: Lesson, i: int) -> Iterator[str]:
         yield _code(cell.settings["code"]) if "code" in cell.settings else ""
         yield _line("The app", describe(settings_at(lesson, i)))
         yield _line("Saved facts at the start", cell.memory) if cell.memory else ""
-        yield _line("This step says", "\n" + "\n".join(cell.say))
+        lines = ("(A new session begins.)" if x == "/reset" else x for x in cell.say)
+        yield _line("This step says", "\n" + "\n".join(lines))
         if cell.is_diagnosis:
             yield from _failed_request(cell)
     if asked := question_of(cell):
         boxes = _boxes(choices_of(cell))
         if cell.is_ticked:
             boxes = ticking.numbered(ticking.messages_at(lesson, i)[:-1], "☐ ")
-        yield _line("Predict", f"{asked}   {boxes}")
+        yield _line("Choose" if cell.is_diagnosis else "Predict", f"{asked}   {boxes}")
         yield _line("What happened, and why", "") + _RULES
     elif isinstance(cell, cells.Sort):
         yield from (_line(statement, _boxes(PILES)) for statement in cell.sort)
@@ -238,7 +239,7 @@ def _markdown(text: str) -> str:
 
 
 def _boxes(choices: Iterable[str]) -> str:
-    return "   ".join(f"☐\u00a0{choice}" for choice in choices)
+    return "   ".join(f"☐ {choice}".replace(" ", "\u00a0") for choice in choices)
 
 
 def _section(title: str, markup: str) -> str:

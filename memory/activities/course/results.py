@@ -47,6 +47,7 @@ class Result(BaseModel):
     request: tuple[Block, ...] = ()
     reply: str = ""
     fates: tuple[str, ...] = ()  # Of each message that could be ticked.
+    holds: bool | None = None  # For the room, which has no outcome to look at.
     is_marked: bool = True  # Not if the step needs a model, and had none.
 
     def agrees_with(self, guess: str | None) -> bool:

@@ -118,6 +118,14 @@ class Workbook:
         ticks = self.ticks(i).values()
         self.changed(i, is_done=bool(ticks) and all(ticks))
 
+    def take_votes(self) -> None:
+        """A vote in the room is the student's prediction, so it is not asked for twice."""
+        for name, vote in self.work.under("vote/").items():
+            for cell, work in zip(self.lesson.cells, self.cells, strict=True):
+                is_about_it = name.endswith(f"/{self.lesson.name}/{cell.title}")
+                if is_about_it and vote["answer"] and not work.edits:
+                    work.answers.setdefault("", vote["guess"])
+
     def reveal(self, i: int) -> None:
         self.cells[i].revealed = True
         self.changed(i, is_done=not self_marking(self.cell(i)))

@@ -7,6 +7,7 @@ from memory.runtime import own_code
 from memory.saving.work import Work
 
 REPLACES = "Run this, and it replaces the functions of the same names above."
+TRY_IT = 'print(chat("I am vegetarian"))'
 
 
 def written_in_lessons(work: Work) -> dict[str, str]:
@@ -23,4 +24,4 @@ def written_in_lessons(work: Work) -> dict[str, str]:
 
 def as_cells(title: str, code: str) -> list[Cell]:
     about = Cell(is_python=False, text=f"### My {title}\n{REPLACES}")
-    return [about, Cell(is_python=True, text=code.strip())]
+    return [about, Cell(is_python=True, text=f"{code.strip()}\n\n\n{TRY_IT}")]

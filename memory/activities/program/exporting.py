@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memory.activities.course.jupyter import as_notebook, as_text
+from memory.activities.program import examples
 from memory.activities.program.notebook import Cell
 
 HOW = """\
@@ -26,21 +27,25 @@ def ask(request):
     completion = client.chat.completions.create(model=model, messages=request)
     return completion.choices[0].message.content.strip()'''
 LOOP = """\
-# Now it is your turn. Type exit to stop.
+print("Type a message, or exit to stop.")
 try:
-    while (typed := input("You: ")) != "exit":
-        print("Assistant:", chat(typed))
+    while (typed := input("You: ").strip()) not in ("exit", "quit"):
+        if typed:
+            print("Assistant:", chat(typed))
 except (EOFError, KeyboardInterrupt):
     print()"""
 
 
 def as_python(cells: Sequence[Cell]) -> str:
-    """If the cells define `chat`, the program ends by letting you talk to it."""
-    parts = [_comment(HOW), ASK]
-    parts += [
-        x.text if x.is_python else _comment(x.text) for x in cells if x.text.strip()
-    ]
-    if any(x.is_python and re.search(r"(?m)^def chat\(", x.text) for x in cells):
+    """If the cells define `chat`, the program goes straight to letting you talk to it."""
+    cells = [cell for cell in cells if cell.text.strip()]
+    sources = [cell.text for cell in cells if cell.is_python]
+    is_a_chat = any(re.search(r"(?m)^def chat\(", source) for source in sources)
+    python = iter(examples.switched_off(sources) if is_a_chat else sources)
+
+    parts = [_comment(HOW), ASK, *([examples.SWITCH] if is_a_chat else [])]
+    parts += [next(python) if cell.is_python else _comment(cell.text) for cell in cells]
+    if is_a_chat:
         parts.append(LOOP)
     return "\n\n\n".join(part.strip("\n") for part in parts) + "\n"
 

@@ -18,7 +18,7 @@ class Keys:
     )
 
     def of(self, user: str) -> str:
-        key = made_once(self.storage, BY_USER, user, f"lab-{secrets.token_hex(20)}")
+        key = made_once(self.storage, BY_USER, user, f"lab_{secrets.token_hex(16)}")
         made_once(self.storage, BY_DIGEST, self._digest(key), user)
         return key
 

@@ -1,5 +1,6 @@
 """The cells of My program, and its file. Every change is saved as soon as it is made."""
 
+import json
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -99,6 +100,17 @@ class Notebook:
             raise LabError(f"A notebook can have {MAX_CELLS} cells. Delete one first.")
         del now.deleted[:-DELETED_KEPT]
         self.work.put(CELLS, now.model_dump())
+
+
+def check_json(text: str) -> None:
+    """The student's `json.load` would fail on it, and the error would blame their code."""
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        problem = f"Line {error.lineno} is not valid JSON: {error.msg}."
+        raise LabError(f"{problem} The file is as it was.") from None
+    except (ValueError, RecursionError):
+        raise LabError("That JSON is too large, or too deeply nested.") from None
 
 
 def starter() -> Cells:

@@ -70,4 +70,4 @@ def run(
         if isinstance(cell, Experiment):
             outcome = results.run(cell, responder, outcome, chat, live)
     assert outcome
-    return outcome.result
+    return outcome.result.model_copy(update={"holds": outcome.holds})

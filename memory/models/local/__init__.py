@@ -121,7 +121,7 @@ class LocalResponder(Responder):
         else:
             share = (len(prompt) + limit) / model.room
             pieces, reused = _answers.read(key, compute, on_text, share)
-            if is_public.get() and not reused:
+            if is_public.get():
                 model.answers.keep(request, [piece for piece in pieces if piece])
         written = "".join(pieces)
         answer = Answer("", reused=reused, fresh_tokens=fresh_tokens)

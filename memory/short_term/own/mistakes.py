@@ -114,7 +114,8 @@ def _in_plain_words(said: str, code: str, line: int) -> Mistake:
         return Mistake(plain, line)
     plain = _hint(said, source) or _outside(said, code, line)
     plain = plain or _likely_name(said, code, line)
-    return Mistake(f"{plain}\nPython says: {said}.".strip(), line)
+    end = "" if said.endswith("?") else "."
+    return Mistake(f"{plain}\nPython says: {said}{end}".strip(), line)
 
 
 def _as_python_says(code: str) -> tuple[str, int] | None:

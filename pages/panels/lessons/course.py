@@ -33,6 +33,8 @@ def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
             standings = Standings(state.workspaces().storage)
             book.on_result = partial(standings.note_prediction, state.user())
         books[lesson.name] = book
+    if state.role() == "student":
+        books[lesson.name].take_votes()
     return books[lesson.name]
 
 

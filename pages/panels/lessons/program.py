@@ -22,7 +22,7 @@ from pages.shell.layout import toolbar
 from pages.shell.page import Page
 
 NO_MODEL = (
-    "This responder cannot judge, so the last column shows the app's own few rules. "
+    "This responder cannot read a message for facts, so the last column shows the app's own few rules. "
     "Choose a model under “Answered by” to see it judge."
 )
 UNUSED = "It was sent, but not used. Try sending the key too, as in “diet: vegetarian”."

@@ -18,7 +18,7 @@ from pages.shell.frame import attempt
 from pages.shell.layout import toolbar
 from pages.shell.page import Page
 
-LINE_PIXELS, MAX_LINES = 21, 36
+LINE_PIXELS, MAX_LINES = 21, 60
 
 
 def draw(page: Page, notebook: Notebook, kernel: Kernel, cell: Cell) -> None:

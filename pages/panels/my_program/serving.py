@@ -20,6 +20,8 @@ STEPS = """\
 1. Download `my_program.py` into a new folder.
 2. In that folder, make a file called `.env` with the two lines below.
 3. Run `pip install openai python-dotenv`, and then `python my_program.py`.
+
+It starts with no turns, and makes a `memory.json` of its own.
 """
 WAITING = "Each request from your program will appear here. Any program on the openai package works."
 CHOSEN = "request from outside"
@@ -53,7 +55,7 @@ def env_lines() -> None:
     lines = f"OPENAI_BASE_URL={address}/v1\nOPENAI_API_KEY={keys.of(state.user())}"
     # On a projector, the whole room could read the key.
     with st.expander("Show them") if state.get("presenter") else st.container():
-        st.code(lines, language=None)
+        st.code(lines, language=None, wrap_lines=True)
     tip = "The old key stops working. Do this if somebody else has seen it."
     renew = attempt(keys.renew, state.user())
     st.button("Get a new key", type="tertiary", on_click=renew, help=tip)
@@ -78,10 +80,11 @@ def _requests(page: Page, record: Record) -> str:
         return tag("intro", WAITING)
     newest = requests[-1].id
     names = {
-        f"{newest} {place}": f"{len(requests) - 1 - place} before"
-        for place in range(len(requests))
+        f"{newest} {place}": f"Request {place + 1}" for place in range(len(requests))
     }
-    names[last := f"{newest} {len(requests) - 1}"] = "The newest"
+    names[last := f"{newest} {len(requests) - 1}"] = (
+        f"Request {len(requests)}, the newest"
+    )
     chosen = page.memory.recall(CHOSEN, "")
     chosen = chosen if chosen in names else last
     place = int(chosen.split()[1])

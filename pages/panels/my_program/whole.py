@@ -6,19 +6,23 @@ import streamlit as st
 
 from memory.activities.program import borrowing
 from memory.activities.program.kernel import FILE_NAME, Kernel
-from memory.activities.program.notebook import Cell, Notebook
+from memory.activities.program.notebook import Cell, Notebook, check_json
 from memory.errors import LabError
 from pages.panels import widgets
 from pages.panels.draft_box import Box, draft_box, latest
-from pages.panels.markup import alert, heading, hint, label, show, tag, text
+from pages.panels.markup import alert, caution, heading, hint, label, show, tag, text
 from pages.panels.my_program import cells, serving
 from pages.shell import responder, state
 from pages.shell.frame import attempt
-from pages.shell.layout import toolbar
+from pages.shell.layout import bring_into_view, toolbar
 from pages.shell.page import Page
 
 TITLE = "My program"
 GOAL = "Build a chat with both kinds of memory. Then run it on your own computer."
+ON_QUOTE = (
+    "Quote is not a language model. It only repeats a line of its request, so it cannot "
+    "write cell 5's summary. Choose a model under “Answered by”."
+)
 VIEWS = ("Notebook", "From my computer")
 
 
@@ -58,10 +62,13 @@ def _notebook(page: Page, notebook: Notebook, kernel: Kernel) -> None:
     with left:
         with toolbar("program_tools"):
             _tools(notebook, kernel)
+        show(caution("" if page.workspace.responder.can_extract else ON_QUOTE))
         for cell in now.cells:
             cells.draw(page, notebook, kernel, cell)
         with toolbar("program_end"):
             cells.add_buttons(notebook)
+        brought = state.recall("brought in", "")
+        bring_into_view(f"own_cell_{brought}", brought)
     with right, st.container(key="program_side", gap="xsmall"):
         _file(notebook)
         serving.env_lines()
@@ -75,14 +82,17 @@ def _tools(notebook: Notebook, kernel: Kernel) -> None:
 
     def bring_in(title: str, code: str) -> None:
         notebook.add(*borrowing.as_cells(title, code))
-        st.toast("It is at the end of the notebook.")
+        state.put("bring_in", False)
+        state.remember("brought in", notebook.read().cells[-1].id)
 
     if kernel.worker.busy:
         st.button("Stop", key="stop_program", on_click=kernel.stop)
     else:
         tip = "It starts with no variables, and runs every cell in order."
         st.button("Run all", on_click=attempt(run_all), help=tip)
-    with widgets.menu("Bring in my code", 380, type="tertiary"):
+    with widgets.menu(
+        "Bring in my code", 380, type="tertiary", key="bring_in", on_change="rerun"
+    ):
         written = borrowing.written_in_lessons(notebook.work)
         show(hint("" if written else "Write some in lesson 2, 4 or 5 first."))
         for title, code in written.items():
@@ -115,6 +125,8 @@ def _file(notebook: Notebook) -> None:
                 "The file has changed since you began. Save again to replace it."
             )
         content = str(typed.content)
+        if content.strip():
+            check_json(content)
         notebook.save_file(content if content.strip() else None)
         state.drafts().replace(name)
 

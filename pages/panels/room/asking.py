@@ -5,7 +5,7 @@ from collections import Counter
 import streamlit as st
 
 from memory.activities.course import ticking
-from memory.activities.course.cells import Lesson
+from memory.activities.course.cells import Cell, Lesson, Step
 from memory.activities.course.results import Result
 from memory.activities.room import experiments
 from memory.activities.room.board import Board, Poll
@@ -16,6 +16,7 @@ from memory.text.words import counted
 from pages.panels import widgets
 from pages.panels.in_flight import working
 from pages.panels.markup import alert, heading, said, show, tag, text
+from pages.picture import markdown
 from pages.picture.exact import blocks, saved_blocks
 from pages.shell import in_class, state
 from pages.shell.frame import attempt
@@ -40,15 +41,16 @@ def view(page: Page, students: dict[str, Student], lessons: dict[str, Lesson]) -
         show(tag("intro", "Choose a prediction. Ask sends it to every screen."))
         return
     result = board.result() if poll.answer else None
+    cell = next(cell for cell in lesson.cells if cell.title == poll.cell)
     left, right = st.columns(2, gap="xsmall")
     with left, panel("poll"), scrolling("poll"):
         show(heading(f"{lesson.title}: {poll.cell}"))
         votes = _split(poll, tally) if poll.answer else _turnout(tally.total(), here)
         show(tag("large", text(poll.question)), votes)
         show(tag("large plain-weight", text(result.because) if result else ""))
+        show(tag("large plain-weight", _explanation(cell, result)))
         show(alert(worker.error))
     with right, panel("experiment"):
-        cell = next(cell for cell in lesson.cells if cell.title == poll.cell)
         _experiment(page, worker, poll, result, getattr(cell, "trace", ""))
 
 
@@ -100,6 +102,13 @@ def _choose(lessons: dict[str, Lesson], poll: Poll | None) -> Poll:
     title, binding = state.remembered("ask_cell", first, about=(at, name, cells))
     widgets.select("Step", list(cells), **binding)
     return experiments.poll_for(lessons[name], cells[title])
+
+
+def _explanation(cell: Cell, result: Result | None) -> str:
+    """The lesson's comment is true only of a step that came out as it expects."""
+    if not (result and isinstance(cell, Step) and cell.expect is not None):
+        return ""
+    return markdown.rendered(cell.explain) if result.holds == cell.expect else ""
 
 
 def _turnout(total: int, joined: int) -> str:

@@ -40,7 +40,8 @@ def progress(page: Page, students: Students, lessons: dict[str, Lesson]) -> None
     out = page.follow(standings.out_of_tokens) or set()
     left, right = st.columns([2, 1], gap="xsmall")
     with left, panel("tall_progress"):
-        name, binding = state.choice("room_lesson", next(iter(lessons)))
+        usual = _lesson_of_the_class(lessons)
+        name, binding = state.remembered("room_lesson", usual, about=usual)
         with toolbar("progress"):
             widgets.select("Lesson", {x: lessons[x].title for x in lessons}, **binding)
             show(hint(f"The class has used {tokens[CLASS]:,} tokens."))
@@ -76,6 +77,15 @@ def progress(page: Page, students: Students, lessons: dict[str, Lesson]) -> None
             ]
             show(*lines or [hint("None yet. Only a first prediction counts.")])
         _earlier_classes(standings)
+
+
+def _lesson_of_the_class(lessons: dict[str, Lesson]) -> str:
+    """The one that they were sent to or asked about, or else the first."""
+    poll, invitation = Board(state.workspaces().storage).news()
+    names = (invitation and invitation.query.get("lesson"), poll and poll.lesson)
+    return next(
+        (name for name in names if name and name in lessons), next(iter(lessons))
+    )
 
 
 def _earlier_classes(standings: Standings) -> None:
