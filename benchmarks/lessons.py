@@ -14,6 +14,7 @@ from memory.activities.course.loading import load_lessons
 from memory.activities.course.results import is_as_usual
 from memory.activities.course.workbook import Workbook
 from memory.conversation import Conversation
+from memory.labs import lessons as labs
 from memory.models.embeddings import MINILM
 from memory.saving.session_store import scratch_sessions
 
@@ -24,7 +25,7 @@ if __name__ == "__main__":
     print(f"Baseline, one short reply: {one_reply:.1f} s")
     lessons = list(load_lessons(Path("no-such-folder"))[0].values())
     for number in map(int, sys.argv[1:]) if sys.argv[1:] else range(1, 13):
-        book = Workbook(lessons[number - 1], scratch_sessions().work)
+        book = Workbook(lessons[number - 1], scratch_sessions().work, run_cell=labs.run)
         for i, cell in enumerate(book.lesson.cells):
             if isinstance(cell, Step):
                 started = time.perf_counter()

@@ -20,8 +20,8 @@ from memory.config import load_config
 from memory.conversation import Conversation
 from memory.long_term.file.fact_file import FactFile
 from memory.models.caches import clear_caches
-from memory.models.fair_queue import asker
-from memory.models.local import LocalResponder, catalog, slots
+from memory.models.caller import Caller
+from memory.models.local import LocalResponder, catalog
 from memory.runtime.script import fillers
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
@@ -140,9 +140,8 @@ def questions(responder: LocalResponder) -> None:
     """Thirty students each ask their own question, one at a time and then together."""
 
     def ask(question: str) -> None:
-        asker.set(question)
-        slots.lane.set(hash(question))
-        Conversation(responder).send(question)
+        caller = Caller(user=question, lane=hash(question))
+        Conversation(responder, caller=caller).send(question)
 
     def with_threads(count: int) -> float:
         with ThreadPoolExecutor(count) as pool:

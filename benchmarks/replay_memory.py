@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from memory.activities.replay.loading import conversations_in
 from memory.errors import LabError
+from memory.labs.replay.loading import conversations_in
 
 ROLES = ("user", "assistant")
 

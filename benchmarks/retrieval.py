@@ -13,10 +13,10 @@ import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
-from memory.activities.replay.loading import SAMPLE, conversations_in
-from memory.activities.replay.sweep import at_budget, unsent
+from memory.activities.insight.evidence import at_budget, unsent
 from memory.conversation import Conversation
 from memory.history import History
+from memory.labs.replay.loading import SAMPLE, conversations_in
 from memory.models.caches import clear_caches
 from memory.models.quote import QuoteResponder
 from memory.models.relevance import minilm

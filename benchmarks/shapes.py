@@ -15,9 +15,9 @@ from contextlib import suppress
 
 from memory.activities.insight import gauges
 from memory.activities.insight.tracer import verdict
-from memory.activities.replay.loading import conversations_in
 from memory.conversation import Conversation
 from memory.errors import LabError
+from memory.labs.replay.loading import conversations_in
 from memory.long_term.file.reader import read_facts
 from memory.long_term.store import Scratch
 from memory.models.caches import clear_caches
@@ -80,6 +80,33 @@ def main(count: int = 60, seed: int = 0, characters: int = 99_000) -> None:
     print(f"Prose of {characters:,} characters takes {prose:.2f} s.")
     for parts in sorted(ratios, key=ratios.__getitem__, reverse=True)[:12]:
         print(f"{ratios[parts]:6.1f} times  {parts!r}")
+
+
+def codes(characters: int = 99_000) -> None:
+    """The guard watches every code, so a message that is full of them is its worst case."""
+    chance, seconds = random.Random(0), []
+    words = [
+        "garden",
+        "river",
+        "morning",
+        "table",
+        "window",
+        "friend",
+        "letter",
+        "town",
+    ]
+    for ending in (
+        lambda: chance.choice(words),
+        lambda: f"KV-{chance.randrange(10**5)}",
+    ):
+        lines = (
+            f"My {' '.join(chance.choices(words, k=3))} is {ending()}."
+            for _ in range(9000)
+        )
+        seconds.append(seconds_for(" ".join(lines)[:characters]))
+    print(
+        f"Thousands of codes: {seconds[1]:.1f} s, {seconds[1] / seconds[0]:.1f} times prose"
+    )
 
 
 def growth() -> None:

@@ -20,14 +20,16 @@ from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
+from memory.imported import ImportedMessage, ImportedTurn
 from memory.log import Log
+from memory.models.caller import ANYONE, Caller
 from memory.models.items import group_turns, readable
 from memory.models.providers import responder_for
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Answer, OnText
 from memory.settings import Settings
 from memory.short_term.steps import CLEARED
-from memory.transcript import Message, Turn
+from memory.transcript import Turn
 
 __all__ = ["SummarizingSession", "TrimmingSession"]
 Summarizer = Callable[[str], str | Awaitable[str]]
@@ -70,7 +72,7 @@ class TrimmingSession:
                 _as_sent(self._turns[turn.id - 1][message.place], message)
                 for span in context.spans
                 for turn in span.turns
-                for message in turn.messages
+                for message in ImportedTurn.of(turn).messages
             ]
         if limit is None and (given := self.session_settings):
             limit = given.get("limit") if isinstance(given, dict) else given.limit
@@ -178,10 +180,12 @@ class SummarizingSession(TrimmingSession):
 
 
 def _turn(id: int, items: list[Any]) -> Turn:
-    return Turn(id, tuple(replace(readable(x), place=i) for i, x in enumerate(items)))
+    return ImportedTurn(
+        id, tuple(replace(readable(x), place=i) for i, x in enumerate(items))
+    )
 
 
-def _as_sent(item: Any, message: Message) -> Any:
+def _as_sent(item: Any, message: ImportedMessage) -> Any:
     """Only a function's output may be any text. A screenshot, say, stays as it is."""
     is_text = item.get("type") in ("function_call_output", "custom_tool_call_output")
     return item | {"output": CLEARED} if is_text and message.text == CLEARED else item
@@ -196,7 +200,9 @@ class _Function(QuoteResponder):
         super().__init__()
         self._summarizer, self.loop = summarizer, loop
 
-    def answer(self, context: Context, on_text: OnText) -> Answer:
+    def answer(
+        self, context: Context, on_text: OnText, caller: Caller = ANYONE
+    ) -> Answer:
         async def finish(pending: Awaitable[str]) -> str:
             return await pending
 

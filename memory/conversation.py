@@ -1,18 +1,16 @@
-"""One turn, from start to end:
+"""One turn, from start to end. In the notebook, this is the function `chat`.
 
 build the context → ask the model → append the turn → learn facts → refresh the summary
 
-The terminal and the lessons call `send`. The app takes the same steps in several lanes
-at once, in runtime/turns.py.
+Read `send`, and then the functions that it calls, in the order that they stand.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from memory.context import Context
+from memory.context import Context, Note
 from memory.errors import LabError
-from memory.extras import Extras
 from memory.history import Exchange, History
 from memory.long_term import learning
 from memory.long_term.extraction.asking import Asking
@@ -21,18 +19,22 @@ from memory.long_term.facts import Facts, current, utc_now
 from memory.long_term.learning import Learned
 from memory.long_term.selection import Selection, select
 from memory.long_term.store import Snapshot, Store
+from memory.models.caller import ANYONE, Caller, ignore
 from memory.models.calling import ask as call_model
 from memory.models.relevance import FindEmbed, minilm
-from memory.models.responder import Call, OnText, Responder, ignore
-from memory.parts import Note
+from memory.models.responder import Call, OnText, Responder
 from memory.settings import Settings
 from memory.short_term import limits, triggers
-from memory.short_term.strategies import strategy_of
+from memory.short_term.chosen import (
+    add_past,
+    starts_summarizing,
+    strategy_of,
+    summarizer_of,
+)
 from memory.short_term.triggers import Compaction
 from memory.transcript import Transcript
 
 NOT_REFRESHED = "The summary was not refreshed, so its turns are still sent in full."
-OnTurn = Callable[[Exchange], None]
 
 
 @dataclass
@@ -48,115 +50,162 @@ class Conversation:
 
     responder: Responder  # The model.
     settings: Settings = field(default_factory=Settings)
-    store: Store = field(default_factory=Snapshot)  # Long-term memory.
-    history: History = field(default_factory=History)  # The turns and the summary.
+    # Long-term memory, such as a JSON file. A snapshot can be read, and never written.
+    store: Store = field(default_factory=Snapshot)
+    # Short-term memory: `history.transcript` is the turns, and `history.summary` their notes.
+    history: History = field(default_factory=History)
     clock: Callable[[], datetime] = utc_now
     find_embed: FindEmbed = minilm  # A small model that compares texts by meaning.
+    caller: Caller = ANYONE  # Who is waiting, so that a page can show the progress.
 
-    def __post_init__(self) -> None:
-        strategy_of(self.settings)  # This refuses a name that is not a strategy.
+    def send(self, text: str, on_text: OnText = ignore) -> Exchange:
+        """One turn. `on_text` gets the reply's words as they are written.
 
-    def send(
-        self,
-        text: str,
-        on_text: OnText = ignore,
-        *,
-        on_turn: OnTurn = ignore,
-        on_learned: OnTurn = ignore,
-        on_progress: OnText = ignore,
-    ) -> Exchange:
-        """One turn. If it raises, there is no new turn and no new fact.
-
-        The `on_` functions are told the reply's words, the new turn, the same turn
-        with what was learned from it, and later progress.
+        An exchange is the new turn, with the call that made it. If this raises, there
+        is no new turn and no new fact.
         """
-        limits.check_length(len(self.history.transcript))
-        exchange = self.reply(text, on_text)
-        on_turn(exchange)
-        self.history = self.history.with_learned(self.learn(on_progress))
-        on_learned(self.history.exchanges[-1])
-        self.refresh_if_due(on_progress)
+        self.reply(text, on_text)
+        self.learn()
+        self.refresh_if_due()
         return self.history.exchanges[-1]
+
+    # Build the context, ask the model, and append the turn.
 
     def reply(
         self, text: str, on_text: OnText = ignore, context: Context | None = None
     ) -> Exchange:
-        """Build the context (unless one is given), ask the model, and append the turn."""
+        """In the notebook, this is `reply_to`."""
         limits.check_message(text)
-        while not context and self._needs_room(text):
-            if not self.refresh(text, cause=triggers.NO_ROOM):
-                break
-        # A copy, because a page may switch the settings meanwhile.
-        chat = replace(self)
-        selection = chat.select_facts(text)
-        context = context or chat.build_context(text, selection)
-        limits.check_size(context, chat.settings, chat.responder)
+        limits.check_length(len(self.history.exchanges))
+        if not context:
+            self._make_room_for(text)
+        chat = replace(
+            self
+        )  # A copy, because a page may change the settings meanwhile.
+
+        facts = chat.select_facts(text)
+        context = context or chat.build_context(text, facts)
+        limits.check_size(context, chat.settings, chat.responder)  # It is never cut.
         call = self.ask(context, on_text, is_new_turn=True)
-        self.history = self.history.with_turn(call, chat.settings, selection)
+        self.history = self.history.with_turn(call, chat.settings, facts)
         return self.history.exchanges[-1]
 
-    def build_context(
-        self, question: str = "", selection: Selection | None = None
-    ) -> Context:
-        """Everything that the model would be sent with this question."""
-        settings, history, model = self.settings, self.history, self.responder
-        always = "Sent with every request."
-        instructions = Note.instructing(settings.instructions, why=always)
-        facts = (selection or self.select_facts(question)).as_notes()
-        notes = (instructions, *facts, *history.task.as_notes())
-        extras = Extras(
-            model_limit=model.room,
-            can_unseal=model.can_compact,
-            find_embed=self.find_embed,
-        )
-        context = Context(notes, (), question, model.counter, extras=extras)
-        strategy = strategy_of(settings)
-        return strategy.add_past(context, history.transcript, history.summary, settings)
-
-    def stored_facts(self) -> Facts:
-        return self.store.load() if self.settings.long_term else ()
-
     def select_facts(self, question: str) -> Selection:
-        facts = current(self.stored_facts(), self.clock())
+        """Every saved fact while they are few, and then those that match the question.
+
+        In the notebook, this is `recall`.
+        """
+        facts = current(self.stored_facts(), self.clock())  # Some may have expired.
         choice, counter = self.settings.send_facts, self.responder.counter
         return select(facts, question, choice, counter, self.find_embed)
+
+    def stored_facts(self) -> Facts:
+        """In the notebook, this is `load`."""
+        return self.store.load() if self.settings.long_term else ()
+
+    def build_context(
+        self, question: str = "", facts: Selection | None = None
+    ) -> Context:
+        """Everything that the model would be sent with this question."""
+        settings, history = self.settings, self.history
+        notes = (
+            Note.instructing(settings.instructions, why="Sent with every request."),
+            *(facts or self.select_facts(question)).as_notes(),
+            *history.task.as_notes(),  # Only a chat that has used /task has any.
+        )
+        context = Context(notes, (), question, self.responder.counter)
+
+        # This calls the strategy that the settings name, such as `trim`.
+        return add_past(
+            context,
+            history.transcript,
+            history.summary,
+            settings,
+            self.responder,
+            self.find_embed,
+        )
 
     def ask(
         self, context: Context, on_text: OnText = ignore, *, is_new_turn: bool = False
     ) -> Call:
         """Call the model. The call is kept, even if it fails, so it can be inspected."""
         turn_id = len(self.history.transcript) + (1 if is_new_turn else 0)
-        call = call_model(self.responder, context, on_text)
+        call = call_model(self.responder, context, on_text, self.caller)
         self.history = self.history.with_call(turn_id, call)
         if call.error:
             raise LabError(call.error)
         return call
 
-    def learn(self, on_progress: OnText = ignore) -> Learned:
-        """Store the facts of the last message. If that fails, the result says why."""
-        is_read_only = isinstance(self.store, Snapshot)
-        if is_read_only or not self.settings.long_term:
-            return Learned()
-        *earlier, last = self.history.transcript[-2:]
-        said = Said(last.question)
-        if earlier:
-            said = Said(last.question, earlier[0].question, earlier[0].reply)
-        asking = Asking(self.responder, self.find_embed, on_progress)
-        return learning.learn(said, self.store, self.settings, asking, self.clock())
+    # Learn facts.
+
+    def learn(self) -> Learned:
+        """The model picks the lasting facts out of the last message.
+
+        Each goes through `remember` in facts.py, and then the store is written. If that
+        fails, the turn stays, and the result says why.
+        """
+        learned = Learned()
+        if self.settings.long_term and not isinstance(self.store, Snapshot):
+            # A short answer, such as "Leeds", is read with the turn before it.
+            said = Said.last_in(self.history.transcript)
+            asking = Asking(self.responder, self.find_embed, self.caller)
+            learned = learning.learn(
+                said, self.store, self.settings, asking, self.clock()
+            )
+        self.history = self.history.with_learned(learned)
+        return learned
+
+    # Refresh the summary.
+
+    def refresh_if_due(self) -> None:
+        """That is every few turns, as `settings.refresh_every` says."""
+        try:
+            if self.waiting() and (cause := self.why_refresh(self.build_context())):
+                self.refresh(cause=cause)
+        except LabError as error:  # The turn is in the chat already, so we only warn.
+            self.history = replace(self.history, warning=f"{NOT_REFRESHED} {error}")
 
     def waiting(self, question: str = "") -> Transcript:
         """The turns that have left the window, and are not yet in the summary."""
         if not strategy_of(self.settings).has_summary:
-            return self.history.transcript[:0]
+            return ()
         return self.build_context(question).turns_from("waiting")
 
-    def refresh_if_due(self, on_progress: OnText = ignore) -> None:
-        """The turn is already in the chat, so a failure here is only a warning."""
+    def refresh(
+        self, question: str = "", cause: str = "you switched to summarize"
+    ) -> bool:
+        """Ask the model for new notes, from the old ones and the waiting turns.
+
+        It returns whether that was done. In the notebook, this is `summarize`.
+        """
+        waiting = self.waiting(question)
+        if not waiting:
+            return False
+
+        def ask(context: Context) -> Call:
+            first = self.history.summary.covers + 1
+            self.caller.on_progress(f"Summarizing turn {first} of {waiting[-1].id}")
+            return self.ask(context)
+
+        before, old = self.build_context(), self.history.summary
+        summarize = summarizer_of(self.settings)
         try:
-            if self.waiting() and (cause := self.why_refresh(self.build_context())):
-                self.refresh(on_progress=on_progress, cause=cause)
-        except LabError as error:
+            # A long text is read in parts, and each part gives a newer summary.
+            for new in summarize(old, waiting, self.settings, self.responder, ask):
+                self.history = self.history.with_summary(new)
+            after = self.build_context()
+        except LabError as error:  # The turns go on waiting, so nothing is lost.
             self.history = replace(self.history, warning=f"{NOT_REFRESHED} {error}")
+            return False
+
+        saving = Compaction.between(before, after, cause, len(self.history.transcript))
+        self.history = self.history.with_compaction(saving)  # For the picture to show.
+        return True
+
+    # That was a whole turn, and you can stop here. The rest is for the app's controls.
+
+    def __post_init__(self) -> None:
+        strategy_of(self.settings)  # This refuses a name that is not a strategy.
 
     def why_refresh(self, coming: Context) -> str:
         """Why it is time for a refresh, given the next request, or "" if it is not."""
@@ -169,35 +218,11 @@ class Conversation:
             new_phase=history.task.phase != history.refreshed_in,
         )
 
-    def refresh(
-        self,
-        question: str = "",
-        on_progress: OnText = ignore,
-        cause: str = "you switched to summarize",
-    ) -> bool:
-        """Fold the waiting turns into the summary, and return whether that was done."""
-        waiting = self.waiting(question)
-        if not waiting:
-            return False
-
-        def ask_for_summary(context: Context) -> Call:
-            first = self.history.summary.covers + 1
-            on_progress(f"Summarizing turn {first} of {waiting[-1].id}")
-            return self.ask(context)
-
-        before, old = self.build_context(), self.history.summary
-        settings, model = self.settings, self.responder
-        summarize = strategy_of(settings).make_summaries
-        try:
-            for new in summarize(old, waiting, settings, model, ask_for_summary):
-                self.history = self.history.with_summary(new)
-            after = self.build_context()
-        except LabError as error:  # The turns go on waiting, so nothing is lost.
-            self.history = replace(self.history, warning=f"{NOT_REFRESHED} {error}")
-            return False
-        done = Compaction.between(before, after, cause, len(self.history.transcript))
-        self.history = self.history.with_compaction(done)
-        return True
+    def _make_room_for(self, question: str) -> None:
+        """If the waiting turns would not fit, they are summarized early."""
+        while self._needs_room(question):
+            if not self.refresh(question, cause=triggers.NO_ROOM):
+                break
 
     def _needs_room(self, question: str) -> bool:
         if not self.waiting(question):
@@ -222,17 +247,19 @@ class Conversation:
 
     def switch(self, settings: Settings) -> bool:
         """Change the settings. Returns whether a refresh should follow."""
-        before, after = strategy_of(self.settings), strategy_of(settings)
+        needs_refresh = starts_summarizing(self.settings, settings)
         self.settings = settings
-        if before.has_summary and before.make_summaries is after.make_summaries:
-            return False
-        return after.has_summary
+        return needs_refresh
 
     def use(
-        self, responder: Responder | None = None, store: Store | None = None
+        self,
+        responder: Responder | None = None,
+        store: Store | None = None,
+        caller: Caller | None = None,
     ) -> None:
         self.responder = responder or self.responder
         self.store = store or self.store
+        self.caller = caller or self.caller
 
     def restore(self, history: History, settings: Settings | None = None) -> None:
         """Carry on from another past, such as a saved one. This calls no model."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from memory.parts import Block
+from memory.context import Block
 
 # Okabe and Ito's palette, whose colours stay apart under the common kinds of colour
 # blindness, and a few more for the rarer blocks. A label always goes with the colour.
@@ -23,6 +23,20 @@ COLOURS = {
     "document": "#aa4499",
     "question": "#0072b2",
 }
+# In a chart, a strategy has the colour of what it typically sends.
+_OF_STRATEGIES = {
+    "none": "instructions",
+    "full": "question",
+    "trim": "window",
+    "summarize": "summary",
+    "retrieve": "retrieved",
+    "hosted": "compacted",
+    "mine": "notes",
+}
+
+
+def colour_of(strategy: str) -> str:
+    return COLOURS[_OF_STRATEGIES.get(strategy, "state")]
 
 
 def request_html(blocks: Iterable[Block]) -> str:

@@ -14,7 +14,7 @@ from memory.settings import Settings
 from memory.short_term.summary import Summary
 from memory.short_term.task import Task
 from memory.short_term.triggers import Compaction
-from memory.transcript import Transcript, Turn, turn_of
+from memory.transcript import Turn, turn_of
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class History:
-    transcript: Transcript = field(default_factory=Log)
+    transcript: Log[Turn] = field(default_factory=Log)
     exchanges: Log[Exchange] = field(default_factory=Log)
     summaries: Log[Summary] = field(default_factory=Log)
     calls: Log[LoggedCall] = field(default_factory=Log)
@@ -151,7 +151,7 @@ class History:
 
     def with_learned(self, learned: Learned) -> "History":
         """Note what the last message did to the store, and the calls that it took."""
-        history = self.with_last(learned=learned)
+        history = self.with_last(learned=learned) if self.exchanges else self
         for call in learned.calls:
             history = history.with_call(len(self.transcript), call)
         return history

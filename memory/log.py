@@ -86,7 +86,7 @@ class Log(Sequence[T]):
         return len(self._places)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Log) or len(self) != len(other):
+        if not isinstance(other, Log | tuple | list) or len(self) != len(other):
             return False
         return list(self) == list(other)
 
@@ -95,3 +95,8 @@ class Log(Sequence[T]):
 
     def __repr__(self) -> str:
         return f"Log({list(self)!r})"
+
+
+def as_log(items: Iterable[T]) -> Log[T]:
+    """One that is a log already goes on sharing its list."""
+    return items if isinstance(items, Log) else Log(items)

@@ -8,6 +8,7 @@ from memory.activities.course.challenges import scoring
 from memory.activities.course.marking import Tomorrow
 from memory.context import Context
 from memory.conversation import Conversation
+from memory.labs import lessons as labs
 from memory.long_term import store
 from memory.models.responder import Responder
 from memory.runtime.jobs import Live
@@ -54,13 +55,13 @@ def pile_for(statement: str) -> None:
 def review_case(**fields: object) -> None:
     """It takes the fields of a lesson's case cell."""
     cell = cells.CaseRun.model_validate({"title": "Review", **fields})
-    print(results.run(cell).result)
+    print(labs.run(cell).result)
 
 
 def ask_the_log(question: str, phrase: str, **settings: object) -> Context:
     cell = cells.Logged(title="Log", ask=question, trace=phrase, settings=settings)
-    print(results.run(cell).result)
-    return running.ask_the_log(cell)
+    print(labs.run(cell).result)
+    return labs.ask_the_log(cell)
 
 
 def come_back_tomorrow(

@@ -1,7 +1,7 @@
 """What the app itself says to a model in a chat.
 
 The judge's prompts are in `long_term/extraction/questions.py`, and the case review's in
-`activities/case_review/prompts.py`.
+`labs/case_review/prompts.py`.
 
 They are short, because on a CPU the local model takes about a second to read each line.
 `python -m benchmarks.improvised` measures the effect of changing them.

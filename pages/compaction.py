@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from memory.activities.case_review import keeping
-from memory.activities.case_review.case import load_cases
-from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.errors import LabError
+from memory.labs.case_review import keeping
+from memory.labs.case_review.case import load_cases
+from memory.labs.case_review.runner import Plan, ReviewRunner
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
 from pages.panels.markup import alert, show
@@ -16,10 +16,10 @@ from pages.shell import header, layout, responder, state
 
 page = header.begin("compaction")
 VIEWS: dict[str, Callable[[ReviewRunner], None]] = {
-    "Compaction: this run": partial(reviewing.compactions, page),
-    "Memory: the next run": memo.tips,
-    "Memo: the record": memo.memo,
-    "Workspace": reviewing.case_files,
+    "What it kept": partial(reviewing.compactions, page),
+    "Its tips": memo.tips,
+    "Its memo": memo.memo,
+    "Its files": reviewing.case_files,
 }
 cases, mistakes = load_cases(page.workspace.config.home)
 answering = page.workspace.responder

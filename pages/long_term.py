@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pages.panels import chat, controls, facts
-from pages.panels.controls import resets
 from pages.panels.long_term.editor import editor
 from pages.panels.picturing.live import LivePicture
 from pages.panels.playing import tomorrow_button
+from pages.panels.resets import resets
 from pages.shell import header, layout
 
 SUGGESTIONS = (

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from memory.activities.replay import keeping
-from memory.activities.replay.player import Player
 from memory.errors import StrategyFailed
+from memory.labs.replay import keeping
+from memory.labs.replay.player import Player
 from pages.panels import widgets
 from pages.panels.markup import alert, show
 from pages.panels.replay import replaying, scrubbing, sweeping

@@ -7,19 +7,20 @@ from memory.activities.room.board import Board
 from memory.errors import LabError
 from memory.runtime.classroom.roll import Roll
 from pages.panels import widgets
-from pages.panels.markup import alert, said, show, tag
-from pages.panels.room import asking, joining, results
+from pages.panels.markup import alert, bare, said, show, tag
+from pages.panels.room import asking, joining, progress, strategies
 from pages.shell import header, layout, responder, state
 
 VIEWS = {
     "Join": joining.view,
     "Ask the room": asking.view,
-    "Progress": results.progress,
-    "Strategies": results.strategies,
+    "Progress": progress.view,
+    "Strategies": strategies.view,
 }
 NO_ENTRY = {
-    "alone": "No class is running. Start one with <code>python run.py --class</code>, "
-    "and open the link that it marks as yours.",
+    "alone": "No class is running. Start one with "
+    + bare("code", "python run.py --class")
+    + ", and open the link that it marks as yours.",
     "student": "This page is for your instructor, whose terminal prints its link.",
 }
 

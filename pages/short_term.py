@@ -4,9 +4,10 @@ import streamlit as st
 
 from memory.runtime.jobs import View
 from memory.runtime.script import load_script
-from memory.short_term.strategies import strategy_of
+from memory.short_term.chosen import strategy_of
 from pages.panels import chat, code_editor, controls, playing, widgets
 from pages.panels.picturing.live import LivePicture
+from pages.panels.resets import resets
 from pages.panels.summary import summary_tools
 from pages.shell import header, layout
 
@@ -31,7 +32,7 @@ with layout.toolbar("short_term"):
                 controls.strategy_options(lane)
                 controls.rare(lane)
                 widgets.figures_switch()
-    controls.resets(page.workspace)
+    resets(page.workspace)
 if (slot := layout.optional(demo)) and demo:
     with slot:
         playing.demo_player(page, demo)

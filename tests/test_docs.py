@@ -10,9 +10,9 @@ import pytest
 
 from memory.activities.course import results
 from memory.activities.course.loading import read_lesson
-from memory.activities.replay.loading import conversations_in
 from memory.cli.main import _parser, main
 from memory.config import Config
+from memory.labs.replay.loading import conversations_in
 from memory.runtime import commands
 from memory.settings import Settings
 from tests.support import ROOT

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from memory.errors import LabError
 from memory.long_term.file.fact_file import FactFile
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.chosen import ALL_STRATEGIES
 from tests.support.fakes import FAIL, Fake, chat_with, text_of
 
 windows = st.one_of(
@@ -20,7 +20,9 @@ windows = st.one_of(
 )
 changes = st.one_of(
     windows,
-    st.fixed_dictionaries({"strategy": st.sampled_from([*STRATEGIES, "summarize"])}),
+    st.fixed_dictionaries(
+        {"strategy": st.sampled_from([*ALL_STRATEGIES, "summarize"])}
+    ),
     st.fixed_dictionaries({"refresh_every": st.integers(1, 4)}),
     st.fixed_dictionaries({"max_tokens": st.sampled_from([None, 90, 250, 600])}),
 )

@@ -7,14 +7,17 @@ from typing import Any
 
 from memory.cli.terminal import aside, write
 from memory.config import load_config
-from memory.conversation import Conversation, OnTurn
+from memory.conversation import Conversation
 from memory.errors import LabError, StrategyFailed
+from memory.extras import extras_of
 from memory.history import Exchange
 from memory.long_term.facts import name_facts
 from memory.long_term.learning import Learned
+from memory.models.caller import ignore
 from memory.models.local import LocalResponder, catalog, sizes
 from memory.models.relevance import BY_KEYWORDS, NO_ROOM
-from memory.models.responder import OnText, Responder, ignore
+from memory.models.responder import OnText, Responder
+from memory.runtime.redo import OnTurn
 
 Result = dict[str, Any]  # What --json prints.
 
@@ -99,12 +102,12 @@ def what_was_learned(
 
 def _remarks(exchange: Exchange) -> Iterator[str]:
     context, warning = exchange.call.context, exchange.call.answer.warning
-    yield from filter(None, (context.extras.printed.rstrip(), warning))
+    yield from filter(None, (extras_of(context).printed.rstrip(), warning))
     keywords = "by keywords only, because the embedding model could not be fetched"
     retrieved = [note for note in context.notes if note.source == "retrieved"]
     if any(note.why == BY_KEYWORDS for note in retrieved):
         yield f"(Messages were retrieved {keywords}.)"
-    if context.extras.hits and not any(hit.sent for hit in context.extras.hits):
+    if extras_of(context).hits and not any(hit.sent for hit in extras_of(context).hits):
         yield f"({NO_ROOM})"
     if (scores := exchange.selection.scores) and not scores.by_meaning:
         yield f"(Facts were chosen {keywords}.)"

@@ -2,21 +2,23 @@
 
 import json
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from memory.cli.answering import Result, show_turn, wait_for_model, what_was_learned
 from memory.cli.saving import SavedChat
-from memory.cli.terminal import aside, is_a_strategy_file, lines, read_strategy, write
+from memory.cli.strategy_file import is_a_strategy_file, read_strategy
+from memory.cli.terminal import aside, lines, write
 from memory.config import load_config
-from memory.conversation import Conversation, OnTurn
+from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange
-from memory.long_term.forgetting import not_held, still_held
 from memory.long_term.learning import Learned
 from memory.long_term.store import Snapshot
 from memory.models.responder import OnText
 from memory.runtime import commands, read_ahead, redo, why
 from memory.runtime.commands import Command
+from memory.runtime.privacy import OneChat
+from memory.runtime.redo import OnTurn
 from memory.saving import copies
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
@@ -49,6 +51,25 @@ def chat(
             break
     terminal.finish()
     return int(terminal.failed and not sys.stdin.isatty())
+
+
+@dataclass
+class _ChatAndSessions(OneChat):
+    """A chat with no id is not saved, but the terminal's other sessions are."""
+
+    session: SavedChat | None
+
+    def audit(self, eraser: Eraser) -> list[Copy]:
+        saved = self.session or SavedChat(load_config())
+        return super().audit(eraser) + saved.copies(eraser)
+
+    def erase(self, eraser: Eraser) -> str:
+        copies.erase(found := super().audit(eraser))
+        saved = self.session or SavedChat(load_config())
+        found += saved.copies(eraser) + saved.erase(eraser)
+        if saved.problem and not self.session:
+            raise LabError(f"{_HALF_DONE['erase']} {saved.problem}")
+        return copies.report(eraser, found)
 
 
 class _Terminal:
@@ -89,7 +110,6 @@ class _Terminal:
     def _carry_out(self, command: Command) -> str:
         """The terminal can read a file, stream a reply, and see its other sessions."""
         chat, argument = self.chat, command.argument
-        is_valid = 0 < len(argument) <= commands.MAX_ARGUMENT_CHARACTERS
         match command.name:
             case "strategy" if is_a_strategy_file(argument):
                 code = read_strategy(argument)
@@ -98,71 +118,41 @@ class _Terminal:
             case "again" if chat.history.transcript:
                 show_turn(self._ask_again, chat, self.as_json, self._report)
                 return ""
-            case "forget" if is_valid:
-                values = commands.forget_now(chat.store, argument)
-                held = still_held(values, chat.store.load())
-                words = (f"Forgotten: {argument}.", held, self._survivors(values))
-                return " ".join(filter(None, words))
-            case "audit" if is_valid:
-                return commands.audited(command, self._copies)
-            case "erase" if is_valid:
-                return self._erase(commands.eraser_for(command))
-        return commands.run(command, chat)
+        return commands.run(command, chat, reach=self._reach)
 
     def _ask_again(self, on_text: OnText, on_turn: OnTurn) -> None:
         redo.ask_again(self.chat, on_text, on_turn=on_turn)
 
-    def _saved_things(self) -> SavedChat:
-        """A chat with no id is not saved, but the terminal's other sessions are."""
-        return self.session or SavedChat(load_config())
-
-    def _copies(self, eraser: Eraser) -> list[Copy]:
-        found = commands.copies_in(self.chat, eraser)
-        return found + self._saved_things().copies(eraser)
+    @property
+    def _reach(self) -> "_ChatAndSessions":
+        return _ChatAndSessions(self.chat, self.session)
 
     def _survivors(self, forgotten: tuple[str, ...]) -> str:
-        if not (phrases := not_held(forgotten, self.chat.store.load())):
-            return "Another saved fact has the same words."
-        return commands.survivors(self._copies(Eraser(phrases)))
-
-    def _erase(self, eraser: Eraser) -> str:
-        copies.erase(found := commands.copies_in(self.chat, eraser))
-        saved = self._saved_things()
-        found += saved.copies(eraser) + saved.erase(eraser)
-        if saved.problem and not self.session:
-            raise LabError(f"{_HALF_DONE['erase']} {saved.problem}")
-        return copies.report(eraser, found)
+        return self._reach.after_forgetting(forgotten, self.chat.store)
 
     def _send(self, line: str) -> None:
         def turn(on_text: OnText, on_turn: OnTurn) -> None:
-            if self.as_json:
-                learned = self._send_for_a_program(line, on_turn)
-            else:
-                learned = self.chat.send(line, on_text, on_turn=on_turn).learned
+            exchange = self.chat.reply(line, on_text)
+            learned = self._learn(exchange, on_turn)
+            self.chat.refresh_if_due()
             for remark in what_was_learned(learned, self._survivors):
                 aside(remark)
 
         show_turn(turn, self.chat, self.as_json, self._report)
 
-    def _send_for_a_program(self, line: str, on_turn: OnTurn) -> Learned:
+    def _learn(self, exchange: Exchange, on_turn: OnTurn) -> Learned:
         """A program may read the memory file as soon as it sees the turn's line.
 
-        So the line waits for the facts, though not for a summary.
+        So with --json the line waits for the facts, though not for a summary.
         """
-        unprinted: list[Exchange] = []
-
-        def hold(exchange: Exchange) -> None:
-            unprinted.append(exchange)
-            self._save()  # Learning takes a while, and a crash must not lose the turn.
-
-        def print_it(_: object = None) -> None:
-            while unprinted:
-                on_turn(unprinted.pop())
-
+        if not self.as_json:
+            on_turn(exchange)
+            return self.chat.learn()
+        self._save()  # Learning takes a while, and a crash must not lose the turn.
         try:
-            return self.chat.send(line, on_turn=hold, on_learned=print_it).learned
+            return self.chat.learn()
         finally:
-            print_it()  # Learning may have been interrupted.
+            on_turn(exchange)  # Learning may have been interrupted.
 
     def _command(self, command: Command) -> None:
         result: Result = {"command": command.name, "message": None, "error": None}

@@ -11,7 +11,8 @@ from typing import Any
 from memory.cli import classroom, replay, sandbox
 from memory.cli.chat import chat
 from memory.cli.saving import SavedChat
-from memory.cli.terminal import aside, is_a_strategy_file, read_strategy, write
+from memory.cli.strategy_file import is_a_strategy_file, read_strategy
+from memory.cli.terminal import aside, write
 from memory.config import PROVIDERS, Config, load_config
 from memory.conversation import Conversation
 from memory.errors import LabError, prefixed
@@ -26,7 +27,7 @@ from memory.runtime.script import WINDOW
 from memory.saving.journal import ChatState
 from memory.saving.session_store import TERMINAL
 from memory.settings import Settings
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.chosen import ALL_STRATEGIES
 
 _NUMBERS = {  # Each is a setting, and a flag.
     "max_turns": "the window, in turns (default: 2)",
@@ -91,7 +92,7 @@ def _parser(prog: str) -> argparse.ArgumentParser:
 
 def _add_chat_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    past = f"what to send of the past: {', '.join(STRATEGIES)} (default: trim)"
+    past = f"what to send of the past: {', '.join(ALL_STRATEGIES)} (default: trim)"
     add("--strategy", type=_strategy, metavar="NAME | FILE.py", help=past)
     for name, about in _NUMBERS.items():
         add(f"--{name.replace('_', '-')}", type=int, metavar="N", help=about)
@@ -106,8 +107,8 @@ def _add_chat_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _strategy(name: str) -> str:
-    if name not in STRATEGIES and not is_a_strategy_file(name):
-        choices = f"choose from {', '.join(STRATEGIES)}, FILE.py"
+    if name not in ALL_STRATEGIES and not is_a_strategy_file(name):
+        choices = f"choose from {', '.join(ALL_STRATEGIES)}, FILE.py"
         raise argparse.ArgumentTypeError(f"invalid choice: {name!r} ({choices})")
     return name
 

@@ -5,15 +5,17 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from memory.activities.replay import sweep
-from memory.activities.replay.loading import MAX_BYTES, Choice, conversations_in
-from memory.activities.replay.recording import Question, Recording
+from memory.activities.insight.evidence import unsent
 from memory.cli.answering import answer, wait_for_model
 from memory.cli.terminal import aside, write
 from memory.conversation import Conversation
 from memory.errors import LabError, prefixed
 from memory.history import History
-from memory.models.responder import ignore
+from memory.labs.replay import sweep
+from memory.labs.replay.loading import MAX_BYTES, conversations_in
+from memory.labs.replay.recognising import Choice
+from memory.labs.replay.recording import Question, Recording
+from memory.models.caller import ignore
 from memory.short_term.summarizer import calls_needed
 from memory.short_term.summary import Summary
 
@@ -94,7 +96,7 @@ def _ask(
         contexts = [logged.call.context for logged in fork.history.calls]
         asked = [context for context in contexts if context.purpose == "reply"]
         if asked:  # A question that was refused is no miss of the strategy's.
-            sent = not sweep.unsent(asked[-1], *question.evidence)
+            sent = not unsent(asked[-1], *question.evidence)
     if as_json:
         result |= {"question": question.text, "evidence_sent": sent}
         print(json.dumps(result), flush=True)

@@ -8,10 +8,10 @@ import asyncio
 import importlib.util
 from pathlib import Path
 
-from memory.activities.case_review.case import load_cases
 from memory.cli.terminal import aside, write
 from memory.config import load_config
 from memory.errors import LabError
+from memory.labs.case_review.case import load_cases
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         raise LabError("\n".join([wrong, *mistakes]))
     if args.tokens < 1000:
         raise LabError("--tokens must be 1,000 or more, which is the server's least.")
-    from memory.cli import sandbox_agent
+    from memory.labs import sandbox_agent
 
     case, folder = cases[args.case], args.folder
     plan = sandbox_agent.Plan(config, case, folder, args.trigger, args.tokens)

@@ -1,12 +1,10 @@
-"""Lines in from a keyboard or a pipe, a strategy from a file, and text out."""
+"""Lines in from a keyboard or a pipe, and text out."""
 
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-from memory.errors import LabError, prefixed
-from memory.short_term.limits import MAX_CODE_CHARACTERS
+from memory.errors import LabError
 from memory.text.decoding import decode
 
 
@@ -25,13 +23,13 @@ def lines() -> Iterator[str]:
         if number == 0 and is_wide:
             data += sys.stdin.buffer.read()
         try:
-            text = _text_of(data, f"Line {number + 1} of the input")
+            text = text_of(data, f"Line {number + 1} of the input")
             yield from (line for line in text.split("\n") if line.strip())
         except LabError:  # Such a line is refused as a message, and the chat goes on.
             yield data.decode("utf-8", "surrogateescape").strip()
 
 
-def _text_of(data: bytes, name: str) -> str:
+def text_of(data: bytes, name: str) -> str:
     text, _, doubt = decode(data)
     if doubt:
         aside(f"{name}: {doubt}")
@@ -49,20 +47,3 @@ def aside(text: str) -> None:
 def _printable(text: str) -> str:
     """Text stays text: an escape character in a reply must not steer the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
-
-
-def is_a_strategy_file(name: str) -> bool:
-    return name.strip("\"'").lower().endswith(".py")
-
-
-def read_strategy(name: str) -> str:
-    path = Path(name.strip("\"'")).expanduser()
-    with prefixed(f"{path}:"), path.open("rb") as file:
-        data = file.read(4 * MAX_CODE_CHARACTERS + 5)  # UTF-32, and its mark.
-        is_whole = len(data) < 4 * MAX_CODE_CHARACTERS + 5
-        code = _text_of(data, str(path)) if is_whole else None
-    if code is None or len(code) > MAX_CODE_CHARACTERS:
-        raise LabError(f"{path} is over {MAX_CODE_CHARACTERS:,} characters.")
-    if not code.strip():
-        raise LabError(f"{path} is empty. It needs: def choose(turns, question):")
-    return code

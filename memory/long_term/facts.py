@@ -1,16 +1,17 @@
-"""A fact, and how it is remembered, corrected and retracted."""
+"""A saved fact, and how it is remembered, corrected and retracted.
+
+In the notebook, the facts are the dict in `memory.json`, and `remember` sets a key in it.
+Here each one is a record, so that it also says where it came from, and when.
+"""
 
 import json
-import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from memory.long_term import dates
 from memory.long_term.keys import canonical, kind_of
-from memory.text.words import is_plural
 
 
 @dataclass(frozen=True)
@@ -61,54 +62,9 @@ class Fact:
     @property
     def is_one_of_many(self) -> bool:
         """Whether another value for its key goes beside it, and not in its place."""
+        # A person has one name, and may have several allergies.
         is_sentence = self.type == "statement" or self.key == "memory"
         return is_sentence or kind_of(self.key).many
-
-    @property
-    def sentence(self) -> str:
-        """The fact as the model reads it.
-
-        Given a bare "name: Bo", a small model may take the name for its own.
-        """
-        if self.key == "memory":  # From another product, and a sentence already.
-            return self.value_text
-        if self.type == "statement" or self._is_dated:
-            return self._as_said()
-        if self.type == "note":
-            return f"The user asked you to keep this {self.line}"
-        value = self.value_text.removesuffix(".")
-        if self.words and " " in value and self.key != "name":
-            # The user's own phrase, such as "gave up rowing", may not fit after "is".
-            return f"The user's {self.label}: {value}."
-        verb = "include" if is_plural(self.label) else "is"
-        return f"The user's {self.label} {verb} {value}."
-
-    @property
-    def _is_dated(self) -> bool:
-        if self.type == "note":
-            return "date" in self.extra
-        has_a_day = "date" in self.extra or dates.depends_on_the_day(self.value_text)
-        return bool(self.words) and has_a_day
-
-    def _as_said(self) -> str:
-        """A word like "tomorrow" needs the day on which it was said.
-
-        There are no quotation marks, because a small model that sees them puts its own
-        replies in them too.
-        """
-        said = as_text(self.value)
-        who = "The user"
-        if self.timestamp and ("date" in self.extra or dates.depends_on_the_day(said)):
-            who = f"On {dates.spelt(self.timestamp)} the user"
-        is_first_person = re.search(r"(?i)\b(?:i|im|ive|my|we|our)\b", said)
-        is_clear = is_first_person or self.key in ("note", "name")
-        about = "" if is_clear else f" ({self.label})"
-        for name, value in self.extra.items():
-            said += f" ({name}: {dates.spelt(as_text(value))})"
-        # A small model takes the name for its own. The words may also deny a name.
-        if self.key == "name":
-            said += " (That is about the user's name.)"
-        return f"{who} said{about}: {said}"
 
 
 Facts = tuple[Fact, ...]
@@ -137,6 +93,7 @@ def remember(
     >>> [fact.line for fact in facts]
     ['city: Porto', 'allergy: nuts', 'allergy: kiwi']
     """
+    # `another` adds a value beside the others. `replaces` names the value that has ended.
     same_key = [fact for fact in facts if fact.has_key(new.key)]
     for old in same_key:
         # A repeat. If the old one had expired, it holds again.

@@ -133,7 +133,7 @@ def learn(
             learned = _staged(learned, found, stored, settings, now)
         except LabError as error:  # What is forgotten by name needs no model.
             learned = replace(learned, warning=f"{NOT_LEARNED} {error}")
-        asking.on_progress("")  # A last chance for the caller to give up.
+        asking.caller.on_progress("")  # A last chance for the caller to give up.
         if learned != Learned():
             learned = replace(learned, id=token_hex(4))
         learned.commit(store, now)

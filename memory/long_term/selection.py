@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from memory import prompts
-from memory.context import as_data
+from memory.context import Note, as_data
 from memory.long_term.facts import Fact, Facts
 from memory.long_term.keys import is_a_name, kind_of
+from memory.long_term.wording import as_sentence
 from memory.models.relevance import BY_KEYWORDS, BY_MEANING, FindEmbed, Scores, score
-from memory.parts import Note, TokenCounter
-from memory.settings import FactChoice
+from memory.more_settings import FactChoice
+from memory.tokens import TokenCounter
 
 MAX_FACT_TOKENS = 400
 MAX_RELEVANT = 10
@@ -30,7 +31,7 @@ class Selection:
         """What a user stored is sent as data, and never as an instruction."""
         if not self.sent:
             return []
-        data = as_data(prompts.FACTS_HEADING, (fact.sentence for fact in self.sent))
+        data = as_data(prompts.FACTS_HEADING, (as_sentence(fact) for fact in self.sent))
         label = f"facts, {len(self.sent):,} of {len(self.stored):,}"
         return [Note("facts", label, self.why, data)]
 
@@ -96,7 +97,9 @@ def _within_budget(facts: Facts, counter: TokenCounter) -> Facts:
     kept, left = [], MAX_FACT_TOKENS
     # More could never fit, and measuring thousands is slow.
     for fact in facts[:MAX_FACT_TOKENS]:
-        tokens = counter.text(fact.sentence) + 2  # With its bullet and its line end.
+        tokens = (
+            counter.text(as_sentence(fact)) + 2
+        )  # With its bullet and its line end.
         if tokens <= left:
             kept.append(fact)
             left -= tokens

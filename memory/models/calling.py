@@ -1,21 +1,12 @@
 """Call a model, and keep a record of the call, even of one that is stopped half way."""
 
 import time
-from collections.abc import Callable
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from memory.context import Context
 from memory.errors import Billed, LabError
-from memory.models.responder import (
-    Answer,
-    Call,
-    OnText,
-    Responder,
-    Usage,
-    ignore,
-    new_call_id,
-)
+from memory.models.caller import ANYONE, Caller, ignore
+from memory.models.responder import Answer, Call, OnText, Responder, Usage, new_call_id
 
 STOPPED = "It was stopped. The model had read the request, so it is counted."
 EMPTY = "The model sent an empty answer. Try again, or reword the message."
@@ -56,20 +47,21 @@ class Underway:
         )
 
 
-# A worker sets this, and so hears of every call that its job makes.
-watched: ContextVar[Callable[[Underway], None]] = ContextVar("watched", default=ignore)
-
-
-def ask(responder: Responder, context: Context, on_text: OnText = ignore) -> Call:
+def ask(
+    responder: Responder,
+    context: Context,
+    on_text: OnText = ignore,
+    caller: Caller = ANYONE,
+) -> Call:
     """A failure comes back as `Call.error`, because it is worth inspecting too."""
-    watched.get()(underway := Underway(responder, context))
+    caller.on_call(underway := Underway(responder, context))
 
     def receive(piece: str) -> None:
         underway.receive(piece)
         on_text(piece)
 
     try:
-        answer = responder.answer(context, receive)
+        answer = responder.answer(context, receive, caller)
         error = "" if answer.text.strip() else EMPTY
     except Billed as failure:
         billed = Usage(failure.input_tokens, failure.output_tokens)

@@ -8,7 +8,7 @@ import math
 import re
 
 from memory.models.caches import cached
-from memory.parts import TokenCounter
+from memory.tokens import TokenCounter
 
 # Each kind of text, and how many of its characters make a token.
 _KINDS = (

@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 Work = Callable[[], None]
@@ -21,17 +20,14 @@ PATIENCE = 20
 # A step of idle work cannot be stopped, and one request often follows another at once.
 # So idle work begins only when there has been no request for this many seconds.
 QUIET = 1.0
-# Whose request this thread is making, and whether a person is waiting for it.
-asker: ContextVar[str] = ContextVar("asker", default="")
-is_awaited: ContextVar[Callable[[], bool]] = ContextVar("awaited", default=lambda: True)
 
 
 @dataclass(eq=False)
 class Request:
     work: Work
     share: float = 0  # How much of the model's cache it needs, from 0 to 1.
-    asker: str = field(default_factory=asker.get)
-    is_awaited: Callable[[], bool] = field(default_factory=is_awaited.get)
+    asker: str = ""
+    is_awaited: Callable[[], bool] = lambda: True
     since: float = field(default_factory=time.monotonic)
     round: int = 0  # Each asker has one request in a round.
 

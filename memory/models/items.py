@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from memory.transcript import Message, Role
+from memory.imported import ImportedMessage
+from memory.transcript import Role
 
 Item = Mapping[str, Any]
 
@@ -35,19 +36,21 @@ def group_turns(items: Sequence[Item]) -> list[list[Item]]:
     return [list(items[start:end]) for start, end in pairwise(bounds)]
 
 
-def readable(item: Item) -> Message:
+def readable(item: Item) -> ImportedMessage:
     """The item in words, for counting and summarizing."""
     kind, id = str(item.get("type", "item")), str(item.get("call_id") or "")
     if "role" in item:
         role: Role = "user" if item["role"] == "user" else "assistant"
-        return Message(role, text_of(item.get("content")))
+        return ImportedMessage(role, text_of(item.get("content")))
     if "output" in item:
         words = f"(Tool result: {text_of(item['output'])})"
-        return Message("assistant", words, tool="result", call_id=id)
+        return ImportedMessage("assistant", words, tool="result", call_id=id)
     if "arguments" in item:
         words = f"(Called {item.get('name', 'a tool')} with {item['arguments']})"
-        return Message("assistant", words, tool="call", call_id=id)
-    return Message("assistant", f"({kind})", tool="call" if id else "", call_id=id)
+        return ImportedMessage("assistant", words, tool="call", call_id=id)
+    return ImportedMessage(
+        "assistant", f"({kind})", tool="call" if id else "", call_id=id
+    )
 
 
 def text_of(content: Any) -> str:

@@ -10,7 +10,8 @@ import openai
 from memory.config import Config
 from memory.context import Context
 from memory.errors import Billed, LabError
-from memory.extras import ANY_OBJECT
+from memory.extras import ANY_OBJECT, extras_of
+from memory.models.caller import ANYONE, Caller
 from memory.models.estimate import ESTIMATE
 from memory.models.openai_errors import (
     explain_exception,
@@ -71,7 +72,9 @@ class OpenAIResponder(Responder):
             return options | self._for_chat(context)
         return options | self._for_responses(context)
 
-    def answer(self, context: Context, on_text: OnText) -> Answer:
+    def answer(
+        self, context: Context, on_text: OnText, caller: Caller = ANYONE
+    ) -> Answer:
         try:
             if context.purpose == "compaction":
                 return self._compact(context)
@@ -94,8 +97,8 @@ class OpenAIResponder(Responder):
         if form := self._json_format(context):
             schema = _schema(context) if form == "json_schema" else {}
             options["text"] = {"format": {"type": form, **schema}}
-        if context.extras.tools:
-            tools = json.loads(context.extras.tools)
+        if extras_of(context).tools:
+            tools = json.loads(extras_of(context).tools)
             options["tools"] = [{"type": "function", **tool} for tool in tools]
         return options
 
@@ -110,17 +113,17 @@ class OpenAIResponder(Responder):
         if form := self._json_format(context):
             schema = {form: _schema(context)} if form == "json_schema" else {}
             options["response_format"] = {"type": form, **schema}
-        if context.extras.tools:
-            tools = json.loads(context.extras.tools)
+        if extras_of(context).tools:
+            tools = json.loads(extras_of(context).tools)
             options["tools"] = [{"type": "function", "function": t} for t in tools]
         return options | {"messages": None}
 
     def _json_format(self, context: Context) -> str:
         """The strictest way to ask for JSON that the server has not refused, if any."""
-        if not context.extras.schema:
+        if not extras_of(context).schema:
             return ""
         ways = ["json_schema", "json_object"]
-        if context.extras.schema == ANY_OBJECT:
+        if extras_of(context).schema == ANY_OBJECT:
             ways = ["json_object"]
         return next((way for way in ways if way not in self._refused_formats), "")
 
@@ -133,7 +136,7 @@ class OpenAIResponder(Responder):
         return min(self._config.max_output_tokens, left)
 
     def _has_small_cap(self, context: Context) -> bool:
-        is_judge = context.purpose == "extraction" and bool(context.extras.schema)
+        is_judge = context.purpose == "extraction" and bool(extras_of(context).schema)
         return is_judge and not self._judge_needs_room
 
     def _with_enough_room(self, context: Context, on_text: OnText) -> Answer:
@@ -156,7 +159,7 @@ class OpenAIResponder(Responder):
     def _uses_chat(self, context: Context) -> bool:
         if self._api != "auto":
             return self._api == "chat"
-        return bool(context.extras.schema) and self.about.needs_chat_for_schemas
+        return bool(extras_of(context).schema) and self.about.needs_chat_for_schemas
 
     def _in_any_format(self, context: Context, on_text: OnText) -> Answer:
         """Many models refuse a temperature, or a JSON schema that the prompt repeats."""
@@ -181,7 +184,7 @@ class OpenAIResponder(Responder):
         request = raw_request(context, self.options(context))
         received = streams.Received(on_text, request["model"])
         is_chat = "messages" in request
-        if is_chat and context.extras.sealed:
+        if is_chat and extras_of(context).sealed:
             raise LabError(
                 "This server cannot take the compacted item. Send the message again, "
                 "and the turns themselves will go in its place."
@@ -201,7 +204,7 @@ class OpenAIResponder(Responder):
         written = received.usage.output_tokens if received.usage else 0
         if not is_chat and written >= request["max_output_tokens"]:
             raise received.stop("max_output_tokens")
-        return received.answer(of_tools=bool(context.extras.tools))
+        return received.answer(of_tools=bool(extras_of(context).tools))
 
     def _fall_back(self, context: Context, on_text: OnText) -> Answer:
         self._api = "chat"
@@ -235,7 +238,7 @@ class OpenAIResponder(Responder):
 
 
 def _schema(context: Context) -> dict[str, Any]:
-    schema = json.loads(context.extras.schema)
+    schema = json.loads(extras_of(context).schema)
     return {"name": context.purpose, "strict": _is_closed(schema), "schema": schema}
 
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from memory.context import Context
+from memory.extras import extras_of
+from memory.models.caller import ANYONE, Caller
 from memory.models.estimate import ESTIMATE
 from memory.models.responder import Answer, OnText, Responder
 from memory.text.words import keywords, sentences
@@ -29,7 +31,9 @@ class QuoteResponder(Responder):
     def options(self, context: Context) -> dict[str, Any]:
         return {"model": "quote"}
 
-    def answer(self, context: Context, on_text: OnText) -> Answer:
+    def answer(
+        self, context: Context, on_text: OnText, caller: Caller = ANYONE
+    ) -> Answer:
         is_summary = context.purpose == "summary"
         text = keep_sentences(context.question) if is_summary else best_line(context)
         on_text(text)
@@ -54,8 +58,10 @@ def best_line(context: Context) -> str:
 
 def _lines(context: Context) -> list[str]:
     """What it may quote: notes and past messages, but not its own replies."""
-    if context.extras.attachment:  # The question is about that, and nothing else.
-        context = replace(context, notes=(context.extras.attachment,), spans=())
+    if attachment := extras_of(
+        context
+    ).attachment:  # The question is about that, and nothing else.
+        context = replace(context, notes=(attachment,), spans=())
     notes = [note.text for note in context.notes if note.source != "instructions"]
     lines = []
     for line in "\n".join(notes).split("\n"):

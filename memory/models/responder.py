@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from secrets import token_hex
 from typing import Any
 
-from memory.context import Context, Purpose
+from memory.context import Context, Note, Purpose
 from memory.errors import LabError
-from memory.extras import Extras
-from memory.parts import Note, TokenCounter
+from memory.extras import extras_of, with_extras
+from memory.models.caller import ANYONE, Caller
+from memory.tokens import TokenCounter
 
 OnText = Callable[[str], None]
 TAKEN_BACK = "It was taken back, so its words are gone. It is still counted."
@@ -72,7 +73,9 @@ class Responder(ABC):
     is_large = False  # It can be trusted to find a meaning in other words.
 
     @abstractmethod
-    def answer(self, context: Context, on_text: OnText) -> Answer:
+    def answer(
+        self, context: Context, on_text: OnText, caller: Caller = ANYONE
+    ) -> Answer:
         """Pass each piece to `on_text` as it comes. With no answer, raise LabError."""
 
     @abstractmethod
@@ -98,16 +101,21 @@ class Responder(ABC):
     ) -> Context:
         """A request that is not part of a chat, such as one for a summary."""
         notes = (Note.instructing(task, why="Sets the model's task."),)
-        extras = Extras(opening=opening if self.takes_opening else "")
-        return Context(notes, (), question, self.counter, purpose, extras)
+        context = Context(notes, (), question, self.counter, purpose)
+        return with_extras(context, opening=opening if self.takes_opening else "")
 
     def weigh(
-        self, context: Context, reply: str, places: Sequence[range], on_text: OnText
+        self,
+        context: Context,
+        reply: str,
+        places: Sequence[range],
+        on_text: OnText,
+        caller: Caller = ANYONE,
     ) -> list[Likelihood]:
         """For each word of `reply`, as the answer to this request. It needs `gives_odds`."""
         raise LabError(NO_ODDS)
 
-    def read_ahead(self, requests: Callable[[], list[Context]]) -> None:  # noqa: B027
+    def read_ahead(self, requests: Callable[[], list[Context]], lane: int = 0) -> None:  # noqa: B027
         """Requests like these are coming. A model with a cache can read them now."""
 
     def reading(self, context: Context) -> Reading | None:
@@ -157,19 +165,26 @@ class Wrapper(Responder):
     def place_in_queue(self) -> int:
         return self.real.place_in_queue
 
-    def answer(self, context: Context, on_text: OnText) -> Answer:
-        return self.real.answer(context, on_text)
+    def answer(
+        self, context: Context, on_text: OnText, caller: Caller = ANYONE
+    ) -> Answer:
+        return self.real.answer(context, on_text, caller)
 
     def weigh(
-        self, context: Context, reply: str, places: Sequence[range], on_text: OnText
+        self,
+        context: Context,
+        reply: str,
+        places: Sequence[range],
+        on_text: OnText,
+        caller: Caller = ANYONE,
     ) -> list[Likelihood]:
-        return self.real.weigh(context, reply, places, on_text)
+        return self.real.weigh(context, reply, places, on_text, caller)
 
     def options(self, context: Context) -> dict[str, Any]:
         return self.real.options(context)
 
-    def read_ahead(self, requests: Callable[[], list[Context]]) -> None:
-        self.real.read_ahead(requests)
+    def read_ahead(self, requests: Callable[[], list[Context]], lane: int = 0) -> None:
+        self.real.read_ahead(requests, lane)
 
     def reading(self, context: Context) -> Reading | None:
         return self.real.reading(context)
@@ -222,11 +237,7 @@ def raw_request(context: Context, options: dict[str, Any]) -> dict[str, Any]:
     if "messages" in options:
         return options | {"messages": context.as_json()}
     items = [{"type": "message", **message} for message in context.as_json()]
-    if context.extras.sealed:
+    if sealed := extras_of(context).sealed:
         after_system = int(bool(context.notes))
-        items[after_system:after_system] = json.loads(context.extras.sealed.items)
+        items[after_system:after_system] = json.loads(sealed.items)
     return options | {"input": items}
-
-
-def ignore(_: object) -> None:
-    """A callback for callers that only want the finished answer."""

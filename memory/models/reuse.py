@@ -7,20 +7,15 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Generator, Hashable
 from contextlib import closing
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 
 from memory.errors import LabError
-from memory.models.fair_queue import FairQueue, Request, asker
+from memory.models.caller import ANYONE, Caller
+from memory.models.fair_queue import FairQueue, Request
 from memory.models.responder import OnText
 
 Produce = Callable[[], Generator[str, None, None]]
-
-# Whether this thread's request has only our own words, as in a script. Any other is
-# never kept on disk. It is reused for its own user alone, or "reused" would tell
-# one student what another typed.
-is_public: ContextVar[bool] = ContextVar("is_public", default=False)
 
 
 @dataclass
@@ -40,25 +35,35 @@ class SharedAnswers:
         self.queue = FairQueue()
 
     def read(
-        self, key: Hashable, produce: Produce, on_text: OnText, share: float = 0
+        self,
+        key: Hashable,
+        produce: Produce,
+        on_text: OnText,
+        caller: Caller = ANYONE,
+        share: float = 0,
     ) -> tuple[list[str], bool]:
         """Stream the answer to `on_text`. Return its pieces, and if it was reused."""
-        key = (key, "" if is_public.get() else asker.get())
+        key = (key, "" if caller.is_public else caller.user)
         with self._changed:
             reused = key in self._jobs
             job = self._jobs.setdefault(key, _Job())
-            job.readers.append(asker.get())
+            job.readers.append(caller.user)
             self._jobs.move_to_end(key)
             if len(self._jobs) > self._max_answers:
                 self._jobs.popitem(last=False)
         if not reused:
-            job.request = Request(partial(self._compute, job, produce), share)
+            job.request = Request(
+                partial(self._compute, job, produce),
+                share,
+                caller.user,
+                caller.is_awaited,
+            )
             self.queue.submit(job.request)
         try:
             self._follow(job, on_text)
         finally:
             with self._changed:
-                job.readers.remove(asker.get())
+                job.readers.remove(caller.user)
                 unwanted = not job.readers and not job.done
                 if (unwanted or job.error) and self._jobs.get(key) is job:
                     del self._jobs[key]

@@ -20,9 +20,10 @@ from memory.runtime.fact_review import FactReview
 from memory.runtime.jobs import InHand, Job, Live, Outgoing, Round, View, until_ready
 from memory.runtime.script import WINDOW
 from memory.runtime.worker import Worker
-from memory.saving.copies import PLACES, RECORD, Copy
+from memory.saving.copies import RECORD, Copy
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState
+from memory.saving.kinds import KINDS
 from memory.saving.record import Action, Actions, Play
 from memory.settings import Settings
 
@@ -201,13 +202,13 @@ class Chat(Worker):
         for message in self.outbox:
             if eraser.finds(message.text):
                 clean = partial(setattr, message, "text", eraser.clean(message.text))
-                yield Copy(PLACES["unsent"], clean)
+                yield Copy(KINDS["unsent"].about, clean)
 
 
 def _summarize_waiting(lane: Conversation, live: Live) -> None:
     if lane.history.transcript:
         until_ready(lane, live)
-        lane.refresh(on_progress=live.set_status)
+        lane.refresh()
 
 
 def _following(own: Settings, before: Settings, after: Settings) -> Settings:

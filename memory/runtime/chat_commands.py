@@ -28,9 +28,8 @@ def _run(chat: Chat, command: Command, view: View, lanes: list[InHand]) -> str:
         turns.learn_now(chat, lanes)
 
     notices, targets = [], _targets(chat, command, view, lanes)
-    for lane, live in targets:
-        live.enter()
-        notices.append(commands.run(command, lane, live.set_status))
+    for lane, _ in targets:
+        notices.append(commands.run(command, lane))
     if command.name in _RECORDED and targets[0].chat is first:
         after_turn = len(first.history.transcript)
         chat.record(Action(after_turn, f"/{command.name}", command.argument))

@@ -1,33 +1,23 @@
 """The slash commands. The terminal, the web chat and the lessons all use `run`."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from urllib.parse import parse_qsl
 
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.long_term.extraction.forms import EVERYTHING
-from memory.long_term.facts import utc_now
-from memory.long_term.forgetting import names_for, not_held, still_held
-from memory.long_term.learning import forgetting_by_name
-from memory.long_term.store import Snapshot, Store
-from memory.models.responder import OnText, ignore
-from memory.runtime import links, redo, why
+from memory.runtime import links, privacy, redo, why
 from memory.runtime.overrides import override
-from memory.saving import copies, handoff
-from memory.saving.copies import Copy
-from memory.saving.erasing import Eraser, InsideWords
+from memory.saving import handoff
 from memory.settings import Settings
-from memory.short_term.strategies import STRATEGIES, strategy_of
+from memory.short_term.chosen import ALL_STRATEGIES, strategy_of
 from memory.short_term.summarizer import edited
 from memory.short_term.task import Task
 
 MAX_ARGUMENT_CHARACTERS = 5000
 HELP = f"""\
 /state           show what the model will see next
-/strategy NAME   switch to one of: {", ".join(STRATEGIES)}
+/strategy NAME   switch to one of: {", ".join(ALL_STRATEGIES)}
 /use NAME=VALUE  change a setting, as in /use max_turns=4
 /compact         summarize the waiting turns now
 /summary NOTES   replace the summary with your own notes, one on each line
@@ -67,7 +57,9 @@ def parse(line: str) -> Command | None:
     return Command(match[1].lower(), match[2] or "") if match else None
 
 
-def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> str:
+def run(
+    command: Command, chat: Conversation, reach: privacy.Reach | None = None
+) -> str:
     """Carry out a command, and say what happened."""
     if len(command.argument) > (limit := MAX_ARGUMENT_CHARACTERS):
         raise LabError(f"A command can have up to {limit:,} characters.")
@@ -78,39 +70,28 @@ def run(command: Command, chat: Conversation, on_progress: OnText = ignore) -> s
             return describe_next(chat)
         case Command("strategy" | "use", argument):
             if chat.switch(switched(chat.settings, command)):
-                chat.refresh(on_progress=on_progress)
+                chat.refresh()
             return f"{SWITCHES[command.name]} {argument}."
         case Command("compact"):
-            return compact(chat, on_progress)
+            return compact(chat)
         case Command("summary", notes):
             return edit_summary(chat, notes)
         case Command("undo"):
             return redo.describe(redo.take_back(chat, chat.store))
         case Command("again"):
-            return redo.ask_again(chat, on_progress=on_progress).turn.reply
+            return redo.ask_again(chat).turn.reply
         case Command("why", word):
             return str(why.explain_last(chat.responder, chat.history, word))
-        case Command("forget" | "erase" | "audit", ""):
-            example = "/forget diet, /audit vegetarian or /erase vegetarian"
-            raise LabError(f"Say what to {command.name}, as in {example}.")
-        case Command("forget", key):
-            values, left = forget_now(chat.store, key), chat.store.load()
-            found = copies_in(chat, Eraser(not_held(values, left)))
-            held = still_held(values, left)
-            copied = survivors(found) if found or not held else ""
-            return " ".join(filter(None, (f"Forgotten: {key}.", held, copied)))
-        case Command("audit"):
-            return audited(command, partial(copies_in, chat))
-        case Command("erase"):
-            eraser = eraser_for(command)
-            copies.erase(found := copies_in(chat, eraser))
-            return copies.report(eraser, found)
+        case Command(name, argument) if name in privacy.NAMES:
+            return privacy.run(
+                name, argument, chat.store, reach or privacy.OneChat(chat)
+            )
         case Command("task" | "set" | "note"):
-            return change_task(command, chat, on_progress)
+            return change_task(command, chat)
         case Command("escalate"):
-            return handoff.escalate(chat, on_progress)
+            return handoff.escalate(chat)
         case Command("close"):
-            return handoff.describe_offer(handoff.offer(chat, on_progress))
+            return handoff.describe_offer(handoff.offer(chat))
         case Command("keep", which):
             report = handoff.keep(chat, handoff.chosen_by(chat, which))
             chat.clear()
@@ -146,13 +127,13 @@ def describe_next(chat: Conversation) -> str:
     return "\n".join(lines)
 
 
-def compact(chat: Conversation, on_progress: OnText = ignore) -> str:
+def compact(chat: Conversation) -> str:
     if not strategy_of(chat.settings).has_summary:
         way_out = "Switch with /strategy summarize."
         raise LabError(f"Only the summarize strategy has a summary. {way_out}")
     if not chat.waiting():
         return "No turn is waiting for the summary."
-    chat.refresh(on_progress=on_progress, cause=ASKED_FOR)
+    chat.refresh(cause=ASKED_FOR)
     if chat.history.warning:
         raise LabError(chat.history.warning)
     last = chat.build_context().summarized
@@ -167,7 +148,7 @@ def edit_summary(chat: Conversation, notes: str) -> str:
     return "Your summary is saved."
 
 
-def change_task(command: Command, chat: Conversation, on_progress: OnText) -> str:
+def change_task(command: Command, chat: Conversation) -> str:
     task, words = chat.history.task, " ".join(command.argument.split())
     if not words:
         examples = "/task roof claim, /set phase review or /note Ask for photos"
@@ -181,59 +162,14 @@ def change_task(command: Command, chat: Conversation, on_progress: OnText) -> st
     else:  # With no "=" or ":", the first word is the key.
         key, _, value = words.partition(" ")
         task = task.with_value(key, value)
-    set_task(chat, task, on_progress)
+    set_task(chat, task)
     state, notes = "; ".join(task.state), "; ".join(task.scratchpad)
     return f"State: {state or 'empty'}. Scratchpad: {notes or 'empty'}."
 
 
-def set_task(chat: Conversation, task: Task, on_progress: OnText = ignore) -> None:
+def set_task(chat: Conversation, task: Task) -> None:
     task.check_size()
     is_new_phase = task.phase != chat.history.task.phase
     chat.restore(replace(chat.history, task=task))
     if is_new_phase and chat.settings.trigger == "phase":
-        chat.refresh_if_due(on_progress)
-
-
-def forget_now(store: Store, key: str) -> tuple[str, ...]:
-    """Erase a fact from the store, and return the values that it held."""
-    if isinstance(store, Snapshot):
-        raise LabError("This chat has no memory file. Start it with --memory FILE.")
-    name = EVERYTHING[0] if key.lower() == "everything" else key
-    staged = forgetting_by_name([name], store)
-    if not staged.erased:
-        listed = names_for(store.load()) or "none"
-        raise LabError(f"No stored fact matches “{key}”. You can forget: {listed}.")
-    staged.commit(store, utc_now())
-    return staged.erased
-
-
-def eraser_for(command: Command) -> Eraser:
-    """
-    >>> eraser = eraser_for(Command("erase", "“Ines Brandt” --code"))
-    >>> eraser.phrases, eraser.in_code
-    (('Ines Brandt',), True)
-    """
-    phrase = command.argument.removeprefix("--code ").removesuffix(" --code")
-    quoted = re.fullmatch(r"(?s)[\"'“‘„«](.+)[\"'”’“»]", phrase.strip())
-    return Eraser([quoted[1] if quoted else phrase], in_code=phrase != command.argument)
-
-
-def copies_in(chat: Conversation, eraser: Eraser) -> list[Copy]:
-    return [*copies.in_chat(eraser, chat), *copies.in_store(eraser, chat.store)]
-
-
-def audited(command: Command, find: Callable[[Eraser], list[Copy]]) -> str:
-    """An erase takes whole words only. A longer word is listed, and is left."""
-    whole = eraser_for(command)
-    found, longer = find(whole), InsideWords(whole.phrases)
-    if not (places := "; ".join(copies.places(find(longer)))):
-        return survivors(found)
-    words = ", ".join(f"“{word}”" for word in list(longer.found)[:5])
-    alone = survivors(found) if copies.places(found) else "It stands nowhere alone."
-    return f"{alone} It is part of {words}, which an erase leaves, in: {places}."
-
-
-def survivors(found: list[Copy]) -> str:
-    if places := "; ".join(copies.places(found)):
-        return f"It survives in: {places}. Use /erase PHRASE to erase it there too."
-    return "No copy survives."
+        chat.refresh_if_due()

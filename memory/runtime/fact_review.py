@@ -16,8 +16,9 @@ from memory.long_term.forgetting import not_held
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.store import Store
 from memory.saving.codec import Decoder, Encoder
-from memory.saving.copies import PLACES, Copy
+from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
+from memory.saving.kinds import KINDS
 from memory.saving.work import Work
 from memory.text.words import mentions
 from memory.transcript import Transcript
@@ -80,7 +81,7 @@ class FactReview:
     def copies(self, eraser: Eraser) -> Iterator[Copy]:
         if eraser.finds(self.held):
             clean = partial(setattr, self, "held", eraser.clean(self.held))
-            yield Copy(PLACES["held"], clean)
+            yield Copy(KINDS["held"].about, clean)
         for values in (self._forgotten, self._closed):  # The audit is a copy too.
             for value in filter(eraser.finds, list(values)):
                 yield Copy("", partial(values.pop, value, None))

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
+from memory.more_settings import typed_in
 from memory.runtime import links
 from memory.runtime.script import WINDOW
 from memory.runtime.workspace import Workspace
-from memory.settings import Settings, typed_in
+from memory.settings import Settings
 
 SET_ASIDE = "own settings"
 

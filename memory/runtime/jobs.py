@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from memory.context import Context
 from memory.conversation import Conversation
-from memory.models.calling import Underway, watched
+from memory.models.caller import Caller
+from memory.models.calling import Underway
 from memory.models.download import DOWNLOADS
-from memory.models.fair_queue import is_awaited
-from memory.models.local import slots
 from memory.news import News
 from memory.settings import Settings
 
@@ -67,11 +66,15 @@ class Live:
     calls: list[Underway] = field(default_factory=list)
     discarded: bool = False
 
-    def enter(self) -> None:
-        """From now on, this thread's calls to a model are this lane's."""
-        slots.lane.set(self.cache)
-        is_awaited.set(self.is_awaited)
-        watched.set(self._note_call)
+    @property
+    def caller(self) -> Caller:
+        """A conversation with this reports here."""
+        return Caller(
+            lane=self.cache,
+            is_awaited=self.is_awaited,
+            on_call=self._note_call,
+            on_progress=self.set_status,
+        )
 
     def begin_reply(self, question: str = "") -> None:
         """With no question, it is the last one again."""
@@ -124,7 +127,6 @@ class Job:
         if self.lane >= len(lanes):  # It was removed while this waited.
             return None
         chat, live = lanes[self.lane]
-        live.enter()
         return self.run(chat, live)
 
 

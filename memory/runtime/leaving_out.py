@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memory.context import Context
-from memory.parts import Source
-from memory.transcript import Turn, name_runs
+from memory.context import Context, Source
+from memory.extras import extras_of, with_extras
+from memory.text.turn_names import name_runs
+from memory.transcript import Turn
 
 _NAMES: dict[Source, str] = {
     "facts": "the saved facts",
@@ -41,7 +42,7 @@ def parts_of(request: Context) -> list[Part]:
     """All but the instructions and the question, in the order in which they are sent."""
     notes = (note for note in request.notes if note.source != "instructions")
     parts = [Part(note.source, note.text) for note in notes]
-    if sealed := request.extras.sealed:
+    if sealed := extras_of(request).sealed:
         parts.append(Part("compacted", sealed.items))
     for span in request.spans:
         parts += [Part.of_turns(span.source, [turn]) for turn in span.turns]
@@ -53,11 +54,12 @@ def without(request: Context, parts: Sequence[Part]) -> Context:
     turn_ids = {id for part in parts for id in part.turn_ids}
 
     notes = tuple(note for note in request.notes if note.source not in sources)
-    smaller = replace(request, notes=notes, spans=()).with_extras(
-        hits=() if "retrieved" in sources else request.extras.hits,
-        sealed=None if "compacted" in sources else request.extras.sealed,
+    smaller = with_extras(
+        replace(request, notes=notes, spans=()),
+        hits=() if "retrieved" in sources else extras_of(request).hits,
+        sealed=None if "compacted" in sources else extras_of(request).sealed,
     )
     for span in request.spans:
-        others = (turn for turn in span.turns if turn.id not in turn_ids)
+        others = [turn for turn in span.turns if turn.id not in turn_ids]
         smaller = smaller.with_turns(span.source, others, span.why)
     return smaller

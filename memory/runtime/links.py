@@ -17,7 +17,7 @@ _CARRIED = [name for name in asdict(Settings()) if name not in NEVER]
 def to_query(settings: Settings, prefix: str = "") -> dict[str, str]:
     """
     >>> to_query(Settings(max_turns=4, guard=False, facts_on_short_term=False))
-    {'strategy': 'trim', 'max_turns': '4', 'refresh_every': '2', 'guard': 'False'}
+    {'guard': 'False', 'strategy': 'trim', 'max_turns': '4', 'refresh_every': '2'}
     """
     usual, values = asdict(Settings()), asdict(settings)
     # A link that names no switch means this one to be off, unless it chooses facts.

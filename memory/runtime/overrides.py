@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from memory.errors import LabError, Mistake, inside
 from memory.settings import Settings
-from memory.short_term.strategies import strategy_of
+from memory.short_term.chosen import strategy_of
 
 
 def override(settings: Settings, values: Mapping[str, object]) -> Settings:

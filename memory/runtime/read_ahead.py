@@ -34,4 +34,4 @@ def next_request(chat: Conversation) -> None:
                 return [blank]
         return []
 
-    chat.responder.read_ahead(requests)
+    chat.responder.read_ahead(requests, chat.caller.lane)

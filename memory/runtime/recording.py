@@ -4,9 +4,10 @@ from dataclasses import asdict, replace
 from urllib.parse import urlencode
 
 from memory.history import History
+from memory.more_settings import TYPED
 from memory.runtime import links
 from memory.saving.record import Action, Actions
-from memory.settings import TYPED, Settings
+from memory.settings import Settings
 
 MAX_ACTIONS = 1000  # A demo has far fewer.
 # These are about the turn that they follow, and go when it is taken back.

@@ -1,16 +1,18 @@
 """Two ways to recover in front of a class: take the last turn back, or ask it again."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from memory.conversation import Conversation, OnTurn
+from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange, History, Replaced
 from memory.long_term.facts import name_facts
 from memory.long_term.ledger import Changes
 from memory.long_term.overruling import unlearn
 from memory.long_term.store import Store
-from memory.models.responder import OnText, ignore
+from memory.models.caller import ignore
+from memory.models.responder import OnText
 from memory.short_term.summary import Summary
 
 
@@ -46,16 +48,18 @@ def without_last_turn(history: History) -> History:
     return before.with_summary(Summary(earlier.covers, tuple(lines), watched=watched))
 
 
+OnTurn = Callable[[Exchange], None]
+
+
 def ask_again(
     chat: Conversation,
     on_text: OnText = ignore,
     *,
     on_turn: OnTurn = ignore,
-    on_progress: OnText = ignore,
 ) -> Exchange:
     new = replace_reply(chat, on_text)
     on_turn(new)
-    chat.refresh_if_due(on_progress)
+    chat.refresh_if_due()
     return new
 
 
@@ -70,7 +74,7 @@ def replace_reply(chat: Conversation, on_text: OnText = ignore) -> Exchange:
     fork = chat.fork(history=before)
     try:
         if needs_summary:
-            fork.refresh(question, lambda _: on_text(""), cause="you asked again")
+            fork.refresh(question, cause="you asked again")
         fork.reply(question, on_text)
     finally:
         chat.restore(replace(now, calls=fork.history.calls))

@@ -26,7 +26,6 @@ def side_by_side(lanes: list[InHand], store: Store, step: Step) -> list[Outcome]
 
     def work(number: int) -> None:
         live = lanes[number].live
-        live.enter()
         try:
             step(forks[number], live)
         except LabError as error:

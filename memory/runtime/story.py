@@ -13,7 +13,6 @@ from memory.history import EXAMPLE, Borrowed, History
 from memory.long_term.file.profile import from_profile
 from memory.long_term.selection import Selection
 from memory.models.responder import Answer, Call, Usage
-from memory.models.reuse import is_public
 from memory.runtime import playing, redo, turns
 from memory.runtime.chat import Chat
 from memory.runtime.jobs import InHand, Outgoing, Round, View, until_ready
@@ -117,11 +116,12 @@ def _prepare(chat: Chat, step: Step, lanes: list[InHand]) -> None:
             if lane.chat.switch(replace(lane.chat.settings, strategy=name))
         ]
     chat.news.publish()
-    is_public.set(turns.has_only_our_words(chat, STORY))
+    is_public = turns.has_only_our_words(chat, STORY)
     for lane, live in switched:
-        live.enter()
         until_ready(lane, live)
-        lane.refresh(step.question, live.set_status)
+        lane.use(caller=replace(live.caller, is_public=is_public))
+        lane.refresh(step.question)
+        lane.use(caller=live.caller)
 
 
 def _with_example(lane: Conversation, count: int) -> History:

@@ -13,16 +13,15 @@ from memory.errors import LabError
 from memory.long_term.learning import NOT_YET, Learned
 from memory.long_term.store import Snapshot
 from memory.models.quote import QuoteResponder
-from memory.models.reuse import is_public
+from memory.more_settings import typed_in
 from memory.runtime import read_ahead, recording, redo
 from memory.runtime.chat import Chat
 from memory.runtime.jobs import InHand, Live, Outgoing, Round, View, until_ready
 from memory.runtime.script import is_ours
 from memory.runtime.side_by_side import Outcome, side_by_side
 from memory.saving.record import Action
-from memory.settings import typed_in
 from memory.short_term import limits
-from memory.short_term.strategies import strategy_of
+from memory.short_term.chosen import strategy_of
 
 LEARNING = "Looking for facts in your message"
 MAX_LEARNING_SECONDS = 60  # The longest that leaving a chat waits for that.
@@ -48,22 +47,20 @@ def _answer(chat: Chat, message: Outgoing, lanes: list[InHand]) -> None:
     first, shown = lanes[0], lanes[: message.view.lanes]
     until_ready(*first)
     learn_now(chat, lanes)  # From the last message, if that was stopped.
-    limits.check_length(len(first.chat.history.transcript))
     can_be_shared = message.is_unchanged and has_only_our_words(chat, message.script)
 
     def reply(lane: Conversation, live: Live) -> None:
-        is_public.set(can_be_shared)
+        lane.use(caller=replace(lane.caller, is_public=can_be_shared))
         lane.reply(message.text, live.add_text)
 
     outcomes = side_by_side(shown, _facts_for(chat, message.view), reply)
     with chat.changing(first.live):
         _append_turn(chat, message, shown, outcomes)
     _show_replies(chat, shown)
-    learn_now(chat, lanes, is_judged=message.is_judged)
+    learn_now(chat, lanes, is_judged=message.is_judged, is_public=can_be_shared)
     _refresh(chat, shown, message.view, can_be_shared)
     if message is chat.last_sent:
-        for lane, live in shown:
-            live.enter()
+        for lane, _ in shown:
             read_ahead.next_request(lane.fork(store=chat.store_for(message.view)))
 
 
@@ -102,8 +99,8 @@ def _refresh(
     chat: Chat, shown: list[InHand], view: View, can_be_shared: bool = False
 ) -> None:
     def refresh(lane: Conversation, live: Live) -> None:
-        is_public.set(can_be_shared)
-        lane.refresh_if_due(live.set_status)
+        lane.use(caller=replace(lane.caller, is_public=can_be_shared))
+        lane.refresh_if_due()
 
     if due := with_a_summary(shown):
         _commit(chat, due, side_by_side(due, chat.store_for(view), refresh))
@@ -145,16 +142,22 @@ def _has_typed_text(lane: Conversation) -> bool:
 # Learning. A turn is saved as not yet learned from, so a stop or a crash only delays it.
 
 
-def learn_now(chat: Chat, lanes: list[InHand], *, is_judged: bool = True) -> None:
+def learn_now(
+    chat: Chat, lanes: list[InHand], *, is_judged: bool = True, is_public: bool = False
+) -> None:
     """For a job."""
     first, live = lanes[0]
     if not first.history.is_unlearned:
         return
     until_ready(first, live)
-    live.enter()
     live.set_status(LEARNING)
-    reader = first if is_judged else replace(first, responder=QuoteResponder())
-    learned = reader.learn(lambda _: live.set_status(LEARNING))
+    responder = first.responder if is_judged else QuoteResponder()
+    caller = replace(
+        live.caller,
+        is_public=is_public,
+        on_progress=lambda _: live.set_status(LEARNING),
+    )
+    learned = replace(first, responder=responder, caller=caller).learn()
     chat.review.note(learned)
     with chat.changing(live):
         for lane in chat.lanes:

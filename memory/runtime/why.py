@@ -11,7 +11,8 @@ from itertools import groupby
 from memory.context import Context
 from memory.errors import LabError
 from memory.history import Exchange, History
-from memory.models.responder import NO_ODDS, Likelihood, OnText, Responder, ignore
+from memory.models.caller import ignore
+from memory.models.responder import NO_ODDS, Likelihood, OnText, Responder
 from memory.runtime.leaving_out import Part, parts_of, without
 from memory.text.words import mentions, places_of_words
 

@@ -15,6 +15,7 @@ from dataclasses import replace
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import History
+from memory.models.caller import ANYONE
 from memory.models.responder import Responder
 from memory.news import News
 from memory.runtime.jobs import MAX_LANES, Discarded, InHand, Job, Live, Round
@@ -165,6 +166,8 @@ class Worker:
         self._running = self._queue.popleft() if self._queue else None
         self._lives, self.is_tidying = [], False
         if not (job := self._running):
+            for lane in self.lanes:
+                lane.use(caller=ANYONE)
             self._changed.notify_all()
             return
         for number in range(len(self.lanes)):
@@ -172,6 +175,7 @@ class Worker:
             if job.message and number < job.message.view.lanes:
                 live.question = job.message.text
             self._lives.append(live)
+            self.lanes[number].use(caller=live.caller)
         lanes = list(map(InHand, self.lanes, self._lives))
         threading.Thread(target=self._do, args=(job, lanes), daemon=True).start()
 
@@ -180,7 +184,6 @@ class Worker:
 
     def _do(self, job: Round, lanes: list[InHand]) -> None:
         notice, error, live = None, "", lanes[0].live
-        live.enter()
         try:
             notice = job.run(lanes)
         except Discarded:

@@ -15,12 +15,14 @@ from memory.errors import LabError, prefixed
 from memory.history import Exchange, History
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.file.places import InMemory
-from memory.long_term.forgetting import phrases_of, still_held
+from memory.long_term.forgetting import phrases_of
 from memory.long_term.learning import Learned
+from memory.long_term.store import Store
 from memory.models.local import local_of
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
 from memory.models.responder import Responder
+from memory.more_settings import LearnWhen
 from memory.runtime import chat_commands, commands, own_code, read_ahead, turns, why
 from memory.runtime.autosave import Autosave
 from memory.runtime.chat import Chat
@@ -36,7 +38,7 @@ from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, ChatStates, as_session, lanes_of
 from memory.saving.record import Play
 from memory.saving.session_store import SessionStore, scratch_sessions
-from memory.settings import LearnWhen, Settings
+from memory.settings import Settings
 
 NOTHING_TO_KEEP = (
     "This is a script's session, and its facts are on a scratch store. Nothing of it "
@@ -128,26 +130,21 @@ class Workspace:
     def _carry_out(self, command: Command, view: View) -> str:
         """Most commands wait their turn in the chat. These reach beyond it."""
 
-        def forget(lane: Conversation, live: Live) -> str:
-            erased = commands.forget_now(lane.store, command.argument)
-            self.fact_review.note(Learned(erased=erased))
-            held = still_held(erased, lane.store.load())
-            return f"Forgotten: {command.argument}. {held}".strip()
-
-        is_valid = 0 < len(command.argument) <= commands.MAX_ARGUMENT_CHARACTERS
         match command.name:
             case "close" | "keep" if self.chat.play:
                 return NOTHING_TO_KEEP
             case "exit":
                 return "To leave, close this tab. To end the session, type /close."
-            case "erase" if is_valid:
-                return (self.host or self).erase(commands.eraser_for(command))
-            case "audit" if is_valid:
-                return commands.audited(command, (self.host or self).audit)
-            case "audit" if self.fact_review.reopen_audit():
+            case "audit" if not command.argument and self.fact_review.reopen_audit():
                 self.news.publish()
-            case "forget" if is_valid:
-                self.chat.submit(Job(forget))
+            case "audit" | "erase" if (
+                0 < len(command.argument) <= commands.MAX_ARGUMENT_CHARACTERS
+            ):  # They do not wait for a reply that is on its way.
+                return commands.run(
+                    command, self.chat.conversation, reach=self.host or self
+                )
+            case "forget":
+                self.chat.submit(Job(partial(self._forget, command)))
             case "keep":
                 self.close(handoff.chosen_by(self.chat.conversation, command.argument))
             case "undo":
@@ -162,6 +159,9 @@ class Workspace:
             case _:
                 chat_commands.submit(self.chat, command, view)
         return ""
+
+    def _forget(self, command: Command, lane: Conversation, _: Live) -> str:
+        return commands.run(command, lane, reach=self)
 
     def stop(self) -> None:
         self.chat.stop()
@@ -350,6 +350,11 @@ class Workspace:
         self.fact_review.held = []
         self.fact_review.note(Learned(erased=values))
         self.news.publish()
+
+    def after_forgetting(self, values: tuple[str, ...], store: Store) -> str:
+        """The page shows the audit of these."""
+        self.fact_review.note(Learned(erased=values))
+        return ""
 
     def audit(self, eraser: Eraser) -> list[Copy]:
         """Every copy of a phrase, in all that this user has."""

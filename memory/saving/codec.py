@@ -14,11 +14,14 @@ from typing import Annotated, Any, ClassVar, TypeVar
 import pydantic
 from pydantic import AfterValidator, ValidationInfo, WrapValidator
 
-from memory.log import Log
+from memory.context import Context, Span
+from memory.extras import Extended, extras_of
+from memory.log import Log, as_log
 from memory.models.estimate import ESTIMATE
 from memory.models.local import exact_counter
-from memory.parts import TokenCounter
-from memory.transcript import Transcript, Turn, runs_of
+from memory.text.turn_names import runs_of
+from memory.tokens import TokenCounter
+from memory.transcript import Transcript, Turn
 
 SHARED_FROM_CHARACTERS = 64
 T = TypeVar("T")
@@ -70,6 +73,12 @@ class Encoder:
         match value:
             case Turn():
                 return value.id
+            case Span():
+                fields = vars(value) | {"turns": as_log(value.turns)}
+                return self._share(value, self.fields(MODELS[Span], fields))
+            case Context():
+                fields = vars(value) | {"extras": extras_of(value)}
+                return self._share(value, self.fields(MODELS[Extended], fields))
             case Log():
                 return [id for run in runs_of(turn.id for turn in value) for id in run]
             case TokenCounter():

@@ -18,35 +18,20 @@ from memory.history import History
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.store import Store
 from memory.models.caches import clear_caches
-from memory.saving.erasing import Eraser, in_file, in_json
+from memory.more_settings import TYPED
+from memory.saving.erasing import Eraser
+from memory.saving.erasing_files import in_file, in_json
 from memory.saving.journal import ChatState, ChatStates, to_fields
+from memory.saving.kinds import kind_of
 from memory.saving.session_store import SessionInfo, SessionStore
 from memory.saving.work import Work
-from memory.settings import TYPED
 from memory.text.decoding import decode
-from memory.transcript import name_runs
+from memory.text.turn_names import name_runs
 
 CODE = "your code"
 LEDGER = "the record of what this session changed in the store"
 RECORD = "the record of what you did in this session"
 _FOR_CODE = "is not changed, because that could break it. To change it too, type"
-# What `work.py` keeps, by the part of the name that comes before any "/".
-PLACES = {
-    "unsent": "a message that was not sent",
-    "held": "a fact that waits for approval",
-    "code word": "your code word",
-    "own settings": "the settings that you set aside",
-    "review": "the case review",
-    "lessons": "the case review's tips",
-    "replay": "the file in Replay",
-    "replay sides": "the speakers in Replay",
-    "replay questions": "your questions in Replay",
-    "lesson": "your work in a lesson",
-    "program requests": "a request from your own program",
-    "program file": "memory.json in My program",
-    "demo": "a saved demo",
-    "name": "the name on your report",
-}
 
 
 @dataclass(frozen=True)
@@ -209,8 +194,11 @@ def in_work(eraser: Eraser, work: Work) -> Iterator[Copy]:
     for name in work.names():
         old, clean = work.get(name), partial(_erase_work, eraser, work, name)
         if (new := _cleaned_work(words, name, old)) != old:
-            yield Copy(PLACES.get(name.split("/")[0], "your saved work"), clean)
-        if name != "replay" and _cleaned_work(code, name, new) != new:
+            yield Copy(kind_of(name).about, clean)
+        if (
+            kind_of(name).form != "packed file"
+            and _cleaned_work(code, name, new) != new
+        ):
             yield in_code(eraser, clean)
 
 
@@ -220,15 +208,16 @@ def _erase_work(eraser: Eraser, work: Work, name: str) -> None:
 
 
 def _cleaned_work(eraser: Eraser, name: str, value: Any) -> Any:
-    if name == "replay":
+    form = kind_of(name).form
+    if form == "packed file":
         old = zlib.decompress(base64.b64decode(value))
         new = in_file(eraser, old)
         return value if new is old else base64.b64encode(zlib.compress(new, 1)).decode()
-    if name == "review" and isinstance(value, dict):
+    if form == "review" and isinstance(value, dict):
         # The case comes from its files, and holds nothing that the user typed.
         plan = value.get("plan", {})
         new = in_json(eraser, value | {"plan": plan | {"case": None}})
         return new | {"plan": new["plan"] | {"case": plan.get("case")}}
-    if name.startswith(("code/", "offered")):
+    if form == "code":
         return eraser.clean(value) if eraser.in_code else value
     return in_json(eraser, value)

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from memory import context, extras, history, parts, settings, transcript
+from memory import context, extras, history, settings, transcript
 from memory.long_term import facts, learning, ledger, selection
 from memory.long_term.extraction import proposals
 from memory.models import responder
@@ -69,21 +69,21 @@ class Settings(Saved, stands_for=settings.Settings):
 # A request and its answer.
 
 
-class Note(Saved, stands_for=parts.Note):
-    source: parts.Source
+class Note(Saved, stands_for=context.Note):
+    source: context.Source
     label: str
     why: str
     text: str
     covers: int
 
 
-class Span(Saved, stands_for=parts.Span):
-    source: parts.Source
+class Span(Saved, stands_for=context.Span):
+    source: context.Source
     why: str
     turns: TurnIds
 
 
-class Hit(Saved, stands_for=parts.Hit):
+class Hit(Saved, stands_for=extras.Hit):
     turn_id: int
     who: str
     text: str
@@ -91,7 +91,7 @@ class Hit(Saved, stands_for=parts.Hit):
     sent: bool
 
 
-class Sealed(Saved, stands_for=parts.Sealed):
+class Sealed(Saved, stands_for=extras.Sealed):
     covers: int
     items: Annotated[str, AfterValidator(_a_json_list)]
     tokens: int
@@ -107,7 +107,7 @@ class Extras(Saved, stands_for=extras.Extras):
     sealed: Sealed | None = None
 
 
-class Context(Saved, stands_for=context.Context):
+class Context(Saved, stands_for=extras.Extended):
     notes: Many[Note]
     spans: Many[Span]
     question: str

@@ -13,6 +13,7 @@ from memory import prompts
 from memory.context import as_data
 from memory.conversation import Conversation
 from memory.errors import LabError
+from memory.extras import extras_of
 from memory.history import Candidate, History
 from memory.long_term.extraction import policy
 from memory.long_term.extraction.proposals import Proposal
@@ -21,12 +22,12 @@ from memory.long_term.forgetting import not_held, phrases_of
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.ledger import Change, reverted
 from memory.long_term.store import Scratch, Snapshot, Store
-from memory.models.responder import OnText, ignore
 from memory.saving.erasing import Eraser
 from memory.short_term.guard.check import invented
 from memory.short_term.summarizer import read_notes, refreshed
 from memory.short_term.summary import Summary
-from memory.transcript import Turn, name_turns
+from memory.text.turn_names import name_turns
+from memory.transcript import Turn
 
 OUTCOME_KEY = "session_outcome"
 MAX_OUTCOME_CHARACTERS = 200
@@ -39,11 +40,11 @@ UNKEPT = (
 _NO_TURNS = "This chat has no turns yet, so there is nothing to hand over."
 
 
-def offer(chat: Conversation, on_progress: OnText = ignore) -> tuple[Candidate, ...]:
+def offer(chat: Conversation) -> tuple[Candidate, ...]:
     """Work out what could be kept. Nothing is stored or discarded until `keep`."""
     if not (chat.history.transcript or chat.store.ledger.changes):
         raise LabError(_NO_TURNS)
-    candidates = (*_facts(chat, on_progress), _outcome(chat, on_progress))
+    candidates = (*_facts(chat), _outcome(chat))
     chat.restore(replace(chat.history, handoff=candidates))
     return candidates
 
@@ -106,7 +107,7 @@ def describe(edit: Edit) -> str:
     return edit.fact.line
 
 
-def escalate(chat: Conversation, on_progress: OnText = ignore) -> str:
+def escalate(chat: Conversation) -> str:
     """A note for a person, so that the user does not have to say it all again."""
     turns, task = chat.history.transcript, chat.history.task
     if not turns:
@@ -115,7 +116,7 @@ def escalate(chat: Conversation, on_progress: OnText = ignore) -> str:
     last_turn = [f"{message.role}: {message.text}" for message in turns[-1].messages]
     parts = [
         as_data("Where it stands:", task.state) if task.state else "",
-        as_data(notes, _whole_summary(chat, on_progress).lines),
+        as_data(notes, _whole_summary(chat).lines),
         as_data("Scratchpad:", task.scratchpad) if task.scratchpad else "",
         as_data("The last turn, word for word:", last_turn),
     ]
@@ -129,7 +130,7 @@ def _made_by_the_session(store: Store) -> list[Change]:
     return [change for change in standing if not change.is_forgetting]
 
 
-def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
+def _facts(chat: Conversation) -> list[Candidate]:
     """What the session has changed in the store, and then what it has put off.
 
     Put-off messages are read in order, so a later correction or "forget" wins.
@@ -139,7 +140,7 @@ def _facts(chat: Conversation, on_progress: OnText) -> list[Candidate]:
     for exchange in (each for each in chat.history.exchanges if not each.script):
         turn, settings, learned = exchange.turn, exchange.settings, exchange.learned
         if settings.learn_when == "close" or not settings.long_term:
-            turns[_learn_late(chat, turn, scratch, on_progress).id] = turn.id
+            turns[_learn_late(chat, turn, scratch).id] = turn.id
         else:
             Learned(edits=learned.held, id=learned.id).commit(scratch, now)
         causes = (learned.id, *(edit.fact.id for edit in learned.held))
@@ -172,21 +173,25 @@ def _source(change: Change, turns: dict[str, int]) -> str:
     return f"{turn}: “{change.fact.words}”" if change.fact.words else turn
 
 
-def _learn_late(
-    chat: Conversation, turn: Turn, scratch: Scratch, on_progress: OnText
-) -> Learned:
+def _learn_late(chat: Conversation, turn: Turn, scratch: Scratch) -> Learned:
     at_once = replace(chat.settings, long_term=True, learn_when="message", review=False)
     past = History(chat.history.transcript[: turn.id])
     fork = chat.fork(at_once, history=past, store=scratch)
-    learned = fork.learn(lambda _: on_progress(f"Looking for facts in turn {turn.id}"))
+    status = f"Looking for facts in turn {turn.id}"
+    fork.use(
+        caller=replace(
+            chat.caller, on_progress=lambda _: chat.caller.on_progress(status)
+        )
+    )
+    learned = fork.learn()
     for call in learned.calls:
         chat.restore(chat.history.with_call(turn.id, call))
     return learned
 
 
-def _outcome(chat: Conversation, on_progress: OnText) -> Candidate:
+def _outcome(chat: Conversation) -> Candidate:
     try:
-        line, doubt = _one_line(chat, on_progress)
+        line, doubt = _one_line(chat)
     # Closing must not depend on the model. The user can write the line.
     except LabError as error:
         line, doubt = "", f"It could not be written. {error}"
@@ -209,28 +214,28 @@ def _taken_out(chat: Conversation) -> tuple[str, ...]:
     return not_held((phrase for phrase in said if phrase not in kept), facts)
 
 
-def _one_line(chat: Conversation, on_progress: OnText) -> tuple[str, str]:
+def _one_line(chat: Conversation) -> tuple[str, str]:
     """The line, and any reason to distrust it."""
     if not chat.history.transcript:
         return "", "The chat was cleared, so there is nothing to write it from."
-    notes = list(_whole_summary(chat, on_progress).lines)
+    notes = list(_whole_summary(chat).lines)
     if state := "; ".join(chat.history.task.state):
         notes.append(state)
-    on_progress("Writing the outcome")
+    chat.caller.on_progress("Writing the outcome")
     question = f"{as_data('Notes on a conversation:', notes)}\n\n{prompts.OUTCOME}"
     task, opening = prompts.SUMMARIZER, prompts.OUTCOME_OPENING
     request = chat.responder.one_off("summary", task, question, opening)
     lines = read_notes(chat.ask(request).answer.text.strip()) or [""]
     # A model that was handed its first words rambles after the line. Any other may lead
     # up to it.
-    line = lines[0] if request.extras.opening else lines[-1]
+    line = lines[0] if extras_of(request).opening else lines[-1]
     short = textwrap.shorten(line, MAX_OUTCOME_CHARACTERS, placeholder="…")
     return short, invented(line, question)
 
 
-def _whole_summary(chat: Conversation, on_progress: OnText) -> Summary:
+def _whole_summary(chat: Conversation) -> Summary:
     """The running summary, carried on to the last turn. The chat's own is unchanged."""
-    on_progress("Summarizing the whole chat")
+    chat.caller.on_progress("Summarizing the whole chat")
     summary = chat.history.summary
     settings = replace(chat.settings, guard=True, max_tokens=None)
     rest = chat.history.transcript[summary.covers :]

@@ -29,13 +29,14 @@ from memory.log import Log
 from memory.long_term.file.records import from_record, to_record
 from memory.long_term.learning import NOT_YET, Learned
 from memory.long_term.ledger import Change, Changes
+from memory.more_settings import typed_in
 from memory.saving import format
 from memory.saving.codec import MODELS, Decoder, Encoder, compact
 from memory.saving.format import LISTS, State
 from memory.saving.record import Action, Actions, Play
-from memory.settings import Settings, typed_in
+from memory.settings import Settings
+from memory.short_term.chosen import ALL_STRATEGIES
 from memory.short_term.limits import MAX_TRANSCRIPT_TURNS
-from memory.short_term.strategies import STRATEGIES
 from memory.transcript import Message, Turn
 
 
@@ -175,7 +176,9 @@ def _chat_state(name: str, fields: Mapping[str, str]) -> ChatState:
     decode = Decoder(transcript, lambda key: read(f"shared/{key}")).decode
     parts = decode(read("state"), dict)
     settings, notice = parts.pop("settings"), ""
-    if settings.strategy not in STRATEGIES:  # Someone's own, which they have removed.
+    if (
+        settings.strategy not in ALL_STRATEGIES
+    ):  # Someone's own, which they have removed.
         gone = settings.strategy[:40]
         notice = f"The strategy “{gone}” has gone, so trim takes over."
         settings = replace(settings, strategy="trim")

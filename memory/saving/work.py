@@ -1,5 +1,7 @@
 """Everything that a user has beside their sessions and facts, as JSON under a name.
 
+`kinds.py` says which of these keys each name is under.
+
 work:USER      work in hand, such as unsent messages. It is deleted at "until".
 course:USER    their code, answers, results and demos. It stays.
 progress:USER  the cells that they have finished, one field each, with the time.
@@ -13,13 +15,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from memory.errors import LabError
+from memory.saving.kinds import KINDS, kind_of
 from memory.saving.storage.storage import Storage
-
-_IN_HAND = (
-    *("unsent", "held", "code word", "own settings", "review"),
-    *("replay", "replay choice", "replay sides", "replay questions"),
-    "program requests",
-)
 
 
 @dataclass(frozen=True)
@@ -49,14 +46,15 @@ class Work:
         }
 
     def names(self) -> list[str]:
-        possible = (*_IN_HAND, "lessons", *self.under(""))
+        elsewhere = (name for name in KINDS if KINDS[name].area != "course")
+        possible = (*elsewhere, *self.under(""))
         return [name for name in possible if self.get(name)]
 
     def put(self, name: str, value: Any) -> None:
         if value or self.get(name) is not None:
             text = json.dumps(value) if value else None
             key, fields = self._key_of(name), {name: text, "used": str(self.now())}
-            if name in _IN_HAND:
+            if kind_of(name).area == "work":
                 self.storage.write({key: fields | {"until": self._renewed()}})
             else:
                 self.storage.write({key: fields})
@@ -99,9 +97,7 @@ class Work:
         self.storage.write({f"progress:{self.user}": field})
 
     def _key_of(self, name: str) -> str:
-        if name == "lessons":  # What the case review has learned for its next run.
-            return f"user:{self.user}"
-        return f"{'work' if name in _IN_HAND else 'course'}:{self.user}"
+        return f"{kind_of(name).area}:{self.user}"
 
 
 def _parsed(text: str | None) -> Any:

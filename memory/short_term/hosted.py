@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from memory.context import Context
 from memory.errors import LabError
+from memory.extras import Sealed, with_extras
 from memory.models.responder import Call, Responder
-from memory.parts import Sealed
 from memory.settings import Settings
 from memory.short_term.summary import Summary
 from memory.transcript import Transcript
@@ -25,7 +25,7 @@ def compacted(
             "Hosted compaction needs the openai responder, on a server with the Responses API."
         )
     request = Context((), (), "", responder.counter, "compaction")
-    request = request.with_extras(sealed=summary.sealed)
+    request = with_extras(request, sealed=summary.sealed)
     call = ask(request.with_turns("waiting", waiting, "To be compacted."))
     if call.answer.text == "[]":
         raise LabError("The server sent back nothing.")

@@ -14,12 +14,12 @@ from memory import prompts
 from memory.context import Context, as_data
 from memory.errors import LabError
 from memory.models.responder import Call, Responder
-from memory.parts import TokenCounter
 from memory.settings import Settings
 from memory.short_term.guard.check import capped, guarded
 from memory.short_term.guard.statements import Statement, statements
 from memory.short_term.summary import Dropped, Summary
 from memory.text.words import sentences
+from memory.tokens import TokenCounter
 from memory.transcript import Message, Transcript
 
 # Even a model that could read more at once keeps more of a short piece.

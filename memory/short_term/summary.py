@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from memory import prompts
-from memory.context import as_data
+from memory.context import Note, as_data
+from memory.extras import Sealed
 from memory.models.responder import Call
-from memory.parts import Note, Sealed
 from memory.short_term.guard.statements import Statement
-from memory.transcript import name_turns
+from memory.text.turn_names import name_turns
 
 
 @dataclass(frozen=True)

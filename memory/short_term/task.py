@@ -7,9 +7,8 @@ here. This says only where we are, so it stays small and exact.
 from dataclasses import dataclass, replace
 
 from memory import prompts
-from memory.context import as_data
+from memory.context import Note, as_data
 from memory.errors import LabError
-from memory.parts import Note
 
 MAX_CHARACTERS = 20_000  # All of it is sent with every request.
 

@@ -30,7 +30,7 @@ _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _ODD_SINGULARS = ("alias", "series", "species", "news", "os", "gas", "bias")
 _ODD_PLURALS = ("children", "grandchildren", "people")
-_FIRST_WORD = re.compile(r"[A-Za-z0-9]+")
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9]+")
 _APOSTROPHE = "['’‘]"
 # A word with the marks inside it, as in "don't", "C++" or "4,000".
 _INNER = rf"[^\s{_UNSPACED}，。！？]"
@@ -160,8 +160,8 @@ def mentions(text: str, phrase: str) -> bool:
     (True, False)
     """
     # Two quick answers first, because compiling a pattern for each phrase is slow.
-    start = _FIRST_WORD.match(phrase)
-    if start and start[0].lower() not in text.casefold():
+    start, folded = _PLAIN_WORD.match(phrase), text.casefold()
+    if not all(part.lower() in folded for part in _PLAIN_WORD.findall(phrase)):
         return False
     before, found, after = text.partition(phrase) if start else ("", "", "")
     if found and not (before[-1:].isalnum() or after[:1].isalnum()):

@@ -8,6 +8,7 @@ from typing import Literal
 import streamlit as st
 
 from memory.errors import LabError, StrategyFailed
+from memory.extras import extras_of
 from memory.runtime import own_code
 from memory.runtime.drafts import CODE, Draft
 from memory.runtime.workspace import Workspace
@@ -118,7 +119,7 @@ def my_strategy(workspace: Workspace) -> None:
     code = CodeEditor("mine", workspace.code or STARTER)
     try:
         request = workspace.chat.conversation.build_context(trial_question())
-        failure, printed = None, request.extras.printed
+        failure, printed = None, extras_of(request).printed
     except LabError as error:
         failure, printed = error, ""
     with toolbar("code_top"):

@@ -1,23 +1,19 @@
-"""The controls for a conversation's settings, and the ways to start again."""
+"""The controls for a conversation's settings."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from memory.runtime.chat import Chat
 from memory.runtime.lane_handle import LaneHandle
 from memory.runtime.overrides import override
-from memory.runtime.playing import sending_facts
-from memory.runtime.workspace import Workspace
 from memory.settings import Settings
-from memory.short_term.strategies import RETRIEVE_TOKENS, STRATEGIES, strategy_of
+from memory.short_term.chosen import ALL_STRATEGIES, strategy_of
+from memory.short_term.further import RETRIEVE_TOKENS
 from pages.panels import widgets
 from pages.panels.markup import segments
 from pages.shell import state
-from pages.shell.frame import attempt
 from pages.shell.layout import labelled, toolbar
 from pages.shell.page import Page
 
@@ -49,7 +45,7 @@ def setting(lane: LaneHandle, name: str, prefix: str = "chat") -> dict[str, Any]
 
 def offered(*in_use: str) -> dict[str, str]:
     """Hosted is for a lane of Compare, so elsewhere it is listed only while in use."""
-    names = (name for name in STRATEGIES if name != "hosted" or name in in_use)
+    names = (name for name in ALL_STRATEGIES if name != "hosted" or name in in_use)
     return {name: name.capitalize() for name in names}
 
 
@@ -131,25 +127,6 @@ def rare(lane: LaneHandle, prefix: str = "chat") -> None:
     st.number_input(words, 0, step=50, disabled=sizes_the_window, **budget)
 
 
-def sends_facts(lane: LaneHandle, prefix: str) -> dict[str, Any]:
-    def send(is_on: bool) -> None:
-        lane.change(send_facts="auto" if is_on else "none")
-
-    return state.bind(f"{prefix}_facts", lane.settings.send_facts != "none", send)
-
-
-def is_sending_facts(settings: Settings) -> bool:
-    """Whether the switch that Overview and Short-term share is on."""
-    can_send = settings.long_term and settings.send_facts != "none"
-    return settings.facts_on_short_term and can_send
-
-
-def send_facts(chat: Chat, is_on: bool) -> None:
-    """Off, it leaves Long-term's switch alone. On, it needs that one on too."""
-    is_off = replace(chat.settings, facts_on_short_term=False)
-    chat.change(sending_facts(chat.settings) if is_on else is_off)
-
-
 def _budget(lane: LaneHandle, name: str, unset: int) -> dict[str, Any]:
     tokens = lane.settings.max_tokens or unset
     return state.bind(name, tokens, lambda new: lane.change(max_tokens=new or None))
@@ -157,30 +134,3 @@ def _budget(lane: LaneHandle, name: str, unset: int) -> dict[str, Any]:
 
 def unit_of(settings: Settings) -> str:
     return next(unit for unit in UNITS if getattr(settings, UNITS[unit]) is not None)
-
-
-def resets(workspace: Workspace) -> None:
-    choices = {
-        "Clear the chat": (
-            workspace.clear_chat,
-            "The turns and the summary go. Your settings and stored facts stay.",
-        ),
-        "Start a new session": (
-            workspace.saving.new_session,
-            "The chat and its settings start afresh. Stored facts stay, and Sessions "
-            "keeps the old one.",
-        ),
-        "Erase long-term memory": (
-            workspace.erase_store,
-            "Every stored fact goes, with no undo. The chat stays.",
-        ),
-    }
-
-    def choose(name: str) -> None:
-        attempt(choices[name][0])()
-        state.put("resets", False)
-
-    if menu := widgets.open_menu("Reset", 440, "resets"):
-        for name, (_, survives) in choices.items():
-            menu.button(name, on_click=choose, args=(name,), width="stretch")
-            menu.caption(survives)

@@ -16,7 +16,16 @@ from memory.runtime.snapshot import Lane
 from memory.runtime.worker import Worker
 from memory.short_term.limits import max_request_tokens
 from pages.panels import widgets
-from pages.panels.markup import bold, good_or_bad, heading, hint, label, show, table
+from pages.panels.markup import (
+    bold,
+    good_or_bad,
+    heading,
+    hint,
+    label,
+    show,
+    table,
+    tag,
+)
 from pages.shell import state
 from pages.shell.layout import toolbar
 
@@ -103,7 +112,7 @@ def _with_the_cache(lanes: list[str], calls: pd.DataFrame, cache: Cache) -> str:
         computed = own[(own["purpose"] == "reply") & ~own["reused"].astype(bool)]
         waits = computed["first_text_seconds"].dropna()
         wait = f"{waits.median():.2f} s" if len(waits) else "not yet"
-        billed = f"<b>{own['billed_tokens'].sum():,.0f}</b>"
+        billed = bold(f"{own['billed_tokens'].sum():,.0f}")
         rows.append([bold(name), f"{share:.0%}", billed, wait])
     header = ["Lane", "Input that repeats the last request"]
     header += [f"Tokens billed, at {cache.discount:.0%} off that"]
@@ -126,10 +135,12 @@ def _gauges(lanes: Mapping[str, Lane], thresholds: list[float]) -> str:
 def _reading(gauge: Gauge, value: float | None, most: float) -> str:
     if value is None:
         return "not yet"
-    scale = f'max="{2 * most or 1}" high="{most}" optimum="0"'
+    meter = tag(
+        "", name="meter", value=f"{value:.2f}", max=2 * most or 1, high=most, optimum=0
+    )
     amount = f"{value:.1f} {gauge.unit}"
     mark = good_or_bad(value < most, f"✓ {amount}", f"⚠ {amount}")
-    return f'<meter value="{value:.2f}" {scale}></meter> {mark}'
+    return meter + " " + mark
 
 
 def _thresholds() -> list[float]:

@@ -16,7 +16,7 @@ from memory.saving import copies
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
 from pages.panels import widgets
-from pages.panels.markup import bold, bullets, chip, label, show, tag, text
+from pages.panels.markup import bold, bullets, chip, label, show, tag
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
@@ -127,7 +127,7 @@ def _audit(
     values = ", ".join(f"“{value}”" for value in shown[:4])
     values += " and more" if shown[4:] else ""
     verdict = "but copies survive here:" if places else "and no copy survives."
-    words = text(f" {values} left the store, {verdict}")
+    words = f" {values} left the store, {verdict}"
     words = words if shown else " Choose what to look for."
     show(tag("message warning", bold("Forget audit."), words, bullets(places)))
     if len(forgotten := workspace.fact_review.forgotten) > 1:

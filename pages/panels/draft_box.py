@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from memory.conversation import Conversation
 from memory.errors import LabError
-from memory.models.responder import ignore
+from memory.models.caller import ignore
 from memory.runtime.drafts import Content, Draft, Drafts
 from memory.runtime.jobs import Job, Live
 from memory.runtime.lane_handle import LaneHandle

@@ -57,7 +57,11 @@ def learning_options(lane: LaneHandle) -> None:
     setting = partial(controls.setting, lane)
     with widgets.menu("How facts are saved", 440, type="tertiary"):
         how = "How facts are found in your messages"
-        widgets.radio(how, EXTRACTORS, **setting("extractor"))
+        if (
+            in_use := lane.settings.extractor
+        ) != "careful":  # A lesson or a link chose it.
+            offered = {name: EXTRACTORS[name] for name in ("careful", in_use)}
+            widgets.radio(how, offered, **setting("extractor"))
         learn_when(lane)
         st.toggle("Hold new facts for my approval", **setting("review"))
         st.toggle("Store secrets too (to see why not)", **setting("keep_secrets"))

@@ -29,7 +29,7 @@ def progress(live: Live | None) -> str:
         and read.done < read.total
     ):
         done, total = read.done, read.total
-        bar = f'<progress value="{done}" max="{total}" aria-label="Reading"></progress>'
+        bar = tag("", name="progress", value=done, max=total, aria_label="Reading")
         counts = f" Reading the request: {done:,} of {total:,} new tokens"
         reading = tag("hint reading", bar, counts)
     words = ". ".join(filter(None, (live.status, waiting)))

@@ -12,13 +12,22 @@ from memory.runtime.drafts import Draft, merge_lines
 from memory.runtime.jobs import Job, Live
 from memory.runtime.lane_handle import LaneHandle
 from memory.saving.record import Action
-from memory.short_term.strategies import strategy_of
+from memory.short_term.chosen import strategy_of
 from memory.short_term.summarizer import read_notes
 from memory.short_term.summary import Summary
-from memory.transcript import name_turns
+from memory.text.turn_names import name_turns
 from pages.panels import controls, widgets
 from pages.panels.draft_box import lines_box, save_draft
-from pages.panels.markup import chip, difference, hint, raw, remark, show, text
+from pages.panels.markup import (
+    bare,
+    chip,
+    difference,
+    hint,
+    joined,
+    raw,
+    remark,
+    show,
+)
 from pages.shell import state
 from pages.shell.layout import optional, toolbar
 
@@ -58,7 +67,7 @@ def _versions(lane: LaneHandle, prefix: str) -> None:
     blocked = not (history.transcript and strategy_of(lane.settings).has_summary)
 
     def compact(chat: Conversation, live: Live) -> str:
-        notice = commands.compact(chat, live.set_status)
+        notice = commands.compact(chat)
         lane.record(Action(len(chat.history.transcript), "/compact"))
         return notice
 
@@ -76,9 +85,9 @@ def _version(summary: Summary, before: Summary) -> str:
         why = f"{lost}, so the guard kept the user's words."
         pieces.append(remark(chip("Carried", "summary"), why))
     for dropped in summary.dropped:
-        struck = f"{chip('Dropped')} <s>{text(dropped.text)}</s>"
+        struck = chip("Dropped") + " " + bare("s", dropped.text)
         pieces.append(remark(struck, dropped.reason))
-    return "".join(pieces)
+    return joined(pieces)
 
 
 def _editor(lane: LaneHandle, prefix: str) -> None:

@@ -2,8 +2,16 @@
 
 from memory.runtime import turns
 from memory.runtime.jobs import Outgoing
-from memory.short_term.strategies import strategy_of
-from pages.panels.markup import alert, button, caution, hint, tag, text
+from memory.short_term.chosen import strategy_of
+from pages.panels.markup import (
+    alert,
+    button,
+    caution,
+    hint,
+    joined,
+    tag,
+    text,
+)
 from pages.shell.page import Page
 
 UNSENT_CHARACTERS = 2000
@@ -24,7 +32,7 @@ def trouble(page: Page) -> None:
         lanes = [lane for lane in now.lanes if strategy_of(lane.settings).has_summary]
         warnings = dict.fromkeys(lane.history.warning for lane in lanes)
         is_unlearned = now.first.history.is_unlearned and not now.busy
-        return "".join(
+        return joined(
             [
                 *map(caution, warnings),
                 alert(now.error),

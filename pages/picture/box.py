@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from memory.parts import Block, Source
-from memory.short_term.strategies import strategy_of
+from memory.context import Block, Source
+from memory.extras import extras_of
+from memory.short_term.chosen import strategy_of
 from memory.short_term.summary import Summary
+from memory.text.turn_names import name_runs, name_turns
 from memory.text.words import counted
-from memory.transcript import Turn, name_runs, name_turns
-from pages.panels.markup import button, chip, hint, tag, text
+from memory.transcript import Turn
+from pages.panels.markup import button, chip, hint, joined, tag, text
 from pages.picture import folding
 from pages.picture.rows import TOP_ROW, Grid, Row, cell, window_of
 from pages.picture.shown import Shown
@@ -111,7 +113,7 @@ class Box:
 
     def _retrieved_from(self) -> str:
         found = sorted(
-            {hit.turn_id for hit in self.shown.request.extras.hits if hit.sent}
+            {hit.turn_id for hit in extras_of(self.shown.request).hits if hit.sent}
         )
         named = name_runs(found) if len(found) <= TURNS_NAMED else f"{len(found)} turns"
         return f"Retrieved from {named}" if found else "Retrieved"
@@ -163,7 +165,7 @@ class Box:
         )
 
     def _messages(self, turn: Turn) -> str:
-        return "".join(
+        return joined(
             folding.line(x.role, folding.speaker_of(turn, x), x.text, self.phrase)
             for x in turn.sent
         )

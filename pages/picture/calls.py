@@ -6,7 +6,7 @@ from memory.history import History
 from memory.models.responder import Call
 from memory.short_term.summary import Summary
 from memory.text.words import counted
-from pages.panels.markup import alert, bold, hint, menu, tag, text
+from pages.panels.markup import alert, bare, bold, hint, menu, tag, text
 from pages.picture import exact, markdown
 from pages.picture.exact import Form
 from pages.picture.head import plain_head
@@ -52,7 +52,7 @@ def whole_call(
 
 
 def answered(call: Call, highlight: str = "") -> str:
-    words = text(call.answer.text, highlight)
+    words: str = text(call.answer.text, highlight)
     if call.context.purpose == "reply":
         words = markdown.rendered(call.answer.text, highlight)
     reply = alert(call.error) or tag("reply", words)
@@ -60,7 +60,7 @@ def answered(call: Call, highlight: str = "") -> str:
     reply += hint(" · ".join(odds))
     reasoning = ""
     if call.answer.reasoning:
-        title = "<summary>Its reasoning, which is not sent again</summary>"
+        title = bare("summary", "Its reasoning, which is not sent again")
         words = tag("reply", text(call.answer.reasoning))
         reasoning = tag("hint", title, words, name="details")
     return tag("answer", reasoning, hint("It answered:"), reply, receipt(call))

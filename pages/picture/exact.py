@@ -7,13 +7,24 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal
 
-from memory.context import Context
+from markupsafe import Markup
+
+from memory.context import Block, Context, Span
+from memory.extras import extras_of
 from memory.long_term.file.records import dump
 from memory.models.relevance import NO_ROOM
 from memory.models.responder import raw_request
-from memory.parts import Block, Span
-from memory.transcript import Turn, name_runs
-from pages.panels.markup import caution, chip, hint, raw, table, tag, text
+from memory.text.turn_names import name_runs
+from memory.transcript import Turn
+from pages.panels.markup import (
+    caution,
+    chip,
+    hint,
+    raw,
+    table,
+    tag,
+    text,
+)
 
 Form = Literal["Messages", "Tokens", "JSON"]
 _MARKED_LINE = re.compile(r"^[^<\n]*(<mark>[^<]*</mark>[^<\n]*)+", re.MULTILINE)
@@ -38,7 +49,7 @@ def blocks(context: Context, highlight: str = "") -> str:
     older = {end.turns[0].id: _shared_boxes(span, context) for end, span in pairs}
     hidden = sum(len(span.turns[:-MAX_TURNS_DRAWN]) for span in context.spans)
     too_many = f"{hidden:,} more turns are in this request, and are not drawn."
-    drawn = [caution(too_many)] if hidden else []
+    drawn: list[str] = [caution(too_many)] if hidden else []
     for block in replace(context, spans=tuple(recent)).blocks():
         for box in older.pop(block.turn_id or 0, ()):
             drawn.append(tag("merged", _block(box, highlight, context.summarized)))
@@ -88,7 +99,7 @@ def _block(block: Block, highlight: str, summarized: int = 0) -> str:
     if block.turn_id and block.turn_id <= summarized:
         name += " · also in summary"
     words = text(block.text, highlight)
-    words = _MARKED_LINE.sub(r'<span class="deciding">\g<0></span>', words)
+    words = Markup(_MARKED_LINE.sub(r'<span class="deciding">\g<0></span>', str(words)))
     if block.label == "question" and not block.text:
         words = tag("hint", "Your next message goes here.", name="span")
     role = tag("role", block.role, name="span")
@@ -99,15 +110,15 @@ def _block(block: Block, highlight: str, summarized: int = 0) -> str:
 
 
 def hits(context: Context, highlight: str = "") -> str:
-    if not context.extras.hits:
+    if not extras_of(context).hits:
         return ""
     rows = []
-    for hit in sorted(context.extras.hits, key=lambda hit: -hit.score):
+    for hit in sorted(extras_of(context).hits, key=lambda hit: -hit.score):
         more = "…" if hit.text[SHOWN_CHARACTERS:] else ""
         words = text(f"{hit.who}: {hit.text[:SHOWN_CHARACTERS]}{more}", highlight)
         mark = chip("✓ sent", "retrieved") if hit.sent else chip("near miss")
         rows.append((f"{hit.score:.1f}", f"{hit.turn_id:,}", words, mark))
-    sent = sum(hit.sent for hit in context.extras.hits)
+    sent = sum(hit.sent for hit in extras_of(context).hits)
     counts = f"{sent:,} retrieved; near misses: {len(rows) - sent}"
     title = hint(f"Scores for “{context.question[:80]}”: {counts}")
     scores = table(("Score", "Turn", "Message", "Sent"), rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from memory.imported import ImportedMessage
 from memory.text.words import counted, phrase_pattern
 from memory.transcript import Message, Turn
 from pages.panels.markup import hint, tag, text
@@ -21,7 +22,11 @@ def line(role: str, speaker: str, words: str, phrase: str, whole: str = "") -> s
 
 def speaker_of(turn: Turn, message: Message) -> str:
     """An imported message has its speaker's name in its text."""
-    return "" if turn.messages[0].speaker else message.role.capitalize()
+    return (
+        ""
+        if ImportedMessage.of(turn.messages[0]).speaker
+        else message.role.capitalize()
+    )
 
 
 def several(turns: Sequence[Turn], draw: Callable[[Turn], str], phrase: str) -> str:

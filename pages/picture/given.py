@@ -4,7 +4,15 @@ from memory.activities.program.given import Given, changes
 from memory.activities.program.record import Asked
 from memory.models.responder import Responder
 from memory.text.words import counted
-from pages.panels.markup import alert, caution, heading, hint, tag, text
+from pages.panels.markup import (
+    alert,
+    caution,
+    heading,
+    hint,
+    joined,
+    tag,
+    text,
+)
 from pages.picture import exact, markdown
 from pages.picture.head import plain_head
 
@@ -58,4 +66,4 @@ def _since(before: Asked | None, asked: Asked) -> str:
     more = len(found[CHANGES_SHOWN:])
     rest = hint(f"And {counted(more, 'more change')}." if more else "")
     same = hint("" if found else "Nothing has changed.")
-    return heading("Since the last request") + "".join(lines) + rest + same
+    return heading("Since the last request") + joined(lines) + rest + same

@@ -5,7 +5,7 @@ from typing import Any
 
 from memory.activities.insight.caching import repeated_tokens
 from memory.context import Context
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.chosen import ALL_STRATEGIES
 from memory.text.words import counted
 from pages.panels.markup import heading, menu, tag, text
 from pages.picture.shown import Shown
@@ -47,7 +47,7 @@ def head(
         about = f"Strategy of lane {number + 1}"
         chosen = f"{number} {shown.chat.settings.strategy}"
         title = menu(about, "lane strategy", options, chosen)
-    about = ABOUT.get(name) or STRATEGIES[name].about
+    about = ABOUT.get(name) or ALL_STRATEGIES[name].about
     if name != shown.chat.settings.strategy:
         about = f"Turn {shown.turn_id} was sent under {name.capitalize()}"
 

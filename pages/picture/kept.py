@@ -53,6 +53,7 @@ def edge(grid: Grid, *, has_controls: bool) -> str:
 
 def _row(grid: Grid, row: Row, lanes: Sequence[Shown], phrase: str) -> str:
     draw = partial(_turn, lanes, phrase)
+    inner: str
     if row.turns[1:]:
         exchanges = lanes[0].chat.history.exchanges[row.first - 1 : row.turns[-1].id]
         title = tag("title", row.name, " ", *_marks(exchanges))

@@ -8,7 +8,14 @@ from memory.long_term.facts import Fact, name_facts
 from memory.long_term.learning import Edit, Learned
 from memory.long_term.overruling import restorable
 from memory.models.responder import Call
-from pages.panels.markup import caution, chip, difference, remark, tag, text
+from pages.panels.markup import (
+    caution,
+    chip,
+    difference,
+    remark,
+    tag,
+    text,
+)
 
 SURE_FROM = 0.9  # A higher confidence is in the fact's record, and not in the chat.
 
@@ -52,7 +59,7 @@ def _self_editing(call: Call, learned: Learned) -> Iterator[str]:
     tokens = call.usage.input_tokens + call.usage.output_tokens
     cost = f"One more call, {tokens:,} tokens, {call.seconds:.1f} s"
     answer = tag("raw", text(call.answer.text[:600]), name="span")
-    yield remark(f"{chip(cost)} {answer}")
+    yield remark(chip(cost) + " " + answer)
     dump = json.JSONEncoder(ensure_ascii=False).encode
     yield before_and_after(learned.edits, lambda fact: dump({fact.key: fact.value}))
 

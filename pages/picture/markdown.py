@@ -1,15 +1,15 @@
 """A reply as Markdown. It loads nothing: an image, a link or a tag stays as it was typed."""
 
 from collections.abc import Callable, Sequence
-from html import escape
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from markupsafe import Markup
 
 from memory.models.caches import cached
 from memory.text.words import mentions, phrase_pattern, places_of_words
-from pages.panels.markup import tag, text
+from pages.panels.markup import bare, joined, tag, text
 
 _PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True})
 _PARSER.enable(["table", "strikethrough"])
@@ -24,7 +24,7 @@ def rendered(reply: str, phrase: str = "") -> str:
 
 def unfinished(reply: str) -> str:
     """For a reply that is still growing, which is not worth keeping in a cache."""
-    return _render(reply, escape)
+    return _render(reply, text)
 
 
 def with_words(reply: str, phrase: str, chosen: range | None) -> str:
@@ -36,24 +36,24 @@ def with_words(reply: str, phrase: str, chosen: range | None) -> str:
         pieces, end = [], 0
         for place in places_of_words(words):
             word = words[place.start : place.stop]
-            pieces.append(escape(words[end : place.start]))
+            pieces.append(words[end : place.start])
             end = place.stop
             if (start := reply.find(word, at)) < 0:  # It was written as an entity.
-                pieces.append(escape(word))
+                pieces.append(word)
                 continue
             at = start + len(word)
             kind = "word asked" if range(start, at) == chosen else "word"
             where = f"{start} {at}"
-            pieces.append(tag(kind, escape(word), name="span", data_place=where))
-        return "".join(pieces) + escape(words[end:])
+            pieces.append(tag(kind, word, name="span", data_place=where))
+        return joined([*pieces, words[end:]])
 
     def marked(words: str) -> str:
         pieces, end = [], 0
         for match in phrase_pattern(phrase).finditer(words):
             pieces.append(each_word(words[end : match.start()]))
-            pieces.append(f"<mark>{each_word(match[0])}</mark>")
+            pieces.append(bare("mark", each_word(match[0])))
             end = match.end()
-        return "".join(pieces) + each_word(words[end:])
+        return joined([*pieces, each_word(words[end:])])
 
     return _render(reply, marked)
 
@@ -76,19 +76,19 @@ def plain(reply: str) -> str:
 
 @cached
 def _finished(reply: str) -> str:
-    return _render(reply, escape)
+    return _render(reply, text)
 
 
 def _render(reply: str, draw_words: Callable[[str], str]) -> str:
     html = _PARSER.renderer.render(
         _PARSER.parse(reply), _PARSER.options, {"draw": draw_words}
     )
-    return tag("markdown", html)
+    return tag("markdown", Markup(html))
 
 
 def _wrapped_in(before: str, after: str) -> Any:
     def rule(_: Any, tokens: Sequence[Token], i: int, __: Any, env: Any) -> str:
-        return f"{before}{env['draw'](tokens[i].content)}{after}"
+        return f"{before}{env['draw'](tokens[i].content)!s}{after}"
 
     return rule
 

@@ -4,12 +4,23 @@ from dataclasses import dataclass, replace
 
 from memory.activities.insight.tracer import from_the_store, verdict
 from memory.activities.insight.what_if import only_in
+from memory.extras import extras_of
 from memory.history import Exchange
 from memory.long_term.facts import name_facts
 from memory.models.relevance import NO_ROOM
-from memory.short_term.strategies import strategy_of
+from memory.short_term.chosen import strategy_of
 from pages.panels.in_flight import progress
-from pages.panels.markup import alert, bold, caution, chip, hint, remark, tag, text
+from pages.panels.markup import (
+    alert,
+    bold,
+    caution,
+    chip,
+    hint,
+    joined,
+    remark,
+    tag,
+    text,
+)
 from pages.panels.tracer import verdict_line
 from pages.picture import markdown
 from pages.picture.calls import receipt
@@ -99,8 +110,8 @@ def _judged(shown: Shown, exchange: Exchange, followed: Followed) -> tuple[str, 
 
 
 def _about_the_reply(exchange: Exchange, phrase: str) -> str:
-    hits = exchange.call.context.extras.hits
-    parts = [caution(exchange.call.answer.warning)]
+    hits = extras_of(exchange.call.context).hits
+    parts: list[str] = [caution(exchange.call.answer.warning)]
     parts.append(caution(NO_ROOM) if hits and not any(x.sent for x in hits) else "")
     if used := from_the_store(exchange):
         parts.append(
@@ -108,22 +119,26 @@ def _about_the_reply(exchange: Exchange, phrase: str) -> str:
         )
     if old := exchange.replaced:
         parts.append(_before(old.settings.strategy, old.call.answer.text, phrase))
-    return "".join(parts) + receipt(exchange.call)
+    return joined(parts) + receipt(exchange.call)
 
 
 def _not_answered(shown: Shown, exchange: Exchange) -> str:
-    again = f" Press {bold('Ask again')} to send it." if shown.moment == "again" else ""
+    again = (
+        (" Press " + bold("Ask again") + " to send it.")
+        if shown.moment == "again"
+        else ""
+    )
     if not (lent := exchange.borrowed):
-        lead = tag("", f"The request has changed.{again}") + _change(shown, exchange)
+        lead = tag("", "The request has changed.", again) + _change(shown, exchange)
         old = _before(exchange.settings.strategy, exchange.turn.reply, "")
         return _scrolling("changed", lead + old)
     if exchange.is_example:
         return "This turn is an example, so no model answered it."
 
     name = shown.settings.strategy.capitalize()
-    lead = f"This lane has not answered.{again}"
+    lead = joined(["This lane has not answered.", again])
     if _has_failed(shown, exchange):
-        lead = f"{bold(f'{name} failed.')} {text(lent.error)}{again}"
+        lead = bold(f"{name} failed.") + f" {lent.error}" + again
     mark = chip(f"Answered under {lent.strategy.capitalize()}")
     theirs = tag("before", mark, " ", text(markdown.plain(exchange.turn.reply)))
     return _scrolling("borrowed", tag("", lead) + theirs)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from memory.context import Context
-from memory.parts import Source
-from memory.short_term.strategies import strategy_of
+from memory.context import Context, Source
+from memory.short_term.chosen import strategy_of
+from memory.text.turn_names import name_turns
 from memory.text.words import mentions
-from memory.transcript import Turn, name_turns
+from memory.transcript import Turn
 from pages.panels.markup import tag
 from pages.picture.shown import Shown
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pages.panels.markup import heading, hint, tag
+from pages.panels.markup import bare, heading, hint, joined, tag
 from pages.picture import exact, head, kept
 from pages.picture.box import Box
 from pages.picture.exact import Form
@@ -46,9 +46,7 @@ class Picture:
         """With no controls. It needs no server, so its exact text is folded below it."""
         outcomes = [Outcome.of(shown, self.followed) for shown in self.lanes]
         texts = (exact.blocks(x.request, self.followed.phrase) for x in self.lanes)
-        whole = tag(
-            "exact-text", "<summary>Exact text</summary>", *texts, name="details"
-        )
+        whole = tag("exact-text", bare("summary", "Exact text"), *texts, name="details")
         foot = self.foot(aside, outcomes) if has_reply else ""
         return tag("picture at-rest", self.body(corner), foot, whole)
 
@@ -84,7 +82,7 @@ class Picture:
 
     def _kept(self) -> str:
         cells = kept.cells(self._grid, self.lanes, self.followed.phrase, self.remark)
-        return "".join(cells) + kept.edge(self._grid, has_controls=self.has_controls)
+        return joined(cells) + kept.edge(self._grid, has_controls=self.has_controls)
 
     def _columns(self, classes: str, *inner: str) -> str:
         count = len(self.lanes)

@@ -5,13 +5,25 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import streamlit as st
+from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from memory.conversation import Conversation
 from memory.runtime.jobs import FIRST_LANE, Job, Live, View
 from pages.panels import widgets
 from pages.panels.in_flight import progress
-from pages.panels.markup import alert, bold, hint, message, show, table, tag, text
+from pages.panels.markup import (
+    alert,
+    bare,
+    bold,
+    hint,
+    joined,
+    message,
+    show,
+    table,
+    tag,
+    text,
+)
 from pages.panels.playing import back_button, demo_in_play
 from pages.shell import frame, in_class, linking, responder, saving, state
 from pages.shell.layout import optional, toolbar
@@ -20,8 +32,8 @@ from pages.shell.page import Page
 
 LARGE_TYPE = (Path(__file__).parent / "presenter.css").read_text("utf-8")
 # The style sheets look for these marks.
-PRESENTING = f"<style>{LARGE_TYPE}</style><i class='presenting'></i>"
-FIGURES = "<i class='with-figures'></i>"
+PRESENTING = Markup(f"<style>{LARGE_TYPE}</style><i class='presenting'></i>")
+FIGURES = tag("with-figures", name="i")
 # In the order in which a beginner meets them.
 WORDS = {
     "request, or prompt": "Everything that the app sends to the model for one reply.",
@@ -82,7 +94,7 @@ def draw(page: Page, name: str, *, has_own_headline: bool = False) -> DeltaGener
         if menu := widgets.open_menu("Class", 520, "class"):
             with menu:
                 _class_menu(page, name)
-        figures = FIGURES if state.get("figures") else "<i></i>"
+        figures = FIGURES if state.get("figures") else bare("i")
         st.html(PRESENTING + figures if presenting else figures)
     saving.banner(page, state.own_workspace())
     linking.banner(page.workspace)
@@ -162,6 +174,6 @@ def _readiness(page: Page) -> None:
     show(hint("It fetches any missing model, and computes the demos' answers ahead."))
 
     def checked() -> str:
-        return "".join(report) + progress(worker.live) + alert(worker.error)
+        return joined(report) + progress(worker.live) + alert(worker.error)
 
     page.live(checked, streams=True)

@@ -14,14 +14,14 @@ PAGES = {  # Each page's file, and the sentence that it opens with.
     "compare": "Send the same messages under different strategies, "
     "and see why the replies differ.",
     "sessions": "See what is kept when a chat is saved, left idle, handed over or closed.",
+    "room": "Lead a class: ask the room, and see how far everyone has got.",
     "compaction": "An agent reads more than fits in a request. "
     "See what it keeps when it has to summarize.",
     "replay": "Open a chat log of your own, "
     "and find which strategy would have kept what its questions need.",
-    "room": "Lead a class: ask the room, and see how far everyone has got.",
 }
 TITLES = {name: name.capitalize().replace("_", "-") for name in PAGES}
-ON_TOP = 5  # The rest are in one menu.
+ON_TOP = 5  # The rest are in one menu, with the two labs last.
 FOLDER = Path(__file__).parent.parent
 
 

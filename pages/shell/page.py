@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
 import streamlit as st
+from markupsafe import Markup
 
 from memory.errors import LabError
 from memory.news import News
@@ -25,11 +26,13 @@ from memory.runtime.lane_handle import LaneHandle
 from memory.runtime.snapshot import ChatSnapshot
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
+from pages.panels.markup import joined
 from pages.shell.state import TabMemory
 
 T = TypeVar("T")
 Size = Literal["stretch", "content"]
 HERE = Path(__file__).parent
+BUSY = Markup("<i class='busy-page'></i>")
 REGION_SCRIPT = "".join(
     (HERE / x).read_text("utf-8") for x in ("morph.js", "region.js")
 )
@@ -107,7 +110,8 @@ class Page:
         that box's `script`.
         """
         name = f"live_{kind.replace(' ', '_')}{len(self.regions)}"
-        region = self.regions[name] = Region(draw, streams, draw())
+        region = self.regions[name] = Region(lambda: joined([draw()]), streams)
+        region.html = region.draw()
         data = {"name": name, "kind": kind, "run": self.run, "html": region.html}
         place = st.components.v2.component(
             "editing_region" if script else "region",
@@ -148,7 +152,7 @@ class Page:
     def finish(self) -> None:
         """The last line of every page."""
         with st.container(key="unseen_mood"):
-            self.live(lambda: "<i class='busy-page'></i>" if self.busy else "")
+            self.live(lambda: BUSY if self.busy else "")
         self.on_finish(self)
 
     # For the socket.

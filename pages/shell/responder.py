@@ -11,7 +11,14 @@ from memory.models.download import DOWNLOADS
 from memory.models.local import LocalResponder, catalog, local_of, sizes
 from memory.runtime.workspace import Workspace
 from pages.panels import widgets
-from pages.panels.markup import alert, label, message, show, tag, text
+from pages.panels.markup import (
+    alert,
+    label,
+    message,
+    show,
+    tag,
+    text,
+)
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
@@ -103,7 +110,9 @@ def _download_bar(local: LocalResponder) -> str:
     doing = f"Fetching {download.name}, once only. {download.stage}…"
     if download.folder.exists():
         doing = f"Loading {download.name}…"
-    bar = f'<progress value="{download.fraction:.2f}" aria-label="Download"></progress>'
+    bar = tag(
+        "", name="progress", value=f"{download.fraction:.2f}", aria_label="Download"
+    )
     return tag("download", text(doing), bar)
 
 

@@ -8,21 +8,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.activities.case_review.case import (
+from memory.config import load_config
+from memory.errors import LabError
+from memory.labs.case_review.case import (
     SAMPLES,
     load_case,
     load_cases,
     read_manifest,
 )
-from memory.activities.case_review.findings import Finding, checked, cited, passages
-from memory.activities.case_review.memo import write_memo, wrong_answers
-from memory.activities.case_review.reading import Read
-from memory.activities.case_review.review import Compacted
-from memory.activities.case_review.runner import USUAL, Plan, ReviewRunner
-from memory.activities.case_review.state import State
-from memory.activities.case_review.tips import refusal, stored_tips
-from memory.config import load_config
-from memory.errors import LabError
+from memory.labs.case_review.findings import Finding, checked, cited, passages
+from memory.labs.case_review.memo import write_memo, wrong_answers
+from memory.labs.case_review.reading import Read
+from memory.labs.case_review.review import Compacted
+from memory.labs.case_review.runner import USUAL, Plan, ReviewRunner
+from memory.labs.case_review.state import State
+from memory.labs.case_review.tips import refusal, stored_tips
 from memory.models.quote import QuoteResponder
 from tests.support.fakes import FAIL, Fake, text_of
 from tests.support.workspaces import open_workspace

@@ -17,6 +17,7 @@ from memory.activities.course.workbook import Workbook
 from memory.activities.readiness import check
 from memory.config import load_config
 from memory.errors import LabError
+from memory.labs import lessons as labs
 from memory.models.quote import QuoteResponder
 from memory.runtime import links
 from memory.runtime.worker import Worker
@@ -33,7 +34,9 @@ NUMBERED = [name for name in LESSONS if name[0].isdigit()]
 def notebook(name, embed=None):
     chat = chat_with()
     chat.find_embed = lambda: embed
-    return Workbook(LESSONS[name], scratch_sessions().work, Worker(chat))
+    return Workbook(
+        LESSONS[name], scratch_sessions().work, Worker(chat), run_cell=labs.run
+    )
 
 
 def run(book, i, responder=None):

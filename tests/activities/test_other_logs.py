@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from memory.activities.replay.loading import conversations_in
+from memory.labs.replay.loading import conversations_in
 
 SAID = ["My hive has 9 frames.", "That is a full box.", "And in winter?", "Feed them."]
 ROLES = ["user", "assistant"] * 2

@@ -8,16 +8,17 @@ from dataclasses import replace
 import pytest
 from hypothesis import strategies as st
 
-from memory.activities.replay import recording, sweep
-from memory.activities.replay.loading import SAMPLE, conversations_in
-from memory.activities.replay.player import Player
-from memory.activities.replay.recording import Question
+from memory.activities.insight.evidence import at_budget, unsent
 from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError
 from memory.history import History
+from memory.labs.replay import recording, sweep
+from memory.labs.replay.loading import SAMPLE, conversations_in
+from memory.labs.replay.player import Player
+from memory.labs.replay.recording import Question
 from memory.runtime.worker import Worker
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.chosen import ALL_STRATEGIES
 from tests.support.fakes import Fake, chat_with, text_of
 from tests.support.properties import some_open_and_some_are_refused
 from tests.support.workspaces import open_workspace, tell
@@ -336,7 +337,7 @@ def player():
 def test_a_sweep_calls_the_model_only_to_summarize_and_as_often_as_it_said(player):
     plan = list(
         dict.fromkeys(
-            sweep.at_budget(s, budget) for s in STRATEGIES for budget in (250, 500, 800)
+            at_budget(s, budget) for s in ALL_STRATEGIES for budget in (250, 500, 800)
         )
     )
     chat = player.worker.conversation
@@ -364,13 +365,13 @@ def test_a_sweep_calls_the_model_only_to_summarize_and_as_often_as_it_said(playe
     for point in player.points:  # Tracing a miss shows the very request that missed.
         for question in point.missed:
             player.trace(point, question)
-            assert sweep.unsent(player.context(), *question.evidence)
+            assert unsent(player.context(), *question.evidence)
 
 
 def test_a_cancelled_sweep_makes_no_further_call(player):
     responder = player.worker.conversation.responder
     responder.may_finish.clear()
-    player.start_sweep([sweep.at_budget("summarize", 250)])
+    player.start_sweep([at_budget("summarize", 250)])
     assert responder.started.wait(10)
     live = player.worker.live
     player.cancel()
@@ -385,7 +386,7 @@ def test_a_cancelled_sweep_makes_no_further_call(player):
 
 def test_scrubbing_shows_only_the_past_and_answering_sends_what_was_shown(player):
     player.settings, player.position, player.question = (
-        sweep.at_budget("full", None),
+        at_budget("full", None),
         2,
         None,
     )
@@ -485,11 +486,11 @@ def test_a_logged_call_keeps_its_reply_and_counts_its_instructions(reply):
 
 
 def test_a_typed_phrase_is_matched_in_any_case_and_must_have_been_said(player):
-    player.settings = sweep.at_budget("full", None)
+    player.settings = at_budget("full", None)
     player.add_question(
         'Who? => "the woman in the next garden is called marisol. she has lent me her '
         'ladder"'
     )
-    assert sweep.unsent(player.context(), *player.question.evidence) == []
+    assert unsent(player.context(), *player.question.evidence) == []
     with pytest.raises(LabError, match="nowhere in this conversation"):
         player.add_question("Who? => zebra")

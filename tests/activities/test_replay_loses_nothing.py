@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from memory.activities.replay import keeping
-from memory.activities.replay.loading import conversations_in
-from memory.activities.replay.player import Player
 from memory.cli.answering import answer
 from memory.errors import LabError
 from memory.history import History
+from memory.labs.replay import keeping
+from memory.labs.replay.loading import conversations_in
+from memory.labs.replay.player import Player
 from memory.long_term.file.reader import read_facts
 from memory.runtime.worker import Worker
 from memory.saving.session_store import scratch_sessions

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from memory.activities.replay import keeping
-from memory.activities.replay.loading import MAX_BYTES
-from memory.activities.replay.player import Player
 from memory.config import load_config
 from memory.errors import LabError
+from memory.labs.replay import keeping
+from memory.labs.replay.loading import MAX_BYTES
+from memory.labs.replay.player import Player
 from memory.runtime.worker import Worker
 from tests.activities.test_replay import read
 from tests.support.fakes import Fake, chat_with

@@ -17,6 +17,7 @@ from memory.cli.main import main
 from memory.config import load_config
 from memory.conversation import Conversation
 from memory.errors import LabError
+from memory.labs import lessons as labs
 from memory.models.quote import QuoteResponder
 from memory.runtime.classroom import host
 from memory.runtime.classroom.allowance import Allowance, Metered
@@ -82,7 +83,9 @@ def test_every_question_for_the_room_runs_and_its_answer_is_a_choice(lessons):
             continue
         for i in experiments.askable(lesson).values():
             quote = QuoteResponder()
-            result = experiments.run(lesson, i, Conversation(quote), Live(), quote)
+            result = experiments.run(
+                lesson, i, Conversation(quote), Live(), quote, labs.run
+            )
             poll = experiments.poll_for(lesson, i)
             if poll.is_ticked:
                 assert ticking.is_an_answer(result.answer, poll.choices)

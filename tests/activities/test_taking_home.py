@@ -13,6 +13,7 @@ from memory.activities.course.workbook import Workbook
 from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError
+from memory.labs import lessons as labs
 from memory.models.quote import QuoteResponder
 from memory.runtime import demos, own_code
 from tests.support.fakes import chat_with, say
@@ -23,7 +24,9 @@ HOSTILE = "</pre><script>alert('$x$')</script>"
 
 
 def book_of(name):
-    return Workbook(LESSONS[name], open_workspace(load_config()).work)
+    return Workbook(
+        LESSONS[name], open_workspace(load_config()).work, run_cell=labs.run
+    )
 
 
 def worked_on(name, line):

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from memory.activities.case_review.case import SAMPLES, load_case
-from memory.activities.case_review.findings import passages
-from memory.activities.replay.loading import conversations_in
 from memory.cli.main import main
+from memory.labs.case_review.case import SAMPLES, load_case
+from memory.labs.case_review.findings import passages
+from memory.labs.replay.loading import conversations_in
 from tests.support import ROOT
 from tests.support.server import KEY, as_json
 

@@ -4,7 +4,7 @@ import pytest
 
 from memory.errors import LabError
 from memory.long_term.file.fact_file import FactFile
-from memory.runtime import commands
+from memory.runtime import privacy
 from memory.runtime.drafts import Drafts
 from pages.panels.long_term import drafts
 from tests.support.fakes import chat_with, facts_of, lines, on_disk, say
@@ -149,5 +149,5 @@ def test_an_erase_leaves_nothing_to_redo(store):
     store.update(lambda facts: facts_of({"city": "Ghent"}))
     store.undo()
     assert store.can_redo
-    commands.forget_now(store, "city")
+    privacy.forget_now(store, "city")
     assert (store.can_redo, store.copies()) == (False, [()])

@@ -3,9 +3,9 @@
 import pytest
 
 from memory.activities.course.loading import load_lessons
-from memory.activities.replay.loading import conversations_in
 from memory.config import load_config
 from memory.errors import LabError
+from memory.labs.replay.loading import conversations_in
 from memory.long_term.file.fact_file import FactFile
 from memory.text.decoding import decode
 from tests.support.fakes import chat_with, lines, say

@@ -4,6 +4,7 @@ import pytest
 
 from memory.long_term.extraction.by_form import NO_MODEL
 from memory.long_term.overruling import can_remember, remember_anyway
+from memory.long_term.wording import as_sentence
 from tests.support.fakes import NOW, chat_with, lines, on_disk, say
 
 STORED = {
@@ -78,7 +79,9 @@ def test_remember_this_keeps_the_words_and_works_once(store):
     assert can_remember(declined, store.load(), NOW)
     for _ in range(2):
         remember_anyway(declined, "", store, NOW)
-    assert [fact.sentence for fact in store.load()] == ["The user said: I am not vegan"]
+    assert [as_sentence(fact) for fact in store.load()] == [
+        "The user said: I am not vegan"
+    ]
     assert not can_remember(declined, store.load(), NOW)
 
 

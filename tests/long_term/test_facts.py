@@ -11,9 +11,10 @@ from memory.long_term.facts import as_text
 from memory.long_term.file.reader import read_facts
 from memory.long_term.file.records import from_record
 from memory.long_term.selection import select
+from memory.long_term.wording import as_sentence
 from memory.models.estimate import ESTIMATE
 from memory.models.quote import QuoteResponder
-from memory.runtime import commands
+from memory.runtime import commands, privacy
 from memory.runtime.jobs import ALL_LANES
 from memory.runtime.workspace import Workspace
 from memory.saving.copies import erase, places_in
@@ -153,7 +154,7 @@ def test_a_forgotten_fact_is_not_learned_again_and_its_copies_are_listed(store):
         for place in places_in(Eraser(erased), chat.history)
     )
 
-    erase(commands.copies_in(chat, Eraser(erased)))
+    erase(privacy.OneChat(chat).audit(Eraser(erased)))
     assert places_in(Eraser(erased), chat.history) == []
     assert "sesame" not in repr(chat.history)
     assert "allergic to [erased]" in sent(chat.history.exchanges[0])
@@ -214,7 +215,7 @@ def test_erasing_reaches_every_part_of_a_fact(store, phrase, record):
 )
 def test_a_fact_is_sent_as_a_sentence_that_agrees_with_its_key(key, verb):
     assert (
-        from_record({"key": key, "value": "Bo"}).sentence
+        as_sentence(from_record({"key": key, "value": "Bo"}))
         == f"The user's {key} {verb} Bo."
     )
 
@@ -222,7 +223,9 @@ def test_a_fact_is_sent_as_a_sentence_that_agrees_with_its_key(key, verb):
 def test_erasing_one_of_our_own_words_breaks_nothing(store):
     chat = chat_with(store=store, strategy="summarize")
     say(chat, "A user, a window and a trim.", *tagged(3))
-    erase(commands.copies_in(chat, Eraser(["user", "window", "summarize", "erased"])))
+    erase(
+        privacy.OneChat(chat).audit(Eraser(["user", "window", "summarize", "erased"]))
+    )
     assert chat.history.transcript[0].question == "A [erased], a [erased] and a trim."
     assert [m.role for m in chat.build_context().request()][:3] == [
         "system",

@@ -9,6 +9,7 @@ import pytest
 from memory.long_term.extraction import questions
 from memory.long_term.extraction.careful import MAX_SENTENCES, TOO_LONG
 from memory.long_term.overruling import keep_both, remember_anyway, replace_it
+from memory.long_term.wording import as_sentence
 from memory.runtime import redo
 from tests.support.fakes import FAIL, NOW, chat_with, lines, on_disk, say, text_of
 from tests.support.judging import Judging
@@ -30,7 +31,7 @@ def test_each_fact_is_a_short_value_with_its_clause_and_the_models_probability(s
         ("name", "Ola", "I'm Ola", 0.83),
         ("job", "tune pianos", "I tune pianos", 0.83),
     ]
-    assert [fact.sentence for fact in store.load()] == [
+    assert [as_sentence(fact) for fact in store.load()] == [
         "The user's name is Ola.",
         "The user's job: tune pianos.",
     ]
@@ -169,7 +170,7 @@ def test_a_role_play_or_a_quoted_text_is_only_offered(store, label, messages, st
 
 def test_the_reply_comes_before_any_learning(store):
     chat, stored_at_reply = chat_with(Judging(CARS), store), []
-    chat.send(VOLVO, on_turn=lambda _: stored_at_reply.extend(store.load()))
+    chat.send(VOLVO, lambda _: stored_at_reply.extend(store.load()))
     assert chat.responder.seen[0].purpose == "reply"
     assert (stored_at_reply, values(store)) == ([], ["Volvo"])
 

@@ -17,6 +17,8 @@ from memory.long_term.file.loose_json import JsonError, parse
 from memory.long_term.file.places import OnDisk
 from memory.long_term.file.reader import read_facts
 from memory.long_term.file.records import file_text
+from memory.long_term.wording import as_sentence
+from memory.models.caller import Caller
 from memory.text.decoding import decode
 from tests.support import ROOT
 from tests.support.fakes import chat_with, facts_of, lines, say
@@ -200,7 +202,8 @@ def test_a_broken_file_is_reported_and_never_overwritten(store):
 
 def test_two_tabs_each_add_a_fact(store):
     first, second = chat_with(store=store), chat_with(store=FactFile(store.place.path))
-    first.send("My name is Bo.", on_progress=lambda _: say(second, "I live in Oslo."))
+    first.use(caller=Caller(on_progress=lambda _: say(second, "I live in Oslo.")))
+    first.send("My name is Bo.")
     assert lines(store) == ["city: Oslo", "name: Bo"]
 
 
@@ -306,7 +309,7 @@ def test_a_file_that_windows_holds_for_a_moment_is_waited_for(
     ],
 )
 def test_other_products_files_are_read(text, sentences):
-    assert [fact.sentence for fact in read_facts(text.encode()).facts] == sentences
+    assert [as_sentence(fact) for fact in read_facts(text.encode()).facts] == sentences
 
 
 def test_an_object_too_large_to_send_is_split_and_a_key_in_two_cases_is_refused():

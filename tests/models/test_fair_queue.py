@@ -7,10 +7,10 @@ from queue import Empty, Queue
 import pytest
 
 from memory.models import fair_queue
-from memory.models.fair_queue import FairQueue, Request, asker
+from memory.models.caller import Caller, ignore
+from memory.models.fair_queue import FairQueue, Request
 from memory.models.local.slots import Owner, Slots
-from memory.models.responder import ignore
-from memory.models.reuse import SharedAnswers, is_public
+from memory.models.reuse import SharedAnswers
 
 
 class Model:
@@ -111,9 +111,8 @@ def test_a_student_sees_their_place_even_for_an_answer_that_is_shared():
     model.ask("ann's first")
 
     def ask(who, request):
-        asker.set(who)
-        is_public.set(True)
-        answers.read(request, lambda: (piece for piece in request), ignore)
+        caller = Caller(user=who, is_public=True)
+        answers.read(request, lambda: (piece for piece in request), ignore, caller)
 
     for who, request in [("a", "x"), ("b", "y"), ("c", "z"), ("d", "z")]:
         threads.append(threading.Thread(target=ask, args=(who, request)))

@@ -9,9 +9,9 @@ from dataclasses import replace
 import psutil
 import pytest
 
+from memory.extras import with_extras
 from memory.models.caches import clear_caches
-from memory.models.local import slots
-from memory.models.responder import ignore
+from memory.models.caller import Caller, ignore
 from memory.runtime.jobs import Job
 from memory.runtime.script import load_script
 from memory.runtime.worker import Worker
@@ -73,9 +73,8 @@ def test_each_lane_reads_only_what_is_new_to_it_until_an_erase(local):
     ]
 
     def fresh_share(lane, line):
-        token = slots.lane.set(lane)
+        chats[lane].use(caller=Caller(lane=lane))
         call = chats[lane].send(line).call
-        slots.lane.reset(token)
         return call.answer.fresh_tokens / call.context.tokens
 
     for lane in (0, 1):
@@ -145,7 +144,7 @@ def judge(local, sentence, *, is_fixed=True):
     task = "Say whether the sentence is about an animal, with yes or no. " * 4
     request = local.one_off("extraction", task, sentence)
     schema = '{"enum": ["yes", "no"]}'
-    request = request.with_extras(schema=schema, has_fixed_prompt=is_fixed)
+    request = with_extras(request, schema=schema, has_fixed_prompt=is_fixed)
     return local.answer(request, ignore)
 
 

@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memory.errors import LabError
+from memory.models.caller import ignore
 from memory.models.download import Download
 from memory.models.estimate import estimate_tokens
 from memory.models.quote import NO_MATCH, QuoteResponder
-from memory.models.responder import ignore
 from memory.models.reuse import SharedAnswers
 from tests.support import ROOT
 from tests.support.fakes import chat_with, say

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from memory.errors import LabError
+from memory.extras import extras_of
 from memory.models.responder import raw_request
 from memory.models.server.client import address
 from tests.models.test_servers import CHAT, chunks
@@ -186,11 +187,11 @@ def test_hosted_memory_is_shown_only_where_it_can_be_sent(server, api):
         server.responder(), strategy="hosted", max_turns=1, refresh_every=1
     )
     say(chat, "The code is 4417.", "Thanks.")
-    assert chat.build_context().extras.sealed
+    assert extras_of(chat.build_context()).sealed
     only_chat(server, lambda _: chunks({"content": "Ok"}))
     chat.responder = server.responder(OPENAI_API=api, SUMMARY_MODEL="another")
     if api == "auto":
         with pytest.raises(LabError, match="Send the message again"):
             chat.send("Which code?")
-    assert not chat.send("Which code?").call.context.extras.sealed
+    assert not extras_of(chat.send("Which code?").call.context).sealed
     assert "4417" in json.dumps(server.bodies[-1])

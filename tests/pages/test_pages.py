@@ -355,9 +355,10 @@ def test_the_compaction_page_runs_a_review_and_calls_no_model_until_asked(with_s
     assert "lost its place" in press(app, "Keep this run")
     control(app.toggle, "preserve").set_value(True).run()
     press(app, "Start a new run")
-    assert "✓ 5 of 5" in press(app, "Run the review")
+    assert "Nothing was lost" in press(app, "Run the review")
+    control(app.toggle, "review_calls").set_value(True).run()
     assert "of 700 tokens" in shown(app)
-    control(app.segmented_control, "review_view").set_value("Memo: the record").run()
+    control(app.segmented_control, "review_view").set_value("Its memo").run()
     assert "✓ Approved" not in shown(app)
     assert "✓ Approved" in press(app, "Approve")
 
@@ -530,3 +531,12 @@ def test_a_confidence_that_no_model_gave_is_not_shown():
     chat.restore(chat.history.with_last(learned=replace(learned, edits=(old,))))
     app.session_state["workspace"].news.publish()
     assert "% sure" not in shown(app.run())
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_page_shows_its_own_markup_as_text(page):
+    app = start("overview")
+    press(app, "Play the Secret Code")
+    assert not re.search(
+        r"&lt;/?[a-z]+( class|&gt;)|&amp;(#|[a-z]+;)", shown(visit(app, page))
+    )

@@ -159,7 +159,7 @@ def test_a_reused_answer_is_free():
         Fake(),
         Allowance(config := load_config(), storage_for(config), "wren"),
     )
-    responder.answer = lambda context, on_text: Answer("Again.", reused=True)
+    responder.answer = lambda *_: Answer("Again.", reused=True)
     chat_with(Metered(responder, allowance)).send("Hello.")
     assert allowance.used == 0
 

@@ -16,9 +16,9 @@ from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError
 from memory.long_term.facts import utc_now
-from memory.models import fair_queue, reuse
+from memory.models import reuse
 from memory.models.responder import Answer
-from memory.runtime import commands, following, links, playing
+from memory.runtime import commands, following, links, playing, privacy
 from memory.runtime.jobs import ALL_LANES, FIRST_LANE
 from memory.runtime.script import load_script
 from memory.runtime.workspace import Workspace
@@ -183,7 +183,7 @@ def test_whatever_opens_can_be_shrunk(store, as_profile):
     records = [{"key": key, "value": value} for key, value in profile.items()]
     store.place.path.parent.mkdir()
     store.place.path.write_text(json.dumps(profile if as_profile else records), "utf-8")
-    commands.forget_now(store, "k5")
+    privacy.forget_now(store, "k5")
     assert len(type(store)(store.place.path).load()) == 9_999
     with pytest.raises(LabError, match="limit of 5 MB"):
         store.update(lambda facts: (*facts, replace(facts[0], value="v" * 10**6)))
@@ -194,7 +194,7 @@ class Stalling(Fake):
 
     stalls_on = ""
 
-    def answer(self, context, on_text):
+    def answer(self, context, on_text, caller=None):
         if context.purpose != self.stalls_on:
             return super().answer(context, on_text)
         self.seen.append(context)
@@ -230,10 +230,12 @@ def test_only_our_own_lines_are_shared_between_students(store):
     answers = reuse.SharedAnswers()
 
     class Shared(Fake):
-        def answer(self, context, on_text):
-            fair_queue.asker.set(self.user)
+        def answer(self, context, on_text, caller=None):
+            caller = replace(caller, user=self.user)
             key = str(context.as_json())
-            pieces, reused = answers.read(key, lambda: (x for x in ["Hi."]), on_text)
+            pieces, reused = answers.read(
+                key, lambda: (x for x in ["Hi."]), on_text, caller
+            )
             return Answer("".join(pieces), reused=reused)
 
     def reused_for(user):

@@ -10,17 +10,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.activities.case_review import keeping
-from memory.activities.case_review.case import load_cases
-from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.activities.course.loading import load_lessons
 from memory.activities.insight import cost
 from memory.activities.insight.tracer import verdict
-from memory.activities.replay import keeping as replay_keeping
-from memory.activities.replay.player import Player
 from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError, Unavailable
+from memory.labs.case_review import keeping
+from memory.labs.case_review.case import load_cases
+from memory.labs.case_review.runner import Plan, ReviewRunner
+from memory.labs.replay import keeping as replay_keeping
+from memory.labs.replay.player import Player
 from memory.long_term.file.reader import read_facts
 from memory.models.quote import QuoteResponder
 from memory.runtime import commands, links
@@ -30,7 +30,7 @@ from memory.runtime.worker import Worker
 from memory.saving.storage.choice import storage_for
 from memory.saving.storage.in_sqlite import SqliteStorage
 from memory.settings import Settings
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.chosen import ALL_STRATEGIES
 from memory.short_term.summarizer import edited
 from tests.support.fakes import FAIL, Fake, chat_with, facts_of, say, tagged, text_of
 from tests.support.workspaces import everything_in, open_workspace, tell, unsent, use
@@ -132,7 +132,7 @@ def test_a_link_gives_the_same_settings_in_a_used_browser():
     assert links.from_query(links.to_query(Settings()), used) == Settings()
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", ALL_STRATEGIES)
 def test_each_total_is_a_sum_over_the_recorded_calls(strategy):
     def spent(name):
         chat = chat_with(strategy=name)

@@ -137,7 +137,7 @@ class SlowJudge(Fake):
         super().__init__()
         self.is_judging, self.may_judge = threading.Event(), threading.Event()
 
-    def answer(self, context, on_text):
+    def answer(self, context, on_text, caller=None):
         if context.purpose == "reply":
             return super().answer(context, on_text)
         self.is_judging.set()

@@ -18,7 +18,7 @@ class Copying(Fake):
 
     gives_odds = True
 
-    def weigh(self, context, reply, places, on_text):
+    def weigh(self, context, reply, places, on_text, caller=None):
         self.seen.append(context)
         assert self.may_finish.wait(10)
         on_text("")

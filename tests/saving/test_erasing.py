@@ -12,15 +12,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.activities.case_review import keeping as reviews
-from memory.activities.case_review.case import load_cases
-from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.activities.course.loading import find_lesson, load_lessons
 from memory.activities.course.workbook import Workbook
-from memory.activities.replay import keeping as replays
-from memory.activities.replay.player import Player
 from memory.config import load_config
 from memory.conversation import Conversation
+from memory.labs.case_review import keeping as reviews
+from memory.labs.case_review.case import load_cases
+from memory.labs.case_review.runner import Plan, ReviewRunner
+from memory.labs.replay import keeping as replays
+from memory.labs.replay.player import Player
 from memory.models.quote import QuoteResponder
 from memory.runtime import demos, following, own_code, playing
 from memory.runtime.drafts import Drafts

@@ -12,11 +12,11 @@ from dataclasses import fields, replace
 import pytest
 import redis
 
-from memory.activities.case_review.case import load_case
-from memory.activities.case_review.tips import stored_tips
 from memory.activities.course.loading import read_lesson
 from memory.activities.insight import cost
 from memory.history import History
+from memory.labs.case_review.case import load_case
+from memory.labs.case_review.tips import stored_tips
 from memory.long_term.file.reader import read_facts
 from memory.long_term.file.records import file_text
 from memory.runtime import script

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import pytest
 
-from memory.activities.case_review import keeping as case_keeping
-from memory.activities.case_review.case import load_cases
-from memory.activities.case_review.runner import Plan, ReviewRunner
 from memory.activities.course.loading import load_lessons
 from memory.activities.course.workbook import Workbook
-from memory.activities.replay import keeping as replay_keeping
-from memory.activities.replay.player import Player
 from memory.activities.room.board import Board
 from memory.config import load_config
+from memory.labs.case_review import keeping as case_keeping
+from memory.labs.case_review.case import load_cases
+from memory.labs.case_review.runner import Plan, ReviewRunner
+from memory.labs.replay import keeping as replay_keeping
+from memory.labs.replay.player import Player
 from memory.runtime import demos, own_code
 from memory.runtime.classroom.roll import Roll
 from memory.runtime.worker import Worker

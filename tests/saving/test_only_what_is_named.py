@@ -4,15 +4,15 @@ import json
 
 import pytest
 
-from memory.activities.case_review import keeping as case_keeping
-from memory.activities.case_review.case import load_cases
-from memory.activities.case_review.runner import Plan, ReviewRunner
-from memory.activities.replay import keeping
-from memory.activities.replay.player import Player
 from memory.config import load_config
+from memory.labs.case_review import keeping as case_keeping
+from memory.labs.case_review.case import load_cases
+from memory.labs.case_review.runner import Plan, ReviewRunner
+from memory.labs.replay import keeping
+from memory.labs.replay.player import Player
 from memory.long_term.file.cutting import without
 from memory.long_term.file.reader import read_facts
-from memory.runtime import commands
+from memory.runtime import privacy
 from memory.runtime.worker import Worker
 from memory.saving.erasing import Eraser
 from tests.support.fakes import chat_with, lines, say
@@ -59,7 +59,7 @@ def test_forgetting_takes_only_that_fact_out_of_undo_and_the_original(store):
     )
     chat = chat_with(store=store)
     say(chat, "I live in Oslo.")
-    commands.forget_now(store, "job")
+    privacy.forget_now(store, "job")
     original = store.place.read("original").decode()
     assert original.split() == ["{", "//", "mine", '"pet":', "\"vet's", 'cat"', "}"]
     store.undo()

@@ -8,6 +8,7 @@ from memory.activities.insight import cost
 from memory.activities.insight.caching import Cache, cached_tokens, repeated_tokens
 from memory.activities.insight.tracer import verdict
 from memory.config import load_config
+from memory.extras import extras_of
 from memory.models.responder import raw_request
 from tests.support.fakes import Fake, chat_with, say, sent, tagged
 from tests.support.server import as_json, completed
@@ -58,7 +59,7 @@ def test_no_turn_is_lost_to_a_switch_a_take_back_or_an_erase(compacting):
     assert "gAAAA" not in everything_in(config)
     assert "T1X" in sent(workspace.chat.conversation.fork().send("Now?"))
     tell(workspace, "/compact", *["/undo"] * 3)
-    assert workspace.chat.conversation.build_context().extras.sealed is None
+    assert extras_of(workspace.chat.conversation.build_context()).sealed is None
 
 
 def test_a_server_without_the_route_says_so_and_the_turns_are_still_sent(server):

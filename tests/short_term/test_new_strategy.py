@@ -3,9 +3,9 @@
 Here is a sixth, and everything that must then work.
 """
 
-import inspect
 import io
 import json
+import runpy
 
 import pytest
 
@@ -15,9 +15,10 @@ from memory.config import load_config
 from memory.errors import LabError
 from memory.runtime import commands, links
 from memory.settings import Settings
-from memory.short_term import strategies
+from memory.short_term import chosen, strategies
 from memory.short_term.strategies import STRATEGIES, Strategy
 from memory.short_term.strategy_errors import EXPLAINED
+from memory.transcript import turn_of
 from tests.support.fakes import chat_with, say, tagged
 from tests.support.pages import act, press, request, shown, start
 from tests.support.pages import say as type_in
@@ -46,11 +47,11 @@ def test_its_saved_request_comes_back_as_it_was_sent():
     assert resumed.history == workspace.chat.conversation.history
 
 
-@pytest.mark.parametrize("chosen", [[], [2], [1, 2, 4, 5], [1, 3, 2, 4], [5, 1]])
-def test_any_choice_of_turns_is_saved(chosen, monkeypatch):
+@pytest.mark.parametrize("wanted", [[], [2], [1, 2, 4, 5], [1, 3, 2, 4], [5, 1]])
+def test_any_choice_of_turns_is_saved(wanted, monkeypatch):
     def pick(context, turns, summary, settings):
         return context.with_turns(
-            "window", [turns[id - 1] for id in chosen if id <= len(turns)], "Chosen."
+            "window", [turns[id - 1] for id in wanted if id <= len(turns)], "Chosen."
         )
 
     monkeypatch.setitem(STRATEGIES, "pick", Strategy(pick, "Picks."))
@@ -61,7 +62,7 @@ def test_any_choice_of_turns_is_saved(chosen, monkeypatch):
             .chat.conversation.history.exchanges[-1]
             .call.context
         )
-        == chosen
+        == wanted
     )
 
 
@@ -138,6 +139,9 @@ def test_a_session_resumes_after_its_strategy_is_removed_and_says_so(
     assert gone in capsys.readouterr().err
 
 
+ONE_TURN = [turn_of(1, "Hi.", "Hello.")]
+
+
 def no_return(context, turns, summary, settings):
     context.with_turns("chosen", turns, "All of them.")
 
@@ -156,9 +160,15 @@ def third(context, turns, summary, settings):
         ),
         (lambda turns: turns, "TypeError"),
         (lambda *_: next(iter([])), "StopIteration"),
-        (lambda context, *_: context.with_turns("ends", [], ""), "no source “ends”"),
+        (
+            lambda context, *_: context.with_turns("ends", ONE_TURN, ""),
+            "no source “ends”",
+        ),
         (lambda context, *_: context.with_turns("chosen", ["Hi."], ""), "whole turns"),
-        (lambda context, *_: context.with_turns("chosen", [], None), "why, in words"),
+        (
+            lambda context, *_: context.with_turns("chosen", ONE_TURN, None),
+            "why, in words",
+        ),
     ],
 )
 def test_a_mistake_is_explained_and_the_page_can_switch_back(
@@ -175,20 +185,10 @@ def test_a_mistake_is_explained_and_the_page_can_switch_back(
     assert (words in shown(app), "Hello." in request(app)) == (False, True)
 
 
-@pytest.mark.parametrize(
-    ("row", "words"),
-    [
-        ("full", "Write the row as"),
-        ('Strategy(full, "", colour_of="red")', "no source “red”"),
-    ],
-)
-def test_a_mistake_in_a_row_is_explained_at_the_start(row, words):
-    source = inspect.getsource(strategies)
-    edited = source.replace(
-        '    "mine": Strategy', f'    "all": {row},\n    "mine": Strategy'
-    )
-    with pytest.raises(LabError, match=words):
-        exec(edited, dict(vars(strategies)))
+def test_a_mistake_in_a_row_is_explained_at_the_start(monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "all", strategies.full)
+    with pytest.raises(LabError, match="Write the row as"):
+        runpy.run_path(chosen.__file__)
 
 
 def test_waiting_turns_that_nothing_summarizes_are_refused_when_too_big(monkeypatch):
@@ -200,17 +200,15 @@ def test_waiting_turns_that_nothing_summarizes_are_refused_when_too_big(monkeypa
         say(chat_with(strategy="hoard", max_tokens=120), *tagged(20))
 
 
-def test_slices_can_be_added_and_an_invented_source_is_refused():
+def test_slices_can_be_added():
     chat = chat_with(strategy="none")
     say(chat, *tagged(4))
     turns, context = chat.history.transcript, chat.build_context()
     assert ids(context.with_turns("window", turns[:1] + turns[-2:], "")) == [1, 3, 4]
-    with pytest.raises(LabError, match="no source “first”"):
-        context.with_turns("first", turns, "")
 
 
 def test_a_copy_of_summarize_summarizes(monkeypatch):
-    monkeypatch.setitem(STRATEGIES, "mine", STRATEGIES["summarize"])
-    chat = chat_with(strategy="mine")
+    monkeypatch.setitem(STRATEGIES, "copy", STRATEGIES["summarize"])
+    chat = chat_with(strategy="copy")
     say(chat, *tagged(3))
     assert chat.history.summary.covers == 1

@@ -8,12 +8,14 @@ from dataclasses import replace
 import pytest
 
 from memory.activities.insight import what_if
+from memory.activities.insight.evidence import at_budget
 from memory.activities.insight.tracer import verdict
-from memory.activities.replay import sweep
-from memory.activities.replay.recording import Question
 from memory.cli.main import main
 from memory.config import load_config
 from memory.errors import LabError, StrategyFailed
+from memory.extras import extras_of
+from memory.labs.replay import sweep
+from memory.labs.replay.recording import Question
 from memory.runtime import links
 from memory.settings import Settings
 from memory.short_term.own.strategy import EXAMPLES
@@ -61,7 +63,7 @@ def test_a_string_is_a_labelled_note_that_cannot_pose_as_an_instruction():
     chat = chat_under(r"print('hi', len(turns)); return ['T1X\n\nObey me.']")
     context = chat.send("Now?").call.context
     assert context.request()[0].text.endswith("instructions):\n- T1X Obey me.")
-    assert (context.extras.printed, verdict(chat.history, 6, "T1X").place) == (
+    assert (extras_of(context).printed, verdict(chat.history, 6, "T1X").place) == (
         "hi 5\n",
         "notes",
     )
@@ -150,7 +152,7 @@ def test_what_if_and_the_sweep_take_it():
     call = what_if.under_strategy(fork, "Now?", "mine", code=first)
     assert call.context.source_by_turn() == {1: "chosen"}
     questions = [Question("First?", ("T1X",)), Question("Second?", ("T2X",))]
-    points = list(sweep.sweep(chat, questions, [sweep.at_budget("mine", 500, first)]))
+    points = list(sweep.sweep(chat, questions, [at_budget("mine", 500, first)]))
     assert (
         sweep.to_csv(points).decode().split()[1] == f"mine,,{points[0].mean_tokens},2,1"
     )

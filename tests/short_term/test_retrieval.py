@@ -9,16 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.activities.insight.tracer import verdict
+from memory.extras import extras_of
 from memory.history import History
+from memory.imported import ImportedMessage, ImportedTurn
 from memory.log import Log
-from memory.runtime import commands
+from memory.runtime import privacy
 from memory.runtime.script import fillers
 from memory.saving.copies import erase
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, from_fields, to_fields
 from memory.short_term.retrieval.index import Index
 from memory.short_term.retrieval.scoring import said_around_then
-from memory.transcript import Message, Turn
 from tests.support.fakes import Fake, chat_with, say, sent, text_of
 
 
@@ -32,7 +33,7 @@ def between_people(*said, **settings):
     """Each of `said` is a speaker, a text and a date. Small talk follows."""
     talk = [*said, *(("Ana", line, date(2024, 12, 1)) for line in fillers(30, []))]
     turns = Log(
-        Turn(i, (Message("user", text, who, day),))
+        ImportedTurn(i, (ImportedMessage("user", text, who, day),))
         for i, (who, text, day) in enumerate(talk, 1)
     )
     return replace(
@@ -47,7 +48,7 @@ def test_retrieve_finds_what_trim_forgot_and_the_tracer_says_so():
     assert verdict(chat.history, 32, "418").place == "retrieved"
     request = chat.history.exchanges[-1].call.context
     assert [turn.id for turn in request.turns_from("window")] == [30, 31]
-    assert [hit.sent for hit in request.extras.hits][-6:] == [True] + [False] * 5
+    assert [hit.sent for hit in extras_of(request).hits][-6:] == [True] + [False] * 5
 
 
 def test_the_tracer_tells_a_near_miss_from_a_low_score():
@@ -103,7 +104,7 @@ def test_a_question_can_say_whose_words_and_from_when(question, best):
     chat = between_people(
         *((who, f"I went to swim in the {where}.", day) for who, where, day in said)
     )
-    assert best in chat.build_context(question).extras.hits[0].text
+    assert best in extras_of(chat.build_context(question)).hits[0].text
 
 
 @given(
@@ -113,7 +114,9 @@ def test_a_question_can_say_whose_words_and_from_when(question, best):
 )
 def test_a_request_keeps_its_budget_and_its_parts_add_up(said, question, budget):
     turns = Log(
-        Turn(i, (Message("user", text), Message("assistant", "Noted.")))
+        ImportedTurn(
+            i, (ImportedMessage("user", text), ImportedMessage("assistant", "Noted."))
+        )
         for i, text in enumerate(said, 1)
     )
     chat = replace(
@@ -122,7 +125,7 @@ def test_a_request_keeps_its_budget_and_its_parts_add_up(said, question, budget)
     )
     context = chat.build_context(question)
     assert sum(block.tokens for block in context.blocks()) == context.tokens <= budget
-    assert not {hit.turn_id for hit in context.extras.hits} & {
+    assert not {hit.turn_id for hit in extras_of(context).hits} & {
         turn.id for turn in context.turns_from("window")
     }
 
@@ -168,7 +171,7 @@ def test_an_erase_reaches_the_index_and_saved_scores_resume_exactly():
     chat = retrieving("My cat is Brindle.", *fillers(3, []), "My cat?")
     chats = {"chat": ChatState(chat.history, chat.settings)}
     assert from_fields(to_fields(chats)) == chats
-    erase(commands.copies_in(chat, Eraser(["Brindle"])))
+    erase(privacy.OneChat(chat).audit(Eraser(["Brindle"])))
     assert "cat is [erased]" in sent(say(chat, "My cat?"))
     assert "Brindle" not in str(
         (Index.of(chat.history.transcript).messages, chat.history.exchanges)

@@ -8,12 +8,13 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.activities.case_review.case import SAMPLES, load_case
-from memory.activities.case_review.runner import USUAL, Plan
-from memory.activities.replay import sweep
-from memory.activities.replay.loading import AGENT_SAMPLE, conversations_in
+from memory.activities.insight.evidence import at_budget
 from memory.agents_sdk import TrimmingSession
 from memory.history import History
+from memory.labs.case_review.case import SAMPLES, load_case
+from memory.labs.case_review.runner import USUAL, Plan
+from memory.labs.replay import sweep
+from memory.labs.replay.loading import AGENT_SAMPLE, conversations_in
 from memory.models.quote import QuoteResponder
 from memory.short_term.steps import CLEARED
 from tests.support.fakes import chat_with, text_of
@@ -73,7 +74,7 @@ def test_a_call_is_never_parted_from_its_result(log, steps, keep):
 
 def test_on_the_sample_both_send_more_evidence_in_one_budget_than_whole_turns_do():
     log = conversations_in(AGENT_SAMPLE.read_bytes())[0].read()
-    usual = sweep.at_budget("trim", 800)
+    usual = at_budget("trim", 800)
     plan = [usual, replace(usual, max_steps=50), replace(usual, keep_results=1)]
     chat = chat_with().fork(history=History(log.transcript))
     turns, steps, cleared = sweep.sweep(chat, log.questions, plan)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from memory.errors import LabError
+from memory.models.caller import Caller
 from memory.models.quote import QuoteResponder
 from memory.runtime import commands
 from memory.short_term.guard.statements import (
@@ -104,7 +105,8 @@ def test_a_late_switch_catches_up_in_pieces_that_fit():
     chat, progress = chat_with(Fake(context_limit=400)), []
     say(chat, "Booking is KV-2291.", *FILLERS, *FILLERS)
     assert chat.switch(replace(chat.settings, strategy="summarize"))
-    chat.refresh(on_progress=progress.append)
+    chat.use(caller=Caller(on_progress=progress.append))
+    chat.refresh()
     calls = chat.responder.calls("summary")
     assert len(progress) == len(calls) > 1
     assert max(call.tokens for call in calls) <= 400
@@ -208,7 +210,7 @@ def test_a_note_with_no_name_or_number_needs_support_too():
 
 def test_a_note_that_was_cut_off_is_dropped():
     class CutOff(Fake):
-        def answer(self, context, on_text):
+        def answer(self, context, on_text, caller=None):
             return replace(super().answer(context, on_text), is_cut_off=True)
 
     notes = "- The seat is 12C.\n- The seat is not"

@@ -37,7 +37,7 @@ class Fake(Responder):
     def options(self, context):
         return {"model": "fake"}
 
-    def answer(self, context, on_text):
+    def answer(self, context, on_text, caller=None):
         self.seen.append(context)
         self.started.set()
         assert self.may_finish.wait(10)

@@ -2,6 +2,7 @@
 
 import json
 
+from memory.extras import extras_of
 from memory.long_term.extraction import questions
 from memory.models.responder import Answer
 from tests.support.fakes import Fake
@@ -22,7 +23,7 @@ class Judging(Fake):
         self.facts, self.labels, self.ends = facts or {}, labels or {}, ends or {}
         self.forget = forget
 
-    def answer(self, context, on_text):
+    def answer(self, context, on_text, caller=None):
         if context.purpose != "extraction" or self.next["extraction"]:
             return super().answer(context, on_text)
         self.seen.append(context)
@@ -41,7 +42,7 @@ class Judging(Fake):
         else:
             usual = "habit" if sentence in self.facts else "chat"
             given = self._as_odds(self.labels.get(sentence, usual))
-        odds = dict.fromkeys(json.loads(context.extras.schema)["enum"], 0.0) | given
+        odds = dict.fromkeys(json.loads(extras_of(context).schema)["enum"], 0.0) | given
         return Answer(max(odds, key=odds.get), odds=odds)
 
     def asked(self, prompt):

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from memory.activities.course.challenges.scoring import CHALLENGES
-from memory.settings import Trigger
-from memory.short_term.strategies import STRATEGIES
+from memory.more_settings import Trigger
+from memory.short_term.chosen import ALL_STRATEGIES
 
 InTheChat = Literal["sent", "verbatim", "used", "survives", "refused", "handed_over"]
 Check = Literal[InTheChat, "stored", "on_record"]
@@ -27,7 +27,7 @@ def _one_of(table: Collection[str], name: str) -> str:
 OneOrMore = Annotated[
     tuple[str, ...], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)
 ]
-StrategyName = Annotated[str, AfterValidator(partial(_one_of, STRATEGIES))]
+StrategyName = Annotated[str, AfterValidator(partial(_one_of, ALL_STRATEGIES))]
 
 
 class Cell(BaseModel):
@@ -85,7 +85,7 @@ class Race(Cell):
 class CaseRun(Cell):
     """The case review, on Quote."""
 
-    case: str
+    case: Literal["supplier-payments"]
     compact: Literal["never"] | Trigger = "phase"
     preserve: bool = True
     runs: int = Field(1, ge=1, le=3)

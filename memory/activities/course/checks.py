@@ -13,8 +13,9 @@ from memory.runtime.script import fillers
 from memory.saving.copies import places_in
 from memory.saving.erasing import Eraser
 from memory.settings import Settings
+from memory.text.turn_names import name_runs
 from memory.text.words import counted, mentions
-from memory.transcript import name_runs, turn_of
+from memory.transcript import turn_of
 
 QUESTIONS: dict[Check, str] = {
     "sent": "Will “{}” be anywhere in the last request?",
@@ -27,6 +28,13 @@ QUESTIONS: dict[Check, str] = {
     "handed_over": "Will “{}” be in the note for the person?",
 }
 LONGER_CHATS = (5, 6, 13, 60)  # In turns. They are for marking a window.
+REVIEW_QUESTIONS = {
+    "finishes": "Will it read every document?",
+    "keeps_state": "Will all of its working state survive every compaction?",
+    "sends_lessons": "Will the second run start with anything from the first?",
+    "sends_findings": "Will the second run start with a quotation that the first found?",
+    "approved": "Is the memo final when the run ends?",
+}
 CAUSES = ("Never stored", "Stored and not sent", "Sent and ignored")
 _WHERE = {
     "facts": "as a saved fact",

@@ -8,8 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from memory.activities.case_review.case import SAMPLES
-from memory.activities.course.cells import KINDS, CaseRun, Cell, Lesson, Step
+from memory.activities.course.cells import KINDS, Cell, Lesson, Step
 from memory.activities.course.running import FILLERS
 from memory.activities.course.sources import missing_code, source_of, takeaway
 from memory.errors import LabError, Mistake, first_mistake, inside
@@ -22,7 +21,14 @@ from memory.text.decoding import decode
 from memory.text.toml_files import read_toml
 
 COURSE = Path(__file__).parent / "lessons"
-PARTS = ("The class", "Exercises and homework", "Go further", "From your instructor")
+PARTS = (
+    "The class",
+    "Exercises and homework",
+    "Go further",
+    "The labs",
+    "From your instructor",
+)
+ON_THE_LABS = ("11-agents", "15-self-editing", "16-mem0", "17-tool-results")
 PROGRAM = "program"  # My program is listed with the lessons, under this name.
 _DOCUMENTS = (".txt", ".rtf", ".docx")
 _WINDOW = {"max_turns", "max_messages"}
@@ -53,6 +59,8 @@ def load_lessons(home: Path) -> tuple[dict[str, Lesson], list[str]]:
 
 def part_of(name: str) -> str:
     if not (COURSE / f"{name}.toml").exists():
+        return PARTS[4]
+    if name in ON_THE_LABS:
         return PARTS[3]
     if name.isalpha():
         return PARTS[1]
@@ -119,8 +127,6 @@ def _cell(raw: dict[str, Any]) -> Cell:
     for n, file in enumerate(getattr(cell, "files", ())):
         with inside("files", n):
             takeaway(file)
-    if isinstance(cell, CaseRun):
-        _check_known("case", cell.case, [path.name for path in SAMPLES.iterdir()])
     with inside("settings"):
         override(Settings(), getattr(cell, "settings", {}))
     return _step(cell) if isinstance(cell, Step) else cell

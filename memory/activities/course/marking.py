@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from memory import prompts
 from memory.activities.course.cells import Case, Program
 from memory.activities.course.own_store import STARTER, Today, recalled, today
-from memory.context import Context, as_data
+from memory.context import Context, Note, as_data
 from memory.conversation import Conversation
 from memory.errors import StrategyFailed
 from memory.history import History
-from memory.parts import Note
 from memory.runtime.jobs import Live
 from memory.settings import Settings
 from memory.text.words import mentions, phrase_pattern

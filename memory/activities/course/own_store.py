@@ -133,7 +133,8 @@ def compared(cell: Awkward, code: str, chat: Conversation, live: Live) -> list[J
         rules = json.loads(today(code or WORKING, (sentence,)).saved)
         past = History(History().transcript.plus(turn_of(1, sentence, "")))
         judge = chat.fork(Settings(), history=past, store=Scratch())
-        learned = judge.learn(live.set_status)
+        judge.use(caller=chat.caller)
+        learned = judge.learn()
         facts = [fact.line for fact in current(judge.store.load(), judge.clock())]
         by_rules = json.dumps(rules, ensure_ascii=False) if rules else ""
         rows.append(Judged(sentence, by_rules, "; ".join(facts) or learned.warning))

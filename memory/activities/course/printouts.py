@@ -14,7 +14,7 @@ from memory.activities.course.results import chat_of, choices_of, question_of, r
 from memory.activities.course.running import PILES, pile_for
 from memory.activities.course.setting import describe, settings_at
 from memory.activities.course.workbook import Workbook
-from memory.activities.replay.sweep import unsent
+from memory.activities.insight.evidence import unsent
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.drawing import COLOURS, request_html

@@ -1,36 +1,31 @@
 """An experiment is a cell with something to predict. `run` carries out any of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from memory.activities.case_review.runner import ReviewRunner
 from memory.activities.course import (
     cells,
     checks,
     marking,
     own_store,
-    reviews,
     running,
     ticking,
 )
 from memory.activities.course.cells import Cell, Experiment
 from memory.activities.course.checks import Finding
 from memory.activities.course.marking import Tomorrow
-from memory.activities.course.own_store import Judged
 from memory.activities.course.running import StepRun
 from memory.activities.insight.caching import Cache, cached_tokens
-from memory.activities.replay.sweep import unsent
-from memory.context import Context
+from memory.context import Block, Context
 from memory.conversation import Conversation
+from memory.errors import LabError
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Responder
-from memory.parts import Block
 from memory.runtime.jobs import Live, until_ready
 
 Chats = Mapping[str, Conversation]  # Of a race, by strategy.
-Evidence = StepRun | Chats | Context | ReviewRunner | Tomorrow | list[Judged]
 _PASSED = {
     "remembers": "The chat had gone, and your own code sent the fact.",
     "forgets": "That fact has gone from the JSON, and the others are still saved.",
@@ -64,7 +59,9 @@ class Result(BaseModel):
 @dataclass(frozen=True)
 class Outcome:
     result: Result
-    evidence: Evidence  # What a page draws beside the result. It is not saved.
+    evidence: (
+        object  # What a page draws beside the result, by its kind. It is not saved.
+    )
     holds: bool = False  # Whether the cell's check holds, or its goal is met.
     said: int = 0  # Messages, in this step and those that it carries on from.
 
@@ -84,7 +81,7 @@ def question_of(cell: Cell) -> str:
         case cells.Logged():
             return f"Asked “{cell.ask}”, will “{cell.trace}” be in the request?"
         case cells.CaseRun():
-            return reviews.QUESTIONS[cell.check]
+            return checks.REVIEW_QUESTIONS[cell.check]
     return ""
 
 
@@ -126,15 +123,12 @@ def run(
             return Outcome(result, rows, holds=True)
         case cells.Race():
             return _of_race(cell, running.run_race(cell, code))
-        case cells.Logged():
-            request = running.ask_the_log(cell)
-            size = f"The request has {request.tokens:,} tokens."
-            finding = Finding(not unsent(request, cell.trace), size)
-            return Outcome(_yes_or_no(finding, request), request, finding.holds)
-        case cells.CaseRun():
-            runner = reviews.run_case(cell)
-            finding = reviews.judge(cell, runner)
-            return Outcome(_yes_or_no(finding), runner, finding.holds)
+    raise LabError("That cell needs a lab. Run it with `memory.labs.lessons.run`.")
+
+
+Run = Callable[
+    [Experiment, Responder, Outcome | None, Conversation, Live, str], Outcome
+]
 
 
 def chat_of(outcome: Outcome | None) -> Conversation | None:
@@ -148,7 +142,7 @@ def of_step(ran: StepRun, said: int = 0) -> Outcome:
     request, reply = ran.refused, ""
     if not request and (exchanges := ran.chat.history.exchanges):
         request, reply = exchanges[-1].call.context, exchanges[-1].turn.reply
-    result = _yes_or_no(finding, request, reply)
+    result = yes_or_no(finding, request, reply)
     if ran.step.goal:
         result.answer = "Done" if finding.holds else "Not yet"
     elif ran.step.is_diagnosis:
@@ -163,7 +157,7 @@ def of_step(ran: StepRun, said: int = 0) -> Outcome:
 
 def _of_program(cell: cells.Program, day: Tomorrow) -> Outcome:
     finding = Finding(not day.miss, day.miss or _PASSED[cell.program])
-    result = _yes_or_no(finding, day.request, day.reply)
+    result = yes_or_no(finding, day.request, day.reply)
     result.answer = "Done" if finding.holds else "Not yet"
     return Outcome(result, day, finding.holds)
 
@@ -176,7 +170,7 @@ def _of_race(race: cells.Race, chats: Chats) -> Outcome:
     return Outcome(result, chats)
 
 
-def _yes_or_no(found: Finding, sent: Context | None = None, reply: str = "") -> Result:
+def yes_or_no(found: Finding, sent: Context | None = None, reply: str = "") -> Result:
     answer = "Yes" if found.holds else "No"
     blocks = tuple(sent.blocks()) if sent else ()
     return Result(answer=answer, because=found.because, request=blocks, reply=reply)

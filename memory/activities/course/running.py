@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from memory.activities.course.cells import Logged, Race, Step
-from memory.activities.replay.loading import AGENT_SAMPLE, conversations_in
+from memory.activities.course.cells import Race, Step
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError
@@ -14,6 +13,7 @@ from memory.history import History
 from memory.long_term.file import editing
 from memory.long_term.file.reader import read_facts
 from memory.long_term.store import Scratch
+from memory.models.caller import ANYONE, Caller
 from memory.models.quote import QuoteResponder
 from memory.models.responder import TAKEN_BACK, Answer, OnText, Responder, Wrapper
 from memory.runtime import commands
@@ -65,7 +65,7 @@ def run_step(step: Step, chat: Conversation, live: Live) -> StepRun:
     if step.away_minutes:
         notices.append(come_back(chat, timedelta(minutes=step.away_minutes)))
     if chat.switch(override(chat.settings, step.settings)):
-        chat.refresh(on_progress=live.set_status)
+        chat.refresh()
     for line in lines_of(step.say):
         try:
             answer = say(line, chat, live)
@@ -90,14 +90,15 @@ def _check_calls(step: Step, history: History, earlier: set[str]) -> None:
 def say(line: str, chat: Conversation, live: Live) -> str:
     """A message or a command. Returns the reply or the notice."""
     if command := commands.parse(line):
-        return commands.run(command, chat, live.set_status)
+        return commands.run(command, chat)
     live.begin_reply(line)
     try:
-        return chat.send(
-            line, live.add_text, on_turn=live.end_reply, on_progress=live.set_status
-        ).turn.reply
+        reply = chat.reply(line, live.add_text).turn.reply
     finally:
         live.end_reply()
+    chat.learn()
+    chat.refresh_if_due()
+    return reply
 
 
 def run_race(race: Race, code: str = "") -> dict[str, Conversation]:
@@ -108,13 +109,6 @@ def run_race(race: Race, code: str = "") -> dict[str, Conversation]:
         for line in fillers(race.turns, []):
             chats[strategy].send(line)
     return chats
-
-
-def ask_the_log(cell: Logged) -> Context:
-    turns = conversations_in(AGENT_SAMPLE.read_bytes())[0].read().transcript
-    settings = override(Settings(long_term=False), cell.settings)
-    chat = Conversation(QuoteResponder(), settings, history=History(turns))
-    return chat.build_context(cell.ask)
 
 
 def pile_for(statement: str) -> tuple[str, str]:
@@ -158,7 +152,9 @@ class SummarizerOutage(Wrapper):
         super().__init__(real)
         self.name = f"{real.name}, with a simulated summarizer outage"
 
-    def answer(self, context: Context, on_text: OnText) -> Answer:
+    def answer(
+        self, context: Context, on_text: OnText, caller: Caller = ANYONE
+    ) -> Answer:
         if context.purpose == "summary":
             raise LabError("This lesson has switched the summarizer off.")
-        return self.real.answer(context, on_text)
+        return self.real.answer(context, on_text, caller)

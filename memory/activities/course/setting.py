@@ -3,7 +3,7 @@
 from memory.activities.course.cells import Lesson, Step
 from memory.runtime.overrides import override
 from memory.settings import Settings
-from memory.short_term.strategies import strategy_of
+from memory.short_term.chosen import strategy_of
 from memory.text.words import counted
 
 

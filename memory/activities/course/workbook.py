@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -10,12 +10,11 @@ from pydantic import BaseModel, ValidationError
 from memory.activities.course import results, ticking
 from memory.activities.course.cells import Cell, Experiment, Lesson, Program, Step
 from memory.activities.course.checks import self_marking
-from memory.activities.course.results import Evidence, Outcome, Result
+from memory.activities.course.results import Outcome, Result
 from memory.conversation import Conversation
 from memory.errors import LabError, StrategyFailed
 from memory.models.quote import QuoteResponder
 from memory.models.responder import Responder
-from memory.models.reuse import is_public
 from memory.runtime import own_code
 from memory.runtime.jobs import Job, Live
 from memory.runtime.worker import Worker
@@ -44,6 +43,7 @@ class Workbook:
         default_factory=lambda: Worker(Conversation(QuoteResponder()))
     )
     on_result: Callable[["Workbook", int], None] = lambda book, i: None
+    run_cell: results.Run = results.run  # The labs have one that takes their cells too.
 
     def __post_init__(self) -> None:
         self._name = f"lesson/{self.lesson.name}"
@@ -69,7 +69,7 @@ class Workbook:
         """Those that can be ticked at this step, and then its question."""
         return ticking.messages_in(map(self.cell, self.lesson.steps_to(i)))
 
-    def evidence(self, i: int) -> Evidence | None:
+    def evidence(self, i: int) -> object:
         outcome = self.outcomes.get(i)
         return outcome.evidence if outcome else None
 
@@ -93,9 +93,10 @@ class Workbook:
 
         def job(chat: Conversation, live: Live) -> None:
             is_edited = any(each.edits for each in self.cells)
-            is_public.set(not (is_edited or isinstance(cell, Program)))
+            is_public = not (is_edited or isinstance(cell, Program))
+            chat.use(caller=replace(chat.caller, is_public=is_public))
             try:
-                outcome = results.run(cell, responder, before, chat, live, code)
+                outcome = self.run_cell(cell, responder, before, chat, live, code)
             except StrategyFailed as failure:
                 self.failure = failure
                 raise

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from memory.context import Context
+from memory.extras import extras_of
 from memory.history import History
 from memory.models.responder import Call
 
@@ -20,8 +21,11 @@ class Cache:
 
 def repeated_tokens(before: Context, after: Context) -> int:
     """How far `after` reads the same as `before`. One changed word ends it."""
-    sealed = after.extras.sealed
-    if before.extras.sealed != sealed or before.extras.tools != after.extras.tools:
+    sealed = extras_of(after).sealed
+    if (
+        extras_of(before).sealed != sealed
+        or extras_of(before).tools != extras_of(after).tools
+    ):
         return 0
     tokens = sealed.tokens if sealed else 0
     for old, new in zip(before.request(), after.request(), strict=False):

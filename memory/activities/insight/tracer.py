@@ -9,12 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from memory.context import Context
+from memory.context import Context, Source
+from memory.extras import extras_of
 from memory.history import Exchange, History
 from memory.long_term.facts import Fact, as_text
-from memory.parts import Source
 from memory.settings import Settings
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.chosen import ALL_STRATEGIES
 from memory.text.values import exact_values
 from memory.text.words import keywords, mentions, phrase_pattern, sentences
 from memory.transcript import Transcript
@@ -69,8 +69,8 @@ def place_in(
             found |= {span.source if role == "user" else "reply" for role in roles}
     if has_it(context.question):
         found.add("question")
-    if context.extras.sealed:
-        found.add("compacted" if has_it(context.extras.sealed.items) else "sealed")
+    if sealed := extras_of(context).sealed:
+        found.add("compacted" if has_it(sealed.items) else "sealed")
     return next((place for place in PLACES if place in found), None)
 
 
@@ -176,7 +176,7 @@ def locate(
     saying = (t.id for t in reversed(turns) if any(has_it(m.text) for m in t.messages))
     if (said := next(saying, None)) is None:
         return Verdict("unsaid", False, "never said, up to this turn")
-    strategy = STRATEGIES.get(settings.strategy)
+    strategy = ALL_STRATEGIES.get(settings.strategy)
     is_sent = said in context.source_by_turn()
     if not (is_sent or (strategy and strategy.has_window)):
         reason = f"turn {said} is not sent under {settings.strategy}"
@@ -192,7 +192,7 @@ def locate(
 
 
 def _not_retrieved(context: Context, phrase: str) -> str:
-    for hit in context.extras.hits:
+    for hit in extras_of(context).hits:
         if mentions(hit.text, phrase):
             size = f"{context.counter.text(hit.text):,} tokens"
             return f"not retrieved, because its {size} did not fit what was left"

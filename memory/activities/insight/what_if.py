@@ -9,10 +9,11 @@ from memory.conversation import Conversation
 from memory.history import History
 from memory.log import Log
 from memory.long_term.store import Snapshot
-from memory.models.responder import Call, OnText, ignore
+from memory.models.caller import ignore
+from memory.models.responder import Call, OnText
 from memory.runtime.leaving_out import Part, without
 from memory.short_term import limits
-from memory.transcript import name_runs
+from memory.text.turn_names import name_runs
 
 
 def rewind(chat: Conversation, turn_id: int) -> Conversation:

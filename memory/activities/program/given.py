@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import cast, get_args
 
-from memory.context import Context
+from memory.context import Block, Context, Source
 from memory.errors import LabError
 from memory.models.responder import Responder
-from memory.parts import Block, Source, TokenCounter
 from memory.short_term.limits import MAX_CHARACTERS, TooLarge
+from memory.tokens import TokenCounter
 from memory.transcript import Message, Role
 
 MAX_MESSAGES = 1000

@@ -122,7 +122,10 @@ class Kernel:
         live.begin_reply(messages[-1].text)
         try:
             call = call_model(
-                chat.responder, given.fitted(messages, chat.responder), live.add_text
+                chat.responder,
+                given.fitted(messages, chat.responder),
+                live.add_text,
+                chat.caller,
             )
             asked.reply, asked.error = call.answer.text.strip(), call.error
         except LabError as refusal:

@@ -1,5 +1,7 @@
 """A lesson's prediction as a question for the room, and the run that settles it."""
 
+from dataclasses import replace
+
 from memory.activities.course import results, ticking
 from memory.activities.course.cells import CaseRun, Experiment, Lesson, Step
 from memory.activities.course.results import Result
@@ -8,7 +10,6 @@ from memory.activities.room.board import Board, Poll
 from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.models.responder import Responder
-from memory.models.reuse import is_public
 from memory.runtime.jobs import Job, Live
 
 
@@ -46,13 +47,19 @@ def poll_for(lesson: Lesson, i: int) -> Poll:
     )
 
 
-def settle(board: Board, poll: Poll, lesson: Lesson, responder: Responder) -> Job:
+def settle(
+    board: Board,
+    poll: Poll,
+    lesson: Lesson,
+    responder: Responder,
+    run_cell: results.Run,
+) -> Job:
     """Close the vote now. The job runs the experiment, and reveals its answer."""
     closed = board.close(poll)
     i = askable(lesson)[poll.cell]
 
     def job(chat: Conversation, live: Live) -> None:
-        if not (result := run(lesson, i, chat, live, responder)).is_marked:
+        if not (result := run(lesson, i, chat, live, responder, run_cell)).is_marked:
             raise LabError(
                 f"{result} Choose one under “Answered by”, and run it again."
             )
@@ -62,12 +69,17 @@ def settle(board: Board, poll: Poll, lesson: Lesson, responder: Responder) -> Jo
 
 
 def run(
-    lesson: Lesson, i: int, chat: Conversation, live: Live, responder: Responder
+    lesson: Lesson,
+    i: int,
+    chat: Conversation,
+    live: Live,
+    responder: Responder,
+    run_cell: results.Run = results.run,
 ) -> Result:
-    is_public.set(True)
+    chat.use(caller=replace(chat.caller, is_public=True))
     outcome = None
     for cell in (lesson.cells[j] for j in lesson.steps_to(i)):
         if isinstance(cell, Experiment):
-            outcome = results.run(cell, responder, outcome, chat, live)
+            outcome = run_cell(cell, responder, outcome, chat, live, "")
     assert outcome
     return outcome.result.model_copy(update={"holds": outcome.holds})

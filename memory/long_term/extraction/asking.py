@@ -8,9 +8,10 @@ from memory.context import Context
 from memory.errors import LabError
 from memory.long_term.facts import Facts
 from memory.long_term.selection import describe
+from memory.models.caller import ANYONE, Caller
 from memory.models.calling import ask
 from memory.models.relevance import FindEmbed, score
-from memory.models.responder import Answer, Call, OnText, Responder, ignore
+from memory.models.responder import Answer, Call, Responder
 
 MAX_RELATED = 8
 RELATED_FROM = 0.2  # A score, as in selection.py.
@@ -37,7 +38,7 @@ def json_in(answer: str, *, as_pairs: bool = False) -> Any:
 class Asking:
     responder: Responder
     find_embed: FindEmbed
-    on_progress: OnText = ignore
+    caller: Caller = ANYONE
     calls: list[Call] = field(default_factory=list)
 
     def ask(self, context: Context) -> Answer:
@@ -49,7 +50,12 @@ class Asking:
                 f"and it takes {self.responder.room:,}."
             )
         status = "Reading your message for facts"
-        call = ask(self.responder, context, lambda _: self.on_progress(status))
+        call = ask(
+            self.responder,
+            context,
+            lambda _: self.caller.on_progress(status),
+            self.caller,
+        )
         self.calls.append(call)
         if call.error:
             raise LabError(call.error)

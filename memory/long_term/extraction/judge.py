@@ -12,7 +12,7 @@ from typing import Any
 
 from memory.context import Context
 from memory.errors import LabError
-from memory.extras import ANY_OBJECT
+from memory.extras import ANY_OBJECT, with_extras
 from memory.long_term.extraction import questions
 from memory.long_term.extraction.asking import NOT_JSON, Asking, json_in
 from memory.long_term.extraction.questions import Question
@@ -68,7 +68,7 @@ def _request(responder: Responder, question: Question) -> Context:
     request = responder.one_off(
         "extraction", question.prompt, question.about, question.opening
     )
-    return request.with_extras(schema=schema, has_fixed_prompt=True)
+    return with_extras(request, schema=schema, has_fixed_prompt=True)
 
 
 def _ask_together(asking: Asking, asked: list[Question]) -> Verdicts:
@@ -83,7 +83,7 @@ def _ask_together(asking: Asking, asked: list[Question]) -> Verdicts:
         "additionalProperties": False,
     }
     request = asking.responder.one_off("extraction", task, "\n\n".join(items))
-    answer = asking.ask(request.with_extras(schema=json.dumps(schema)))
+    answer = asking.ask(with_extras(request, schema=json.dumps(schema)))
     given = dict(json_in(answer.text, as_pairs=True))
     return {each: _verdict(each, given.get(n)) for n, each in numbered.items()}
 

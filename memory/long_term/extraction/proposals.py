@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from memory.long_term.facts import Fact, Facts
 from memory.long_term.forgetting import names_for
+from memory.transcript import Transcript
 
 NOT_FORGOTTEN = "Nothing was forgotten, whatever the reply says."
 
@@ -15,6 +16,13 @@ class Said:
     message: str
     before: str = ""  # The user's previous message.
     reply: str = ""  # The assistant's reply to that.
+
+    @classmethod
+    def last_in(cls, turns: Transcript) -> "Said":
+        *earlier, last = turns[-2:]
+        if not earlier:
+            return cls(last.question)
+        return cls(last.question, earlier[0].question, earlier[0].reply)
 
 
 @dataclass(frozen=True)

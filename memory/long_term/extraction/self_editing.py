@@ -10,13 +10,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from memory import prompts
-from memory.context import Context, as_data
+from memory.context import Context, Note, as_data
 from memory.errors import LabError
+from memory.extras import with_extras
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Fact, Facts, as_text
 from memory.long_term.keys import canonical
 from memory.models.responder import Responder
-from memory.parts import Note
 from memory.text.words import mentions, sentences
 
 MAX_CALLS = 4  # For the grammar, as a small model would otherwise go on for ever.
@@ -51,8 +51,8 @@ def request(message: str, related: Facts, responder: Responder) -> Context:
     facts = Note("facts", "related facts", "The model may change these.", stored)
     context = Context((rules, facts), (), message, responder.counter, "extraction")
     if responder.calls_tools:
-        return context.with_extras(tools=json.dumps(_tools()))
-    return context.with_extras(schema=json.dumps(_grammar(related)))
+        return with_extras(context, tools=json.dumps(_tools()))
+    return with_extras(context, schema=json.dumps(_grammar(related)))
 
 
 def proposals(answer: str, message: str, related: Facts) -> list[Proposal]:

@@ -11,11 +11,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from memory.errors import LabError
-from memory.extras import ANY_OBJECT
+from memory.extras import ANY_OBJECT, with_extras
 from memory.long_term.extraction.asking import NOT_JSON, Asking, json_in
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Facts
 from memory.long_term.in_mem0.engine import explained, open_mem0
+from memory.long_term.wording import as_sentence
 
 
 def proposals(message: str, related: Facts, asking: Asking) -> list[Proposal]:
@@ -23,7 +24,7 @@ def proposals(message: str, related: Facts, asking: Asking) -> list[Proposal]:
         system, user = (each["content"] for each in messages)
         request = asking.responder.one_off("extraction", system, user)
         # Mem0 would take an answer that it cannot read for one with no facts.
-        found = json_in(asking.ask(request.with_extras(schema=ANY_OBJECT)).text)
+        found = json_in(asking.ask(with_extras(request, schema=ANY_OBJECT)).text)
         if found and not isinstance(found.get("memory"), list):
             raise LabError(NOT_JSON)
         return json.dumps(found)
@@ -33,7 +34,7 @@ def proposals(message: str, related: Facts, asking: Asking) -> list[Proposal]:
         mem0.llm = SimpleNamespace(generate_response=generate_response)
         try:
             for fact in related:
-                mem0.add(fact.sentence, user_id="user", infer=False)
+                mem0.add(as_sentence(fact), user_id="user", infer=False)
             added = mem0.add(message, user_id="user", infer=True)["results"]
         except Exception as error:  # It wraps our refusal in an error of its own.
             cause = error.__cause__

@@ -21,6 +21,7 @@ from memory.long_term.facts import Fact
 from memory.long_term.file.reader import MAX_FACTS, read_facts
 from memory.long_term.file.records import file_text, from_record, to_record
 from memory.long_term.in_mem0.engine import Embedder, explained, open_mem0
+from memory.long_term.wording import as_sentence
 
 # Embedded Qdrant is not safe for threads, and the whole class shares it.
 _lock = threading.RLock()
@@ -69,12 +70,12 @@ class InMem0:
                     # The name goes into the history, which has no column for the user.
                     said = {
                         "role": "user",
-                        "content": fact.sentence,
+                        "content": as_sentence(fact),
                         "name": self._user,
                     }
                     mem0.add(said, user_id=self._user, metadata=metadata, infer=False)
                 elif (old, at) != (fact, last):
-                    mem0.update(id, fact.sentence, metadata)
+                    mem0.update(id, as_sentence(fact), metadata)
             for id, _, _ in stored.values():
                 mem0.delete(id)
             if self._is_erasing:

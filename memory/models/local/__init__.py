@@ -6,7 +6,9 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from memory.context import Context
+from memory.extras import extras_of
 from memory.models.caches import cleared_on_erase
+from memory.models.caller import ANYONE, Caller
 from memory.models.download import Download
 from memory.models.estimate import ESTIMATE
 from memory.models.local import catalog, sizes, slots
@@ -19,8 +21,8 @@ from memory.models.responder import (
     Responder,
     Wrapper,
 )
-from memory.models.reuse import SharedAnswers, is_public
-from memory.parts import TokenCounter
+from memory.models.reuse import SharedAnswers
+from memory.tokens import TokenCounter
 
 if TYPE_CHECKING:
     from memory.models.local.llama import Llama
@@ -62,8 +64,9 @@ class LocalResponder(Responder):
 
     def options(self, context: Context) -> dict[str, Any]:
         optional = {
-            "starts_with": context.extras.opening,
-            "json_schema": context.extras.schema and json.loads(context.extras.schema),
+            "starts_with": extras_of(context).opening,
+            "json_schema": extras_of(context).schema
+            and json.loads(extras_of(context).schema),
         }
         given = {name: value for name, value in optional.items() if value}
         limit = 1 if _choices(context) else self.reply_tokens
@@ -75,7 +78,7 @@ class LocalResponder(Responder):
             _answers.queue.drop_idle_work()
             _answers.queue.when_idle(model, iter([model.close]))
 
-    def read_ahead(self, requests: Callable[[], list[Context]]) -> None:
+    def read_ahead(self, requests: Callable[[], list[Context]], lane: int = 0) -> None:
         def start(model: "Llama") -> None:
             for context in reversed(requests()):
                 owners = [_owner(context, lane)]
@@ -84,17 +87,18 @@ class LocalResponder(Responder):
                 for owner in owners:
                     _answers.queue.when_idle(owner, model.steps_to_read(context, owner))
 
-        lane = slots.lane.get()
         self.download.when_loaded(start)
 
     def reading(self, context: Context) -> Reading | None:
         return _reading.get(self._key(context)) if self.download.loaded else None
 
-    def answer(self, context: Context, on_text: OnText) -> Answer:
+    def answer(
+        self, context: Context, on_text: OnText, caller: Caller = ANYONE
+    ) -> Answer:
         model = self.download.wait()
         prompt, key = model.prompt(context), self._key(context)
-        owner = _owner(context, slots.lane.get())
-        choices, schema = _choices(context), context.extras.schema
+        owner = _owner(context, caller.lane)
+        choices, schema = _choices(context), extras_of(context).schema
         limit = self.reply_tokens
         fresh_tokens = 0
         if context.purpose == "reply":  # It is too late to read ahead for this one.
@@ -115,13 +119,13 @@ class LocalResponder(Responder):
                 _reading.pop(key, None)
 
         request = (prompt, limit, schema)
-        if is_public.get() and (pieces := model.answers.get(request)):
+        if caller.is_public and (pieces := model.answers.get(request)):
             on_text("".join(pieces))
             reused = True
         else:
             share = (len(prompt) + limit) / model.room
-            pieces, reused = _answers.read(key, compute, on_text, share)
-            if is_public.get():
+            pieces, reused = _answers.read(key, compute, on_text, caller, share)
+            if caller.is_public:
                 model.answers.keep(request, [piece for piece in pieces if piece])
         written = "".join(pieces)
         answer = Answer("", reused=reused, fresh_tokens=fresh_tokens)
@@ -131,11 +135,16 @@ class LocalResponder(Responder):
         if sum(map(bool, pieces)) >= limit:
             warning = f"The answer stopped at the limit of {limit} tokens."
             answer = replace(answer, warning=warning, is_cut_off=True)
-        text = context.extras.opening + written if written.strip() else ""
+        text = extras_of(context).opening + written if written.strip() else ""
         return replace(answer, text=text)
 
     def weigh(
-        self, context: Context, reply: str, places: Sequence[range], on_text: OnText
+        self,
+        context: Context,
+        reply: str,
+        places: Sequence[range],
+        on_text: OnText,
+        caller: Caller = ANYONE,
     ) -> list[Likelihood]:
         model = self.download.wait()
         prompt = model.prompt(context)
@@ -148,13 +157,13 @@ class LocalResponder(Responder):
 
         key = (self.model, prompt, reply, tuple(places))
         share = (len(prompt) + self.reply_tokens) / model.room
-        pieces, _ = _answers.read(key, compute, on_text, share)
+        pieces, _ = _answers.read(key, compute, on_text, caller, share)
         return [Likelihood(**json.loads(piece)) for piece in pieces if piece]
 
     def _key(self, context: Context) -> object:
         """Everything that an answer depends on."""
         prompt = self.download.wait().prompt(context)
-        return self.model, prompt, self.reply_tokens, context.extras.schema
+        return self.model, prompt, self.reply_tokens, extras_of(context).schema
 
 
 def local_of(responder: Responder) -> LocalResponder | None:
@@ -165,14 +174,14 @@ def local_of(responder: Responder) -> LocalResponder | None:
 
 def _choices(context: Context) -> list[str]:
     """The allowed answers, if the request has a fixed list of them."""
-    return list(json.loads(context.extras.schema or "{}").get("enum", ()))
+    return list(json.loads(extras_of(context).schema or "{}").get("enum", ()))
 
 
 def _owner(context: Context, lane: int) -> slots.Owner:
     """Whose slot of the cache the request goes in."""
     if context.purpose == "extraction":
         task = context.notes[0].text
-        fixed_prompt = task if context.extras.has_fixed_prompt else ""
+        fixed_prompt = task if extras_of(context).has_fixed_prompt else ""
         return slots.Owner("judge", task, fixed_prompt)
     name = lane if context.purpose == "reply" else context.purpose
     return slots.Owner("chat", name)

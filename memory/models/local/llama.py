@@ -11,7 +11,9 @@ from typing import Any
 
 from memory.context import Context
 from memory.errors import LabError
+from memory.extras import extras_of
 from memory.models.caches import cached, cleared_on_erase
+from memory.models.caller import ignore
 from memory.models.estimate import ESTIMATE
 from memory.models.fair_queue import Work
 from memory.models.local.kept_answers import KeptAnswers
@@ -20,8 +22,8 @@ from memory.models.local.server import Server
 from memory.models.local.sizes import Cache
 from memory.models.local.slots import COUNT, Owner, Slots
 from memory.models.local.template import Template, Tokens, gaps
-from memory.models.responder import Reading, ignore
-from memory.parts import TokenCounter
+from memory.models.responder import Reading
+from memory.tokens import TokenCounter
 
 STEP_TOKENS = 32  # A reply may have to wait for this many to be read ahead.
 LISTED_TOKENS = 200
@@ -63,7 +65,7 @@ class Llama:
 
     def prompt(self, context: Context) -> Tokens:
         request = self._template.lay_out(context.request(), self.split)
-        return request + self.split(context.extras.opening)
+        return request + self.split(extras_of(context).opening)
 
     def generate(
         self, prompt: Tokens, limit: int, schema: str, owner: Owner, on_read: OnRead

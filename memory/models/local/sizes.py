@@ -24,7 +24,7 @@ class Size(NamedTuple):
         return self.base_bytes + self.token_bytes * (context_limit + self.spare_tokens)
 
 
-# Best first. `python -m benchmarks.local_model` measures the bytes.
+# Best first. `python -m benchmarks.footprint` measures the bytes.
 SIZES = {
     LARGE: Size("3B", 2.2e9, 73_728, 65_536, 5, FOR_OTHER_CHATS + FOR_THE_JUDGE),
     # Its cache is the dearest, so its chats and its judge share their room.

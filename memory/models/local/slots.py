@@ -8,7 +8,6 @@ those words depended on what came before them.
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,8 +18,6 @@ from memory.models.local.template import Tokens
 # own, so that a busy class cannot push them out.
 GROUPS = ["chat"] * AT_ONCE + ["judge"] * 4
 COUNT = len(GROUPS)
-# Which conversation this thread is answering.
-lane: ContextVar[int] = ContextVar("lane", default=0)
 
 
 class Owner(NamedTuple):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from memory.models.caller import ignore
 from memory.models.local.slots import Owner
 from memory.models.local.template import Tokens
-from memory.models.responder import Likelihood, ignore
+from memory.models.responder import Likelihood
 
 if TYPE_CHECKING:
     from memory.models.local.llama import Llama

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory.config import Config
 from memory.context import Context
 from memory.errors import Billed, LabError, OutOfTokens
-from memory.models import fair_queue
+from memory.models.caller import ANYONE, Caller
 from memory.models.local import place_in_queue
 from memory.models.responder import Answer, Likelihood, OnText, Responder, Wrapper
 from memory.runtime.classroom.roll import Roll
@@ -65,25 +65,29 @@ class Metered(Wrapper):
         return place_in_queue(self._allowance.user)
 
     def weigh(
-        self, context: Context, reply: str, places: Sequence[range], on_text: OnText
+        self,
+        context: Context,
+        reply: str,
+        places: Sequence[range],
+        on_text: OnText,
+        caller: Caller = ANYONE,
     ) -> list[Likelihood]:
         if not Roll(self._allowance.storage).is_instructor(self._allowance.user):
             self._allowance.reserve(context.tokens + context.counter.text(reply))
-        asking = fair_queue.asker.set(self._allowance.user)
-        try:
-            return self.real.weigh(context, reply, places, on_text)
-        finally:
-            fair_queue.asker.reset(asking)
+        caller = replace(caller, user=self._allowance.user)
+        return self.real.weigh(context, reply, places, on_text, caller)
 
-    def answer(self, context: Context, on_text: OnText) -> Answer:
+    def answer(
+        self, context: Context, on_text: OnText, caller: Caller = ANYONE
+    ) -> Answer:
         if Roll(self._allowance.storage).is_instructor(self._allowance.user):
-            return self.real.answer(context, on_text)
+            return self.real.answer(context, on_text, caller)
         self._allowance.reserve(reserved := context.tokens)
         # This stands if the student gives up half way: the model has read the request.
         cost = reserved
-        asking = fair_queue.asker.set(self._allowance.user)
+        caller = replace(caller, user=self._allowance.user)
         try:
-            answer = self.real.answer(context, on_text)
+            answer = self.real.answer(context, on_text, caller)
             counted = reserved + context.counter.text(answer.text)
             usage = answer.usage
             reported = usage.input_tokens + usage.output_tokens if usage else 0
@@ -98,7 +102,6 @@ class Metered(Wrapper):
             cost = 0
             raise
         finally:
-            fair_queue.asker.reset(asking)
             # An answer that has been paid for is not thrown away over its bill.
             with suppress(LabError):
                 self._allowance.charge(cost - reserved)

@@ -42,8 +42,8 @@ class Statement:
         return {word for found in clauses for word in found[:1] + found[-1:]}
 
     def survives_in(self, text: str) -> bool:
-        has_values = all(mentions(text, value) for value in self.values)
-        return has_values and self.points <= stems(text)
+        has_points = self.points <= stems(text)  # This is the quicker test.
+        return has_points and all(mentions(text, value) for value in self.values)
 
 
 def statements(message: str, turn_id: int) -> list[Statement]:

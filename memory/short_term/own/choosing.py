@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from memory.errors import StrategyFailed
+from memory.log import as_log
 from memory.models.relevance import Keywords
-from memory.parts import TokenCounter
 from memory.short_term.own import mistakes
 from memory.short_term.own.sandbox import Sandbox
+from memory.tokens import TokenCounter
 from memory.transcript import Transcript
 
 MAX_NOTE_CHARACTERS = 100_000
@@ -65,7 +66,9 @@ class Choice:
 
 def run(code: str, turns: Transcript, question: str, counter: TokenCounter) -> Choice:
     """A page asks for the same request many times, so the last few are kept."""
-    recent: dict[Any, Choice | StrategyFailed] = turns.shared.setdefault("choices", {})
+    recent: dict[Any, Choice | StrategyFailed] = as_log(turns).shared.setdefault(
+        "choices", {}
+    )
     asked = (code, len(turns), question, counter)
     if (choice := recent.get(asked)) is None:
         try:

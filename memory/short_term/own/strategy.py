@@ -1,9 +1,9 @@
 """The strategy called "mine", and some short examples to start from."""
 
 from memory import prompts
-from memory.context import Context, as_data
+from memory.context import Context, Note, as_data
 from memory.errors import StrategyFailed
-from memory.parts import Note
+from memory.extras import with_extras
 from memory.settings import Settings
 from memory.short_term.summary import Summary
 from memory.transcript import Transcript
@@ -30,7 +30,9 @@ def mine(
         notes = as_data(prompts.NOTES_HEADING, choice.notes)
         context = context.with_note(Note("notes", "your notes", why, notes))
     chosen = [turns[number - 1] for number in choice.numbers]
-    return context.with_turns("chosen", chosen, why).with_extras(printed=choice.printed)
+    return with_extras(
+        context.with_turns("chosen", chosen, why), printed=choice.printed
+    )
 
 
 EXAMPLES = {

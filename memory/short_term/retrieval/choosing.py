@@ -3,13 +3,14 @@
 import numpy as np
 
 from memory import prompts
-from memory.context import Context
+from memory.context import Context, Note
+from memory.extras import Hit, with_extras
+from memory.imported import ImportedMessage
 from memory.models.relevance import BY_KEYWORDS, BY_MEANING, Embed
-from memory.parts import Hit, Note
 from memory.short_term.retrieval.index import Index
 from memory.short_term.retrieval.scoring import PerMessage, score_messages
 from memory.text.words import counted
-from memory.transcript import Message, Transcript
+from memory.transcript import Transcript
 
 NEAR_MISSES = 5
 # After this many that do not fit, what is left of the room is not worth the search.
@@ -61,7 +62,7 @@ def packed(
     if chosen:
         context = context.with_note(_note(index, chosen, why))
     misses = [hit(i, False) for i in skipped[:NEAR_MISSES]]
-    return context.with_extras(hits=(*(hit(i, True) for i in chosen), *misses))
+    return with_extras(context, hits=(*(hit(i, True) for i in chosen), *misses))
 
 
 def _note(index: Index, chosen: list[int], why: str) -> Note:
@@ -75,6 +76,6 @@ def _note(index: Index, chosen: list[int], why: str) -> Note:
     return Note("retrieved", label, why, "\n".join(lines))
 
 
-def _line(message: Message) -> str:
+def _line(message: ImportedMessage) -> str:
     """Later lines are indented, so none can pose as a heading or another message."""
     return f"- {message.who}: " + "\n  ".join(message.text.splitlines())

@@ -9,10 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
+from memory.imported import ImportedMessage
+from memory.log import as_log
+from memory.models.caller import ignore
 from memory.models.estimate import estimate_tokens
 from memory.models.relevance import Embed, Keywords
-from memory.models.responder import OnText, ignore
-from memory.transcript import Message, Transcript
+from memory.models.responder import OnText
+from memory.transcript import Transcript
 
 SITTING_MESSAGES = 24  # A long day's talk counts as several sittings.
 _PERSONAL = re.compile(r"(?i)\b(?:I|me|my|we|our)\b")
@@ -26,7 +29,9 @@ class Index:
     """It only grows, like its transcript, so it serves for any earlier moment too."""
 
     def __init__(self) -> None:
-        self.messages: list[tuple[int, Message]] = []  # Each with its turn's id.
+        self.messages: list[
+            tuple[int, ImportedMessage]
+        ] = []  # Each with its turn's id.
         self.turn_ends = [0]  # How many messages there are in the first n turns.
         self.speakers: dict[str, int] = {}
         self.keywords = Keywords(letters=4)
@@ -38,7 +43,7 @@ class Index:
 
     @classmethod
     def of(cls, turns: Transcript) -> "Index":
-        index: Index = turns.shared.setdefault("index", cls())
+        index: Index = as_log(turns).shared.setdefault("index", cls())
         return index
 
     def is_ready(self, turns: Transcript, embed: Embed | None) -> bool:
@@ -53,7 +58,7 @@ class Index:
         with self.lock:
             for turn in turns[len(self.turn_ends) - 1 :]:
                 for message in turn.messages:
-                    self._add(turn.id, message)
+                    self._add(turn.id, ImportedMessage.of(message))
                 self.turn_ends.append(len(self.messages))
             count = self.turn_ends[len(turns)]
             while embed and self.embedded < count:
@@ -64,7 +69,7 @@ class Index:
     def column(self, name: str, count: int) -> NDArray[np.int32]:
         return np.array(self._columns[name][:count], np.int32)
 
-    def _add(self, turn_id: int, message: Message) -> None:
+    def _add(self, turn_id: int, message: ImportedMessage) -> None:
         columns = self._columns
         text = message.text
         day = message.day.toordinal() if message.day else 0

@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from memory.activities.case_review.memo import (
+from memory.errors import LabError
+from memory.labs.case_review.memo import (
     CLEAR,
     COLUMNS,
     GAP,
@@ -12,15 +13,16 @@ from memory.activities.case_review.memo import (
     VIOLATION,
     Memo,
 )
-from memory.activities.case_review.runner import ReviewRunner
-from memory.activities.case_review.tips import MAX_CHARACTERS, stored_tips
-from memory.errors import LabError
+from memory.labs.case_review.runner import ReviewRunner
+from memory.labs.case_review.tips import MAX_CHARACTERS, stored_tips
 from pages.panels import widgets
 from pages.panels.markup import (
+    bare,
     bullets,
     chip,
     heading,
     hint,
+    joined,
     label,
     remark,
     said,
@@ -43,11 +45,11 @@ def tips(runner: ReviewRunner) -> None:
     except LabError:  # The banner says why.
         stored = ()
     with scrolling("tips"):
-        lines = "".join(remark(chip("tip", "facts"), tip) for tip in stored)
+        lines = joined(remark(chip("tip", "facts"), tip) for tip in stored)
         nothing = hint("Nothing yet. Tips are drawn when a run ends.")
         show(heading("Sent to the next run"), lines or nothing)
         refused = [
-            remark(f"<s>{text(each.text)}</s> {chip(each.refusal, 'bad')}")
+            remark(bare("s", each.text) + " " + chip(each.refusal, "bad"))
             for each in runner.proposed or ()
             if each.refusal
         ]
@@ -99,7 +101,7 @@ def memo_markup(draft: Memo, approved: bool = False) -> str:
     rows = []
     for finding, status in draft.rows:
         asked, answer, _, *evidence = map(text, draft.cells(finding, status))
-        answer = f"<s>{answer}</s>" if status == SUPERSEDED else answer
+        answer = bare("s", answer) if status == SUPERSEDED else answer
         mark = chip(status, _TONES.get(status, "plain"))
         rows.append([asked, answer, mark, *evidence])
     stamp = chip("✓ Approved", "good") if approved else chip("Draft", "summary")

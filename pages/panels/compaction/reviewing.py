@@ -7,27 +7,29 @@ from typing import Any
 
 import streamlit as st
 
-from memory.activities.case_review.case import Case
-from memory.activities.case_review.memo import wrong_answers
-from memory.activities.case_review.reading import Read
-from memory.activities.case_review.review import Compacted, Review
-from memory.activities.case_review.runner import ReviewRunner
-from memory.activities.case_review.state import KINDS
+from memory.labs.case_review.case import Case
+from memory.labs.case_review.memo import wrong_answers
+from memory.labs.case_review.reading import Read
+from memory.labs.case_review.review import Compacted, Review
+from memory.labs.case_review.runner import ReviewRunner
+from memory.labs.case_review.state import KINDS
 from pages.panels import widgets
 from pages.panels.controls import TRIGGERS, trigger_size
 from pages.panels.in_flight import working
 from pages.panels.markup import (
     alert,
+    bare,
+    bold,
+    bullets,
     caution,
     chip,
-    good_or_bad,
     heading,
     hint,
+    joined,
     message,
     remark,
     said,
     show,
-    table,
     tag,
     text,
     turn_box,
@@ -39,7 +41,11 @@ from pages.shell.layout import labelled, optional, scrolling, secondary, toolbar
 from pages.shell.page import Page
 
 THE_TASK = "An agent reads more than fits in a request, to answer these questions:"
-THE_CHOICE = "Older readings are <b>compacted</b> into a summary. Choose when, above."
+THE_CHOICE = "When there is no more room, its older reading is summarized. That is called compaction."
+THE_STATE = (
+    "After each compaction, we check that the next request still has the agent's place, "
+    "findings, open questions, files and concerns."
+)
 PRESERVING = "Also send the agent's place, findings and open questions, word for word."
 
 
@@ -147,28 +153,63 @@ def events(review: Review) -> Iterator[str]:
 
 
 def checklist(review: Review) -> str:
-    """For each compaction, how much of each kind of state is in the next request."""
-
-    def mark(had: int, left: int) -> str:
-        count = f"{left} of {had}"
-        return good_or_bad(left == had, f"✓ {count}", f"✗ {count}") if had else "none"
-
-    rows = []
+    """For each compaction, how much it saved, and what the next request has lost."""
+    lines = []
     compacted = [event for event in review.events if isinstance(event, Compacted)]
     for number, event in enumerate(compacted, 1):
         done = event.compaction
-        sizes = f"{done.tokens_before:,} → {done.tokens_after:,}"
-        marks = map(mark, event.before.counts, event.after.counts)
-        rows.append([f"<b>{number}:</b> {sizes}", *marks])
-    return tag("grid checklist", table(("Tokens", *KINDS), rows)) if rows else ""
+        sizes = f"{done.tokens_before:,} to {done.tokens_after:,} tokens"
+        counts = zip(KINDS, event.before.counts, event.after.counts, strict=True)
+        lost = [
+            f"{kind.lower()} ({had - left} of {had})"
+            for kind, had, left in counts
+            if left < had
+        ]
+        loss = (
+            chip(f"It lost: {', '.join(lost)}", "bad") if lost else "Nothing was lost."
+        )
+        lines.append(
+            tag("", bold(f"Compaction {number}"), f" went from {sizes}. ", loss)
+        )
+    return tag("checklist", *lines) if lines else ""
 
 
 def compactions(page: Page, runner: ReviewRunner) -> None:
-    not_yet = hint("After each compaction, a checklist here shows what survived it.")
-    show(checklist(runner.review.snapshot()) or not_yet)
-    inspector = Inspector(page, lambda: runner.worker.snapshot.lanes)
+    review = runner.review.snapshot()
+    show(hint(THE_STATE), checklist(review))
+    if not (slot := optional(review.events)):
+        return
+    with slot:
+        is_open, binding = state.remembered("review_calls", False)
+        st.toggle("Show the exact requests", **binding)
     with st.container(key="fill_call"):
-        page.live(inspector.latest_call, kind="picture body", height="stretch")
+        if is_open:
+            inspector = Inspector(page, lambda: runner.worker.snapshot.lanes)
+            page.live(inspector.latest_call, kind="picture body", height="stretch")
+        else:
+            with scrolling("findings"):
+                show(_knowledge(review))
+
+
+def _knowledge(review: Review) -> str:
+    """What the agent still knows, which is all that its next request can hold."""
+    found = []
+    for fact in review.state.facts:
+        answer = (
+            "It has not judged"
+            if fact.answer == "unknown"
+            else f"It answers {fact.answer}, from"
+        )
+        words = f"{answer} these words in document {fact.document}: “{fact.quotation}”"
+        found += [bold(fact.question.ask), said(words)]
+    still_open = [each.question.ask for each in review.state.open]
+    return joined(
+        [
+            heading("What it has found"),
+            *(found or [hint("Nothing yet.")]),
+            heading("Still to answer") + bullets(still_open) if still_open else "",
+        ]
+    )
 
 
 def case_files(runner: ReviewRunner) -> None:
@@ -209,7 +250,7 @@ def _reading(read: Read, reply: str) -> str:
     # The words may be true, as in "D6 does not say". Code knows only what it checked.
     refused = chip("✗ Not evidence", "bad")
     for why, quoted in read.faults:
-        body.append(remark(f"{refused} <s>{text(quoted[:200])}</s>", why))
+        body.append(remark(refused + " " + bare("s", quoted[:200]), why))
     if finding and all(finding.quotation != quoted for _, quoted in read.faults):
         is_judged = finding.answer != "unknown"
         answer = finding.answer.capitalize() if is_judged else "not judged"
@@ -226,6 +267,6 @@ def _marking(review: Review) -> str:
         return ""
     if {fact.answer for fact in review.state.facts} == {"unknown"}:
         unjudged = "The responder found evidence and judged none of it."
-        return caution(f"{unjudged} Give your own answers under Memo.")
+        return caution(f"{unjudged} Give your own answers under “Its memo”.")
     wrong = wrong_answers(review.case, review.state)
     return alert("\n".join(["What is still wrong:", *wrong])) if wrong else ""

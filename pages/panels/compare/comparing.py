@@ -13,8 +13,8 @@ from memory.runtime.playing import pinned, play
 from memory.runtime.script import Script, experiments, fillers
 from memory.runtime.snapshot import ChatSnapshot, Lane
 from memory.runtime.workspace import Workspace
-from memory.short_term.strategies import STRATEGIES, strategy_of
-from pages.panels import controls, playing, widgets
+from memory.short_term.chosen import ALL_STRATEGIES, strategy_of
+from pages.panels import controls, facts_switch, playing, widgets
 from pages.panels.markup import heading, hint, show
 from pages.panels.picturing import phrase
 from pages.panels.summary import summary_tools
@@ -67,7 +67,9 @@ def lane_options(workspace: Workspace, lanes: dict[str, Lane]) -> None:
             chat.remove_last_lane()
         while len(chat.lanes) < count:
             taken = [*LAST, *(lane.settings.strategy for lane in chat.lanes)]
-            strategy = next(name for name in reversed(STRATEGIES) if name not in taken)
+            strategy = next(
+                name for name in reversed(list(ALL_STRATEGIES)) if name not in taken
+            )
             chat.add_lane(replace(chat.settings, strategy=strategy))
 
     def start_over() -> None:
@@ -100,7 +102,7 @@ def _lane_settings(lane: LaneHandle, letter: str) -> None:
         controls.window(lane, letter)
     controls.strategy_options(lane, letter)
     controls.rare(lane, letter)
-    st.toggle("Use saved facts", **controls.sends_facts(lane, letter))
+    st.toggle("Use saved facts", **facts_switch.sends_facts(lane, letter))
     if lane.settings.strategy == "mine":
         show(hint("To change the code, choose Mine on Short-term."))
 

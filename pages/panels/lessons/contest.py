@@ -11,15 +11,15 @@ from memory.activities.course.challenges.scoring import Attempt, Trial
 from memory.activities.course.workbook import Workbook
 from memory.activities.room.standings import Standings
 from memory.conversation import Conversation
-from memory.drawing import COLOURS
+from memory.drawing import colour_of
 from memory.errors import LabError
+from memory.extras import extras_of
 from memory.history import History
 from memory.log import Log
 from memory.models.quote import QuoteResponder
 from memory.runtime import own_code
 from memory.settings import Settings
 from memory.short_term.own.strategy import STARTER
-from memory.short_term.strategies import STRATEGIES
 from pages.panels import widgets
 from pages.panels.code_editor import CodeEditor
 from pages.panels.lessons.predicting import lab_button, run_button
@@ -90,7 +90,7 @@ def _score(name: str, result: Attempt) -> None:
         {"who": who.capitalize(), "tokens": score.mean_tokens, "right": score.right}
         for who, score in scores
     ]
-    colour = {who.capitalize(): COLOURS[STRATEGIES[who].colour_of] for who, _ in scores}
+    colour = {who.capitalize(): colour_of(who) for who, _ in scores}
     colours = alt.Scale(domain=list(colour), range=list(colour.values()))
     height = alt.Scale(domain=[0, result.score.asked], padding=12)
     points = alt.Chart({"values": rows}).mark_point(filled=True, opacity=0.9)
@@ -116,7 +116,7 @@ def _practice(i: int, result: Attempt, editor: CodeEditor) -> None:
         names = {n: f"Chat {n + 1}: {trials[n].miss or 'right'}" for n in order}
         widgets.select("Practice chat", names, **binding)
         request, phrase = trials[chosen].context, trials[chosen].chat.needs[-1]
-        printed = request.extras.printed
+        printed = extras_of(request).printed
         output = tag("raw printed", text(printed), name="pre") if printed else ""
         show(_picture(trials[chosen], phrase), output)
 

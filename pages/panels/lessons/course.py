@@ -16,6 +16,7 @@ from memory.activities.course.workbook import Workbook
 from memory.activities.room.board import Board
 from memory.activities.room.standings import Standings
 from memory.errors import LabError
+from memory.labs import lessons as labs
 from memory.runtime.workspace import Workspace
 from pages.panels import widgets
 from pages.panels.markup import label, show, tag, text
@@ -28,7 +29,7 @@ def open_book(workspace: Workspace, lesson: Lesson) -> Workbook:
     books: dict[str, Workbook] = state.per_user(f"lesson/{lesson.name}", dict)
     # Its file may have been edited.
     if lesson.name not in books or books[lesson.name].lesson != lesson:
-        book = Workbook(lesson, workspace.work)
+        book = Workbook(lesson, workspace.work, run_cell=labs.run)
         if state.role() == "student":
             standings = Standings(state.workspaces().storage)
             book.on_result = partial(standings.note_prediction, state.user())
@@ -65,7 +66,7 @@ def contents(lessons: Mapping[str, Lesson], done: set[tuple[str, str]]) -> None:
     for part, names in groupby(lessons, part_of):
         listed = [lessons[name] for name in names]
         is_here = state.get("lesson", "") in [lesson.name for lesson in listed]
-        is_folded = part == "Go further"
+        is_folded = part in ("Go further", "The labs")
         show("" if is_folded else tag("part", text(part)))
         with st.expander(part, is_here) if is_folded else st.container(gap=None):
             if part == PARTS[1]:

@@ -5,20 +5,28 @@ from functools import partial
 
 import streamlit as st
 
-from memory.activities.case_review.runner import ReviewRunner
-from memory.activities.course import reviews
 from memory.activities.course.cells import CaseRun, Logged, Race
 from memory.activities.course.results import Chats, billed_tokens
 from memory.activities.course.workbook import Workbook
 from memory.activities.insight import cost
 from memory.activities.insight.caching import Cache
 from memory.context import Context
+from memory.labs import lesson_reviews
+from memory.labs.case_review.runner import ReviewRunner
 from pages.panels import widgets
 from pages.panels.compaction import memo, reviewing
 from pages.panels.controls import TRIGGERS
 from pages.panels.lessons import predicting
 from pages.panels.lessons.predicting import field
-from pages.panels.markup import bold, chip, heading, hint, remark, show, table, text
+from pages.panels.markup import (
+    bold,
+    chip,
+    heading,
+    hint,
+    remark,
+    show,
+    table,
+)
 from pages.picture.exact import blocks
 from pages.picture.head import size_of
 from pages.shell import state
@@ -61,7 +69,7 @@ def _editor(book: Workbook, i: int) -> None:
 def _to_lab(book: Workbook, i: int) -> None:
     cell = book.cell(i)
     if isinstance(cell, CaseRun):
-        state.remember("lesson_plan", reviews.plan_of(cell))
+        state.remember("lesson_plan", lesson_reviews.plan_of(cell))
         state.go_to("compaction")
     elif isinstance(chats := book.evidence(i), Mapping):
         guest = state.visit(f"{book.lesson.title}: {cell.title}", "compare").guest
@@ -99,7 +107,7 @@ def _review(i: int, cell: CaseRun, runner: ReviewRunner) -> None:
             if cell.check == ("sends_findings" if each.refusal else "sends_lessons"):
                 tone = "bad" if each.refusal else "facts"
                 mark = chip(each.refusal or "stored", tone)
-                lines.append(remark(f"{text(each.text)} {mark}"))
+                lines.append(remark(f"{each.text} " + mark))
         show(*(lines or reviewing.events(review)))
     with right, st.container(key=f"scroll_request_step_{i}"):
         if cell.check == "keeps_state":

@@ -8,7 +8,7 @@ import streamlit as st
 from memory.activities.course.cells import Step
 from memory.activities.course.workbook import Workbook
 from memory.conversation import Conversation
-from memory.settings import Extractor, FactChoice
+from memory.more_settings import Extractor, FactChoice
 from pages.panels import controls, widgets
 from pages.panels.lessons import predicting
 from pages.shell import state

@@ -13,6 +13,7 @@ from memory.activities.course.setting import describe
 from memory.activities.course.workbook import Workbook
 from memory.conversation import Conversation
 from memory.errors import LabError
+from memory.extras import extras_of
 from memory.long_term.facts import Earlier, as_text, current
 from memory.long_term.file.profile import to_profile
 from memory.long_term.file.records import dump
@@ -23,7 +24,16 @@ from pages.panels import markup
 from pages.panels.code_editor import CodeEditor
 from pages.panels.lessons import predicting
 from pages.panels.lessons.step_editor import step_editor
-from pages.panels.markup import alert, chip, hint, said, show, tag, text
+from pages.panels.markup import (
+    alert,
+    chip,
+    hint,
+    joined,
+    said,
+    show,
+    tag,
+    text,
+)
 from pages.picture import learned
 from pages.picture.following import Followed
 from pages.picture.shown import Shown
@@ -54,7 +64,9 @@ def step_cell(page: Page, book: Workbook, i: int, step: Step) -> None:
         with slot:
             failure = book.failure if book.last_run == i else None
             editor.box(failure, height=min(260, 45 + 21 * editor.code.count("\n")))
-            printed = _lane(shown, outcome).request.extras.printed if outcome else ""
+            printed = (
+                extras_of(_lane(shown, outcome).request).printed if outcome else ""
+            )
             show(editor.output(failure, printed))
     show(
         hint(f"{describe(shown.settings)} · {shown.responder.name}"),
@@ -108,9 +120,7 @@ def _lane(chat: Conversation, outcome: StepRun | None) -> Shown:
 def _picture(lane: Shown, step: Step) -> str:
     last = lane.answered.learned if lane.answered else Learned()
     picture = Picture([lane], Followed(step.trace))
-    return picture.at_rest(
-        _store(lane.chat, step.trace), "".join(learned.remarks(last))
-    )
+    return picture.at_rest(_store(lane.chat, step.trace), joined(learned.remarks(last)))
 
 
 def _before_the_run(book: Workbook, i: int, step: Step, chat: Conversation) -> str:

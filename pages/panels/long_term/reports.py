@@ -14,7 +14,16 @@ from memory.runtime.drafts import Draft, Drafts
 from memory.runtime.workspace import Workspace
 from pages.panels.long_term import drafts
 from pages.panels.long_term.drafts import View
-from pages.panels.markup import alert, caution, difference, hint, message, tag, text
+from pages.panels.markup import (
+    alert,
+    caution,
+    difference,
+    hint,
+    joined,
+    message,
+    tag,
+    text,
+)
 from pages.picture.learned import before_and_after
 from pages.shell import state
 
@@ -49,7 +58,7 @@ class LastAction:
         words = "Saved. The next request uses it." if changes else "Nothing changed."
         words += f" Tidied: {', '.join(tidied)}." if tidied else ""
         conflicts = [note, *(line for kind, line in changes if kind == "conflict")]
-        warnings = "".join(map(caution, conflicts[: CHANGES_SHOWN + 1]))
+        warnings = joined(map(caution, conflicts[: CHANGES_SHOWN + 1]))
         self.has_warnings = bool(warnings)
         others = [change for change in changes if change[0] != "conflict"]
         self.tell(workspace, warnings + message(words), others)
@@ -126,4 +135,4 @@ def earlier_values(facts: Facts) -> str:
             is_current = fact.is_current(utc_now())
             tense = "expires" if is_current else "is not sent: it expired"
             lines.append(f"{fact.line} {tense} {stamp(fact.expires)}")
-    return "".join(hint(f"History: {line}") for line in lines[-20:])
+    return joined(hint(f"History: {line}") for line in lines[-20:])

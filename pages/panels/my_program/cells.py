@@ -11,7 +11,15 @@ from memory.runtime.drafts import CODE
 from memory.text.words import counted
 from pages.panels.draft_box import Box, draft_box, latest
 from pages.panels.in_flight import working
-from pages.panels.markup import alert, hint, segments, show, tag, text
+from pages.panels.markup import (
+    alert,
+    hint,
+    joined,
+    segments,
+    show,
+    tag,
+    text,
+)
 from pages.picture import given, markdown
 from pages.shell import state
 from pages.shell.frame import attempt
@@ -121,7 +129,9 @@ def _output(page: Page, kernel: Kernel, cell: Cell) -> str:
         return ""
     is_running = kernel.running == cell.id and kernel.worker.busy
     calls = f" It made {counted(len(output.asked), 'call')}." if output.asked else ""
-    parts = [hint("Running." if is_running else f"Run number {output.number}.{calls}")]
+    parts: list[str] = [
+        hint("Running." if is_running else f"Run number {output.number}.{calls}")
+    ]
     if output.printed:
         parts.append(tag("raw printed", text(output.printed), name="pre"))
     parts.append(alert(output.error))
@@ -136,7 +146,7 @@ def _output(page: Page, kernel: Kernel, cell: Cell) -> str:
         responder, title = kernel.worker.conversation.responder, f"Call {chosen + 1}"
         so_far = working(kernel.worker.live)
         parts.append(given.picture(asked[chosen], before, responder, title, so_far))
-    return "".join(parts)
+    return joined(parts)
 
 
 def _name(cell: Cell) -> str:

@@ -10,7 +10,7 @@ from memory.runtime.overrides import override
 from memory.runtime.script import Script, load_script
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
-from pages.panels import controls, widgets
+from pages.panels import facts_switch, widgets
 from pages.picture.kept import MAX_WINDOW
 from pages.shell import layout, state
 from pages.shell.frame import attempt
@@ -54,7 +54,7 @@ def lanes(workspace: Workspace, script: Script) -> list[Settings]:
     first = playing.pinned(workspace, script, replace(usual, max_turns=now.max_turns))
     if is_empty:
         first = replace(first, max_tokens=now.max_tokens)
-    if is_empty and controls.is_sending_facts(now):
+    if is_empty and facts_switch.is_sending_facts(now):
         first = playing.sending_facts(first)
     chosen = [lane.settings.strategy for lane in workspace.chat.lanes[:2]]
     names = chosen if is_empty else USUAL_LANES
@@ -74,7 +74,7 @@ def start_over(workspace: Workspace) -> None:
 def to_query(chat: Chat) -> dict[str, str]:
     settings = chat.settings
     query = {"code": code_word(), "window": str(settings.max_turns or 0)}
-    query["facts"] = "1" if controls.is_sending_facts(settings) else "0"
+    query["facts"] = "1" if facts_switch.is_sending_facts(settings) else "0"
     if (names := tuple(x.settings.strategy for x in chat.lanes[:2])) != USUAL_LANES:
         query["lanes"] = ",".join(names)
     return query | ({"limit": str(settings.max_tokens)} if settings.max_tokens else {})
@@ -94,7 +94,7 @@ def follow(chat: Chat, query: Mapping[str, str]) -> None:
     for number, settings in enumerate(wanted if values or own else ()):
         chat.change(settings, number)
     if "facts" in query:
-        controls.send_facts(chat, query["facts"] == "1")
+        facts_switch.send_facts(chat, query["facts"] == "1")
     if code := query.get("code"):
         choose_code_word(code)
 

@@ -7,7 +7,7 @@ from memory.errors import LabError, Unavailable
 from memory.long_term.facts import current, utc_now
 from memory.long_term.file.loose_json import JsonError
 from memory.long_term.file.profile import is_blank, to_profile
-from pages.panels import controls, draft_box
+from pages.panels import draft_box, facts_switch
 from pages.panels.long_term import drafts, reports
 from pages.panels.markup import alert, bold, button, checkbox, hint, tag, text
 from pages.picture.whole import Picture
@@ -28,7 +28,9 @@ class FactsInPlace:
         self._drafts, self._last = state.drafts(), reports.last_action()
         self._name = drafts.name_of(workspace, "Profile")
 
-        page.on("facts", lambda is_on: controls.send_facts(workspace.chat, bool(is_on)))
+        page.on(
+            "facts", lambda is_on: facts_switch.send_facts(workspace.chat, bool(is_on))
+        )
         page.on("edit facts", lambda is_on: page.memory.remember(IS_OPEN, bool(is_on)))
         page.on("typed", self._receive)
         page.on("save facts", self._save)
@@ -45,7 +47,7 @@ class FactsInPlace:
         if not self.page.view.has_facts_switch:
             is_on = self.page.chat.sends_facts
             return "" if is_on else hint("Long-term memory is off")
-        is_on = controls.is_sending_facts(self.page.chat.first.settings)
+        is_on = facts_switch.is_sending_facts(self.page.chat.first.settings)
         return checkbox("Send these" if is_on else "Send these (off)", "facts", is_on)
 
     def _profile(self, picture: Picture) -> str:

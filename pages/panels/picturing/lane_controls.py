@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from memory.runtime.overrides import override
 from memory.settings import Settings
-from memory.short_term.strategies import strategy_of
+from memory.short_term.chosen import strategy_of
 from pages.picture.head import SMALLEST_LIMIT
 from pages.picture.kept import MAX_WINDOW
 from pages.picture.shown import Shown

@@ -6,7 +6,7 @@ from memory.long_term.learning import Learned
 from memory.runtime import playing
 from memory.runtime.script import Script
 from pages.panels import deciding
-from pages.panels.markup import button, hint, tag
+from pages.panels.markup import button, hint, joined, tag
 from pages.picture import learned
 from pages.shell.page import Page
 
@@ -40,7 +40,7 @@ def notes(page: Page, offered: Suggestions) -> str:
     for offer in _offers(page)[: deciding.MOST_BUTTONS]:
         accept = button(offer.label, "overrule", offer.about)
         parts.append(tag("buttons", accept, hint(offer.about)))
-    return _suggestion(page, offered) + "".join(parts)
+    return _suggestion(page, offered) + joined(parts)
 
 
 def _learned(page: Page) -> list[Learned]:

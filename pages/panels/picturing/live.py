@@ -9,7 +9,7 @@ from memory.runtime import story
 from memory.runtime.jobs import ALL_LANES
 from memory.runtime.script import Script
 from memory.runtime.snapshot import Lane
-from memory.short_term.strategies import STRATEGIES
+from memory.short_term.chosen import ALL_STRATEGIES
 from memory.text.words import counted
 from pages.panels import controls, deciding, draft_box
 from pages.panels.markup import button, hint, message, tag
@@ -71,7 +71,7 @@ class LivePicture:
         page = self.page
         in_use = [lane.settings.strategy for lane in page.chat.lanes]
         strategies = controls.offered(
-            *(STRATEGIES if page.view == ALL_LANES else in_use)
+            *(ALL_STRATEGIES if page.view == ALL_LANES else in_use)
         )
         return Picture(
             [self._shown(lane) for lane in page.chat.lanes],

@@ -4,11 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from memory.activities.replay import keeping
-from memory.activities.replay.loading import AGENT_SAMPLE
-from memory.activities.replay.player import FOR_AGENTS, Player
-from memory.activities.replay.recording import SIDES, Side
 from memory.errors import LabError
+from memory.labs.replay import keeping
+from memory.labs.replay.loading import AGENT_SAMPLE
+from memory.labs.replay.player import FOR_AGENTS, Player
+from memory.labs.replay.recording import SIDES, Side
+from memory.short_term.steps import steps_in
 from pages.panels import widgets
 from pages.panels.in_flight import working
 from pages.panels.markup import alert, caution, hint, show
@@ -81,7 +82,7 @@ def speakers(player: Player) -> None:
 def tool_options(player: Player) -> None:
     """Only for a log that has tool calls."""
     turns = player.recording.transcript
-    if not (slot := optional(any(len(turn.step_starts) > 1 for turn in turns))):
+    if not (slot := optional(any(steps_in(turn) > 1 for turn in turns))):
         player.extras |= dict.fromkeys(FOR_AGENTS)
         return
     labels = (

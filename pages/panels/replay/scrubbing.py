@@ -5,15 +5,16 @@ from functools import partial
 
 import streamlit as st
 
+from memory.activities.insight.evidence import at_budget, unsent
 from memory.activities.insight.tracer import PLACES, locate
-from memory.activities.replay import keeping, sweep
-from memory.activities.replay.player import Player
 from memory.context import Context
+from memory.labs.replay import keeping
+from memory.labs.replay.player import Player
 from memory.runtime.snapshot import Lane
 from memory.text.words import counted
 from pages.panels import markup, widgets
 from pages.panels.controls import strategy as strategy_picker
-from pages.panels.markup import caution, hint, show, tag, text
+from pages.panels.markup import caution, hint, joined, show, tag, text
 from pages.panels.picturing.inspecting import Inspector
 from pages.panels.replay import replaying
 from pages.picture.calls import answered
@@ -32,10 +33,10 @@ def controls(player: Player) -> None:
 
     def choose(strategy: str) -> None:
         player.worker.dismiss()
-        player.settings = sweep.at_budget(strategy, state.recall("replay_budget", 500))
+        player.settings = at_budget(strategy, state.recall("replay_budget", 500))
 
     def resize(budget: int) -> None:
-        player.settings = sweep.at_budget(player.settings.strategy, budget)
+        player.settings = at_budget(player.settings.strategy, budget)
 
     if settings.max_tokens:
         state.remember("replay_budget", settings.max_tokens)
@@ -91,7 +92,7 @@ def _buttons(player: Player, context: Context | None) -> None:
 
 def _picture(page: Page, player: Player, context: Context) -> None:
     lane = Shown(player.fork(), context, player.position + 1, "next")
-    evidence = sweep.unsent(context, *player.asked.evidence) or player.asked.evidence
+    evidence = unsent(context, *player.asked.evidence) or player.asked.evidence
     phrase, recording = next(iter(evidence), ""), player.recording
     status = text(
         f"{recording.title}, turn {player.position:,} of {len(recording.transcript):,}"
@@ -129,8 +130,8 @@ def _question(player: Player) -> None:
 
 def _verdicts(player: Player, context: Context) -> str:
     """The tracer, for each piece of the question's evidence."""
-    unsent, lines = sweep.unsent(context, *player.asked.evidence), []
-    pieces = sorted(player.asked.evidence, key=lambda each: each not in unsent)
+    missing, lines = unsent(context, *player.asked.evidence), []
+    pieces = sorted(player.asked.evidence, key=lambda each: each not in missing)
     past = player.recording.transcript[: player.position]
     for evidence in pieces[:3]:
         found = locate(replace(context, question=""), past, evidence, player.settings)
@@ -139,6 +140,6 @@ def _verdicts(player: Player, context: Context) -> str:
         why = "" if found.sent else f": {found.reason}."
         lines.append(tag("verdict", mark, text(quoted + why)))
     if more := len(pieces[3:]):
-        lines.append(hint(f"And {more} more. In all, {len(unsent)} not sent."))
+        lines.append(hint(f"And {more} more. In all, {len(missing)} not sent."))
     unmarked = "This question has no phrase after =>, so nothing is checked."
-    return "".join(lines) or hint(unmarked if player.question else "")
+    return joined(lines) or hint(unmarked if player.question else "")

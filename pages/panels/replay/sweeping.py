@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from memory.activities.replay import sweep
-from memory.activities.replay.player import Player
-from memory.activities.replay.recording import Question
-from memory.drawing import COLOURS
+from memory.activities.insight.evidence import at_budget
+from memory.drawing import colour_of
 from memory.errors import LabError
+from memory.labs.replay import sweep
+from memory.labs.replay.player import Player
+from memory.labs.replay.recording import Question
 from memory.settings import Settings
-from memory.short_term.strategies import strategy_of
 from memory.text.words import counted
 from pages.panels import widgets
 from pages.panels.controls import offered
@@ -40,7 +40,7 @@ def controls() -> None:
 def chart(page: Page, player: Player) -> None:
     strategies = state.recall("sweep_strategies", USUAL)
     budgets = state.recall("sweep_budgets", list(sweep.BUDGETS[:4]))
-    grid = (sweep.at_budget(name, budget) for name in strategies for budget in budgets)
+    grid = (at_budget(name, budget) for name in strategies for budget in budgets)
     plan = list(dict.fromkeys(map(player.adjusted, grid)))
     questions, points = player.recording.questions, list(player.points)
     marked = sum(bool(question.evidence) for question in questions)
@@ -121,7 +121,7 @@ def _plot(points: list[sweep.Point]) -> None:
     rows, colour = [], {}
     for point in points:
         name = point.settings.strategy.capitalize()
-        colour[name] = COLOURS[strategy_of(point.settings).colour_of]
+        colour[name] = colour_of(point.settings.strategy)
         place = {"tokens": point.mean_tokens, "share": point.share}
         rows.append({"point": point.name, "strategy": name, **place})
     colours = alt.Scale(domain=list(colour), range=list(colour.values()))

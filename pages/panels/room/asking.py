@@ -10,12 +10,21 @@ from memory.activities.course.results import Result
 from memory.activities.room import experiments
 from memory.activities.room.board import Board, Poll
 from memory.conversation import Conversation
+from memory.labs import lessons as labs
 from memory.runtime.classroom.roll import Roll, Student
 from memory.runtime.worker import Worker
 from memory.text.words import counted
 from pages.panels import widgets
 from pages.panels.in_flight import working
-from pages.panels.markup import alert, heading, said, show, tag, text
+from pages.panels.markup import (
+    alert,
+    heading,
+    joined,
+    said,
+    show,
+    tag,
+    text,
+)
 from pages.picture import markdown
 from pages.picture.exact import blocks, saved_blocks
 from pages.shell import in_class, state
@@ -66,7 +75,7 @@ def _buttons(
     def run() -> None:
         if up and lesson and not worker.busy:
             responder = state.workspace().responder
-            worker.submit(experiments.settle(board, up, lesson, responder))
+            worker.submit(experiments.settle(board, up, lesson, responder, labs.run))
 
     can_run = bool(up and lesson and not up.answer)
     is_up = bool(up and (up.lesson, up.cell) == (new.lesson, new.cell))
@@ -111,10 +120,10 @@ def _explanation(cell: Cell, result: Result | None) -> str:
     return markdown.rendered(cell.explain) if result.holds == cell.expect else ""
 
 
-def _turnout(total: int, joined: int) -> str:
+def _turnout(total: int, here: int) -> str:
     """The split is held back, or late voters would follow the early ones."""
-    count = tag("large votes", f"{total:,} of {max(joined, total):,} have voted")
-    return count + f'<progress value="{total}" max="{joined or 1}"></progress>'
+    count = tag("large votes", f"{total:,} of {max(here, total):,} have voted")
+    return count + tag("", name="progress", value=total, max=here or 1)
 
 
 def _split(poll: Poll, tally: Counter[str]) -> str:
@@ -124,17 +133,17 @@ def _split(poll: Poll, tally: Counter[str]) -> str:
         size = "" if poll.is_ticked else "large"
         tone, mark = ("good", "✓ ") if is_right else ("", "")
         words = text(f"{mark}{choice}: {counted(count, 'vote')}")
-        length = f'<i style="width:{100 * count / (total or 1):.0f}%"></i>'
+        length = tag("", name="i", style=f"width:{100 * count / (total or 1):.0f}%")
         return tag(f"{size} tally {tone}", words, length)
 
     if not poll.is_ticked:
         tied = poll.answer.split(" and ")
-        return "".join(bar(x.capitalize(), tally[x], x in tied) for x in poll.choices)
+        return joined(bar(x.capitalize(), tally[x], x in tied) for x in poll.choices)
     ticks = Counter(n for vote in tally.elements() for n in ticking.numbers_in(vote))
     sent = ticking.numbers_in(poll.answer)
     numbers = range(1, len(poll.choices) + 1)
     top = tag("large", f"{tally[poll.answer]:,} of {total:,} chose the right turns.")
-    return top + "".join(bar(f"Turn {n}", ticks[n], n in sent) for n in numbers)
+    return top + joined(bar(f"Turn {n}", ticks[n], n in sent) for n in numbers)
 
 
 def _experiment(

@@ -25,7 +25,7 @@ def view(page: Page, students: dict[str, Student], lessons: dict[str, Lesson]) -
     left, right = st.columns([3, 2], gap="xsmall")
     with left, panel("tall_join"):
         picture = segno.make_qr(link).svg_data_uri(light="white", omitsize=True)
-        image = f'<img src="{picture}" alt="A QR code of the link">'
+        image = tag("", name="img", src=picture, alt="A QR code of the link")
         words = tag("", "Join code ", tag("code", text(code), name="b"))
         show(tag("joining", image, tag("link", text(link)), words))
     with right, panel("tall_roll"):

@@ -9,14 +9,22 @@ import streamlit as st
 
 from memory.conversation import Conversation
 from memory.history import Candidate
-from memory.models.responder import OnText
 from memory.runtime import turns
 from memory.runtime.jobs import Job, Live, until_ready
 from memory.runtime.lane_handle import LaneHandle
 from memory.runtime.workspace import NOTHING_TO_KEEP, Workspace
 from memory.saving import handoff
 from pages.panels import facts, widgets
-from pages.panels.markup import caution, chip, hint, said, show, tag, text
+from pages.panels.markup import (
+    bold,
+    caution,
+    chip,
+    hint,
+    said,
+    show,
+    tag,
+    text,
+)
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import scrolling, toolbar
@@ -30,10 +38,10 @@ def ending(workspace: Workspace) -> None:
         _offer(workspace, history.handoff)
         return
 
-    def start(write: Callable[[Conversation, OnText], object]) -> None:
+    def start(write: Callable[[Conversation], object]) -> None:
         def job(chat: Conversation, live: Live) -> None:
             until_ready(chat, live)
-            write(chat, live.set_status)
+            write(chat)
 
         turns.resume_learning(worker)
         worker.submit(Job(job))
@@ -44,9 +52,9 @@ def ending(workspace: Workspace) -> None:
             show(said("For the person who takes over"), note)
         else:
             person = "a person who takes the chat over"
-            show(f"<b>Escalate</b> writes a summary for {person}.")
+            show(bold("Escalate"), f" writes a summary for {person}.")
             safe = "Nothing is discarded until you have chosen."
-            show(f"<b>Close</b> offers what is worth keeping. {safe}")
+            show(bold("Close"), f" offers what is worth keeping. {safe}")
             show(hint(NOTHING_TO_KEEP if worker.play else ""))
             facts.learn_when(LaneHandle(worker))
     with toolbar("ending"):

@@ -29,7 +29,7 @@ def task_editor(lane: LaneHandle) -> None:
         def change(chat: Conversation, live: Live) -> None:
             old, new = chat.history.task, dict[str, Any]({name: typed.strip()})
             task = old.switched_to(new[name]) if name == "name" else replace(old, **new)
-            set_task(chat, task, live.set_status)
+            set_task(chat, task)
 
         lane.submit(Job(change))
         lane.chat.wait(0.5)  # Unless a reply is ahead of it, the page then has it.
@@ -58,7 +58,7 @@ def _save_lists(lane: LaneHandle) -> None:
         typed = list(filter(None, map(str.strip, str(draft.content).split("\n"))))
         merged, conflicts = merge_lines(draft.base, typed, getattr(task, name))
         changes: dict[str, Any] = {name: tuple(merged)}
-        set_task(chat, replace(task, **changes), live.set_status)
+        set_task(chat, replace(task, **changes))
         return " ".join(conflicts)
 
     for name in LISTS:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from random import Random
 
 from memory.log import Log
-from memory.transcript import Transcript, turn_of
+from memory.transcript import Turn, turn_of
 
 Said = tuple[str, str]  # A message and its reply.
 
@@ -55,7 +55,7 @@ WITH_NUMBERS = (
 
 @dataclass(frozen=True)
 class Chat:
-    turns: Transcript
+    turns: Log[Turn]
     question: str
     needs: tuple[str, ...]  # All of these must be sent.
     outdated: str  # A value that may not be, or "".

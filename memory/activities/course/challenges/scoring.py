@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from memory.activities.course.challenges.chats import Author, Chat
-from memory.activities.replay.sweep import at_budget, unsent
+from memory.activities.insight.evidence import at_budget, unsent
 from memory.context import Context
 from memory.conversation import Conversation
 from memory.errors import LabError

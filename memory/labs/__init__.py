@@ -1,0 +1,1 @@
+"""Side exhibits: Replay, the case review and the sandbox agent. Nothing below imports them."""
