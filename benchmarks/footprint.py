@@ -14,7 +14,8 @@ if __name__ == "__main__":
     import streamlit  # noqa: F401
 
     responder = load_responder("local")
-    assert (local := local_of(responder))
+    local = local_of(responder)
+    assert local
     local.download.wait()
     chat = Conversation(responder, store=Scratch())
     for line in ("I live in Ghent. Say OK.", "I have moved to Porto. Say OK."):

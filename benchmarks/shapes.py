@@ -95,14 +95,13 @@ def codes(characters: int = 99_000) -> None:
         "letter",
         "town",
     ]
-    for ending in (
-        lambda: chance.choice(words),
-        lambda: f"KV-{chance.randrange(10**5)}",
-    ):
-        lines = (
-            f"My {' '.join(chance.choices(words, k=3))} is {ending()}."
-            for _ in range(9000)
-        )
+    for has_codes in (False, True):
+        lines = []
+        for _ in range(9000):
+            value = (
+                f"KV-{chance.randrange(10**5)}" if has_codes else chance.choice(words)
+            )
+            lines.append(f"My {' '.join(chance.choices(words, k=3))} is {value}.")
         seconds.append(seconds_for(" ".join(lines)[:characters]))
     print(
         f"Thousands of codes: {seconds[1]:.1f} s, {seconds[1] / seconds[0]:.1f} times prose"
@@ -164,5 +163,7 @@ def growth() -> None:
 if __name__ == "__main__":
     if sys.argv[1:] == ["growth"]:
         growth()
+    elif sys.argv[1:] == ["codes"]:
+        codes()
     else:
         main(*map(int, sys.argv[1:]))

@@ -1,4 +1,4 @@
-"""A real redis-server on loopback, set up as docs/classroom.md advises."""
+"""A real redis-server on loopback, set up as docs/hosting.md advises."""
 
 import subprocess
 import time

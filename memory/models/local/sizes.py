@@ -26,10 +26,10 @@ class Size(NamedTuple):
 
 # Best first. `python -m benchmarks.footprint` measures the bytes.
 SIZES = {
-    LARGE: Size("3B", 2.2e9, 73_728, 65_536, 5, FOR_OTHER_CHATS + FOR_THE_JUDGE),
+    LARGE: Size("3B", 2.28e9, 73_728, 65_536, 5, FOR_OTHER_CHATS + FOR_THE_JUDGE),
     # Its cache is the dearest, so its chats and its judge share their room.
     MEDIUM: Size("1.7B", 1.35e9, 196_608, 8192, 2.5, FOR_OTHER_CHATS),
-    SMALL: Size("360M", 0.7e9, 40_960, 8192, 1, FOR_OTHER_CHATS),  # It has no judge.
+    SMALL: Size("360M", 0.6e9, 40_960, 8192, 1, FOR_OTHER_CHATS),  # It has no judge.
 }
 # We know nothing of another model, so we allow for a large one with a dear cache.
 UNKNOWN = Size("", 5e9, 196_608, 131_072, 0, FOR_OTHER_CHATS + FOR_THE_JUDGE)
