@@ -29,12 +29,12 @@ def edge(grid: Grid, *, has_controls: bool) -> str:
     if (size := grid.window) is None:
         return ""
     kind = tag("if-wide", "Short-term ", name="span")
-    words = f"{kind}window: {counted(size, 'turn')}"
+    words = kind + f"window: {counted(size, 'turn')}"
     inner = tag("handle", words)
     if has_controls:
         inner = tag(
             "handle",
-            f"⇕ {words}",
+            "⇕ " + words,
             role="slider",
             tabindex="0",
             aria_label="The window's edge",

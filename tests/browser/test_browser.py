@@ -106,7 +106,7 @@ def test_opening_every_popover_changes_nothing(url, page, name):
     say(page, "My name is Zoe.")
     say(page, "/strategy summarize")
     say(page, "Hello.")
-    before = page.locator(".request").first.inner_text()
+    before = page.locator(".request").first.text_content()
     seen = []
     for button in page.get_by_test_id("stPopoverButton").all():
         button.click()
@@ -119,7 +119,7 @@ def test_opening_every_popover_changes_nothing(url, page, name):
         page.keyboard.press("Escape")
         settle(page)
     say(page, "/help")
-    assert page.locator(".request").first.inner_text() == before
+    assert page.locator(".request").first.text_content() == before
     assert all(seen)
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
@@ -149,7 +149,7 @@ def test_a_lesson_opens_by_link_and_progress_survives_a_reload(url, page):
         page.get_by_text(words).click()
         settle(page)
     press(page, "Run")
-    expect(page.locator(".reveal")).to_contain_text("Your ticks are right")
+    expect(page.locator(".reveal")).to_contain_text("You chose the right turns")
     page.reload()
     expect(page.locator(".st-key-course")).to_contain_text("1/2")
     press(page, "Next: 4")

@@ -46,6 +46,7 @@ THE_STATE = (
     "After each compaction, we check that the next request still has the agent's place, "
     "findings, open questions, files and concerns."
 )
+_ANSWERS = {"yes": "Yes, from", "no": "No, from", "unknown": "From"}
 PRESERVING = "Also send the agent's place, findings and open questions, word for word."
 
 
@@ -193,15 +194,15 @@ def compactions(page: Page, runner: ReviewRunner) -> None:
 
 def _knowledge(review: Review) -> str:
     """What the agent still knows, which is all that its next request can hold."""
+    titles = {document.id: document.title for document in review.case.documents}
     found = []
-    for fact in review.state.facts:
-        answer = (
-            "It has not judged"
-            if fact.answer == "unknown"
-            else f"It answers {fact.answer}, from"
-        )
-        words = f"{answer} these words in document {fact.document}: “{fact.quotation}”"
-        found += [bold(fact.question.ask), said(words)]
+    for question in review.case.questions:
+        lines = [
+            f"{_ANSWERS[fact.answer]} {titles[fact.document]}: “{fact.quotation}”"
+            for fact in review.state.facts
+            if fact.question == question
+        ]
+        found += [said(question.ask), bullets(lines)] if lines else []
     still_open = [each.question.ask for each in review.state.open]
     return joined(
         [
