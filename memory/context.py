@@ -34,7 +34,7 @@ Purpose = Literal["reply", "summary", "compaction", "extraction", "judgement"]
 
 @dataclass(frozen=True)
 class Note:
-    """One part of the system message, such as the saved facts."""
+    """One part of the system message: the instructions, the saved facts or a summary."""
 
     source: Source
     label: str

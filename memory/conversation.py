@@ -6,6 +6,7 @@ Read `send`, and then the functions that it calls, in the order that they stand.
 """
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -50,7 +51,8 @@ class Conversation:
 
     responder: Responder  # The model.
     settings: Settings = field(default_factory=Settings)
-    # Long-term memory, such as a JSON file. A snapshot can be read, and never written.
+    # Long-term memory. The default, a snapshot, is never written. To save facts, give
+    # `FactFile("memory.json")`.
     store: Store = field(default_factory=Snapshot)
     # Short-term memory: `history.transcript` is the turns, and `history.summary` their notes.
     history: History = field(default_factory=History)
@@ -74,20 +76,20 @@ class Conversation:
     def reply(
         self, text: str, on_text: OnText = ignore, context: Context | None = None
     ) -> Exchange:
-        """In the notebook, this is `reply_to`."""
+        """In the notebook, this is `reply_to`. Only a what-if brings its own `context`."""
         limits.check_message(text)
         limits.check_length(len(self.history.exchanges))
         if not context:
             self._make_room_for(text)
-        chat = replace(
-            self
-        )  # A copy, because a page may change the settings meanwhile.
+        # A page may change the settings while the model writes, so we work from a copy.
+        as_asked = copy(self)
 
-        facts = chat.select_facts(text)
-        context = context or chat.build_context(text, facts)
-        limits.check_size(context, chat.settings, chat.responder)  # It is never cut.
+        facts = as_asked.select_facts(text)
+        context = context or as_asked.build_context(text, facts)
+        # A request that is too large is refused, and never cut.
+        limits.check_size(context, as_asked.settings, as_asked.responder)
         call = self.ask(context, on_text, is_new_turn=True)
-        self.history = self.history.with_turn(call, chat.settings, facts)
+        self.history = self.history.with_turn(call, as_asked.settings, facts)
         return self.history.exchanges[-1]
 
     def select_facts(self, question: str) -> Selection:
@@ -113,9 +115,11 @@ class Conversation:
             *(facts or self.select_facts(question)).as_notes(),
             *history.task.as_notes(),  # Only a chat that has used /task has any.
         )
-        context = Context(notes, (), question, self.responder.counter)
+        context = Context(
+            notes, spans=(), question=question, counter=self.responder.counter
+        )
 
-        # This calls the strategy that the settings name, such as `trim`.
+        # This calls the strategy, as in `trim(context, transcript, summary, settings)`.
         return add_past(
             context,
             history.transcript,
@@ -149,6 +153,8 @@ class Conversation:
             # A short answer, such as "Leeds", is read with the turn before it.
             said = Said.last_in(self.history.transcript)
             asking = Asking(self.responder, self.find_embed, self.caller)
+            # This asks the model, calls `remember`, and writes the file, as the
+            # notebook's `json.dump` does. `learned` says what changed.
             learned = learning.learn(
                 said, self.store, self.settings, asking, self.clock()
             )
@@ -158,7 +164,7 @@ class Conversation:
     # Refresh the summary.
 
     def refresh_if_due(self) -> None:
-        """That is every few turns, as `settings.refresh_every` says."""
+        """Update the summary every few turns, as `settings.refresh_every` says."""
         try:
             if self.waiting() and (cause := self.why_refresh(self.build_context())):
                 self.refresh(cause=cause)
@@ -188,10 +194,13 @@ class Conversation:
             return self.ask(context)
 
         before, old = self.build_context(), self.history.summary
-        summarize = summarizer_of(self.settings)
+        write_summaries = summarizer_of(self.settings)
         try:
-            # A long text is read in parts, and each part gives a newer summary.
-            for new in summarize(old, waiting, self.settings, self.responder, ask):
+            # It sends the old notes and the waiting turns through `ask`, with a request
+            # for short notes. A long text goes in parts, and each gives a newer summary.
+            for new in write_summaries(
+                old, waiting, self.settings, self.responder, ask
+            ):
                 self.history = self.history.with_summary(new)
             after = self.build_context()
         except LabError as error:  # The turns go on waiting, so nothing is lost.
@@ -201,11 +210,6 @@ class Conversation:
         saving = Compaction.between(before, after, cause, len(self.history.transcript))
         self.history = self.history.with_compaction(saving)  # For the picture to show.
         return True
-
-    # That was a whole turn, and you can stop here. The rest is for the app's controls.
-
-    def __post_init__(self) -> None:
-        strategy_of(self.settings)  # This refuses a name that is not a strategy.
 
     def why_refresh(self, coming: Context) -> str:
         """Why it is time for a refresh, given the next request, or "" if it is not."""
@@ -229,6 +233,11 @@ class Conversation:
             return False
         context = self.build_context(question)
         return limits.needs_room(context, self.settings, self.responder)
+
+    # That was a whole turn, and you can stop here. The rest is for the app's controls.
+
+    def __post_init__(self) -> None:
+        strategy_of(self.settings)  # This refuses a name that is not a strategy.
 
     def fork(
         self,

@@ -25,10 +25,10 @@ class Earlier:
 @dataclass(frozen=True)
 class Fact:
     id: str
-    type: str
+    type: str  # Such as "profile", or "statement" for a whole sentence.
     key: str
     value: Any  # Anything that JSON can hold.
-    source: str
+    source: str  # What made it, such as "user_message" or "editor".
     timestamp: str
     words: str = ""  # The user's words that it came from.
     confidence: float | None = None
@@ -38,6 +38,7 @@ class Fact:
     extra: dict[str, Any] = field(default_factory=dict)
 
     def has_key(self, key: str) -> bool:
+        # `canonical` gives one spelling to keys such as "Allergies" and "allergy".
         return canonical(self.key) == canonical(key)
 
     def has_value(self, value: Any) -> bool:
@@ -62,7 +63,7 @@ class Fact:
     @property
     def is_one_of_many(self) -> bool:
         """Whether another value for its key goes beside it, and not in its place."""
-        # A person has one name, and may have several allergies.
+        # A person has one name, and may have several allergies. `kind_of` knows which.
         is_sentence = self.type == "statement" or self.key == "memory"
         return is_sentence or kind_of(self.key).many
 
@@ -85,7 +86,9 @@ def current(facts: Facts, now: datetime) -> Facts:
 def remember(
     facts: Facts, new: Fact, now: datetime, *, another: bool = False, replaces: str = ""
 ) -> Facts:
-    """A repeat changes nothing, a key's new value corrects it, and the rest is added.
+    """The model has found a new fact. This is the notebook's `memory[key] = value`.
+
+    A repeat changes nothing, a key's new value corrects it, and the rest is added.
 
     >>> now, facts = utc_now(), ()
     >>> for key, value in [("city", "Ghent"), ("allergy", "nuts"), ("city", "Porto"), ("allergy", "kiwi")]:
@@ -93,20 +96,25 @@ def remember(
     >>> [fact.line for fact in facts]
     ['city: Porto', 'allergy: nuts', 'allergy: kiwi']
     """
-    # `another` adds a value beside the others. `replaces` names the value that has ended.
     same_key = [fact for fact in facts if fact.has_key(new.key)]
     for old in same_key:
-        # A repeat. If the old one had expired, it holds again.
-        if old.has_value(new.value):
-            is_news = not old.is_current(now) or new.expires not in (None, old.expires)
-            return _with_correction(facts, old, new) if is_news else facts
-    if replaces:  # The last rival is replaced, so one with the same key is put last.
-        rivals = [fact for fact in (*facts, *same_key) if fact.has_value(replaces)]
-    elif another or new.is_one_of_many:
-        rivals = []
+        if old.has_value(new.value):  # A repeat. Only its expiry can be new.
+            has_changed = not old.is_current(now) or new.expires not in (
+                None,
+                old.expires,
+            )
+            return _with_correction(facts, old, new) if has_changed else facts
+
+    if replaces:  # The user has said which value has ended. The same key is preferred.
+        outdated = [fact for fact in (*facts, *same_key) if fact.has_value(replaces)]
+    elif another or new.is_one_of_many:  # It goes beside the others.
+        outdated = []
     else:
-        rivals = [fact for fact in same_key if not fact.is_one_of_many]
-    return _with_correction(facts, rivals[-1], new) if rivals else (*facts, new)
+        outdated = [fact for fact in same_key if not fact.is_one_of_many]
+
+    if outdated:
+        return _with_correction(facts, outdated[-1], new)
+    return (*facts, new)
 
 
 def _with_correction(facts: Facts, old: Fact, new: Fact) -> Facts:
@@ -127,10 +135,13 @@ def corrected(old: Fact, new: Fact) -> Fact:
         history += (Earlier(old.value, old.timestamp),)
     extra = old.extra | new.extra
     if old.expires and "date" not in new.extra and new.source == "user_message":
-        extra.pop("date", None)  # The plan is off.
+        extra.pop("date", None)  # The plan was cancelled.
     return replace(
         new, id=old.id, type=old.type, key=old.key, history=history, extra=extra
     )
+
+
+# You can stop here. The rest is rarer, or only puts a fact into words.
 
 
 def retract(facts: Facts, untrue: Fact, now: datetime) -> Facts:

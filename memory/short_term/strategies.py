@@ -44,7 +44,7 @@ def full(
 def trim(
     context: Context, turns: Transcript, summary: Summary, settings: Settings
 ) -> Context:
-    """Send the last few turns. It is free, and it forgets everything older."""
+    """Send the last few turns. It needs no extra call, and it forgets everything older."""
     start = window_start(turns, settings, context)
     recent = turns[start:]
     return context.with_turns("window", recent, IN_WINDOW)
@@ -55,7 +55,8 @@ def summarize(
 ) -> Context:
     """Send notes on the older turns, and the last few word for word.
 
-    It costs extra calls, and loses nuance.
+    This only sends the notes. `refresh` in conversation.py writes them, which costs extra
+    calls and loses detail.
     """
     if summary.lines:
         context = context.with_note(summary.as_note())

@@ -9,6 +9,7 @@ import sysconfig
 import venv
 import zipfile
 
+import openai
 import pytest
 from playwright.sync_api import expect
 
@@ -96,6 +97,15 @@ def test_the_command_serves_every_page_with_its_theme_and_nothing_from_another_h
                 settle(page)
                 expect(page.get_by_test_id("stException")).to_have_count(0)
                 assert samples.get(name, "Presenter") in page.content()
+
+            page.goto(f"{url}/lessons?lesson=program")
+            lines = page.get_by_text("OPENAI_API_KEY=").inner_text()
+            client = openai.OpenAI(
+                base_url=f"{url}/v1", api_key=lines.split("=")[-1].strip()
+            )
+            assert (
+                client.responses.create(model="any", input="Hi.").output_text == "OK."
+            )
         finally:
             app.kill()
     assert {
