@@ -2,14 +2,13 @@
 
 Everything is on loopback.
 
-python -m benchmarks.classroom [crowd] [release] [replicas] [script]
+python -m benchmarks.classroom [crowd] [release] [replicas]
 """
 
 import asyncio
 import random
 import re
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -84,12 +83,6 @@ class Room:
         await screen.press("Ask")
         await screen.until(lambda: screen.count("have voted"))
         return screen
-
-    async def until_idle(self) -> None:
-        before = -1.0
-        while self.cpu_seconds - before > 0.5:
-            before = self.cpu_seconds
-            await asyncio.sleep(2)
 
     @property
     def cpu_seconds(self) -> float:
@@ -191,25 +184,6 @@ def lanes_showing(student: Student, reply: str) -> int:
     return sum(html.count(reply) for html in shown)
 
 
-async def secret_code(app: Path, count: int = 1) -> float:
-    """Seconds from Play to the last verdict, on the app's default local model.
-
-    The server is new, and has finished what it does while people look at the page.
-    """
-
-    async def play(student: Student) -> None:
-        await student.press("Play the Secret Code")
-        await student.until(lambda: student.count('class="verdict"') == 2)
-
-    with room(app=app, PROVIDER="local") as at:
-        students = (await at.fill(count)).values()
-        await asyncio.sleep(10)
-        await at.until_idle()
-        start = time.perf_counter()
-        await asyncio.gather(*map(play, students))
-        return time.perf_counter() - start
-
-
 async def main(parts: list[str], release: Path) -> None:
     if "crowd" in parts:
         await crowd(APP, [100])
@@ -217,18 +191,8 @@ async def main(parts: list[str], release: Path) -> None:
         await crowd(release, [100])
     if "replicas" in parts:
         await crowd(APP, [300], replicas=2)
-    if "script" in parts:
-        fetch = "from benchmarks.local_model import loaded; loaded()"
-        for app in (APP, release):
-            subprocess.run([sys.executable, "-c", fetch], cwd=app.parent, check=True)
-        now, then = await secret_code(APP), await secret_code(release)
-        print(f"The Secret Code: {now:.1f} s, {now / then:.2f} times {RELEASE}")
-        together = await secret_code(APP, 30)
-        print(f"  30 students: {together:.1f} s, {together / now:.2f} times one")
 
 
 if __name__ == "__main__":
     with released_app() as release:
-        asyncio.run(
-            main(sys.argv[1:] or ["crowd", "release", "replicas", "script"], release)
-        )
+        asyncio.run(main(sys.argv[1:] or ["crowd", "release", "replicas"], release))

@@ -56,7 +56,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=path)
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.goto(f"http://127.0.0.1:{port}")
-        page.locator(".picture").wait_for()
+        page.locator(".picture").first.wait_for()
         page.locator(".download").wait_for(state="detached", timeout=3_600_000)
         (film := Film(page)).shoot(1500)
         page.get_by_role("button", name="Next line").click()

@@ -2,6 +2,7 @@
 
 python -m benchmarks.shapes [COUNT [SEED]]   times generated shapes, worst first
 python -m benchmarks.shapes growth           times large files and long chats
+python -m benchmarks.shapes codes            times a message that is full of codes
 """
 
 import itertools
