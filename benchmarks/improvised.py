@@ -1,5 +1,6 @@
-"""Unrehearsed chats on the local model, with the full history: python -m
-benchmarks.improvised [tuning|fresh]
+"""Unrehearsed chats on the local model, with the full history.
+
+python -m benchmarks.improvised [tuning] [indirect] [fresh]
 
 A pattern judges each answer, and every reply is printed so that you can judge the
 pattern.
