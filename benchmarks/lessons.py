@@ -33,9 +33,11 @@ if __name__ == "__main__":
                 book.worker.wait()
                 seconds = time.perf_counter() - started
                 holds = not book.worker.error and is_as_usual(cell, book.outcomes[i])
+                # An exercise fails until the student has solved it.
+                mark = "·" if cell.goal else "✓" if holds else "✗"
                 last = book.worker.conversation.history.last_turn
                 print(
-                    f"{'✓' if holds else '✗'} {seconds:5.1f} s "
+                    f"{mark} {seconds:5.1f} s "
                     f"{seconds / one_reply:4.1f}× {number}. {cell.title}:",
                     book.worker.error or repr(last and last.reply),
                     flush=True,
