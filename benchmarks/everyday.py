@@ -62,7 +62,7 @@ def command(home: Path, words: Sequence[str], lines: Sequence[str] = ()) -> floa
         [sys.executable, "-m", "memory", *words],
         input="\n".join(lines),
         env=os.environ | {"MEMORY_HOME": str(home), "PROVIDER": "quote"},
-        stdout=subprocess.DEVNULL,
+        capture_output=True,
         text=True,
         check=True,
     )
@@ -107,7 +107,7 @@ def report(title: str, measure: Callable[[int], Times]) -> None:
     for name in columns[0]:
         row = [column[name] for column in columns]
         growth = ", ".join(f"{b / a:.1f}" for a, b in pairwise(row))
-        print(f"  {name:32}", *(f"{1000 * x:6.0f} ms" for x in row), f"  {growth}")
+        print(f"  {name:32}", *(f"{1000 * x:6.1f} ms" for x in row), f"  {growth}")
 
 
 def main(parts: list[str]) -> None:
