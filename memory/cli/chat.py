@@ -13,7 +13,7 @@ from memory.conversation import Conversation
 from memory.errors import LabError
 from memory.history import Exchange
 from memory.long_term.learning import Learned
-from memory.long_term.store import Snapshot
+from memory.long_term.store import Snapshot, Store
 from memory.models.responder import OnText
 from memory.runtime import commands, read_ahead, redo, why
 from memory.runtime.commands import Command
@@ -70,6 +70,11 @@ class _ChatAndSessions(OneChat):
         if saved.problem and not self.session:
             raise LabError(f"{_HALF_DONE['erase']} {saved.problem}")
         return copies.report(eraser, found)
+
+    def after_forgetting(self, values: tuple[str, ...], store: Store) -> str:
+        if self.session:
+            self.session.purge(self.chat)
+        return super().after_forgetting(values, store)
 
 
 class _Terminal:

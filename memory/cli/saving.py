@@ -78,6 +78,12 @@ class SavedChat:
         if self._saving.problem:
             raise LabError(self._saving.problem)
 
+    def purge(self, chat: Conversation) -> None:
+        """For when a fact has been forgotten. The next `save` reports any failure."""
+        with suppress(LabError):
+            self.save(chat)
+        self._saving.purge()
+
     def copies(self, eraser: Eraser) -> list[Copy]:
         """Those of a phrase in all that this session's user has, but for its chat."""
         return [*self._in_open_things(eraser), *self._saving.copies(eraser)]

@@ -55,6 +55,7 @@ class Autosave:
         self.gone = ""  # Why the open session is not there, until they have been told.
         self._unerased: list[Eraser] = []  # What storage was not there to erase.
         self._out_of_reach = ""
+        self._must_purge = False
         self._audit: tuple[object, list[Copy]] = (None, [])
         self._announced = ""  # The id that storage has as this user's open session.
         self._start()
@@ -70,6 +71,16 @@ class Autosave:
             self._save()
             if not self._owner.busy:
                 self._follow()
+
+    def purge(self) -> None:
+        """Save, and then clear the database's files of all that has been deleted.
+
+        The order matters: the save may delete the last row that has a forgotten value.
+        If it fails, the purge follows the next one.
+        """
+        with self._lock:
+            self._must_purge = True
+            self.save()
 
     def new_session(self, chats: ChatStates | None = None) -> None:
         """It starts from `chats`, or else with the usual settings."""
@@ -130,17 +141,17 @@ class Autosave:
     def delete(self, id: str) -> None:
         with self._lock:
             self.session_store.delete(id)
-            with suppress(Unavailable):  # Each later write tries again.
-                self.session_store.storage.purge()
             if self.ended and self.ended.id == id:
                 self.ended = None
             if id == self.session.info.id:
                 self._start_empty()
+            self.purge()
 
     def discard_session(self) -> None:
         with self._lock:
             self.session_store.discard(self.session.info.id)
             self._start_empty()
+            self.purge()
 
     def skip(self, time: timedelta) -> None:
         with self._lock:
@@ -201,6 +212,10 @@ class Autosave:
                 copies.erase(self._copies(eraser.afresh()))
             self._out_of_reach = self.session_store.storage.purge()
             self._unerased = []
+        elif self._must_purge:
+            with suppress(Unavailable):  # Each later write tries to empty the log.
+                self.session_store.storage.purge()
+        self._must_purge = False
 
     def _follow(self) -> None:
         """Take up the user's open session. Another device may have changed it."""

@@ -25,8 +25,8 @@ from memory.transcript import Transcript
 
 
 class FactReview:
-    def __init__(self, store: Store, work: Work) -> None:
-        self._store, self._work = store, work
+    def __init__(self, store: Store, work: Work, purge: Callable[[], None]) -> None:
+        self._store, self._work, self._purge = store, work, purge
         self.on_change: Callable[[], None] = lambda: None
         self.held: list[Edit] = []  # Facts that wait for approval.
         # Forgotten values, in an audit that is open and in those that were closed.
@@ -45,8 +45,7 @@ class FactReview:
         self.held = [e for e in held if str(e.fact.value) not in learned.erased]
         if learned.erased:
             self._forgotten |= dict.fromkeys(learned.erased)
-            with suppress(LabError):  # The audit cannot see what a cleared chat left.
-                self._work.storage.purge()
+            self._purge()  # The audit cannot see what a cleared chat left.
 
     def drop_held(self, taken_back: Learned) -> None:
         self.held = [edit for edit in self.held if edit not in taken_back.held]

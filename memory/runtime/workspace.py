@@ -67,7 +67,7 @@ class Workspace:
 
         # `store` is the one in use, which in a script's session is a scratch store.
         self.store = self.own_store = store
-        self._own_review = FactReview(store, self.work)
+        self._own_review = FactReview(store, self.work, lambda: self.saving.purge())
         find_embed = partial(minilm, wait=False)
         conversation = Conversation(responder, store=store, find_embed=find_embed)
         self.chat = Chat(conversation, self._own_review, lambda: self.saving.save())
@@ -261,7 +261,9 @@ class Workspace:
         if first.play:
             self.store = FactFile(InMemory())
             self.store.start_afresh(first.play.facts)
-            review = FactReview(self.store, scratch_sessions().work)
+            review = FactReview(
+                self.store, scratch_sessions().work, lambda: self.saving.purge()
+            )
         self.store.ledger.changes = first.changes
         self.store.on_write = review.on_change = self.news.publish
         self.drop_what_ifs()

@@ -210,8 +210,6 @@ class SessionStore:
     def discard(self, id: str) -> None:
         """Delete a session with its checkpoints, which hold its transcript too."""
         self.delete(id, *(info.id for info in self.infos() if info.checkpoint_of == id))
-        with suppress(Unavailable):  # Each later write tries again.
-            self.storage.purge()
 
     def skip(self, id: str, time: timedelta) -> None:
         """The demo clock. To a session, a jump ahead is only a longer time unused."""
@@ -275,12 +273,16 @@ def sweep(
 ) -> None:
     """Delete everyone's expired sessions, even if they never come back."""
     anyone = SessionStore(storage, "", lifetime, clock)
+    keys_before = set(storage.keys_like(""))
     for key in storage.keys_like("work:"):  # See work.py.
         used, until = (float(storage.get(key, name) or 0) for name in ("used", "until"))
         if anyone.end_of(used, until) <= anyone.now():
             storage.write({}, drop=[key])
     for key in storage.keys_like("user:"):
         SessionStore(storage, key.removeprefix("user:"), lifetime, clock).infos()
+    if keys_before.difference(storage.keys_like("")):
+        with suppress(Unavailable):  # Each later write tries to empty the log.
+            storage.purge()
 
 
 def _count_turns(chats: ChatStates) -> int:

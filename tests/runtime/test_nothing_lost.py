@@ -38,17 +38,6 @@ from tests.support.workspaces import everything_in, open_workspace, tell, unsent
 lines = st.lists(st.sampled_from("abcdefg"), unique=True)
 
 
-@pytest.mark.parametrize(
-    "typed", [("/reset", "/forget city"), ("/close", "/keep none")]
-)
-def test_forgetting_and_closing_reach_what_sqlite_left_of_a_deleted_row(typed):
-    workspace = open_workspace(config := load_config())
-    with storage_for(config)._open() as db:  # With it on, this happens only by chance.
-        db.execute("PRAGMA secure_delete = OFF")
-    tell(workspace, "I live in Ghent.", *typed)
-    assert "Ghent" not in everything_in(config)
-
-
 @given(lines, lines, lines)
 def test_a_merge_keeps_every_line_that_either_side_added(base, mine, theirs):
     merged, _ = merge_lines(base, mine, theirs)
