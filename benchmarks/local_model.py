@@ -22,6 +22,7 @@ from memory.long_term.file.fact_file import FactFile
 from memory.models.caches import clear_caches
 from memory.models.caller import Caller
 from memory.models.local import LocalResponder, catalog
+from memory.runtime import saying
 from memory.runtime.script import fillers
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
@@ -126,7 +127,7 @@ def first_word(responder: LocalResponder) -> None:
 def _first_word(workspace: Workspace, line: str) -> float:
     worker, began = workspace.chat, time.perf_counter()
     turns = len(worker.history.exchanges)
-    workspace.say(line)
+    saying.say(workspace, line)
     while not ((live := worker.live) and live.reply):
         time.sleep(0.01)
     seconds = time.perf_counter() - began

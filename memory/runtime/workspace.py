@@ -1,7 +1,10 @@
-"""All that one student has open: their chat, their saved facts and their drafts."""
+"""All that one student has open: their chat, their saved facts and their drafts.
+
+saying.py takes what they type, and reach.py erases a phrase from all of it.
+"""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,35 +18,26 @@ from memory.errors import LabError, prefixed
 from memory.history import Exchange, History
 from memory.long_term.file.fact_file import FactFile
 from memory.long_term.file.places import InMemory
-from memory.long_term.forgetting import phrases_of
-from memory.long_term.learning import Learned
-from memory.long_term.store import Store
 from memory.models.local import local_of
 from memory.models.providers import responder_for
 from memory.models.relevance import minilm
 from memory.models.responder import Responder
 from memory.more_settings import LearnWhen
-from memory.runtime import chat_commands, commands, own_code, read_ahead, turns, why
+from memory.runtime import own_code, read_ahead, turns
 from memory.runtime.autosave import Autosave
 from memory.runtime.chat import Chat
-from memory.runtime.commands import Command
 from memory.runtime.drafts import Drafts
 from memory.runtime.fact_review import FactReview
 from memory.runtime.inquiry import Inquiry
-from memory.runtime.jobs import FIRST_LANE, InHand, Job, Live, Outgoing, Round, View
+from memory.runtime.jobs import Outgoing
 from memory.runtime.worker import Worker
-from memory.saving import copies, handoff
-from memory.saving.copies import Copy, Holder
-from memory.saving.erasing import Eraser
+from memory.saving import handoff
+from memory.saving.copies import Holder
 from memory.saving.journal import ChatState, ChatStates, as_session, lanes_of
 from memory.saving.record import Play
 from memory.saving.session_store import SessionStore, scratch_sessions
 from memory.settings import Settings
 
-NOTHING_TO_KEEP = (
-    "This is a script's session, and its facts are on a scratch store. Nothing of it "
-    "can be kept, so there is no need to close it."
-)
 _UNSENT = TypeAdapter(dict[str, list[str]])
 
 
@@ -67,10 +61,10 @@ class Workspace:
 
         # `store` is the one in use, which in a script's session is a scratch store.
         self.store = self.own_store = store
-        self._own_review = FactReview(store, self.work, lambda: self.saving.purge())
+        self.own_review = FactReview(store, self.work, self._purge)
         find_embed = partial(minilm, wait=False)
         conversation = Conversation(responder, store=store, find_embed=find_embed)
-        self.chat = Chat(conversation, self._own_review, lambda: self.saving.save())
+        self.chat = Chat(conversation, self.own_review, lambda: self.saving.save())
         self.news = self.chat.news
         self.what_ifs: list[Worker] = []
         self.inquiry: Inquiry | None = None  # “Why did it say that?”
@@ -107,61 +101,7 @@ class Workspace:
     def busy(self) -> bool:
         return any(worker.busy for worker in self.workers)
 
-    # What the user says.
-
-    def say(self, text: str, view: View = FIRST_LANE, id: str = "") -> None:
-        """A message or a command, from a page with this view of the chat.
-
-        A browser gives an `id`, and sends it again if it did not hear that it arrived.
-        """
-        self.has_been_typed_in = True
-        self.saving.dismiss()
-        self.saving.catch_up()
-        if id in self.done:
-            return
-        self.done.extend(filter(None, [id]))
-        if not (command := commands.parse(text)):
-            turns.send(self.chat, Outgoing(text, view))
-            return
-        self.saving.save()  # First its id, so that no crash can make it happen twice.
-        if notice := self._carry_out(command, view):
-            self.chat.notice = notice
-
-    def _carry_out(self, command: Command, view: View) -> str:
-        """Most commands wait their turn in the chat. These reach beyond it."""
-
-        match command.name:
-            case "close" | "keep" if self.chat.play:
-                return NOTHING_TO_KEEP
-            case "exit":
-                return "To leave, close this tab. To end the session, type /close."
-            case "audit" if not command.argument and self.fact_review.reopen_audit():
-                self.news.publish()
-            case "audit" | "erase" if (
-                0 < len(command.argument) <= commands.MAX_ARGUMENT_CHARACTERS
-            ):  # They do not wait for a reply that is on its way.
-                return commands.run(
-                    command, self.chat.conversation, reach=self.host or self
-                )
-            case "forget":
-                self.chat.submit(Job(partial(self._forget, command)))
-            case "keep":
-                self.close(handoff.chosen_by(self.chat.conversation, command.argument))
-            case "undo":
-                self.drop_what_ifs()
-                turns.take_back(self.chat)
-            case "again":
-                turns.ask_again(self.chat, view)
-            case "why":
-                self.chat.submit(Round(partial(self._why, command.argument, view)))
-            case "reset":
-                self.clear_chat()
-            case _:
-                chat_commands.submit(self.chat, command, view)
-        return ""
-
-    def _forget(self, command: Command, lane: Conversation, _: Live) -> str:
-        return commands.run(command, lane, reach=self)
+    # The work that is under way.
 
     def stop(self) -> None:
         self.chat.stop()
@@ -189,13 +129,6 @@ class Workspace:
         if inquiry := self.inquiry:
             self.inquiry = None
             inquiry.interrupt()
-
-    def _why(self, word: str, view: View, lanes: list[InHand]) -> None:
-        """/why is about the first lane that wrote a reply of its own."""
-        replies = [why.last_answered(lane.history) for lane, _ in lanes[: view.lanes]]
-        exchange = next((each for each in replies if not each.borrowed), replies[0])
-        why.check_possible(self.responder, exchange)
-        self.ask_why(exchange, why.find_word(exchange.turn.reply, word))
 
     # Sessions.
 
@@ -256,14 +189,12 @@ class Workspace:
         if not first.settings.code:  # The session is from before any was written.
             code = own_code.latest(self.work)
             lanes = [replace(x, settings=replace(x.settings, code=code)) for x in lanes]
-        self.store, review = self.own_store, self._own_review
+        self.store, review = self.own_store, self.own_review
         self.own_store.ledger.changes = ()
         if first.play:
             self.store = FactFile(InMemory())
             self.store.start_afresh(first.play.facts)
-            review = FactReview(
-                self.store, scratch_sessions().work, lambda: self.saving.purge()
-            )
+            review = FactReview(self.store, scratch_sessions().work, self._purge)
         self.store.ledger.changes = first.changes
         self.store.on_write = review.on_change = self.news.publish
         self.drop_what_ifs()
@@ -278,7 +209,7 @@ class Workspace:
         if unsent != self._saved_unsent:
             self.work.put("unsent", unsent)
             self._saved_unsent = unsent
-        self._own_review.save()
+        self.own_review.save()
         learn_when = self.chat.settings.learn_when
         if learn_when != self._learn_when and not self.chat.play:
             self.saving.session_store.remember("learn when", learn_when)
@@ -286,6 +217,9 @@ class Workspace:
 
     def complain(self, problem: str) -> None:
         self.chat.error = problem
+
+    def _purge(self) -> None:
+        self.saving.purge()
 
     def _load_unsent(self) -> dict[str, list[str]]:
         saved: dict[str, list[str]] = {}
@@ -337,57 +271,3 @@ class Workspace:
         read_ahead.fixed_prompts(responder)
         with self.saving.reporting():
             self.saving.session_store.choose_model(config, instead_of=self._usual)
-
-    # Erasing.
-
-    def erase_store(self) -> None:
-        for worker in self.workers:
-            worker.interrupt()
-        turns.give_up_learning(self.chat)
-        try:
-            values = phrases_of(self.store.load())
-        except LabError:  # A broken file can be erased too.
-            values = ()
-        self.store.start_afresh((), erase=True)
-        self.fact_review.held = []
-        self.fact_review.note(Learned(erased=values))
-        self.news.publish()
-
-    def after_forgetting(self, values: tuple[str, ...], store: Store) -> str:
-        """The page shows the audit of these."""
-        self.fact_review.note(Learned(erased=values))
-        return ""
-
-    def audit(self, eraser: Eraser) -> list[Copy]:
-        """Every copy of a phrase, in all that this user has."""
-        return [*self._open_copies(eraser), *self.saving.copies(eraser)]
-
-    def erase(self, eraser: Eraser) -> str:
-        """Returns what was done. If the phrase is nowhere, nothing changes."""
-        with self.saving.holding_still():
-            found = self.audit(eraser)
-            if any(copy.erase for copy in found):
-                # A reply that is on its way may repeat it. Its message stays, as unsent.
-                for worker in self.workers:
-                    worker.interrupt()
-                self.close_why()
-                for drafts in self.drafts.values():
-                    drafts.erase(eraser)
-                self.erasures += 1
-            copies.erase(self._open_copies(eraser))
-            found += self.saving.erase(eraser)
-        self.news.publish()
-        read_ahead.fixed_prompts(self.responder)  # The model's cache has been emptied.
-        if problem := self.saving.problem:
-            return f"Erased from what is open, but not yet from the saved copies. {problem}"
-        return copies.report(eraser, found)
-
-    def _open_copies(self, eraser: Eraser) -> Iterator[Copy]:
-        for worker in self.workers:
-            yield from worker.copies(eraser, "Chat")
-        for store in dict.fromkeys((self.store, self.own_store)):
-            yield from copies.in_store(eraser, store)
-        reviews = dict.fromkeys((self.fact_review, self._own_review))
-        holders: list[Holder] = [*reviews, *self.drafts.values(), *self.holders]
-        for holder in holders:
-            yield from holder.copies(eraser)

@@ -11,6 +11,7 @@ from memory.long_term import overruling
 from memory.long_term.extraction import policy
 from memory.long_term.facts import Facts
 from memory.long_term.learning import Declined, Edit, Learned
+from memory.runtime.reach import WholeWorkspace
 from memory.runtime.workspace import Workspace
 from memory.saving import copies
 from memory.saving.copies import Copy
@@ -91,7 +92,7 @@ def prompts(page: Page) -> None:
     page.follow_the_chat()
     suggested = list(review.suggested(workspace.chat.history.transcript))
     chosen, binding = state.remembered("audited", suggested, about=forgotten)
-    found = workspace.audit(Eraser(chosen)) if chosen else []
+    found = WholeWorkspace(workspace).audit(Eraser(chosen)) if chosen else []
     with slot:
         _audit(workspace, chosen, found, binding)
 
@@ -117,7 +118,7 @@ def _audit(
     def erase() -> None:
         """Only what the button was drawn for, and is still forgotten."""
         if phrases := tuple(x for x in workspace.fact_review.forgotten if x in shown):
-            workspace.chat.notice = workspace.erase(Eraser(phrases))
+            workspace.chat.notice = WholeWorkspace(workspace).erase(Eraser(phrases))
             workspace.fact_review.close_audit()  # They chose to leave the rest.
 
     places = copies.places(copy for copy in found if copy.erase)

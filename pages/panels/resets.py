@@ -1,5 +1,9 @@
 """The three ways to start again, each with what it keeps."""
 
+from collections.abc import Callable
+from functools import partial
+
+from memory.runtime.reach import erase_store
 from memory.runtime.workspace import Workspace
 from pages.panels import widgets
 from pages.shell import state
@@ -7,7 +11,7 @@ from pages.shell.frame import attempt
 
 
 def resets(workspace: Workspace) -> None:
-    choices = {
+    choices: dict[str, tuple[Callable[[], None], str]] = {
         "Clear the chat": (
             workspace.clear_chat,
             "The turns and the summary go. Your settings and stored facts stay.",
@@ -18,7 +22,7 @@ def resets(workspace: Workspace) -> None:
             "keeps the old one.",
         ),
         "Erase long-term memory": (
-            workspace.erase_store,
+            partial(erase_store, workspace),
             "Every stored fact goes, with no undo. The chat stays.",
         ),
     }

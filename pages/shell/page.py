@@ -21,6 +21,7 @@ from markupsafe import Markup
 
 from memory.errors import LabError
 from memory.news import News
+from memory.runtime import saying
 from memory.runtime.jobs import FIRST_LANE, View
 from memory.runtime.lane_handle import LaneHandle
 from memory.runtime.snapshot import ChatSnapshot
@@ -84,7 +85,7 @@ class Page:
         return self.workspace.busy or any(worker.busy for worker in self.helpers)
 
     def say(self, text: str, id: str = "") -> None:
-        self.workspace.say(text, self.view, id)
+        saying.say(self.workspace, text, self.view, id)
 
     def once(self, work_out: Callable[[], T]) -> T:
         """For what several regions need. It is worked out once for each version."""

@@ -25,6 +25,7 @@ from memory.config import load_config
 from memory.conversation import Conversation
 from memory.long_term.file.fact_file import FactFile
 from memory.runtime.drafts import Drafts
+from memory.runtime.reach import WholeWorkspace
 from memory.runtime.worker import Worker
 from memory.runtime.workspace import Workspace
 from memory.runtime.workspaces import Workspaces, workspaces_for
@@ -49,8 +50,8 @@ class Visit:
     folder: TemporaryDirectory[str]  # It is deleted when this is dropped.
 
     def copies(self, eraser: Eraser) -> Iterator[Copy]:
-        clean = partial(self.guest.erase, eraser)
-        for copy in self.guest.audit(eraser):
+        clean = partial(WholeWorkspace(self.guest).erase, eraser)
+        for copy in WholeWorkspace(self.guest).audit(eraser):
             yield Copy(f"your copy of “{self.title}”", clean) if copy.erase else copy
 
 

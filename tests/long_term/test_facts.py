@@ -16,6 +16,7 @@ from memory.models.estimate import ESTIMATE
 from memory.models.quote import QuoteResponder
 from memory.runtime import commands, privacy
 from memory.runtime.jobs import ALL_LANES
+from memory.runtime.reach import WholeWorkspace, erase_store
 from memory.runtime.workspace import Workspace
 from memory.saving.copies import erase, places_in
 from memory.saving.erasing import Eraser
@@ -248,7 +249,7 @@ def test_the_audit_covers_the_lanes(workspace):
     )
     tell(workspace, "/forget city")
     assert "Chat: your message at turns 1–2" in survivors(workspace)
-    workspace.erase(Eraser(workspace.fact_review.forgotten))
+    WholeWorkspace(workspace).erase(Eraser(workspace.fact_review.forgotten))
     assert "Ghent" not in repr(workspace.chat.lanes) + on_disk(workspace.store)
 
 
@@ -266,7 +267,7 @@ def test_review_holds_a_fact_until_it_is_approved(workspace):
     [
         (lambda workspace: workspace.clear_chat(), (0, "full", 1)),
         (lambda workspace: workspace.saving.new_session(), (0, "trim", 1)),
-        (Workspace.erase_store, (1, "full", 0)),
+        (erase_store, (1, "full", 0)),
     ],
     ids=["clear the chat", "new session", "erase long-term memory"],
 )

@@ -15,6 +15,7 @@ from memory.long_term.file.reader import read_facts
 from memory.long_term.in_mem0.place import InMem0
 from memory.runtime import stores
 from memory.runtime.classroom import host
+from memory.runtime.reach import WholeWorkspace
 from memory.saving.erasing import Eraser
 from memory.saving.storage.choice import storage_for
 from tests.support import FORMATS, ROOT
@@ -51,7 +52,7 @@ def test_students_are_kept_apart_and_forgetting_reaches_mem0s_history(config):
     assert wren.store.load()[0].history[0].value == "Ghent"
     tell(wren, "/forget city")
     assert any("your message" in place for place in survivors(wren))
-    wren.erase(Eraser(wren.fact_review.forgotten))
+    WholeWorkspace(wren).erase(Eraser(wren.fact_review.forgotten))
     stored = everything_in(config)
     assert [city in stored for city in ("Ghent", "Porto", "Lima")] == [
         False,

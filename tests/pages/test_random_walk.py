@@ -16,6 +16,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from memory.errors import LabError
+from memory.runtime import saying
 from memory.runtime.jobs import ALL_LANES, FIRST_LANE
 from pages.shell.navigation import PAGES
 from tests.support.pages import (
@@ -138,7 +139,7 @@ def meddle(app, chance, server):
         case "tab":
             view = chance.choice([FIRST_LANE, ALL_LANES])
             with suppress(LabError):
-                workspace.say(chance.choice([*TYPED, "/undo", "/again"]), view)
+                saying.say(workspace, chance.choice([*TYPED, "/undo", "/again"]), view)
             assert all(worker.wait(20) for worker in workspace.workers)
         case "fail":
             server.script.append(http_error(400, "It broke."))

@@ -10,6 +10,7 @@ from memory.activities.program.notebook import Cell, Notebook, check_json
 from memory.config import load_config
 from memory.errors import LabError
 from memory.runtime import own_code
+from memory.runtime.reach import WholeWorkspace
 from memory.runtime.worker import Worker
 from memory.saving.erasing import Eraser
 from tests.support.fakes import FAIL, Fake, chat_with
@@ -147,7 +148,7 @@ def test_when_two_tabs_write_one_cell_the_other_version_can_be_restored(notebook
 
 def test_an_erase_reaches_the_file_the_results_and_the_variables(kernel, workspace):
     run(kernel, "name = 'Wr' + 'en'\nopen('memory.json', 'w').write(name)")
-    assert "My program" in workspace.erase(Eraser(["Wren"]))
+    assert "My program" in WholeWorkspace(workspace).erase(Eraser(["Wren"]))
     assert "NameError" in run(kernel, "name").error
     assert "Wren" not in everything_in(load_config())
 

@@ -27,6 +27,7 @@ from memory.activities.program.notebook import starter
 from memory.activities.program.record import Record
 from memory.config import load_config
 from memory.runtime.classroom.roll import Roll
+from memory.runtime.reach import WholeWorkspace
 from memory.saving.erasing import Eraser
 from memory.saving.storage.choice import storage_for
 from tests.support.browser import running_app
@@ -186,7 +187,7 @@ def test_the_allowance_the_size_and_the_rate_are_limited(student):
 def test_an_erase_reaches_the_requests_and_no_export_has_the_key(student):
     student.client.responses.create(model="x", input="I am Wrenna.")
     workspace = open_workspace(student.config, student.user)
-    assert "your own program" in workspace.erase(Eraser(["Wrenna"]))
+    assert "your own program" in WholeWorkspace(workspace).erase(Eraser(["Wrenna"]))
     assert "Wrenna" not in everything_in(student.config)
     work = str([workspace.work.get(name) for name in workspace.work.names()])
     assert student.keys.of(student.user) not in work

@@ -18,7 +18,7 @@ from memory.errors import LabError
 from memory.long_term.facts import utc_now
 from memory.models import reuse
 from memory.models.responder import Answer
-from memory.runtime import commands, following, links, playing, privacy
+from memory.runtime import commands, following, links, playing, privacy, saying
 from memory.runtime.jobs import ALL_LANES, FIRST_LANE
 from memory.runtime.script import load_script
 from memory.runtime.workspace import Workspace
@@ -215,7 +215,7 @@ def test_a_stalled_call_has_a_timer_and_every_call_is_counted(
     tell(workspace, "Hello.", "About Brindle.", "/undo")
     assert "Brindle" not in repr(workspace.chat.history)
     model.stalls_on = purpose
-    workspace.say("And now?")
+    saying.say(workspace, "And now?")
     assert model.has_stalled.wait(10)
     monkeypatch.setattr(in_flight, "PATIENCE_SECONDS", 0)
     drawn = in_flight.progress(workspace.chat.live)

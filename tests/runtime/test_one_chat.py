@@ -9,7 +9,7 @@ from memory.activities.insight import cost
 from memory.activities.insight.tracer import trace
 from memory.config import load_config
 from memory.errors import LabError
-from memory.runtime import commands, playing
+from memory.runtime import commands, playing, saying
 from memory.runtime.jobs import ALL_LANES, View
 from memory.runtime.script import load_script
 from memory.settings import Settings
@@ -121,10 +121,10 @@ def test_a_shared_call_is_counted_once_after_a_restart_and_a_take_back(server):
 
 def test_a_message_that_a_browser_sends_twice_arrives_once(workspace):
     for text, id in (("One.", "a"), ("Two.", "b"), ("/undo", "c")):
-        workspace.say(text, id=id)
-        workspace.say(text, id=id)
+        saying.say(workspace, text, id=id)
+        saying.say(workspace, text, id=id)
         workspace = open_workspace(settled(workspace).config)
-        workspace.say(text, id=id)
+        saying.say(workspace, text, id=id)
     assert said(settled(workspace)) == ["One."]
 
 
@@ -147,7 +147,7 @@ class SlowJudge(Fake):
 
 @pytest.fixture
 def learning(workspace):
-    use(workspace, judge := SlowJudge()).say("I live in Ghent.")
+    saying.say(use(workspace, judge := SlowJudge()), "I live in Ghent.")
     assert judge.is_judging.wait(10)
     yield workspace
     workspace.stop()

@@ -5,7 +5,8 @@ import pytest
 from memory.config import load_config
 from memory.errors import LabError
 from memory.models.responder import Likelihood
-from memory.runtime import why
+from memory.runtime import saying, why
+from memory.runtime.reach import WholeWorkspace
 from memory.saving.erasing import Eraser
 from tests.support.fakes import Fake, chat_with, say, tagged, text_of
 from tests.support.workspaces import open_workspace, tell, use
@@ -91,7 +92,7 @@ def test_in_the_app_it_can_be_stopped_and_an_erase_ends_it():
     responder.next["reply"].extend(["Noted.", "It is 47."])
     tell(workspace, "My seat: 47.", "Well?")
     responder.may_finish.clear()
-    workspace.say("/why")
+    saying.say(workspace, "/why")
     assert workspace.chat.wait(10)
     workspace.stop()
     responder.may_finish.set()
@@ -99,5 +100,5 @@ def test_in_the_app_it_can_be_stopped_and_an_erase_ends_it():
 
     assert tell(workspace, "/why").inquiry.wait(10)
     assert workspace.inquiry.result.source.key == "turn 1"
-    workspace.erase(Eraser(["47"]))
+    WholeWorkspace(workspace).erase(Eraser(["47"]))
     assert workspace.inquiry is None

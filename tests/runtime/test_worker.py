@@ -6,7 +6,7 @@ import time
 import pytest
 
 from memory.config import load_config
-from memory.runtime import turns
+from memory.runtime import saying, turns
 from memory.runtime.jobs import FIRST_LANE
 from memory.runtime.workspace import Workspace
 from memory.settings import Settings
@@ -24,14 +24,14 @@ def held_half_way(workspace, *later):
     fake = workspace.responder
     fake.may_finish.clear()
     for text in ("My name is Bo.", *later):
-        workspace.say(text)
+        saying.say(workspace, text)
     assert fake.started.wait(10)
     return fake
 
 
 def test_messages_are_answered_in_order(workspace):
     for line in tagged(20):
-        workspace.say(line)
+        saying.say(workspace, line)
     assert said(settled(workspace)) == tagged(20)
 
 
@@ -104,7 +104,7 @@ def test_clearing_the_chat_just_after_a_reply_waits_for_its_facts(
         return update(*args, **options)
 
     monkeypatch.setattr(workspace.store, "update", slowly)
-    workspace.say("My name is Bo.")
+    saying.say(workspace, "My name is Bo.")
     assert is_storing.wait(10)
     workspace.clear_chat()
     assert (said(workspace), lines(workspace.store)) == ([], ["name: Bo"])
@@ -115,6 +115,6 @@ def test_choosing_another_responder_ends_the_wait_for_a_download(workspace):
         preparing = True
 
     workspace.chat.use(Downloading())
-    workspace.say("Hi.")
+    saying.say(workspace, "Hi.")
     workspace.chat.use(Fake())
     assert said(settled(workspace)) == ["Hi."]

@@ -12,7 +12,7 @@ from memory.long_term import overruling
 from memory.long_term.facts import new_fact, utc_now
 from memory.long_term.file import editing
 from memory.long_term.file.reader import read_facts
-from memory.runtime import commands, redo
+from memory.runtime import commands, redo, saying
 from tests.support.fakes import chat_with, lines, say
 from tests.support.judging import Judging
 from tests.support.workspaces import everything_in, open_workspace, tell
@@ -134,7 +134,7 @@ def test_keeping_nothing_leaves_the_store_as_it_was_found(tmp_path_factory, step
         elif step.startswith("{"):
             edit(workspace, step)
         elif step.startswith("/") or step.endswith("."):
-            workspace.say(step)
+            saying.say(workspace, step)
         else:
             press(workspace, step)
         tell(workspace)

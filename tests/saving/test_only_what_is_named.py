@@ -13,6 +13,7 @@ from memory.labs.replay.player import Player
 from memory.long_term.file.cutting import without
 from memory.long_term.file.reader import read_facts
 from memory.runtime import privacy
+from memory.runtime.reach import WholeWorkspace
 from memory.runtime.worker import Worker
 from memory.saving.erasing import Eraser
 from tests.support.fakes import chat_with, lines, say
@@ -30,7 +31,9 @@ def test_the_audit_spares_another_facts_value_and_a_word_used_elsewhere(workspac
     review = workspace.fact_review
     assert "May" in review.forgotten
     assert "Porto" not in review.forgotten
-    workspace.erase(Eraser(review.suggested(workspace.chat.history.transcript)))
+    WholeWorkspace(workspace).erase(
+        Eraser(review.suggested(workspace.chat.history.transcript))
+    )
     assert lines(workspace.store) == ["city: Porto"]
     assert said(workspace) == [
         "I live in Porto.",

@@ -15,6 +15,7 @@ from memory.config import load_config
 from memory.errors import Unavailable
 from memory.long_term.facts import utc_now
 from memory.runtime import playing
+from memory.runtime.reach import erase_store
 from memory.saving.record import Play
 from memory.saving.session_store import lifetime_of, sweep
 from memory.saving.storage.choice import storage_for
@@ -86,7 +87,7 @@ def test_forgetting_in_a_scripts_session(workspace, assert_purged):
 
 
 def test_erasing_the_whole_store(workspace, assert_purged):
-    tell(workspace, FACT, "/reset").erase_store()
+    erase_store(tell(workspace, FACT, "/reset"))
     assert_purged()
 
 

@@ -20,6 +20,7 @@ from memory.long_term.facts import utc_now
 from memory.long_term.store import Scratch
 from memory.runtime import commands
 from memory.runtime.jobs import ALL_LANES
+from memory.runtime.reach import WholeWorkspace
 from memory.saving import files
 from memory.saving.erasing import Eraser
 from memory.saving.journal import ChatState, Journal, from_fields, to_fields
@@ -230,7 +231,7 @@ def test_an_erase_reaches_other_sessions_checkpoints_and_names(backend):
     workspace.saving.new_session()
     tell(workspace, "Forget my allergy.")
     assert "the saved session “Sesame at turn 4”" in str(survivors(workspace))
-    workspace.erase(Eraser(workspace.fact_review.forgotten))
+    WholeWorkspace(workspace).erase(Eraser(workspace.fact_review.forgotten))
     assert "sesame" not in everything_in(backend).lower()
     workspace.saving.resume(workspace.saving.session_store.infos()[-1].id)
     assert said(workspace)[0] == "I'm allergic to [erased]."

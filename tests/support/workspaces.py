@@ -3,7 +3,9 @@
 Each `open_workspace` is like a new server process on the same storage.
 """
 
+from memory.runtime import saying
 from memory.runtime.jobs import FIRST_LANE
+from memory.runtime.reach import WholeWorkspace
 from memory.runtime.workspaces import Workspaces
 from memory.saving.copies import places
 from memory.saving.erasing import Eraser
@@ -16,7 +18,7 @@ def open_workspace(config, user="wren"):
 
 def tell(workspace, *lines, view=FIRST_LANE):
     for line in lines:
-        workspace.say(line, view)
+        saying.say(workspace, line, view)
         settled(workspace)
     return settled(workspace)
 
@@ -28,7 +30,9 @@ def settled(workspace):
 
 
 def survivors(workspace):
-    return places(workspace.audit(Eraser(workspace.fact_review.forgotten)))
+    return places(
+        WholeWorkspace(workspace).audit(Eraser(workspace.fact_review.forgotten))
+    )
 
 
 def unsent(workspace):

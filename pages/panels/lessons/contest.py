@@ -17,7 +17,7 @@ from memory.extras import extras_of
 from memory.history import History
 from memory.log import Log
 from memory.models.quote import QuoteResponder
-from memory.runtime import own_code
+from memory.runtime import own_code, saying
 from memory.settings import Settings
 from memory.short_term.own.strategy import STARTER
 from pages.panels import widgets
@@ -55,7 +55,7 @@ def contest_cell(book: Workbook, i: int, cell: Contest) -> None:
 
     def to_lab() -> None:
         workspace.use_code(code)
-        workspace.say("/strategy mine")
+        saying.say(workspace, "/strategy mine")
         state.leave("short_term")
 
     show(said(f"Goal: {scoring.goal(name)}"))

@@ -6,6 +6,7 @@ from memory.activities.course.cells import Contest, Lesson
 from memory.activities.course.challenges import scoring
 from memory.activities.room.standings import Standings
 from memory.errors import LabError
+from memory.runtime import saying
 from memory.runtime.classroom.roll import Student
 from pages.panels import widgets
 from pages.panels.lessons.contest import score_line
@@ -64,7 +65,7 @@ def _offers(offers: list[tuple[str, str]], challenge: str) -> None:
     def to_chat() -> None:
         guest = state.visit(f"{name}'s strategy", "short_term", back_to="room").guest
         guest.use_code(code)
-        guest.say("/strategy mine")
+        saying.say(guest, "/strategy mine")
 
     with scrolling("offer"):
         st.code(code, line_numbers=True, wrap_lines=True)

@@ -12,7 +12,8 @@ from memory.history import Candidate
 from memory.runtime import turns
 from memory.runtime.jobs import Job, Live, until_ready
 from memory.runtime.lane_handle import LaneHandle
-from memory.runtime.workspace import NOTHING_TO_KEEP, Workspace
+from memory.runtime.saying import NOTHING_TO_KEEP
+from memory.runtime.workspace import Workspace
 from memory.saving import handoff
 from pages.panels import facts, widgets
 from pages.panels.markup import (
