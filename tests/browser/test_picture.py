@@ -162,6 +162,8 @@ def test_every_page_holds_twelve_turns_of_long_replies(server, page, query, size
             ]
             for part in parts:
                 expect(page.locator(part).first).to_be_in_viewport(ratio=0.9)
+            # However far the rows fold, the box shows that replies are sent too.
+            expect(page.locator(".trim .sent .line.assistant").last).to_be_visible()
 
 
 def test_the_new_message_stays_in_view_when_the_picture_has_less_room(server, page):
