@@ -14,19 +14,27 @@ from memory.log import Log
 from memory.long_term.facts import Facts, utc_now
 from memory.long_term.forgetting import not_held
 from memory.long_term.learning import Edit, Learned
-from memory.long_term.store import Store
+from memory.long_term.store import Snapshot, Store
 from memory.saving.codec import Decoder, Encoder
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
 from memory.saving.kinds import KINDS
 from memory.saving.work import Work
-from memory.text.words import mentions
+from memory.text.words import ERASED, mentions
 from memory.transcript import Transcript
 
 
 class FactReview:
-    def __init__(self, store: Store, work: Work, purge: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        work: Work,
+        purge: Callable[[], None],
+        set_aside: Store | None = None,
+    ) -> None:
+        """In a script's session, `set_aside` is the user's own store."""
         self._store, self._work, self._purge = store, work, purge
+        self._set_aside = set_aside or Snapshot()
         self.on_change: Callable[[], None] = lambda: None
         self.held: list[Edit] = []  # Facts that wait for approval.
         # Forgotten values, in an audit that is open and in those that were closed.
@@ -44,7 +52,7 @@ class FactReview:
         held = (*self.held, *fresh)
         self.held = [e for e in held if str(e.fact.value) not in learned.erased]
         if learned.erased:
-            self._forgotten |= dict.fromkeys(learned.erased)
+            self._forgotten |= dict.fromkeys(x for x in learned.erased if x != ERASED)
             self._purge()  # The audit cannot see what a cleared chat left.
 
     def drop_held(self, taken_back: Learned) -> None:
@@ -54,8 +62,15 @@ class FactReview:
     def forgotten(self) -> tuple[str, ...]:
         """Values that have left the store, and that no saved fact has now."""
         if self._forgotten:
-            self._forgotten = dict.fromkeys(not_held(self._forgotten, self._facts()))
+            facts = (*_facts_in(self._store), *_facts_in(self._set_aside))
+            self._forgotten = dict.fromkeys(not_held(self._forgotten, facts))
         return tuple(self._forgotten)
+
+    def still_set_aside(self, values: tuple[str, ...]) -> str:
+        """Why the audit leaves out a value that was forgotten in a script's session."""
+        if not_held(values, _facts_in(self._set_aside)) == values:
+            return ""
+        return "The same words are in your own saved facts, which stay as they are."
 
     def suggested(self, turns: Transcript) -> tuple[str, ...]:
         """A word of a longer value, such as "May", is left if it is used elsewhere."""
@@ -98,8 +113,9 @@ class FactReview:
             self._work.put("held", saved if held else None)
             self._saved = held
 
-    def _facts(self) -> Facts:
-        try:
-            return self._store.load()
-        except LabError:  # The store's own panel says why.
-            return ()
+
+def _facts_in(store: Store) -> Facts:
+    try:
+        return store.load()
+    except LabError:  # The store's own panel says why.
+        return ()

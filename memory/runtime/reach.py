@@ -43,9 +43,10 @@ class WholeWorkspace:
         return copies.report(eraser, found)
 
     def after_forgetting(self, values: tuple[str, ...], store: Store) -> str:
-        """The page shows the audit of these, so no words are needed."""
-        self.workspace.fact_review.note(Learned(erased=values))
-        return ""
+        """The page shows the audit of these."""
+        review = self.workspace.fact_review
+        review.note(Learned(erased=values))
+        return review.still_set_aside(values)
 
     def _keep_from_returning(self, eraser: Eraser) -> None:
         """A reply that is on its way, or an open editor, could bring the phrase back."""

@@ -194,7 +194,8 @@ class Workspace:
         if first.play:
             self.store = FactFile(InMemory())
             self.store.start_afresh(first.play.facts)
-            review = FactReview(self.store, scratch_sessions().work, self._purge)
+            scratch_work = scratch_sessions().work
+            review = FactReview(self.store, scratch_work, self._purge, self.own_store)
         self.store.ledger.changes = first.changes
         self.store.on_write = review.on_change = self.news.publish
         self.drop_what_ifs()

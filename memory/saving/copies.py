@@ -38,6 +38,7 @@ _FOR_CODE = "is not changed, because that could break it. To change it too, type
 class Copy:
     place: str  # Empty for a cache, which is not worth listing.
     erase: Callable[[], object] | None = None  # None if it is out of reach.
+    turns: frozenset[int] = frozenset()  # Their ids, if the place is a part of a turn.
 
 
 class Holder(Protocol):
@@ -54,7 +55,19 @@ def erase(copies: Iterable[Copy]) -> None:
 
 
 def places(copies: Iterable[Copy]) -> list[str]:
-    return list(dict.fromkeys(copy.place for copy in copies if copy.place))
+    """Each is named once, though several lanes may have a copy there.
+
+    >>> places(Copy("the reply", turns=frozenset(ids)) for ids in ({1, 2}, {2, 3}))
+    ['the reply at turns 1–3']
+    """
+    turns_by_place: dict[str, set[int]] = {}
+    for copy in copies:
+        if copy.place:
+            turns_by_place.setdefault(copy.place, set()).update(copy.turns)
+    return [
+        f"{place} at {name_runs(sorted(turns))}" if turns else place
+        for place, turns in turns_by_place.items()
+    ]
 
 
 def report(eraser: Eraser, copies: list[Copy]) -> str:
@@ -85,7 +98,8 @@ def in_past(
     eraser: Eraser, past: ChatState, clean: Callable[[], object], name: str = ""
 ) -> Iterator[Copy]:
     history, settings = past.history, past.settings
-    found = places_in(eraser.but(in_code=False), history)
+    turns_by_place = _turns_by_place(eraser.but(in_code=False), history)
+    found = list(turns_by_place)
     if eraser.finds([getattr(settings, name) for name in TYPED]):
         found.append("the instructions or another text in the settings")
     if eraser.finds(past.changes):
@@ -94,7 +108,9 @@ def in_past(
         found.append(RECORD)
     if eraser.finds(past.play):
         found.append("a script's scratch store")
-    yield from (Copy(f"{name}: {place}" if name else place, clean) for place in found)
+    for place in found:
+        turns = frozenset(turns_by_place.get(place, ()))
+        yield Copy(f"{name}: {place}" if name else place, clean, turns)
     used = {settings.code, *(each.settings.code for each in history.exchanges)}
     if eraser.finds(list(used)):
         yield in_code(eraser, clean)
@@ -104,8 +120,14 @@ def in_past(
 
 
 def places_in(eraser: Eraser, history: History) -> list[str]:
+    found = _turns_by_place(eraser, history)
+    return places(Copy(place, turns=frozenset(ids)) for place, ids in found.items())
+
+
+def _turns_by_place(eraser: Eraser, history: History) -> dict[str, set[int]]:
+    """A place such as the summary has no turns."""
     if not (finds := eraser.finds)(history):
-        return []
+        return {}
     turns, calls = history.transcript, history.calls
     noted = [x for x in history.exchanges if finds(x.learned) or finds(x.selection)]
     turns_by_place = {
@@ -114,8 +136,7 @@ def places_in(eraser: Eraser, history: History) -> list[str]:
         "the saved request": {x.turn_id for x in calls if finds(x.call.context)},
         "the lab's note of what was stored": {x.turn.id for x in noted},
     }
-    held = [(place, sorted(ids)) for place, ids in turns_by_place.items() if ids]
-    found = [f"{place} at {name_runs(ids)}" for place, ids in held]
+    found = [place for place, ids in turns_by_place.items() if ids]
     if finds(history.summary.lines):
         found.insert(0, "the summary")
     elif any(finds((old.notes, old.carried, old.dropped)) for old in history.summaries):
@@ -126,7 +147,8 @@ def places_in(eraser: Eraser, history: History) -> list[str]:
         found.append("the task")
     if finds(history.handoff) or finds(history.escalation):
         found.append("the handoff")
-    return found or ["the lab's record of an earlier turn"]
+    found = found or ["the lab's record of an earlier turn"]
+    return {place: turns_by_place.get(place, set()) for place in found}
 
 
 def in_store(eraser: Eraser, store: Store) -> Iterator[Copy]:
@@ -178,7 +200,9 @@ def in_sessions(eraser: Eraser, saved: SessionStore, but: str) -> Iterator[Copy]
             yield Copy(name, clean)
         for chat in chats.values():
             for copy in in_past(eraser, chat, clean):
-                yield replace(copy, place=name) if copy.erase else copy
+                # A session with no turns looks empty, so say which part of it is meant.
+                place = name if info.turns else f"{name}: {copy.place}"
+                yield Copy(place, clean) if copy.erase else copy
 
 
 def _erase_session(

@@ -251,7 +251,9 @@ def describe_offer(candidates: tuple[Candidate, ...]) -> str:
     for number, candidate in enumerate(candidates, 1):
         remark = "Already stored." if candidate.stored else candidate.doubt
         lines.append(f"{number}. {describe(candidate.edit)}")
-        lines.append(f"   From {candidate.source}. {remark}".rstrip())
+        lines.append(f"   From {candidate.source}")
+        if remark:
+            lines.append(f"   {remark}")
     how = "Type /keep and the numbers, or all, outcome or none."
     lines.append(f"{how} The rest is discarded, with the transcript.")
     return "\n".join([*lines, UNKEPT])

@@ -127,14 +127,19 @@ def _audit(
     places += [f"{place} (this button cannot erase it)" for place in left]
     values = ", ".join(f"“{value}”" for value in shown[:4])
     values += " and more" if shown[4:] else ""
-    verdict = "but copies survive here:" if places else "and no copy survives."
+    if not places:
+        verdict = "and no copy survives."
+    elif len(shown) == 1:
+        verdict = "but copies survive here:"
+    else:
+        verdict = "but copies of one or more of them survive here:"
     words = f" {values} left the store, {verdict}"
     words = words if shown else " Choose what to look for."
     show(tag("message warning", bold("Forget audit."), words, bullets(places)))
     if len(forgotten := workspace.fact_review.forgotten) > 1:
         names = {phrase: label(phrase[:60]) for phrase in forgotten}
         several = {"selection_mode": "multi", "required": False, "show_label": True}
-        widgets.segments("Erase only those that are on", names, **several, **binding)
+        widgets.segments("Choose the values to erase", names, **several, **binding)
     with toolbar("audit"):
         run = attempt(erase)
         st.button("Erase these too", type="primary", on_click=run, disabled=blocked)

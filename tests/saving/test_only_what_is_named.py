@@ -12,12 +12,13 @@ from memory.labs.replay import keeping
 from memory.labs.replay.player import Player
 from memory.long_term.file.cutting import without
 from memory.long_term.file.reader import read_facts
-from memory.runtime import privacy
+from memory.runtime import playing, privacy
 from memory.runtime.reach import WholeWorkspace
 from memory.runtime.worker import Worker
 from memory.saving.erasing import Eraser
+from memory.saving.record import Play
 from tests.support.fakes import chat_with, lines, say
-from tests.support.workspaces import open_workspace, said, tell
+from tests.support.workspaces import open_workspace, said, survivors, tell
 
 
 @pytest.fixture
@@ -40,6 +41,36 @@ def test_the_audit_spares_another_facts_value_and_a_word_used_elsewhere(workspac
         "Remember that [erased].",
         "May I ask something?",
     ]
+
+
+def test_the_audit_in_a_scripts_session_spares_the_users_own_fact(workspace):
+    tell(workspace, "I live in Porto.")
+    playing.begin(workspace, Play("mine", "A demo"), [workspace.usual_settings])
+    tell(workspace, "I live in Porto.", "My name is Ines.", "/forget everything")
+    assert workspace.fact_review.forgotten == ("Ines",)
+    assert "in your own saved facts, which stay" in workspace.chat.notice
+    assert lines(workspace.own_store) == ["city: Porto"]
+
+
+def test_the_audit_does_not_offer_to_erase_the_mark_of_an_erase(workspace):
+    tell(workspace, "I live in Porto.", "/erase Porto", "/forget city")
+    assert lines(workspace.store) == []
+    assert workspace.fact_review.forgotten == ()
+
+
+def test_the_audit_names_a_place_once_for_all_of_the_lanes(workspace):
+    tell(workspace, "I live in Porto.", "My name is Ines.", "Hello.", "/forget city")
+    places = [place.split(" at turn")[0] for place in survivors(workspace)]
+    assert "Chat: the lab's note of what was stored" in places
+    assert len(places) == len(set(places))
+
+
+def test_the_audit_says_what_a_session_with_no_turns_holds(workspace):
+    tell(workspace, "I live in Porto.", "/reset").saving.rename("Cleared")
+    workspace.saving.new_session()
+    (place,) = survivors(tell(workspace, "/forget city"))
+    assert place.startswith("the saved session “Cleared”")
+    assert place.endswith("the record of what this session changed in the store")
 
 
 KEY, BINS = "the spare key is under the blue pot", "the bins go out on Tuesday"
