@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 
+from memory.prompts import FACTS_HEADING
 from memory.runtime import links
 from memory.settings import Settings
 from tests.support import ROOT
@@ -46,7 +47,7 @@ def test_the_secret_code_script_pins_its_own_settings(monkeypatch):
     page = press(app, "Play the Secret Code")
     assert page.index("✗ Not sent") < page.index("was in the summary")
     assert "<mark>my own word</mark>" in page
-    assert "Stored facts about" not in page
+    assert FACTS_HEADING not in page
 
 
 def test_a_phrase_is_followed_once_the_user_picks_it():
@@ -391,7 +392,7 @@ def test_short_term_forgets_until_its_own_switch_is_on():
     assert "Wren" not in request(app)
     press(app, "Ask again")
     assert "Send these (off)" in shown(app)
-    assert "Stored facts about" not in say(app, "/state")
+    assert FACTS_HEADING not in say(app, "/state")
     say(visit(app, "long_term"), "What is my name?")
     assert "Wren" in request(app)
     say(visit(app, "short_term"), "What is my name?")
