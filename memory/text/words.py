@@ -28,6 +28,7 @@ _SENTENCE_END = re.compile(
 # Scripts that put no space around a word.
 _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 _LETTER = rf"[^\W_{_UNSPACED}]"
+_WORD = re.compile(rf"{_LETTER}+|[{_UNSPACED}]")
 _ODD_SINGULARS = ("alias", "series", "species", "news", "os", "gas", "bias")
 _ODD_PLURALS = ("children", "grandchildren", "people")
 _PLAIN_WORD = re.compile(r"[A-Za-z0-9]+")
@@ -51,7 +52,15 @@ def is_question(sentence: str) -> bool:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(rf"{_LETTER}+|[{_UNSPACED}]", text.casefold())
+    return _WORD.findall(text.casefold())
+
+
+def starts_of_words(text: str) -> list[int]:
+    """
+    >>> starts_of_words("l'eau, 你好")
+    [0, 2, 7, 8]
+    """
+    return [word.start() for word in _WORD.finditer(text)]
 
 
 def places_of_words(text: str) -> list[range]:

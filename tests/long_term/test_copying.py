@@ -103,3 +103,19 @@ def test_a_question_is_not_its_own_answer(sentence, value):
 )
 def test_a_whole_sentence_is_a_city_only_if_it_looks_like_an_answer(sentence, is_kept):
     assert bool(copied([("lives_in", sentence)], sentence)) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("sentence", "value", "names"),
+    [
+        ("Odile here.", "Odile here", ["Odile"]),
+        ("I'm Odile btw", "Odile btw", ["Odile"]),
+        ("oops, Odile with an e", "Odile with an e", ["Odile"]),
+        ("What is my name", "What is my name", []),
+        ("¿Quién soy?", "Quién soy", []),
+    ],
+)
+def test_a_name_ends_with_its_capitals_but_a_question_is_no_name(
+    sentence, value, names
+):
+    assert [fact.value for fact in copied([("name", value)], sentence)] == names

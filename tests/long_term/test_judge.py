@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from memory.long_term.extraction import questions
+from memory.long_term.extraction import judge, questions
+from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.careful import MAX_SENTENCES, TOO_LONG
 from memory.long_term.overruling import keep_both, remember_anyway, replace_it
 from memory.long_term.wording import as_sentence
@@ -51,6 +52,41 @@ def test_one_sentence_can_give_a_key_two_values(store, answer):
 def test_a_message_with_nothing_in_it_takes_one_call_and_gets_no_remark(store, label):
     learned = say(chat_with(Judging(CARS, {VOLVO: label}), store), VOLVO).learned
     assert (values(store), learned.declined, len(learned.calls)) == ([], (), 1)
+
+
+def test_a_pair_that_the_model_was_unlikely_to_write_is_left_out(store):
+    said = "My niece is Pia and is six."
+    model = Judging({said: {"niece": "Pia", "age": "six"}}, doubts={"age": 0.02})
+    say(chat_with(model, store), said)
+    assert lines(store) == ["niece: Pia"]
+
+
+@pytest.mark.parametrize(("lasting", "stored"), [(1.0, ["car: Volvo"]), (0.6, [])])
+def test_doubt_about_the_label_and_doubt_about_the_pair_add_up(store, lasting, stored):
+    labels = {VOLVO: {"owns": lasting, "wish": 1 - lasting}}
+    model = Judging(CARS, labels, doubts={"car": 0.14})
+    learned = say(chat_with(model, store), VOLVO).learned
+    assert lines(store) == stored
+    assert [each.proposal.value for each in learned.declined] == [VOLVO] * (not stored)
+
+
+def test_a_question_about_oneself_gets_no_remark(store):
+    said = "¿Cómo me llamo?"
+    model = Judging({said: {"name": "Cómo me llamo"}})
+    learned = say(chat_with(model, store), said).learned
+    assert (values(store), learned.declined) == ([], ())
+
+
+@pytest.mark.parametrize(
+    ("first", "asked"),
+    [("chat", f"Sentence: {VOLVO}"), ("request", f"Sentence: (Listen!) {VOLVO}")],
+)
+def test_a_fact_is_read_with_the_sentence_before_it_unless_that_is_small_talk(
+    store, first, asked
+):
+    model = Judging(CARS, {"Listen!": first})
+    say(chat_with(model, store), f"Listen! {VOLVO}")
+    assert model.asked(questions.FACTS) == [asked]
 
 
 def test_a_fact_is_found_before_a_question(store):
@@ -410,10 +446,10 @@ def test_the_labels_can_be_told_apart_by_their_first_letters():
     assert len({label[:3] for label in labels}) == len(labels)
 
 
-def test_the_local_model_gives_real_odds_for_the_allowed_words(
-    local, store, monkeypatch
-):
-    monkeypatch.setattr(local, "can_judge", True)
-    call = say(chat_with(local, store), "Hello.").learned.calls[0]
+def test_the_local_model_gives_real_odds_for_the_allowed_words(local):
+    asking = Asking(local, lambda: None)
+    # With the judge's prompt, this is more than the model's limit for a chat.
+    judge.ask_round(asking, [questions.label("Hello" + " there" * 60)])
+    (call,) = asking.calls
     assert sum(call.answer.odds.values()) == pytest.approx(1, abs=0.01)
     assert call.answer.text == max(call.answer.odds, key=call.answer.odds.get)

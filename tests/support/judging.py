@@ -13,15 +13,16 @@ class Judging(Fake):
 
     `facts` maps a sentence to the model's JSON for it. `labels` maps it to its label, or
     to the odds of several. With none given, it is lasting if it has facts, and otherwise
-    chat. `ends` maps (old, new) to the odds of "update".
+    chat. `ends` maps (old, new) to the odds of "update". `doubts` maps a key to the odds
+    of its pair.
     """
 
     can_extract = can_judge = gives_odds = judges_changes = True
 
-    def __init__(self, facts=None, labels=None, ends=None, forget="none"):
+    def __init__(self, facts=None, labels=None, ends=None, forget="none", doubts=None):
         super().__init__()
         self.facts, self.labels, self.ends = facts or {}, labels or {}, ends or {}
-        self.forget = forget
+        self.forget, self.doubts = forget, doubts or {}
 
     def answer(self, context, on_text, caller=None):
         if context.purpose != "extraction" or self.next["extraction"]:
@@ -32,7 +33,12 @@ class Judging(Fake):
         if task == questions.FACTS:
             alone = self.facts.get(sentence.split(") ")[-1], {})
             found = self.facts.get(sentence, alone)
-            return Answer(found if isinstance(found, str) else json.dumps(found))
+            if isinstance(found, str):
+                return Answer(found)
+            odds = {
+                f"pair {n}": self.doubts.get(key, 1.0) for n, key in enumerate(found, 1)
+            }
+            return Answer(json.dumps(found), odds=odds if self.doubts else {})
         if task == questions.ENDS:
             pair = tuple(question.removeprefix("Old: ").split("\nNew: "))
             given = {"update": self.ends.get(pair, 0.0)}

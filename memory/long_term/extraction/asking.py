@@ -6,6 +6,7 @@ from typing import Any
 
 from memory.context import Context
 from memory.errors import LabError
+from memory.extras import extras_of
 from memory.long_term.facts import Facts
 from memory.long_term.selection import describe
 from memory.models.caller import ANYONE, Caller
@@ -44,10 +45,13 @@ class Asking:
     def ask(self, context: Context) -> Answer:
         if not self.responder.can_extract:
             raise LabError(f"{self.responder.name} cannot be asked for facts.")
-        if context.tokens > self.responder.room:
+        room = self.responder.room
+        if extras_of(context).has_fixed_prompt:  # The local model keeps room for one.
+            room += context.counter.text(context.notes[0].text)
+        if context.tokens > room:
             raise LabError(
                 f"The request is too long for the model: {context.tokens:,} tokens, "
-                f"and it takes {self.responder.room:,}."
+                f"and it takes {room:,}."
             )
         status = "Reading your message for facts"
         call = ask(

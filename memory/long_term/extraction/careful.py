@@ -24,6 +24,9 @@ from memory.text.words import is_question, mentions, sentences
 MAX_SENTENCES = 24  # Each takes the local model about a second.
 MAX_SENTENCE_CHARACTERS = 400
 FORGET_FROM = 0.7
+# The odds that the sentence has a fact, times the odds of this key and value. The limit
+# is low, because a good key shares its odds with its synonyms.
+FACT_FROM = 0.1
 
 ASKED_NOT_TO = "You asked me not to save it."
 BORROWED = "It seems to be part of a role-play, or of somebody else's text."
@@ -140,7 +143,9 @@ class _Reader:
         sentence = inquiry.sentence
         if not inquiry.which_facts:
             return []
-        pairs = self.verdicts[inquiry.which_facts].pairs
+        has_a_fact = sentence.confidence if sentence.kind == "fact" else None
+        least_odds = FACT_FROM / (has_a_fact or 1)
+        pairs = self.verdicts[inquiry.which_facts].pairs_from(least_odds)
         pairs = at_work(pairs) if sentence.is_about_work else pairs
         new = copied(pairs, sentence.text)
         if sentence.kind == "health":
@@ -150,8 +155,11 @@ class _Reader:
         return new or (whole(pairs, sentence.text) if stands_alone else [])
 
     def _lost_a_fact(self, inquiry: Inquiry) -> bool:
-        """The model named a fact, but in words that are not in the sentence."""
-        if inquiry.sentence.kind != "fact" or not inquiry.which_facts:
+        """The model named a fact, but was unsure of it or did not copy it."""
+        sentence = inquiry.sentence
+        if sentence.kind != "fact" or not inquiry.which_facts:
+            return False
+        if is_question(sentence.text):  # Remember this would store the question.
             return False
         pairs = self.verdicts[inquiry.which_facts].pairs
         return any(key not in questions.SET_ASIDE for key, _ in pairs)

@@ -28,12 +28,14 @@ def copied(pairs: Pairs, sentence: str) -> list[Proposal]:
     city | Ulm | I live in Ulm.
     """
     keys: dict[Place, str] = {}
-    for key, value in pairs:
-        place = place_of(_name_in(value) if _as_key(key) == "name" else value, sentence)
-        if not place or _is_the_question(_as_key(key), place, sentence):
+    for given, value in pairs:
+        key, place = _as_key(given), place_of(value, sentence)
+        if place and _is_the_question(key, place, sentence):
             continue
-        if _is_usable(_as_key(key), sentence[slice(*place)]):
-            _add(keys, place, _as_key(key), sentence)
+        if key == "name":
+            place = place_of(_name_in(value), sentence)
+        if place and _is_usable(key, sentence[slice(*place)]):
+            _add(keys, place, key, sentence)
     # In "visit my aunt in York", "York" is a detail and not a fact of its own.
     places = sorted(place for place in keys if not _is_inside_another(place, keys))
     return [
@@ -75,11 +77,9 @@ def _name_in(value: str) -> str:
     parts = value.split()
     name = list(takewhile(lambda word: word[0].isupper(), parts))
     rest = parts[len(name) :]
-    is_too_long = len(parts) > MAX_NAME_WORDS and all(map(str.islower, rest))
-    is_a_name = bool(name) and all(
-        word[1:].isalpha() for word in name
-    )  # Not "I" or "I'm".
-    return " ".join(name) if is_too_long and is_a_name else value
+    # "I" and "I'm" have a capital too.
+    is_a_name = bool(name) and all(word[1:].isalpha() for word in name)
+    return " ".join(name) if is_a_name and all(map(str.islower, rest)) else value
 
 
 def at_work(pairs: Pairs) -> Pairs:
@@ -106,6 +106,9 @@ def _is_the_question(key: str, place: Place, sentence: str) -> bool:
         return False
     value = sentence[slice(*place)]
     is_an_answer = " " not in value or value.istitle() or re.search(r"\d", value)
+    # "Bo here." and "oops, Bo with no w" start with a name. "Who am i" only seems to.
+    if key == "name" and _name_in(value) != value and (before or after):
+        is_an_answer = True
     return is_question(sentence) or (kind_of(key).unique and not is_an_answer)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from memory.context import Context
 from memory.errors import LabError
-from memory.extras import ANY_OBJECT, with_extras
+from memory.extras import COPIED_VALUES, with_extras
 from memory.long_term.extraction import questions
 from memory.long_term.extraction.asking import NOT_JSON, Asking, json_in
 from memory.long_term.extraction.questions import Question
@@ -23,12 +23,19 @@ Pairs = list[tuple[str, str]]
 
 @dataclass(frozen=True)
 class Verdict:
-    odds: dict[str, float] = field(default_factory=dict)  # For a question with choices.
+    odds: dict[str, float] = field(default_factory=dict)  # For each choice or pair.
     pairs: Pairs = field(default_factory=list)  # For facts: their keys and values.
 
     @property
     def choice(self) -> str:
         return max(self.odds, key=self.odds.__getitem__)
+
+    def pairs_from(self, least_odds: float) -> Pairs:
+        """A server gives no odds, so all of its pairs count."""
+        if not self.odds:
+            return self.pairs
+        rated = zip(self.pairs, self.odds.values(), strict=True)
+        return [pair for pair, odds in rated if odds >= least_odds]
 
     def chance(self, *choices: str) -> float:
         return sum(self.odds.get(choice, 0.0) for choice in choices)
@@ -60,11 +67,12 @@ def _ask_alone(asking: Asking, question: Question) -> Verdict:
     answer = asking.ask(_request(asking.responder, question))
     if question.choices:
         return Verdict(odds=answer.odds)
-    return Verdict(pairs=_flattened(json_in(answer.text, as_pairs=True)))
+    return Verdict(answer.odds, _flattened(json_in(answer.text, as_pairs=True)))
 
 
 def _request(responder: Responder, question: Question) -> Context:
-    schema = json.dumps({"enum": question.choices}) if question.choices else ANY_OBJECT
+    choices = question.choices
+    schema = json.dumps({"enum": choices}) if choices else COPIED_VALUES
     request = responder.one_off(
         "extraction", question.prompt, question.about, question.opening
     )

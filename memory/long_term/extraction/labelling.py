@@ -17,7 +17,7 @@ DOUBTFUL_FROM = 0.1
 PRIVATE_FROM = 0.3  # A leak is worse than a fact that has to be confirmed.
 ALLERGY_FROM = 0.1
 BORROWED_FROM = 0.3
-UNDO_FROM = 0.3  # To forget by mistake is worse than to be asked twice.
+UNDO_FROM = 0.2  # To forget by mistake is worse than to be asked twice.
 REMEMBER_FROM = 0.7
 SURE_FROM = 0.8
 FORGET_ALL_FROM = 0.9
@@ -90,6 +90,8 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
         if heading := _heading(text):
             is_borrowed |= verdicts[heading].chance(*TASKS, *BORROWING) >= SURE_FROM
         earlier = best.asked or (result[-1].text if result else "")
+        if kind == "fact" and result and previous and previous.choice == "chat":
+            earlier = ""  # A greeting explains nothing, and would end up in the fact.
         if kind == "remember" and forms.name_to_forget(text):
             kind = "forget"  # A small model mixes up "Forget that" and its opposite.
         if kind in ("correction", "remember", "forget"):  # These point back.

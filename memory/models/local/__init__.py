@@ -6,12 +6,12 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from memory.context import Context
-from memory.extras import extras_of
+from memory.extras import COPIED_VALUES, extras_of
 from memory.models.caches import cleared_on_erase
 from memory.models.caller import ANYONE, Caller
 from memory.models.download import Download
 from memory.models.estimate import ESTIMATE
-from memory.models.local import catalog, sizes, slots
+from memory.models.local import catalog, copying, sizes, slots
 from memory.models.local.weighing import Weighing
 from memory.models.responder import (
     Answer,
@@ -113,6 +113,11 @@ class LocalResponder(Responder):
             try:
                 if choices:
                     yield json.dumps(model.odds(prompt, choices, owner, on_read))
+                elif schema == COPIED_VALUES:
+                    steps = model.copy_from(
+                        context.question, prompt, limit, owner, on_read
+                    )
+                    yield json.dumps((yield from steps))
                 else:
                     yield from model.generate(prompt, limit, schema, owner, on_read)
             finally:
@@ -132,6 +137,10 @@ class LocalResponder(Responder):
         if choices:
             odds = json.loads(written)
             return replace(answer, text=max(odds, key=odds.get), odds=odds)
+        if schema == COPIED_VALUES:
+            tokens = json.loads(written)
+            written = "".join(token for token, _ in tokens).rstrip()
+            answer = replace(answer, odds=copying.odds_of_pairs(tokens))
         if sum(map(bool, pieces)) >= limit:
             warning = f"The answer stopped at the limit of {limit} tokens."
             answer = replace(answer, warning=warning, is_cut_off=True)

@@ -16,6 +16,7 @@ from memory.models.caches import cached, cleared_on_erase
 from memory.models.caller import ignore
 from memory.models.estimate import ESTIMATE
 from memory.models.fair_queue import Work
+from memory.models.local import copying
 from memory.models.local.kept_answers import KeptAnswers
 from memory.models.local.saved_prompts import SavedPrompts
 from memory.models.local.server import Server
@@ -93,6 +94,21 @@ class Llama:
         if not (total := sum(found.values())):
             raise LabError("it gave none of the allowed answers")
         return {choice: round(share / total, 4) for choice, share in found.items()}
+
+    def copy_from(
+        self, text: str, prompt: Tokens, limit: int, owner: Owner, on_read: OnRead
+    ) -> Generator[str, None, copying.Written]:
+        """A JSON object with values from the text. It yields while it works."""
+        options = {"grammar": copying.grammar(text), "n_predict": limit, "n_probs": 1}
+        written = []
+        events = self._run(prompt, owner, on_read, **options)
+        with closing(events):
+            for event in events:
+                tokens = event.get("completion_probabilities", ())
+                odds = math.exp(sum(token["logprob"] for token in tokens))
+                written.append((event["content"], odds))
+                yield ""
+        return written
 
     def next_token(
         self, prompt: Tokens, owner: Owner

@@ -1,0 +1,72 @@
+"""Making the model write a JSON object whose values are the user's own words.
+
+Asked to copy, a small model often translates or rewords. A grammar tells llama.cpp which
+characters may come next, and the model then chooses only among the tokens that fit.
+That can force it to write what it does not believe, so we also read each token's odds.
+"""
+
+import json
+import math
+import re
+
+from memory.text.words import starts_of_words
+
+# Each token that the model wrote, with its odds before the grammar ruled out others.
+Written = list[tuple[str, float]]
+
+APOSTROPHES = "'’‘"
+# The model's usual token for the last brace has line breaks in it. If that token is not
+# allowed, the model writes on instead, and makes up another pair.
+_OBJECT = r"""
+root ::= " {" (pair (", " pair)*)? "}" "\n"{0,2}
+pair ::= "\"" [a-zA-Z_ ]+ "\": \"" value? "\""
+"""
+_PAIR = re.compile(r'[{,] ?"(?P<key>[^"]+)": "(?P<value>(?:[^"\\]|\\.)*)"')
+
+
+def grammar(text: str) -> str:
+    """A value starts at any word of the text, and may stop after any character.
+
+    >>> print(grammar("a 5").removeprefix(_OBJECT))
+    value ::= at0 | at2
+    at0 ::= ("A" | "a") at1?
+    at1 ::= (" ") at2?
+    at2 ::= ("5") at3?
+    at3 ::= ""
+    """
+    starts = " | ".join(f"at{start}" for start in starts_of_words(text))
+    steps = [
+        f"at{place} ::= ({_spellings(character)}) at{place + 1}?"
+        for place, character in enumerate(text)
+    ]
+    return _OBJECT + "\n".join([f"value ::= {starts}", *steps, f'at{len(text)} ::= ""'])
+
+
+def _spellings(character: str) -> str:
+    """A model tidies capitals and apostrophes, and that does no harm."""
+    alike = {character, character.lower(), character.upper()}
+    if character in APOSTROPHES:
+        alike = set(APOSTROPHES)
+    # Each is escaped once for the JSON that the model writes, and once for the grammar.
+    in_json = (json.dumps(each, ensure_ascii=False)[1:-1] for each in sorted(alike))
+    return " | ".join(json.dumps(each, ensure_ascii=False) for each in in_json)
+
+
+def odds_of_pairs(written: Written) -> dict[str, float]:
+    """How likely the model was to begin each pair, to name that key, and to start there.
+
+    The rest of a value is left out, or a long value would always look unlikely.
+
+    >>> odds_of_pairs([(' {"', 1), ("age", 0.8), ('": "', 1), ("4", 0.5), ("0", 0.1), ('"}', 1)])
+    {'pair 1': 0.4}
+    """
+    text = "".join(token for token, _ in written)
+    token_at = [n for n, (token, _) in enumerate(written) for _ in token]
+    odds = {}
+    for number, pair in enumerate(_PAIR.finditer(text), 1):
+        deciding = [*range(*pair.span("key")), pair.start("value")]
+        if number > 1:
+            deciding.append(pair.start())  # The comma, where it could have stopped.
+        tokens = {token_at[place] for place in deciding}
+        odds[f"pair {number}"] = round(math.prod(written[n][1] for n in tokens), 4)
+    return odds

@@ -1,0 +1,54 @@
+"""The real SmolLM2, held to the words of a sentence."""
+
+import json
+
+import pytest
+
+from memory.extras import COPIED_VALUES, with_extras
+from memory.long_term.extraction import judge
+from memory.models.caller import ignore
+from memory.models.local import copying, sizes
+
+TASK = """Put the sentence into English, as JSON.
+
+Ich habe einen Hund.
+Facts: {"pet": "a dog"}
+
+Vivo en Roma.
+Facts: {"city": "Rome"}"""
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Tengo dos gatos.",
+        "私は猫が好きです。",
+        'My path is "C:\\new", {a}\t[b] | ß 🐈',
+        "Ich wohne in München, " + "sehr " * 160 + "gern.",
+    ],
+    ids=["spanish", "japanese", "marks", "long"],
+)
+def test_a_model_that_is_asked_to_translate_can_only_copy(local, sentence):
+    request = local.one_off("extraction", TASK, sentence, "Facts:")
+    answer = local.answer(with_extras(request, schema=COPIED_VALUES), ignore)
+    pairs = json.loads(answer.text.removeprefix("Facts:"), object_pairs_hook=list)
+    assert len(pairs) == len(answer.odds) > 0
+    assert all(value.casefold() in sentence.casefold() for _, value in pairs)
+    assert all(0 <= odds <= 1 for odds in answer.odds.values())
+
+
+def test_a_later_pair_also_bears_the_odds_of_not_stopping():
+    written = [
+        (' {"a": "x', 1.0),
+        ('\\", \\"b\\": \\"', 0.1),  # This only looks like the start of a pair.
+        ('",', 0.5),
+        (' "c', 0.4),
+        ('": ""}', 1.0),
+    ]
+    assert copying.odds_of_pairs(written) == {"pair 1": 1.0, "pair 2": 0.2}
+
+
+def test_the_cache_has_room_for_a_judges_prompt_beside_the_largest_request(local):
+    spare = sizes.cache_for(sizes.MEDIUM, 2048).at_once - 2048
+    local.download.wait()  # SmolLM2 needs more tokens for a text than SmolLM3 does.
+    assert max(request.tokens for request in judge.blank_requests(local)) <= spare
