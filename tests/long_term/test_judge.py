@@ -56,13 +56,13 @@ def test_a_message_with_nothing_in_it_takes_one_call_and_gets_no_remark(store, l
 
 def test_a_pair_that_the_model_was_unlikely_to_write_is_left_out(store):
     said = "My niece is Pia and is six."
-    model = Judging({said: {"niece": "Pia", "age": "six"}}, doubts={"age": 0.02})
+    model = Judging({said: {"niece": "Pia", "age": "six"}}, doubts={"age": 0.1})
     say(chat_with(model, store), said)
     assert lines(store) == ["niece: Pia"]
 
 
 @pytest.mark.parametrize(("lasting", "stored"), [(1.0, ["car: Volvo"]), (0.6, [])])
-def test_doubt_about_the_label_and_doubt_about_the_pair_add_up(store, lasting, stored):
+def test_an_unlikely_pair_is_stored_only_if_the_label_is_sure(store, lasting, stored):
     labels = {VOLVO: {"owns": lasting, "wish": 1 - lasting}}
     model = Judging(CARS, labels, doubts={"car": 0.14})
     learned = say(chat_with(model, store), VOLVO).learned

@@ -15,8 +15,8 @@ from memory.long_term.extraction import by_form, changes, forms, policy, questio
 from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.copying import at_work, copied, whole
 from memory.long_term.extraction.inquiries import Inquiry, inquiry_about
-from memory.long_term.extraction.judge import Verdicts, ask_round
-from memory.long_term.extraction.labelling import labelled
+from memory.long_term.extraction.judge import Pairs, Verdict, Verdicts, ask_round
+from memory.long_term.extraction.labelling import SURE_FROM, labelled
 from memory.long_term.extraction.proposals import Findings, Proposal, Said
 from memory.long_term.facts import Facts
 from memory.text.words import is_question, mentions, sentences
@@ -24,9 +24,11 @@ from memory.text.words import is_question, mentions, sentences
 MAX_SENTENCES = 24  # Each takes the local model about a second.
 MAX_SENTENCE_CHARACTERS = 400
 FORGET_FROM = 0.7
-# The odds that the sentence has a fact, times the odds of this key and value. The limit
-# is low, because a good key shares its odds with its synonyms.
-FACT_FROM = 0.1
+# For the odds of a key and its value. They are low, because synonyms share those odds.
+PAIR_FROM = 0.15
+# If the label is sure that there is a fact, its odds only have to show that the grammar
+# did not force it on the model.
+EXPECTED_PAIR_FROM = 0.02
 
 ASKED_NOT_TO = "You asked me not to save it."
 BORROWED = "It seems to be part of a role-play, or of somebody else's text."
@@ -86,6 +88,17 @@ def _last_words(text: str) -> str:
     return kept
 
 
+def _likely(verdict: Verdict, confidence: float | None) -> Pairs:
+    """Its facts, apart from those that the model was unlikely to write."""
+    least = EXPECTED_PAIR_FROM if (confidence or 0) >= SURE_FROM else PAIR_FROM
+    likely = []
+    for (key, value), odds in verdict.rated_pairs():
+        if odds >= least and key not in questions.SET_ASIDE:
+            likely.append((key, value))
+            least = PAIR_FROM  # The label speaks for one fact only.
+    return likely
+
+
 def _held_if_private(proposal: Proposal) -> Proposal:
     is_private = proposal.key == questions.ILLNESS
     return replace(proposal, objection=policy.PRIVATE) if is_private else proposal
@@ -143,9 +156,7 @@ class _Reader:
         sentence = inquiry.sentence
         if not inquiry.which_facts:
             return []
-        has_a_fact = sentence.confidence if sentence.kind == "fact" else None
-        least_odds = FACT_FROM / (has_a_fact or 1)
-        pairs = self.verdicts[inquiry.which_facts].pairs_from(least_odds)
+        pairs = _likely(self.verdicts[inquiry.which_facts], sentence.confidence)
         pairs = at_work(pairs) if sentence.is_about_work else pairs
         new = copied(pairs, sentence.text)
         if sentence.kind == "health":

@@ -30,12 +30,10 @@ class Verdict:
     def choice(self) -> str:
         return max(self.odds, key=self.odds.__getitem__)
 
-    def pairs_from(self, least_odds: float) -> Pairs:
-        """A server gives no odds, so all of its pairs count."""
-        if not self.odds:
-            return self.pairs
-        rated = zip(self.pairs, self.odds.values(), strict=True)
-        return [pair for pair, odds in rated if odds >= least_odds]
+    def rated_pairs(self) -> list[tuple[tuple[str, str], float]]:
+        """A server gives no odds, so it counts as sure of each."""
+        odds = self.odds.values() or [1.0] * len(self.pairs)
+        return list(zip(self.pairs, odds, strict=True))
 
     def chance(self, *choices: str) -> float:
         return sum(self.odds.get(choice, 0.0) for choice in choices)

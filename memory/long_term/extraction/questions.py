@@ -250,6 +250,8 @@ _FACTS_EXAMPLES = {
     "I have two arrays to merge.": {NOT_A_FACT: "two arrays"},
     "je ne sais pas nager": {"skill": "ne sais pas nager"},
     "From today your name is Max.": {"assistant_name": "Max"},
+    "New idea, the talk is about tides instead.": {"talk": "tides"},
+    "Be blunt with me, I loathe flattery.": {"instruction": "Be blunt"},
     "I don't like crowds.": {"dislikes": "crowds"},
     "(Suggest a dish.) Note that I have never cooked.": {"skill": "never cooked"},
     "I'm new to sewing and want an easy pattern.": {

@@ -53,9 +53,9 @@ def _spellings(character: str) -> str:
 
 
 def odds_of_pairs(written: Written) -> dict[str, float]:
-    """How likely the model was to begin each pair, to name that key, and to start there.
+    """How likely the model was to begin each pair, its key and its value as it did.
 
-    The rest of a value is left out, or a long value would always look unlikely.
+    Later tokens are left out, or a long key or value would always look unlikely.
 
     >>> odds_of_pairs([(' {"', 1), ("age", 0.8), ('": "', 1), ("4", 0.5), ("0", 0.1), ('"}', 1)])
     {'pair 1': 0.4}
@@ -64,7 +64,7 @@ def odds_of_pairs(written: Written) -> dict[str, float]:
     token_at = [n for n, (token, _) in enumerate(written) for _ in token]
     odds = {}
     for number, pair in enumerate(_PAIR.finditer(text), 1):
-        deciding = [*range(*pair.span("key")), pair.start("value")]
+        deciding = [pair.start("key"), pair.start("value")]
         if number > 1:
             deciding.append(pair.start())  # The comma, where it could have stopped.
         tokens = {token_at[place] for place in deciding}
