@@ -119,3 +119,16 @@ def test_a_name_ends_with_its_capitals_but_a_question_is_no_name(
     sentence, value, names
 ):
     assert [fact.value for fact in copied([("name", value)], sentence)] == names
+
+
+@pytest.mark.parametrize(
+    ("value", "key"),
+    [
+        ("old mill by a river", "home"),
+        ("salt lake city", "city"),
+        ("a village near Ulm", "city"),
+    ],
+)
+def test_a_description_of_a_home_is_not_a_city(value, key):
+    (fact,) = copied([("lives_in", value)], f"we live in {value}")
+    assert fact.key == key

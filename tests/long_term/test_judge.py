@@ -56,7 +56,7 @@ def test_a_message_with_nothing_in_it_takes_one_call_and_gets_no_remark(store, l
 
 def test_a_pair_that_the_model_was_unlikely_to_write_is_left_out(store):
     said = "My niece is Pia and is six."
-    model = Judging({said: {"niece": "Pia", "age": "six"}}, doubts={"age": 0.1})
+    model = Judging({said: {"niece": "Pia", "age": "six"}}, doubts={"age": 0.4})
     say(chat_with(model, store), said)
     assert lines(store) == ["niece: Pia"]
 
@@ -68,6 +68,27 @@ def test_an_unlikely_pair_is_stored_only_if_the_label_is_sure(store, lasting, st
     learned = say(chat_with(model, store), VOLVO).learned
     assert lines(store) == stored
     assert [each.proposal.value for each in learned.declined] == [VOLVO] * (not stored)
+
+
+@pytest.mark.parametrize(("label", "key"), [("habit", "habit"), ("work", "job")])
+def test_a_job_is_stored_as_a_habit_if_the_label_is_sure_of_that(store, label, key):
+    said = "I walk dogs."
+    say(chat_with(Judging({said: {"job": "walk dogs"}}, {said: label}), store), said)
+    assert lines(store) == [f"{key}: walk dogs"]
+
+
+@pytest.mark.parametrize(
+    ("label", "place", "stored"),
+    [
+        ("project", "Deno", "project: Deno"),
+        ("work", "depot", ""),
+        ("home", "Ulm", "city: Ulm"),
+    ],
+)
+def test_a_city_must_agree_with_the_label(store, label, place, stored):
+    said = f"We moved to {place}."
+    say(chat_with(Judging({said: {"lives_in": place}}, {said: label}), store), said)
+    assert "".join(lines(store)) == stored
 
 
 def test_a_question_about_oneself_gets_no_remark(store):

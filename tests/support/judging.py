@@ -46,7 +46,7 @@ class Judging(Fake):
         elif task == questions.FORGET:
             given = self._as_odds(self._letter_of(self.forget, question))
         else:
-            usual = "habit" if sentence in self.facts else "chat"
+            usual = "identity" if sentence in self.facts else "chat"
             given = self._as_odds(self.labels.get(sentence, usual))
         odds = dict.fromkeys(json.loads(extras_of(context).schema)["enum"], 0.0) | given
         return Answer(max(odds, key=odds.get), odds=odds)

@@ -3,8 +3,9 @@
 1. What kind of sentence is each? Most hold nothing to keep. (labelling.py)
 2. Which facts does it hold, and does it end a stored fact? (inquiries.py)
 
-Code then checks that the user really wrote each value (copying.py), and decides what it
-replaces (changes.py). With no model, only exact forms are read (by_form.py).
+Code then leaves out what is doubtful (doubts.py), checks that the user really wrote each
+value (copying.py), and decides what it replaces (changes.py). With no model, only exact
+forms are read (by_form.py).
 """
 
 import textwrap
@@ -13,10 +14,11 @@ from dataclasses import dataclass, replace
 
 from memory.long_term.extraction import by_form, changes, forms, policy, questions
 from memory.long_term.extraction.asking import Asking
-from memory.long_term.extraction.copying import at_work, copied, whole
+from memory.long_term.extraction.copying import copied, whole
+from memory.long_term.extraction.doubts import believed
 from memory.long_term.extraction.inquiries import Inquiry, inquiry_about
-from memory.long_term.extraction.judge import Pairs, Verdict, Verdicts, ask_round
-from memory.long_term.extraction.labelling import SURE_FROM, labelled
+from memory.long_term.extraction.judge import Verdicts, ask_round
+from memory.long_term.extraction.labelling import labelled
 from memory.long_term.extraction.proposals import Findings, Proposal, Said
 from memory.long_term.facts import Facts
 from memory.text.words import is_question, mentions, sentences
@@ -24,11 +26,6 @@ from memory.text.words import is_question, mentions, sentences
 MAX_SENTENCES = 24  # Each takes the local model about a second.
 MAX_SENTENCE_CHARACTERS = 400
 FORGET_FROM = 0.7
-# For the odds of a key and its value. They are low, because synonyms share those odds.
-PAIR_FROM = 0.15
-# If the label is sure that there is a fact, its odds only have to show that the grammar
-# did not force it on the model.
-EXPECTED_PAIR_FROM = 0.02
 
 ASKED_NOT_TO = "You asked me not to save it."
 BORROWED = "It seems to be part of a role-play, or of somebody else's text."
@@ -88,17 +85,6 @@ def _last_words(text: str) -> str:
     return kept
 
 
-def _likely(verdict: Verdict, confidence: float | None) -> Pairs:
-    """Its facts, apart from those that the model was unlikely to write."""
-    least = EXPECTED_PAIR_FROM if (confidence or 0) >= SURE_FROM else PAIR_FROM
-    likely = []
-    for (key, value), odds in verdict.rated_pairs():
-        if odds >= least and key not in questions.SET_ASIDE:
-            likely.append((key, value))
-            least = PAIR_FROM  # The label speaks for one fact only.
-    return likely
-
-
 def _held_if_private(proposal: Proposal) -> Proposal:
     is_private = proposal.key == questions.ILLNESS
     return replace(proposal, objection=policy.PRIVATE) if is_private else proposal
@@ -156,8 +142,7 @@ class _Reader:
         sentence = inquiry.sentence
         if not inquiry.which_facts:
             return []
-        pairs = _likely(self.verdicts[inquiry.which_facts], sentence.confidence)
-        pairs = at_work(pairs) if sentence.is_about_work else pairs
+        pairs = believed(self.verdicts[inquiry.which_facts], sentence)
         new = copied(pairs, sentence.text)
         if sentence.kind == "health":
             return [each for each in new if each.key in policy.NOT_PRIVATE]

@@ -29,11 +29,13 @@ def copied(pairs: Pairs, sentence: str) -> list[Proposal]:
     """
     keys: dict[Place, str] = {}
     for given, value in pairs:
-        key, place = _as_key(given), place_of(value, sentence)
+        key, place = as_key(given), place_of(value, sentence)
         if place and _is_the_question(key, place, sentence):
             continue
         if key == "name":
             place = place_of(_name_in(value), sentence)
+        if key == "city" and value.islower() and len(value.split()) > MAX_NAME_WORDS:
+            key = "home"  # "A hut in the woods" is not the name of a town.
         if place and _is_usable(key, sentence[slice(*place)]):
             _add(keys, place, key, sentence)
     # In "visit my aunt in York", "York" is a detail and not a fact of its own.
@@ -52,7 +54,7 @@ def whole(pairs: Pairs, sentence: str) -> list[Proposal]:
     >>> whole([("pet", "two cats")], "Tengo dos gatos.")[0].value
     'Tengo dos gatos'
     """
-    keys = [_as_key(key) for key, _ in pairs if _as_key(key)]
+    keys = [as_key(key) for key, _ in pairs if as_key(key)]
     is_short = len(sentence.split()) <= MAX_WHOLE_WORDS
     is_short = is_short and len(sentence) <= MAX_WHOLE_CHARACTERS
     if len(keys) != 1 or kind_of(keys[0]).unique or not is_short:
@@ -62,7 +64,7 @@ def whole(pairs: Pairs, sentence: str) -> list[Proposal]:
     return [Proposal(keys[0], sentence.rstrip(".!。！ "), sentence)]
 
 
-def _as_key(given: str) -> str:
+def as_key(given: str) -> str:
     """Or "" for what is not a fact."""
     key = canonical(given)[:MAX_KEY_CHARACTERS]
     return "" if key in SET_ASIDE else STORED_AS.get(key, key)
@@ -80,19 +82,6 @@ def _name_in(value: str) -> str:
     # "I" and "I'm" have a capital too.
     is_a_name = bool(name) and all(word[1:].isalpha() for word in name)
     return " ".join(name) if is_a_name and all(map(str.islower, rest)) else value
-
-
-def at_work(pairs: Pairs) -> Pairs:
-    """In "I am a cook in a school", a model takes the school for where they live.
-
-    So in a sentence that is about work alone, a place with no capital is not a town.
-
-    >>> at_work([("job", "cook"), ("lives_in", "school")])
-    [('job', 'cook')]
-    """
-    return [
-        (key, x) for key, x in pairs if _as_key(key) != "city" or not x[:1].islower()
-    ]
 
 
 def _is_the_question(key: str, place: Place, sentence: str) -> bool:

@@ -51,7 +51,7 @@ class Sentence:
     kind: Kind
     earlier: str = ""  # The words that it has to be read with.
     confidence: float | None = None  # That it tells something lasting.
-    is_about_work: bool = False  # The judge saw nothing in it about where they live.
+    topic: str = ""  # Its label, where that is reason to doubt a key.
     is_dictated: bool = False  # The user began it with "Remember that".
     is_borrowed: bool = False  # It is part of a role-play, or of somebody else's text.
     # "Delete all the data" may be about a table. To forget everything takes more.
@@ -104,8 +104,7 @@ def labelled(texts: list[str], said: Said, asking: Asking) -> list[Sentence]:
             kind=kind,
             earlier=earlier,
             confidence=confidence if asking.responder.gives_odds else None,
-            is_about_work=verdict.choice == "work"
-            and verdict.chance("home") < DOUBTFUL_FROM,
+            topic=_topic(verdict),
             is_dictated=bool(forms.note_in(text)),
             is_plainly_to_forget=verdict.chance("forget") >= FORGET_ALL_FROM,
             is_borrowed=is_borrowed or bool(_QUOTATION.search(text)),
@@ -181,6 +180,15 @@ def _kind(verdict: Verdict) -> Kind:
     if verdict.chance("remember") >= REMEMBER_FROM:
         return "remember"
     return "doubtful" if _lasting(verdict) >= DOUBTFUL_FROM else "nothing"
+
+
+def _topic(verdict: Verdict) -> str:
+    is_plain = {
+        "work": verdict.chance("home") < DOUBTFUL_FROM,
+        "habit": verdict.chance("habit") >= SURE_FROM,
+        "project": True,
+    }
+    return verdict.choice if is_plain.get(verdict.choice) else ""
 
 
 def _is_private(verdict: Verdict) -> bool:

@@ -2,11 +2,10 @@
 
 Asked to copy, a small model often translates or rewords. A grammar tells llama.cpp which
 characters may come next, and the model then chooses only among the tokens that fit.
-That can force it to write what it does not believe, so we also read each token's odds.
+The odds of the tokens that it chose show how sure it was of each pair.
 """
 
 import json
-import math
 import re
 
 from memory.text.words import starts_of_words
@@ -21,7 +20,7 @@ _OBJECT = r"""
 root ::= " {" (pair (", " pair)*)? "}" "\n"{0,2}
 pair ::= "\"" [a-zA-Z_ ]+ "\": \"" value? "\""
 """
-_PAIR = re.compile(r'[{,] ?"(?P<key>[^"]+)": "(?P<value>(?:[^"\\]|\\.)*)"')
+_PAIR = re.compile(r'[{,] ?"(?P<key>[^"]+)": "(?:[^"\\]|\\.)*"')
 
 
 def grammar(text: str) -> str:
@@ -53,20 +52,17 @@ def _spellings(character: str) -> str:
 
 
 def odds_of_pairs(written: Written) -> dict[str, float]:
-    """How likely the model was to begin each pair, its key and its value as it did.
+    """How likely the model was to write one more pair, and to start its key as it did.
 
-    Later tokens are left out, or a long key or value would always look unlikely.
+    A value's odds are left out. They are low whenever the model would rather translate.
 
-    >>> odds_of_pairs([(' {"', 1), ("age", 0.8), ('": "', 1), ("4", 0.5), ("0", 0.1), ('"}', 1)])
-    {'pair 1': 0.4}
+    >>> odds_of_pairs([(' {"', 1), ("age", 0.8), ('": "', 1), ("40", 0.1), ('"}', 1)])
+    {'pair 1': 0.8}
     """
     text = "".join(token for token, _ in written)
-    token_at = [n for n, (token, _) in enumerate(written) for _ in token]
-    odds = {}
+    odds_at = [odds for token, odds in written for _ in token]
+    found = {}
     for number, pair in enumerate(_PAIR.finditer(text), 1):
-        deciding = [pair.start("key"), pair.start("value")]
-        if number > 1:
-            deciding.append(pair.start())  # The comma, where it could have stopped.
-        tokens = {token_at[place] for place in deciding}
-        odds[f"pair {number}"] = round(math.prod(written[n][1] for n in tokens), 4)
-    return odds
+        going_on = odds_at[pair.start()] if number > 1 else 1  # That is its comma.
+        found[f"pair {number}"] = round(going_on * odds_at[pair.start("key")], 4)
+    return found

@@ -1,0 +1,39 @@
+"""Which of the model's pairs to believe.
+
+The judge read the sentence twice, once for a label and once for facts. Where the two
+answers disagree, or the odds are low, we store less.
+"""
+
+from memory.long_term.extraction.copying import as_key
+from memory.long_term.extraction.judge import Pairs, Verdict
+from memory.long_term.extraction.labelling import SURE_FROM, Sentence
+from memory.long_term.keys import kind_of
+
+PAIR_FROM = 0.15  # It is low, because a good key shares its odds with its synonyms.
+# After "daughter", an "age" may be hers. A wrong one would replace the user's own.
+LATER_UNIQUE_FROM = 0.5
+# For a topic, the key that a model gives by mistake: "I walk to work" is not a job, and
+# "We moved to Rails" has no city.
+MISTAKEN_KEYS = {"habit": "job", "project": "city"}
+
+
+def believed(verdict: Verdict, sentence: Sentence) -> Pairs:
+    pairs = _likely(verdict, sentence.confidence or 0)
+    if pairs and as_key(pairs[0][0]) == MISTAKEN_KEYS.get(sentence.topic):
+        pairs[0] = (sentence.topic, pairs[0][1])
+    if sentence.topic == "work":
+        # In "I am a cook in a school", a model takes the school for where they live.
+        return [(k, x) for k, x in pairs if as_key(k) != "city" or not x[:1].islower()]
+    return pairs
+
+
+def _likely(verdict: Verdict, confidence: float) -> Pairs:
+    likely: Pairs = []
+    for (key, value), odds in verdict.rated_pairs():
+        if likely:
+            least = LATER_UNIQUE_FROM if kind_of(as_key(key)).unique else PAIR_FROM
+        else:  # A sure label speaks for one fact.
+            least = 0 if confidence >= SURE_FROM else PAIR_FROM
+        if as_key(key) and odds >= least:
+            likely.append((key, value))
+    return likely
