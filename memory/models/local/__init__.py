@@ -132,12 +132,16 @@ class LocalResponder(Responder):
             pieces, reused = _answers.read(key, compute, on_text, caller, share)
             if caller.is_public:
                 model.answers.keep(request, [piece for piece in pieces if piece])
-        written = "".join(pieces)
-        answer = Answer("", reused=reused, fresh_tokens=fresh_tokens)
-        if choices:
+        answer = self._answer_in(pieces, context)
+        return replace(answer, reused=reused, fresh_tokens=fresh_tokens)
+
+    def _answer_in(self, pieces: Sequence[str], context: Context) -> Answer:
+        """For a choice or for copied values, the pieces are JSON that has the odds."""
+        written, answer, limit = "".join(pieces), Answer(""), self.reply_tokens
+        if _choices(context):
             odds = json.loads(written)
             return replace(answer, text=max(odds, key=odds.get), odds=odds)
-        if schema == COPIED_VALUES:
+        if extras_of(context).schema == COPIED_VALUES:
             tokens = json.loads(written)
             written = "".join(token for token, _ in tokens).rstrip()
             answer = replace(answer, odds=copying.odds_of_pairs(tokens))
