@@ -12,7 +12,7 @@ from memory.transcript import Message
 ANY_OBJECT = '{"type": "object"}'  # The schema of an answer that must only be JSON.
 # JSON Schema has no way to demand this, but the local model's grammar does.
 COPIED_VALUES = (
-    '{"type": "object", "description": "Each value is copied from the question."}'
+    '{"type": "object", "description": "Each value is copied from the last line."}'
 )
 
 

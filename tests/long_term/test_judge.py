@@ -251,6 +251,27 @@ def test_a_correction_needs_a_fact_to_correct_and_takes_its_key(store, before, s
     assert lines(store) == stored
 
 
+def test_a_correction_with_a_doubtful_label_counts_if_the_second_round_agrees(store):
+    said, mended = "I'm Katy.", "typo, Katie"
+    facts = {said: {"name": "Katy"}, mended: {"name": "Katie"}}
+    labels = {mended: {"chat": 0.7, "correction": 0.3}}
+    model = Judging(facts, labels, {(said, mended): 0.9})
+    say(chat_with(model, store), said, mended)
+    assert lines(store) == ["name: Katie"]
+    assert model.asked(questions.FACTS)[-1].splitlines()[-1] == mended
+
+
+@pytest.mark.parametrize(
+    ("label", "stored"),
+    [("family", ["son: six"]), ("taste", ["son: six", "hobby: chess"])],
+)
+def test_an_unsure_later_fact_may_be_the_relatives(store, label, stored):
+    said = "My son is six, big on chess"
+    facts = {said: {"son": "six", "hobby": "chess"}}
+    say(chat_with(Judging(facts, {said: label}, doubts={"hobby": 0.4}), store), said)
+    assert lines(store) == stored
+
+
 def test_a_correction_reaches_a_fact_from_an_earlier_chat(store):
     model = Judging(CARS, {KIA: "correction"}, {(VOLVO, KIA): 0.9})
     for line in (VOLVO, KIA):

@@ -33,8 +33,26 @@ def test_a_model_that_is_asked_to_translate_can_only_copy(local, sentence):
     answer = local.answer(with_extras(request, schema=COPIED_VALUES), ignore)
     pairs = json.loads(answer.text.removeprefix("Facts:"), object_pairs_hook=list)
     assert len(pairs) == len(answer.odds) > 0
-    assert all(value.casefold() in sentence.casefold() for _, value in pairs)
+    written = [word for _, value in pairs for word in value.casefold().split()]
+    assert all(word in sentence.casefold() for word in written)
     assert all(0 <= odds <= 1 for odds in answer.odds.values())
+
+
+def copy(local, task, question):
+    request = local.one_off("extraction", task, question, "Facts:")
+    answer = local.answer(with_extras(request, schema=COPIED_VALUES), ignore)
+    return json.loads(answer.text.removeprefix("Facts:"))
+
+
+def test_a_value_may_leave_out_a_word(local):
+    example = 'My cat is called Bo.\nFacts: {"pet": "cat called Bo"}\n\n'
+    assert copy(local, example * 3, "My cat is called Bo.") == {"pet": "cat called Bo"}
+
+
+def test_a_value_comes_only_from_the_last_line(local):
+    example = 'My name is Jon.\nFacts: {"name": "Jon"}\n\n'
+    found = copy(local, example * 3, "My name is Jon.\nPiet")
+    assert "Jon" not in found["name"]
 
 
 def test_a_later_pair_also_bears_the_odds_of_not_stopping():

@@ -29,7 +29,7 @@ class Judging(Fake):
             return super().answer(context, on_text)
         self.seen.append(context)
         task, question = context.notes[0].text, context.question
-        sentence = question.split("Sentence: ")[-1]
+        sentence = question.split("Sentence: ")[-1].replace("\n", " ")
         if task == questions.FACTS:
             alone = self.facts.get(sentence.split(") ")[-1], {})
             found = self.facts.get(sentence, alone)

@@ -10,15 +10,15 @@ from memory.long_term.extraction.labelling import SURE_FROM, Sentence
 from memory.long_term.keys import kind_of
 
 PAIR_FROM = 0.15  # It is low, because a good key shares its odds with its synonyms.
-# After "daughter", an "age" may be hers. A wrong one would replace the user's own.
-LATER_UNIQUE_FROM = 0.5
+# After "daughter", an "age" or a "hobby" may be hers, and not the user's own.
+MAY_BE_ANOTHERS_FROM = 0.5
 # For a topic, the key that a model gives by mistake: "I walk to work" is not a job, and
 # "We moved to Rails" has no city.
 MISTAKEN_KEYS = {"habit": "job", "project": "city"}
 
 
 def believed(verdict: Verdict, sentence: Sentence) -> Pairs:
-    pairs = _likely(verdict, sentence.confidence or 0)
+    pairs = _likely(verdict, sentence)
     if pairs and as_key(pairs[0][0]) == MISTAKEN_KEYS.get(sentence.topic):
         pairs[0] = (sentence.topic, pairs[0][1])
     if sentence.topic == "work":
@@ -27,13 +27,15 @@ def believed(verdict: Verdict, sentence: Sentence) -> Pairs:
     return pairs
 
 
-def _likely(verdict: Verdict, confidence: float) -> Pairs:
+def _likely(verdict: Verdict, sentence: Sentence) -> Pairs:
     likely: Pairs = []
     for (key, value), odds in verdict.rated_pairs():
-        if likely:
-            least = LATER_UNIQUE_FROM if kind_of(as_key(key)).unique else PAIR_FROM
-        else:  # A sure label speaks for one fact.
-            least = 0 if confidence >= SURE_FROM else PAIR_FROM
+        if not likely:  # A sure label speaks for one fact.
+            least = 0 if (sentence.confidence or 0) >= SURE_FROM else PAIR_FROM
+        elif sentence.topic == "family" or kind_of(as_key(key)).unique:
+            least = MAY_BE_ANOTHERS_FROM
+        else:
+            least = PAIR_FROM
         if as_key(key) and odds >= least:
             likely.append((key, value))
     return likely

@@ -35,6 +35,7 @@ def inquiry_about(sentence: Sentence, facts: Facts, asking: Asking) -> Inquiry:
     just_said = tuple(f for f in facts if f.words and mentions(earlier, f.words))
     which_facts = questions.facts(text, earlier)
     if sentence.kind == "correction" and just_said:
+        which_facts = questions.corrected_facts(text, earlier)
         return Inquiry(sentence, just_said[-MAX_COMPARED:], which_facts, mends=True)
     if sentence.kind in ("fact", "health"):
         return Inquiry(sentence, _related(text, facts, asking), which_facts)

@@ -17,6 +17,7 @@ DOUBTFUL_FROM = 0.1
 PRIVATE_FROM = 0.3  # A leak is worse than a fact that has to be confirmed.
 ALLERGY_FROM = 0.1
 BORROWED_FROM = 0.3
+CORRECTION_FROM = 0.15  # It changes nothing unless the second round agrees.
 UNDO_FROM = 0.2  # To forget by mistake is worse than to be asked twice.
 REMEMBER_FROM = 0.7
 SURE_FROM = 0.8
@@ -175,6 +176,8 @@ def _kind(verdict: Verdict) -> Kind:
         return "correction"
     if _lasting(verdict) >= LASTING_FROM:
         return "fact"
+    if verdict.chance("correction") >= CORRECTION_FROM:
+        return "correction"
     if verdict.chance("undo") >= UNDO_FROM:
         return "undo"
     if verdict.chance("remember") >= REMEMBER_FROM:
@@ -186,6 +189,7 @@ def _topic(verdict: Verdict) -> str:
     is_plain = {
         "work": verdict.chance("home") < DOUBTFUL_FROM,
         "habit": verdict.chance("habit") >= SURE_FROM,
+        "family": True,
         "project": True,
     }
     return verdict.choice if is_plain.get(verdict.choice) else ""

@@ -294,6 +294,11 @@ def facts(sentence: str, earlier: str = "") -> Question:
     return Question(FACTS, _sentence(sentence, earlier), "Facts:")
 
 
+def corrected_facts(sentence: str, earlier: str) -> Question:
+    """Values are copied from the last line, so the slip cannot be copied again."""
+    return Question(FACTS, f"Sentence: ({earlier})\n{sentence}", "Facts:")
+
+
 # 3. Does it end a stored fact?
 
 

@@ -114,9 +114,8 @@ class LocalResponder(Responder):
                 if choices:
                     yield json.dumps(model.odds(prompt, choices, owner, on_read))
                 elif schema == COPIED_VALUES:
-                    steps = model.copy_from(
-                        context.question, prompt, limit, owner, on_read
-                    )
+                    *_, last_line = context.question.split("\n")
+                    steps = model.copy_from(last_line, prompt, limit, owner, on_read)
                     yield json.dumps((yield from steps))
                 else:
                     yield from model.generate(prompt, limit, schema, owner, on_read)

@@ -7,6 +7,7 @@ The odds of the tokens that it chose show how sure it was of each pair.
 
 import json
 import re
+from bisect import bisect_right
 
 from memory.text.words import starts_of_words
 
@@ -14,6 +15,8 @@ from memory.text.words import starts_of_words
 Written = list[tuple[str, float]]
 
 APOSTROPHES = "'’‘"
+# A model shortens "cat is called Bo" to "cat called Bo". If it may not, it stops at "cat".
+MAX_LEFT_OUT_WORDS = 2
 # The model's usual token for the last brace has line breaks in it. If that token is not
 # allowed, the model writes on instead, and makes up another pair.
 _OBJECT = r"""
@@ -26,19 +29,30 @@ _PAIR = re.compile(r'[{,] ?"(?P<key>[^"]+)": "(?:[^"\\]|\\.)*"')
 def grammar(text: str) -> str:
     """A value starts at any word of the text, and may stop after any character.
 
-    >>> print(grammar("a 5").removeprefix(_OBJECT))
-    value ::= at0 | at2
-    at0 ::= ("A" | "a") at1?
-    at1 ::= (" ") at2?
-    at2 ::= ("5") at3?
-    at3 ::= ""
+    After a space, it may leave out a few words.
+
+    >>> print(grammar("a 5 6").removeprefix(_OBJECT))
+    value ::= at0 | at2 | at4
+    at0 ::= ("A" | "a") (at1)?
+    at1 ::= (" ") (at2 | at4)?
+    at2 ::= ("5") (at3)?
+    at3 ::= (" ") (at4)?
+    at4 ::= ("6") (at5)?
+    at5 ::= ""
     """
-    starts = " | ".join(f"at{start}" for start in starts_of_words(text))
-    steps = [
-        f"at{place} ::= ({_spellings(character)}) at{place + 1}?"
-        for place, character in enumerate(text)
-    ]
-    return _OBJECT + "\n".join([f"value ::= {starts}", *steps, f'at{len(text)} ::= ""'])
+    starts = starts_of_words(text)
+    rules = [f"value ::= {_any_of(starts)}"]
+    for place, character in enumerate(text):
+        following = [place + 1]
+        if character == " ":
+            later = bisect_right(starts, place + 1)
+            following += starts[later : later + MAX_LEFT_OUT_WORDS]
+        rules.append(f"at{place} ::= ({_spellings(character)}) ({_any_of(following)})?")
+    return _OBJECT + "\n".join([*rules, f'at{len(text)} ::= ""'])
+
+
+def _any_of(places: list[int]) -> str:
+    return " | ".join(f"at{place}" for place in places)
 
 
 def _spellings(character: str) -> str:
