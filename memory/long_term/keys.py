@@ -82,6 +82,19 @@ def holds_one_value(key: str) -> bool:
     return kind_of(key) != Kind() and not kind_of(key).many
 
 
+def are_unrelated(key: str, other: str) -> bool:
+    """Whether we know that the two keys are about different things.
+
+    >>> are_unrelated("job", "city"), are_unrelated("instruction", "hobby")
+    (True, True)
+    >>> are_unrelated("diet", "allergy"), are_unrelated("job", "studies")
+    (False, False)
+    """
+    first, second = kind_of(key), kind_of(other)
+    topics = {first.matters_for, second.matters_for} - {""}
+    return first.always != second.always or len(topics) > 1
+
+
 def is_a_name(key: str) -> bool:
     """Somebody's name, which in a nested profile may be "user_personal_name"."""
     return f"_{canonical(key)}".endswith("_name")

@@ -272,6 +272,16 @@ def test_an_unsure_later_fact_may_be_the_relatives(store, label, stored):
     assert lines(store) == stored
 
 
+@pytest.mark.parametrize("key", ["instruction", "diet"])
+def test_a_fact_on_another_subject_never_ends_one_by_itself(store, key):
+    old, new = "I work short shifts.", "Short and plain for me."
+    facts = {old: {"job": "short shifts"}, new: {key: "plain"}}
+    model = Judging(facts, ends={(old, new): 0.95})
+    say(chat_with(model, store), old, new)
+    assert model.asked(questions.ENDS)
+    assert lines(store) == ["job: short shifts", f"{key}: plain"]
+
+
 def test_a_correction_reaches_a_fact_from_an_earlier_chat(store):
     model = Judging(CARS, {KIA: "correction"}, {(VOLVO, KIA): 0.9})
     for line in (VOLVO, KIA):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Fact, Facts, as_text
-from memory.long_term.keys import holds_one_value, kind_of
+from memory.long_term.keys import are_unrelated, holds_one_value, kind_of
 from memory.text.values import exact_values
 from memory.text.words import keywords, mentions
 
@@ -75,6 +75,7 @@ def _placed(
     if old is None or chance < MAY_END_FROM:
         return beside
     is_trusted = is_trusted or (old in rivals and holds_one_value(new.key))
+    is_trusted = is_trusted and not are_unrelated(old.key, new.key)
     if chance >= ENDS_FROM and is_trusted and _can_end(old, sentence):
         return replace(new, replaces=as_text(old.value))
     return replace(beside, may_replace=old)

@@ -217,6 +217,8 @@ _FACTS_EXAMPLES = {
     },
     "I have eczema.": {ILLNESS: "eczema"},
     "I don't smoke.": {"habit": "don't smoke"},
+    "I play squash on Fridays": {"sport": "squash on Fridays"},
+    "I really like old maps": {"likes": "old maps"},
     "i do not have a garden .": {"garden": "do not have a garden"},
     "We moved our office to Lyon.": {"office": "Lyon"},
     "I gave up rowing and took up darts.": {
