@@ -85,14 +85,15 @@ def holds_one_value(key: str) -> bool:
 def are_unrelated(key: str, other: str) -> bool:
     """Whether we know that the two keys are about different things.
 
-    >>> are_unrelated("job", "city"), are_unrelated("instruction", "hobby")
+    >>> are_unrelated("age", "city"), are_unrelated("instruction", "hobby")
     (True, True)
     >>> are_unrelated("diet", "allergy"), are_unrelated("job", "studies")
     (False, False)
     """
     first, second = kind_of(key), kind_of(other)
-    topics = {first.matters_for, second.matters_for} - {""}
-    return first.always != second.always or len(topics) > 1
+    if first.always != second.always:
+        return True
+    return Kind() not in (first, second) and first.matters_for != second.matters_for
 
 
 def is_a_name(key: str) -> bool:

@@ -282,6 +282,16 @@ def test_a_fact_on_another_subject_never_ends_one_by_itself(store, key):
     assert lines(store) == ["job: short shifts", f"{key}: plain"]
 
 
+@pytest.mark.parametrize("key", ["place", "diet"])
+def test_a_correction_passes_over_a_later_fact_on_another_subject(store, key):
+    age, city, mended = "My age is 21.", "I live in Ulm.", "oops, my age is 22"
+    facts = {age: {"age": "21"}, city: {key: "Ulm"}, mended: {"age": "22"}}
+    ends = {(age, mended): 0.9, (city, mended): 0.9}
+    model = Judging(facts, {mended: "correction"}, ends)
+    say(chat_with(model, store), age, city, mended)
+    assert lines(store) == ["age: 22", f"{key}: Ulm"]
+
+
 def test_a_correction_reaches_a_fact_from_an_earlier_chat(store):
     model = Judging(CARS, {KIA: "correction"}, {(VOLVO, KIA): 0.9})
     for line in (VOLVO, KIA):

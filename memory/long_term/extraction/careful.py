@@ -17,8 +17,8 @@ from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.copying import copied, whole
 from memory.long_term.extraction.doubts import believed
 from memory.long_term.extraction.inquiries import Inquiry, inquiry_about
-from memory.long_term.extraction.judge import Verdicts, ask_round
-from memory.long_term.extraction.labelling import labelled
+from memory.long_term.extraction.judge import Verdict, Verdicts, ask_round
+from memory.long_term.extraction.labelling import Sentence, labelled
 from memory.long_term.extraction.proposals import Findings, Proposal, Said
 from memory.long_term.facts import Facts
 from memory.text.words import is_question, mentions, sentences
@@ -118,18 +118,24 @@ class _Reader:
             self.found.decline(sentence.text, NOT_COPIED)
 
     def _facts_in(self, inquiry: Inquiry) -> list[Proposal]:
-        sentence, new = inquiry.sentence, self._values_in(inquiry)
-        if not new:
+        if not inquiry.which_facts:
             return []
+        sentence = inquiry.sentence
+        new = self._values_in(sentence, self.verdicts[inquiry.which_facts])
         chances = [
             (old, self.verdicts[inquiry.ends(old)].chance("update"))
             for old in inquiry.stored
         ]
-        if inquiry.mends:
-            return changes.corrections(new, chances)
+        if inquiry.otherwise:
+            mended = changes.corrections(new, chances, self.facts)
+            return mended or self._facts_in(inquiry.otherwise)
+        if not new:
+            return []
         if not sentence.is_dictated:  # Then the user has said that it will last.
             objection = BORROWED if sentence.is_borrowed else ""
-            confidence = None if sentence.kind == "health" else sentence.confidence
+            # For these two, the odds went to a label that is not among the lasting ones.
+            is_unrated = sentence.kind in ("health", "correction")
+            confidence = None if is_unrated else sentence.confidence
             new = [replace(p, confidence=confidence, objection=objection) for p in new]
         # The label may have missed what the second question then saw.
         new = [_held_if_private(each) for each in new]
@@ -138,11 +144,8 @@ class _Reader:
             return new
         return [each for each in new if each.replaces]  # Otherwise it is not news.
 
-    def _values_in(self, inquiry: Inquiry) -> list[Proposal]:
-        sentence = inquiry.sentence
-        if not inquiry.which_facts:
-            return []
-        pairs = believed(self.verdicts[inquiry.which_facts], sentence)
+    def _values_in(self, sentence: Sentence, verdict: Verdict) -> list[Proposal]:
+        pairs = believed(verdict, sentence)
         new = copied(pairs, sentence.text)
         if sentence.kind == "health":
             return [each for each in new if each.key in policy.NOT_PRIVATE]

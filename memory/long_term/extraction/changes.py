@@ -38,11 +38,15 @@ def placed(
     return result
 
 
-def corrections(new: list[Proposal], chances: Chances) -> list[Proposal]:
+def corrections(new: list[Proposal], chances: Chances, facts: Facts) -> list[Proposal]:
     """A line like "oops, it is 381" takes the key of the fact that it mends."""
     result = []
     for proposal in new:
-        mine = [pair for pair in chances if _heir(pair[0], new) is proposal]
+        mine = [
+            (old, chance)
+            for old, chance in chances
+            if _heir(old, new) is proposal and _can_mend(proposal, old, facts)
+        ]
         mine.sort(key=lambda pair: (pair[0].has_key(proposal.key), pair[1]))
         if mine and mine[-1][1] >= CORRECTS_FROM:
             old = mine[-1][0]
@@ -94,6 +98,13 @@ def _can_end(old: Fact, sentence: str) -> bool:
     if any(mentions(sentence, name) for name in exact_values(value)):
         return True
     return set(keywords(value)) <= set(keywords(sentence))
+
+
+def _can_mend(new: Proposal, old: Fact, facts: Facts) -> bool:
+    """With an age in the store, a corrected age mends that, whatever was said last."""
+    if any(fact.has_key(new.key) for fact in facts):
+        return old.has_key(new.key)
+    return not are_unrelated(old.key, new.key)
 
 
 def _is_in(old: Fact, new: list[Proposal]) -> bool:

@@ -18,7 +18,8 @@ class Inquiry:
     stored: Facts = ()  # The facts that it may end, or may ask us to forget.
     which_facts: Question | None = None
     which_to_forget: Question | None = None
-    mends: bool = False  # It corrects a fact that has only just been said.
+    # A correction is first tried on what has only just been said, and then on the rest.
+    otherwise: "Inquiry | None" = None
 
     def ends(self, old: Fact) -> Question:
         return questions.ends(_as_said(old), self.sentence.text)
@@ -26,23 +27,25 @@ class Inquiry:
     @property
     def questions(self) -> list[Question]:
         if self.which_facts:
-            return [self.which_facts, *map(self.ends, self.stored)]
+            others = self.otherwise.questions if self.otherwise else []
+            return [self.which_facts, *map(self.ends, self.stored), *others]
         return [self.which_to_forget] if self.which_to_forget else []
 
 
 def inquiry_about(sentence: Sentence, facts: Facts, asking: Asking) -> Inquiry:
     text, earlier = sentence.text, sentence.earlier
     just_said = tuple(f for f in facts if f.words and mentions(earlier, f.words))
-    which_facts = questions.facts(text, earlier)
     if sentence.kind == "correction" and just_said:
         which_facts = questions.corrected_facts(text, earlier)
-        return Inquiry(sentence, just_said[-MAX_COMPARED:], which_facts, mends=True)
+        older = tuple(fact for fact in facts if fact not in just_said)
+        otherwise = _about_a_change(sentence, older, asking)
+        stored = just_said[-MAX_COMPARED:]
+        return Inquiry(sentence, stored, which_facts, otherwise=otherwise)
     if sentence.kind in ("fact", "health"):
+        which_facts = questions.facts(text, earlier)
         return Inquiry(sentence, _related(text, facts, asking), which_facts)
     if sentence.kind in ("correction", "doubtful"):
-        # It may change an older fact. The last message would only mislead the model.
-        related = _related(text, facts, asking)
-        return Inquiry(sentence, related, questions.facts(text) if related else None)
+        return _about_a_change(sentence, facts, asking)
     if sentence.kind == "forget" and facts and not sentence.is_dictated:
         others = (fact for fact in asking.nearest(facts, text) if fact not in just_said)
         stored = (*just_said, *others)
@@ -50,6 +53,13 @@ def inquiry_about(sentence: Sentence, facts: Facts, asking: Asking) -> Inquiry:
         which = questions.forget(lines, text)
         return Inquiry(sentence, stored, which_to_forget=which)
     return Inquiry(sentence)
+
+
+def _about_a_change(sentence: Sentence, facts: Facts, asking: Asking) -> Inquiry:
+    """It may change an older fact. The last message would only mislead the model."""
+    text = sentence.text
+    related = _related(text, facts, asking)
+    return Inquiry(sentence, related, questions.facts(text) if related else None)
 
 
 def _related(text: str, facts: Facts, asking: Asking) -> Facts:
