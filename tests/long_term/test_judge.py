@@ -25,7 +25,7 @@ def values(store):
 
 def test_each_fact_is_a_short_value_with_its_clause_and_the_models_probability(store):
     said = "hi, I'm Ola and I tune pianos"
-    odds = {"identity": 0.5, "work": 0.33, "wish": 0.17}
+    odds = {"identity": 0.5, "work": 0.33, "general": 0.17}
     model = Judging({said: {"name": "ola", "job": "tune pianos"}}, {said: odds})
     learned = say(chat_with(model, store), said).learned
     assert [(f.key, f.value, f.words, f.confidence) for f in store.load()] == [
@@ -63,7 +63,7 @@ def test_a_pair_that_the_model_was_unlikely_to_write_is_left_out(store):
 
 @pytest.mark.parametrize(("lasting", "stored"), [(1.0, ["car: Volvo"]), (0.6, [])])
 def test_an_unlikely_pair_is_stored_only_if_the_label_is_sure(store, lasting, stored):
-    labels = {VOLVO: {"owns": lasting, "wish": 1 - lasting}}
+    labels = {VOLVO: {"owns": lasting, "general": 1 - lasting}}
     model = Judging(CARS, labels, doubts={"car": 0.14})
     learned = say(chat_with(model, store), VOLVO).learned
     assert lines(store) == stored
@@ -181,13 +181,13 @@ def test_the_material_of_a_task_is_only_offered(store):
 
 @pytest.mark.parametrize(("chance", "stored"), [(0.95, ["Kia"]), (0.1, ["Volvo"])])
 def test_a_doubtful_sentence_counts_only_if_it_changes_a_fact(store, chance, stored):
-    model = Judging(CARS, {KIA: {"owns": 0.2, "wish": 0.8}}, {(VOLVO, KIA): chance})
+    model = Judging(CARS, {KIA: {"owns": 0.2, "general": 0.8}}, {(VOLVO, KIA): chance})
     learned = say(chat_with(model, store), VOLVO, KIA).learned
     assert (values(store), learned.declined) == (stored, ())
 
 
 def test_a_fact_that_the_judge_is_unsure_of_is_offered_and_not_stored(store):
-    model = Judging(CARS, {VOLVO: {"owns": 0.4, "wish": 0.6}})
+    model = Judging(CARS, {VOLVO: {"owns": 0.4, "general": 0.6}})
     (declined,) = say(chat_with(model, store), VOLVO).learned.declined
     assert (lines(store), "40% sure" in declined.reason) == ([], True)
     remember_anyway(declined, "", store, NOW)
@@ -515,3 +515,10 @@ def test_the_local_model_gives_real_odds_for_the_allowed_words(local):
     (call,) = asking.calls
     assert sum(call.answer.odds.values()) == pytest.approx(1, abs=0.01)
     assert call.answer.text == max(call.answer.odds, key=call.answer.odds.get)
+
+
+def test_some_odds_of_a_wish_are_enough_to_hold_a_fact_back(store):
+    model = Judging(CARS, {VOLVO: {"owns": 0.75, "wish": 0.25}})
+    (declined,) = say(chat_with(model, store), VOLVO).learned.declined
+    assert "43%" in declined.reason
+    assert lines(store) == []
