@@ -522,3 +522,13 @@ def test_some_odds_of_a_wish_are_enough_to_hold_a_fact_back(store):
     (declined,) = say(chat_with(model, store), VOLVO).learned.declined
     assert "43%" in declined.reason
     assert lines(store) == []
+
+
+def test_a_liking_for_a_kind_of_answer_is_a_style_that_an_instruction_can_end(store):
+    old, new = "I like short answers.", "From now on give long answers."
+    facts = {old: {"likes": "short answers"}, new: {"instruction": "long answers"}}
+    chat = chat_with(Judging(facts, {old: "style"}, {(old, new): 0.95}), store)
+    say(chat, old)
+    assert lines(store) == ["explanation style: short answers"]
+    say(chat, new)
+    assert lines(store) == ["instruction: long answers"]

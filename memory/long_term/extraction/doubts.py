@@ -12,9 +12,9 @@ from memory.long_term.keys import kind_of
 PAIR_FROM = 0.15  # It is low, because a good key shares its odds with its synonyms.
 # After "daughter", an "age" or a "hobby" may be hers, and not the user's own.
 MAY_BE_ANOTHERS_FROM = 0.5
-# For a topic, the key that a model gives by mistake: "I walk to work" is not a job, and
-# "We moved to Rails" has no city.
-MISTAKEN_KEYS = {"habit": "job", "project": "city"}
+# For a topic, the key that a model gives by mistake: "I walk to work" is not a job,
+# "We moved to Rails" has no city, and "I like short answers" is more than a liking.
+MISTAKEN_KEYS = {"habit": "job", "project": "city", "style": "likes"}
 
 
 def believed(verdict: Verdict, sentence: Sentence) -> Pairs:
