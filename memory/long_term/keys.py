@@ -82,6 +82,11 @@ def holds_one_value(key: str) -> bool:
     return kind_of(key) != Kind() and not kind_of(key).many
 
 
+def is_basic(key: str) -> bool:
+    """Name, age and city. A model finds one in many sentences about other things."""
+    return kind_of(key).unique and kind_of(key).type == "profile"
+
+
 def are_unrelated(key: str, other: str) -> bool:
     """Whether we know that the two keys are about different things.
 

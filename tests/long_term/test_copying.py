@@ -132,3 +132,18 @@ def test_a_name_ends_with_its_capitals_but_a_question_is_no_name(
 def test_a_description_of_a_home_is_not_a_city(value, key):
     (fact,) = copied([("lives_in", value)], f"we live in {value}")
     assert fact.key == key
+
+
+@pytest.mark.parametrize(
+    ("given_name", "stored"),
+    [
+        ("Bo's sister", []),
+        ("bo’s sister", []),
+        ("O'Neil here", ["O'Neil"]),
+        ("Jean-Luc speaking", ["Jean-Luc"]),
+        ("Zoë by the way", ["Zoë"]),
+    ],
+)
+def test_a_name_is_only_the_name(given_name, stored):
+    found = copied([("name", given_name)], f"Hello, this is {given_name}.")
+    assert [fact.value for fact in found] == stored

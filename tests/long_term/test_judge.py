@@ -91,6 +91,40 @@ def test_a_city_must_agree_with_the_label(store, label, place, stored):
     assert "".join(lines(store)) == stored
 
 
+@pytest.mark.parametrize(
+    ("key_odds", "ends", "city"),
+    [(0.9, 0.4, "Rome"), (0.6, 0.9, "Rome"), (0.6, 0.6, "Ulm"), (0.9, 0.1, "Ulm")],
+)
+def test_two_unsure_answers_do_not_replace_a_city(store, key_odds, ends, city):
+    first, then = "I live in Ulm.", "I am in Rome."
+    facts = {first: {"lives_in": "Ulm"}, then: {"lives_in": "Rome"}}
+    model = Judging(facts, ends={(first, then): ends}, doubts={"lives_in": key_odds})
+    say(chat_with(model, store), first, then)
+    assert lines(store) == [f"city: {city}"]
+
+
+def test_the_facts_beside_a_name_that_clashes_are_only_offered(store):
+    first, then = "My name is Ola.", "My name is Bo and I keep bees."
+    facts = {first: {"name": "Ola"}, then: {"name": "Bo", "hobby": "keep bees"}}
+    learned = say(chat_with(Judging(facts), store), first, then).learned
+    assert lines(store) == ["name: Ola"]
+    assert [each.proposal.value for each in learned.declined] == ["Bo", "keep bees"]
+
+
+@pytest.mark.parametrize(
+    ("then", "stored"),
+    [
+        ("Our depot has moved.", ["city: Ulm", "news: has moved"]),
+        ("Our home has moved from Ulm.", ["news: has moved"]),
+    ],
+)
+def test_another_key_ends_a_city_only_if_the_sentence_names_it(store, then, stored):
+    first = "I live in Ulm."
+    facts = {first: {"lives_in": "Ulm"}, then: {"news": "has moved"}}
+    say(chat_with(Judging(facts, ends={(first, then): 0.9}), store), first, then)
+    assert lines(store) == stored
+
+
 def test_a_question_about_oneself_gets_no_remark(store):
     said = "¿Cómo me llamo?"
     model = Judging({said: {"name": "Cómo me llamo"}})

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from memory.long_term.extraction import by_form, changes, forms, policy, questions
 from memory.long_term.extraction.asking import Asking
 from memory.long_term.extraction.copying import copied, whole
-from memory.long_term.extraction.doubts import believed
+from memory.long_term.extraction.doubts import believed, guessed_keys
 from memory.long_term.extraction.inquiries import Inquiry, inquiry_about
 from memory.long_term.extraction.judge import Verdict, Verdicts, ask_round
 from memory.long_term.extraction.labelling import Sentence, labelled
@@ -120,8 +120,8 @@ class _Reader:
     def _facts_in(self, inquiry: Inquiry) -> list[Proposal]:
         if not inquiry.which_facts:
             return []
-        sentence = inquiry.sentence
-        new = self._values_in(sentence, self.verdicts[inquiry.which_facts])
+        sentence, verdict = inquiry.sentence, self.verdicts[inquiry.which_facts]
+        new = self._values_in(sentence, verdict)
         chances = [
             (old, self.verdicts[inquiry.ends(old)].chance("update"))
             for old in inquiry.stored
@@ -140,6 +140,7 @@ class _Reader:
         # The label may have missed what the second question then saw.
         new = [_held_if_private(each) for each in new]
         new = changes.placed(new, sentence.text, chances, self.facts, self.is_trusted)
+        new = changes.held_if_clashing(new, chances, guessed_keys(verdict))
         if sentence.kind in ("fact", "health"):
             return new
         return [each for each in new if each.replaces]  # Otherwise it is not news.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from memory.long_term.extraction.proposals import Proposal
 from memory.long_term.facts import Fact, Facts, as_text
-from memory.long_term.keys import are_unrelated, holds_one_value, kind_of
+from memory.long_term.keys import are_unrelated, holds_one_value, is_basic, kind_of
 from memory.text.values import exact_values
 from memory.text.words import keywords, mentions
 
@@ -38,6 +38,25 @@ def placed(
     return result
 
 
+def held_if_clashing(
+    new: list[Proposal], chances: Chances, guessed_keys: set[str]
+) -> list[Proposal]:
+    """A sentence may give a second name or city, and yet not end the first.
+
+    Then it was misread, or somebody else typed it, so all of its facts are only offered.
+    """
+    for proposal in new:
+        least = ENDS_FROM if proposal.key in guessed_keys else CLASHES_BELOW
+        takes_its_place = proposal.replaces and kind_of(proposal.key).unique
+        ends = [chance for old, chance in chances if old.has_key(proposal.key)]
+        if takes_its_place and any(chance < least for chance in ends):
+            return [
+                replace(each, objection=each.objection or CLASH, replaces="")
+                for each in new
+            ]
+    return new
+
+
 def corrections(new: list[Proposal], chances: Chances, facts: Facts) -> list[Proposal]:
     """A line like "oops, it is 381" takes the key of the fact that it mends."""
     result = []
@@ -65,8 +84,6 @@ def _placed(
         updates = [chance for old, chance in chances if old in rivals]
         new = replace(new, confidence=round(max([new.confidence, *updates]), 2))
     if rivals and kind_of(new.key).unique:
-        if any(old in rivals and chance < CLASHES_BELOW for old, chance in chances):
-            return replace(new, objection=CLASH)
         return replace(new, replaces=as_text(rivals[-1].value))
     # A later name in the same message corrects an earlier one. Anything else joins it.
     beside = replace(new, another=not kind_of(new.key).unique)
@@ -89,10 +106,11 @@ def _can_end(old: Fact, sentence: str) -> bool:
     """A judge often thinks that a second pet or allergy ends the first.
 
     So where a person can have several, the sentence has to name the one that it ends.
+    The same goes for a city or an age, when the sentence gives no new one.
     """
     if old.has_key("name"):  # Only another name does.
         return False
-    if not kind_of(old.key).many:
+    if not (kind_of(old.key).many or is_basic(old.key)):
         return True
     value = as_text(old.value)
     if any(mentions(sentence, name) for name in exact_values(value)):

@@ -16,6 +16,9 @@ MAX_NAME_WORDS = 3
 MAX_AGE_WORDS = 4
 MAX_WHOLE_WORDS, MAX_WHOLE_CHARACTERS = 7, 50
 _CLAUSE_END = re.compile(r"[,;:] |[，、；：]")
+# "O'Neil" and "Anne-Marie" have this form. "I", "I'm" and "Bo's" do not.
+_NAME_WORD = re.compile(r"[^\W\d]+(?:[-'’][^\W\d]{2,})*(?<=\w\w)")
+_POSSESSIVE = re.compile(r"\w\w['’]s ")
 Place = tuple[int, int]  # Where some words start and end in the sentence.
 
 
@@ -75,12 +78,13 @@ def _name_in(value: str) -> str:
 
     >>> _name_in("Ana Paz by the way"), _name_in("Juan de la Cruz"), _name_in("bo")
     ('Ana Paz', 'Juan de la Cruz', 'bo')
+    >>> _name_in("Anne-Marie O'Neil here")
+    "Anne-Marie O'Neil"
     """
     parts = value.split()
     name = list(takewhile(lambda word: word[0].isupper(), parts))
     rest = parts[len(name) :]
-    # "I" and "I'm" have a capital too.
-    is_a_name = bool(name) and all(word[1:].isalpha() for word in name)
+    is_a_name = bool(name) and all(map(_NAME_WORD.fullmatch, name))
     return " ".join(name) if is_a_name and all(map(str.islower, rest)) else value
 
 
@@ -107,6 +111,8 @@ def _is_usable(key: str, value: str) -> bool:
         return len(parts) <= MAX_AGE_WORDS
     if key != "name":
         return bool(key)
+    if _POSSESSIVE.search(value):  # "Bo's sister" tells who they are, and is no name.
+        return False
     # A long name has the form of one: "Juan de la Cruz".
     return len(parts) <= MAX_NAME_WORDS or (parts[0].istitle() and parts[-1].istitle())
 

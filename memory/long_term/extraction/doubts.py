@@ -7,11 +7,12 @@ answers disagree, or the odds are low, we store less.
 from memory.long_term.extraction.copying import as_key
 from memory.long_term.extraction.judge import Pairs, Verdict
 from memory.long_term.extraction.labelling import SURE_FROM, Sentence
-from memory.long_term.keys import kind_of
+from memory.long_term.keys import is_basic, kind_of
 
 PAIR_FROM = 0.15  # It is low, because a good key shares its odds with its synonyms.
 # After "daughter", an "age" or a "hobby" may be hers, and not the user's own.
 MAY_BE_ANOTHERS_FROM = 0.5
+GUESSED_BELOW = 0.7  # For a name, an age or a city, which have no synonyms.
 # For a topic, the key that a model gives by mistake: "I walk to work" is not a job,
 # "We moved to Rails" has no city, and "I like short answers" is more than a liking.
 MISTAKEN_KEYS = {"habit": "job", "project": "city", "style": "likes"}
@@ -25,6 +26,12 @@ def believed(verdict: Verdict, sentence: Sentence) -> Pairs:
         # In "I am a cook in a school", a model takes the school for where they live.
         return [(k, x) for k, x in pairs if as_key(k) != "city" or not x[:1].islower()]
     return pairs
+
+
+def guessed_keys(verdict: Verdict) -> set[str]:
+    """In "I am in Oslo this week", a model gives the city with only fair odds."""
+    rated = ((as_key(key), odds) for (key, _), odds in verdict.rated_pairs())
+    return {key for key, odds in rated if is_basic(key) and odds < GUESSED_BELOW}
 
 
 def _likely(verdict: Verdict, sentence: Sentence) -> Pairs:
