@@ -89,8 +89,12 @@ def _turn(lanes: Sequence[Shown], phrase: str, turn: Turn) -> str:
 def _marks(exchanges: Sequence[Exchange]) -> Iterator[str]:
     if any(exchange.is_example for exchange in exchanges):
         yield chip("example")
-    if saved := sum(len(exchange.learned.edits) for exchange in exchanges):
-        yield chip(f"+ {counted(saved, 'fact')}", "facts")
+    edits = [edit for exchange in exchanges for edit in exchange.learned.edits]
+    changed = sum(edit.corrects for edit in edits)
+    if added := len(edits) - changed:
+        yield chip(f"+ {counted(added, 'fact')}", "facts")
+    if changed:
+        yield chip(f"{counted(changed, 'fact')} changed", "facts")
 
 
 def _question(grid: Grid, phrase: str) -> str:

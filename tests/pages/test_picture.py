@@ -193,3 +193,8 @@ def test_each_word_of_a_reply_knows_its_place():
     assert all(reply[int(start) : int(end)] == word for start, end, word in found)
     starts = [int(start) for start, _, word in found if word == "47"]
     assert starts == [match.start() for match in re.finditer("47", reply)]
+
+
+def test_a_folded_turn_tells_a_changed_fact_from_a_new_one():
+    page = say(start("long_term"), "I live in Ulm.", "I live in Rome.", "Thanks.")
+    assert (page.count("+ 1 fact"), page.count("1 fact changed")) == (1, 1)
