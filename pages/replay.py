@@ -21,6 +21,7 @@ def new_player() -> Player:
 
 
 player = state.per_user("replay", new_player)
+page.watch(player.worker)
 player.is_watched = state.open_tabs("Replay")
 player.worker.conversation.use(page.workspace.responder)
 view, binding = state.choice("replay_view", "Step through")
@@ -31,7 +32,6 @@ if view == "Step through":
         context = player.context()
     except StrategyFailed as error:
         failure = str(error)
-page.watch(player.worker)
 
 with layout.toolbar("replay"):
     replaying.open_menu(player, page.workspace.config.class_mode)

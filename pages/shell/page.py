@@ -144,7 +144,11 @@ class Page:
         self.follow(lambda: self.workspace.chat.version_at_rest)
 
     def watch(self, worker: Worker) -> Worker:
-        """Also follow a worker that is not the chat's own, such as a lesson's."""
+        """Also follow a worker that is not the chat's own, such as a lesson's.
+
+        Call it before you read or start the worker's work. A job that ended in between
+        would be news that the page never hears.
+        """
         self.helpers.append(worker)
         self.listen(worker.news)
         self.follow(lambda: worker.news.version)

@@ -96,7 +96,10 @@ def test_the_command_serves_every_page_with_its_theme_and_nothing_from_another_h
                 page.get_by_role(role, name=title, exact=True).click()
                 settle(page)
                 expect(page.get_by_test_id("stException")).to_have_count(0)
-                assert samples.get(name, "Presenter") in page.content()
+                page.wait_for_function(
+                    "words => document.body.innerHTML.includes(words)",
+                    arg=samples.get(name, "Presenter"),
+                )
 
             page.goto(f"{url}/lessons?lesson=program")
             lines = page.get_by_text("OPENAI_API_KEY=").inner_text()

@@ -8,6 +8,7 @@ import pytest
 
 from memory.prompts import FACTS_HEADING
 from memory.runtime import links
+from memory.runtime.worker import Worker
 from memory.settings import Settings
 from tests.support import ROOT
 from tests.support.fakes import tagged
@@ -167,6 +168,17 @@ def test_a_bad_edit_keeps_the_file_and_the_draft_across_pages():
     visit(visit(app, "overview"), "long_term")
     assert draft(app, "Profile").content == '{\n"name": Al}'
     assert app.session_state["workspace"].store.load()[0].value == "Bo"
+
+
+def test_replay_draws_its_picture_when_the_indexing_ends_at_once(monkeypatch):
+    submit = Worker.submit
+
+    def submit_and_finish(worker, job):
+        submit(worker, job)
+        assert worker.wait(20)
+
+    monkeypatch.setattr(Worker, "submit", submit_and_finish)
+    assert "vegetable garden" in shown(start("replay"))
 
 
 def test_replay_shows_a_refusal_until_a_file_opens():

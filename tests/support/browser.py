@@ -77,6 +77,7 @@ def settle(page):
     at_rest = """() => {
         const running = !document.querySelector('[data-test-script-state="notRunning"]')
             || document.querySelector('.busy-page, .acting') || window.unanswered
+            || document.querySelector('[class*="st-key-live_"]:not(:has([data-region]))')
             || (document.querySelector('.st-key-live') && !window.liveLink);
         if (running || !window.restingSince) window.restingSince = performance.now();
         return performance.now() - window.restingSince > 300 && delete window.restingSince;
