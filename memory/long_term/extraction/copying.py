@@ -32,7 +32,10 @@ def copied(pairs: Pairs, sentence: str) -> list[Proposal]:
     """
     keys: dict[Place, str] = {}
     for given, value in pairs:
-        key, place = as_key(given), place_of(value, sentence)
+        key = as_key(given)
+        if kind_of(key).unique or key == "job":
+            value = _until_it_goes_back(value, sentence)
+        place = place_of(value, sentence)
         if place and _is_the_question(key, place, sentence):
             continue
         if key == "name":
@@ -71,6 +74,23 @@ def as_key(given: str) -> str:
     """Or "" for what is not a fact."""
     key = canonical(given)[:MAX_KEY_CHARACTERS]
     return "" if key in SET_ASIDE else STORED_AS.get(key, key)
+
+
+def _until_it_goes_back(value: str, sentence: str) -> str:
+    """Words from earlier in the sentence would turn a city or a job into a clause.
+
+    >>> _until_it_goes_back("San Jose these days", "These days I live in San Jose.")
+    'San Jose'
+    """
+    first, *others = value.split() or [""]
+    if not (place := place_of(first, sentence)):
+        return value
+    before, after = sentence[: place[0]], sentence[place[1] :]
+
+    def goes_on(word: str) -> bool:
+        return bool(place_of(word, after)) or not place_of(word, before)
+
+    return " ".join([first, *takewhile(goes_on, others)])
 
 
 def _name_in(value: str) -> str:

@@ -4,9 +4,11 @@ The judge read the sentence twice, once for a label and once for facts. Where th
 answers disagree, or the odds are low, we store less.
 """
 
-from memory.long_term.extraction.copying import as_key
+from memory.long_term.extraction.copying import as_key, whole
 from memory.long_term.extraction.judge import Pairs, Verdict
 from memory.long_term.extraction.labelling import SURE_FROM, Sentence
+from memory.long_term.extraction.policy import NOT_PRIVATE
+from memory.long_term.extraction.questions import ILLNESS
 from memory.long_term.keys import is_basic, kind_of
 
 PAIR_FROM = 0.15  # It is low, because a good key shares its odds with its synonyms.
@@ -20,6 +22,10 @@ MISTAKEN_KEYS = {"habit": "job", "project": "city", "style": "likes"}
 
 def believed(verdict: Verdict, sentence: Sentence) -> Pairs:
     pairs = _likely(verdict, sentence)
+    if pairs and sentence.topic == "allergy" and _has_no_fitting_key(verdict):
+        # In "Plums give me a rash", a model sees a fruit. The whole clause is true.
+        clause = whole([("allergy", sentence.text)], sentence.text)
+        return [(each.key, each.value) for each in clause] or pairs
     if pairs and as_key(pairs[0][0]) == MISTAKEN_KEYS.get(sentence.topic):
         pairs[0] = (sentence.topic, pairs[0][1])
     if sentence.topic == "work":
@@ -32,6 +38,15 @@ def guessed_keys(verdict: Verdict) -> set[str]:
     """In "I am in Oslo this week", a model gives the city with only fair odds."""
     rated = ((as_key(key), odds) for (key, _), odds in verdict.rated_pairs())
     return {key for key, odds in rated if is_basic(key) and odds < GUESSED_BELOW}
+
+
+def _has_no_fitting_key(verdict: Verdict) -> bool:
+    """A key that the model is sure of fits too: the allergy may be somebody else's."""
+    return all(
+        as_key(key) not in (*NOT_PRIVATE, ILLNESS) and odds < MAY_BE_ANOTHERS_FROM
+        for (key, _), odds in verdict.rated_pairs()
+        if as_key(key)
+    )
 
 
 def _likely(verdict: Verdict, sentence: Sentence) -> Pairs:

@@ -189,6 +189,7 @@ def _topic(verdict: Verdict) -> str:
     is_plain = {
         "work": verdict.chance("home") < DOUBTFUL_FROM,
         "habit": verdict.chance("habit") >= SURE_FROM,
+        "allergy": verdict.chance("allergy") >= SURE_FROM,
         "family": True,
         "project": True,
         "style": True,

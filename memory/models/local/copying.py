@@ -22,17 +22,21 @@ MAX_LEFT_OUT_WORDS = 2
 _OBJECT = r"""
 root ::= " {" (pair (", " pair)*)? "}" "\n"{0,2}
 pair ::= "\"" [a-zA-Z_ ]+ "\": \"" value? "\""
+value ::= word (" " clause)?
 """
+_BEFORE_A_CLAUSE = re.compile(r"[,;:)] |[，、；：]")
 _PAIR = re.compile(r'[{,] ?"(?P<key>[^"]+)": "(?:[^"\\]|\\.)*"')
 
 
 def grammar(text: str) -> str:
     """A value starts at any word of the text, and may stop after any character.
 
-    After a space, it may leave out a few words.
+    After a space, it may leave out a few words. It may also go back to the start of a
+    clause, because a model turns "If it rains I drive" into "drive if it rains".
 
     >>> print(grammar("a 5 6").removeprefix(_OBJECT))
-    value ::= at0 | at2 | at4
+    word ::= at0 | at2 | at4
+    clause ::= at0
     at0 ::= ("A" | "a") (at1)?
     at1 ::= (" ") (at2 | at4)?
     at2 ::= ("5") (at3)?
@@ -41,7 +45,8 @@ def grammar(text: str) -> str:
     at5 ::= ""
     """
     starts = starts_of_words(text)
-    rules = [f"value ::= {_any_of(starts)}"]
+    clauses = [0, *(found.end() for found in _BEFORE_A_CLAUSE.finditer(text))]
+    rules = [f"word ::= {_any_of(starts)}", f"clause ::= {_any_of(clauses)}"]
     for place, character in enumerate(text):
         following = [place + 1]
         if character == " ":
