@@ -103,6 +103,38 @@ def test_two_unsure_answers_do_not_replace_a_city(store, key_odds, ends, city):
     assert lines(store) == [f"city: {city}"]
 
 
+@pytest.mark.parametrize(
+    ("key", "odds", "stored"),
+    [
+        ("fruit", 0.3, ["allergy: Plums give me a rash"]),
+        ("fruit", 0.8, ["fruit: Plums"]),
+        ("allergy", 0.3, ["allergy: Plums"]),
+        ("illness", 0.3, []),
+        ("skip", 0.3, []),
+    ],
+)
+def test_an_allergy_is_not_filed_under_a_guessed_key(store, key, odds, stored):
+    said = "Plums give me a rash."
+    model = Judging({said: {key: "Plums"}}, {said: "allergy"}, doubts={key: odds})
+    say(chat_with(model, store), said)
+    assert lines(store) == stored
+
+
+@pytest.mark.parametrize(
+    ("said", "found", "stored"),
+    [
+        ("If it rains I drive.", {"car": "drive if it rains"}, "If it rains I drive"),
+        ("Since May I am a vet.", {"job": "vet since May"}, "vet"),
+        ("For now I live in San Jose.", {"lives_in": "San Jose for now"}, "San Jose"),
+    ],
+)
+def test_opening_words_stay_in_a_value_but_not_in_a_job_or_a_city(
+    store, said, found, stored
+):
+    say(chat_with(Judging({said: found}), store), said)
+    assert values(store) == [stored]
+
+
 def test_the_facts_beside_a_name_that_clashes_are_only_offered(store):
     first, then = "My name is Ola.", "My name is Bo and I keep bees."
     facts = {first: {"name": "Ola"}, then: {"name": "Bo", "hobby": "keep bees"}}

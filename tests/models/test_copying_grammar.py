@@ -49,6 +49,13 @@ def test_a_value_may_leave_out_a_word(local):
     assert copy(local, example * 3, "My cat is called Bo.") == {"pet": "cat called Bo"}
 
 
+@pytest.mark.parametrize("opening", ["", "Sentence: ", "Well, "])
+def test_a_value_may_go_back_to_the_start_of_its_clause(local, opening):
+    said, value = f"{opening}If it rains I drive.", "drive if it rains"
+    example = f'{said}\nFacts: {{"habit": "{value}"}}\n\n'
+    assert copy(local, example * 3, said) == {"habit": value}
+
+
 def test_a_value_comes_only_from_the_last_line(local):
     example = 'My name is Jon.\nFacts: {"name": "Jon"}\n\n'
     found = copy(local, example * 3, "My name is Jon.\nPiet")
