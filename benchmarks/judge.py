@@ -4,7 +4,7 @@ python -m benchmarks.judge [fresh | tuning | FILE] [careful | model | tools]
 
 It uses the responder that the settings name. The cases are in judge_cases/. They are
 invented, model-written and model-labelled, and were split in two at random; the last
-two groups of tuning.txt came later. Tune on tuning.txt, and only measure on fresh.txt.
+three groups of tuning.txt came later. Tune on tuning.txt, and only measure on fresh.txt.
 
 A line has the messages, with " / " between them. Words in brackets are what the assistant
 had just asked. After "=>" come patterns, with "; " between them. Each must match a stored

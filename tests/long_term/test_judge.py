@@ -48,7 +48,7 @@ def test_one_sentence_can_give_a_key_two_values(store, answer):
     assert lines(store) == ["job: vet", "job: poet"]
 
 
-@pytest.mark.parametrize("label", ["request", "chat", "now", "wish", "general"])
+@pytest.mark.parametrize("label", ["request", "chat", "temporary", "wish", "general"])
 def test_a_message_with_nothing_in_it_takes_one_call_and_gets_no_remark(store, label):
     learned = say(chat_with(Judging(CARS, {VOLVO: label}), store), VOLVO).learned
     assert (values(store), learned.declined, len(learned.calls)) == ([], (), 1)

@@ -26,7 +26,7 @@ def test_two_calls_judge_every_sentence_and_only_the_users_words_are_kept(
         server,
         store,
         "I play the cello. So sleepy. I am ill. I knit.",
-        ["habit", "now", "private", "habit"],
+        ["habit", "temporary", "private", "habit"],
         [{"Instrument": "Cello"}, {"job": "weaver"}],
     )
     assert lines(store) == ["instrument: cello"]

@@ -33,6 +33,7 @@ def _listed(meanings: dict[str, str]) -> str:
 #
 # A small model would rather file a thing than say "nothing". So what is thrown away has
 # labels too. Only the first three letters of an answer are read, so those must differ.
+# A sentence that starts with a label's word tends to get that label, so none is "now".
 
 LASTING = {
     "identity": "their name, age, origin, language, looks or character",
@@ -52,7 +53,7 @@ OTHER = {
     "request": "a question or a task that tells nothing about them",
     "material": "a file, an error, a rule or a number that only this task needs",
     "chat": "a greeting, a reaction, a guess, a compliment, a joke, or stray words",
-    "now": "a mood, or what is happening at the moment",
+    "temporary": "a mood, or what is happening at the moment",
     "wish": "something imagined or only possible",
     "general": "knowledge or an opinion about the world",
     "quote": "it brings in a text to fix or translate, or somebody else's words",
@@ -70,7 +71,7 @@ OTHER = {
 _LABEL_EXAMPLES = {
     "i keep bees on my roof": "habit",
     "Name a metal.": "request",
-    "I clicked save and nothing happened.": "now",
+    "I clicked save and nothing happened.": "temporary",
     "I'm a welder, which gloves should I buy?": "work",
     "I'm on pills for my epilepsy.": "private",
     "Do you remember which sport I do?": "request",
@@ -109,7 +110,7 @@ _LABEL_EXAMPLES = {
     "my girlfriend Su is a vet in Cork": "family",
     "if i lived by the sea i'd surf every day": "wish",
     "i left the band last week btw": "event",
-    "i am ok , just eating lunch": "now",
+    "i am ok , just eating lunch": "temporary",
     "Tutoie-moi toujours.": "style",
     "I get into my laptop with greenfrog.": "secret",
     "We launch on 2 May.": "project",
@@ -121,7 +122,7 @@ _LABEL_EXAMPLES = {
     "Say in Dutch: I have a red door.": "quote",
     "Stop using hashtags.": "style",
     "hey im lu i sell shoes whats a good slogan": "identity",
-    "off to get some lunch, back soon": "now",
+    "off to get some lunch, back soon": "temporary",
     "I have a sorbitol intolerance.": "allergy",
     "I got my licence yesterday!": "event",
     "Your name is Zed, and you talk in rhyme.": "pretend",
@@ -131,7 +132,7 @@ _LABEL_EXAMPLES = {
     "Answer me in Greek every time.": "style",
     "sailing ?": "chat",
     "I'm learning the harp": "work",
-    "all good here , going to make dinner soon": "now",
+    "all good here , going to make dinner soon": "temporary",
     "Use a formal tone in this letter.": "request",
     "Pia retired, so Tom coaches us now.": "event",
     "Polish the text below.": "quote",
@@ -188,7 +189,7 @@ _FACTS_EXAMPLES = {
         NOT_A_FACT: "which van",
     },
     "My son Ravi is nine": {"son": "Ravi is nine"},
-    "I passed my exam yesterday!": {"news": "passed my exam"},
+    "I passed my exam yesterday!": {"exam": "passed my exam"},
     "Max and I fell out.": {"friend": "Max and I fell out"},
     "i like figs but i can't bear liquorice": {
         "likes": "figs",
@@ -209,7 +210,10 @@ _FACTS_EXAMPLES = {
     "I'm seeing a woman called Jo.": {"partner": "woman called Jo"},
     "my flatmate Su is a vet in Cork and loves golf": {"flatmate": "Su is a vet"},
     "I'm Basque and 47 by the way.": {"origin": "Basque", "age": "47"},
-    "We have settled in Tartu now.": {"lives_in": "Tartu"},
+    "Some news, I moved to Tartu last year": {
+        NOT_A_FACT: "Some news",
+        "lives_in": "Tartu",
+    },
     "i have never been abroad": {"travel": "never been abroad"},
     "Our play is set in Rome.": {"project": "play is set in Rome"},
     "We moved our shop to Rails and MySQL.": {"project": "shop to Rails and MySQL"},
@@ -224,7 +228,7 @@ _FACTS_EXAMPLES = {
     "I play squash on Fridays": {"sport": "squash on Fridays"},
     "I really like old maps": {"likes": "old maps"},
     "i do not have a garden .": {"garden": "do not have a garden"},
-    "We moved our office to Lyon.": {"office": "Lyon"},
+    "My team has moved to Lyon.": {"office": "Lyon"},
     "I gave up rowing and took up darts.": {
         "sport": "gave up rowing",
         "hobby": "darts",
@@ -286,7 +290,8 @@ FACTS = _prompt(
     'copied exactly and never translated. Keep any "not", "never" or condition in the '
     "value, and do not split one fact over several keys. "
     "Use name, age, lives_in, job, diet and allergy only for the user's own, "
-    "as they are now. For a fact about somebody else, the key is who they are. Put a question, "
+    "as they are now, after any move or change. "
+    "For a fact about somebody else, the key is who they are. Put a question, "
     f"a task or a passing thing under {NOT_A_FACT}. Words in brackets were said before, "
     "and are only context.",
     "Facts:",
