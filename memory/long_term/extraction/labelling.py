@@ -23,7 +23,7 @@ REMEMBER_FROM = 0.7
 SURE_FROM = 0.8
 FORGET_ALL_FROM = 0.9
 # How much a label counts against a fact, if not 1. A request can hold a fact as well.
-AGAINST = {"request": 0.4, "chat": 3.0, "temporary": 2.0, "wish": 4.0}
+AGAINST = {"request": 0.4, "chat": 4.0, "temporary": 2.0, "wish": 4.0}
 LONE_MATERIAL = 0.25
 TASKS = ("request", "material", "correction")  # "Fix the spelling:" gets the last.
 BORROWING = ("quote", "pretend")  # After these, the words are not about the user.
