@@ -9,7 +9,8 @@ MEDIUM = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 CONTEXT_LIMIT = 2048
 OUR_SHARE = 0.5  # Of the memory. The rest is for the system and a browser.
-FOR_OTHER_CHATS, FOR_THE_JUDGE = 2048, 3072  # Tokens of the cache.
+# Tokens of the cache. The first also has to hold the longest of the judge's prompts.
+FOR_OTHER_CHATS, FOR_THE_JUDGE = 2176, 3072
 
 
 class Size(NamedTuple):
