@@ -432,6 +432,14 @@ def test_one_of_several_is_ended_only_by_words_that_name_it(
     assert bool(edit.proposal.may_replace) == (count == 2)
 
 
+def test_another_kind_of_fact_does_not_offer_to_replace_a_name(store):
+    said = ("I'm Ola.", "Always be brief.")
+    facts = {said[0]: {"name": "Ola"}, said[1]: {"instruction": "be brief"}}
+    chat = chat_with(Judging(facts, ends={said: 1.0}), store)
+    (edit,) = say(chat, *said).learned.edits
+    assert (values(store), edit.proposal.may_replace) == (["Ola", "be brief"], None)
+
+
 @pytest.mark.parametrize(
     ("key", "chance", "stored"),
     [

@@ -95,6 +95,8 @@ def _placed(
     old, chance = max(chances, key=rank, default=(None, 0.0))
     if old is None or chance < MAY_END_FROM:
         return beside
+    if old.has_key("name"):  # Only another name ends a name.
+        return beside
     is_trusted = is_trusted or (old in rivals and holds_one_value(new.key))
     is_trusted = is_trusted and not are_unrelated(old.key, new.key)
     if chance >= ENDS_FROM and is_trusted and _can_end(old, sentence):
@@ -108,8 +110,6 @@ def _can_end(old: Fact, sentence: str) -> bool:
     So where a person can have several, the sentence has to name the one that it ends.
     The same goes for a city or an age, when the sentence gives no new one.
     """
-    if old.has_key("name"):  # Only another name does.
-        return False
     if not (kind_of(old.key).many or is_basic(old.key)):
         return True
     value = as_text(old.value)
