@@ -38,7 +38,7 @@ from memory.settings import Settings
 from memory.text.words import mentions, sentences
 
 MAX_CHANGES = 50  # Each is held against the whole store.
-NOT_LEARNED = "No facts were learned from this message."
+NOT_LEARNED = "This message could not be read for facts to save or to forget."
 WITHDRAWN = "It was not forgotten, because you seemed to change your mind."
 TOO_MANY = f"One message can store up to {MAX_CHANGES} facts."
 

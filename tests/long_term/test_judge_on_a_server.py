@@ -86,7 +86,7 @@ def test_a_failure_to_learn_keeps_the_turn_and_says_so(server, store, answer):
     server.script += ["Hello.", *[answer] * 3]
     exchange = say(chat_with(server.responder(), store), "I keep bees.")
     assert (exchange.turn.reply, lines(store)) == ("Hello.", [])
-    assert exchange.learned.warning.startswith("No facts were learned")
+    assert exchange.learned.warning.startswith("This message could not be read")
 
 
 def test_a_key_that_says_illness_or_repeats_an_answer_is_not_stored(server, store):
