@@ -40,6 +40,8 @@ class FactReview:
         # Forgotten values, in an audit that is open and in those that were closed.
         self._forgotten: dict[str, None] = {}
         self._closed: dict[str, None] = {}
+        # An audit takes the reply's place on the page, so the next reply folds it.
+        self.is_audit_folded = False
         with suppress(ValueError, KeyError, TypeError):
             if saved := work.get("held"):
                 decoder = Decoder(Log(), lambda name: json.loads(saved["shared"][name]))
@@ -53,6 +55,7 @@ class FactReview:
         self.held = [e for e in held if str(e.fact.value) not in learned.erased]
         if learned.erased:
             self._forgotten |= dict.fromkeys(x for x in learned.erased if x != ERASED)
+            self.is_audit_folded = False
             self._purge()  # The audit cannot see what a cleared chat left.
 
     def drop_held(self, taken_back: Learned) -> None:
@@ -84,12 +87,17 @@ class FactReview:
 
         return tuple(value for value in values if not is_used_elsewhere(value))
 
+    def fold_audit(self, *, is_folded: bool = True) -> None:
+        self.is_audit_folded = is_folded
+        self.on_change()
+
     def close_audit(self) -> None:
         self._closed, self._forgotten = self._closed | self._forgotten, {}
         self.on_change()
 
     def reopen_audit(self) -> bool:
         self._closed, self._forgotten = {}, self._closed | self._forgotten
+        self.is_audit_folded = False
         return bool(self.forgotten)
 
     def copies(self, eraser: Eraser) -> Iterator[Copy]:

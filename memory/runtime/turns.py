@@ -47,6 +47,7 @@ def _answer(chat: Chat, message: Outgoing, lanes: list[InHand]) -> None:
     first, shown = lanes[0], lanes[: message.view.lanes]
     until_ready(*first)
     learn_now(chat, lanes)  # From the last message, if that was stopped.
+    chat.review.fold_audit()
     can_be_shared = message.is_unchanged and has_only_our_words(chat, message.script)
 
     def reply(lane: Conversation, live: Live) -> None:
@@ -225,6 +226,7 @@ def _ask_again(chat: Chat, view: View, lanes: list[InHand]) -> None:
     first, shown = lanes[0], lanes[: view.lanes]
     until_ready(*first)
     learn_now(chat, lanes)
+    chat.review.fold_audit()
 
     def again(lane: Conversation, live: Live) -> None:
         live.begin_reply()

@@ -11,19 +11,21 @@ from memory.long_term import overruling
 from memory.long_term.extraction import policy
 from memory.long_term.facts import Facts
 from memory.long_term.learning import Declined, Edit, Learned
+from memory.runtime.fact_review import FactReview
 from memory.runtime.reach import WholeWorkspace
 from memory.runtime.workspace import Workspace
 from memory.saving import copies
 from memory.saving.copies import Copy
 from memory.saving.erasing import Eraser
 from pages.panels import widgets
-from pages.panels.markup import bold, bullets, chip, label, show, tag
+from pages.panels.markup import bold, bullets, caution, chip, label, show, tag
 from pages.shell import state
 from pages.shell.frame import attempt
 from pages.shell.layout import optional, toolbar
 from pages.shell.page import Page
 
 MOST_BUTTONS = 3
+REOPEN = "Type /audit to open the audit again."
 
 
 class Offer(NamedTuple):
@@ -89,6 +91,10 @@ def prompts(page: Page) -> None:
             _review(workspace)
     if not (slot := optional(forgotten := page.follow(lambda: review.forgotten))):
         return
+    if page.follow(lambda: review.is_audit_folded):
+        with slot:
+            _folded_audit(review)
+        return
     page.follow_the_chat()
     suggested = list(review.suggested(workspace.chat.history.transcript))
     chosen, binding = state.remembered("audited", suggested, about=forgotten)
@@ -108,6 +114,15 @@ def _review(workspace: Workspace) -> None:
         approve = attempt(lambda: review.decide(edit, approve=True))
         st.button("Approve", type="primary", on_click=approve)
         st.button("Discard", on_click=lambda: review.decide(edit, approve=False))
+
+
+def _folded_audit(review: FactReview) -> None:
+    with toolbar("folded_audit"):
+        show(caution("What you asked to forget may still have copies."))
+        st.button(
+            "Open the audit", on_click=partial(review.fold_audit, is_folded=False)
+        )
+        st.button("Leave them", on_click=review.close_audit, help=REOPEN)
 
 
 def _audit(
@@ -143,6 +158,6 @@ def _audit(
     with toolbar("audit"):
         run = attempt(erase)
         st.button("Erase these too", type="primary", on_click=run, disabled=blocked)
-        close, tip = workspace.fact_review.close_audit, "Type /audit to open it again."
+        close = workspace.fact_review.close_audit
         words = "Leave them" if places else "Close"
-        st.button(words, key="audit_close", on_click=close, help=tip)
+        st.button(words, key="audit_close", on_click=close, help=REOPEN)

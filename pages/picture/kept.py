@@ -95,6 +95,8 @@ def _marks(exchanges: Sequence[Exchange]) -> Iterator[str]:
         yield chip(f"+ {counted(added, 'fact')}", "facts")
     if changed:
         yield chip(f"{counted(changed, 'fact')} changed", "facts")
+    if forgotten := sum(len(exchange.learned.forgotten) for exchange in exchanges):
+        yield chip(f"{counted(forgotten, 'fact')} forgotten", "facts")
 
 
 def _question(grid: Grid, phrase: str) -> str:

@@ -221,6 +221,35 @@ def test_the_forget_audit_offers_to_erase_the_copies():
     assert "vegan" not in press(app, "Erase these too")
 
 
+@pytest.mark.parametrize("then", ["Who am I?", "/again"])
+def test_the_forget_audit_folds_for_the_next_reply_and_can_still_erase(then):
+    app = start("long_term")
+    say(app, "I'm vegan.", "forget diet")
+    assert "Forget audit." not in say(app, then)
+    assert "your message at turn 1" in press(app, "Open the audit")
+    assert "vegan" not in press(app, "Erase these too")
+
+
+def test_a_folded_audit_opens_with_both_values_when_another_fact_is_forgotten():
+    app = start("long_term")
+    page = say(app, "I'm vegan.", "I live in Oslo.", "forget diet", "Who am I?")
+    assert page.count("1 fact forgotten") == 1
+    assert "“vegan”, “Oslo” left the store" in say(app, "forget city")
+
+
+def test_a_failed_message_does_not_get_the_remarks_of_the_one_before(with_server):
+    with_server.script += ["Hi.", '{"1": "home"}', '{"1": {"lives_in": "Oslo"}}']
+    with_server.script.append(http_error(401))
+    app = start("long_term")
+    pages = [
+        say(app, "I live in Oslo."),
+        say(app, "I keep bees."),
+        press(app, "Discard"),
+    ]
+    # While the failed message is shown, the remark is only in its own turn's row.
+    assert [page.count("Stored · city: Oslo") for page in pages] == [1, 1, 1]
+
+
 def test_a_draft_can_be_previewed_with_its_scores(embed):
     app = start("long_term")
     say(app, "I'm vegan and I work as a pilot.", "/reset")

@@ -44,9 +44,11 @@ def notes(page: Page, offered: Suggestions) -> str:
 
 
 def _learned(page: Page) -> list[Learned]:
-    """Nothing, once a newer message is on its way."""
+    """Nothing while the picture shows a newer message, on its way or failed."""
     first = page.chat.first
-    return [each.learned for each in first.history.exchanges[-1:] if not first.question]
+    if first.question or (page.chat.error and page.workspace.chat.unsent):
+        return []
+    return [each.learned for each in first.history.exchanges[-1:]]
 
 
 def _offers(page: Page) -> list[deciding.Offer]:
