@@ -1,6 +1,6 @@
 """What the app itself says to a model in a chat.
 
-The judge's prompts are in `long_term/extraction/questions.py`, and the case review's in
+The judge's prompts are in `long_term/extraction/questions/`, and the case review's in
 `labs/case_review/prompts.py`.
 
 They are short, because on a CPU the local model takes about a second to read each line.

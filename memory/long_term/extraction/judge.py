@@ -1,4 +1,4 @@
-"""The judge: whichever model answers, asked the short questions of questions.py.
+"""The judge: whichever model answers, asked the short questions in questions/.
 
 The local model takes them one by one. It writes a single token for a choice, and we read
 how likely each allowed word was, because the likeliest word alone would hide its doubt.
