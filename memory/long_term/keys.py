@@ -96,8 +96,8 @@ def are_unrelated(key: str, other: str) -> bool:
     (False, False)
     """
     first, second = kind_of(key), kind_of(other)
-    if first.always != second.always:
-        return True
+    if first.always or second.always:
+        return first != second
     return Kind() not in (first, second) and first.matters_for != second.matters_for
 
 

@@ -432,9 +432,20 @@ def test_one_of_several_is_ended_only_by_words_that_name_it(
     assert bool(edit.proposal.may_replace) == (count == 2)
 
 
-def test_another_kind_of_fact_does_not_offer_to_replace_a_name(store):
+@pytest.mark.parametrize(
+    ("old_key", "new_key"),
+    [
+        ("name", "instruction"),
+        ("name", "hobby"),
+        ("job", "instruction"),
+        ("pet", "job"),
+    ],
+)
+def test_a_fact_on_another_subject_is_not_offered_for_replacement(
+    store, old_key, new_key
+):
     said = ("I'm Ola.", "Always be brief.")
-    facts = {said[0]: {"name": "Ola"}, said[1]: {"instruction": "be brief"}}
+    facts = {said[0]: {old_key: "Ola"}, said[1]: {new_key: "be brief"}}
     chat = chat_with(Judging(facts, ends={said: 1.0}), store)
     (edit,) = say(chat, *said).learned.edits
     assert (values(store), edit.proposal.may_replace) == (["Ola", "be brief"], None)

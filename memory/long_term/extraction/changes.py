@@ -92,13 +92,11 @@ def _placed(
         old, chance = pair
         return chance >= ENDS_FROM and old in rivals, chance
 
-    old, chance = max(chances, key=rank, default=(None, 0.0))
+    related = [pair for pair in chances if not are_unrelated(pair[0].key, new.key)]
+    old, chance = max(related, key=rank, default=(None, 0.0))
     if old is None or chance < MAY_END_FROM:
         return beside
-    if old.has_key("name"):  # Only another name ends a name.
-        return beside
     is_trusted = is_trusted or (old in rivals and holds_one_value(new.key))
-    is_trusted = is_trusted and not are_unrelated(old.key, new.key)
     if chance >= ENDS_FROM and is_trusted and _can_end(old, sentence):
         return replace(new, replaces=as_text(old.value))
     return replace(beside, may_replace=old)
